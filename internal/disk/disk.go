@@ -1,0 +1,126 @@
+// Package disk is the few file operations that saving needs, behind an
+// interface so that tests can fail or cut off any one of them.
+package disk
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os/user"
+	"path/filepath"
+	"syscall"
+)
+
+var (
+	// ErrLocked means that another process holds the lock.
+	ErrLocked = errors.New("locked by another process")
+	// ErrTooLarge means that a file is larger than its reader allows.
+	ErrTooLarge = errors.New("file too large")
+)
+
+// FS is a file system. A file's bytes survive a power cut only after its Sync,
+// and a name that was made, moved or removed only after SyncDir of its folder.
+type FS interface {
+	// ReadFile refuses a file of more than limit bytes without reading it.
+	ReadFile(path string, limit int64) ([]byte, error)
+	// List returns what a folder holds, sorted by name.
+	List(dir string) ([]Entry, error)
+	// Create fails if path exists: it might be a link to a live file.
+	Create(path string, perm fs.FileMode) (File, error)
+	Link(oldPath, newPath string) error
+	Rename(oldPath, newPath string) error
+	// Remove takes away a file or a whole folder. A missing one is no error.
+	Remove(path string) error
+	Mkdir(dir string) error
+	SyncDir(dir string) error
+	// Lock holds path, creating it if need be, until Close or the end of the process.
+	Lock(path string) (io.Closer, error)
+}
+
+// A File is open for writing.
+type File interface {
+	io.WriteCloser
+	Sync() error
+}
+
+// An Entry is a name in a folder.
+type Entry struct {
+	Name  string
+	IsDir bool
+}
+
+// WriteFresh writes and syncs a new file in place of any old one. It never
+// reuses a file, because after a failed sync a second one can succeed with the
+// data gone. A failure leaves no file behind to fill the disk.
+func WriteFresh(fsys FS, path string, data []byte, perm fs.FileMode) error {
+	if err := fsys.Remove(path); err != nil {
+		return err
+	}
+	file, err := fsys.Create(path, perm)
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(data); err == nil {
+		err = file.Sync()
+	}
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = fsys.Remove(path) // the next attempt removes it otherwise
+	}
+	return err
+}
+
+// Replace gives path new contents atomically. After success they survive a
+// power cut; after a failure path holds either the old or the new, whole.
+func Replace(fsys FS, path string, data []byte, perm fs.FileMode) error {
+	if err := WriteFresh(fsys, path+".tmp", data, perm); err != nil {
+		return err
+	}
+	return Publish(fsys, path+".tmp", path)
+}
+
+// Publish renames something that is already synced, durably, within its folder.
+func Publish(fsys FS, oldPath, newPath string) error {
+	if err := fsys.Rename(oldPath, newPath); err != nil {
+		return err
+	}
+	return fsys.SyncDir(filepath.Dir(newPath))
+}
+
+// MkdirAll makes a folder and any missing parents, durably.
+func MkdirAll(fsys FS, dir string) error {
+	parent := filepath.Dir(dir)
+	err := fsys.Mkdir(dir)
+	if errors.Is(err, fs.ErrNotExist) && parent != dir {
+		if err = MkdirAll(fsys, parent); err == nil {
+			err = fsys.Mkdir(dir)
+		}
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	// A folder that exists may come from a run that died before this sync.
+	return fsys.SyncDir(parent)
+}
+
+// Explain adds what the operator can do to the errors that have a usual cause.
+func Explain(err error) error {
+	switch {
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
+		return fmt.Errorf("%w; the folder and its files must be readable and writable by %s", err, userName())
+	case errors.Is(err, syscall.EBUSY):
+		return fmt.Errorf("%w; a file that is mounted by itself cannot be replaced, so mount the folder instead", err)
+	case errors.Is(err, syscall.ENOSPC):
+		return fmt.Errorf("%w; free some space on that disk", err)
+	case errors.Is(err, syscall.ENOLCK):
+		return fmt.Errorf("%w; without locks two servers could write one world, so keep it on a local disk", err)
+	}
+	return err
+}
+
+func userName() string {
+	if u, err := user.Current(); err == nil {
+		return fmt.Sprintf("user %s (id %s)", u.Username, u.Uid)
+	}
+	return fmt.Sprintf("user id %d", syscall.Getuid())
+}

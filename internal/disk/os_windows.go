@@ -1,0 +1,41 @@
+package disk
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"golang.org/x/sys/windows"
+)
+
+// Rename implements FS. Any open handle, a virus scanner's for one, blocks a
+// rename on Windows, so it keeps trying for two seconds.
+func (OS) Rename(oldPath, newPath string) error {
+	from, fromErr := windows.UTF16PtrFromString(oldPath)
+	to, toErr := windows.UTF16PtrFromString(newPath)
+	if err := errors.Join(fromErr, toErr); err != nil {
+		return err
+	}
+	for deadline := time.Now().Add(2 * time.Second); ; time.Sleep(20 * time.Millisecond) {
+		err := windows.MoveFileEx(from, to, windows.MOVEFILE_REPLACE_EXISTING|windows.MOVEFILE_WRITE_THROUGH)
+		if err == nil {
+			return nil
+		}
+		inUse := errors.Is(err, windows.ERROR_ACCESS_DENIED) || errors.Is(err, windows.ERROR_SHARING_VIOLATION)
+		if !inUse || time.Now().After(deadline) {
+			return &os.LinkError{Op: "rename", Old: oldPath, New: newPath, Err: err}
+		}
+	}
+}
+
+// SyncDir implements FS. Windows cannot sync a folder; Rename writes through instead.
+func (OS) SyncDir(string) error { return nil }
+
+func lock(file *os.File) error {
+	const flags = windows.LOCKFILE_EXCLUSIVE_LOCK | windows.LOCKFILE_FAIL_IMMEDIATELY
+	err := windows.LockFileEx(windows.Handle(file.Fd()), flags, 0, 1, 0, new(windows.Overlapped))
+	if errors.Is(err, windows.ERROR_LOCK_VIOLATION) {
+		return ErrLocked
+	}
+	return err
+}

@@ -1,0 +1,164 @@
+// Package jsonfile decodes JSON strictly, with errors that name the file, the
+// line and the key.
+//
+// A Go type is the schema. Every field is required unless it is tagged
+// omitzero, null is never a value, and integers stay within their min and max
+// tags and within 2^53. A string type with a Check method is checked wherever
+// it appears, as a value or as a map key.
+package jsonfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tailscale/hujson"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxInteger is the largest integer that every JSON reader holds exactly.
+const MaxInteger = 1 << 53
+
+// A File is JSON text, and the name by which errors call it.
+type File struct {
+	Name string
+	Text []byte
+}
+
+// New takes the bytes of a file, with or without a byte order mark.
+func New(name string, raw []byte) (File, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	if err != nil {
+		return File{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return File{Name: name, Text: text}, nil
+}
+
+// NewCommented is New for a file that may have comments and trailing commas.
+func NewCommented(name string, raw []byte) (File, error) {
+	f, err := New(name, raw)
+	if err != nil {
+		return File{}, err
+	}
+	// Standardize wants a newline after a last comment, and works in place.
+	if f.Text, err = hujson.Standardize(append(bytes.Clone(f.Text), '\n')); err != nil {
+		return File{}, fmt.Errorf("%s, %s", name, strings.TrimPrefix(err.Error(), "hujson: "))
+	}
+	return f, nil
+}
+
+// Decode fills what v points to.
+func (f File) Decode(v any) error { return f.Locate(decode(f.Text, v, false)) }
+
+// Overlay is Decode with no key required: what the file leaves out keeps its value.
+func (f File) Overlay(v any) error { return f.Locate(decode(f.Text, v, true)) }
+
+// Decode is File.Decode for text that is no file, or only part of one.
+func Decode(text []byte, v any) error { return decode(text, v, false) }
+
+// Overlay is File.Overlay for text that is no file.
+func Overlay(text []byte, v any) error { return decode(text, v, true) }
+
+// Encode returns v on one line, with its maps in key order. It panics on a
+// value that JSON cannot hold, which only a bug can produce.
+func Encode(v any) []byte {
+	text, err := json.Marshal(v, json.Deterministic(true))
+	if err != nil {
+		panic(err)
+	}
+	return text
+}
+
+// EncodeIndented is Encode for a file that people read.
+func EncodeIndented(v any) []byte {
+	text := jsontext.Value(Encode(v))
+	if err := text.Indent(jsontext.WithIndent("  ")); err != nil {
+		panic(err)
+	}
+	return append(text, '\n')
+}
+
+func decode(text []byte, v any, partial bool) error {
+	if err := checkShape(text, reflect.TypeOf(v).Elem(), partial); err != nil {
+		return err
+	}
+	return json.Unmarshal(text, v)
+}
+
+// A fault is a problem at a path of keys and indexes.
+type fault struct {
+	path    []string
+	offset  int64 // where the syntax broke, or 0
+	problem string
+}
+
+func (e *fault) Error() string {
+	if len(e.path) == 0 {
+		return e.problem
+	}
+	// Quoting keeps a key's control characters away from terminals.
+	quoted := strconv.Quote(strings.Join(e.path, "."))
+	return quoted[1:len(quoted)-1] + ": " + e.problem
+}
+
+// Errorf reports a problem with the value at path.
+func (f File) Errorf(path []string, format string, args ...any) error {
+	return f.Locate(&fault{path: path, problem: fmt.Sprintf(format, args...)})
+}
+
+// Locate adds the file and the line to an error about the value at path, or
+// about something inside that value. It passes nil through.
+func (f File) Locate(err error, path ...string) error {
+	if err == nil {
+		return nil
+	}
+	e := fault{problem: err.Error()}
+	if inner, ok := errors.AsType[*fault](err); ok {
+		e = *inner
+	}
+	e.path = append(path[:len(path):len(path)], e.path...)
+	if e.offset == 0 || len(path) > 0 {
+		e.offset = f.offsetOf(e.path)
+	}
+	line := 1 + bytes.Count(f.Text[:min(e.offset, int64(len(f.Text)))], []byte{'\n'})
+	return fmt.Errorf("%s, line %d: %w", f.Name, line, &e)
+}
+
+// offsetOf follows path as far as the text has it.
+func (f File) offsetOf(path []string) (offset int64) {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(f.Text))
+	for _, step := range path {
+		if !seek(dec, step) {
+			break
+		}
+		offset = dec.InputOffset()
+	}
+	return offset
+}
+
+// seek enters the next value and stops before its member called step.
+func seek(dec *jsontext.Decoder, step string) bool {
+	open, err := dec.ReadToken()
+	inObject := open.Kind() == '{'
+	for i := 0; err == nil; i++ {
+		name := strconv.Itoa(i)
+		if inObject {
+			key, keyErr := dec.ReadToken()
+			if keyErr != nil || key.Kind() != '"' {
+				return false
+			}
+			name = key.String()
+		}
+		if name == step {
+			return true
+		}
+		err = dec.SkipValue()
+	}
+	return false
+}

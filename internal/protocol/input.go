@@ -1,0 +1,36 @@
+package protocol
+
+// An Input is one entry of a drain.
+type Input struct {
+	Connection ConnectionID
+	// Seq is that of a command, or 0 if nobody waits for a result.
+	Seq int64
+	// Action is a Join, a Leave, a command as the rules decoded it, or the
+	// Result of a command that was refused before it was queued.
+	Action any
+}
+
+// A Join asks for a place in the world for a player who has been admitted.
+type Join struct {
+	Player string
+	Name   string // "" keeps the present one
+	Resume ConnectionID
+}
+
+// A Leave says that a connection has ended.
+type Leave struct{}
+
+// An Outcome is what a drain has to tell, apart from its changed rows.
+type Outcome struct {
+	T        int64
+	Events   []Event
+	Results  []To[Result]
+	Welcomed []ConnectionID
+	Closed   []To[Close]
+}
+
+// To addresses a message to one connection.
+type To[M any] struct {
+	Connection ConnectionID
+	Message    M
+}

@@ -1,0 +1,105 @@
+package protocol
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// An Envelope is what every client message has.
+type Envelope struct {
+	Type string // "" if it is missing or no string
+	Seq  int64  // 0 if it is missing or not valid
+}
+
+// ParseEnvelope fails, with a Close, only if message is no JSON object in
+// UTF-8. Whatever else is wrong with it earns a result, which needs the seq.
+func ParseEnvelope(message []byte) (Envelope, error) {
+	if !utf8.Valid(message) {
+		return Envelope{}, Violation("not UTF-8")
+	}
+	var fields struct {
+		Type jsontext.Value `json:"type"`
+		Seq  jsontext.Value `json:"seq"`
+	}
+	err := json.Unmarshal(message, &fields, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil || bytes.TrimSpace(message)[0] != '{' {
+		return Envelope{}, Violation("not a JSON object")
+	}
+	var e Envelope
+	if name, err := jsontext.AppendUnquote(nil, fields.Type); err == nil {
+		e.Type = string(name)
+	}
+	if seq, err := strconv.ParseInt(string(fields.Seq), 10, 64); err == nil {
+		if 1 <= seq && seq <= 1<<53 {
+			e.Seq = seq
+		}
+	} else if seq, err := strconv.ParseFloat(string(fields.Seq), 64); err == nil && 1 <= seq && seq <= 1<<53 && seq == math.Trunc(seq) {
+		e.Seq = int64(seq)
+	}
+	return e, nil
+}
+
+// A Hello is a client's first message. Its numbers are floats because some
+// game engines can write no others.
+type Hello struct {
+	Type          string       `json:"type"`
+	Protocol      float64      `json:"protocol"`
+	Token         string       `json:"token"`
+	Name          string       `json:"name,omitzero"`
+	Invite        string       `json:"invite,omitzero"`
+	ConfigVersion *float64     `json:"configVersion,omitzero"`
+	Resume        ConnectionID `json:"resume,omitzero"`
+}
+
+// ParseHello returns a hello with its name trimmed, or a Close.
+func ParseHello(message []byte) (Hello, error) {
+	envelope, err := ParseEnvelope(message)
+	if err != nil {
+		return Hello{}, err
+	}
+	if envelope.Type != "hello" {
+		return Hello{}, Violation("the first message must be a hello")
+	}
+	var h Hello
+	if json.Unmarshal(message, &h) != nil {
+		return Hello{}, Violation("a field of the hello is repeated or of the wrong kind")
+	}
+	if h.Protocol != Version {
+		return Hello{}, Violation("this server speaks protocol " + strconv.Itoa(Version))
+	}
+	if n := utf8.RuneCountInString(h.Token); n < 22 || n > 128 {
+		return Hello{}, Violation("a token has 22 to 128 characters")
+	}
+	if h.Name != "" {
+		h.Name = strings.TrimSpace(h.Name)
+		if err := CheckName(h.Name); err != nil {
+			return Hello{}, Violation(err.Error())
+		}
+	}
+	return h, nil
+}
+
+// CheckName says what is wrong with a player's name, if anything.
+func CheckName(name string) error {
+	if n := utf8.RuneCountInString(name); n < 1 || n > 32 {
+		return errors.New("a name has 1 to 32 characters")
+	}
+	if strings.ContainsFunc(name, isControl) {
+		return errors.New("a name has no control characters")
+	}
+	return nil
+}
+
+// isControl counts the separators of lines and paragraphs, and the marks that
+// turn the direction of whatever text follows them.
+func isControl(r rune) bool {
+	return unicode.IsControl(r) || 0x2028 <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069
+}

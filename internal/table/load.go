@@ -1,0 +1,77 @@
+package table
+
+// A Class says whether a table's rows can go stale.
+type Class int
+
+// The classes.
+const (
+	Permanent Class = iota
+	Droppable
+)
+
+// A Stage is a table's place in the order of a load.
+type Stage int
+
+// The stages, in order.
+const (
+	UnionStage Stage = iota
+	DroppableStage
+	PermanentStage
+	InventoryStage
+	PlacementStage
+)
+
+// Owned is a saved table as its owner hands it to the loader.
+type Owned struct {
+	Table Loader
+	Class Class
+	Stage Stage
+	// Reconcile brings the loaded rows in line with the content and the tide.
+	// By then every table is decoded, and those of earlier stages are reconciled.
+	Reconcile func(*Report)
+}
+
+// A Loader takes rows from a save. Every Table is one.
+type Loader interface {
+	ID() string
+	Load(key string, text []byte) error
+}
+
+// Counters are the last ids issued.
+type Counters struct {
+	GearInstanceID      int64 `json:"gearInstanceId" min:"0"`
+	StructureInstanceID int64 `json:"structureInstanceId" min:"0"`
+}
+
+// A Kind is what a load did about something.
+type Kind string
+
+// The kinds of finding.
+const (
+	Dropped      Kind = "Dropped"      // the row is gone
+	KeptOrphan   Kind = "KeptOrphan"   // the row stays, though what it refers to is missing
+	Relocated    Kind = "Relocated"    // the player is now at the deposit point
+	Repaired     Kind = "Repaired"     // a value was brought up to date
+	Learned      Kind = "Learned"      // the row was added from the content
+	Unrecognised Kind = "Unrecognised" // this build does not know it, and keeps it as it is
+	Conflict     Kind = "Conflict"     // rows are at odds with each other, and all stay
+	Edited       Kind = "Edited"       // the checksum does not match
+	ClockBehind  Kind = "ClockBehind"  // the tide waits for the machine's clock
+	NewEpoch     Kind = "NewEpoch"     // the tide's settings changed
+)
+
+// A Finding is one thing that a load noticed.
+type Finding struct {
+	Kind   Kind
+	Table  string
+	Key    string
+	Detail string
+}
+
+// A Report is the findings of one load, in order.
+type Report []Finding
+
+// Add appends a finding.
+func (r *Report) Add(kind Kind, table, key, detail string) {
+	*r = append(*r, Finding{kind, table, key, detail})
+}

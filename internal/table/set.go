@@ -1,0 +1,112 @@
+package table
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tidwall/btree"
+
+	"driftlands/internal/jsonfile"
+)
+
+type committer interface {
+	commit() ([]Row, *btree.BTreeG[Row])
+}
+
+// A Set is all the tables and cells of one world. Its zero value is empty.
+type Set struct {
+	tables  []committer
+	cells   map[string]any // those set in this drain
+	view    View
+	drain   int64
+	unsaved bool
+}
+
+// A Commit is what one drain changed, and the world after it.
+type Commit struct {
+	Drain   int64
+	Changes []Change
+	Unsaved bool // something that is saved has changed
+	View    View
+}
+
+// A Change is the rows of one table that were put or deleted, in key order.
+type Change struct {
+	Spec
+	Rows []Row
+}
+
+// Drain returns the number of the drain in progress. Loading is drain 0.
+func (s *Set) Drain() int64 { return s.drain }
+
+// Unsaved reports whether the drain in progress has changed anything that is saved.
+func (s *Set) Unsaved() bool { return s.unsaved }
+
+// Commit ends a drain. It costs what changed, not what exists.
+func (s *Set) Commit() Commit {
+	commit := Commit{Drain: s.drain, Unsaved: s.unsaved}
+	commit.Changes, commit.View = s.encode(), s.view
+	s.drain++
+	s.unsaved = false
+	return commit
+}
+
+// Peek returns the rows as they are in the middle of a load. Their changes
+// reach no Commit, so it must not be used once there are clients.
+func (s *Set) Peek() View {
+	s.encode()
+	return s.view
+}
+
+func (s *Set) encode() (changes []Change) {
+	published := true // earlier commits hold the slice of tables
+	for i, t := range s.tables {
+		rows, tree := t.commit()
+		if tree == nil {
+			continue
+		}
+		if published {
+			s.view.Tables, published = slices.Clone(s.view.Tables), false
+		}
+		s.view.Tables[i].tree = tree
+		if len(rows) > 0 {
+			changes = append(changes, Change{s.view.Tables[i].Spec, rows})
+		}
+	}
+	if len(s.cells) > 0 {
+		cells := map[string][]byte{}
+		maps.Copy(cells, s.view.cells)
+		for id, value := range s.cells {
+			cells[id] = jsonfile.Encode(value)
+		}
+		s.view.cells, s.cells = cells, nil
+	}
+	return changes
+}
+
+// The cells of the save's header.
+const (
+	TideCell     = "tide"
+	CountersCell = "counters"
+)
+
+// A Cell is one saved value, tracked like a row. Clients get no deltas of it.
+type Cell[V comparable] struct {
+	set   *Set
+	id    string
+	value V
+}
+
+// NewCell adds a cell to set.
+func NewCell[V comparable](set *Set, id string) *Cell[V] { return &Cell[V]{set: set, id: id} }
+
+// Get returns the value.
+func (c *Cell[V]) Get() V { return c.value }
+
+// Put replaces the value.
+func (c *Cell[V]) Put(value V) {
+	if c.set.cells == nil {
+		c.set.cells = map[string]any{}
+	}
+	c.value, c.set.cells[c.id], c.set.unsaved = value, value, true
+}

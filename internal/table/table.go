@@ -1,0 +1,186 @@
+// Package table holds a world's state as keyed rows. Putting or deleting a row
+// is the only way to change anything, and the table notes the key itself. At
+// the end of a drain each noted row is encoded once; those bytes are both the
+// clients' delta and the save's fragment.
+//
+// A Set and its tables belong to the loop's goroutine. A View is immutable, and
+// any goroutine may read it. The package does not know what any row means.
+package table
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/tidwall/btree"
+
+	"driftlands/internal/jsonfile"
+)
+
+// An Audience is who may see a table's rows.
+type Audience int
+
+// The audiences.
+const (
+	Everyone Audience = iota
+	Owner             // only the player whose key is the row's key
+)
+
+// A Spec is what the wire and the save need to know about a table.
+type Spec struct {
+	ID       string
+	Saved    bool
+	Audience Audience
+	ByNumber bool // keys end in a number and sort by it
+}
+
+func (s Spec) compare(a, b string) int {
+	if s.ByNumber && len(a) != len(b) {
+		return cmp.Compare(len(a), len(b))
+	}
+	return cmp.Compare(a, b)
+}
+
+// A Key is a string that knows its own form.
+type Key interface {
+	~string
+	jsonfile.Checker
+}
+
+// A row type that holds a slice or map must be a cloner, so that the table
+// shares no memory with the rules.
+type cloner[V any] interface{ Clone() V }
+
+// A Table maps keys to rows. Rows go in and come out as values.
+type Table[K Key, V any] struct {
+	set      *Set
+	spec     Spec
+	clone    func(V) V
+	rows     map[K]V
+	touched  []K
+	restated []K
+	encoded  *btree.BTreeG[Row]
+}
+
+// New adds an empty table to set.
+func New[K Key, V any](set *Set, spec Spec) *Table[K, V] {
+	t := &Table[K, V]{set: set, spec: spec, rows: map[K]V{}, clone: func(row V) V { return row }}
+	if _, ok := any(*new(V)).(cloner[V]); ok {
+		t.clone = func(row V) V { return any(row).(cloner[V]).Clone() }
+	}
+	// Small nodes, because every commit copies those on the path to a changed row.
+	t.encoded = btree.NewBTreeGOptions(
+		func(a, b Row) bool { return spec.compare(a.Key, b.Key) < 0 },
+		btree.Options{NoLocks: true, Degree: 8})
+	set.tables = append(set.tables, t)
+	set.view.Tables = append(set.view.Tables, Rows{spec, t.encoded.Copy()})
+	return t
+}
+
+// ID returns the table's name in the save and on the wire.
+func (t *Table[K, V]) ID() string { return t.spec.ID }
+
+// Len returns the number of rows.
+func (t *Table[K, V]) Len() int { return len(t.rows) }
+
+// Has reports whether key has a row.
+func (t *Table[K, V]) Has(key K) bool {
+	_, ok := t.rows[key]
+	return ok
+}
+
+// Get returns a copy of a row, or the zero row and false.
+func (t *Table[K, V]) Get(key K) (V, bool) {
+	row, ok := t.rows[key]
+	return t.clone(row), ok
+}
+
+// Put stores a copy of row.
+func (t *Table[K, V]) Put(key K, row V) {
+	t.rows[key] = t.clone(row)
+	t.touch(key)
+}
+
+// Restate stores a row that says what clients have already worked out for
+// themselves. Later views have it, but it is no change.
+func (t *Table[K, V]) Restate(key K, row V) {
+	t.rows[key] = t.clone(row)
+	t.restated = append(t.restated, key)
+}
+
+// Delete removes a row, if there is one.
+func (t *Table[K, V]) Delete(key K) {
+	if t.Has(key) {
+		delete(t.rows, key)
+		t.touch(key)
+	}
+}
+
+// All yields copies of the rows in key order. The loop body may change the
+// row at hand. It costs what exists, so it is for loading and not for ticks.
+func (t *Table[K, V]) All() iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		for _, key := range slices.SortedFunc(maps.Keys(t.rows), t.compare) {
+			if !yield(key, t.clone(t.rows[key])) {
+				return
+			}
+		}
+	}
+}
+
+// Load decodes and puts one row of a save.
+func (t *Table[K, V]) Load(key string, text []byte) error {
+	if err := K(key).Check(); err != nil {
+		return err
+	}
+	var row V
+	if err := jsonfile.Decode(text, &row); err != nil {
+		return err
+	}
+	if checker, ok := any(row).(jsonfile.Checker); ok {
+		if err := checker.Check(); err != nil {
+			return err
+		}
+	}
+	t.Put(K(key), row)
+	return nil
+}
+
+func (t *Table[K, V]) compare(a, b K) int { return t.spec.compare(string(a), string(b)) }
+
+func (t *Table[K, V]) touch(key K) {
+	t.touched = append(t.touched, key)
+	t.set.unsaved = t.set.unsaved || t.spec.Saved
+}
+
+// commit encodes the noted rows. Its tree is nil if there were none.
+func (t *Table[K, V]) commit() (changed []Row, tree *btree.BTreeG[Row]) {
+	if len(t.touched)+len(t.restated) == 0 {
+		return nil, nil
+	}
+	slices.SortFunc(t.touched, t.compare)
+	for _, key := range slices.Compact(t.touched) {
+		if row, differs := t.encode(key); differs {
+			changed = append(changed, row)
+		}
+	}
+	for _, key := range t.restated {
+		t.encode(key)
+	}
+	t.touched, t.restated = t.touched[:0], t.restated[:0]
+	return changed, t.encoded.Copy()
+}
+
+// encode reports false for a row that came and went without being seen.
+func (t *Table[K, V]) encode(key K) (Row, bool) {
+	row := Row{Key: string(key)}
+	value, ok := t.rows[key]
+	if !ok {
+		_, existed := t.encoded.Delete(row)
+		return row, existed
+	}
+	row.JSON = jsonfile.Encode(&value)
+	t.encoded.Set(row)
+	return row, true
+}

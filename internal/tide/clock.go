@@ -1,0 +1,38 @@
+package tide
+
+// A Clock is the part of the tide that cannot be recomputed: the save's tide block.
+type Clock struct {
+	LastKnownGoodT   int64 `json:"lastKnownGoodT" min:"0"`
+	EpochIndex       int64 `json:"epochIndex" min:"0"`
+	EpochActivationT int64 `json:"epochActivationT" min:"0"`
+	SocketCount      int64 `json:"socketCount" min:"1" max:"8"`
+	CycleSecs        int64 `json:"cycleSecs,omitzero" min:"2"`
+}
+
+// NewClock starts epoch 0 at now.
+func NewClock(now int64, s Settings) Clock {
+	return Clock{LastKnownGoodT: now, EpochActivationT: now, SocketCount: s.SocketCount, CycleSecs: s.CycleSecs}
+}
+
+// Advance moves the clock to now, but never backwards: while the machine's
+// clock is behind, the tide stands still.
+func (c Clock) Advance(now int64) Clock {
+	c.LastKnownGoodT = max(c.LastKnownGoodT, c.EpochActivationT, now)
+	return c
+}
+
+// Adopt takes on settings. If they renumber the cycles, a new epoch begins, so
+// that no docking's name is used twice.
+func (c Clock) Adopt(s Settings) Clock {
+	if c.SocketCount != s.SocketCount || c.CycleSecs != 0 && c.CycleSecs != s.CycleSecs {
+		c.EpochIndex++
+		c.EpochActivationT = c.LastKnownGoodT
+	}
+	c.SocketCount, c.CycleSecs = s.SocketCount, s.CycleSecs
+	return c
+}
+
+// Schedule returns the schedule of the clock's epoch.
+func (c Clock) Schedule(seed uint64, s Settings) Schedule {
+	return Schedule{Settings: s, Seed: seed, EpochIndex: c.EpochIndex, ActivationT: c.EpochActivationT}
+}
