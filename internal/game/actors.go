@@ -1,0 +1,215 @@
+package game
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"driftlands/internal/protocol"
+	"driftlands/internal/table"
+)
+
+// maxCharacters is how many players a world can ever have. It bounds the save.
+const maxCharacters = 4096
+
+// A player is the live side of a players row, whose position lags behind.
+type player struct {
+	body
+	key        playerKey
+	connection protocol.ConnectionID // "" while away
+	land       *land                 // nil at home
+	haltDrain  int64
+
+	harvestReady int64 // the drain at which the cooldown ends
+}
+
+// A roster indexes the players.
+type roster struct {
+	all          []*player
+	online       []*player
+	byKey        map[playerKey]*player
+	byConnection map[protocol.ConnectionID]*player
+	names        map[string]int // a hand-edited save can hold a name twice
+}
+
+func newRoster() roster {
+	return roster{byKey: map[playerKey]*player{}, byConnection: map[protocol.ConnectionID]*player{}, names: map[string]int{}}
+}
+
+// fold makes names equal that differ only in case or in how accents are encoded.
+func (n playerName) fold() string {
+	return norm.NFC.String(cases.Fold().String(norm.NFD.String(string(n))))
+}
+
+// placePlayers gives every saved player a place to stand and full health.
+func (g *Game) placePlayers(report *table.Report) {
+	for key, row := range g.players.All() {
+		if g.roster.names[row.Name.fold()] > 0 {
+			report.Add(table.Conflict, g.players.ID(), string(key), "another player has this name")
+		}
+		p := g.enrol(key, row)
+		p.land = g.liveLand(docking(row.Docking))
+		if row.Docking != "" && p.land == nil {
+			report.Add(table.Relocated, g.players.ID(), string(key), "their land has left")
+			g.deposit(p)
+		} else if !g.canStand(p) {
+			report.Add(table.Relocated, g.players.ID(), string(key), "they could not stand where they were")
+			g.deposit(p)
+		}
+		g.setLand(p, p.land)
+	}
+}
+
+func (g *Game) enrol(key playerKey, row playerRow) *player {
+	p := &player{body: g.newBody(point{row.X, row.Y}), key: key}
+	g.roster.all = append(g.roster.all, p)
+	g.roster.byKey[key] = p
+	g.roster.names[row.Name.fold()]++
+	g.sessions.Put(key, sessionRow{ActorID: p.id, HP: g.rules.MaxHP, MaxHP: g.rules.MaxHP, State: alive})
+	return p
+}
+
+func (g *Game) canStand(p *player) bool {
+	return g.walkable(p.at.tile()) && g.landAt(p.at.tile()) == p.land
+}
+
+// deposit brings a player home. It never touches their bag.
+func (g *Game) deposit(p *player) {
+	p.at, p.velocity = depositPoint, point{}
+	g.setLand(p, nil)
+}
+
+// washAshore is a deposit that others get to see.
+func (g *Game) washAshore(p *player) {
+	g.deposit(p)
+	g.emit(protocol.Event{Type: protocol.Deposited, Player: string(p.key)})
+}
+
+func (g *Game) setLand(p *player, l *land) {
+	p.land = l
+	g.savePosition(p)
+	g.updateSession(p, func(s *sessionRow) { s.OnLand = p.docking() })
+}
+
+func (p *player) docking() optionalDocking {
+	if p.land == nil {
+		return ""
+	}
+	return optionalDocking(p.land.Docking)
+}
+
+func (g *Game) savePosition(p *player) {
+	saved, _ := g.players.Get(p.key)
+	if row := (playerRow{saved.Name, p.at.x, p.at.y, p.docking()}); row != saved {
+		g.players.Put(p.key, row)
+	}
+}
+
+func (g *Game) updateSession(p *player, change func(*sessionRow)) {
+	before, _ := g.sessions.Get(p.key)
+	row := before
+	if change(&row); row != before {
+		g.sessions.Put(p.key, row)
+	}
+}
+
+func (g *Game) join(connection protocol.ConnectionID, j protocol.Join) {
+	key, name := playerKey(j.Player), playerName(j.Name)
+	if refusal, refused := g.refuseJoin(key, name, j.Resume); refused {
+		g.close(connection, refusal)
+		return
+	}
+	p := g.roster.byKey[key]
+	if p == nil {
+		row := playerRow{Name: name, X: depositPoint.x, Y: depositPoint.y}
+		g.players.Put(key, row)
+		p = g.enrol(key, row)
+	} else if name != "" {
+		g.rename(p, name)
+	}
+	if !g.carries.Has(key) {
+		g.carries.Put(key, carryRow{})
+	}
+	if p.connection != "" {
+		g.close(p.connection, protocol.Replaced)
+		delete(g.roster.byConnection, p.connection)
+	} else {
+		g.roster.online = append(g.roster.online, p)
+		g.updateSession(p, func(s *sessionRow) { s.Connected = true })
+		g.emit(protocol.Event{Type: protocol.Joined, By: j.Player})
+	}
+	p.connection, p.velocity = connection, point{}
+	g.roster.byConnection[connection] = p
+	if !g.canStand(p) {
+		g.washAshore(p)
+	}
+	g.discover(p)
+	g.outcome.Welcomed = append(g.outcome.Welcomed, connection)
+}
+
+func (g *Game) refuseJoin(key playerKey, name playerName, resume protocol.ConnectionID) (protocol.Close, bool) {
+	p := g.roster.byKey[key]
+	row, known := g.players.Get(key)
+	takesOver := known && p.connection != ""
+	switch {
+	case takesOver && resume != "" && resume != p.connection:
+		return protocol.Replaced, true
+	case !known && name == "":
+		return protocol.Violation("a new player needs a name"), true
+	case name != "" && name.fold() != row.Name.fold() && g.roster.names[name.fold()] > 0:
+		return protocol.NameTaken, true
+	case !takesOver && len(g.roster.online) >= g.options.MaxPlayers, !known && g.players.Len() >= maxCharacters:
+		return protocol.Full, true
+	}
+	return protocol.Close{}, false
+}
+
+func (g *Game) rename(p *player, name playerName) {
+	row, _ := g.players.Get(p.key)
+	if row.Name == name {
+		return
+	}
+	old := row.Name.fold()
+	if g.roster.names[old]--; g.roster.names[old] == 0 {
+		delete(g.roster.names, old)
+	}
+	g.roster.names[name.fold()]++
+	row.Name = name
+	g.players.Put(p.key, row)
+}
+
+func (g *Game) close(connection protocol.ConnectionID, reason protocol.Close) {
+	g.outcome.Closed = append(g.outcome.Closed, protocol.To[protocol.Close]{Connection: connection, Message: reason})
+}
+
+func (g *Game) leave(p *player) {
+	delete(g.roster.byConnection, p.connection)
+	g.roster.online = slices.DeleteFunc(g.roster.online, func(other *player) bool { return other == p })
+	p.connection = ""
+	g.hide(&p.body)
+	g.savePosition(p)
+	g.updateSession(p, func(s *sessionRow) { s.Connected = false })
+	g.emit(protocol.Event{Type: protocol.Left, By: string(p.key)})
+}
+
+func (g *Game) someoneStandsIn(a area) bool {
+	return slices.ContainsFunc(g.roster.online, func(p *player) bool { return a.contains(p.at.tile()) })
+}
+
+type say struct {
+	envelope
+	Text chatText `json:"text"`
+}
+
+type chatText string
+
+func (t chatText) Check() error {
+	return unless(t != "" && utf8.RuneCountInString(string(t)) <= 500, "must have 1 to 500 characters")
+}
+
+func (c *say) run(g *Game, p *player) protocol.Result {
+	g.emit(protocol.Event{Type: protocol.Said, By: string(p.key), Text: string(c.Text)})
+	return done
+}

@@ -1,0 +1,138 @@
+package game
+
+import (
+	"driftlands/internal/game/content"
+	"driftlands/internal/jsonfile"
+	"driftlands/internal/protocol"
+	"driftlands/internal/table"
+)
+
+func (r structureRow) footprint() area { return area{r.X, r.Y, r.X + max(r.W, 1), r.Y + max(r.H, 1)} }
+
+func (r structureRow) sized(kind content.Structure) structureRow {
+	if r.W, r.H = kind.W, kind.H; r.Rotation%2 == 1 {
+		r.W, r.H = kind.H, kind.W
+	}
+	return r
+}
+
+func (g *Game) isContainer(r structureRow) bool {
+	return g.content.Structures[content.ID(r.StructureID)].Stacks > 0
+}
+
+func (g *Game) markSite(r structureRow, n int32) {
+	id := content.ID(r.StructureID)
+	if kind, live := g.content.Structures[id]; live {
+		g.site.mark(r.footprint(), id, kind.Solid, n)
+	} else {
+		g.site.mark(r.footprint(), "", true, n)
+	}
+}
+
+type place struct {
+	envelope
+	StructureID savedID `json:"structureId"`
+	X           int64   `json:"x"`
+	Y           int64   `json:"y"`
+	Rotation    int64   `json:"rotation" min:"0" max:"3"`
+}
+
+func (c *place) run(g *Game, p *player) protocol.Result {
+	kind, ok := g.content.Structures[content.ID(c.StructureID)]
+	if !ok {
+		return protocol.NotFound.With("There is no such structure.")
+	}
+	row := structureRow{StructureID: c.StructureID, X: c.X, Y: c.Y, Rotation: c.Rotation, BuiltBy: string(p.key)}.sized(kind)
+	if !p.at.reaches(g.rules.FarReach, row.footprint()) {
+		return tooFar
+	}
+	for t := range row.footprint().tiles {
+		if g.content.Home.At(t) != content.Ground || t == depositPoint.tile() {
+			return protocol.NotBuildable.With("You can build only on the ground of home, clear of the piers and the spot where people wash ashore.")
+		}
+		if g.site.plot(t).structures > 0 {
+			return protocol.Occupied.With("Something is built there already.")
+		}
+	}
+	if g.someoneStandsIn(row.footprint()) {
+		return protocol.Occupied.With("Someone is standing there.")
+	}
+	counters := g.counters.Get()
+	if counters.StructureInstanceID >= jsonfile.MaxInteger {
+		return noMoreIDs
+	}
+	carry, _ := g.carries.Get(p.key)
+	if refusal, paid := g.pay(&carry.Stacks, kind.Cost, 1); !paid {
+		return refusal
+	}
+
+	counters.StructureInstanceID++
+	id := serialOf(counters.StructureInstanceID)
+	g.counters.Put(counters)
+	g.carries.Put(p.key, carry)
+	g.structures.Put(id, row)
+	g.markSite(row, 1)
+	if g.isContainer(row) {
+		g.storage.Put(containerOf(id), storageRow{})
+	}
+	g.emit(protocol.Event{Type: protocol.Placed, By: string(p.key), InstanceID: string(id), StructureID: string(row.StructureID)})
+	return protocol.Result{OK: true, InstanceID: string(id)}
+}
+
+type demolish struct {
+	envelope
+	InstanceID serial `json:"instanceId"`
+}
+
+func (c *demolish) run(g *Game, p *player) protocol.Result {
+	row, ok := g.structures.Get(c.InstanceID)
+	box, _ := g.storage.Get(containerOf(c.InstanceID))
+	carry, _ := g.carries.Get(p.key)
+	switch {
+	case !ok:
+		return protocol.NotFound.With("There is no such structure.")
+	case !p.at.reaches(g.rules.FarReach, row.footprint()):
+		return tooFar
+	case len(box.Stacks) > 0:
+		return protocol.NotEmpty.With("Empty it first.")
+	case !g.addAll(&carry.Stacks, g.rules.BagStacks, g.content.Structures[content.ID(row.StructureID)].Cost):
+		return bagFull
+	}
+
+	g.carries.Put(p.key, carry)
+	g.storage.Delete(containerOf(c.InstanceID))
+	g.structures.Delete(c.InstanceID)
+	g.markSite(row, -1)
+	g.emit(protocol.Event{Type: protocol.Demolished, By: string(p.key), InstanceID: string(c.InstanceID), StructureID: string(row.StructureID)})
+	return done
+}
+
+// reconcileStructures drops nothing, wherever it stands and whatever it was.
+func (g *Game) reconcileStructures(report *table.Report) {
+	for id, row := range g.structures.All() {
+		note := func(kind table.Kind, detail string) { report.Add(kind, g.structures.ID(), string(id), detail) }
+		fitted := row
+		if kind, live := g.content.Structures[content.ID(row.StructureID)]; !live {
+			fitted.W, fitted.H = max(row.W, 1), max(row.H, 1)
+			note(table.KeptOrphan, "the content lacks "+string(row.StructureID)+", so it stays as a relic")
+		} else if fitted = row.sized(kind); fitted != row {
+			note(table.Repaired, "its footprint is now that of the content")
+		}
+		if fitted != row {
+			g.structures.Put(id, fitted)
+		}
+		if !g.fits(fitted.footprint()) {
+			note(table.Conflict, "it overlaps another structure, or is not on the ground of home")
+		}
+		g.markSite(fitted, 1)
+	}
+}
+
+func (g *Game) fits(footprint area) bool {
+	for t := range footprint.tiles {
+		if g.content.Home.At(t) != content.Ground || g.site.plot(t).structures > 0 {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,61 @@
+package game
+
+import (
+	"github.com/go-json-experiment/json/jsontext"
+
+	"driftlands/internal/jsonfile"
+	"driftlands/internal/protocol"
+)
+
+// A command makes every check before its first write, so a refusal changes nothing.
+type command interface {
+	run(*Game, *player) protocol.Result
+}
+
+// commands lists what players can do. A command's fields are its wire format.
+var commands = map[string]func() command{
+	"move":     func() command { return new(move) },
+	"say":      func() command { return new(say) },
+	"harvest":  func() command { return new(harvest) },
+	"craft":    func() command { return &craft{Count: 1} },
+	"repair":   func() command { return new(repair) },
+	"equip":    func() command { return new(equip) },
+	"unequip":  func() command { return new(unequip) },
+	"store":    func() command { return new(store) },
+	"take":     func() command { return new(take) },
+	"discard":  func() command { return new(discard) },
+	"place":    func() command { return new(place) },
+	"demolish": func() command { return new(demolish) },
+}
+
+// envelope is embedded in every command.
+type envelope struct {
+	Type string `json:"type"`
+	Seq  int64  `json:"seq,omitzero" min:"1"`
+}
+
+// The results that several commands share.
+var (
+	done      = protocol.Result{OK: true}
+	tooFar    = protocol.OutOfReach.With("That is too far away.")
+	tooSoon   = protocol.CoolingDown.With("Not so fast.")
+	bagFull   = protocol.BagFull.With("Your bag has no room for that.")
+	noMoreIDs = protocol.WorldFull.With("This world has used up its ids.")
+)
+
+// Decode turns a message of the given type into an action for Step: a command,
+// or the refusal of one. It is pure, and runs off the loop. It may overwrite message.
+func Decode(kind string, message []byte) any {
+	fresh, ok := commands[kind]
+	if !ok {
+		return protocol.BadCommand.With("there is no command %.40q", kind)
+	}
+	// Some game engines write every 3 as 3.0.
+	text := jsontext.Value(message)
+	_ = text.Format(jsontext.CanonicalizeRawFloats(true)) // what cannot be formatted is left for Decode to explain
+	c := fresh()
+	if err := jsonfile.Decode(text, c); err != nil {
+		return protocol.BadCommand.With("%.200s", err)
+	}
+	return c
+}

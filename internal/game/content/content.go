@@ -1,0 +1,174 @@
+// Package content is the game's data: maps, items, recipes and structures,
+// read and checked. It is immutable once loaded, and clients get all of it in
+// their welcome. It knows nothing of any one world.
+package content
+
+import (
+	"errors"
+	"iter"
+	"maps"
+	"regexp"
+	"slices"
+)
+
+// Content is everything in the content folder, a field for each file.
+type Content struct {
+	Rules      Rules            `json:"rules"`
+	Home       Home             `json:"home"`
+	Items      map[ID]Item      `json:"items"`
+	Nodes      map[ID]Node      `json:"nodes"`
+	Recipes    map[ID]Recipe    `json:"recipes"`
+	Structures map[ID]Structure `json:"structures"`
+	Lands      map[ID]Land      `json:"lands"`
+}
+
+// An ID names an item, node, recipe, structure or land. Saves refer to it.
+type ID string
+
+var idForm = regexp.MustCompile(`^[a-z][a-z0-9_.-]{0,63}$`)
+
+// Check implements jsonfile.Checker.
+func (id ID) Check() error {
+	if !idForm.MatchString(string(id)) {
+		return errors.New("an id is up to 64 of a-z, 0-9, _, . and -, and starts with a letter")
+	}
+	return nil
+}
+
+// MysteryGear is the item as which gear without metadata is unequipped.
+const MysteryGear ID = "mystery_gear"
+
+// Rules are the numbers that belong to no one thing. Distances are in units,
+// 100 to a tile.
+type Rules struct {
+	ConfigVersion   int64 `json:"configVersion" min:"1"`
+	StartingLands   []ID  `json:"startingLands"`
+	StartingRecipes []ID  `json:"startingRecipes"`
+	BagStacks       int64 `json:"bagStacks" min:"1" max:"100"`
+	MaxHP           int64 `json:"maxHp" min:"1" max:"10000"`
+	WalkSpeed       int64 `json:"walkSpeed" min:"1" max:"99"`
+	NearReach       int64 `json:"nearReach" min:"1" max:"2000"`
+	FarReach        int64 `json:"farReach" min:"100" max:"2000"`
+	HarvestDrains   int64 `json:"harvestDrains" min:"1" max:"3000"`
+}
+
+// A Look tells a client how to draw something. The rules ignore it.
+type Look struct {
+	Shape ID    `json:"shape"`
+	Color Color `json:"color"`
+}
+
+// A Color is #rrggbb.
+type Color string
+
+var colorForm = regexp.MustCompile(`^#[0-9a-fA-F]{6}$`)
+
+// Check implements jsonfile.Checker.
+func (c Color) Check() error {
+	if !colorForm.MatchString(string(c)) {
+		return errors.New("a color is written like #4f9d69")
+	}
+	return nil
+}
+
+// An Item is anything that a bag can hold.
+type Item struct {
+	Name     string `json:"name"`
+	Look     Look   `json:"look"`
+	MaxStack int64  `json:"maxStack" min:"1" max:"9999"`
+	Gear     *Gear  `json:"gear,omitzero"`
+}
+
+// Gear is what makes an item equippable. Each piece has its own id and wear.
+type Gear struct {
+	Slot       Slot    `json:"slot"`
+	Durability int64   `json:"durability" min:"1" max:"100000"`
+	Repair     Amounts `json:"repair" min:"1" max:"9999"`
+	Tool       ID      `json:"tool,omitzero"`
+	ToolBonus  int64   `json:"toolBonus,omitzero" min:"0" max:"99"`
+}
+
+// A Slot is where gear is worn.
+type Slot string
+
+// Slots are in the order of a player's equipment.
+var Slots = [2]Slot{"weapon", "armor"}
+
+// Check implements jsonfile.Checker.
+func (s Slot) Check() error {
+	if !slices.Contains(Slots[:], s) {
+		return errors.New(`must be "weapon" or "armor"`)
+	}
+	return nil
+}
+
+// Amounts maps items to counts.
+type Amounts map[ID]int64
+
+// A Node is something on a land that gives an item at each hit.
+type Node struct {
+	Name  string `json:"name"`
+	Look  Look   `json:"look"`
+	Item  ID     `json:"item"`
+	Yield int64  `json:"yield" min:"1" max:"99"`
+	Hits  int64  `json:"hits" min:"1" max:"1000"`
+	Tool  ID     `json:"tool,omitzero"`
+}
+
+// A Recipe turns items into an item.
+type Recipe struct {
+	Tier    int64   `json:"tier" min:"1" max:"99"`
+	Cost    Amounts `json:"cost" min:"1" max:"9999"`
+	Item    ID      `json:"item"`
+	Count   int64   `json:"count" min:"1" max:"9999"`
+	Station ID      `json:"station,omitzero"`
+}
+
+// A Structure is something to build at home. One with Stacks is a container.
+type Structure struct {
+	Name   string  `json:"name"`
+	Look   Look    `json:"look"`
+	W      int64   `json:"w" min:"1" max:"16"`
+	H      int64   `json:"h" min:"1" max:"16"`
+	Solid  bool    `json:"solid"`
+	Cost   Amounts `json:"cost" min:"1" max:"9999"`
+	Stacks int64   `json:"stacks,omitzero" min:"0" max:"100"`
+}
+
+// A Land is a template for what the tide brings. Each character of Tiles is
+// Water, Ground, or a letter that stands for ground with something on it. Its
+// landing, which meets the pier, is the middle of its left edge.
+type Land struct {
+	Name    string        `json:"name"`
+	Look    Look          `json:"look"`
+	Weight  int64         `json:"weight" min:"1" max:"1000000"`
+	Unlocks []ID          `json:"unlocks"`
+	Nodes   map[string]ID `json:"nodes"`
+	Tiles   []string      `json:"tiles"`
+}
+
+// Home is the island that stays. Its characters are Water, Ground and Planks.
+type Home struct {
+	Map
+	Piers []Pier `json:"piers"`
+}
+
+// A Pier is the tile on which a land's landing lies, and the quarter turns
+// clockwise by which the land is turned.
+type Pier struct {
+	X        int64 `json:"x" min:"-1000" max:"1000"`
+	Y        int64 `json:"y" min:"-1000" max:"1000"`
+	Rotation int64 `json:"rotation" min:"0" max:"3"`
+}
+
+// Sorted yields the entries of m in key order, so that no result depends on
+// the order of a map.
+func Sorted[M ~map[K]V, K ~string, V any](m M) iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		for _, key := range slices.Sorted(maps.Keys(m)) {
+			if !yield(key, m[key]) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,91 @@
+package content
+
+import "iter"
+
+// The characters of a map.
+const (
+	Water  = '~'
+	Ground = '.'
+	Planks = '=' // a pier: to walk on, not to build on
+)
+
+// A Tile is a square of the plane. Y grows downwards.
+type Tile struct{ X, Y int64 }
+
+// A Map is rows of tiles, the first of which is at X, Y.
+type Map struct {
+	X     int64    `json:"x" min:"-1000" max:"1000"`
+	Y     int64    `json:"y" min:"-1000" max:"1000"`
+	Tiles []string `json:"tiles"`
+}
+
+// Size returns the width and height in tiles.
+func (m Map) Size() (w, h int64) { return int64(len(m.Tiles[0])), int64(len(m.Tiles)) }
+
+// At returns the character of a tile. Beyond the map's edge is Water.
+func (m Map) At(t Tile) byte {
+	x, y := t.X-m.X, t.Y-m.Y
+	if w, h := m.Size(); x < 0 || y < 0 || x >= w || y >= h {
+		return Water
+	}
+	return m.Tiles[y][x]
+}
+
+// Dry yields every tile but water, in reading order.
+func (m Map) Dry() iter.Seq2[Tile, byte] {
+	return func(yield func(Tile, byte) bool) {
+		for y, row := range m.Tiles {
+			for x, c := range []byte(row) {
+				if c != Water && !yield(Tile{m.X + int64(x), m.Y + int64(y)}, c) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Map returns the land's tiles with its landing at the origin.
+func (l Land) Map() Map { return Map{Y: -int64(len(l.Tiles) / 2), Tiles: l.Tiles} }
+
+// Place says where a tile of Land.Map lies when the land is at this pier.
+func (p Pier) Place(t Tile) Tile {
+	for range p.Rotation {
+		t = Tile{-t.Y, t.X}
+	}
+	return Tile{p.X + t.X, p.Y + t.Y}
+}
+
+// Dock returns the land's water and ground as they lie at this pier.
+func (p Pier) Dock(l Land) Map {
+	local := l.Map()
+	w, h := local.Size()
+	a, b := p.Place(Tile{0, local.Y}), p.Place(Tile{w - 1, local.Y + h - 1})
+	if p.Rotation%2 == 1 {
+		w, h = h, w
+	}
+	docked := Map{X: min(a.X, b.X), Y: min(a.Y, b.Y)}
+	cells := make([]byte, w*h)
+	for i := range cells {
+		cells[i] = Water
+	}
+	for t := range local.Dry() {
+		t = p.Place(t)
+		cells[(t.Y-docked.Y)*w+t.X-docked.X] = Ground
+	}
+	for y := range h {
+		docked.Tiles = append(docked.Tiles, string(cells[y*w:(y+1)*w]))
+	}
+	return docked
+}
+
+// reachable returns the tiles that can be walked to from the origin.
+func (m Map) reachable() map[Tile]bool {
+	seen := map[Tile]bool{}
+	for next := []Tile{{}}; len(next) > 0; next = next[1:] {
+		if t := next[0]; !seen[t] && m.At(t) != Water {
+			seen[t] = true
+			next = append(next, Tile{t.X + 1, t.Y}, Tile{t.X - 1, t.Y}, Tile{t.X, t.Y + 1}, Tile{t.X, t.Y - 1})
+		}
+	}
+	return seen
+}

@@ -1,0 +1,136 @@
+package game
+
+import (
+	"slices"
+
+	"driftlands/internal/game/content"
+	"driftlands/internal/jsonfile"
+	"driftlands/internal/protocol"
+	"driftlands/internal/table"
+)
+
+type craft struct {
+	envelope
+	RecipeID savedID `json:"recipeId"`
+	Count    int64   `json:"count,omitzero" min:"1" max:"10000"`
+}
+
+func (c *craft) run(g *Game, p *player) protocol.Result {
+	recipe, ok := g.content.Recipes[content.ID(c.RecipeID)]
+	gear, counters := g.content.Items[recipe.Item].Gear, g.counters.Get()
+	switch {
+	case !ok:
+		return protocol.NotFound.With("There is no such recipe.")
+	case !g.knownRecipes.Has(c.RecipeID):
+		return protocol.NotLearned.With("Nobody has found the land that teaches this yet.")
+	case gear != nil && c.Count > 1:
+		return protocol.BadCommand.With("count: gear is made one at a time")
+	case recipe.Station != "" && !g.site.hasWithin(recipe.Station, p.at, g.rules.FarReach):
+		return protocol.NeedsStation.With("You must be near this to make it: %s.", g.content.Structures[recipe.Station].Name)
+	case gear != nil && counters.GearInstanceID >= jsonfile.MaxInteger:
+		return noMoreIDs
+	}
+	carry, _ := g.carries.Get(p.key)
+	if refusal, paid := g.pay(&carry.Stacks, recipe.Cost, c.Count); !paid {
+		return refusal
+	}
+	made := stack{ItemID: savedID(recipe.Item), Count: recipe.Count * c.Count}
+	if gear != nil {
+		counters.GearInstanceID++
+		made.Tag = serialOf(counters.GearInstanceID)
+	}
+	if !g.add(&carry.Stacks, g.rules.BagStacks, made) {
+		return bagFull
+	}
+
+	g.carries.Put(p.key, carry)
+	if gear != nil {
+		g.counters.Put(counters)
+		g.gear.Put(made.Tag, gearRow{made.ItemID, gear.Durability, string(p.key)})
+	}
+	g.emit(protocol.Event{Type: protocol.Crafted, By: string(p.key), RecipeID: string(c.RecipeID), ItemID: string(made.ItemID), Count: made.Count})
+	return protocol.Result{OK: true, InstanceTag: string(made.Tag)}
+}
+
+type repair struct {
+	envelope
+	Tag serial `json:"instanceTag"`
+}
+
+func (c *repair) run(g *Game, p *player) protocol.Result {
+	carry, _ := g.carries.Get(p.key)
+	row, _ := g.gear.Get(c.Tag)
+	gear := g.gearOf(c.Tag)
+	switch {
+	case carry.Stacks.indexOf(c.Tag) < 0 && carry.slotOf(c.Tag) < 0:
+		return notYourGear
+	case gear == nil:
+		return inertGear
+	case row.Durability >= gear.Durability:
+		return protocol.NotNeeded.With("It is as good as new.")
+	}
+	if refusal, paid := g.pay(&carry.Stacks, gear.Repair, 1); !paid {
+		return refusal
+	}
+
+	row.Durability = gear.Durability
+	g.gear.Put(c.Tag, row)
+	g.carries.Put(p.key, carry)
+	return done
+}
+
+// gearOf returns nil for mystery gear, and for gear whose item is gone.
+func (g *Game) gearOf(tag serial) *content.Gear {
+	row, _ := g.gear.Get(tag)
+	return g.content.Items[content.ID(row.ItemID)].Gear
+}
+
+// working returns the gear in a slot if it counts, or else zero gear and no tag.
+func (g *Game) working(carry carryRow, slot int) (content.Gear, serial) {
+	tag := serial(carry.Equipment[slot])
+	row, _ := g.gear.Get(tag)
+	if gear := g.gearOf(tag); gear != nil && gear.Slot == content.Slots[slot] && row.Durability > 0 {
+		return *gear, tag
+	}
+	return content.Gear{}, ""
+}
+
+// wear takes the tag that working returned.
+func (g *Game) wear(p *player, tag serial) {
+	row, ok := g.gear.Get(tag)
+	if !ok {
+		return
+	}
+	row.Durability--
+	g.gear.Put(tag, row)
+	if row.Durability == 0 {
+		g.emit(protocol.Event{Type: protocol.GearWornOut, Player: string(p.key), ItemID: string(row.ItemID)})
+	}
+}
+
+func (g *Game) reconcileRecipes(report *table.Report) {
+	due := slices.Clone(g.rules.StartingRecipes)
+	for id := range g.knownLands.All() {
+		due = append(due, g.content.Lands[content.ID(id)].Unlocks...)
+	}
+	unite(g.knownRecipes, due, g.content.Recipes, report)
+}
+
+func (g *Game) reconcileGear(report *table.Report) {
+	places := map[serial]int{}
+	for _, tag := range g.heldTags() {
+		g.highestTag = max(g.highestTag, tag.number())
+		if places[tag]++; places[tag] == 2 {
+			report.Add(table.Conflict, g.gear.ID(), string(tag), "this gear is in two places")
+		}
+	}
+	for tag := range g.gear.All() {
+		g.highestTag = max(g.highestTag, tag.number())
+		if places[tag] == 0 {
+			g.gear.Delete(tag)
+			report.Add(table.Dropped, g.gear.ID(), string(tag), "no bag, slot or container holds this gear")
+		} else if g.gearOf(tag) == nil {
+			report.Add(table.KeptOrphan, g.gear.ID(), string(tag), "the content lacks this gear")
+		}
+	}
+}

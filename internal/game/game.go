@@ -1,0 +1,157 @@
+// Package game is the rules of Driftlands, a file for each owner of state.
+//
+// A Game belongs to the loop's goroutine. It has no clock, file, socket or
+// random source: time and commands come in as arguments, and everything that it
+// does comes out as changed rows and an Outcome. State is integers and no
+// result depends on the order of a map, so the same input gives the same bytes
+// on every machine.
+package game
+
+import (
+	"driftlands/internal/game/content"
+	"driftlands/internal/protocol"
+	"driftlands/internal/table"
+	"driftlands/internal/tide"
+)
+
+// Options are what a game is played with, as opposed to what it saves.
+type Options struct {
+	Content        *content.Content
+	Tide           tide.Settings
+	MaxPlayers     int
+	CheckpointSecs int64
+}
+
+// A Game is one world.
+type Game struct {
+	options Options
+	content *content.Content
+	rules   content.Rules
+
+	tables       table.Set
+	clock        *table.Cell[tide.Clock]
+	counters     *table.Cell[table.Counters]
+	knownLands   *table.Table[savedID, knownRow]
+	knownRecipes *table.Table[savedID, knownRow]
+	harvests     *table.Table[harvestKey, harvestRow]
+	structures   *table.Table[serial, structureRow]
+	gear         *table.Table[serial, gearRow]
+	carries      *table.Table[playerKey, carryRow]
+	storage      *table.Table[containerKey, storageRow]
+	players      *table.Table[playerKey, playerRow]
+	sessions     *table.Table[playerKey, sessionRow]
+	motion       *table.Table[serial, motionRow]
+	lands        *table.Table[socketKey, landRow]
+	upcoming     *table.Table[socketKey, upcomingRow]
+
+	// The rest is derived, or lasts only for this run.
+	t           int64
+	schedule    tide.Schedule
+	sockets     []socket
+	site        site
+	roster      roster
+	lastActorID int64
+	highestTag  int64 // in the save, before any metadata was dropped
+	stopped     bool
+	outcome     protocol.Outcome
+}
+
+// New returns a game that is ready to be loaded.
+func New(options Options) *Game {
+	g := &Game{options: options, content: options.Content, rules: options.Content.Rules}
+	g.site, g.roster = newSite(g.content.Home.Map), newRoster()
+	set := &g.tables
+	g.clock = table.NewCell[tide.Clock](set, table.TideCell)
+	g.counters = table.NewCell[table.Counters](set, table.CountersCell)
+	g.knownLands = table.New[savedID, knownRow](set, table.Spec{ID: "knownLandTemplates", Saved: true})
+	g.knownRecipes = table.New[savedID, knownRow](set, table.Spec{ID: "knownRecipes", Saved: true})
+	g.harvests = table.New[harvestKey, harvestRow](set, table.Spec{ID: "harvestDiffs", Saved: true})
+	g.structures = table.New[serial, structureRow](set, table.Spec{ID: "structures", Saved: true, ByNumber: true})
+	g.gear = table.New[serial, gearRow](set, table.Spec{ID: "instanceMetadata", Saved: true, ByNumber: true})
+	g.carries = table.New[playerKey, carryRow](set, table.Spec{ID: "carries", Saved: true, Audience: table.Owner})
+	g.storage = table.New[containerKey, storageRow](set, table.Spec{ID: "sharedStorage", Saved: true, ByNumber: true})
+	g.players = table.New[playerKey, playerRow](set, table.Spec{ID: PlayersTable, Saved: true})
+	g.sessions = table.New[playerKey, sessionRow](set, table.Spec{ID: "sessionActors"})
+	g.motion = table.New[serial, motionRow](set, table.Spec{ID: "motion", ByNumber: true})
+	g.lands = table.New[socketKey, landRow](set, table.Spec{ID: "lands"})
+	g.upcoming = table.New[socketKey, upcomingRow](set, table.Spec{ID: "upcoming"})
+	return g
+}
+
+// PlayersTable has a row for everyone who has ever joined.
+const PlayersTable = "players"
+
+// Tables returns the state, for the caller to commit after every Step.
+func (g *Game) Tables() *table.Set { return &g.tables }
+
+// Stop is the action that ends the last drain. Everyone halts and is saved
+// where they stand, and later drains change nothing.
+type Stop struct{}
+
+// Step runs one drain at the Unix time now.
+func (g *Game) Step(now int64, batch []protocol.Input) protocol.Outcome {
+	g.outcome = protocol.Outcome{T: g.t}
+	if g.stopped {
+		return g.outcome
+	}
+	if now > g.t {
+		g.t, g.outcome.T = now, now
+		g.turnTide()
+	}
+	for _, input := range batch {
+		g.apply(input)
+	}
+	g.walkPlayers()
+	if g.stopped || len(g.roster.online) > 0 && g.drain()%(g.options.CheckpointSecs*protocol.TickRate) == 0 {
+		g.checkpoint()
+	}
+	if g.tables.Unsaved() {
+		g.saveClock()
+	}
+	return g.outcome
+}
+
+func (g *Game) apply(input protocol.Input) {
+	p := g.roster.byConnection[input.Connection]
+	switch action := input.Action.(type) {
+	case Stop:
+		g.stopped = true
+		for _, p := range g.roster.online {
+			p.velocity = point{}
+		}
+	case protocol.Join:
+		g.join(input.Connection, action)
+	case protocol.Leave:
+		if p != nil {
+			g.leave(p)
+		}
+	case protocol.Result:
+		if p != nil {
+			g.reply(input, action)
+		}
+	case command:
+		if p != nil {
+			g.reply(input, action.run(g, p))
+		}
+	}
+}
+
+func (g *Game) reply(to protocol.Input, result protocol.Result) {
+	if result.Seq = to.Seq; to.Seq != 0 {
+		g.outcome.Results = append(g.outcome.Results, protocol.To[protocol.Result]{Connection: to.Connection, Message: result})
+	}
+}
+
+func (g *Game) emit(event protocol.Event) { g.outcome.Events = append(g.outcome.Events, event) }
+
+func (g *Game) drain() int64 { return g.tables.Drain() }
+
+// checkpoint saves what changes too often to be saved every time.
+func (g *Game) checkpoint() {
+	for _, p := range g.roster.online {
+		g.savePosition(p)
+	}
+	g.saveClock()
+}
+
+func (g *Game) saveClock() { g.clock.Put(g.clock.Get().Advance(g.t)) }

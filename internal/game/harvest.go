@@ -1,0 +1,61 @@
+package game
+
+import (
+	"driftlands/internal/protocol"
+	"driftlands/internal/table"
+)
+
+type harvest struct {
+	envelope
+	Docking docking `json:"docking"`
+	NodeID  string  `json:"nodeId"`
+}
+
+func (c *harvest) run(g *Game, p *player) protocol.Result {
+	l := g.liveLand(c.Docking)
+	if l == nil {
+		return protocol.NotDocked.With("That land is not here.")
+	}
+	spot, ok := l.Nodes[c.NodeID]
+	if !ok {
+		return protocol.NotFound.With("That land has no such node.")
+	}
+	node, key := g.content.Nodes[spot.NodeType], harvestKeyOf(c.Docking, c.NodeID)
+	diff, _ := g.harvests.Get(key)
+	switch {
+	case !p.at.within(g.rules.NearReach, point{spot.X, spot.Y}):
+		return tooFar
+	case diff.Hits >= node.Hits:
+		return protocol.NodeSpent.With("There is nothing left of it.")
+	case g.drain() < p.harvestReady:
+		return tooSoon
+	}
+	carry, _ := g.carries.Get(p.key)
+	tool, toolTag := g.working(carry, weaponSlot)
+	count, fitting := node.Yield, node.Tool != "" && tool.Tool == node.Tool
+	if fitting {
+		count += tool.ToolBonus
+	}
+	if !g.add(&carry.Stacks, g.rules.BagStacks, stack{ItemID: savedID(node.Item), Count: count}) {
+		return bagFull
+	}
+
+	p.harvestReady = g.drain() + g.rules.HarvestDrains
+	g.carries.Put(p.key, carry)
+	g.harvests.Put(key, harvestRow{diff.Hits + 1})
+	g.emit(protocol.Event{Type: protocol.Harvested, By: string(p.key), Docking: string(c.Docking), NodeID: c.NodeID, ItemID: string(node.Item), Count: count})
+	if fitting {
+		g.wear(p, toolTag)
+	}
+	return done
+}
+
+func (g *Game) reconcileHarvests(report *table.Report) {
+	for key := range g.harvests.All() {
+		d, nodeID := key.split()
+		if l := g.liveLand(d); l == nil || l.Nodes[nodeID].NodeType == "" {
+			g.harvests.Delete(key)
+			report.Add(table.Dropped, g.harvests.ID(), string(key), "no docked land has this node")
+		}
+	}
+}

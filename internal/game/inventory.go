@@ -1,0 +1,211 @@
+package game
+
+import (
+	"slices"
+
+	"driftlands/internal/game/content"
+	"driftlands/internal/protocol"
+	"driftlands/internal/table"
+)
+
+const weaponSlot = 0
+
+var (
+	notYourGear = protocol.MissingItems.With("You do not have that gear.")
+	inertGear   = protocol.NotUsable.With("Nobody knows any more what this is for.")
+	notThere    = protocol.MissingItems.With("There are not that many.")
+)
+
+func (r carryRow) slotOf(tag serial) int { return slices.Index(r.Equipment[:], optionalSerial(tag)) }
+
+func (r carryRow) tags() []serial {
+	tags := r.Stacks.tags()
+	for _, tag := range r.Equipment {
+		if tag != "" {
+			tags = append(tags, serial(tag))
+		}
+	}
+	return tags
+}
+
+// unequipped returns the stack that the gear in a slot becomes.
+func (g *Game) unequipped(tag serial) stack {
+	if row, ok := g.gear.Get(tag); ok {
+		return stack{row.ItemID, 1, tag}
+	}
+	return stack{savedID(content.MysteryGear), 1, tag}
+}
+
+type equip struct {
+	envelope
+	Tag serial `json:"instanceTag"`
+}
+
+func (c *equip) run(g *Game, p *player) protocol.Result {
+	carry, _ := g.carries.Get(p.key)
+	i, gear := carry.Stacks.indexOf(c.Tag), g.gearOf(c.Tag)
+	switch {
+	case carry.slotOf(c.Tag) >= 0:
+		return protocol.NotNeeded.With("It is equipped already.")
+	case i < 0:
+		return notYourGear
+	case gear == nil || carry.Stacks[i].ItemID != g.unequipped(c.Tag).ItemID:
+		return inertGear
+	}
+
+	// What was equipped takes the new gear's place, so even a full bag has room.
+	slot := &carry.Equipment[slices.Index(content.Slots[:], gear.Slot)]
+	if *slot == "" {
+		carry.Stacks = slices.Delete(carry.Stacks, i, i+1)
+	} else {
+		carry.Stacks[i] = g.unequipped(serial(*slot))
+	}
+	*slot = optionalSerial(c.Tag)
+	g.carries.Put(p.key, carry)
+	return done
+}
+
+type unequip struct {
+	envelope
+	Tag serial `json:"instanceTag"`
+}
+
+func (c *unequip) run(g *Game, p *player) protocol.Result {
+	carry, _ := g.carries.Get(p.key)
+	slot := carry.slotOf(c.Tag)
+	if slot < 0 {
+		return protocol.MissingItems.With("You do not have that equipped.")
+	}
+	if !g.add(&carry.Stacks, g.rules.BagStacks, g.unequipped(c.Tag)) {
+		return bagFull
+	}
+
+	carry.Equipment[slot] = ""
+	g.carries.Put(p.key, carry)
+	return done
+}
+
+type discard struct {
+	envelope
+	selection
+}
+
+func (c *discard) run(g *Game, p *player) protocol.Result {
+	carry, _ := g.carries.Get(p.key)
+	items, ok := g.pick(&carry.Stacks, c.selection)
+	if !ok {
+		return notThere
+	}
+
+	g.carries.Put(p.key, carry)
+	g.gear.Delete(items.Tag)
+	return done
+}
+
+// A transfer moves items between a bag and a container.
+type transfer struct {
+	envelope
+	Container containerKey `json:"container"`
+	selection
+}
+
+type (
+	store transfer
+	take  transfer
+)
+
+func (c *store) run(g *Game, p *player) protocol.Result {
+	return g.withContainer(p, c.Container, func(bag, box *stacks, boxLimit int64) protocol.Result {
+		items, ok := g.pick(bag, c.selection)
+		if !ok {
+			return notThere
+		}
+		if boxLimit == 0 || !g.add(box, boxLimit, items) {
+			return protocol.ContainerFull.With("There is no room in it for that.")
+		}
+		return done
+	})
+}
+
+func (c *take) run(g *Game, p *player) protocol.Result {
+	return g.withContainer(p, c.Container, func(bag, box *stacks, _ int64) protocol.Result {
+		items, ok := g.pick(box, c.selection)
+		if !ok {
+			return notThere
+		}
+		if !g.add(bag, g.rules.BagStacks, items) {
+			return bagFull
+		}
+		return done
+	})
+}
+
+// withContainer writes both rows or neither. A relic's limit is 0: it can only be emptied.
+func (g *Game) withContainer(p *player, key containerKey, move func(bag, box *stacks, boxLimit int64) protocol.Result) protocol.Result {
+	structure, built := g.structures.Get(key.structure())
+	box, listed := g.storage.Get(key)
+	if !built || !listed {
+		return protocol.NotFound.With("There is no such container.")
+	}
+	if !p.at.reaches(g.rules.FarReach, structure.footprint()) {
+		return tooFar
+	}
+	carry, _ := g.carries.Get(p.key)
+	result := move(&carry.Stacks, &box.Stacks, g.content.Structures[content.ID(structure.StructureID)].Stacks)
+	if result.OK {
+		g.carries.Put(p.key, carry)
+		g.storage.Put(key, box)
+	}
+	return result
+}
+
+// heldTags lists the gear in every bag, slot and container, orphaned ones included.
+func (g *Game) heldTags() (tags []serial) {
+	for _, carry := range g.carries.All() {
+		tags = append(tags, carry.tags()...)
+	}
+	for _, box := range g.storage.All() {
+		tags = append(tags, box.Stacks.tags()...)
+	}
+	return tags
+}
+
+func (g *Game) reconcileCarries(report *table.Report) {
+	for key, carry := range g.carries.All() {
+		note := func(kind table.Kind, detail string) { report.Add(kind, g.carries.ID(), string(key), detail) }
+		if !g.players.Has(key) {
+			note(table.KeptOrphan, "there is no such player")
+		}
+		g.inspect(carry.Stacks, carry.tags(), note)
+	}
+}
+
+func (g *Game) reconcileStorage(report *table.Report) {
+	for key, box := range g.storage.All() {
+		note := func(kind table.Kind, detail string) { report.Add(kind, g.storage.ID(), string(key), detail) }
+		if structure, _ := g.structures.Get(key.structure()); !g.isContainer(structure) {
+			note(table.KeptOrphan, "there is no such container")
+		}
+		g.inspect(box.Stacks, box.Stacks.tags(), note)
+	}
+	for id, structure := range g.structures.All() {
+		if key := containerOf(id); g.isContainer(structure) && !g.storage.Has(key) {
+			g.storage.Put(key, storageRow{})
+			report.Add(table.KeptOrphan, g.storage.ID(), string(key), "the container had no list, and got an empty one")
+		}
+	}
+}
+
+// inspect only reports: a load never alters a stack.
+func (g *Game) inspect(held stacks, tags []serial, note func(table.Kind, string)) {
+	for _, one := range held {
+		if _, ok := g.content.Items[content.ID(one.ItemID)]; !ok && one.Tag == "" {
+			note(table.Unrecognised, "the content lacks the item "+string(one.ItemID))
+		}
+	}
+	for _, tag := range tags {
+		if !g.gear.Has(tag) {
+			note(table.KeptOrphan, "gear "+string(tag)+" has no metadata, and is mystery gear")
+		}
+	}
+}

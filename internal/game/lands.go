@@ -1,0 +1,152 @@
+package game
+
+import (
+	"strconv"
+
+	"driftlands/internal/game/content"
+	"driftlands/internal/protocol"
+	"driftlands/internal/table"
+	"driftlands/internal/tide"
+)
+
+// A socket is a place where lands dock.
+type socket struct {
+	land *land // nil between two stays
+	next tide.Docking
+}
+
+// A land is one that is docked now.
+type land struct {
+	landRow
+	warned bool
+}
+
+// TemplateOf returns the kind of land that a docking brings.
+func (g *Game) TemplateOf(d tide.Docking) content.ID {
+	var ids []content.ID
+	var weights []int64
+	for id, template := range content.Sorted(g.content.Lands) {
+		ids, weights = append(ids, id), append(weights, template.Weight)
+	}
+	return ids[g.schedule.Draw(d, weights)]
+}
+
+// turnTide runs when the clock has moved, by however much.
+func (g *Game) turnTide() {
+	for i := range g.sockets {
+		s := &g.sockets[i]
+		if s.land != nil && g.t >= s.land.DepartsT {
+			g.depart(s, keyOfSocket(int64(i)))
+		}
+		if g.settleSocket(int64(i)) {
+			g.emit(s.land.event(protocol.LandDocked))
+			g.saveClock()
+		}
+		if s.land != nil && !s.land.warned && g.t >= s.land.DepartsT-g.schedule.WarningSecs {
+			s.land.warned = true
+			g.emit(s.land.event(protocol.LandLeaving))
+		}
+	}
+}
+
+func (l *land) event(kind protocol.EventType) protocol.Event {
+	return protocol.Event{Type: kind, Docking: string(l.Docking), TemplateID: string(l.TemplateID)}
+}
+
+func keyOfSocket(i int64) socketKey { return socketKey(strconv.FormatInt(i, 10)) }
+
+// settleSocket shows what comes next, and docks the land that is due, if any.
+func (g *Game) settleSocket(i int64) (docked bool) {
+	s := &g.sockets[i]
+	if next := g.schedule.Next(i, g.t); next.Docking != s.next {
+		s.next = next.Docking
+		g.upcoming.Put(keyOfSocket(i), upcomingRow{docking(next.Docking.String()), g.TemplateOf(next.Docking), next.ArrivesT})
+	}
+	visit := g.schedule.Latest(i, g.t)
+	if s.land != nil || g.t >= visit.DepartsT {
+		return false
+	}
+	id := g.TemplateOf(visit.Docking)
+	template, pier := g.content.Lands[id], g.content.Home.Piers[i]
+	l := &land{landRow: landRow{docking(visit.Docking.String()), id, visit.DepartsT, map[string]nodeRow{}, pier.Dock(template)}}
+	for tile, letter := range template.Map().Dry() {
+		at := centreOf(pier.Place(tile))
+		if nodeType, ok := template.Nodes[string(letter)]; ok {
+			l.Nodes["n"+strconv.Itoa(len(l.Nodes)+1)] = nodeRow{nodeType, at.x, at.y}
+		}
+	}
+	s.land = l
+	g.lands.Put(keyOfSocket(i), l.landRow)
+	return true
+}
+
+func (g *Game) depart(s *socket, key socketKey) {
+	g.emit(s.land.event(protocol.LandDeparted))
+	for _, p := range g.roster.all {
+		if p.land == s.land {
+			g.washAshore(p)
+		}
+	}
+	for nodeID := range s.land.Nodes {
+		g.harvests.Delete(harvestKeyOf(s.land.Docking, nodeID))
+	}
+	s.land = nil
+	g.lands.Delete(key)
+	g.saveClock()
+}
+
+func (g *Game) liveLand(d docking) *land {
+	for _, s := range g.sockets {
+		if s.land != nil && s.land.Docking == d {
+			return s.land
+		}
+	}
+	return nil
+}
+
+func (g *Game) landAt(t content.Tile) *land {
+	for _, s := range g.sockets {
+		if s.land != nil && s.land.At(t) != content.Water {
+			return s.land
+		}
+	}
+	return nil
+}
+
+// discover makes the land on which p stands known to all, for good.
+func (g *Game) discover(p *player) {
+	if p.land == nil || !learn(g.knownLands, p.land.TemplateID) {
+		return
+	}
+	for _, recipe := range g.content.Lands[p.land.TemplateID].Unlocks {
+		learn(g.knownRecipes, recipe)
+	}
+	event := p.land.event(protocol.LandDiscovered)
+	event.By = string(p.key)
+	g.emit(event)
+}
+
+func learn(known *table.Table[savedID, knownRow], id content.ID) (isNew bool) {
+	if isNew = !known.Has(savedID(id)); isNew {
+		known.Put(savedID(id), knownRow{})
+	}
+	return isNew
+}
+
+// unite adds what must be known. Knowledge is never taken away.
+func unite[V any](known *table.Table[savedID, knownRow], due []content.ID, defined map[content.ID]V, report *table.Report) {
+	for id := range known.All() {
+		if _, ok := defined[content.ID(id)]; !ok {
+			report.Add(table.KeptOrphan, known.ID(), string(id), "the content lacks it")
+		}
+	}
+	for _, id := range due {
+		if learn(known, id) {
+			report.Add(table.Learned, known.ID(), string(id), "the content grants it")
+		}
+	}
+}
+
+func (g *Game) reconcileKnownLands(report *table.Report) {
+	unite(g.knownLands, g.rules.StartingLands, g.content.Lands, report)
+}

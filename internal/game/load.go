@@ -1,0 +1,63 @@
+package game
+
+import (
+	"fmt"
+
+	"driftlands/internal/game/content"
+	"driftlands/internal/table"
+	"driftlands/internal/tide"
+)
+
+// Saved lists the saved tables in the order of the document.
+func (g *Game) Saved() []table.Owned {
+	return []table.Owned{
+		{Table: g.knownLands, Class: table.Permanent, Stage: table.UnionStage, Reconcile: g.reconcileKnownLands},
+		{Table: g.knownRecipes, Class: table.Permanent, Stage: table.UnionStage, Reconcile: g.reconcileRecipes},
+		{Table: g.harvests, Class: table.Droppable, Stage: table.DroppableStage, Reconcile: g.reconcileHarvests},
+		{Table: g.structures, Class: table.Permanent, Stage: table.PermanentStage, Reconcile: g.reconcileStructures},
+		{Table: g.gear, Class: table.Permanent, Stage: table.PermanentStage, Reconcile: g.reconcileGear},
+		{Table: g.carries, Class: table.Permanent, Stage: table.InventoryStage, Reconcile: g.reconcileCarries},
+		{Table: g.storage, Class: table.Permanent, Stage: table.InventoryStage, Reconcile: g.reconcileStorage},
+		{Table: g.players, Class: table.Permanent, Stage: table.PlacementStage, Reconcile: g.placePlayers},
+	}
+}
+
+// Begin takes the header of a save, whose clock is already guarded, and docks
+// the lands of that moment. It comes before any table is reconciled.
+func (g *Game) Begin(seed uint64, clock tide.Clock, counters table.Counters) {
+	g.clock.Put(clock)
+	g.counters.Put(counters)
+	g.t, g.schedule = clock.LastKnownGoodT, clock.Schedule(seed, g.options.Tide)
+	g.sockets = make([]socket, g.options.Tide.SocketCount)
+	for i := range g.sockets {
+		g.settleSocket(int64(i))
+	}
+}
+
+// RaiseCounters ends a load. No id that appears anywhere will be issued again.
+func (g *Game) RaiseCounters(report *table.Report) {
+	saved := g.counters.Get()
+	raised := saved
+	raised.GearInstanceID = max(saved.GearInstanceID, g.highestTag)
+	for id := range g.structures.All() {
+		raised.StructureInstanceID = max(raised.StructureInstanceID, id.number())
+	}
+	for key := range g.storage.All() {
+		raised.StructureInstanceID = max(raised.StructureInstanceID, key.structure().number())
+	}
+	if raised != saved {
+		g.counters.Put(raised)
+		report.Add(table.Repaired, table.CountersCell, "", fmt.Sprintf("raised to %d for gear and %d for structures", raised.GearInstanceID, raised.StructureInstanceID))
+	}
+}
+
+// Schedule returns the tide of a loaded world, and its time.
+func (g *Game) Schedule() (schedule tide.Schedule, t int64) { return g.schedule, g.t }
+
+// ClientContent is the content of a welcome.
+func (g *Game) ClientContent() any {
+	return struct {
+		*content.Content
+		Tide tide.Settings `json:"tide"`
+	}{g.content, g.options.Tide}
+}

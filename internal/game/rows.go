@@ -1,0 +1,114 @@
+package game
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+
+	"driftlands/internal/game/content"
+)
+
+// The saved rows. These types are the save format and the wire format, and are
+// used for nothing else: changing one breaks the golden file.
+
+type knownRow struct{}
+
+type harvestRow struct {
+	Hits int64 `json:"hits" min:"1"`
+}
+
+type structureRow struct {
+	StructureID savedID `json:"structureId"`
+	X           int64   `json:"x"`
+	Y           int64   `json:"y"`
+	Rotation    int64   `json:"rotation" min:"0" max:"3"`
+	W           int64   `json:"w,omitzero" min:"1"`
+	H           int64   `json:"h,omitzero" min:"1"`
+	BuiltBy     string  `json:"builtBy"`
+}
+
+type gearRow struct {
+	ItemID     savedID `json:"itemId"`
+	Durability int64   `json:"durability" min:"0"`
+	CraftedBy  string  `json:"craftedBy"`
+}
+
+type stack struct {
+	ItemID savedID `json:"itemId"`
+	Count  int64   `json:"count" min:"1"`
+	Tag    serial  `json:"instanceTag,omitzero"`
+}
+
+type carryRow struct {
+	Stacks    stacks            `json:"stacks"`
+	Equipment [2]optionalSerial `json:"equipment"`
+}
+
+func (r carryRow) Clone() carryRow { return carryRow{slices.Clone(r.Stacks), r.Equipment} }
+func (r carryRow) Check() error    { return r.Stacks.check() }
+
+type storageRow struct {
+	Stacks stacks `json:"stacks"`
+}
+
+func (r storageRow) Clone() storageRow { return storageRow{slices.Clone(r.Stacks)} }
+func (r storageRow) Check() error      { return r.Stacks.check() }
+
+func (s stacks) check() error {
+	for i, one := range s {
+		if one.Tag != "" && one.Count != 1 {
+			return errors.New("stack " + strconv.Itoa(i) + " has an instanceTag, so its count must be 1")
+		}
+	}
+	return nil
+}
+
+type playerRow struct {
+	Name    playerName      `json:"name"`
+	X       int64           `json:"x"`
+	Y       int64           `json:"y"`
+	Docking optionalDocking `json:"docking"`
+}
+
+// The rows that are shown and never saved.
+
+type sessionRow struct {
+	ActorID       int64           `json:"actorId"`
+	Connected     bool            `json:"connected"`
+	HP            int64           `json:"hp"`
+	MaxHP         int64           `json:"maxHp"`
+	State         string          `json:"state"`
+	BleedOutDrain int64           `json:"bleedOutDrain"`
+	OnLand        optionalDocking `json:"onLand"`
+}
+
+const alive = "alive"
+
+// A motionRow is x, y, vx, vy.
+type motionRow [4]int64
+
+type landRow struct {
+	Docking    docking            `json:"docking"`
+	TemplateID content.ID         `json:"templateId"`
+	DepartsT   int64              `json:"departsT"`
+	Nodes      map[string]nodeRow `json:"nodes"`
+	content.Map
+}
+
+func (r landRow) Clone() landRow {
+	r.Nodes, r.Tiles = maps.Clone(r.Nodes), slices.Clone(r.Tiles)
+	return r
+}
+
+type nodeRow struct {
+	NodeType content.ID `json:"nodeType"`
+	X        int64      `json:"x"`
+	Y        int64      `json:"y"`
+}
+
+type upcomingRow struct {
+	Docking    docking    `json:"docking"`
+	TemplateID content.ID `json:"templateId"`
+	ArrivesT   int64      `json:"arrivesT"`
+}
