@@ -1,0 +1,160 @@
+// Package persist keeps a world on disk: the document, the version gate, the
+// order of a load, the flusher and the backups. It decides nothing about any
+// row; whether one is kept or dropped is up to its owner.
+package persist
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
+
+	"driftlands/internal/jsonfile"
+	"driftlands/internal/table"
+	"driftlands/internal/tide"
+)
+
+const (
+	// FormatVersion is the one format that this build reads and writes.
+	FormatVersion = 1
+	// MaxBytes is the largest save that is read or written.
+	MaxBytes = 256 << 20
+
+	headerChecksum = "header"
+)
+
+// A Header is the part of a save that play never changes.
+type Header struct {
+	ConfigVersion int64   `json:"configVersion"`
+	WorldID       WorldID `json:"worldId"`
+	WorldName     string  `json:"worldName,omitzero"`
+	WorldSeed     uint64  `json:"worldSeed"`
+}
+
+// A WorldID is a world's identity, wherever its folder is.
+type WorldID string
+
+// Check implements jsonfile.Checker.
+func (id WorldID) Check() error {
+	if len(id) != 36 || uuid.Validate(string(id)) != nil {
+		return errors.New("must be a UUID")
+	}
+	return nil
+}
+
+// document is a save as it is read. Its rows are still text, for their owners to decode.
+type document struct {
+	SaveFormatVersion int64 `json:"saveFormatVersion"`
+	Header
+	Tide       tide.Clock                           `json:"tide"`
+	Counters   table.Counters                       `json:"counters"`
+	Tables     map[string]map[string]jsontext.Value `json:"tables"`
+	Extensions map[string]extension                 `json:"extensions,omitzero"`
+	Checksums  map[string]string                    `json:"checksums,omitzero"`
+}
+
+// An extension is state with a version of its own. This build knows none, so
+// all of them are passengers.
+type extension struct {
+	Version jsontext.Value            `json:"version"`
+	Rows    map[string]jsontext.Value `json:"rows"`
+}
+
+// An Encoder turns views of one world into saves. It is not safe for concurrent use.
+type Encoder struct {
+	header     Header
+	extensions []byte
+	text       []byte
+	sums       map[string]tableSum
+}
+
+// A tableSum spares hashing a table again until it changes.
+type tableSum struct {
+	rows table.Rows
+	sum  string
+}
+
+func newEncoder(header Header, extensions map[string]extension) *Encoder {
+	text := []byte{'{'}
+	for i, name := range slices.Sorted(maps.Keys(extensions)) {
+		text = appendRow(text, i, "    ", table.Row{Key: name, JSON: jsonfile.Encode(extensions[name])})
+	}
+	return &Encoder{header: header, extensions: closeObject(text, "  "), sums: map[string]tableSum{}}
+}
+
+// Encode returns a whole save, one row a line. It is valid until the next call.
+func (e *Encoder) Encode(view table.View) []byte {
+	text, _ := e.encode(view)
+	return text
+}
+
+func (e *Encoder) encode(view table.View) (text []byte, checksums []table.Row) {
+	text = fmt.Appendf(e.text[:0], "{\n  \"saveFormatVersion\": %d,\n  \"configVersion\": %d,\n  \"worldId\": %s,\n",
+		FormatVersion, e.header.ConfigVersion, jsonfile.Encode(e.header.WorldID))
+	if e.header.WorldName != "" {
+		text = fmt.Appendf(text, "  \"worldName\": %s,\n", jsonfile.Encode(e.header.WorldName))
+	}
+	text = fmt.Appendf(text, "  \"worldSeed\": %d,\n  \"tide\": %s,\n  \"counters\": %s,\n",
+		e.header.WorldSeed, view.Cell(table.TideCell), view.Cell(table.CountersCell))
+	checksums = []table.Row{{Key: headerChecksum, JSON: []byte(checksum(text, e.extensions))}}
+
+	text = append(text, `  "tables": {`...)
+	for _, rows := range view.Tables {
+		if !rows.Saved {
+			continue
+		}
+		text = appendRow(text, len(checksums)-1, "    ", table.Row{Key: rows.ID})
+		start := len(text)
+		text = appendTable(text, rows)
+		if e.sums[rows.ID].rows != rows {
+			e.sums[rows.ID] = tableSum{rows, checksum(text[start:])}
+		}
+		checksums = append(checksums, table.Row{Key: rows.ID, JSON: []byte(e.sums[rows.ID].sum)})
+	}
+
+	text = fmt.Appendf(closeObject(text, "  "), ",\n  \"extensions\": %s,\n  \"checksums\": {", e.extensions)
+	for i, row := range checksums {
+		text = appendRow(text, i, "    ", row)
+	}
+	e.text = append(closeObject(text, "  "), "\n}\n"...)
+	return e.text, checksums
+}
+
+func appendTable(text []byte, rows table.Rows) []byte {
+	text = append(text, '{')
+	i := 0
+	for row := range rows.All() {
+		text = appendRow(text, i, "      ", row)
+		i++
+	}
+	return closeObject(text, "    ")
+}
+
+func appendRow(text []byte, i int, indent string, row table.Row) []byte {
+	if i > 0 {
+		text = append(text, ',')
+	}
+	text = append(append(text, '\n'), indent...)
+	return append(append(row.AppendKey(text), ": "...), row.JSON...)
+}
+
+func closeObject(text []byte, indent string) []byte {
+	if text[len(text)-1] != '{' {
+		text = append(append(text, '\n'), indent...)
+	}
+	return append(text, '}')
+}
+
+// checksum returns a JSON string.
+func checksum(parts ...[]byte) string {
+	h := sha256.New()
+	for _, part := range parts {
+		h.Write(part)
+	}
+	return `"` + hex.EncodeToString(h.Sum(nil)) + `"`
+}

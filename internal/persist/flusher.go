@@ -1,0 +1,205 @@
+package persist
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"driftlands/internal/disk"
+	"driftlands/internal/table"
+)
+
+const (
+	firstRetry = 50 * time.Millisecond
+	lastRetry  = time.Second
+)
+
+// A Policy is when and how a Flusher writes.
+type Policy struct {
+	Debounce time.Duration
+	Deadline time.Duration
+	Backups  int
+}
+
+// Durable is how much of a run is on disk.
+type Durable struct {
+	Drain   int64 // every saved change up to this drain survives a power cut
+	Flushes int64 // how many have succeeded
+	Failing bool  // the last one did not
+}
+
+// A Flusher writes views behind the loop's back.
+//
+// It holds at most two: the one being written and the newest since, which
+// replaces any other that was waiting, as each is the whole world. Its mutex is
+// never held across a disk operation or a log line, so EndOfDrain and Durable
+// cannot be kept waiting. One goroutine at a time calls the other methods.
+type Flusher struct {
+	folder  Folder
+	encoder *Encoder
+	policy  Policy
+	log     zerolog.Logger
+	wake    chan struct{}
+
+	mu               sync.Mutex
+	running, waiting *job
+	status           Durable // whose Drain is the last that ended
+
+	lastProblem, lastWarning string // each is logged once, not at every attempt
+}
+
+// A job is a view, and the oldest change in it that is not on disk.
+type job struct {
+	view      table.View
+	oldest    int64
+	confirmed time.Time
+	late      bool // and logged as such
+}
+
+// NewFlusher returns a flusher with nothing to write.
+func NewFlusher(folder Folder, encoder *Encoder, policy Policy, log zerolog.Logger) *Flusher {
+	return &Flusher{folder: folder, encoder: encoder, policy: policy, log: log, wake: make(chan struct{}, 1)}
+}
+
+// EndOfDrain takes every commit, once clients have been told of it at now.
+func (f *Flusher) EndOfDrain(commit table.Commit, now time.Time) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.status.Drain = commit.Drain
+	if !commit.Unsaved {
+		return
+	}
+	if f.waiting == nil {
+		f.waiting = &job{oldest: commit.Drain, confirmed: now}
+	}
+	f.waiting.view = commit.View
+	select {
+	case f.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Durable returns the drain before the oldest change that is not on disk, or
+// the last drain if all are.
+func (f *Flusher) Durable() Durable {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	status := f.status
+	if j := cmp.Or(f.running, f.waiting); j != nil {
+		status.Drain = j.oldest - 1
+	}
+	return status
+}
+
+// Run flushes whatever is handed over until ctx ends. It finishes the write in progress.
+func (f *Flusher) Run(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-f.wake:
+		}
+		if sleep(ctx, f.debounceLeft()) {
+			_ = f.Insist(ctx) // it fails only when ctx has ended
+		}
+	}
+}
+
+func (f *Flusher) debounceLeft() time.Duration {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.waiting == nil {
+		return 0
+	}
+	return time.Until(f.waiting.confirmed.Add(f.policy.Debounce))
+}
+
+// Insist flushes, and retries until that succeeds or ctx ends.
+func (f *Flusher) Insist(ctx context.Context) error {
+	for pause := firstRetry; ; pause = min(2*pause, lastRetry) {
+		if err := f.Flush(); err == nil || !sleep(ctx, pause) {
+			return err
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) (whole bool) {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+// Flush makes one attempt to write the waiting view, if there is one.
+func (f *Flusher) Flush() error {
+	f.mu.Lock()
+	j := f.waiting
+	f.running, f.waiting = j, nil
+	f.mu.Unlock()
+	if j == nil {
+		return nil
+	}
+
+	stopWatching := f.watchDeadline(j)
+	warning, err := f.folder.Write(f.encoder.Encode(j.view), f.policy.Backups)
+	stopWatching()
+
+	f.mu.Lock()
+	f.running, f.status.Failing = nil, err != nil
+	if err == nil {
+		f.status.Flushes++
+	} else {
+		if f.waiting != nil {
+			j.view = f.waiting.view
+		}
+		f.waiting = j
+	}
+	f.mu.Unlock()
+
+	err = disk.Explain(err)
+	f.logAttempt(disk.Explain(warning), err)
+	return err
+}
+
+// watchDeadline logs a late flush even if the disk never answers.
+func (f *Flusher) watchDeadline(j *job) (stop func()) {
+	deadline := j.confirmed.Add(f.policy.Debounce + f.policy.Deadline)
+	check := sync.OnceFunc(func() {
+		if !j.late && !time.Now().Before(deadline) {
+			j.late = true
+			f.log.Warn().Int64("lastDurableDrain", j.oldest-1).Int64("waitedMs", time.Since(j.confirmed).Milliseconds()).
+				Int64("flushDeadlineMs", f.policy.Deadline.Milliseconds()).Msg("save flush late")
+		}
+	})
+	timer := time.AfterFunc(time.Until(deadline), check)
+	return func() {
+		timer.Stop()
+		check()
+	}
+}
+
+func (f *Flusher) logAttempt(warning, err error) {
+	if changed(&f.lastProblem, err) {
+		if err != nil {
+			f.log.Error().Err(err).Msg("save flush failed")
+		} else {
+			f.log.Info().Msg("save flush recovered")
+		}
+	}
+	if err == nil && changed(&f.lastWarning, warning) && warning != nil {
+		f.log.Warn().Err(warning).Msg("the world is saved, but its backups were not renewed")
+	}
+}
+
+func changed(last *string, err error) bool {
+	was := *last
+	if *last = ""; err != nil {
+		*last = err.Error()
+	}
+	return *last != was
+}

@@ -1,0 +1,143 @@
+package persist
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"driftlands/internal/disk"
+	"driftlands/internal/jsonfile"
+)
+
+const (
+	liveName     = "save.json"
+	previousName = "save.prev.tmp"
+	backupName   = "save.%d.json"
+	savePerm     = 0o644
+)
+
+// A Folder is where one world's save and its backups are.
+type Folder struct {
+	FS  disk.FS
+	Dir string
+}
+
+// Path returns the path of a file in the folder.
+func (f Folder) Path(name string) string { return filepath.Join(f.Dir, name) }
+
+func (f Folder) backup(n int) string { return f.Path(fmt.Sprintf(backupName, n)) }
+
+// candidates lists the files that may be loaded, newest first. A temporary file never is.
+func (f Folder) candidates() ([]string, error) {
+	entries, err := f.FS.List(f.Dir)
+	age := map[string]int{}
+	for _, entry := range entries {
+		path, n := f.Path(entry.Name), 0
+		if _, err := fmt.Sscanf(entry.Name, backupName, &n); err == nil && n > 0 && path == f.backup(n) || entry.Name == liveName {
+			age[path] = n
+		}
+	}
+	return slices.SortedFunc(maps.Keys(age), func(a, b string) int { return cmp.Compare(age[a], age[b]) }), err
+}
+
+// Identify returns the id and name of the world in a folder without loading
+// it, so it also works on most damaged and newer saves. They are "" if no file tells.
+func (f Folder) Identify() (id, name string) {
+	paths, _ := f.candidates()
+	for _, path := range paths {
+		raw, _ := f.FS.ReadFile(path, MaxBytes)
+		file, _ := jsonfile.New(path, raw)
+		found := skim(file.Text, "worldId", "worldName")
+		if found["worldId"].Kind() != '"' {
+			continue
+		}
+		if found["worldName"].Kind() == '"' {
+			name = strings.ToValidUTF8(found["worldName"].String(), "?")
+		}
+		return strings.ToValidUTF8(found["worldId"].String(), "?"), name
+	}
+	return "", ""
+}
+
+// Write makes text the live save, and the save before it the first of so many
+// backups.
+//
+// After success, text survives a power cut. After a failure, save.json is the
+// old save or the new one, whole, and no backup has moved. Trouble with the
+// backups alone is only a warning: it must not keep the world from being saved.
+func (f Folder) Write(text []byte, backups int) (warning, err error) {
+	if len(text) > MaxBytes {
+		return nil, fmt.Errorf("the save would be larger than the limit of %d MiB", MaxBytes>>20)
+	}
+	live := f.Path(liveName)
+	if err := disk.WriteFresh(f.FS, live+".tmp", text, savePerm); err != nil {
+		return nil, err
+	}
+	warning = f.keepPrevious()
+	if err := disk.Publish(f.FS, live+".tmp", live); err != nil {
+		return nil, err
+	}
+	if errors.Is(warning, fs.ErrNotExist) {
+		return nil, nil // there was no save before this one
+	}
+	if warning == nil {
+		warning = f.rotate(backups)
+	}
+	return warning, nil
+}
+
+// keepPrevious gives the live save a second name, so that it never has none.
+func (f Folder) keepPrevious() error {
+	live, previous := f.Path(liveName), f.Path(previousName)
+	if err := f.FS.Remove(previous); err != nil {
+		return err
+	}
+	if f.FS.Link(live, previous) == nil {
+		return nil
+	}
+	text, err := f.FS.ReadFile(live, MaxBytes)
+	if err != nil {
+		return err
+	}
+	return disk.WriteFresh(f.FS, previous, text, savePerm)
+}
+
+// rotate shifts the backups oldest first, so that none is overwritten before it
+// has moved. It stops at a gap, which an interrupted rotation leaves.
+func (f Folder) rotate(backups int) error {
+	present, err := f.candidates()
+	if err != nil {
+		return err
+	}
+	last := 1
+	for last < backups && slices.Contains(present, f.backup(last)) {
+		last++
+	}
+	for n := last; n > 1; n-- {
+		if err := f.FS.Rename(f.backup(n-1), f.backup(n)); err != nil {
+			return err
+		}
+	}
+	return f.FS.Rename(f.Path(previousName), f.backup(1))
+}
+
+// SetAside renames a damaged file, so that it is never overwritten or rotated away.
+func (f Folder) SetAside(path string, now time.Time) (newPath string, err error) {
+	entries, err := f.FS.List(f.Dir)
+	if err != nil {
+		return "", err
+	}
+	taken := func(e disk.Entry) bool { return f.Path(e.Name) == newPath }
+	base := path + ".unreadable-" + now.UTC().Format("20060102T150405Z")
+	newPath = base
+	for n := 2; slices.ContainsFunc(entries, taken); n++ {
+		newPath = fmt.Sprintf("%s-%d", base, n)
+	}
+	return newPath, disk.Publish(f.FS, path, newPath)
+}

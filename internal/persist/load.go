@@ -1,0 +1,209 @@
+package persist
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"driftlands/internal/disk"
+	"driftlands/internal/jsonfile"
+	"driftlands/internal/table"
+	"driftlands/internal/tide"
+)
+
+// ErrNoWholeSave marks a world that has nothing to be loaded from.
+var ErrNoWholeSave = errors.New("there is no whole save")
+
+// A World is the owners of the saved tables.
+type World interface {
+	Tables() *table.Set
+	Saved() []table.Owned
+	Begin(seed uint64, clock tide.Clock, counters table.Counters)
+	RaiseCounters(*table.Report)
+}
+
+// A Loader makes worlds from saves.
+type Loader[W World] struct {
+	// Empty makes a world without rows. Each file gets its own, so that nothing
+	// of a damaged one is left in the result.
+	Empty         func() W
+	ConfigVersion int64
+	Tide          tide.Settings
+	Now           int64
+}
+
+// Loaded is a reconciled world, whose first Commit is still to be made.
+type Loaded[W World] struct {
+	World   W
+	Header  Header
+	Encoder *Encoder
+	Report  table.Report
+	From    string   // the path of the file
+	Skipped []Damage // the files that would have come before it
+}
+
+// Damage is why a file could not be used.
+type Damage struct {
+	Path    string
+	Missing bool
+	Problem error
+}
+
+// Load picks the newest whole file of a folder, and loads it. It writes nothing.
+func (l Loader[W]) Load(folder Folder) (*Loaded[W], error) {
+	paths, err := folder.candidates()
+	if err != nil {
+		return nil, disk.Explain(err)
+	}
+	var skipped []Damage
+	if live := folder.Path(liveName); !slices.Contains(paths, live) {
+		skipped = []Damage{{live, true, fmt.Errorf("%s is missing", live)}}
+	}
+	for _, path := range paths {
+		raw, err := folder.FS.ReadFile(path, MaxBytes)
+		if errors.Is(err, disk.ErrTooLarge) {
+			return nil, fmt.Errorf("%w: %s is larger than the limit of %d MiB. Move it away to load a backup instead", ErrNoWholeSave, path, MaxBytes>>20)
+		} else if err != nil {
+			return nil, fmt.Errorf("reading the save: %w", disk.Explain(err))
+		}
+		loaded, err := l.Decode(path, raw)
+		if errors.Is(err, ErrVersion) {
+			return nil, err
+		} else if err == nil {
+			loaded.Skipped = skipped
+			return loaded, nil
+		}
+		skipped = append(skipped, Damage{Path: path, Problem: err})
+	}
+	var problems strings.Builder
+	for _, damage := range skipped {
+		fmt.Fprintf(&problems, "\n  %v", damage.Problem)
+	}
+	return nil, fmt.Errorf("%w in %s:%s\nMend one of these files, or put a good copy in as %s. Nothing was changed", ErrNoWholeSave, folder.Dir, &problems, liveName)
+}
+
+// New makes a world that has never been played, by the steps of any other load.
+func (l Loader[W]) New(header Header) *Loaded[W] {
+	return l.reconcile(l.Empty(), document{Header: header, Tide: tide.NewClock(l.Now, l.Tide)})
+}
+
+// Decode loads the bytes of one save. Every error but ErrVersion is damage.
+func (l Loader[W]) Decode(path string, raw []byte) (*Loaded[W], error) {
+	file, err := jsonfile.New(path, raw)
+	if err != nil {
+		return nil, err
+	}
+	if err := gate(file, l.ConfigVersion); err != nil {
+		return nil, err
+	}
+	var doc document
+	if err := file.Decode(&doc); err != nil {
+		return nil, err
+	}
+	world := l.Empty()
+	if err := cmp.Or(decodeTables(file, doc, world.Saved()), checkExtensions(file, doc)); err != nil {
+		return nil, err
+	}
+	loaded := l.reconcile(world, doc)
+	loaded.From = path
+	return loaded, nil
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+func decodeTables(file jsonfile.File, doc document, saved []table.Owned) error {
+	var ids []string
+	for _, owned := range saved {
+		ids = append(ids, owned.Table.ID())
+	}
+	for _, id := range sortedKeys(doc.Tables) {
+		if !slices.Contains(ids, id) {
+			return file.Errorf([]string{"tables", id}, "unknown key; allowed here: %s", strings.Join(ids, ", "))
+		}
+	}
+	for _, id := range sortedKeys(doc.Checksums) {
+		if id != headerChecksum && !slices.Contains(ids, id) {
+			return file.Errorf([]string{"checksums", id}, "unknown key; allowed here: %s, %s", headerChecksum, strings.Join(ids, ", "))
+		}
+	}
+	for i, id := range ids {
+		rows, ok := doc.Tables[id]
+		if !ok {
+			return file.Errorf([]string{"tables"}, "the key %q is missing", id)
+		}
+		for _, key := range sortedKeys(rows) {
+			if err := saved[i].Table.Load(key, rows[key]); err != nil {
+				return file.Locate(err, "tables", id, key)
+			}
+		}
+	}
+	return nil
+}
+
+func checkExtensions(file jsonfile.File, doc document) error {
+	for _, name := range sortedKeys(doc.Extensions) {
+		if strings.Trim(string(doc.Extensions[name].Version), "0123456789") != "" {
+			return file.Errorf([]string{"extensions", name, "version"}, "must be a whole number")
+		}
+	}
+	return nil
+}
+
+// reconcile is the steps of a load after the gate, on tables that are all decoded.
+func (l Loader[W]) reconcile(world W, doc document) *Loaded[W] {
+	loaded := &Loaded[W]{World: world, Header: doc.Header, Encoder: newEncoder(doc.Header, doc.Extensions)}
+	report := &loaded.Report
+	verifyChecksums(doc, world.Tables(), loaded.Encoder, report)
+
+	clock := doc.Tide.Advance(l.Now)
+	if behind := clock.LastKnownGoodT - l.Now; behind > 0 {
+		report.Add(table.ClockBehind, table.TideCell, "", fmt.Sprintf("this machine's clock is %d s behind the world's; the tide stands still until it catches up", behind))
+	}
+	if clock = clock.Adopt(l.Tide); clock.EpochIndex != doc.Tide.EpochIndex {
+		report.Add(table.NewEpoch, table.TideCell, "", fmt.Sprintf("socketCount or cycleSecs changed, so epoch %d begins", clock.EpochIndex))
+	}
+	world.Begin(doc.WorldSeed, clock, doc.Counters)
+
+	saved := world.Saved()
+	slices.SortStableFunc(saved, func(a, b table.Owned) int { return cmp.Compare(a.Stage, b.Stage) })
+	for _, owned := range saved {
+		owned.Reconcile(report)
+	}
+	world.RaiseCounters(report)
+	for _, name := range sortedKeys(doc.Extensions) {
+		report.Add(table.Unrecognised, "extensions", name, "this server does not know it, and keeps it as it is")
+	}
+	closeRegistry(saved)
+	return loaded
+}
+
+// verifyChecksums hashes our own encoding of what was read, so layout does not count.
+func verifyChecksums(doc document, tables *table.Set, encoder *Encoder, report *table.Report) {
+	if len(doc.Checksums) == 0 {
+		return
+	}
+	table.NewCell[tide.Clock](tables, table.TideCell).Put(doc.Tide)
+	table.NewCell[table.Counters](tables, table.CountersCell).Put(doc.Counters)
+	_, actual := encoder.encode(tables.Peek())
+	for _, row := range actual {
+		if sum, ok := doc.Checksums[row.Key]; ok && `"`+sum+`"` != string(row.JSON) {
+			report.Add(table.Edited, row.Key, "", "its checksum does not match")
+		}
+	}
+}
+
+// closeRegistry guards the rule that only harvest diffs ever go stale.
+func closeRegistry(saved []table.Owned) {
+	var droppable []string
+	for _, owned := range saved {
+		if owned.Class == table.Droppable {
+			droppable = append(droppable, owned.Table.ID())
+		}
+	}
+	if !slices.Equal(droppable, []string{"harvestDiffs"}) {
+		panic(fmt.Sprintf("the one droppable table must be harvestDiffs, not %q", droppable))
+	}
+}

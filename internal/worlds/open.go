@@ -1,0 +1,105 @@
+package worlds
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"driftlands/internal/access"
+	"driftlands/internal/disk"
+	"driftlands/internal/game"
+	"driftlands/internal/persist"
+	"driftlands/internal/table"
+)
+
+// A Loader makes games from saves.
+type Loader = persist.Loader[*game.Game]
+
+// NewLoader returns the loader for games with these options, at the time now.
+func NewLoader(options game.Options, now time.Time) Loader {
+	return Loader{
+		Empty:         func() *game.Game { return game.New(options) },
+		ConfigVersion: options.Content.Rules.ConfigVersion,
+		Tide:          options.Tide,
+		Now:           now.Unix(),
+	}
+}
+
+// A World is one that this process has locked and loaded. Close releases it.
+type World struct {
+	*persist.Loaded[*game.Game]
+	io.Closer
+	Folder persist.Folder
+	Access *access.List
+}
+
+// Open locks and loads a world. If it refuses the save, it has changed no file.
+// An invite other than "" becomes the standing one.
+func Open(folder persist.Folder, loader Loader, invite string, log zerolog.Logger) (*World, error) {
+	lock, err := takeLock(folder.FS, folder.Path("lock"))
+	if err != nil {
+		return nil, fmt.Errorf("opening the world: %w", disk.Explain(err))
+	}
+	w := &World{Closer: lock, Folder: folder}
+	if err := w.load(loader, invite, log); err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	return w, nil
+}
+
+func takeLock(fsys disk.FS, path string) (io.Closer, error) {
+	lock, err := fsys.Lock(path)
+	if errors.Is(err, disk.ErrLocked) {
+		return nil, fmt.Errorf("%w in %s; stop that one first", ErrInUse, filepath.Dir(path))
+	}
+	return lock, err
+}
+
+func (w *World) load(loader Loader, invite string, log zerolog.Logger) (err error) {
+	if w.Loaded, err = loader.Load(w.Folder); err != nil {
+		return err
+	}
+	// A run that died just after creating the world may not have synced its name.
+	if err := w.Folder.FS.SyncDir(filepath.Dir(w.Folder.Dir)); err != nil {
+		return fmt.Errorf("opening the world: %w", disk.Explain(err))
+	}
+	for _, damage := range w.Skipped {
+		event := log.Error().Err(damage.Problem).Str("unusable", damage.Path).Str("loaded", w.From)
+		if !damage.Missing {
+			aside, err := w.Folder.SetAside(damage.Path, time.Unix(loader.Now, 0))
+			if err != nil {
+				return fmt.Errorf("setting a damaged save aside: %w", disk.Explain(err))
+			}
+			event.Str("keptAs", aside)
+		}
+		event.Msg("a save could not be used, so an older backup was loaded")
+	}
+	w.logReport(log)
+	w.Access, err = access.Open(w.Folder.FS, w.Folder.Path(access.FileName), invite, log)
+	return err
+}
+
+func (w *World) logReport(log zerolog.Logger) {
+	counts := map[table.Kind]int{}
+	var edited []string
+	for _, f := range w.Report {
+		counts[f.Kind]++
+		switch f.Kind {
+		case table.Edited:
+			edited = append(edited, f.Table)
+		case table.ClockBehind, table.NewEpoch:
+			log.Warn().Msg(f.Detail)
+		default:
+			log.Debug().Str("kind", string(f.Kind)).Str("table", f.Table).Str("key", f.Key).Str("detail", f.Detail).Msg("finding")
+		}
+	}
+	if len(edited) > 0 {
+		log.Warn().Str("file", w.From).Strs("tables", edited).Msg("checksums do not match; that is fine if you edited the save")
+	}
+	log.Info().Str("worldId", string(w.Header.WorldID)).Str("worldName", w.Header.WorldName).
+		Str("file", w.From).Interface("findings", counts).Msg("world loaded")
+}
