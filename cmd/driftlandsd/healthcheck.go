@@ -1,0 +1,48 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+)
+
+func newHealthcheck() *cobra.Command {
+	c := &cobra.Command{
+		Use:     "healthcheck",
+		Short:   "Exit 0 if the server on this machine is ticking",
+		Example: "  driftlandsd healthcheck --listen :9000",
+		Args:    cobra.NoArgs,
+		RunE: runs(func(c *cobra.Command, _ []string) error {
+			settings, err := loadSettings(c)
+			if err != nil {
+				return err
+			}
+			host, port, _ := net.SplitHostPort(string(settings.Host.Listen)) // it has been checked
+			if port == "0" {
+				return settingsError{errors.New("--listen: name the port that the server picked, not 0")}
+			}
+			if host == "" || net.ParseIP(host).IsUnspecified() {
+				host = "127.0.0.1"
+			}
+			url := "http://" + net.JoinHostPort(host, port) + "/healthz"
+			direct := http.Client{Timeout: 3 * time.Second, Transport: &http.Transport{}} // never through a proxy
+			response, err := direct.Get(url)
+			if err != nil {
+				return fmt.Errorf("the server does not answer: %w", err)
+			}
+			defer response.Body.Close()
+			if response.StatusCode != http.StatusOK {
+				return fmt.Errorf("%s answers %d", url, response.StatusCode)
+			}
+			return report(c, map[string]bool{"ok": true}, func(w io.Writer) { fmt.Fprintln(w, "ok") })
+		}),
+	}
+	addHostFlags(c, "listen")
+	addJSONFlag(c)
+	return c
+}

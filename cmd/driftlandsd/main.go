@@ -1,0 +1,98 @@
+// Driftlandsd is the dedicated server of Driftlands.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"driftlands/internal/persist"
+	"driftlands/internal/worlds"
+)
+
+// The exit codes.
+const (
+	exitFailed = iota + 1
+	exitUsage
+	exitVersion
+	exitNoWholeSave
+	exitInUse
+)
+
+func main() {
+	command, err := newRoot().ExecuteC()
+	if err == nil {
+		return
+	}
+	if _, logged := errors.AsType[loggedError](err); !logged {
+		fmt.Fprintln(os.Stderr, "driftlandsd:", err)
+	}
+	if _, ran := errors.AsType[runError](err); !ran {
+		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", command.CommandPath())
+	}
+	os.Exit(exitCode(err))
+}
+
+func newRoot() *cobra.Command {
+	root := group("driftlandsd", "The dedicated server of Driftlands",
+		newServe(), newWorld(), newTide(), newConfig(), newHealthcheck(), newVersion())
+	root.Long = root.Short + ".\n\nEvery flag that is a setting also has a variable: --data-dir is DRIFTLANDS_DATA_DIR."
+	root.Example = "  driftlandsd serve"
+	root.Version, root.SilenceErrors, root.SilenceUsage = version, true, true
+	root.PersistentFlags().String("data-dir", "", "the folder for worlds and settings (default: Driftlands in your data folder)")
+	root.PersistentFlags().String("config-dir", "", "the folder for settings (default: config in the data folder)")
+	root.InitDefaultCompletionCmd()
+	for _, c := range root.Commands() {
+		if c.HasSubCommands() {
+			c.Args, c.RunE = root.Args, root.RunE
+		}
+	}
+	return root
+}
+
+// group makes a command that only holds others. Left to itself, cobra would
+// answer a mistyped subcommand with its help and exit 0.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	c := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(c *cobra.Command, _ []string) error { return c.Help() }}
+	c.AddCommand(commands...)
+	return c
+}
+
+type (
+	// A runError comes from a command that ran. Any other is cobra's, about usage.
+	runError struct{ error }
+	// A settingsError is the operator's to mend.
+	settingsError struct{ error }
+	// A loggedError is in the log already.
+	loggedError struct{ error }
+)
+
+func (e runError) Unwrap() error    { return e.error }
+func (e loggedError) Unwrap() error { return e.error }
+
+func runs(run func(c *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(c *cobra.Command, args []string) error {
+		if err := run(c, args); err != nil {
+			return runError{err}
+		}
+		return nil
+	}
+}
+
+func exitCode(err error) int {
+	_, ran := errors.AsType[runError](err)
+	_, badSettings := errors.AsType[settingsError](err)
+	switch {
+	case !ran, badSettings, errors.Is(err, worlds.ErrChoice):
+		return exitUsage
+	case errors.Is(err, persist.ErrVersion):
+		return exitVersion
+	case errors.Is(err, persist.ErrNoWholeSave):
+		return exitNoWholeSave
+	case errors.Is(err, worlds.ErrInUse):
+		return exitInUse
+	}
+	return exitFailed
+}

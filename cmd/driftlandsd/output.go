@@ -1,0 +1,41 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+)
+
+func addJSONFlag(c *cobra.Command) { c.Flags().Bool("json", false, "print one JSON value") }
+
+// report prints value for scripts, or else lets forPeople write, in tab-separated columns.
+func report(c *cobra.Command, value any, forPeople func(io.Writer)) error {
+	text, _ := given(c, "json")
+	if asJSON, _ := strconv.ParseBool(text); asJSON {
+		_, err := fmt.Fprintf(c.OutOrStdout(), "%s\n", indented(value))
+		return err
+	}
+	columns := tabwriter.NewWriter(c.OutOrStdout(), 0, 0, 2, ' ', 0)
+	forPeople(columns)
+	return columns.Flush()
+}
+
+func indented(value any) []byte {
+	// A path need not be UTF-8, and nothing else can fail.
+	text, _ := json.Marshal(value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+	return text
+}
+
+// printable keeps text from a save or a folder's name from steering the terminal.
+func printable(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) }) {
+		return strconv.QuoteToGraphic(text)
+	}
+	return text
+}

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"driftlands/internal/persist"
+	"driftlands/internal/protocol"
+)
+
+const version = "0.1.0"
+
+func newVersion() *cobra.Command {
+	c := &cobra.Command{
+		Use:     "version",
+		Short:   "Print the versions of this build",
+		Example: "  driftlandsd version --json",
+		Args:    cobra.NoArgs,
+		RunE: runs(func(c *cobra.Command, _ []string) error {
+			versions := map[string]any{"version": version, "protocol": protocol.Version, "saveFormatVersion": persist.FormatVersion}
+			return report(c, versions, func(w io.Writer) {
+				fmt.Fprintf(w, "driftlandsd %s (protocol %d, save format %d)\n", version, protocol.Version, persist.FormatVersion)
+			})
+		}),
+	}
+	addJSONFlag(c)
+	return c
+}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"driftlands/internal/jsonfile"
+	"driftlands/internal/worlds"
+)
+
+func newWorld() *cobra.Command {
+	return group("world", "Create and list worlds", newWorldCreate(), newWorldList())
+}
+
+// newSeed draws one that JavaScript and jq do not round.
+func newSeed() uint64 { return rand.Uint64N(jsonfile.MaxInteger) }
+
+func newWorldCreate() *cobra.Command {
+	var plan worlds.Plan
+	c := &cobra.Command{
+		Use:     "create",
+		Short:   "Make a new world",
+		Example: "  driftlandsd world create --name winter --seed 42",
+		Args:    cobra.NoArgs,
+		RunE: runs(func(c *cobra.Command, _ []string) error {
+			plan.Name = strings.TrimSpace(plan.Name)
+			if c.Flags().Changed("name") && !isWorldName(plan.Name) {
+				return settingsError{errors.New("--name: must have 1 to 64 characters, and no control characters")}
+			}
+			if !c.Flags().Changed("seed") {
+				plan.Seed = newSeed()
+			}
+			s, err := loadSetup(c)
+			if err != nil {
+				return err
+			}
+			entry, err := dataDir(s.Settings).Create(plan, s.loader())
+			if err != nil {
+				return err
+			}
+			choice := entry.WorldName
+			if found, _ := dataDir(s.Settings).Find(choice); found != entry {
+				choice = entry.WorldID // another world has this name
+			}
+			return report(c, entry, func(w io.Writer) {
+				fmt.Fprintf(w, "Made the world %q in %s\nTo host it, add --world %q to driftlandsd serve.\n", entry.WorldName, printable(entry.Path), choice)
+			})
+		}),
+	}
+	c.Flags().StringVar(&plan.Name, "name", "", "the world's name (default: home, home-2, ...)")
+	c.Flags().Uint64Var(&plan.Seed, "seed", 0, "decides which lands the tide brings (default: random)")
+	addJSONFlag(c)
+	return c
+}
+
+func isWorldName(name string) bool {
+	n := utf8.RuneCountInString(name)
+	return 1 <= n && n <= 64 && utf8.ValidString(name) && !strings.ContainsFunc(name, unicode.IsControl)
+}
+
+func newWorldList() *cobra.Command {
+	c := &cobra.Command{
+		Use:     "list",
+		Short:   "List the worlds in the data folder",
+		Example: "  driftlandsd world list --json",
+		Args:    cobra.NoArgs,
+		RunE: runs(func(c *cobra.Command, _ []string) error {
+			settings, err := loadSettings(c)
+			if err != nil {
+				return err
+			}
+			entries, err := dataDir(settings).List()
+			if err != nil {
+				return err
+			}
+			return report(c, entries, func(w io.Writer) {
+				if len(entries) == 0 {
+					fmt.Fprintf(w, "There is no world in %s yet. driftlandsd serve makes one.\n", printable(settings.Host.DataDir))
+					return
+				}
+				fmt.Fprintln(w, "NAME\tID\tFOLDER")
+				for _, e := range entries {
+					fmt.Fprintf(w, "%s\t%s\t%s\n", printable(e.WorldName), printable(cmp.Or(e.WorldID, "(no readable save)")), printable(e.Path))
+				}
+			})
+		}),
+	}
+	addJSONFlag(c)
+	return c
+}

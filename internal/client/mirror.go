@@ -1,0 +1,83 @@
+package client
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/go-json-experiment/json"
+
+	"driftlands/internal/protocol"
+)
+
+// A Mirror is the tables as one client knows them: a welcome, and every tick since.
+type Mirror struct {
+	Welcome protocol.Welcome
+	protocol.Progress
+
+	tables      protocol.Tables
+	motionDrain map[string]int64 // when each motion row was true
+}
+
+// NewMirror starts from a welcome.
+func NewMirror(message []byte) (*Mirror, error) {
+	m := &Mirror{motionDrain: map[string]int64{}}
+	if err := json.Unmarshal(message, &m.Welcome); err != nil || m.Welcome.Type != "welcome" {
+		return nil, fmt.Errorf("the first message is no welcome: %.80q (%v)", message, err)
+	}
+	m.Progress, m.tables, m.Welcome.Snapshot.Tables = m.Welcome.Progress, m.Welcome.Snapshot.Tables, nil
+	for id := range m.tables["motion"] {
+		m.motionDrain[id] = m.Drain
+	}
+	return m, nil
+}
+
+// Apply takes the next message. One of an unknown type gives an empty tick.
+func (m *Mirror) Apply(message []byte) (protocol.Tick, error) {
+	var tick protocol.Tick
+	if err := json.Unmarshal(message, &tick); err != nil || tick.Type != "tick" {
+		return protocol.Tick{}, err
+	}
+	if tick.Drain <= m.Drain {
+		return tick, fmt.Errorf("drain %d came after drain %d", tick.Drain, m.Drain)
+	}
+	m.Progress = tick.Progress
+	for id, rows := range tick.Changes {
+		for key, row := range rows {
+			if row.Kind() == 'n' {
+				delete(m.tables[id], key)
+			} else if m.tables[id] != nil {
+				m.tables[id][key] = row
+			}
+		}
+	}
+	for id := range tick.Changes["motion"] {
+		m.motionDrain[id] = tick.Drain
+	}
+	return tick, nil
+}
+
+// Row decodes one row into what v points to, and reports whether it exists.
+func (m *Mirror) Row(table, key string, v any) bool {
+	row, ok := m.tables[table][key]
+	return ok && json.Unmarshal(row, v) == nil
+}
+
+// Motion returns an actor's x, y, vx and vy as of the mirror's drain.
+func (m *Mirror) Motion(actorID string) (row [4]int64, ok bool) {
+	ok = m.Row("motion", actorID, &row)
+	elapsed := m.Drain - m.motionDrain[actorID]
+	return [4]int64{row[0] + elapsed*row[2], row[1] + elapsed*row[3], row[2], row[3]}, ok
+}
+
+// Tables returns a copy of the tables, as a welcome at the mirror's drain would have them.
+func (m *Mirror) Tables() protocol.Tables {
+	tables := protocol.Tables{}
+	for id, rows := range m.tables {
+		tables[id] = maps.Clone(rows)
+	}
+	for id := range tables["motion"] {
+		row, _ := m.Motion(id)
+		tables["motion"][id] = fmt.Appendf(nil, "[%d,%d,%d,%d]", row[0], row[1], row[2], row[3])
+	}
+	return tables
+}

@@ -1,0 +1,113 @@
+// Package host is where the running parts meet: boot, tick and stop. The
+// goroutine that calls Run owns the world; everything else hands it inputs or
+// takes immutable views from it.
+package host
+
+import (
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"driftlands/internal/access"
+	"driftlands/internal/config"
+	"driftlands/internal/drain"
+	"driftlands/internal/game"
+	"driftlands/internal/jsonfile"
+	gamenet "driftlands/internal/net"
+	"driftlands/internal/persist"
+	"driftlands/internal/protocol"
+	"driftlands/internal/table"
+	"driftlands/internal/worlds"
+)
+
+const (
+	// senderShare is above the burst of commands that a connection is allowed,
+	// so only one that is flooding ever waits for the next drain.
+	senderShare = 512
+	// stallLimit is how long the loop can go without a tick and still be healthy.
+	stallLimit = 2 * time.Second
+)
+
+// A Host runs one world.
+type Host struct {
+	settings config.Settings
+	log      zerolog.Logger
+	world    *worlds.World
+
+	queue   *drain.Queue[protocol.ConnectionID, protocol.Input]
+	game    *game.Game
+	tables  *table.Set
+	clients *gamenet.Hub
+	saves   *persist.Flusher
+
+	latest   atomic.Pointer[pulse]
+	stopping atomic.Bool
+}
+
+// A pulse is what other goroutines may know of the last tick.
+type pulse struct {
+	at    time.Time
+	drain int64
+	view  table.View
+}
+
+// New returns a host for a world that has just been loaded.
+func New(world *worlds.World, settings config.Settings, version string, log zerolog.Logger) *Host {
+	return &Host{
+		settings: settings, log: log, world: world,
+		queue:  drain.New[protocol.ConnectionID, protocol.Input](senderShare),
+		game:   world.World,
+		tables: world.World.Tables(),
+		clients: gamenet.NewHub(protocol.Welcome{
+			Server:  version,
+			Content: jsonfile.Encode(world.World.ClientContent()),
+			Snapshot: protocol.Snapshot{
+				WorldID: string(world.Header.WorldID), WorldName: world.Header.WorldName,
+				WorldSeed: world.Header.WorldSeed, ConfigVersion: world.Header.ConfigVersion,
+			},
+		}),
+		saves: persist.NewFlusher(world.Folder, world.Encoder, persist.Policy{
+			Debounce: time.Duration(settings.Save.SaveDebounceMs) * time.Millisecond,
+			Deadline: time.Duration(settings.Save.FlushDeadlineMs) * time.Millisecond,
+			Backups:  settings.Save.BackupCopies,
+		}, log),
+	}
+}
+
+// tick is one drain. It waits for no disk, socket or log.
+func (h *Host) tick(now time.Time) {
+	batch := h.queue.Drain()                                                 // what arrived before this tick
+	outcome := h.game.Step(now.Unix(), batch)                                // rules only
+	commit := h.tables.Commit()                                              // encodes the changed rows
+	h.clients.Broadcast(outcome, commit, gamenet.Durable(h.saves.Durable())) // confirmed
+	h.endOfDrain(commit, now)                                                // on its way to being durable
+}
+
+func (h *Host) endOfDrain(commit table.Commit, now time.Time) {
+	h.saves.EndOfDrain(commit, now)
+	h.latest.Store(&pulse{now, commit.Drain, commit.View})
+}
+
+func (h *Host) backend() gamenet.Backend {
+	return gamenet.Backend{Admit: h.admit, Decode: game.Decode, Push: h.queue.Push, Healthy: h.healthy, Ready: h.ready}
+}
+
+func (h *Host) admit(hello protocol.Hello) (string, error) {
+	key := access.KeyOf(hello.Token)
+	_, hasPlayed := h.latest.Load().view.Table(game.PlayersTable).Get(key)
+	switch err := h.world.Access.Admit(key, hello.Invite, hasPlayed, time.Now()); {
+	case errors.Is(err, access.ErrTooFast):
+		return "", protocol.Flooding
+	case err != nil:
+		return "", protocol.NotInvited
+	case hello.ConfigVersion != nil && *hello.ConfigVersion != float64(h.world.Header.ConfigVersion):
+		return "", protocol.ConfigVersion
+	}
+	return key, nil
+}
+
+func (h *Host) healthy() bool { return time.Since(h.latest.Load().at) < stallLimit }
+
+func (h *Host) ready() bool { return h.healthy() && !h.stopping.Load() && !h.saves.Durable().Failing }

@@ -1,0 +1,152 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"runtime/debug"
+	"time"
+
+	"driftlands/internal/game"
+	gamenet "driftlands/internal/net"
+	"driftlands/internal/protocol"
+)
+
+const (
+	tickPeriod = time.Second / protocol.TickRate
+	maxCatchUp = 5
+	// hangUpLimit bounds the wait for connections after the final flush. Only one
+	// that is stuck in the disk, being admitted, takes this long.
+	hangUpLimit = 1200 * time.Millisecond
+)
+
+// Boot makes the first flush, which proves that the folder is writable. Call it
+// with the listener open, so that a restart loop on a busy port rotates no backup.
+func (h *Host) Boot(now time.Time) error {
+	h.endOfDrain(h.tables.Commit(), now)
+	if err := h.saves.Flush(); err != nil {
+		return fmt.Errorf("saving to %s: %w", h.world.Folder.Dir, err)
+	}
+	return nil
+}
+
+// Run hosts a booted world until ctx ends. It returns nil only if everything is on disk.
+func (h *Host) Run(ctx context.Context, listener net.Listener) error {
+	ctx, quit := context.WithCancel(ctx)
+	defer quit()
+	server := gamenet.NewServer(h.clients, h.backend(), h.settings.Host.MaxPlayers, h.log)
+	serving := start(func(ctx context.Context) error {
+		defer quit()
+		return server.Run(ctx, listener)
+	})
+	flushing := start(func(ctx context.Context) error {
+		h.saves.Run(ctx)
+		return nil
+	})
+
+	broken := survive(func() {
+		h.loop(ctx)
+		h.log.Info().Msg("stopping")
+		h.lastDrain(time.Now())
+	})
+	h.queue.Close()
+	h.stopping.Store(true)
+	unsaved := h.finalFlush(flushing)
+	h.farewell(time.Now(), errors.Join(broken, unsaved))
+
+	serving.stop()
+	select {
+	case err := <-serving.done:
+		return errors.Join(broken, unsaved, err)
+	case <-time.After(hangUpLimit):
+		return errors.Join(broken, unsaved)
+	}
+}
+
+// A task is a goroutine that has its own time to stop.
+type task struct {
+	stop context.CancelFunc
+	done chan error
+}
+
+func start(run func(context.Context) error) task {
+	ctx, stop := context.WithCancel(context.Background())
+	t := task{stop, make(chan error, 1)}
+	go func() { t.done <- run(ctx) }()
+	return t
+}
+
+// survive turns a panic into an error. The world may then be half changed, but
+// the flusher has only ever been given whole drains.
+func survive(run func()) (err error) {
+	defer func() {
+		if problem := recover(); problem != nil {
+			err = fmt.Errorf("stopped by a bug, please report it: %v\n%s", problem, debug.Stack())
+		}
+	}()
+	run()
+	return nil
+}
+
+// loop keeps a grid on the monotonic clock. After a stall it makes up a few
+// ticks, and lets the rest go.
+func (h *Host) loop(ctx context.Context) {
+	timer := time.NewTimer(tickPeriod)
+	defer timer.Stop()
+	for due := time.Now().Add(tickPeriod); ; due = due.Add(tickPeriod) {
+		if missed := time.Since(due) / tickPeriod; missed >= maxCatchUp {
+			due = due.Add((missed - maxCatchUp + 1) * tickPeriod)
+		}
+		timer.Reset(time.Until(due))
+		select {
+		case <-ctx.Done():
+			return
+		case <-timer.C:
+			h.tick(time.Now())
+		}
+	}
+}
+
+func (h *Host) lastDrain(now time.Time) {
+	h.stopping.Store(true)
+	h.queue.Push("", protocol.Input{Action: game.Stop{}})
+	h.queue.Close()
+	h.tick(now)
+}
+
+// finalFlush waits for the disk, but no longer than the stop time-out.
+func (h *Host) finalFlush(flushing task) error {
+	timeout := h.settings.Host.StopTimeout.Value()
+	slow := time.AfterFunc(2*time.Duration(h.settings.Save.FlushDeadlineMs)*time.Millisecond, func() {
+		h.log.Warn().Stringer("stopTimeout", timeout).Msg("still waiting for the final flush")
+	})
+	defer slow.Stop()
+
+	flushing.stop()
+	final := start(func(ctx context.Context) error {
+		<-flushing.done
+		return h.saves.Insist(ctx)
+	})
+	defer final.stop()
+	select {
+	case err := <-final.done:
+		return err
+	case <-time.After(timeout):
+		return fmt.Errorf("the world was not saved within %v: %s holds it up to drain %d, and what changed from then to drain %d, %v of play, is lost",
+			timeout, h.world.Folder.Dir, h.saves.Durable().Drain, h.latest.Load().drain,
+			time.Duration(h.latest.Load().drain-h.saves.Durable().Drain)*tickPeriod)
+	}
+}
+
+// farewell tells the clients whether everything is durable, and closes them.
+func (h *Host) farewell(now time.Time, failure error) {
+	if failure != nil {
+		h.clients.Shut(protocol.StoppingUnsaved)
+		return
+	}
+	outcome, commit := h.game.Step(now.Unix(), nil), h.tables.Commit()
+	h.clients.Broadcast(outcome, commit, gamenet.Durable{Drain: commit.Drain})
+	h.clients.Shut(protocol.Stopping)
+	h.log.Info().Int64("lastDurableDrain", commit.Drain).Msg("world saved")
+}

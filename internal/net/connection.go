@@ -1,0 +1,139 @@
+package net
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/gorilla/websocket"
+	"golang.org/x/time/rate"
+
+	"driftlands/internal/protocol"
+)
+
+const (
+	helloTimeout   = 5 * time.Second
+	pingInterval   = 10 * time.Second
+	silenceTimeout = 30 * time.Second
+	// closeGrace is how long a closing connection has to take its last messages.
+	closeGrace = time.Second
+
+	commandRate, commandBurst = 120, 240
+	floodRate, floodBurst     = 1200, 2400
+)
+
+// lost is the reason of a connection that can be told nothing more. It is never sent.
+var lost = protocol.Close{Code: websocket.CloseAbnormalClosure, Reason: "Lost"}
+
+// A connection has three goroutines: a reader, a writer, and serve, which
+// outlives both. Whoever finds that it must end closes the outbox.
+type connection struct {
+	server   *Server
+	ws       *websocket.Conn
+	outbox   *Outbox
+	name     string // from the hello, for the log
+	welcomed chan struct{}
+
+	// The reader's.
+	commands, flood *rate.Limiter
+	message         bytes.Buffer
+}
+
+func newConnection(s *Server, ws *websocket.Conn) *connection {
+	return &connection{
+		server: s, ws: ws, welcomed: make(chan struct{}),
+		commands: rate.NewLimiter(commandRate, commandBurst), flood: rate.NewLimiter(floodRate, floodBurst),
+	}
+}
+
+func (c *connection) serve(ctx context.Context) {
+	defer c.ws.Close()
+	defer c.server.lobby.leave(c.ws.NetConn())
+	// Once the server stops, no connection has more than closeGrace.
+	ended := make(chan struct{})
+	defer close(ended)
+	defer context.AfterFunc(ctx, func() { c.cutAfter(closeGrace, ended) })()
+
+	join, err := c.greet()
+	if err != nil {
+		c.server.log.Debug().Err(err).Msg("connection turned away")
+		c.writeClose(reasonOf(err))
+		_ = c.ws.SetReadDeadline(time.Now().Add(closeGrace))
+		c.discardInput()
+		return
+	}
+	c.server.lobby.leave(c.ws.NetConn())
+	c.play(join)
+}
+
+func (c *connection) cutAfter(grace time.Duration, ended <-chan struct{}) {
+	select {
+	case <-ended:
+	case <-time.After(grace):
+		_ = c.ws.Close()
+	}
+}
+
+func reasonOf(err error) protocol.Close {
+	if reason, ok := errors.AsType[protocol.Close](err); ok {
+		return reason
+	}
+	return lost
+}
+
+func (c *connection) greet() (protocol.Join, error) {
+	c.ws.SetReadLimit(protocol.MaxMessageBytes) // past it the library itself closes with 1009
+	c.watchControlFrames()
+	_ = c.ws.SetReadDeadline(time.Now().Add(helloTimeout))
+	message, err := c.next()
+	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
+		err = protocol.TooSlow
+	}
+	if err != nil {
+		return protocol.Join{}, err
+	}
+	hello, err := protocol.ParseHello(message)
+	if err != nil {
+		return protocol.Join{}, err
+	}
+	player, err := c.server.backend.Admit(hello)
+	return protocol.Join{Player: player, Name: hello.Name, Resume: hello.Resume}, err
+}
+
+func (c *connection) play(join protocol.Join) {
+	c.outbox, c.name = c.server.hub.Open(join.Player), join.Name
+	defer c.server.hub.Release(c.outbox)
+	c.push(0, join)
+
+	var both sync.WaitGroup
+	both.Go(func() { c.outbox.Close(reasonOf(c.write())) })
+	both.Go(func() {
+		c.outbox.Close(reasonOf(c.read()))
+		c.discardInput()
+	})
+	<-c.outbox.closed
+	c.push(0, protocol.Leave{})
+	reason := c.outbox.reason // it no longer changes
+	c.server.log.Info().Str("player", join.Player).Int("code", reason.Code).Str("reason", reason.Reason).Msg("connection closed")
+
+	// A slow client has to read through its backlog to learn that it was slow.
+	grace := closeGrace
+	if reason == protocol.TooSlow {
+		grace = silenceTimeout
+	}
+	cut := time.AfterFunc(grace, func() { _ = c.ws.Close() })
+	defer cut.Stop()
+	both.Wait()
+}
+
+func (c *connection) push(seq int64, action any) {
+	c.server.backend.Push(c.outbox.ID, protocol.Input{Connection: c.outbox.ID, Seq: seq, Action: action})
+}
+
+// discardInput reads until the client hangs up. Closing with input unread would
+// reset the connection, and the client might never see why it was closed.
+func (c *connection) discardInput() { _, _ = io.CopyN(io.Discard, c.ws.NetConn(), maxBehindBytes) }

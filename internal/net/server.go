@@ -1,0 +1,106 @@
+package net
+
+import (
+	"context"
+	"errors"
+	"io"
+	stdlog "log"
+	"net"
+	"net/http"
+	"sync"
+
+	"github.com/gorilla/websocket"
+	"github.com/rs/zerolog"
+
+	"driftlands/internal/protocol"
+)
+
+// lobbySlack is the room for strangers, beside every player joining at once.
+const lobbySlack = 256
+
+// A Backend is what a Server serves. Its functions run on connections' goroutines.
+type Backend struct {
+	// Admit returns the player whom a hello stands for, or a protocol.Close.
+	Admit func(protocol.Hello) (player string, err error)
+	// Decode turns a message into an action for the drain.
+	Decode func(kind string, message []byte) any
+	// Push queues an input. It may wait, and reports false once none are taken.
+	Push           func(protocol.ConnectionID, protocol.Input) bool
+	Healthy, Ready func() bool
+}
+
+// A Server is the game's port.
+type Server struct {
+	hub      *Hub
+	backend  Backend
+	log      zerolog.Logger
+	lobby    lobby
+	upgrader websocket.Upgrader
+
+	mu          sync.Mutex // orders connections.Go before connections.Wait
+	connections sync.WaitGroup
+}
+
+// NewServer returns a server that has room for maxPlayers to join at once.
+func NewServer(hub *Hub, backend Backend, maxPlayers int, log zerolog.Logger) *Server {
+	return &Server{hub: hub, backend: backend, log: log, lobby: lobby{limit: maxPlayers + lobbySlack}, upgrader: websocket.Upgrader{
+		HandshakeTimeout: helloTimeout,
+		ReadBufferSize:   1024,
+		WriteBufferSize:  4096,
+		WriteBufferPool:  &sync.Pool{},
+		// No cookie is used, so a foreign page can do nothing that its author could not.
+		CheckOrigin: func(*http.Request) bool { return true },
+	}}
+}
+
+// Run serves until ctx ends or the listener fails. It returns when every
+// connection has ended, so shut the hub first: then each gets a moment to
+// deliver what it holds.
+func (s *Server) Run(ctx context.Context, listener net.Listener) error {
+	mux := http.NewServeMux()
+	mux.Handle("GET /healthz", probe(s.backend.Healthy))
+	mux.Handle("GET /readyz", probe(s.backend.Ready))
+	mux.HandleFunc("GET /ws", func(w http.ResponseWriter, r *http.Request) { s.upgrade(ctx, w, r) })
+	server := &http.Server{
+		Handler:        mux,
+		ConnState:      s.lobby.track,
+		ReadTimeout:    helloTimeout,
+		WriteTimeout:   silenceTimeout,
+		IdleTimeout:    silenceTimeout,
+		MaxHeaderBytes: 32 << 10,
+		ErrorLog:       stdlog.New(s.log, "", 0),
+	}
+	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.connections.Wait()
+	return nil
+}
+
+func (s *Server) upgrade(ctx context.Context, w http.ResponseWriter, r *http.Request) {
+	ws, err := s.upgrader.Upgrade(w, r, nil)
+	if err != nil {
+		return // the upgrader has answered
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if ctx.Err() != nil {
+		_ = ws.Close()
+		return
+	}
+	s.connections.Go(func() { newConnection(s, ws).serve(ctx) })
+}
+
+func probe(ok func() bool) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		if !ok() {
+			http.Error(w, "not ok", http.StatusServiceUnavailable)
+			return
+		}
+		_, _ = io.WriteString(w, "ok\n")
+	}
+}
