@@ -21,8 +21,11 @@ type Mirror struct {
 // NewMirror starts from a welcome.
 func NewMirror(message []byte) (*Mirror, error) {
 	m := &Mirror{motionDrain: map[string]int64{}}
-	if err := json.Unmarshal(message, &m.Welcome); err != nil || m.Welcome.Type != "welcome" {
-		return nil, fmt.Errorf("the first message is no welcome: %.80q (%v)", message, err)
+	if err := json.Unmarshal(message, &m.Welcome); err != nil {
+		return nil, err
+	}
+	if m.Welcome.Type != "welcome" {
+		return nil, fmt.Errorf("the first message is no welcome: %.80q", message)
 	}
 	m.Progress, m.tables, m.Welcome.Snapshot.Tables = m.Welcome.Progress, m.Welcome.Snapshot.Tables, nil
 	for id := range m.tables["motion"] {

@@ -101,10 +101,10 @@ func (s *Settings) overlay(folder fs.FS, name string) error {
 	if err := checkTide(files["tide.json"], s.Tide); err != nil {
 		return err
 	}
-	content, err := readJSON(folder, name, contentDir, slices.Sorted(maps.Keys(s.Content)))
-	if errors.Is(err, fs.ErrNotExist) {
+	if _, err := fs.Lstat(folder, contentDir); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
+	content, err := readJSON(folder, name, contentDir, slices.Sorted(maps.Keys(s.Content)))
 	maps.Copy(s.Content, content)
 	return err
 }
@@ -141,7 +141,7 @@ func readJSON(folder fs.FS, folderName, dir string, allowed []string) (map[strin
 		}
 		raw, err := fs.ReadFile(folder, path.Join(dir, base))
 		if err != nil {
-			return nil, fmt.Errorf("reading %s: %v", name, errors.Unwrap(err))
+			return nil, fmt.Errorf("reading %s: %w", name, errors.Unwrap(err))
 		}
 		if files[base], err = jsonfile.NewCommented(name, raw); err != nil {
 			return nil, err

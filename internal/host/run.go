@@ -125,8 +125,7 @@ func (h *Host) finalFlush(flushing task) error {
 
 	flushing.stop()
 	final := start(func(ctx context.Context) error {
-		<-flushing.done
-		return h.saves.Insist(ctx)
+		return errors.Join(<-flushing.done, h.saves.Insist(ctx))
 	})
 	defer final.stop()
 	select {

@@ -139,7 +139,7 @@ func (f File) offsetOf(path []string) (offset int64) {
 		}
 		offset = dec.InputOffset()
 	}
-	return offset
+	return int64(len(f.Text) - len(bytes.TrimLeft(f.Text[offset:], ", \t\r\n")))
 }
 
 // seek enters the next value and stops before its member called step.

@@ -1,0 +1,17 @@
+FROM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w" -o /image/driftlandsd ./cmd/driftlandsd && mkdir -p /image/data
+
+FROM scratch
+COPY --from=build /image/driftlandsd /driftlandsd
+COPY --from=build --chown=65532:65532 /image/data /data
+USER 65532:65532
+ENV DRIFTLANDS_DATA_DIR=/data
+VOLUME /data
+EXPOSE 7780
+HEALTHCHECK --interval=30s --timeout=5s --start-period=30s CMD ["/driftlandsd", "healthcheck"]
+ENTRYPOINT ["/driftlandsd"]
+CMD ["serve"]

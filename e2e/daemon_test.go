@@ -1,0 +1,136 @@
+// Package e2e tests the real binary, over real sockets and on the real disk.
+package e2e
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+var binary string
+
+func TestMain(m *testing.M) { os.Exit(buildAndRun(m)) }
+
+func buildAndRun(m *testing.M) int {
+	dir, err := os.MkdirTemp("", "driftlandsd")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	_ = os.Chmod(dir, 0o755) // one test runs it as another user
+	if binary = filepath.Join(dir, "driftlandsd"); runtime.GOOS == "windows" {
+		binary += ".exe"
+	}
+	build := exec.Command("go", "build", "-trimpath", "-o", binary, "../cmd/driftlandsd")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		fmt.Printf("%v\n%s", err, out)
+		return 1
+	}
+	return m.Run()
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// command keeps the developer's own settings out.
+func command(args ...string) *exec.Cmd {
+	cmd := exec.Command(binary, args...)
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "DRIFTLANDS_") })
+	return cmd
+}
+
+// newWorld returns a data folder with a world whose first land, at the eastern pier, is a meadow.
+func newWorld(t *testing.T) string {
+	dir := t.TempDir()
+	if out, err := command("world", "create", "--data-dir", dir, "--seed", "7").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return dir
+}
+
+func savePath(t *testing.T, dataDir string) string {
+	paths, _ := filepath.Glob(filepath.Join(dataDir, "worlds", "*", "save.json"))
+	if len(paths) != 1 {
+		t.Fatalf("the saves are %q", paths)
+	}
+	return paths[0]
+}
+
+// A daemon is a running serve.
+type daemon struct {
+	t                     *testing.T
+	cmd                   *exec.Cmd
+	link, address, invite string
+}
+
+func serveCommand(dataDir string, args ...string) *exec.Cmd {
+	return command(append([]string{"serve", "--data-dir", dataDir, "--listen", "127.0.0.1:0"}, args...)...)
+}
+
+func serve(t *testing.T, dataDir string) *daemon {
+	t.Helper()
+	return launch(t, serveCommand(dataDir))
+}
+
+var linkForm = regexp.MustCompile(`^http://(127\.0\.0\.1:\d+)/#invite=(.+)$`)
+
+// launch returns once the link is printed. The log is shown if the test fails.
+func launch(t *testing.T, cmd *exec.Cmd) *daemon {
+	t.Helper()
+	var log strings.Builder
+	if cmd.Stderr == nil {
+		cmd.Stderr = &log
+	}
+	stdout, err := cmd.StdoutPipe()
+	check(t, err)
+	check(t, cmd.Start())
+	d := &daemon{t: t, cmd: cmd}
+	watchdog := time.AfterFunc(4*time.Minute, func() { _ = cmd.Process.Kill() })
+	t.Cleanup(func() {
+		watchdog.Stop()
+		if d.kill(); t.Failed() {
+			t.Logf("the daemon's log:\n%.4000s", &log)
+		}
+	})
+	for lines := bufio.NewScanner(stdout); lines.Scan(); {
+		if match := linkForm.FindStringSubmatch(lines.Text()); match != nil {
+			d.link, d.address, d.invite = match[0], match[1], match[2]
+			return d
+		}
+	}
+	t.Fatal("no link was printed")
+	return nil
+}
+
+func (d *daemon) kill() {
+	_ = d.cmd.Process.Kill()
+	_ = d.cmd.Wait()
+}
+
+func (d *daemon) signal(s os.Signal) {
+	if runtime.GOOS == "windows" {
+		d.t.Skip("Windows cannot send signals")
+	}
+	check(d.t, d.cmd.Process.Signal(s))
+}
+
+// stop expects a clean exit.
+func (d *daemon) stop() {
+	d.t.Helper()
+	d.signal(syscall.SIGTERM)
+	check(d.t, d.cmd.Wait())
+}

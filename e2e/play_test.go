@@ -1,0 +1,89 @@
+package e2e
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"driftlands/internal/protocol"
+)
+
+func TestTwoFriendsStockAChestAThirdJoinsLateAndARestartKeepsItAll(t *testing.T) {
+	t.Parallel()
+	data := newWorld(t)
+	d := serve(t, data)
+	ada, bo := d.join("Ada"), d.join("Bo")
+
+	// A tree and a rock stand on either side of the meadow's landing.
+	walk(3450, ada, bo)
+	for range 6 {
+		ada.do("harvest", fields{"docking": "0:0:0", "nodeId": "n8"})
+		bo.do("harvest", fields{"docking": "0:0:0", "nodeId": "n12"})
+	}
+	walk(2250, ada, bo)
+	chest := "s" + ada.do("place", fields{"structureId": "chest", "x": 22, "y": 1, "rotation": 0}).InstanceID
+	bo.do("store", fields{"container": chest, "itemId": "stone", "count": 12})
+	ada.do("take", fields{"container": chest, "itemId": "stone", "count": 2})
+	axe := ada.do("craft", fields{"recipeId": "stone_axe"}).InstanceTag
+	ada.do("equip", fields{"instanceTag": axe})
+	ada.do("store", fields{"container": chest, "itemId": "wood", "count": 1})
+	bo.do("move", fields{"dx": -100, "dy": 30})
+
+	cy := d.join("Cy")
+	if stone, wood := count(cy.Mirror, "sharedStorage", chest, "stone"), count(cy.Mirror, "sharedStorage", chest, "wood"); stone != 10 || wood != 1 {
+		t.Errorf("the chest holds %d stone and %d wood", stone, wood)
+	}
+	for _, p := range []player{ada, bo} {
+		p.until(func() bool { return p.Drain >= cy.Drain })
+		theirs := p.Tables()
+		if len(theirs["carries"]) != 1 || theirs["carries"][p.Welcome.You] == nil {
+			t.Errorf("a player sees the bags %s", theirs["carries"])
+		}
+		theirs["carries"] = cy.Tables()["carries"]
+		if diff := cmp.Diff(theirs, cy.Tables()); diff != "" {
+			t.Error(diff)
+		}
+	}
+
+	d.stop()
+	if err := ada.Until(t.Context(), func() bool { return false }); !errors.Is(err, protocol.Stopping) || ada.Durable != ada.Drain {
+		t.Errorf("ended with %v at %+v", err, ada.Progress)
+	}
+
+	// A new folder, port and invite change nobody's identity.
+	moved := filepath.Join(t.TempDir(), "worlds", "any name")
+	check(t, os.MkdirAll(moved, 0o755))
+	check(t, os.Rename(savePath(t, data), filepath.Join(moved, "save.json")))
+	again := serve(t, filepath.Dir(filepath.Dir(moved)))
+	again.invite = ""
+	after := again.join("Ada").Tables()
+	for _, id := range []string{"knownLandTemplates", "knownRecipes", "harvestDiffs", "structures", "instanceMetadata", "carries", "sharedStorage", "players"} {
+		if diff := cmp.Diff(ada.Tables()[id], after[id]); diff != "" || len(after[id]) == 0 {
+			t.Errorf("%s: %s", id, diff)
+		}
+	}
+}
+
+func TestEveryStopSignalSavesEvenWhenSentTwice(t *testing.T) {
+	t.Parallel()
+	data := newWorld(t)
+	grant(t, data, "Ada", 50)
+	for i, s := range []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, nil} {
+		d := serve(t, data)
+		ada := d.join("Ada")
+		if got := count(ada.Mirror, "carries", ada.Welcome.You, "wood"); got != int64(50-i) {
+			t.Fatalf("start %d has %d wood", i, got)
+		}
+		if s != nil {
+			ada.do("discard", fields{"itemId": "wood", "count": 1})
+			d.signal(s)
+			ada.until(func() bool { return ada.Durable == ada.Drain })
+			_ = d.cmd.Process.Signal(s)
+			check(t, d.cmd.Wait())
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package access
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"driftlands/internal/disk"
+	"driftlands/internal/disk/disktest"
+)
+
+var now = time.Unix(1_800_000_000, 0)
+
+func open(t *testing.T, fsys disk.FS, invite string) *List {
+	t.Helper()
+	l, err := Open(fsys, "/access.json", invite, zerolog.Nop())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return l
+}
+
+func want(t *testing.T, got, want error) {
+	t.Helper()
+	if !errors.Is(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestAKeyIsTheStartOfItsTokensSHA256(t *testing.T) {
+	if got := KeyOf("abc"); got != "ba7816bf8f01cfea414140de5dae2223" {
+		t.Error(got)
+	}
+}
+
+func TestTheInviteIsMadeOnceAndAnAdmissionOutlivesIt(t *testing.T) {
+	d := disktest.New()
+	invite := open(t, d, "").StandingInvite()
+	l := open(t, d, "")
+	want(t, l.Admit("ada", "", false, now), ErrNotInvited)
+	want(t, l.Admit("ada", invite, false, now), nil)
+
+	open(t, d, "another-code")
+	l = open(t, d, "")
+	want(t, l.Admit("ada", "", false, now), nil)
+	want(t, l.Admit("bo", invite, false, now), ErrNotInvited)
+	want(t, l.Admit("bo", "another-code", false, now), nil)
+	want(t, l.Admit("cy", "", true, now), nil)
+}
+
+func TestGuessingShutsOutNewcomersForAWhileAndNobodyElse(t *testing.T) {
+	l := open(t, disktest.New(), "the-invite")
+	want(t, l.Admit("ada", "the-invite", false, now), nil)
+	for range guessBurst {
+		want(t, l.Admit("eve", "a-guess", false, now), ErrNotInvited)
+	}
+	want(t, l.Admit("bo", "the-invite", false, now), ErrTooFast)
+	want(t, l.Admit("ada", "", false, now), nil)
+	want(t, l.Admit("bo", "the-invite", false, now.Add(time.Second)), nil)
+}
+
+func TestOnePlayerMayRejoinTenTimesInABurst(t *testing.T) {
+	l := open(t, disktest.New(), "")
+	for range 1 + 10 {
+		want(t, l.Admit("ada", "", true, now), nil)
+	}
+	want(t, l.Admit("ada", "", true, now), ErrTooFast)
+	want(t, l.Admit("bo", "", true, now), nil)
+}
+
+func TestAFullDiskKeepsNoFriendOut(t *testing.T) {
+	d := disktest.New()
+	l := open(t, d, "the-invite")
+	d.Intercept(func(disktest.Op) error { return syscall.ENOSPC })
+	want(t, l.Admit("ada", "the-invite", false, now), nil)
+	d.Intercept(nil)
+	want(t, l.Admit("bo", "the-invite", false, now), nil)
+	want(t, open(t, d, "").Admit("ada", "", false, now), nil)
+}
+
+func TestFormatOneOpensAndADamagedListIsRefused(t *testing.T) {
+	text, err := os.ReadFile("testdata/format-1.json")
+	want(t, err, nil)
+	d := disktest.New()
+	want(t, disk.Replace(d, "/access.json", text, 0o600), nil)
+	l := open(t, d, "")
+	want(t, l.Admit(KeyOf("fixture-token-of-mira-0001"), "", false, now), nil)
+	want(t, l.Admit("bo", "FIXTUREINVITE234", false, now), nil)
+
+	want(t, disk.Replace(d, "/access.json", text[:40], 0o600), nil)
+	if _, err := Open(d, "/access.json", "", zerolog.Nop()); err == nil || !strings.Contains(err.Error(), "access.json, line 3") {
+		t.Error(err)
+	}
+}

@@ -1,0 +1,80 @@
+package content
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"driftlands/internal/config"
+)
+
+func shipped(t *testing.T) *Content {
+	c, err := Load(config.Defaults().Content)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func TestAMistakeInTheContentIsAnErrorThatSaysWhere(t *testing.T) {
+	for _, c := range []struct{ file, old, new, want string }{
+		{"recipes.json", `{"wood": 3,`, `{"wod": 3,`, `line 2: stone_axe.cost.wod: there is no item "wod"`},
+		{"recipes.json", `"item": "rope"`, `"item": "cord"`, `line 4: rope.item: there is no item "cord"`},
+		{"recipes.json", `{"wood": 3,`, `{"stone_pick": 3,`, `"stone_pick" is gear`},
+		{"recipes.json", `{"wood": 3,`, `{"wood": 0,`, `line 2: stone_axe.cost.wood: must be a whole number from 1 to 9999, not 0`},
+		{"recipes.json", `"campfire"`, `"oven"`, `station: there is no structure "oven"`},
+		{"nodes.json", `"item": "wood"`, `"item": "log"`, `line 2: tree.item: there is no item "log"`},
+		{"items.json", `"wood":`, `"Wood":`, `line 2: Wood: an id is`},
+		{"structures.json", `#a9744a`, `brown`, `line 2: wall.look.color: a color is`},
+		{"rules.json", `["meadow"]`, `["moor"]`, `startingLands.0: there is no land "moor"`},
+		{"lands.json", `"T": "tree"`, `"T": "oak"`, `meadow.nodes.T: there is no node "oak"`},
+		{"lands.json", `"~~~~~......~~~~~~~~~~"`, `"~~~~~......~~~~~~~~~T"`, `meadow.tiles.0: column 21 cannot be walked to`},
+		{"lands.json", `"~~~~~......~~~~~~~~~~"`, `"~~~~~...?..~~~~~~~~~~"`, `meadow.tiles.0: may hold only the characters`},
+		{"lands.json", `"~~~~~......~~~~~~~~~~"`, `"~~~~~......"`, `meadow.tiles.1: all rows must be of one length`},
+		{"home.json", `{"x": 31, "y": 0,`, `{"x": 30, "y": 0,`, `line 5: piers.0: the land "cinder_isle" does not fit here`},
+		{"home.json", `{"x": 31, "y": 0,`, `{"x": 40, "y": 0,`, `line 5: piers.0: the tile behind the landing must be a pier`},
+	} {
+		files := config.Defaults().Content
+		file := files[c.file]
+		file.Text = bytes.Replace(file.Text, []byte(c.old), []byte(c.new), 1)
+		files[c.file] = file
+		if _, err := Load(files); err == nil || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), c.file) {
+			t.Errorf("%s with %s\n got %v\nwant %s", c.file, c.new, err, c.want)
+		}
+	}
+}
+
+func TestHomeIsOpenGroundAroundTheOrigin(t *testing.T) {
+	home := shipped(t).Home
+	for y := int64(-24); y <= 24; y++ {
+		for x := int64(-24); x <= 24; x++ {
+			if home.At(Tile{x, y}) != Ground {
+				t.Fatalf("tile %d,%d is not", x, y)
+			}
+		}
+	}
+}
+
+func TestEveryLandGivesWoodAndStone(t *testing.T) {
+	c := shipped(t)
+	for id, land := range c.Lands {
+		gives := map[ID]bool{}
+		for _, letter := range land.Map().Dry() {
+			gives[c.Nodes[land.Nodes[string(letter)]].Item] = true
+		}
+		if !gives["wood"] || !gives["stone"] {
+			t.Errorf("%s gives only %v", id, gives)
+		}
+	}
+}
+
+func TestALandTurnsAboutItsLanding(t *testing.T) {
+	land := Land{Tiles: []string{"~.~", "..T", "~~~"}}
+	for rotation, want := range []string{"~.~ ... ~~~", "~.~ ~.. ~.~", "~~~ ... ~.~", "~.~ ..~ ~.~"} {
+		pier := Pier{10, 20, int64(rotation)}
+		docked := pier.Dock(land)
+		if got := strings.Join(docked.Tiles, " "); got != want || docked.At(Tile{10, 20}) != Ground || docked.At(pier.Place(Tile{1, -1})) != Ground {
+			t.Errorf("turned %d times: %s at %d,%d", rotation, got, docked.X, docked.Y)
+		}
+	}
+}

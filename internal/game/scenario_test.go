@@ -1,0 +1,259 @@
+package game
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"driftlands/internal/config"
+	"driftlands/internal/game/content"
+	"driftlands/internal/jsonfile"
+	"driftlands/internal/persist"
+	"driftlands/internal/protocol"
+	"driftlands/internal/table"
+)
+
+// TestScenarios runs the scripts in testdata/scenarios, whose README gives the language.
+func TestScenarios(t *testing.T) {
+	for _, path := range scenarioFiles(t) {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txt"), func(t *testing.T) { playScenario(t, path) })
+	}
+}
+
+func scenarioFiles(t *testing.T) []string {
+	paths, _ := filepath.Glob("testdata/scenarios/*.txt")
+	if len(paths) == 0 {
+		t.Fatal("no scenarios")
+	}
+	return paths
+}
+
+func playScenario(t *testing.T, path string) *stage {
+	script, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := newStage(t)
+	for i, line := range strings.Split(string(script), "\n") {
+		if s.where = fmt.Sprintf("%s:%d: %s", path, i+1, line); line != "" && line[0] != '#' {
+			s.perform(mention.ReplaceAllStringFunc(line, func(name string) string { return string(keyOf(name[1:])) }))
+		}
+	}
+	return s
+}
+
+var mention = regexp.MustCompile(`\$[a-z]+`)
+
+func keyOf(name string) playerKey { return playerKey(fmt.Sprintf("%032x", name)) }
+
+func shippedContent(t testing.TB) *content.Content {
+	c, err := content.Load(config.Defaults().Content)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+// A stage is a game, driven through the door that the host uses.
+type stage struct {
+	t       *testing.T
+	where   string
+	options Options
+	now     int64
+	loaded  *persist.Loaded[*Game]
+	game    *Game
+	view    table.View
+	events  []protocol.Event
+	joins   int
+	links   map[string]protocol.ConnectionID
+	seen    map[string]bool // each command and refusal, and each event, that came up
+}
+
+func newStage(t *testing.T) *stage {
+	s := &stage{t: t, now: 1_000_000, seen: map[string]bool{}}
+	s.options = Options{Content: shippedContent(t), Tide: config.Defaults().Tide, MaxPlayers: 3, CheckpointSecs: 10}
+	s.onlyLand("meadow")
+	s.adopt(s.loader().New(persist.Header{ConfigVersion: 1, WorldID: "00000000-0000-4000-8000-000000000000"}))
+	return s
+}
+
+func (s *stage) onlyLand(id content.ID) {
+	s.options.Content.Lands = map[content.ID]content.Land{id: shippedContent(s.t).Lands[id]}
+}
+
+func (s *stage) loader() persist.Loader[*Game] {
+	return persist.Loader[*Game]{Empty: func() *Game { return New(s.options) }, ConfigVersion: 1, Tide: s.options.Tide, Now: s.now}
+}
+
+func (s *stage) adopt(loaded *persist.Loaded[*Game]) {
+	s.loaded, s.game, s.links, s.events = loaded, loaded.World, map[string]protocol.ConnectionID{}, nil
+	s.view = s.game.tables.Commit().View
+}
+
+func (s *stage) expect(got, want any) {
+	if fmt.Sprint(got) != fmt.Sprint(want) {
+		s.t.Fatalf("%s\n got %v\nwant %v", s.where, got, want)
+	}
+}
+
+func (s *stage) step(batch ...protocol.Input) (protocol.Outcome, table.Commit) {
+	outcome, commit := s.game.Step(s.now, batch), s.game.tables.Commit()
+	s.view, s.events = commit.View, append(s.events, outcome.Events...)
+	for _, event := range outcome.Events {
+		s.seen[string(event.Type)] = true
+	}
+	return outcome, commit
+}
+
+func (s *stage) number(text string) int64 {
+	n, err := strconv.ParseInt(text, 10, 64)
+	s.expect(err, nil)
+	return n
+}
+
+func (s *stage) perform(line string) {
+	line, failure, _ := strings.Cut(line, " ! ")
+	w := strings.Fields(line)
+	rest := func(n int) string { return strings.Join(w[min(n, len(w)):], " ") }
+	switch w[0] {
+	case "join":
+		s.expect(s.join(w[1], strings.Trim(cmp.Or(rest(2), w[1]), `"`)), failure)
+	case "leave":
+		s.step(protocol.Input{Connection: s.links[w[1]], Action: protocol.Leave{}})
+	case "wait":
+		for range s.number(w[1]) {
+			s.step()
+		}
+	case "clock":
+		s.now += s.number(w[1])
+		s.step()
+	case "restart":
+		s.step(protocol.Input{Action: Stop{}})
+		loaded, err := s.loader().Decode("save.json", s.loaded.Encoder.Encode(s.view))
+		s.expect(err, nil)
+		s.adopt(loaded)
+	case "give", "teleport", "edit", "content":
+		s.arrange(w, rest(3))
+		s.step()
+	case "bag":
+		s.expect(s.bag(keyOf(w[1])), rest(2))
+	case "at":
+		at := s.game.roster.byKey[keyOf(w[1])].at
+		s.expect(fmt.Sprint(at.x, at.y), rest(2))
+	case "row":
+		row, _ := s.view.Table(w[1]).Get(w[2])
+		if got := cmp.Or(string(row.JSON), "none"); !strings.Contains(got, rest(3)) {
+			s.expect(got, rest(3))
+		}
+	case "events":
+		var types []string
+		for _, event := range s.events {
+			types = append(types, string(event.Type))
+		}
+		s.expect(strings.Join(types, " "), rest(1))
+		s.events = nil
+	case "forget":
+		s.events = nil
+	case "finding":
+		s.expect(slices.ContainsFunc(s.loaded.Report, func(f table.Finding) bool { return fmt.Sprint(f.Kind, " ", f.Table, " ", f.Key) == rest(1) }), true)
+	default:
+		s.expect(s.command(w[0], w[1], rest(2)), failure)
+	}
+}
+
+func (s *stage) join(who, name string) (refusal string) {
+	s.joins++
+	id := protocol.ConnectionID(strconv.Itoa(s.joins))
+	outcome, _ := s.step(protocol.Input{Connection: id, Action: protocol.Join{Player: string(keyOf(who)), Name: name}})
+	if len(outcome.Welcomed) == 0 {
+		return outcome.Closed[0].Message.Reason
+	}
+	s.links[who] = id
+	return ""
+}
+
+func (s *stage) command(who, kind, fields string) protocol.Refusal {
+	message := fmt.Sprintf(`{"type":%q,"seq":1%s}`, kind, strings.TrimSuffix(","+fields, ","))
+	// The command is applied ahead of its drain, to tell its changes from those of the drain.
+	s.game.outcome = protocol.Outcome{}
+	s.game.apply(protocol.Input{Connection: s.links[who], Seq: 1, Action: Decode(kind, []byte(message))})
+	outcome := s.game.outcome
+	s.expect(len(outcome.Results), 1)
+	result := outcome.Results[0].Message
+	if !result.OK {
+		s.expect(fmt.Sprint(slices.Equal(s.game.tables.Peek().Tables, s.view.Tables), s.game.tables.Unsaved(), outcome.Events), "true false []")
+		s.expect(result.Message != "", true)
+	}
+	s.seen[strings.TrimSpace(kind+" "+string(result.Error))] = true
+	for _, event := range outcome.Events {
+		s.events, s.seen[string(event.Type)] = append(s.events, event), true
+	}
+	s.step()
+	return result.Error
+}
+
+// arrange sets the scene by means that players do not have.
+func (s *stage) arrange(w []string, json string) {
+	g := s.game
+	switch p := g.roster.byKey[keyOf(w[1])]; w[0] {
+	case "give":
+		carry, _ := g.carries.Get(p.key)
+		for _, gift := range w[2:] {
+			id, count, _ := strings.Cut(gift, ":")
+			s.expect(g.add(&carry.Stacks, g.rules.BagStacks, stack{ItemID: savedID(id), Count: s.number(count)}), true)
+		}
+		g.carries.Put(p.key, carry)
+	case "teleport":
+		p.at = point{s.number(w[2]), s.number(w[3])}
+		g.setLand(p, g.landAt(p.at.tile()))
+	case "edit":
+		saved := g.Saved()
+		s.expect(saved[slices.IndexFunc(saved, func(o table.Owned) bool { return o.Table.ID() == w[1] })].Table.Load(w[2], []byte(json)), nil)
+	case "content":
+		s.patchContent(w[1], content.ID(w[len(w)-1]))
+	}
+}
+
+// patchContent takes effect at the next restart.
+func (s *stage) patchContent(how string, id content.ID) {
+	c := shippedContent(s.t)
+	c.Lands = maps.Clone(s.options.Content.Lands)
+	s.options.Content = c
+	switch how {
+	case "only":
+		s.onlyLand(id)
+	case "without":
+		delete(c.Items, id)
+		delete(c.Recipes, id)
+		delete(c.Structures, id)
+	default:
+		s.expect(how, "restored")
+	}
+}
+
+func (s *stage) bag(key playerKey) string {
+	row, _ := s.view.Table("carries").Get(string(key))
+	var carry carryRow
+	s.expect(jsonfile.Decode(row.JSON, &carry), nil)
+	var words []string
+	for _, one := range carry.Stacks {
+		if one.Tag != "" {
+			words = append(words, fmt.Sprintf("%s#%s", one.ItemID, one.Tag))
+		} else {
+			words = append(words, fmt.Sprintf("%s:%d", one.ItemID, one.Count))
+		}
+	}
+	for slot, tag := range carry.Equipment {
+		if tag != "" {
+			words = append(words, fmt.Sprintf("%s=%s", content.Slots[slot], tag))
+		}
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,81 @@
+package host
+
+import (
+	"context"
+	"net"
+	"time"
+)
+
+// A pipeListener accepts connections in memory.
+type pipeListener struct {
+	accepted chan net.Conn
+	closed   chan struct{}
+}
+
+func (l pipeListener) Addr() net.Addr { return &net.TCPAddr{} }
+
+func (l pipeListener) Close() error {
+	close(l.closed)
+	return nil
+}
+
+func (l pipeListener) Accept() (net.Conn, error) {
+	select {
+	case conn := <-l.accepted:
+		return conn, nil
+	case <-l.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (l pipeListener) dial(context.Context, string, string) (net.Conn, error) {
+	near, far := net.Pipe()
+	select {
+	case l.accepted <- far:
+		return newEagerConn(near), nil
+	case <-l.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+// An eagerConn is a client's end of a pipe. Like a socket, and unlike a bare
+// pipe, it takes writes while the other side is not reading. Nothing is
+// buffered towards the client, so one that stops reading blocks the server at once.
+type eagerConn struct {
+	net.Conn
+	queued chan []byte
+	ctx    context.Context
+	cancel context.CancelFunc
+}
+
+func newEagerConn(conn net.Conn) net.Conn {
+	c := &eagerConn{Conn: conn, queued: make(chan []byte, 4096)}
+	c.ctx, c.cancel = context.WithCancel(context.Background())
+	go func() {
+		for {
+			select {
+			case data := <-c.queued:
+				_, _ = conn.Write(data)
+			case <-c.ctx.Done():
+				return
+			}
+		}
+	}()
+	return c
+}
+
+func (c *eagerConn) Write(data []byte) (int, error) {
+	select {
+	case c.queued <- append([]byte(nil), data...):
+		return len(data), nil
+	case <-c.ctx.Done():
+		return 0, net.ErrClosed
+	}
+}
+
+func (c *eagerConn) SetWriteDeadline(time.Time) error { return nil }
+
+func (c *eagerConn) Close() error {
+	c.cancel()
+	return c.Conn.Close()
+}

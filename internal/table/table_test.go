@@ -1,0 +1,121 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"testing"
+)
+
+type key string
+
+func (key) Check() error { return nil }
+
+type list struct {
+	Items []int64 `json:"items"`
+}
+
+func (l list) Clone() list { return list{slices.Clone(l.Items)} }
+
+func text(rows []Row) (s string) {
+	for _, row := range rows {
+		s += fmt.Sprintf("%s=%s ", row.Key, row.JSON)
+	}
+	return s
+}
+
+func TestACommitHoldsEachChangedRowOnceInKeyOrder(t *testing.T) {
+	var set Set
+	rows := New[key, int](&set, Spec{ID: "t", Saved: true, ByNumber: true})
+	rows.Put("1", 1)
+	rows.Put("2", 2)
+	before := set.Commit()
+
+	rows.Put("10", 0)
+	rows.Put("10", 10)
+	rows.Put("9", 9)
+	rows.Delete("1")
+	rows.Put("3", 3)
+	rows.Delete("3")
+	after := set.Commit()
+
+	if got := text(after.Changes[0].Rows); got != "1= 9=9 10=10 " || after.Drain != 1 || !after.Unsaved {
+		t.Errorf("drain %d changed %s", after.Drain, got)
+	}
+	if got := text(slices.Collect(after.View.Table("t").All())); got != "2=2 9=9 10=10 " {
+		t.Errorf("the new view has %s", got)
+	}
+	if got := text(slices.Collect(before.View.Table("t").All())); got != "1=1 2=2 " {
+		t.Errorf("the old view has %s", got)
+	}
+	if idle := set.Commit(); idle.Unsaved || idle.Changes != nil {
+		t.Errorf("an idle drain gave %+v", idle)
+	}
+}
+
+func TestOnlySavedTablesAndCellsAskForAFlush(t *testing.T) {
+	var set Set
+	shown, cell := New[key, int](&set, Spec{ID: "t"}), NewCell[int](&set, "c")
+	shown.Put("a", 1)
+	if set.Commit().Unsaved {
+		t.Error("a row that is not saved did")
+	}
+	cell.Put(7)
+	if c := set.Commit(); !c.Unsaved || string(c.View.Cell("c")) != "7" {
+		t.Errorf("a cell gave %+v", c)
+	}
+}
+
+func TestARowCannotBeChangedBehindItsTablesBack(t *testing.T) {
+	var set Set
+	rows := New[key, list](&set, Spec{ID: "t"})
+	put := list{[]int64{1}}
+	rows.Put("a", put)
+	put.Items[0]++
+	got, _ := rows.Get("a")
+	got.Items[0]++
+	for _, row := range rows.All() {
+		row.Items[0]++
+	}
+	if got, _ := rows.Get("a"); got.Items[0] != 1 {
+		t.Errorf("the row is now %v", got)
+	}
+}
+
+type counted struct{ encodings *int }
+
+func (c counted) MarshalJSON() ([]byte, error) {
+	*c.encodings++
+	return []byte("0"), nil
+}
+
+func TestADrainEncodesWhatChangedNotWhatExists(t *testing.T) {
+	var set Set
+	rows, encodings := New[key, counted](&set, Spec{ID: "t"}), 0
+	for i := range 1000 {
+		rows.Put(key(strconv.Itoa(i)), counted{&encodings})
+	}
+	set.Commit()
+	rows.Put("5", counted{&encodings})
+	rows.Put("5", counted{&encodings})
+	if set.Commit(); encodings != 1001 {
+		t.Errorf("%d rows were encoded", encodings)
+	}
+}
+
+func BenchmarkCommitOfOneRow(b *testing.B) {
+	for _, size := range []int{100, 100_000} {
+		b.Run(fmt.Sprint("among ", size), func(b *testing.B) {
+			var set Set
+			rows := New[key, list](&set, Spec{ID: "t", ByNumber: true})
+			for i := range size {
+				rows.Put(key(strconv.Itoa(i)), list{[]int64{1, 2}})
+			}
+			set.Commit()
+			for b.Loop() {
+				rows.Put("57", list{[]int64{3, 4}})
+				set.Commit()
+			}
+		})
+	}
+}

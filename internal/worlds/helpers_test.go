@@ -1,0 +1,153 @@
+package worlds
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"driftlands/internal/access"
+	"driftlands/internal/config"
+	"driftlands/internal/disk"
+	"driftlands/internal/disk/disktest"
+	"driftlands/internal/game"
+	"driftlands/internal/game/content"
+	"driftlands/internal/persist"
+	"driftlands/internal/protocol"
+	"driftlands/internal/table"
+)
+
+// goldenT is the clock of testdata/format-1.json.
+const goldenT = 1_800_000_000
+
+var mira = access.KeyOf("fixture-token-of-mira-0001")
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func fixture(t testing.TB, name string) string {
+	text, err := os.ReadFile("testdata/" + name + ".json")
+	check(t, err)
+	return string(text)
+}
+
+// golden returns the golden file, with pairs of old and new text replaced.
+func golden(t testing.TB, edits ...string) string {
+	text := fixture(t, "format-1")
+	for i := 0; i < len(edits); i += 2 {
+		if !strings.Contains(text, edits[i]) {
+			t.Fatalf("the golden file has no %s", edits[i])
+		}
+		text = strings.Replace(text, edits[i], edits[i+1], 1)
+	}
+	return text
+}
+
+func loaderAt(t testing.TB, now int64) Loader {
+	settings := config.Defaults()
+	c, err := content.Load(settings.Content)
+	check(t, err)
+	// What a load teaches is pinned, so that new content does not outdate the fixtures.
+	meadow := c.Lands["meadow"]
+	meadow.Unlocks, c.Rules.StartingRecipes = nil, []content.ID{"stone_axe"}
+	c.Lands["meadow"] = meadow
+	return NewLoader(game.Options{Content: c, Tide: settings.Tide, MaxPlayers: 8, CheckpointSecs: 10}, time.Unix(now, 0))
+}
+
+// files maps names to contents.
+type files map[string]string
+
+func folderWith(t testing.TB, contents files) persist.Folder {
+	folder := persist.Folder{FS: disktest.New(), Dir: "/data/worlds/w"}
+	check(t, disk.MkdirAll(folder.FS, folder.Dir))
+	for name, text := range contents {
+		check(t, disk.WriteFresh(folder.FS, folder.Path(name), []byte(text), 0o644))
+	}
+	check(t, folder.FS.SyncDir(folder.Dir))
+	return folder
+}
+
+func savesIn(t testing.TB, folder persist.Folder) files {
+	entries, err := folder.FS.List(folder.Dir)
+	check(t, err)
+	found := files{}
+	for _, e := range entries {
+		if e.Name != "lock" && e.Name != access.FileName {
+			text, err := folder.FS.ReadFile(folder.Path(e.Name), persist.MaxBytes)
+			check(t, err)
+			found[e.Name] = string(text)
+		}
+	}
+	return found
+}
+
+// An opened world has made the commit that ends its load.
+type opened struct {
+	*World
+	t    *testing.T
+	view table.View
+	log  bytes.Buffer
+}
+
+func openFolder(t *testing.T, folder persist.Folder, now int64) *opened {
+	t.Helper()
+	o := &opened{t: t}
+	var err error
+	o.World, err = Open(folder, loaderAt(t, now), "", zerolog.New(&o.log))
+	check(t, err)
+	o.view = o.World.World.Tables().Commit().View
+	return o
+}
+
+func openText(t *testing.T, text string, now int64) *opened {
+	t.Helper()
+	return openFolder(t, folderWith(t, files{"save.json": text}), now)
+}
+
+func (o *opened) text() string { return string(o.Encoder.Encode(o.view)) }
+
+func (o *opened) row(id, key string) string {
+	row, _ := o.view.Table(id).Get(key)
+	return string(row.JSON)
+}
+
+func (o *opened) wantRow(id, key, part string) {
+	o.t.Helper()
+	if got := o.row(id, key); !strings.Contains(got, part) || part == "" && got != "" {
+		o.t.Errorf("%s %s is %q, want %q", id, key, got, part)
+	}
+}
+
+func (o *opened) findings(kind table.Kind) (found []string) {
+	for _, f := range o.Report {
+		if f.Kind == kind {
+			found = append(found, strings.TrimSpace(f.Table+" "+f.Key))
+		}
+	}
+	return found
+}
+
+func (o *opened) wantFindings(kind table.Kind, want ...string) {
+	o.t.Helper()
+	if got := o.findings(kind); fmt.Sprintf("%q", got) != fmt.Sprintf("%q", want) {
+		o.t.Errorf("%s: got %q, want %q", kind, got, want)
+	}
+}
+
+// play has Mira join and send a command.
+func (o *opened) play(kind, fields string) protocol.Result {
+	outcome := o.World.World.Step(0, []protocol.Input{
+		{Connection: "c", Action: protocol.Join{Player: mira, Name: "Mira"}},
+		{Connection: "c", Seq: 1, Action: game.Decode(kind, fmt.Appendf(nil, `{"type":%q,%s}`, kind, fields))},
+	})
+	o.view = o.World.World.Tables().Commit().View
+	return outcome.Results[0].Message
+}
