@@ -22,7 +22,7 @@ type player struct {
 	land       *land                 // nil at home
 	haltDrain  int64
 
-	harvestReady int64 // the drain at which the cooldown ends
+	harvestReady, attackReady, useReady int64 // the drains at which cooldowns end
 }
 
 // A roster indexes the players.
@@ -63,7 +63,7 @@ func (g *Game) placePlayers(report *table.Report) {
 }
 
 func (g *Game) enrol(key playerKey, row playerRow) *player {
-	p := &player{body: g.newBody(point{row.X, row.Y}), key: key}
+	p := &player{body: body{id: int64(len(g.roster.all)) + 1, at: point{row.X, row.Y}}, key: key}
 	g.roster.all = append(g.roster.all, p)
 	g.roster.byKey[key] = p
 	g.roster.names[row.Name.fold()]++
@@ -81,8 +81,11 @@ func (g *Game) deposit(p *player) {
 	g.setLand(p, nil)
 }
 
-// washAshore is a deposit that others get to see.
+// washAshore is a deposit in play. The sea brings the downed back in full health.
 func (g *Game) washAshore(p *player) {
+	if g.isDowned(p) {
+		g.standUp(p, g.rules.MaxHP)
+	}
 	g.deposit(p)
 	g.emit(protocol.Event{Type: protocol.Deposited, Player: string(p.key)})
 }

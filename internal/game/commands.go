@@ -26,6 +26,9 @@ var commands = map[string]func() command{
 	"discard":  func() command { return new(discard) },
 	"place":    func() command { return new(place) },
 	"demolish": func() command { return new(demolish) },
+	"attack":   func() command { return new(attack) },
+	"revive":   func() command { return new(revive) },
+	"use":      func() command { return new(use) },
 }
 
 // envelope is embedded in every command.
@@ -42,6 +45,13 @@ var (
 	bagFull   = protocol.BagFull.With("Your bag has no room for that.")
 	noMoreIDs = protocol.WorldFull.With("This world has used up its ids.")
 )
+
+func (g *Game) run(c command, p *player) protocol.Result {
+	if _, speaks := c.(*say); !speaks && g.isDowned(p) {
+		return protocol.Downed.With("You are down. Call a friend to help you up.")
+	}
+	return c.run(g, p)
+}
 
 // Decode turns a message of the given type into an action for Step: a command,
 // or the refusal of one. It is pure, and runs off the loop. It may overwrite message.

@@ -43,6 +43,7 @@ type Game struct {
 	motion       *table.Table[serial, motionRow]
 	lands        *table.Table[socketKey, landRow]
 	upcoming     *table.Table[socketKey, upcomingRow]
+	enemies      *table.Table[serial, enemyRow]
 
 	// The rest is derived, or lasts only for this run.
 	t           int64
@@ -50,7 +51,8 @@ type Game struct {
 	sockets     []socket
 	site        site
 	roster      roster
-	lastActorID int64
+	bleeding    []*player
+	lastEnemyID int64
 	highestTag  int64 // in the save, before any metadata was dropped
 	stopped     bool
 	outcome     protocol.Outcome
@@ -75,6 +77,7 @@ func New(options Options) *Game {
 	g.motion = table.New[serial, motionRow](set, table.Spec{ID: "motion", ByNumber: true})
 	g.lands = table.New[socketKey, landRow](set, table.Spec{ID: "lands"})
 	g.upcoming = table.New[socketKey, upcomingRow](set, table.Spec{ID: "upcoming"})
+	g.enemies = table.New[serial, enemyRow](set, table.Spec{ID: "enemies", ByNumber: true})
 	return g
 }
 
@@ -101,7 +104,9 @@ func (g *Game) Step(now int64, batch []protocol.Input) protocol.Outcome {
 	for _, input := range batch {
 		g.apply(input)
 	}
+	g.bleedOut()
 	g.walkPlayers()
+	g.runEnemies()
 	if g.stopped || len(g.roster.online) > 0 && g.drain()%(g.options.CheckpointSecs*protocol.TickRate) == 0 {
 		g.checkpoint()
 	}
@@ -131,7 +136,7 @@ func (g *Game) apply(input protocol.Input) {
 		}
 	case command:
 		if p != nil {
-			g.reply(input, action.run(g, p))
+			g.reply(input, g.run(action, p))
 		}
 	}
 }

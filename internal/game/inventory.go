@@ -8,7 +8,7 @@ import (
 	"driftlands/internal/table"
 )
 
-const weaponSlot = 0
+const weaponSlot, armorSlot = 0, 1
 
 var (
 	notYourGear = protocol.MissingItems.With("You do not have that gear.")

@@ -18,7 +18,8 @@ type socket struct {
 // A land is one that is docked now.
 type land struct {
 	landRow
-	warned bool
+	enemies []*enemy
+	warned  bool
 }
 
 // TemplateOf returns the kind of land that a docking brings.
@@ -73,6 +74,8 @@ func (g *Game) settleSocket(i int64) (docked bool) {
 		at := centreOf(pier.Place(tile))
 		if nodeType, ok := template.Nodes[string(letter)]; ok {
 			l.Nodes["n"+strconv.Itoa(len(l.Nodes)+1)] = nodeRow{nodeType, at.x, at.y}
+		} else if enemyType, ok := template.Enemies[string(letter)]; ok {
+			g.spawn(l, enemyType, at)
 		}
 	}
 	s.land = l
@@ -86,6 +89,9 @@ func (g *Game) depart(s *socket, key socketKey) {
 		if p.land == s.land {
 			g.washAshore(p)
 		}
+	}
+	for _, e := range s.land.enemies {
+		g.despawn(e)
 	}
 	for nodeID := range s.land.Nodes {
 		g.harvests.Delete(harvestKeyOf(s.land.Docking, nodeID))

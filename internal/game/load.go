@@ -28,6 +28,7 @@ func (g *Game) Begin(seed uint64, clock tide.Clock, counters table.Counters) {
 	g.clock.Put(clock)
 	g.counters.Put(counters)
 	g.t, g.schedule = clock.LastKnownGoodT, clock.Schedule(seed, g.options.Tide)
+	g.lastEnemyID = int64(max(maxCharacters, g.players.Len())) // the short actor ids are the players'
 	g.sockets = make([]socket, g.options.Tide.SocketCount)
 	for i := range g.sockets {
 		g.settleSocket(int64(i))

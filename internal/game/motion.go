@@ -19,11 +19,6 @@ type body struct {
 	believedV  point
 }
 
-func (g *Game) newBody(at point) body {
-	g.lastActorID++
-	return body{id: g.lastActorID, at: at}
-}
-
 // advance makes a body's step of this drain. Its motion row changes only if
 // clients, who carry the last one forward, would have it somewhere else.
 func (g *Game) advance(b *body, open func(content.Tile) bool) {

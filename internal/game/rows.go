@@ -83,7 +83,14 @@ type sessionRow struct {
 	OnLand        optionalDocking `json:"onLand"`
 }
 
-const alive = "alive"
+const alive, downed = "alive", "downed"
+
+type enemyRow struct {
+	EnemyType content.ID `json:"enemyType"`
+	HP        int64      `json:"hp"`
+	MaxHP     int64      `json:"maxHp"`
+	Docking   docking    `json:"docking"`
+}
 
 // A motionRow is x, y, vx, vy.
 type motionRow [4]int64

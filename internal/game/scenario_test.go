@@ -73,7 +73,7 @@ type stage struct {
 	events  []protocol.Event
 	joins   int
 	links   map[string]protocol.ConnectionID
-	seen    map[string]bool // each command and refusal, and each event, that came up
+	seen    map[string]bool // each refusal of a command, and each field of an event, that came up
 }
 
 func newStage(t *testing.T) *stage {
@@ -105,12 +105,21 @@ func (s *stage) expect(got, want any) {
 
 func (s *stage) step(batch ...protocol.Input) (protocol.Outcome, table.Commit) {
 	outcome, commit := s.game.Step(s.now, batch), s.game.tables.Commit()
-	s.view, s.events = commit.View, append(s.events, outcome.Events...)
-	for _, event := range outcome.Events {
-		s.seen[string(event.Type)] = true
-	}
+	s.view = commit.View
+	s.noteEvents(outcome.Events)
 	return outcome, commit
 }
+
+func (s *stage) noteEvents(events []protocol.Event) {
+	s.events = append(s.events, events...)
+	for _, event := range events {
+		for _, field := range jsonKeys.FindAllSubmatch(jsonfile.Encode(event), -1) {
+			s.seen["event "+string(event.Type)+" "+string(field[1])] = true
+		}
+	}
+}
+
+var jsonKeys = regexp.MustCompile(`,"(\w+)":`)
 
 func (s *stage) number(text string) int64 {
 	n, err := strconv.ParseInt(text, 10, 64)
@@ -134,6 +143,12 @@ func (s *stage) perform(line string) {
 	case "clock":
 		s.now += s.number(w[1])
 		s.step()
+	case "until":
+		for limit := 5000; !slices.ContainsFunc(s.events, func(e protocol.Event) bool { return string(e.Type) == w[1] }); limit-- {
+			s.expect(limit > 0, true)
+			s.step()
+		}
+		s.events = nil
 	case "restart":
 		s.step(protocol.Input{Action: Stop{}})
 		loaded, err := s.loader().Decode("save.json", s.loaded.Encoder.Encode(s.view))
@@ -191,10 +206,8 @@ func (s *stage) command(who, kind, fields string) protocol.Refusal {
 		s.expect(fmt.Sprint(slices.Equal(s.game.tables.Peek().Tables, s.view.Tables), s.game.tables.Unsaved(), outcome.Events), "true false []")
 		s.expect(result.Message != "", true)
 	}
-	s.seen[strings.TrimSpace(kind+" "+string(result.Error))] = true
-	for _, event := range outcome.Events {
-		s.events, s.seen[string(event.Type)] = append(s.events, event), true
-	}
+	s.seen["refusal "+kind+" "+string(result.Error)] = true
+	s.noteEvents(outcome.Events)
 	s.step()
 	return result.Error
 }

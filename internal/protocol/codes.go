@@ -9,6 +9,7 @@ type Refusal string
 const (
 	BadCommand    Refusal = "badCommand"
 	RateLimited   Refusal = "rateLimited"
+	Downed        Refusal = "downed"
 	NotFound      Refusal = "notFound"
 	NotLearned    Refusal = "notLearned"
 	NotDocked     Refusal = "notDocked"
@@ -50,6 +51,13 @@ const (
 	GearWornOut    EventType = "gearWornOut"
 	Placed         EventType = "placed"
 	Demolished     EventType = "demolished"
+	Hit            EventType = "hit"
+	EnemyDefeated  EventType = "enemyDefeated"
+	Looted         EventType = "looted"
+	Hurt           EventType = "hurt"
+	WentDown       EventType = "downed"
+	Revived        EventType = "revived"
+	Used           EventType = "used"
 )
 
 // A Close is the code and reason with which a connection ends.

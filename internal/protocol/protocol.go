@@ -83,5 +83,7 @@ type Event struct {
 	Count       int64     `json:"count,omitzero"`
 	InstanceID  string    `json:"instanceId,omitzero"`
 	StructureID string    `json:"structureId,omitzero"`
+	Enemy       int64     `json:"enemy,omitzero"`
+	Damage      int64     `json:"damage,omitzero"`
 	Text        string    `json:"text,omitzero"`
 }

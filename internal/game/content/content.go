@@ -1,5 +1,5 @@
-// Package content is the game's data: maps, items, recipes and structures,
-// read and checked. It is immutable once loaded, and clients get all of it in
+// Package content is the game's data: maps, items, recipes, structures and
+// enemies, read and checked. It is immutable once loaded, and clients get all of it in
 // their welcome. It knows nothing of any one world.
 package content
 
@@ -19,10 +19,11 @@ type Content struct {
 	Nodes      map[ID]Node      `json:"nodes"`
 	Recipes    map[ID]Recipe    `json:"recipes"`
 	Structures map[ID]Structure `json:"structures"`
+	Enemies    map[ID]Enemy     `json:"enemies"`
 	Lands      map[ID]Land      `json:"lands"`
 }
 
-// An ID names an item, node, recipe, structure or land. Saves refer to it.
+// An ID names an item, node, recipe, structure, enemy or land. Saves refer to it.
 type ID string
 
 var idForm = regexp.MustCompile(`^[a-z][a-z0-9_.-]{0,63}$`)
@@ -50,6 +51,12 @@ type Rules struct {
 	NearReach       int64 `json:"nearReach" min:"1" max:"2000"`
 	FarReach        int64 `json:"farReach" min:"100" max:"2000"`
 	HarvestDrains   int64 `json:"harvestDrains" min:"1" max:"3000"`
+	AttackDrains    int64 `json:"attackDrains" min:"1" max:"3000"`
+	UseDrains       int64 `json:"useDrains" min:"1" max:"3000"`
+	FistDamage      int64 `json:"fistDamage" min:"1" max:"10000"`
+	EnemyReach      int64 `json:"enemyReach" min:"1" max:"2000"`
+	BleedOutDrains  int64 `json:"bleedOutDrains" min:"1" max:"180000"`
+	ReviveHP        int64 `json:"reviveHp" min:"1" max:"10000"`
 }
 
 // A Look tells a client how to draw something. The rules ignore it.
@@ -76,6 +83,7 @@ type Item struct {
 	Name     string `json:"name"`
 	Look     Look   `json:"look"`
 	MaxStack int64  `json:"maxStack" min:"1" max:"9999"`
+	Heals    int64  `json:"heals,omitzero" min:"0" max:"10000"`
 	Gear     *Gear  `json:"gear,omitzero"`
 }
 
@@ -86,6 +94,8 @@ type Gear struct {
 	Repair     Amounts `json:"repair" min:"1" max:"9999"`
 	Tool       ID      `json:"tool,omitzero"`
 	ToolBonus  int64   `json:"toolBonus,omitzero" min:"0" max:"99"`
+	Damage     int64   `json:"damage,omitzero" min:"0" max:"10000"`
+	Armor      int64   `json:"armor,omitzero" min:"0" max:"10000"`
 }
 
 // A Slot is where gear is worn.
@@ -135,6 +145,18 @@ type Structure struct {
 	Stacks int64   `json:"stacks,omitzero" min:"0" max:"100"`
 }
 
+// An Enemy is a kind of creature that lives on lands.
+type Enemy struct {
+	Name         string  `json:"name"`
+	Look         Look    `json:"look"`
+	HP           int64   `json:"hp" min:"1" max:"100000"`
+	Damage       int64   `json:"damage" min:"1" max:"10000"`
+	Speed        int64   `json:"speed" min:"1" max:"99"`
+	Sight        int64   `json:"sight" min:"1" max:"40000"`
+	AttackDrains int64   `json:"attackDrains" min:"1" max:"3000"`
+	Loot         Amounts `json:"loot" min:"1" max:"9999"`
+}
+
 // A Land is a template for what the tide brings. Each character of Tiles is
 // Water, Ground, or a letter that stands for ground with something on it. Its
 // landing, which meets the pier, is the middle of its left edge.
@@ -144,6 +166,7 @@ type Land struct {
 	Weight  int64         `json:"weight" min:"1" max:"1000000"`
 	Unlocks []ID          `json:"unlocks"`
 	Nodes   map[string]ID `json:"nodes"`
+	Enemies map[string]ID `json:"enemies"`
 	Tiles   []string      `json:"tiles"`
 }
 

@@ -2,6 +2,7 @@ package content
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,6 +28,8 @@ func TestAMistakeInTheContentIsAnErrorThatSaysWhere(t *testing.T) {
 		{"items.json", `"wood":`, `"Wood":`, `line 2: Wood: an id is`},
 		{"structures.json", `#a9744a`, `brown`, `line 2: wall.look.color: a color is`},
 		{"rules.json", `["meadow"]`, `["moor"]`, `startingLands.0: there is no land "moor"`},
+		{"enemies.json", `"hide"`, `"pelt"`, `line 3: boar.loot.pelt: there is no item "pelt"`},
+		{"lands.json", `"c": "crab"`, `"T": "crab"`, `meadow.enemies.T: this letter has a meaning already`},
 		{"lands.json", `"T": "tree"`, `"T": "oak"`, `meadow.nodes.T: there is no node "oak"`},
 		{"lands.json", `"~~~~~......~~~~~~~~~~"`, `"~~~~~......~~~~~~~~~T"`, `meadow.tiles.0: column 21 cannot be walked to`},
 		{"lands.json", `"~~~~~......~~~~~~~~~~"`, `"~~~~~...?..~~~~~~~~~~"`, `meadow.tiles.0: may hold only the characters`},
@@ -76,5 +79,90 @@ func TestALandTurnsAboutItsLanding(t *testing.T) {
 		if got := strings.Join(docked.Tiles, " "); got != want || docked.At(Tile{10, 20}) != Ground || docked.At(pier.Place(Tile{1, -1})) != Ground {
 			t.Errorf("turned %d times: %s at %d,%d", rotation, got, docked.X, docked.Y)
 		}
+	}
+}
+
+func TestEveryLandHasAnEnemyThatCannotSeeThePier(t *testing.T) {
+	c := shipped(t)
+	for id, land := range c.Lands {
+		enemies := 0
+		for tile, letter := range land.Map().Dry() {
+			if enemy, ok := c.Enemies[land.Enemies[string(letter)]]; ok {
+				if enemies++; tile.X*100 < 2*enemy.Sight {
+					t.Errorf("%s has a %s at %v", id, enemy.Name, tile)
+				}
+			}
+		}
+		if enemies == 0 {
+			t.Errorf("%s has no enemy", id)
+		}
+	}
+}
+
+// unreachable plays the content from an empty bag. Every land comes again and
+// again, and bare hands can harvest and fight, so amounts do not matter.
+func unreachable(c *Content) (missing []string) {
+	items, known, made, built := map[ID]bool{}, map[ID]bool{}, map[ID]bool{}, map[ID]bool{"": true}
+	for _, id := range c.Rules.StartingRecipes {
+		known[id] = true
+	}
+	for _, land := range c.Lands {
+		for _, id := range land.Unlocks {
+			known[id] = true
+		}
+		for _, letter := range land.Map().Dry() {
+			items[c.Nodes[land.Nodes[string(letter)]].Item] = true
+			for id := range c.Enemies[land.Enemies[string(letter)]].Loot {
+				items[id] = true
+			}
+		}
+	}
+	affordable := func(cost Amounts) bool {
+		stacks := int64(0)
+		for id, count := range cost {
+			if stacks += (count-1)/c.Items[id].MaxStack + 1; !items[id] {
+				return false
+			}
+		}
+		return stacks <= c.Rules.BagStacks
+	}
+	for range len(c.Recipes) + len(c.Structures) {
+		for id, recipe := range c.Recipes {
+			if known[id] && built[recipe.Station] && affordable(recipe.Cost) {
+				made[id], items[recipe.Item] = true, true
+			}
+		}
+		for id, structure := range c.Structures {
+			built[id] = affordable(structure.Cost)
+		}
+	}
+	return slices.Concat(lacking("item", c.Items, items), lacking("recipe", c.Recipes, made), lacking("structure", c.Structures, built))
+}
+
+func lacking[V any](kind string, all map[ID]V, reached map[ID]bool) (missing []string) {
+	for id := range Sorted(all) {
+		if !reached[id] {
+			missing = append(missing, kind+" "+string(id))
+		}
+	}
+	return missing
+}
+
+func TestEverythingIsReachableFromAnEmptyBag(t *testing.T) {
+	c := shipped(t)
+	if missing := unreachable(c); missing != nil {
+		t.Error(missing)
+	}
+	tiers := map[int64]bool{}
+	for _, recipe := range c.Recipes {
+		tiers[recipe.Tier] = true
+	}
+	if len(c.Lands) < 6 || len(c.Items) < 20 || len(c.Recipes) < 15 || len(tiers) != 3 || len(c.Structures) < 8 || len(c.Enemies) < 3 {
+		t.Error("there is not enough for an evening")
+	}
+
+	c.Structures["anvil"].Cost["tide_blade"] = 1 // which needs the anvil
+	if !slices.Contains(unreachable(c), "structure anvil") {
+		t.Error("a circle went unnoticed")
 	}
 }

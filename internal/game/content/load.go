@@ -22,6 +22,7 @@ func Load(files map[string]jsonfile.File) (*Content, error) {
 		{"nodes.json", &c.Nodes, c.nodes},
 		{"recipes.json", &c.Recipes, c.recipes},
 		{"structures.json", &c.Structures, c.structures},
+		{"enemies.json", &c.Enemies, c.enemies},
 		{"lands.json", &c.Lands, c.lands},
 		{"home.json", &c.Home, c.home},
 		{"rules.json", &c.Rules, c.rules},
@@ -111,6 +112,12 @@ func (c *checker) structures() {
 	}
 }
 
+func (c *checker) enemies() {
+	for id, enemy := range Sorted(c.Enemies) {
+		c.materials(at(id, "loot"), enemy.Loot)
+	}
+}
+
 func (c *checker) rules() {
 	for i, id := range c.Rules.StartingLands {
 		exists(c, at("startingLands", i), id, c.Lands, "land")
@@ -130,6 +137,10 @@ func (c *checker) lands() {
 		for letter, node := range Sorted(land.Nodes) {
 			legend = c.letter(at(id, "nodes", letter), legend, letter)
 			exists(c, at(id, "nodes", letter), node, c.Nodes, "node")
+		}
+		for letter, enemy := range Sorted(land.Enemies) {
+			legend = c.letter(at(id, "enemies", letter), legend, letter)
+			exists(c, at(id, "enemies", letter), enemy, c.Enemies, "enemy")
 		}
 		c.tiles(at(id, "tiles"), land.Map(), legend, "the landing, in the middle of the left edge")
 	}

@@ -1,0 +1,139 @@
+package game
+
+import (
+	"slices"
+
+	"driftlands/internal/game/content"
+	"driftlands/internal/protocol"
+)
+
+// Health lives in sessionActors: it outlasts a connection, and no load knows of it.
+
+func (g *Game) isDowned(p *player) bool {
+	session, _ := g.sessions.Get(p.key)
+	return session.State == downed
+}
+
+func (g *Game) hurt(p *player, by *enemy) {
+	carry, _ := g.carries.Get(p.key)
+	armor, tag := g.working(carry, armorSlot)
+	session, _ := g.sessions.Get(p.key)
+	damage := max(by.kind.Damage-armor.Armor, 1)
+	g.emit(protocol.Event{Type: protocol.Hurt, Player: string(p.key), Enemy: by.id, Damage: damage})
+	g.wear(p, tag)
+	if session.HP = max(session.HP-damage, 0); session.HP == 0 {
+		session.State, session.BleedOutDrain = downed, g.drain()+g.rules.BleedOutDrains
+		p.velocity = point{}
+		g.bleeding = append(g.bleeding, p)
+		g.emit(protocol.Event{Type: protocol.WentDown, Player: string(p.key)})
+	}
+	g.sessions.Put(p.key, session)
+}
+
+func (g *Game) standUp(p *player, hp int64) {
+	g.bleeding = slices.DeleteFunc(g.bleeding, func(other *player) bool { return other == p })
+	g.updateSession(p, func(s *sessionRow) { s.HP, s.State, s.BleedOutDrain = hp, alive, 0 })
+}
+
+// bleedOut takes the downed in the order in which they fell, which is also that of their deadlines.
+func (g *Game) bleedOut() {
+	for len(g.bleeding) > 0 {
+		if session, _ := g.sessions.Get(g.bleeding[0].key); g.drain() < session.BleedOutDrain {
+			return
+		}
+		g.washAshore(g.bleeding[0])
+	}
+}
+
+type attack struct {
+	envelope
+	Target int64 `json:"target" min:"1"`
+}
+
+func (c *attack) run(g *Game, p *player) protocol.Result {
+	e, l := g.findEnemy(c.Target)
+	switch {
+	case e == nil:
+		return protocol.NotFound.With("There is no such enemy.")
+	case !p.at.within(g.rules.NearReach, e.at):
+		return tooFar
+	case g.drain() < p.attackReady:
+		return tooSoon
+	}
+
+	p.attackReady = g.drain() + g.rules.AttackDrains
+	carry, _ := g.carries.Get(p.key)
+	weapon, tag := g.working(carry, weaponSlot)
+	damage := max(weapon.Damage, g.rules.FistDamage)
+	g.emit(protocol.Event{Type: protocol.Hit, By: string(p.key), Enemy: e.id, Damage: damage})
+	g.wear(p, tag)
+	row, _ := g.enemies.Get(serialOf(e.id))
+	if row.HP -= damage; row.HP > 0 {
+		g.enemies.Put(serialOf(e.id), row)
+		return done
+	}
+	l.enemies = slices.DeleteFunc(l.enemies, func(other *enemy) bool { return other == e })
+	g.despawn(e)
+	g.emit(protocol.Event{Type: protocol.EnemyDefeated, By: string(p.key), Enemy: e.id})
+	g.loot(p, e.kind.Loot)
+	return done
+}
+
+// loot leaves behind what does not fit: a full bag must not keep anyone from ending a fight.
+func (g *Game) loot(p *player, loot content.Amounts) {
+	for id, count := range content.Sorted(loot) {
+		if carry, _ := g.carries.Get(p.key); g.add(&carry.Stacks, g.rules.BagStacks, stack{ItemID: savedID(id), Count: count}) {
+			g.carries.Put(p.key, carry)
+			g.emit(protocol.Event{Type: protocol.Looted, By: string(p.key), ItemID: string(id), Count: count})
+		}
+	}
+}
+
+type revive struct {
+	envelope
+	Player playerKey `json:"player"`
+}
+
+func (c *revive) run(g *Game, p *player) protocol.Result {
+	friend := g.roster.byKey[c.Player]
+	switch {
+	case friend == nil:
+		return protocol.NotFound.With("There is no such player.")
+	case !g.isDowned(friend):
+		return protocol.NotNeeded.With("They are on their feet.")
+	case !p.at.within(g.rules.NearReach, friend.at):
+		return tooFar
+	}
+
+	g.standUp(friend, min(g.rules.ReviveHP, g.rules.MaxHP))
+	g.emit(protocol.Event{Type: protocol.Revived, By: string(p.key), Player: string(friend.key)})
+	return done
+}
+
+type use struct {
+	envelope
+	ItemID savedID `json:"itemId"`
+}
+
+func (c *use) run(g *Game, p *player) protocol.Result {
+	carry, _ := g.carries.Get(p.key)
+	session, _ := g.sessions.Get(p.key)
+	heals := g.content.Items[content.ID(c.ItemID)].Heals
+	switch {
+	case heals == 0:
+		return protocol.NotUsable.With("That is nothing to eat or apply.")
+	case carry.Stacks.remove(c.ItemID, 1) > 0:
+		return protocol.MissingItems.With("You have none.")
+	case session.HP >= session.MaxHP:
+		return protocol.NotNeeded.With("You are in full health.")
+	case g.drain() < p.useReady:
+		return tooSoon
+	}
+
+	p.useReady = g.drain() + g.rules.UseDrains
+	session.HP = min(session.HP+heals, session.MaxHP)
+	g.carries.Put(p.key, carry)
+	g.sessions.Put(p.key, session)
+	g.emit(protocol.Event{Type: protocol.Used, By: string(p.key), ItemID: string(c.ItemID)})
+	return done
+}

@@ -1,0 +1,134 @@
+package game
+
+import (
+	"maps"
+	"os"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"driftlands/internal/game/content"
+	"driftlands/internal/protocol"
+)
+
+// These tests keep docs/protocol.md in step with the code, in both directions.
+
+var quotedWord = regexp.MustCompile(`[a-zA-Z]\w*`)
+
+// names returns the words that a piece of the page has in backquotes.
+func names(text string) (words []string) {
+	for i, part := range strings.Split(text, "`") {
+		if i%2 == 1 {
+			words = append(words, quotedWord.FindAllString(part, -1)...)
+		}
+	}
+	return words
+}
+
+// documented returns a section's table: the other cells of each row, by the name in its first.
+func documented(t *testing.T, section string) map[string][]string {
+	page, err := os.ReadFile("../../docs/protocol.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, text, _ := strings.Cut(string(page), "\n## "+section+"\n")
+	text, _, _ = strings.Cut(text, "\n## ")
+	rows := map[string][]string{}
+	for line := range strings.Lines(text) {
+		if cells := strings.Split(line, "|"); strings.HasPrefix(line, "| `") {
+			rows[names(cells[1])[0]] = cells[2:]
+		}
+	}
+	return rows
+}
+
+func same(t *testing.T, what string, docs, code []string) {
+	t.Helper()
+	slices.Sort(docs)
+	slices.Sort(code)
+	if diff := cmp.Diff(strings.Join(slices.Compact(docs), "\n"), strings.Join(slices.Compact(code), "\n")); diff != "" {
+		t.Errorf("%s (-docs +code):\n%s", what, diff)
+	}
+}
+
+// fieldsOf returns the JSON names in a type, at any depth but that of looks and stacks.
+func fieldsOf(t reflect.Type) (fields []string) {
+	switch kind := t.Kind(); {
+	case t == reflect.TypeFor[content.Look](), t == reflect.TypeFor[stack]():
+	case kind == reflect.Map, kind == reflect.Slice, kind == reflect.Pointer:
+		return fieldsOf(t.Elem())
+	case kind == reflect.Struct:
+		for _, f := range reflect.VisibleFields(t) {
+			if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" {
+				fields = append(append(fields, name), fieldsOf(f.Type)...)
+			}
+		}
+	}
+	return fields
+}
+
+func TestTheDocsListEveryCommandAndItsFields(t *testing.T) {
+	rows := documented(t, "Commands")
+	same(t, "commands", slices.Collect(maps.Keys(rows)), slices.Collect(maps.Keys(commands)))
+	for kind, cells := range rows {
+		same(t, kind, append(names(cells[0]), "type", "seq"), fieldsOf(reflect.TypeOf(commands[kind]())))
+	}
+}
+
+func TestTheDocsListEveryTableAndItsFields(t *testing.T) {
+	rows, g := documented(t, "Tables"), newStage(t).game
+	var ids []string
+	for _, rows := range g.tables.Commit().View.Tables {
+		ids = append(ids, rows.ID)
+	}
+	same(t, "tables", slices.Collect(maps.Keys(rows)), ids)
+	for _, field := range reflect.ValueOf(g).Elem().Fields() {
+		if !strings.HasPrefix(field.Type().String(), "*table.Table[") {
+			continue
+		}
+		id := field.Elem().FieldByName("spec").FieldByName("ID").String()
+		if id != "motion" { // whose row is a list
+			docs := slices.DeleteFunc(names(rows[id][1]), func(word string) bool { return word == alive || word == downed })
+			same(t, id, docs, fieldsOf(field.Elem().FieldByName("rows").Type()))
+		}
+	}
+}
+
+func TestTheDocsGiveTheShapeOfTheContent(t *testing.T) {
+	rows := documented(t, "Content")
+	for _, f := range reflect.VisibleFields(reflect.TypeOf(newStage(t).game.ClientContent())) {
+		if key := f.Tag.Get("json"); key != "" {
+			same(t, key, names(strings.Join(rows[key], " ")), fieldsOf(f.Type))
+			delete(rows, key)
+		}
+	}
+	same(t, "keys that do not exist", slices.Collect(maps.Keys(rows)), nil)
+}
+
+// Every refusal and event in the docs comes up in a scenario, and no other does.
+func TestTheDocsListEveryRefusalAndEvent(t *testing.T) {
+	var docs, code []string
+	for kind, cells := range documented(t, "Commands") {
+		docs = append(docs, "refusal "+kind+" ") // it also succeeds
+		for _, refusal := range names(cells[1]) {
+			docs = append(docs, "refusal "+kind+" "+refusal)
+		}
+	}
+	for kind, cells := range documented(t, "Events") {
+		for _, field := range names(cells[0]) {
+			docs = append(docs, "event "+kind+" "+field)
+		}
+	}
+	for _, path := range scenarioFiles(t) {
+		for seen := range playScenario(t, path).seen {
+			if refusal := protocol.Refusal(seen[strings.LastIndex(seen, " ")+1:]); refusal != protocol.BadCommand && refusal != protocol.Downed {
+				code = append(code, seen)
+			}
+		}
+	}
+	same(t, "refusals and events", docs, code)
+}
