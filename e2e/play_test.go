@@ -87,3 +87,15 @@ func TestEveryStopSignalSavesEvenWhenSentTwice(t *testing.T) {
 		}
 	}
 }
+
+func TestUnderNohupALogoutStopsNothing(t *testing.T) {
+	t.Parallel()
+	cmd := serveCommand(newWorld(t))
+	cmd.Path, cmd.Args = program(t, "nohup"), append([]string{"nohup"}, cmd.Args...)
+	d := launch(t, cmd)
+	ada := d.join("Ada")
+	d.signal(syscall.SIGHUP)
+	for range 10 {
+		ada.do("say", fields{"text": "still here"})
+	}
+}

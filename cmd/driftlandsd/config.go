@@ -30,7 +30,7 @@ func newConfigShow() *cobra.Command {
 				return err
 			}
 			if settings.Host.Invite != "" {
-				settings.Host.Invite = "(hidden)"
+				settings.Host.Invite = "***" // too short to be pasted back as an invite
 			}
 			return report(c, settings, func(w io.Writer) { fmt.Fprintf(w, "%s\n", indented(settings)) })
 		}),

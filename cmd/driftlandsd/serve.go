@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/url"
+	"os"
 	"os/signal"
 	"strings"
 	"syscall"
@@ -31,12 +32,10 @@ func newServe() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			// The signals stay caught to the end, so a second one cannot cut the flush short.
-			ctx, _ := signal.NotifyContext(c.Context(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 			signal.Ignore(syscall.SIGPIPE)
 			log, stopLog := startLog(s.Host)
 			defer stopLog()
-			if err := serve(ctx, s, c.OutOrStdout(), log); err != nil {
+			if err := serve(c.Context(), s, c.OutOrStdout(), log); err != nil {
 				log.Error().Msg(err.Error())
 				return loggedError{err}
 			}
@@ -77,10 +76,23 @@ func serve(ctx context.Context, s setup, stdout io.Writer, log zerolog.Logger) e
 	if err := h.Boot(time.Now()); err != nil {
 		return err
 	}
+	// Until here a signal may end the process, even on a disk that hangs: every
+	// write so far was atomic, and nobody has played.
+	ctx = untilSignal(ctx)
 	log.Info().Stringer("address", listener.Addr()).Str("version", version).Msg("listening")
 	// On its own goroutine, because a console with text selected blocks its writers.
 	go fmt.Fprintf(stdout, "Send this link to your friends:\n%s\n", inviteLink(listener.Addr().(*net.TCPAddr), world.Access.StandingInvite()))
 	return h.Run(ctx, listener)
+}
+
+// untilSignal never lets go of the signals, so a second one cannot cut the final flush short.
+func untilSignal(ctx context.Context) context.Context {
+	signals := []os.Signal{syscall.SIGTERM, syscall.SIGINT}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, _ = signal.NotifyContext(ctx, signals...)
+	return ctx
 }
 
 func inviteLink(listening *net.TCPAddr, invite string) string {

@@ -51,14 +51,15 @@ func given(c *cobra.Command, name string) (value, source string) {
 }
 
 func loadSettings(c *cobra.Command) (config.Settings, error) {
-	var overrides []config.Override
-	for _, f := range hostFlags {
-		value, source := given(c, f.name)
-		if value == "" && source != "" && (f.name == "data-dir" || f.name == "world") {
-			// Most likely an unset shell variable, and the default could be the wrong world.
+	for _, name := range []string{"data-dir", "config-dir", "world"} {
+		// Most likely an unset shell variable, and the default could be the wrong world.
+		if value, source := given(c, name); value == "" && source != "" {
 			return config.Settings{}, settingsError{errors.New(source + ": cannot be empty")}
 		}
-		if source != "" {
+	}
+	var overrides []config.Override
+	for _, f := range hostFlags {
+		if value, source := given(c, f.name); source != "" {
 			overrides = append(overrides, config.Override{Source: source, Key: f.key, Value: value})
 		}
 	}

@@ -45,6 +45,9 @@ func newTide() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			for _, damage := range loaded.Skipped {
+				c.PrintErrf("driftlandsd: using %s, because %v\n", loaded.From, damage.Problem)
+			}
 			dockings := forecastOf(loaded.World)
 			return report(c, dockings, func(w io.Writer) {
 				local := func(t int64) string { return time.Unix(t, 0).Format("Mon 2 Jan 15:04:05") }

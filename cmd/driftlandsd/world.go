@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -25,6 +26,7 @@ func newSeed() uint64 { return rand.Uint64N(jsonfile.MaxInteger) }
 
 func newWorldCreate() *cobra.Command {
 	var plan worlds.Plan
+	var seed string // a number flag would read 010 as octal
 	c := &cobra.Command{
 		Use:     "create",
 		Short:   "Make a new world",
@@ -35,8 +37,11 @@ func newWorldCreate() *cobra.Command {
 			if c.Flags().Changed("name") && !isWorldName(plan.Name) {
 				return settingsError{errors.New("--name: must have 1 to 64 characters, and no control characters")}
 			}
+			var err error
 			if !c.Flags().Changed("seed") {
 				plan.Seed = newSeed()
+			} else if plan.Seed, err = strconv.ParseUint(seed, 10, 64); err != nil {
+				return settingsError{errors.New("--seed: must be a whole number from 0 to 2^64-1")}
 			}
 			s, err := loadSetup(c)
 			if err != nil {
@@ -56,7 +61,7 @@ func newWorldCreate() *cobra.Command {
 		}),
 	}
 	c.Flags().StringVar(&plan.Name, "name", "", "the world's name (default: home, home-2, ...)")
-	c.Flags().Uint64Var(&plan.Seed, "seed", 0, "decides which lands the tide brings (default: random)")
+	c.Flags().StringVar(&seed, "seed", "", "a `number` that decides which lands the tide brings (default: random)")
 	addJSONFlag(c)
 	return c
 }

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/rs/zerolog"
 	"golang.org/x/time/rate"
 
@@ -76,7 +77,7 @@ func Open(fsys disk.FS, path, standingInvite string, log zerolog.Logger) (*List,
 	} else if err != nil {
 		return nil, fmt.Errorf("reading the access list: %w", disk.Explain(err))
 	} else if err := l.decode(raw); err != nil {
-		return nil, fmt.Errorf("%w. Mend the file, or move it away to begin a new list with a new invite; everyone who has played can still join", err)
+		return nil, err
 	}
 	// 16 digits of base 32 are 80 bits.
 	if invite := cmp.Or(standingInvite, l.file.StandingInvite, rand.Text()[:16]); invite != l.file.StandingInvite {
@@ -93,7 +94,16 @@ func (l *List) decode(raw []byte) error {
 	if err != nil {
 		return err
 	}
-	return f.Decode(&l.file)
+	var versioned struct {
+		Version int64 `json:"accessFormatVersion"`
+	}
+	if json.Unmarshal(f.Text, &versioned) == nil && versioned.Version > formatVersion {
+		return fmt.Errorf("%s has accessFormatVersion %d and this server has %d; run the newer driftlandsd that wrote it", l.path, versioned.Version, formatVersion)
+	}
+	if err := f.Decode(&l.file); err != nil {
+		return fmt.Errorf("%w. Mend the file, or move it away to begin a new list with a new invite; everyone who has played can still join", err)
+	}
+	return nil
 }
 
 // StandingInvite returns the code that lets anyone in.

@@ -96,4 +96,8 @@ func TestFormatOneOpensAndADamagedListIsRefused(t *testing.T) {
 	if _, err := Open(d, "/access.json", "", zerolog.Nop()); err == nil || !strings.Contains(err.Error(), "access.json, line 3") {
 		t.Error(err)
 	}
+	want(t, disk.Replace(d, "/access.json", []byte(`{"bans":[],"accessFormatVersion":2}`), 0o600), nil)
+	if _, err := Open(d, "/access.json", "", zerolog.Nop()); err == nil || !strings.Contains(err.Error(), "run the newer") {
+		t.Error(err)
+	}
 }

@@ -69,6 +69,9 @@ func Load(configDir string, overrides []Override) (Settings, error) {
 	if err := s.overlay(os.DirFS(s.ConfigDir), s.ConfigDir); err != nil {
 		return s, err
 	}
+	if s.Host.DataDir != "" && !filepath.IsAbs(s.Host.DataDir) { // from host.json, so it must not depend on where the daemon starts
+		s.Host.DataDir = filepath.Join(s.ConfigDir, s.Host.DataDir)
+	}
 	return s, s.override(overrides)
 }
 
@@ -124,7 +127,7 @@ func checkTide(file jsonfile.File, t tide.Settings) error {
 func readJSON(folder fs.FS, folderName, dir string, allowed []string) (map[string]jsonfile.File, error) {
 	entries, err := fs.ReadDir(folder, dir)
 	if err != nil {
-		return nil, fmt.Errorf("reading the config folder %s: %w", folderName, err)
+		return nil, fmt.Errorf("reading the config folder %s: %w", filepath.Join(folderName, dir), errors.Unwrap(err))
 	}
 	files := map[string]jsonfile.File{}
 	for _, entry := range entries {

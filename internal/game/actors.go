@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
+	"driftlands/internal/jsonfile"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
 )
@@ -38,9 +39,19 @@ func newRoster() roster {
 	return roster{byKey: map[playerKey]*player{}, byConnection: map[protocol.ConnectionID]*player{}, names: map[string]int{}}
 }
 
-// fold makes names equal that differ only in case or in how accents are encoded.
+// fold makes names equal that differ only in case, in how accents are encoded,
+// or in what cannot be seen.
 func (n playerName) fold() string {
-	return norm.NFC.String(cases.Fold().String(norm.NFD.String(string(n))))
+	return norm.NFC.String(cases.Fold().String(norm.NFD.String(protocol.Visible(string(n)))))
+}
+
+// NameIn returns a player's name in a view, or "" if they have never joined.
+func NameIn(view table.View, key string) string {
+	var row playerRow
+	if encoded, ok := view.Table("players").Get(key); !ok || jsonfile.Decode(encoded.JSON, &row) != nil {
+		return ""
+	}
+	return string(row.Name)
 }
 
 // placePlayers gives every saved player a place to stand and full health.

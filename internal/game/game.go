@@ -72,7 +72,7 @@ func New(options Options) *Game {
 	g.gear = table.New[serial, gearRow](set, table.Spec{ID: "instanceMetadata", Saved: true, ByNumber: true})
 	g.carries = table.New[playerKey, carryRow](set, table.Spec{ID: "carries", Saved: true, Audience: table.Owner})
 	g.storage = table.New[containerKey, storageRow](set, table.Spec{ID: "sharedStorage", Saved: true, ByNumber: true})
-	g.players = table.New[playerKey, playerRow](set, table.Spec{ID: PlayersTable, Saved: true})
+	g.players = table.New[playerKey, playerRow](set, table.Spec{ID: "players", Saved: true})
 	g.sessions = table.New[playerKey, sessionRow](set, table.Spec{ID: "sessionActors"})
 	g.motion = table.New[serial, motionRow](set, table.Spec{ID: "motion", ByNumber: true})
 	g.lands = table.New[socketKey, landRow](set, table.Spec{ID: "lands"})
@@ -80,9 +80,6 @@ func New(options Options) *Game {
 	g.enemies = table.New[serial, enemyRow](set, table.Spec{ID: "enemies", ByNumber: true})
 	return g
 }
-
-// PlayersTable has a row for everyone who has ever joined.
-const PlayersTable = "players"
 
 // Tables returns the state, for the caller to commit after every Step.
 func (g *Game) Tables() *table.Set { return &g.tables }

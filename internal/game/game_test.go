@@ -118,3 +118,10 @@ func TestChatIsCountedInCodePoints(t *testing.T) {
 	s.perform(`ada say "text":"` + strings.Repeat("🌊", 500) + `"`)
 	s.perform(`ada say "text":"` + strings.Repeat("a", 501) + `" ! badCommand`)
 }
+
+func TestTheClockIsSavedWithEveryOtherChange(t *testing.T) {
+	s := newStage(t)
+	s.perform("clock 7")
+	s.perform("join ada")
+	s.expect(strings.Contains(string(s.view.Cell("tide")), `"lastKnownGoodT":1000007`), true)
+}

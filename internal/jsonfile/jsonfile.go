@@ -46,6 +46,10 @@ func NewCommented(name string, raw []byte) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
+	// What follows the text makes it valid only if it has no value of its own.
+	if _, err := hujson.Parse(append(bytes.Clone(f.Text), "\n0"...)); err == nil {
+		return File{}, fmt.Errorf("%s is empty; write {} in it, or delete it", name)
+	}
 	// Standardize wants a newline after a last comment, and works in place.
 	if f.Text, err = hujson.Standardize(append(bytes.Clone(f.Text), '\n')); err != nil {
 		return File{}, fmt.Errorf("%s, %s", name, strings.TrimPrefix(err.Error(), "hujson: "))

@@ -19,6 +19,7 @@ const (
 	liveName     = "save.json"
 	previousName = "save.prev.tmp"
 	backupName   = "save.%d.json"
+	maxBackups   = 10
 	savePerm     = 0o644
 )
 
@@ -124,7 +125,14 @@ func (f Folder) rotate(backups int) error {
 			return err
 		}
 	}
-	return f.FS.Rename(f.Path(previousName), f.backup(1))
+	err = f.FS.Rename(f.Path(previousName), f.backup(1))
+	// What a higher setting left behind would only grow older, and might one day be loaded.
+	for n := backups + 1; n <= maxBackups && err == nil; n++ {
+		if slices.Contains(present, f.backup(n)) {
+			err = f.FS.Remove(f.backup(n))
+		}
+	}
+	return err
 }
 
 // SetAside renames a damaged file, so that it is never overwritten or rotated away.

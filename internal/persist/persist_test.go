@@ -182,6 +182,32 @@ func TestBackupsAreTheFlushesBeforeWithOrWithoutHardLinks(t *testing.T) {
 		}
 		b.drain(false)
 		b.want(t, 6, "5 4 3 2")
+
+		b.policy.Backups = 1
+		b.drain(true)
+		_ = b.Flush()
+		b.want(t, 7, "7 5")
+	}
+}
+
+func TestAFlushSyncsTheFileThenTheFolderAndOnlyThenRotatesOldestFirst(t *testing.T) {
+	b := newBench(t, 0)
+	var ops []string
+	for range 3 {
+		ops = nil
+		b.disk.Intercept(func(op disktest.Op) error {
+			if op.Kind != "remove" && op.Kind != "close" && op.Kind != "list" {
+				ops = append(ops, op.Kind+" "+op.Path)
+			}
+			return nil
+		})
+		b.drain(true)
+		_ = b.Flush()
+	}
+	const want = "create /save.json.tmp, write /save.json.tmp, sync /save.json.tmp, link /save.prev.tmp, rename /save.json, syncdir /, " +
+		"rename /save.3.json, rename /save.2.json, rename /save.1.json"
+	if got := strings.Join(ops, ", "); got != want {
+		t.Error(got)
 	}
 }
 

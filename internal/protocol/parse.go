@@ -89,13 +89,23 @@ func ParseHello(message []byte) (Hello, error) {
 
 // CheckName says what is wrong with a player's name, if anything.
 func CheckName(name string) error {
-	if n := utf8.RuneCountInString(name); n < 1 || n > 32 {
+	if n := utf8.RuneCountInString(name); n > 32 || Visible(name) == "" {
 		return errors.New("a name has 1 to 32 characters")
 	}
 	if strings.ContainsFunc(name, isControl) {
 		return errors.New("a name has no control characters")
 	}
 	return nil
+}
+
+// Visible returns a name without the characters that draw nothing.
+func Visible(name string) string {
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) {
+			return -1
+		}
+		return r
+	}, name))
 }
 
 // isControl counts the separators of lines and paragraphs, and the marks that

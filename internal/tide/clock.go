@@ -25,7 +25,7 @@ func (c Clock) Advance(now int64) Clock {
 // that no docking's name is used twice.
 func (c Clock) Adopt(s Settings) Clock {
 	if c.SocketCount != s.SocketCount || c.CycleSecs != 0 && c.CycleSecs != s.CycleSecs {
-		c.EpochIndex++
+		c.EpochIndex = min(c.EpochIndex+1, 1<<53) // or the save would not load again
 		c.EpochActivationT = c.LastKnownGoodT
 	}
 	c.SocketCount, c.CycleSecs = s.SocketCount, s.CycleSecs

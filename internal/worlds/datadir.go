@@ -52,8 +52,13 @@ func (d DataDir) List() ([]Entry, error) {
 	}
 	var entries []Entry
 	for _, f := range found {
-		if path := filepath.Join(d.worldsDir(), f.Name); f.IsDir && !strings.HasSuffix(f.Name, ".tmp") && f.Name != "lost+found" {
-			id, name := persist.Folder{FS: d.FS, Dir: path}.Identify()
+		if !f.IsDir || strings.HasSuffix(f.Name, ".tmp") {
+			continue
+		}
+		path := filepath.Join(d.worldsDir(), f.Name)
+		id, name := persist.Folder{FS: d.FS, Dir: path}.Identify()
+		// File systems, sync tools and NAS boxes leave folders of their own.
+		if foreign := f.Name == "lost+found" || strings.ContainsAny(f.Name[:1], ".@"); id != "" || !foreign {
 			entries = append(entries, Entry{id, name, path})
 		}
 	}
@@ -107,6 +112,11 @@ type Plan struct {
 func (d DataDir) Create(plan Plan, loader Loader) (Entry, error) {
 	if existing, err := d.List(); err != nil || plan.OnlyFirst && len(existing) > 0 {
 		return Entry{}, err
+	}
+	for _, dir := range []string{d.Path, d.worldsDir()} {
+		if id, _ := (persist.Folder{FS: d.FS, Dir: dir}).Identify(); id != "" && plan.OnlyFirst {
+			return Entry{}, fmt.Errorf("%w: %s holds a save, but a world belongs in a folder of its own, as DATA-DIR/worlds/NAME/save.json", ErrChoice, dir)
+		}
 	}
 	entry, err := d.create(plan, loader)
 	if err != nil {
