@@ -32,6 +32,7 @@ var mayImport = map[string]string{
 	"protocol":        "",
 	"table":           "jsonfile",
 	"tide":            "",
+	"web":             "",
 	"worlds":          "game persist access disk table",
 }
 

@@ -25,6 +25,7 @@ func TestABadHelloIsClosedWithItsCodeAndToldNothing(t *testing.T) {
 			`{"type":"hello","protocol":1,"token":"too-short"}`:              4000,
 			start + `"name":7}`:                                        4000,
 			start + `"name":"  ","invite":"the-invite"}`:               4000,
+			start + `"name":"\u200b\u3164"}`:                           4000,
 			start + `"name":"a\nb","invite":"the-invite"}`:             4000,
 			start + `"name":"` + strings.Repeat("é", 33) + `"}`:        4000,
 			start + `"name":"Ada","invite":"wrong","configVersion":2}`: 4001,
@@ -206,5 +207,18 @@ func TestAMirrorEqualsAFreshWelcomeWhileEveryoneWalks(t *testing.T) {
 			delete(his, "carries")
 			want(r.t, "the difference", cmp.Diff(hers, his), "")
 		}
+	})
+}
+
+func TestOnePlayerCannotSayMoreThanASlowLineCarries(t *testing.T) {
+	withRig(t, func(r *rig) {
+		ada, _ := r.join("Ada")
+		accepted := 0
+		for range 10 * protocol.TickRate {
+			if result, _ := ada.Do("say", client.Fields{"text": strings.Repeat("\x01", 500)}); result.OK {
+				accepted += 3000
+			}
+		}
+		want(r.t, fmt.Sprint(accepted, " bytes in 10 s"), 800<<10 < accepted && accepted < 960<<10, true)
 	})
 }

@@ -4,6 +4,7 @@
 package host
 
 import (
+	"context"
 	"errors"
 	"sync/atomic"
 	"time"
@@ -20,6 +21,7 @@ import (
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
 	"driftlands/internal/worlds"
+	"driftlands/web"
 )
 
 const (
@@ -44,6 +46,8 @@ type Host struct {
 
 	latest   atomic.Pointer[pulse]
 	stopping atomic.Bool
+	quit     context.CancelFunc    // ends the loop
+	bug      atomic.Pointer[error] // the first panic
 }
 
 // A pulse is what other goroutines may know of the last tick.
@@ -91,12 +95,15 @@ func (h *Host) endOfDrain(commit table.Commit, now time.Time) {
 }
 
 func (h *Host) backend() gamenet.Backend {
-	return gamenet.Backend{Admit: h.admit, Decode: game.Decode, Push: h.queue.Push, Healthy: h.healthy, Ready: h.ready}
+	return gamenet.Backend{
+		Admit: h.admit, Decode: game.Decode, Push: h.queue.Push, NameIn: game.NameIn,
+		Healthy: h.healthy, Ready: h.ready, Guard: h.guard, Files: web.Files,
+	}
 }
 
 func (h *Host) admit(hello protocol.Hello) (string, error) {
 	key := access.KeyOf(hello.Token)
-	_, hasPlayed := h.latest.Load().view.Table(game.PlayersTable).Get(key)
+	hasPlayed := game.NameIn(h.latest.Load().view, key) != ""
 	switch err := h.world.Access.Admit(key, hello.Invite, hasPlayed, time.Now()); {
 	case errors.Is(err, access.ErrTooFast):
 		return "", protocol.Flooding

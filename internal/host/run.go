@@ -33,34 +33,37 @@ func (h *Host) Boot(now time.Time) error {
 
 // Run hosts a booted world until ctx ends. It returns nil only if everything is on disk.
 func (h *Host) Run(ctx context.Context, listener net.Listener) error {
-	ctx, quit := context.WithCancel(ctx)
-	defer quit()
+	ctx, h.quit = context.WithCancel(ctx)
+	defer h.quit()
 	server := gamenet.NewServer(h.clients, h.backend(), h.settings.Host.MaxPlayers, h.log)
 	serving := start(func(ctx context.Context) error {
-		defer quit()
+		defer h.quit()
 		return server.Run(ctx, listener)
 	})
 	flushing := start(func(ctx context.Context) error {
-		h.saves.Run(ctx)
+		h.guard(func() { h.saves.Run(ctx) })
 		return nil
 	})
 
-	broken := survive(func() {
+	h.guard(func() {
 		h.loop(ctx)
 		h.log.Info().Msg("stopping")
 		h.lastDrain(time.Now())
 	})
 	h.queue.Close()
 	h.stopping.Store(true)
-	unsaved := h.finalFlush(flushing)
-	h.farewell(time.Now(), errors.Join(broken, unsaved))
+	failure := h.finalFlush(flushing)
+	if bug := h.bug.Load(); bug != nil {
+		failure = errors.Join(*bug, failure)
+	}
+	h.farewell(time.Now(), failure)
 
 	serving.stop()
 	select {
 	case err := <-serving.done:
-		return errors.Join(broken, unsaved, err)
+		return errors.Join(failure, err)
 	case <-time.After(hangUpLimit):
-		return errors.Join(broken, unsaved)
+		return failure
 	}
 }
 
@@ -77,16 +80,17 @@ func start(run func(context.Context) error) task {
 	return t
 }
 
-// survive turns a panic into an error. The world may then be half changed, but
-// the flusher has only ever been given whole drains.
-func survive(run func()) (err error) {
+// guard turns a panic into a stop. The world may then be half changed, but the
+// flusher has only ever been given whole drains.
+func (h *Host) guard(work func()) {
 	defer func() {
 		if problem := recover(); problem != nil {
-			err = fmt.Errorf("stopped by a bug, please report it: %v\n%s", problem, debug.Stack())
+			err := fmt.Errorf("stopped by a bug, please report it: %v\n%s", problem, debug.Stack())
+			h.bug.CompareAndSwap(nil, &err)
+			h.quit()
 		}
 	}()
-	run()
-	return nil
+	work()
 }
 
 // loop keeps a grid on the monotonic clock. After a stall it makes up a few
@@ -95,9 +99,7 @@ func (h *Host) loop(ctx context.Context) {
 	timer := time.NewTimer(tickPeriod)
 	defer timer.Stop()
 	for due := time.Now().Add(tickPeriod); ; due = due.Add(tickPeriod) {
-		if missed := time.Since(due) / tickPeriod; missed >= maxCatchUp {
-			due = due.Add((missed - maxCatchUp + 1) * tickPeriod)
-		}
+		due = forgive(due, time.Now())
 		timer.Reset(time.Until(due))
 		select {
 		case <-ctx.Done():
@@ -106,6 +108,11 @@ func (h *Host) loop(ctx context.Context) {
 			h.tick(time.Now())
 		}
 	}
+}
+
+// forgive moves a tick that is long overdue up the grid, leaving maxCatchUp to be made up.
+func forgive(due, now time.Time) time.Time {
+	return due.Add(max(now.Sub(due)/tickPeriod-maxCatchUp+1, 0) * tickPeriod)
 }
 
 func (h *Host) lastDrain(now time.Time) {

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"runtime/debug"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -161,4 +162,33 @@ func TestAStartThatCannotSaveSaysWhatToDo(t *testing.T) {
 			t.Error(err)
 		}
 	}
+}
+
+func TestAPanicOffTheLoopAlsoEndsInAFlush(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.join("Ada")
+		synctest.Wait()
+		var once sync.Once
+		r.onSync(func() error {
+			once.Do(func() { panic("in the flusher") })
+			return nil
+		})
+		r.rename("Ada", "Ida")
+		err := r.wait()
+		want(r.t, "reported", err != nil && strings.Contains(err.Error(), "in the flusher"), true)
+		want(r.t, "saved", strings.Contains(r.saved(), `"Ida"`), true)
+	})
+}
+
+func TestAStalledLoopIsUnhealthyAndMakesUpFiveTicksAtMost(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		h, err := openHost(disktest.New(), config.Defaults(), shippedContent(), began, zerolog.Nop())
+		check(t, err)
+		want(t, "healthy at first", h.healthy(), true)
+		time.Sleep(3*time.Second + time.Millisecond)
+		want(t, "healthy or ready after a stall", h.healthy() || h.ready(), false)
+		want(t, "the next tick", forgive(began, time.Now()).Sub(began), 3*time.Second-4*tickPeriod)
+		want(t, "after a short stall", forgive(began, began.Add(3*tickPeriod)), began)
+	})
 }

@@ -24,6 +24,13 @@ const (
 
 	commandRate, commandBurst = 120, 240
 	floodRate, floodBurst     = 1200, 2400
+	// What one player says goes to everyone, so without this limit they could
+	// flood a friend on a slow line off the server. It allows full lines of
+	// ASCII at the full rate of commands.
+	byteRate, byteBurst = 80 << 10, 160 << 10
+
+	// sendBufferBytes bounds how far behind a client can be without its outbox knowing.
+	sendBufferBytes = 128 << 10
 )
 
 // lost is the reason of a connection that can be told nothing more. It is never sent.
@@ -35,18 +42,18 @@ type connection struct {
 	server   *Server
 	ws       *websocket.Conn
 	outbox   *Outbox
-	name     string // from the hello, for the log
 	welcomed chan struct{}
 
 	// The reader's.
-	commands, flood *rate.Limiter
-	message         bytes.Buffer
+	commands, bytes, flood *rate.Limiter
+	message                bytes.Buffer
 }
 
 func newConnection(s *Server, ws *websocket.Conn) *connection {
 	return &connection{
 		server: s, ws: ws, welcomed: make(chan struct{}),
 		commands: rate.NewLimiter(commandRate, commandBurst), flood: rate.NewLimiter(floodRate, floodBurst),
+		bytes: rate.NewLimiter(byteRate, byteBurst),
 	}
 }
 
@@ -60,7 +67,7 @@ func (c *connection) serve(ctx context.Context) {
 
 	join, err := c.greet()
 	if err != nil {
-		c.server.log.Debug().Err(err).Msg("connection turned away")
+		c.server.refusals.Info().Str("reason", reasonOf(err).Reason).Msg("connection turned away")
 		c.writeClose(reasonOf(err))
 		_ = c.ws.SetReadDeadline(time.Now().Add(closeGrace))
 		c.discardInput()
@@ -82,11 +89,21 @@ func reasonOf(err error) protocol.Close {
 	if reason, ok := errors.AsType[protocol.Close](err); ok {
 		return reason
 	}
+	// The library has sent these two itself, and will send no second close.
+	if closed, ok := errors.AsType[*websocket.CloseError](err); ok && closed.Code != lost.Code {
+		return protocol.Close{Code: closed.Code, Reason: "ClosedByClient"}
+	}
+	if errors.Is(err, websocket.ErrReadLimit) {
+		return protocol.Close{Code: websocket.CloseMessageTooBig, Reason: "TooLarge"}
+	}
 	return lost
 }
 
 func (c *connection) greet() (protocol.Join, error) {
 	c.ws.SetReadLimit(protocol.MaxMessageBytes) // past it the library itself closes with 1009
+	if tcp, ok := c.ws.NetConn().(*net.TCPConn); ok {
+		_ = tcp.SetWriteBuffer(sendBufferBytes)
+	}
 	c.watchControlFrames()
 	_ = c.ws.SetReadDeadline(time.Now().Add(helloTimeout))
 	message, err := c.next()
@@ -105,13 +122,13 @@ func (c *connection) greet() (protocol.Join, error) {
 }
 
 func (c *connection) play(join protocol.Join) {
-	c.outbox, c.name = c.server.hub.Open(join.Player), join.Name
+	c.outbox = c.server.hub.Open(join.Player)
 	defer c.server.hub.Release(c.outbox)
 	c.push(0, join)
 
 	var both sync.WaitGroup
-	both.Go(func() { c.outbox.Close(reasonOf(c.write())) })
-	both.Go(func() {
+	c.server.spawn(&both, func() { c.outbox.Close(reasonOf(c.write())) })
+	c.server.spawn(&both, func() {
 		c.outbox.Close(reasonOf(c.read()))
 		c.discardInput()
 	})

@@ -29,7 +29,7 @@ func (c *connection) read() error {
 		if err != nil {
 			return err
 		}
-		if c.commands.Allow() {
+		if now := time.Now(); c.commands.AllowN(now, 1) && c.bytes.AllowN(now, len(message)) {
 			c.push(envelope.Seq, c.server.backend.Decode(envelope.Type, message))
 		} else if envelope.Seq != 0 {
 			c.push(envelope.Seq, tooManyCommands)

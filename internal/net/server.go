@@ -4,15 +4,18 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	stdlog "log"
 	"net"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/gorilla/websocket"
 	"github.com/rs/zerolog"
 
 	"driftlands/internal/protocol"
+	"driftlands/internal/table"
 )
 
 // lobbySlack is the room for strangers, beside every player joining at once.
@@ -27,6 +30,12 @@ type Backend struct {
 	// Push queues an input. It may wait, and reports false once none are taken.
 	Push           func(protocol.ConnectionID, protocol.Input) bool
 	Healthy, Ready func() bool
+	// NameIn looks a player up, for the log.
+	NameIn func(view table.View, player string) string
+	// Guard runs a goroutine's work, and deals with a panic in it.
+	Guard func(work func())
+	// Files are served over plain HTTP.
+	Files fs.FS
 }
 
 // A Server is the game's port.
@@ -34,6 +43,7 @@ type Server struct {
 	hub      *Hub
 	backend  Backend
 	log      zerolog.Logger
+	refusals zerolog.Logger // sampled, as strangers decide how many there are
 	lobby    lobby
 	upgrader websocket.Upgrader
 
@@ -43,7 +53,8 @@ type Server struct {
 
 // NewServer returns a server that has room for maxPlayers to join at once.
 func NewServer(hub *Hub, backend Backend, maxPlayers int, log zerolog.Logger) *Server {
-	return &Server{hub: hub, backend: backend, log: log, lobby: lobby{limit: maxPlayers + lobbySlack}, upgrader: websocket.Upgrader{
+	refusals := log.Sample(&zerolog.BurstSampler{Burst: 10, Period: time.Minute})
+	return &Server{hub: hub, backend: backend, log: log, refusals: refusals, lobby: lobby{limit: maxPlayers + lobbySlack}, upgrader: websocket.Upgrader{
 		HandshakeTimeout: helloTimeout,
 		ReadBufferSize:   1024,
 		WriteBufferSize:  4096,
@@ -58,6 +69,7 @@ func NewServer(hub *Hub, backend Backend, maxPlayers int, log zerolog.Logger) *S
 // deliver what it holds.
 func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 	mux := http.NewServeMux()
+	mux.Handle("GET /", serveFiles(s.backend.Files))
 	mux.Handle("GET /healthz", probe(s.backend.Healthy))
 	mux.Handle("GET /readyz", probe(s.backend.Ready))
 	mux.HandleFunc("GET /ws", func(w http.ResponseWriter, r *http.Request) { s.upgrade(ctx, w, r) })
@@ -91,7 +103,11 @@ func (s *Server) upgrade(ctx context.Context, w http.ResponseWriter, r *http.Req
 		_ = ws.Close()
 		return
 	}
-	s.connections.Go(func() { newConnection(s, ws).serve(ctx) })
+	s.spawn(&s.connections, func() { newConnection(s, ws).serve(ctx) })
+}
+
+func (s *Server) spawn(group *sync.WaitGroup, work func()) {
+	group.Go(func() { s.backend.Guard(work) })
 }
 
 func probe(ok func() bool) http.HandlerFunc {

@@ -1,0 +1,121 @@
+// What the player wants: to walk somewhere, or to act on something.
+
+import { distance, heading } from '../sdk/driftlands.js';
+import { toast } from './dom.js';
+import { Walker } from './walker.js';
+import { me, targets } from './world.js';
+
+/** @import {Commands, Driftlands, DriftlandsError, Point} from '../sdk/driftlands.js' */
+/** @import {Target} from './world.js' */
+
+const STOP = { dx: 0, dy: 0 };
+const NOTICE = 380; // the action walks to something this near
+const MARGIN = 25; // kept inside the reach, as the server sees the player a moment later
+
+export class Hero {
+  /** The direction that keys or a held pointer give. */
+  steering = STOP;
+  /** Whether the action key or button is down. */
+  holding = false;
+  /** @type {Target | undefined} What the action would be done to. */ target;
+  /** @type {((instanceId: string) => void) | undefined} Shows a chest or a station. */ onOpen;
+  /** @type {Point[]} */ route = [];
+  /** @type {Target | undefined} What was clicked. */ #errand;
+  #tapped = false;
+  #readyAt = 0;
+  #routedAt = 0;
+
+  /** @param {Driftlands} game */
+  constructor(game) {
+    this.game = game;
+    this.walker = new Walker(game);
+    game.on('event', (event) => event.player === game.you && ['deposited', 'downed'].includes(event.type) && this.#forget());
+    game.on('welcome', () => this.#forget());
+  }
+
+  /** Sends a command, and puts a refusal into words. @template {keyof Commands} C @param {C} type @param {Commands[C]} fields */
+  async do(type, fields) {
+    try {
+      return await this.game.send(type, fields);
+    } catch (error) {
+      const { code, message } = /** @type {DriftlandsError} */ (error);
+      if (code === 'coolingDown' && type !== 'use') return undefined;
+      if (code !== 'outOfReach') this.#errand = undefined;
+      toast(message);
+    }
+  }
+
+  /** @param {Point} goal */
+  walkTo(goal, reach = 0) {
+    this.#errand = undefined;
+    this.route = this.game.route(this.walker.at, goal, reach);
+    return this.route.length > 0;
+  }
+
+  /** Walks to a target and keeps at it until it is done. @param {Target} target */
+  pursue(target) {
+    this.#errand = target;
+    this.#routedAt = 0;
+  }
+
+  /** @param {boolean} down */
+  press(down) {
+    this.#tapped ||= down && !this.holding; // a tap may be over before the next frame
+    this.holding = down;
+  }
+
+  #forget() {
+    this.#errand = undefined;
+    this.route = [];
+  }
+
+  /** @param {number} now @param {number} ms Since the last frame. @param {number} drain */
+  update(now, ms, drain) {
+    const { at } = this.walker;
+    const reach = this.game.content.rules.nearReach - MARGIN;
+    const steered = this.steering.dx !== 0 || this.steering.dy !== 0;
+    if (steered) this.#forget();
+
+    const all = me(this.game).state === 'alive' ? [...targets(this.game, at, drain)] : [];
+    const errand = this.#errand && all.find((t) => t.kind === this.#errand?.kind && t.id === this.#errand.id && (t.kind !== 'node' || distance(t, this.#errand) === 0));
+    if (this.#errand && !errand) this.#forget();
+    const near = all.filter((t) => distance(at, t) <= reach);
+    const choices = near.length > 0 ? near.filter((t) => t.kind === near[0].kind) : all.filter((t) => distance(at, t) <= NOTICE);
+    this.target = errand ?? choices.sort((a, b) => distance(at, a) - distance(at, b))[0];
+    if (this.#tapped && this.target && near.length === 0) this.pursue(this.target);
+
+    if (errand && near.includes(errand)) this.route = [];
+    else if (errand && now - this.#routedAt > 400) this.#approach(errand, now);
+    const inReach = this.target && near.includes(this.target) && this.target;
+    if (!inReach) this.#tapped = false;
+    else if ((errand || this.holding || this.#tapped) && now >= this.#readyAt) this.#act(inReach, now);
+
+    // A slow frame covers more ground, and must not circle its waypoint.
+    while (this.route.length > 0 && distance(at, this.route[0]) < Math.max(15, ms * 0.6)) this.route.shift();
+    this.walker.update(ms, steered || !this.route[0] ? this.steering : heading(at, this.route[0]));
+  }
+
+  /** @param {Target} errand @param {number} now */
+  #approach(errand, now) {
+    this.#routedAt = now;
+    this.route = this.game.route(this.walker.at, errand, 100);
+    if (this.route.length === 0) {
+      this.#errand = undefined;
+      toast('There is no way there.');
+    }
+  }
+
+  /** @param {Target} target @param {number} now */
+  #act(target, now) {
+    const { rules } = this.game.content;
+    this.#tapped = false;
+    this.#readyAt = now + (((target.kind === 'enemy' ? rules.attackDrains : rules.harvestDrains) + 2) * 1000) / this.game.tickRate;
+    if (target.kind === 'enemy') this.do('attack', { target: Number(target.id) });
+    else if (target.kind === 'node') this.do('harvest', { docking: target.docking, nodeId: target.id });
+    else if (target.kind === 'friend') this.do('revive', { player: target.id });
+    else {
+      this.#forget();
+      this.onOpen?.(target.id);
+    }
+  }
+}

@@ -1,0 +1,163 @@
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { describe, test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { Walker } from '../app/walker.js';
+import { distance, Driftlands, parseLink, slide, velocityOf } from '../sdk/driftlands.js';
+import { Daemon, eventually, keyOf } from './daemon.js';
+
+const point = ([x, y]) => ({ x, y });
+const TOKEN = 'the-token-of-a-player-with-wood';
+const withWood = (save) => (save.tables.carries[keyOf(TOKEN)] = { stacks: [{ itemId: 'wood', count: 50 }], equipment: ['', ''] });
+const WALL = { structureId: 'wall', x: 1, y: 0, rotation: 0 };
+
+function join(t, link, options) {
+  const game = new Driftlands(link, options);
+  t.after(() => game.close());
+  return game.connect();
+}
+
+/** A real WebSocket that delays what it sends and receives, and remembers its instances. */
+function slowSocket(delayMs, sockets = []) {
+  return class {
+    constructor(url) {
+      this.real = new WebSocket(url);
+      sockets.push(this);
+      for (const type of ['open', 'message', 'close', 'error']) this.real[`on${type}`] = (event) => setTimeout(() => this[`on${type}`]?.(event), delayMs);
+    }
+    send(text) {
+      setTimeout(() => this.real.readyState === WebSocket.OPEN && this.real.send(text), delayMs);
+    }
+    close() {
+      this.real.close();
+    }
+  };
+}
+
+test('movement matches the vectors that the server is tested with', () => {
+  const vectors = JSON.parse(readFileSync(new URL('../../docs/movement-vectors.json', import.meta.url)));
+  for (const { direction, velocity } of vectors.velocities) assert.deepEqual(velocityOf(point(direction), vectors.speed), point(velocity));
+  for (const { from, velocity, closed, drains, to } of vectors.walks) {
+    let at = point(from);
+    for (let i = 0; i < drains; i++) at = slide(at, point(velocity), (x, y) => !closed.some((tile) => tile[0] === x && tile[1] === y));
+    assert.deepEqual(at, point(to));
+  }
+});
+
+test('a link keeps its sub-path', () => {
+  for (const link of ['https://host/game', 'https://host/game/', 'https://host/game/index.html?x', 'wss://host/game/ws']) {
+    assert.deepEqual(parseLink(`${link}#invite=a%20b+c`), { url: 'https://host/game/', invite: 'a b+c', token: '' });
+  }
+});
+
+describe('against the daemon', { concurrency: true }, () => {
+  test('commands are confirmed, refused or durable, and the mirror equals a fresh welcome', async (t) => {
+    const { link } = await new Daemon(t).editSave(withWood).start();
+    const ada = await join(t, link, { name: 'Ada', token: TOKEN });
+    const placed = await ada.send('place', WALL, { durable: true });
+    assert.ok(ada.durable >= placed.drain && ada.tables.structures[placed.instanceId]);
+    await assert.rejects(ada.send('place', WALL), { code: 'occupied' });
+    await ada.walkTo({ x: 350, y: 50 }); // around the wall
+    assert.ok(distance(ada.position(), { x: 350, y: 50 }) < 100);
+    await assert.rejects(ada.walkTo({ x: 9000, y: 9000 }), { code: 'noRoute' });
+
+    await ada.send('move', { dx: 0, dy: 100 });
+    const bo = new Driftlands(link, { name: 'Bo' });
+    t.after(() => bo.close());
+    const { drain, tables, at } = await new Promise((resolve) => {
+      bo.on('welcome', () => resolve({ drain: bo.drain, tables: JSON.parse(JSON.stringify(bo.tables)), at: bo.position(1) }));
+      bo.connect();
+    });
+    await eventually(() => ada.drain >= drain);
+    assert.deepEqual(ada.position(1, drain), at);
+    for (const id of ['structures', 'players', 'sessionActors', 'lands', 'enemies']) assert.deepEqual({ ...ada.tables[id] }, tables[id]);
+  });
+
+  test('the token is kept for each server, and a final close is not retried', async (t) => {
+    const { link } = await new Daemon(t).start();
+    const kept = new Map();
+    const storage = { getItem: (key) => kept.get(key) ?? null, setItem: (key, value) => kept.set(key, value) };
+    const first = await join(t, link, { name: 'Ada', storage });
+    const second = await join(t, parseLink(link).url, { storage });
+    assert.equal(second.you, first.you);
+    await eventually(() => first.status === 'closed');
+    assert.notEqual(new Driftlands(`${parseLink(link).url}other/`, { storage }).token, first.token);
+    await assert.rejects(join(t, parseLink(link).url, { name: 'Eve' }), { code: 'NotInvited' });
+    await assert.rejects(join(t, link, { name: 'ADA' }), { code: 'NameTaken' });
+    assert.equal((await join(t, first.personalLink)).you, first.you);
+  });
+
+  test('a crash rejects what was in flight or not yet durable, and nothing is sent twice', async (t) => {
+    const daemon = await new Daemon(t, { save: { saveDebounceMs: 1000 } }).editSave(withWood).start();
+    const ada = await join(t, daemon.link, { name: 'Ada', token: TOKEN });
+    const waiting = assert.rejects(ada.whenDurable({ runId: ada.runId, drain: ada.drain + 1e6 }), { code: 'restarted' });
+    daemon.child.kill('SIGSTOP');
+    const inFlight = assert.rejects(ada.send('place', WALL), { code: 'disconnected' });
+    await daemon.stop('SIGKILL');
+    await inFlight;
+    await assert.rejects(ada.send('place', WALL), { code: 'disconnected' });
+    await assert.rejects(join(t, daemon.link, { name: 'Bo' }), { code: 'disconnected' });
+    await daemon.start();
+    await waiting;
+    assert.equal((await ada.send('place', WALL)).instanceId, '1');
+    assert.equal(ada.count('wood'), 48);
+  });
+
+  test('a wait for durability outlasts a lost connection, and a waking phone yields to the laptop', async (t) => {
+    const { link } = await new Daemon(t, { save: { saveDebounceMs: 1000 } }).editSave(withWood).start();
+    const sockets = [];
+    const phone = await join(t, link, { name: 'Ada', token: TOKEN, WebSocket: slowSocket(0, sockets) });
+    const durable = phone.whenDurable(await phone.send('place', WALL));
+    sockets[0].onerror();
+    await durable;
+    assert.equal(sockets.length, 2);
+
+    // The phone sleeps, and misses being replaced.
+    const wake = sockets[1].onerror;
+    Object.assign(sockets[1], { onclose: null, onerror: null });
+    const laptop = await join(t, link, { token: TOKEN });
+    wake();
+    await eventually(() => phone.status === 'closed');
+    await laptop.send('say', { text: 'still here' });
+  });
+
+  test('a full server is tried again until there is room', async (t) => {
+    const { link } = await new Daemon(t, { host: { maxPlayers: 1 } }).start();
+    const ada = await join(t, link, { name: 'Ada' });
+    const bo = new Driftlands(link, { name: 'Bo' });
+    t.after(() => bo.close());
+    bo.on('status', (error) => error?.code === 'Full' && ada.close());
+    await bo.connect();
+    assert.equal(ada.status, 'closed');
+  });
+
+  test('at 100 ms of latency, walking shows in the first frame and ends where the server says', async (t) => {
+    const { link } = await new Daemon(t).editSave(withWood).start();
+    const game = await join(t, link, { name: 'Ada', token: TOKEN, WebSocket: slowSocket(50) });
+    await game.send('place', { ...WALL, x: 3 });
+    const walker = new Walker(game);
+    walker.update(16, { dx: 100, dy: 0 });
+    assert.deepEqual([walker.shown, game.position()], [{ x: 58, y: 50 }, { x: 50, y: 50 }]);
+
+    let last = performance.now();
+    const frame = (direction) => walker.update(-last + (last = performance.now()), direction);
+    await eventually(() => (frame({ dx: 100, dy: 0 }), game.position().x === 290));
+    await eventually(() => (frame({ dx: 0, dy: -100 }), game.position().y < -100));
+    frame({ dx: 0, dy: 0 });
+    await game.send('say', { text: 'stopped' });
+    await sleep(0);
+    await eventually(() => (frame({ dx: 0, dy: 0 }), distance(walker.shown, game.position()) < 0.5));
+    assert.equal(game.position().x, 290);
+  });
+
+  test('the example harvests, in under 40 lines', async (t) => {
+    const { link } = await new Daemon(t).start();
+    const example = fileURLToPath(new URL('../../examples/harvest.js', import.meta.url));
+    const { stdout } = await promisify(execFile)(process.execPath, ['--experimental-websocket', example, link]);
+    assert.match(stdout, /^12 wood/m);
+    assert.ok(readFileSync(example, 'utf8').split('\n').length < 40);
+  });
+});

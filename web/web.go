@@ -1,0 +1,9 @@
+// Package web is the browser client and the JavaScript SDK, built into the binary.
+package web
+
+import "embed"
+
+// Files is what the game's port serves, as it is in this folder.
+//
+//go:embed index.html style.css icon.svg app sdk
+var Files embed.FS
