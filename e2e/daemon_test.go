@@ -59,7 +59,7 @@ func command(args ...string) *exec.Cmd {
 }
 
 // newWorld returns a data folder with a world whose first land, at the eastern pier, is a meadow.
-func newWorld(t *testing.T) string {
+func newWorld(t testing.TB) string {
 	dir := t.TempDir()
 	if out, err := command("world", "create", "--data-dir", dir, "--seed", "7").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
@@ -67,7 +67,7 @@ func newWorld(t *testing.T) string {
 	return dir
 }
 
-func savePath(t *testing.T, dataDir string) string {
+func savePath(t testing.TB, dataDir string) string {
 	paths, _ := filepath.Glob(filepath.Join(dataDir, "worlds", "*", "save.json"))
 	if len(paths) != 1 {
 		t.Fatalf("the saves are %q", paths)
@@ -77,7 +77,7 @@ func savePath(t *testing.T, dataDir string) string {
 
 // A daemon is a running serve.
 type daemon struct {
-	t                     *testing.T
+	t                     testing.TB
 	cmd                   *exec.Cmd
 	link, address, invite string
 }
@@ -86,7 +86,7 @@ func serveCommand(dataDir string, args ...string) *exec.Cmd {
 	return command(append([]string{"serve", "--data-dir", dataDir, "--listen", "127.0.0.1:0"}, args...)...)
 }
 
-func serve(t *testing.T, dataDir string) *daemon {
+func serve(t testing.TB, dataDir string) *daemon {
 	t.Helper()
 	return launch(t, serveCommand(dataDir))
 }
@@ -94,7 +94,7 @@ func serve(t *testing.T, dataDir string) *daemon {
 var linkForm = regexp.MustCompile(`^http://(127\.0\.0\.1:\d+)/#invite=(.+)$`)
 
 // launch returns once the link is printed. The log is shown if the test fails.
-func launch(t *testing.T, cmd *exec.Cmd) *daemon {
+func launch(t testing.TB, cmd *exec.Cmd) *daemon {
 	t.Helper()
 	var log strings.Builder
 	if cmd.Stderr == nil {

@@ -18,7 +18,7 @@ type fields = client.Fields
 // A player is a client that fails its test when something goes wrong.
 type player struct {
 	*client.Client
-	t *testing.T
+	t testing.TB
 }
 
 func tokenOf(name string) string { return "the-secret-token-of-player-" + name }
@@ -95,7 +95,7 @@ func count(m *client.Mirror, table, key, item string) (total int64) {
 }
 
 // grant edits a new world's save, as a host might, to put wood in a player's bag.
-func grant(t *testing.T, dataDir, name string, wood int) {
+func grant(t testing.TB, dataDir, name string, wood int) {
 	path := savePath(t, dataDir)
 	text, err := os.ReadFile(path)
 	check(t, err)

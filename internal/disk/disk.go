@@ -89,18 +89,30 @@ func Publish(fsys FS, oldPath, newPath string) error {
 
 // MkdirAll makes a folder and any missing parents, durably.
 func MkdirAll(fsys FS, dir string) error {
-	parent := filepath.Dir(dir)
+	if err := mkdirAll(fsys, dir); err != nil {
+		return err
+	}
+	// Any folder on the way may come from a run that died before syncing it.
+	// One that we may not open is not of our making.
+	for ; filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
+		if err := fsys.SyncDir(filepath.Dir(dir)); err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS) {
+			return err
+		}
+	}
+	return nil
+}
+
+func mkdirAll(fsys FS, dir string) error {
 	err := fsys.Mkdir(dir)
-	if errors.Is(err, fs.ErrNotExist) && parent != dir {
-		if err = MkdirAll(fsys, parent); err == nil {
+	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
+		if err = mkdirAll(fsys, parent); err == nil {
 			err = fsys.Mkdir(dir)
 		}
 	}
-	if err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
+	if errors.Is(err, fs.ErrExist) {
+		return nil
 	}
-	// A folder that exists may come from a run that died before this sync.
-	return fsys.SyncDir(parent)
+	return err
 }
 
 // Explain adds what the operator can do to the errors that have a usual cause.

@@ -63,7 +63,7 @@ func shippedContent(t testing.TB) *content.Content {
 
 // A stage is a game, driven through the door that the host uses.
 type stage struct {
-	t       *testing.T
+	t       testing.TB
 	where   string
 	options Options
 	now     int64
@@ -76,7 +76,7 @@ type stage struct {
 	seen    map[string]bool // each refusal of a command, and each field of an event, that came up
 }
 
-func newStage(t *testing.T) *stage {
+func newStage(t testing.TB) *stage {
 	s := &stage{t: t, now: 1_000_000, seen: map[string]bool{}}
 	s.options = Options{Content: shippedContent(t), Tide: config.Defaults().Tide, MaxPlayers: 3, CheckpointSecs: 10}
 	s.onlyLand("meadow")

@@ -96,15 +96,16 @@ func (h *Host) endOfDrain(commit table.Commit, now time.Time) {
 
 func (h *Host) backend() gamenet.Backend {
 	return gamenet.Backend{
-		Admit: h.admit, Decode: game.Decode, Push: h.queue.Push, NameIn: game.NameIn,
+		Admit:  func(hello protocol.Hello) (string, error) { return h.admit(hello, time.Now()) },
+		Decode: game.Decode, Push: h.queue.Push, NameIn: game.NameIn,
 		Healthy: h.healthy, Ready: h.ready, Guard: h.guard, Files: web.Files,
 	}
 }
 
-func (h *Host) admit(hello protocol.Hello) (string, error) {
+func (h *Host) admit(hello protocol.Hello, now time.Time) (string, error) {
 	key := access.KeyOf(hello.Token)
 	hasPlayed := game.NameIn(h.latest.Load().view, key) != ""
-	switch err := h.world.Access.Admit(key, hello.Invite, hasPlayed, time.Now()); {
+	switch err := h.world.Access.Admit(key, hello.Invite, hasPlayed, now); {
 	case errors.Is(err, access.ErrTooFast):
 		return "", protocol.Flooding
 	case err != nil:

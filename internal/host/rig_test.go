@@ -25,7 +25,7 @@ import (
 	"driftlands/internal/worlds"
 )
 
-const invite = "the-invite"
+const invite, dataPath = "the-invite", "/srv/data"
 
 // A rig is a whole running host under a fake clock, with its disk and its
 // connections in memory, so that tests of time-outs take no time.
@@ -54,10 +54,13 @@ var shippedContent = sync.OnceValue(func() *content.Content {
 	return c
 })
 
+func loaderOf(settings config.Settings, c *content.Content, now time.Time) worlds.Loader {
+	return worlds.NewLoader(game.Options{Content: c, Tide: settings.Tide, MaxPlayers: settings.Host.MaxPlayers, CheckpointSecs: settings.Save.TideCheckpointSecs}, now)
+}
+
 // openHost does what serve does, up to the first flush.
 func openHost(d *disktest.Disk, settings config.Settings, c *content.Content, now time.Time, log zerolog.Logger) (*Host, error) {
-	options := game.Options{Content: c, Tide: settings.Tide, MaxPlayers: settings.Host.MaxPlayers, CheckpointSecs: settings.Save.TideCheckpointSecs}
-	data, loader := worlds.DataDir{FS: d, Path: "/srv/data"}, worlds.NewLoader(options, now)
+	data, loader := worlds.DataDir{FS: d, Path: dataPath}, loaderOf(settings, c, now)
 	if _, err := data.Create(worlds.Plan{Seed: 1, OnlyFirst: true}, loader); err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 type committer interface {
 	commit() ([]Row, *btree.BTreeG[Row])
+	encodeAll() Rows
 }
 
 // A Set is all the tables and cells of one world. Its zero value is empty.
@@ -56,6 +57,16 @@ func (s *Set) Commit() Commit {
 func (s *Set) Peek() View {
 	s.encode()
 	return s.view
+}
+
+// Audit returns the view that encoding every row anew gives. Between drains it
+// equals the last Commit's, unless a change has escaped tracking.
+func (s *Set) Audit() View {
+	view := View{cells: s.view.cells}
+	for _, t := range s.tables {
+		view.Tables = append(view.Tables, t.encodeAll())
+	}
+	return view
 }
 
 func (s *Set) encode() (changes []Change) {

@@ -42,6 +42,11 @@ func (s Spec) compare(a, b string) int {
 	return cmp.Compare(a, b)
 }
 
+// newTree has small nodes, because every commit copies those on the path to a changed row.
+func (s Spec) newTree() *btree.BTreeG[Row] {
+	return btree.NewBTreeGOptions(func(a, b Row) bool { return s.compare(a.Key, b.Key) < 0 }, btree.Options{NoLocks: true, Degree: 8})
+}
+
 // A Key is a string that knows its own form.
 type Key interface {
 	~string
@@ -69,10 +74,7 @@ func New[K Key, V any](set *Set, spec Spec) *Table[K, V] {
 	if _, ok := any(*new(V)).(cloner[V]); ok {
 		t.clone = func(row V) V { return any(row).(cloner[V]).Clone() }
 	}
-	// Small nodes, because every commit copies those on the path to a changed row.
-	t.encoded = btree.NewBTreeGOptions(
-		func(a, b Row) bool { return spec.compare(a.Key, b.Key) < 0 },
-		btree.Options{NoLocks: true, Degree: 8})
+	t.encoded = spec.newTree()
 	set.tables = append(set.tables, t)
 	set.view.Tables = append(set.view.Tables, Rows{spec, t.encoded.Copy()})
 	return t
@@ -183,4 +185,12 @@ func (t *Table[K, V]) encode(key K) (Row, bool) {
 	row.JSON = jsonfile.Encode(&value)
 	t.encoded.Set(row)
 	return row, true
+}
+
+func (t *Table[K, V]) encodeAll() Rows {
+	rows := Rows{t.spec, t.spec.newTree()}
+	for key, value := range t.rows {
+		rows.tree.Set(Row{string(key), jsonfile.Encode(&value)})
+	}
+	return rows
 }

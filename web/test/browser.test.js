@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
+import { Driftlands } from '../sdk/driftlands.js';
 import { Daemon, eventually, keyOf } from './daemon.js';
 import { buttonOf, DESKTOP, giveName, launch, paints, PHONE, shows, visit } from './pages.js';
 
@@ -92,6 +93,19 @@ for (const route of ['directly', 'under /game/ through nginx']) {
     assert.equal(await bo.locator('#hud img').count(), 0);
   });
 }
+
+test('behind the proxy, quiet players stay and nobody shares a limit', async (t) => {
+  const link = await (await new Daemon(t).start()).startProxy();
+  const games = Array.from({ length: 32 }, (_, i) => new Driftlands(link, { name: `Friend ${i}` }));
+  t.after(() => games.forEach((game) => game.close()));
+  const statuses = new Set();
+  for (const game of games) game.on('status', () => statuses.add(game.status));
+  await Promise.all(games.map((game) => game.connect()));
+  await Promise.all(games.flatMap((game) => Array.from({ length: 50 }, () => game.send('move', { dx: 0, dy: 0 }))));
+  const { drain } = games[0];
+  await eventually(() => games[0].drain > drain + 250); // longer than this proxy puts up with silence
+  assert.deepEqual([...statuses], ['connecting', 'online']);
+});
 
 test('a character is asked its name once, and moves to another device by its link', async (t) => {
   const { link } = await new Daemon(t).start();

@@ -70,7 +70,7 @@ export class Daemon {
     const [, location] = readFileSync(new URL('../../docs/hosting.md', import.meta.url), 'utf8').match(/```nginx\n([^`]+)```/);
     const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((kind) => `${kind}_temp_path ${kind};`).join(' ');
     writeFileSync(join(this.dir, 'nginx.conf'), `daemon off; master_process off; pid nginx.pid; events {}
-      http { access_log off; ${temporary} server { listen 127.0.0.1:${port}; ${location.replace('127.0.0.1:7780', this.address)} } }`);
+      http { access_log off; ${temporary} proxy_read_timeout 3s; server { listen 127.0.0.1:${port}; ${location.replace('127.0.0.1:7780', this.address)} } }`);
     this.proxy = spawn('nginx', ['-p', this.dir, '-c', 'nginx.conf', '-e', 'nginx.log'], { stdio: 'inherit' });
     await eventually(() => once(connect(port, '127.0.0.1').unref().end(), 'connect').then(() => true, () => false));
     return `http://127.0.0.1:${port}/game/${new URL(this.link).hash}`;
