@@ -1,0 +1,262 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/gorilla/websocket"
+	"golang.org/x/sys/unix"
+
+	"driftlands/internal/access"
+	"driftlands/internal/client"
+	"driftlands/internal/protocol"
+)
+
+// An abuse is one round of misbehaviour. It returns when the daemon has put an
+// end to it, with what went wrong if it has not.
+type abuse func(d *daemon, name string) error
+
+var abuses = map[string]abuse{
+	"floods commands": func(d *daemon, name string) error {
+		return d.floodUntil(name, 4007, func(ws *websocket.Conn) error {
+			return ws.WriteMessage(websocket.TextMessage, []byte(`{"type":"move","seq":1,"dx":1,"dy":1}`))
+		})
+	},
+	"floods pings": func(d *daemon, name string) error {
+		return d.floodUntil(name, 4007, func(ws *websocket.Conn) error { return ws.WriteMessage(websocket.PingMessage, nil) })
+	},
+	"sends 10 MiB": func(d *daemon, name string) error {
+		return d.floodUntil(name, 1009, func(ws *websocket.Conn) error { return ws.WriteMessage(websocket.TextMessage, make([]byte, 10<<20)) })
+	},
+	"sends deep nesting": func(d *daemon, name string) error {
+		nested := []byte(`{"type":"say","seq":1,"text":` + strings.Repeat("[", 4000) + strings.Repeat("]", 4000) + "}")
+		return d.floodUntil(name, 4007, func(ws *websocket.Conn) error { return ws.WriteMessage(websocket.TextMessage, nested) })
+	},
+	"stops reading": func(d *daemon, name string) error {
+		ws, err := d.greeted(name)
+		if err != nil {
+			return err
+		}
+		defer ws.Close()
+		// It talks enough to fill its own buffers, and watches through another player.
+		watcher, err := d.dial(name + "'s friend")
+		if err != nil {
+			return err
+		}
+		defer watcher.Close()
+		chatter := []byte(`{"type":"say","text":"` + strings.Repeat("a", 500) + `"}`)
+		for range 3000 {
+			_ = ws.WriteMessage(websocket.TextMessage, chatter)
+			_ = ws.WriteMessage(websocket.TextMessage, chatter)
+			if _, err := watcher.Do("move", fields{"dx": 0, "dy": 0}); err != nil {
+				return err
+			}
+			if strings.Contains(string(watcher.Tables()["sessionActors"][access.KeyOf(tokenOf(name))]), `"connected":false`) {
+				return wantClose(ws, 4006)
+			}
+		}
+		return errors.New("it was never dropped")
+	},
+	"opens 600 and never says hello": func(d *daemon, _ string) error {
+		const upgrade = "GET /ws HTTP/1.1\r\nHost: game\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n" +
+			"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
+		var conns []net.Conn
+		for i := range 600 {
+			conn, err := net.Dial("tcp", d.address)
+			if err != nil {
+				return err
+			}
+			defer conn.Close()
+			// Nothing, half a request, a whole one, or that and half a frame.
+			_, _ = io.WriteString(conn, []string{"", upgrade[:40], upgrade, upgrade + "\x81\xfe\x10"}[i%4])
+			conns = append(conns, conn)
+		}
+		for _, conn := range conns {
+			_ = conn.SetReadDeadline(time.Now().Add(time.Minute))
+			if _, err := io.Copy(io.Discard, conn); os.IsTimeout(err) {
+				return err
+			}
+		}
+		return nil
+	},
+	"goes half open in mid-message": func(d *daemon, name string) error {
+		ws, err := d.greeted(name)
+		if err != nil {
+			return err
+		}
+		defer ws.Close()
+		_, _ = io.WriteString(ws.NetConn(), "\x81\xfe\x10\x00half")
+		_ = ws.NetConn().(*net.TCPConn).CloseWrite()
+		return wantClose(ws, websocket.CloseAbnormalClosure)
+	},
+}
+
+// greeted returns a bare connection that has had its welcome.
+func (d *daemon) greeted(name string) (*websocket.Conn, error) {
+	ws, _, err := new(websocket.Dialer).Dial("ws://"+d.address+"/ws", nil)
+	if err != nil {
+		return nil, err
+	}
+	_, err = client.Join(ws, protocol.Hello{Token: tokenOf(name), Name: name, Invite: d.invite})
+	return ws, err
+}
+
+func (d *daemon) floodUntil(name string, code int, send func(*websocket.Conn) error) error {
+	ws, err := d.greeted(name)
+	if err != nil {
+		return err
+	}
+	var flooding sync.WaitGroup
+	defer flooding.Wait()
+	defer ws.Close()
+	flooding.Go(func() {
+		for send(ws) == nil {
+		}
+	})
+	return wantClose(ws, code)
+}
+
+func wantClose(ws *websocket.Conn, code int) error {
+	ws.SetPingHandler(func(string) error { return nil })
+	ws.SetCloseHandler(func(int, string) error { return nil })
+	_ = ws.SetReadDeadline(time.Now().Add(time.Minute))
+	for {
+		if _, _, err := ws.ReadMessage(); websocket.IsCloseError(err, code) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("want the close %d: %w", code, err)
+		}
+	}
+}
+
+// serveWithFullLog starts a daemon whose log is a pipe that is full and that nobody reads.
+func serveWithFullLog(t testing.TB) *daemon {
+	reader, writer, err := os.Pipe()
+	check(t, err)
+	t.Cleanup(func() { _, _ = reader.Close(), writer.Close() })
+	size, err := unix.FcntlInt(writer.Fd(), unix.F_GETPIPE_SZ, 0)
+	check(t, err)
+	_, err = writer.Write(make([]byte, size))
+	check(t, err)
+	cmd := serveCommand(newWorld(t))
+	cmd.Stderr = writer
+	return launch(t, cmd)
+}
+
+func (d *daemon) peakMiB() float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", d.cmd.Process.Pid))
+	check(d.t, err)
+	kB, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
+	return kB / 1024
+}
+
+// abuseAll runs every abuse at once, each again and again until ctx ends, but at least once.
+func abuseAll(ctx context.Context, d *daemon) {
+	var abusers sync.WaitGroup
+	var count atomic.Int64
+	for what, misbehave := range abuses {
+		abusers.Go(func() {
+			for again := true; again; again = ctx.Err() == nil {
+				if err := misbehave(d, fmt.Sprint("Eve ", count.Add(1))); err != nil {
+					d.t.Errorf("one who %s: %v", what, err)
+					return
+				}
+				select { // a world has room for only so many names
+				case <-ctx.Done():
+				case <-time.After(250 * time.Millisecond):
+				}
+			}
+		})
+	}
+	abusers.Wait()
+}
+
+func TestMisbehavingClientsAndAStuckLogCostAnHonestPlayerNothing(t *testing.T) {
+	t.Parallel()
+	d := serveWithFullLog(t)
+	ada := d.join("Ada")
+	once, cancel := context.WithCancel(t.Context())
+	cancel()
+	var abusers sync.WaitGroup
+	var over atomic.Bool
+	defer abusers.Wait()
+	abusers.Go(func() {
+		defer over.Store(true)
+		abuseAll(once, d)
+	})
+	for !over.Load() {
+		ada.do("move", fields{"dx": 0, "dy": 0})
+	}
+	if d.join("Bo"); d.peakMiB() > 100 {
+		t.Errorf("the daemon grew to %.0f MiB", d.peakMiB())
+	}
+	d.stop()
+}
+
+// An operation is one command of an honest player, who waits for each result.
+func BenchmarkHonestPlayerUnderAbuse(b *testing.B) {
+	d := serveWithFullLog(b)
+	ada := d.join("Ada")
+	ctx, cancel := context.WithCancel(b.Context())
+	var abusers sync.WaitGroup
+	abusers.Go(func() { abuseAll(ctx, d) })
+	var waits []time.Duration
+	first := ada.Drain
+	for b.Loop() {
+		began := time.Now()
+		ada.do("move", fields{"dx": 0, "dy": 0})
+		waits = append(waits, time.Since(began))
+	}
+	slices.Sort(waits)
+	b.ReportMetric(float64(ada.Drain-first)/b.Elapsed().Seconds(), "drains/s")
+	b.ReportMetric(waits[len(waits)*99/100].Seconds()*1000, "p99-ms")
+	b.ReportMetric(d.peakMiB(), "peak-MiB")
+	cancel()
+	abusers.Wait()
+}
+
+func TestEveryoneCanJoinInTheSameTick(t *testing.T) {
+	t.Parallel()
+	const players = 256
+	d := launch(t, serveCommand(newWorld(t), "--max-players", strconv.Itoa(players)))
+	var sockets []*websocket.Conn
+	for range players {
+		ws, _, err := new(websocket.Dialer).Dial("ws://"+d.address+"/ws", nil)
+		check(t, err)
+		defer ws.Close()
+		sockets = append(sockets, ws)
+	}
+	// Every hello is waiting by the time that the daemon runs again.
+	d.signal(syscall.SIGSTOP)
+	for i, ws := range sockets {
+		name := fmt.Sprint("Friend ", i)
+		check(t, ws.WriteJSON(fields{"type": "hello", "protocol": 1, "token": tokenOf(name), "name": name, "invite": d.invite}))
+	}
+	d.signal(syscall.SIGCONT)
+	for _, ws := range sockets {
+		_ = ws.SetReadDeadline(time.Now().Add(time.Minute))
+		_, message, err := ws.ReadMessage()
+		check(t, err)
+		mirror, err := client.NewMirror(message)
+		check(t, err)
+		for len(mirror.Tables()["sessionActors"]) < players {
+			_, message, err := ws.ReadMessage()
+			check(t, err)
+			_, err = mirror.Apply(message)
+			check(t, err)
+		}
+	}
+}

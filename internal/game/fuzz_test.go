@@ -1,0 +1,62 @@
+package game
+
+import (
+	"bytes"
+	"testing"
+
+	"driftlands/internal/jsonfile"
+	"driftlands/internal/protocol"
+)
+
+// Whatever a player sends, as a hello or a command, it gets an answer that can
+// be encoded, and the save that follows loads.
+func FuzzMessage(f *testing.F) {
+	for _, message := range []string{
+		`{"type":"hello","protocol":1,"token":"0123456789012345678901","name":" Zoë ","configVersion":1.0}`,
+		`{"type":"move","seq":1,"dx":1e2,"dy":-3.0}`,
+		`{"type":"say","seq":2,"text":"\ud83c\udf0a"}`,
+		`{"type":"craft","seq":3,"recipeId":"plank","count":2}`,
+		`{"type":"place","seq":4,"structureId":"workbench","x":-3,"y":2,"rotation":1}`,
+		`{"type":"store","seq":5,"container":"s1","itemId":"stone_axe","count":1,"instanceTag":"1"}`,
+		`{"type":"take","seq":6,"container":"s1","itemId":"wood","count":1}`,
+		`{"type":"harvest","seq":7,"docking":"0:0:0","nodeId":"n1"}`,
+		`{"type":"attack","seq":8,"target":4097}`,
+		`{"type":"equip","seq":9,"instanceTag":"1"}`,
+		`{"type":"demolish","seq":10,"instanceId":"1"}`,
+	} {
+		f.Add([]byte(message))
+	}
+	s := newStage(f)
+	for _, line := range []string{
+		"join ada", "give ada wood:60 stone:20", `ada craft "recipeId":"stone_axe"`,
+		`ada place "structureId":"chest","x":1,"y":0,"rotation":0`, `ada store "container":"s1","itemId":"wood","count":5`,
+	} {
+		s.perform(line)
+	}
+	save := bytes.Clone(s.loaded.Encoder.Encode(s.view))
+
+	f.Fuzz(func(t *testing.T, message []byte) {
+		envelope, err := protocol.ParseEnvelope(message)
+		hello, helloErr := protocol.ParseHello(message)
+		if helloErr != nil && len(helloErr.(protocol.Close).Reason) > 123 { //nolint:errorlint // it must be one, unwrapped
+			t.Errorf("too long to send: %v", helloErr)
+		}
+		if err != nil {
+			return
+		}
+		action := Decode(envelope.Type, message)
+		if refusal, ok := action.(protocol.Result); ok && helloErr != nil {
+			jsonfile.Encode(refusal)
+			return
+		}
+		loaded, _ := s.loader().Decode("save.json", save)
+		outcome := loaded.World.Step(s.now, []protocol.Input{
+			{Connection: "c", Action: protocol.Join{Player: string(keyOf("ada")), Name: hello.Name}},
+			{Connection: "c", Seq: 1, Action: action},
+		})
+		jsonfile.Encode(outcome)
+		if _, err := s.loader().Decode("save.json", loaded.Encoder.Encode(loaded.World.tables.Commit().View)); err != nil || len(outcome.Results) != 1 {
+			t.Errorf("%+v, and then %v", outcome, err)
+		}
+	})
+}

@@ -1,0 +1,44 @@
+package host
+
+import (
+	"context"
+	"net"
+	"testing"
+	"time"
+
+	"github.com/gorilla/websocket"
+	"github.com/rs/zerolog"
+	"go.uber.org/goleak"
+
+	"driftlands/internal/client"
+	"driftlands/internal/disk/disktest"
+)
+
+func TestNoGoroutineOutlivesAStop(t *testing.T) {
+	before := goleak.IgnoreCurrent()
+	h, err := openHost(disktest.New(), defaults(), shippedContent(), time.Now(), zerolog.Nop())
+	check(t, err)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	ctx, stop := context.WithCancel(t.Context())
+	done := make(chan error)
+	go func() { done <- h.Run(ctx, listener) }()
+
+	// None of these hangs up, or reads any more.
+	url := "ws://" + listener.Addr().String() + "/ws"
+	silent, err := net.Dial("tcp", listener.Addr().String())
+	check(t, err)
+	defer silent.Close()
+	shy, _, err := new(websocket.Dialer).Dial(url, nil)
+	check(t, err)
+	defer shy.Close()
+	for _, name := range []string{"Ada", "Ada", "Bo"} {
+		player, err := client.Dial(ctx, url, helloOf(name))
+		check(t, err)
+		defer player.Close()
+	}
+
+	stop()
+	check(t, <-done)
+	goleak.VerifyNone(t, before)
+}
