@@ -1,14 +1,18 @@
 // Joins a world, walks to the nearest wood, and chops until it is spent.
 //
-//   node examples/harvest.js 'http://HOST:7780/#invite=CODE' [NAME]
+//   node examples/harvest.js 'http://HOST:7780/#invite=CODE' NAME
 //
 // Node 20 and 21 need --experimental-websocket before the file's name.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Driftlands, distance } from '../web/sdk/driftlands.js';
 
-const [link, name = 'Woodpecker'] = process.argv.slice(2);
+const [link, name] = process.argv.slice(2);
+if (!link) {
+  console.error('Give an invite link and a name, or a personal link.');
+  process.exit(2);
+}
 const game = await new Driftlands(link, { name }).connect();
-console.log(`To be ${name} again, use the link ${game.personalLink}`);
+console.log(`To be this player again, use the link ${game.personalLink}`);
 
 const here = game.position() ?? { x: 0, y: 0 };
 const [tree] = Object.values(game.tables.lands)

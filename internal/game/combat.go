@@ -79,7 +79,7 @@ func (c *attack) run(g *Game, p *player) protocol.Result {
 	return done
 }
 
-// loot leaves behind what does not fit: a full bag must not keep anyone from ending a fight.
+// loot drops what does not fit: a full bag must not keep anyone from ending a fight.
 func (g *Game) loot(p *player, loot content.Amounts) {
 	for id, count := range content.Sorted(loot) {
 		if carry, _ := g.carries.Get(p.key); g.add(&carry.Stacks, g.rules.BagStacks, stack{ItemID: savedID(id), Count: count}) {

@@ -71,6 +71,20 @@ func fieldsOf(t reflect.Type) (fields []string) {
 	return fields
 }
 
+func TestTheDocsListEveryClose(t *testing.T) {
+	page, _ := os.ReadFile("../../docs/protocol.md")
+	codes, _ := os.ReadFile("../protocol/codes.go")
+	closes := regexp.MustCompile(`Close\{(\d+), "(\w+)`).FindAllStringSubmatch(string(codes), -1)
+	for _, c := range closes {
+		if !regexp.MustCompile(`(?m)^\|[^|]*` + c[1] + "[^|]*\\| `" + c[2]).Match(page) {
+			t.Errorf("%s %s is missing", c[1], c[2])
+		}
+	}
+	if len(closes) < 10 {
+		t.Errorf("found only %q", closes)
+	}
+}
+
 func TestTheDocsListEveryCommandAndItsFields(t *testing.T) {
 	rows := documented(t, "Commands")
 	same(t, "commands", slices.Collect(maps.Keys(rows)), slices.Collect(maps.Keys(commands)))

@@ -28,6 +28,7 @@ export class Builder {
 
   /** @param {string} [structureId] */
   start(structureId) {
+    if (structureId && !this.game.content.structures[structureId]) return;
     this.mode = { structureId };
     this.aim = { x: this.hero.walker.at.x + 150, y: this.hero.walker.at.y };
   }

@@ -14,11 +14,12 @@ import { Panel } from './panels/panel.js';
 /** @import {Source} from './panels/panel.js' */
 
 export class Controls {
-  #panel = new Panel();
+  #panel;
   /** @type {Record<string, () => void>} By the key's name, in lower case. */ shortcuts;
 
   /** @param {Hero} hero */
   constructor(hero) {
+    this.#panel = new Panel(hero.game);
     const [{ game }, panel, builder, chat] = [hero, this.#panel, new Builder(hero), new Chat(hero)];
     this.hero = hero;
     this.builder = builder;

@@ -4,6 +4,8 @@ import { Driftlands, DriftlandsError, parseLink } from '../sdk/driftlands.js';
 import { button, byId, el, fill, linkField } from './dom.js';
 
 const link = parseLink(location.href);
+link.token ||= history.state?.token ?? '';
+const GREETING = 'The tide has brought you to your friends. What do they call you?';
 
 /** What this browser remembers of this server. Without storage, it lasts until the page closes. */
 const memory = (() => {
@@ -41,7 +43,9 @@ function show(...children) {
 
 /** @param {string} text @param {string} label @param {import('./dom.js').Child[]} more @returns {Promise<void>} */
 function ask(text, label, ...more) {
-  show(el('p', {}, text), ...more, el('button', { className: 'primary' }, label));
+  const submit = el('button', { className: 'primary' }, label);
+  show(el('p', {}, text), ...more, submit);
+  submit.focus();
   return new Promise((resolve) => {
     byId('gate-form').onsubmit = (event) => {
       event.preventDefault();
@@ -71,35 +75,42 @@ async function chooseToken() {
 
 /** Resolves with a game that is online, however many tries that takes. */
 export async function enter() {
-  history.replaceState(null, '', location.pathname + location.search);
+  history.replaceState({ token: link.token }, '', location.pathname + location.search); // a reload still has it
   addEventListener('hashchange', () => location.reload()); // a link pasted into this tab
   if (link.invite) remember('invite', link.invite);
-  const token = await chooseToken();
-  let name = token ? '' : recall('name');
-  if (!token && !name && recall('invite')) name = await askName('The tide has brought you to your friends. What do they call you?');
+  let token = await chooseToken();
+  // A known player sends no name, so that one changed elsewhere stays changed.
+  let name = !token && !recall('name') && recall('invite') ? await askName(GREETING) : '';
 
   for (;;) {
-    const game = new Driftlands(`${link.url}#invite=${encodeURIComponent(recall('invite'))}`, { name, token, storage: memory });
+    // Without the invite, a personal link that was cut short cannot make a new character.
+    const game = new Driftlands(`${link.url}#invite=${token ? '' : encodeURIComponent(recall('invite'))}`, { name, token, storage: memory });
     show(el('p', {}, 'Rowing over…'));
     const stop = game.on('status', (error) => game.status === 'reconnecting' && show(el('p', {}, explain(error) ?? 'Trying again…')));
     try {
       await game.connect();
       stop();
+      history.replaceState(null, '');
       remember('name', game.tables.players[game.you].name);
       byId('gate').hidden = true;
-      game.on('status', (error) => game.status === 'closed' && comeBack(error));
+      game.on('status', (error) => game.status === 'closed' && comeBack(game, error));
       return game;
     } catch (error) {
       if (!(error instanceof DriftlandsError)) throw error;
+      const badName = error.code === 'Protocol' && error.message.includes('name');
       if (error.code === 'NameTaken') name = await askName(`Someone here is called ${name} already. If that is you, open your personal link; it is in the menu on your other device.`);
-      else if (error.code === 'Protocol' && error.message.includes('name')) name = await askName('What do your friends call you? Use 1 to 32 ordinary characters.');
-      else await ask(explain(error) ?? error.message, 'Try again');
+      else if (badName) name = await askName(name ? 'Please use 1 to 32 ordinary characters.' : GREETING);
+      else if (token && ['NotInvited', 'Protocol'].includes(error.code)) {
+        await ask('Nobody here has this personal link. Check that you have all of it, and open it again.', 'Go on without it');
+        token = '';
+      } else await ask(explain(error) ?? error.message, 'Try again');
     }
   }
 }
 
-/** @param {DriftlandsError | undefined} error */
-async function comeBack(error) {
+/** @param {Driftlands} game @param {DriftlandsError | undefined} error */
+async function comeBack(game, error) {
   await ask(explain(error) ?? error?.message ?? '', 'Play here');
+  history.replaceState({ token: game.token }, '');
   location.reload();
 }

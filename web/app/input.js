@@ -63,8 +63,9 @@ export class Input {
     const { code, target } = event;
     const typing = target instanceof HTMLInputElement && code !== 'Escape';
     const pressing = target instanceof HTMLButtonElement && (code === 'Space' || code === 'Enter');
-    if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey) return;
-    const shortcut = shortcuts[event.key.toLowerCase()];
+    if (typing || pressing || !byId('gate').hidden || event.ctrlKey || event.metaKey || event.altKey) return;
+    // On a layout without Latin letters, the key's place stands in for its name.
+    const shortcut = shortcuts[(/^[ -~]+$/.test(event.key) ? event.key : code.replace('Key', '')).toLowerCase()];
     if (DIRECTIONS[code]) this.#keys.add(code);
     else if (code === 'Space' || code === 'KeyE') {
       if (!this.builder.mode) this.hero.press(true);

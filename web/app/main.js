@@ -31,6 +31,8 @@ byId('hud').hidden = false;
 
 let [lastFrame, lastHud] = [performance.now(), -Infinity];
 /** @type {ReturnType<typeof nextStep>} */ let hint;
+let wantsHints = true;
+byId('hint').onclick = () => (wantsHints = false);
 
 /** @param {number} now */
 function frame(now) {
@@ -51,7 +53,9 @@ function frame(now) {
   showPiers(hero, t);
   showWarning(game, t, drain);
   drawChart(hero, drifters);
-  hint = byId('warning').hidden && byId('banner').hidden ? nextStep(game, hero.walker.at) : undefined;
+  const step = wantsHints ? nextStep(game, hero.walker.at) : undefined;
+  wantsHints = Boolean(step);
+  hint = byId('warning').hidden && byId('banner').hidden ? step : undefined;
   setText(byId('hint'), hint?.text ?? '');
 }
 requestAnimationFrame(frame);

@@ -51,6 +51,7 @@ export class Status {
     }
     if (event.type === 'deposited' && mine) toast('You wash ashore at home, with everything in your bag.');
     if (event.type === 'gearWornOut' && mine) toast(`Your ${itemOf(game, event.itemId).name.toLowerCase()} is worn out. Repair it in your bag.`);
+    if (event.type === 'enemyDefeated' && event.by === game.you && game.tables.carries[game.you].stacks.length >= game.content.rules.bagStacks) toast('Your bag is full. Loot that does not fit is lost.');
     if (event.type === 'downed' && !mine) toast(`${nameOf(game, event.player)} is down and needs help!`);
     if (event.type === 'revived' && mine) toast(`${nameOf(game, event.by)} helped you up.`);
   }

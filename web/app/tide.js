@@ -28,15 +28,17 @@ export function showPiers(hero, t) {
   /** @param {Point} goal */ const go = (goal) => hero.walkTo(goal) || toast('There is no way there.');
   /** @param {string} color @param {string} text */ const title = (color, text) => el('span', { className: 'clip' }, dot(color), text);
   refresh(byId('piers'), piers.map((pier) => [pier.template.name, pier.until]), () => [
-    ...piers.map(({ socket, docked, template, next }) =>
-      el('button', { name: socket, disabled: !docked, title: docked ? `Walk there. Next: ${game.content.lands[next.templateId].name}` : '', onclick: () => go(landingOf(game, socket)) },
+    ...piers.map(({ socket, docked, template }) =>
+      el('button', { name: socket, disabled: !docked, title: docked ? 'Walk there' : '', onclick: () => go(landingOf(game, socket)) },
         title(template.look.color, template.name), el('small'))),
     el('button', { name: 'home', title: 'Walk home', onclick: () => go(DEPOSIT) }, title(HOME.color, 'Home')),
   ]);
   byId('piers').querySelectorAll('small').forEach((line, i) => {
-    const { socket, docked, until } = piers[i];
-    setText(line, `${compass(landingOf(game, socket))} · ${docked ? 'leaves' : 'arrives'} ${countdown(until - t)}`);
-    line.parentElement?.classList.toggle('soon', docked && until - t <= game.content.tide.warningSecs);
+    const { socket, docked, until, next } = piers[i];
+    const soon = docked && until - t <= game.content.tide.warningSecs;
+    const then = soon ? `, then ${game.content.lands[next.templateId].name}` : '';
+    setText(line, `${compass(landingOf(game, socket))} · ${docked ? 'leaves' : 'arrives'} ${countdown(until - t)}${then}`);
+    line.parentElement?.classList.toggle('soon', soon);
   });
 }
 

@@ -84,7 +84,7 @@ export class DriftlandsError extends Error {
 
 /** Splits an invite link or a personal link. The `url` keeps its sub-path. @param {string | URL} link */
 export function parseLink(link) {
-  const url = new URL(link);
+  const url = new URL(String(link).includes('://') ? link : `http://${link}`);
   const secrets = new URLSearchParams(url.hash.slice(1).replaceAll('+', '%2B'));
   const folder = url.pathname.replace(/\/(index\.html|ws)$/, '').replace(/\/?$/, '/');
   return { url: url.origin.replace(/^ws/, 'http') + folder, invite: secrets.get('invite') ?? '', token: secrets.get('token') ?? '' };
@@ -157,6 +157,7 @@ export class Driftlands {
   #connectionId = '';
   #seq = 0;
   #failures = 0;
+  #forgotten = false;
   /** @type {WebSocket | undefined} */ #socket;
   /** @type {ReturnType<typeof setTimeout> | undefined} */ #timer;
   /** @typedef {{resolve: (result: Result) => void, reject: (error: Error) => void}} Waiter */
@@ -227,7 +228,9 @@ export class Driftlands {
     /** @type {Promise<Result>} */
     const confirmed = new Promise((resolve, reject) => {
       if (this.status !== 'online') throw new DriftlandsError('disconnected', 'Not connected.');
-      this.#socket?.send(JSON.stringify({ ...fields, type, seq: ++this.#seq }));
+      const text = JSON.stringify({ ...fields, type, seq: ++this.#seq });
+      if (new TextEncoder().encode(text).length > 8192) throw new DriftlandsError('badCommand', 'That is too long.'); // it would cost the connection
+      this.#socket?.send(text);
       this.#inFlight.set(this.#seq, { resolve, reject });
     });
     return durable ? confirmed.then((result) => this.whenDurable(result)) : confirmed;
@@ -279,12 +282,18 @@ export class Driftlands {
     return [];
   }
 
-  /** Walks, around water and walls, until within `reach` of a goal. For scripts. @param {Point} goal */
+  /** Walks, around water and walls, and stops within `reach` of a goal, or as near as the latency allows. For scripts. @param {Point} goal */
   async walkTo(goal, reach = 50) {
-    for (let at = this.position(); at && distance(at, goal) > reach; at = this.position()) {
+    await this.send('move', { dx: 0, dy: 0 });
+    let stride = 0; // how far the player gets in one round trip
+    for (let at = this.position() ?? goal; !(distance(at, goal) <= Math.max(reach, stride)); ) {
       const [next] = this.route(at, goal, reach / 2);
+      const { drain } = this;
       await this.send('move', heading(at, next ?? at));
       if (!next) throw new DriftlandsError('noRoute', 'There is no way there.');
+      stride = Math.min(this.drain - drain, this.tickRate / 2) * this.content.rules.walkSpeed;
+      at = this.position(undefined, this.drain + stride / this.content.rules.walkSpeed - 1) ?? goal; // where the next command finds them
+      if (!this.isOpen(tileOf(at.x), tileOf(at.y))) at = this.position() ?? goal;
     }
     await this.send('move', { dx: 0, dy: 0 });
   }
@@ -331,8 +340,8 @@ export class Driftlands {
     this.#socket = socket;
     this.#expectNewsWithin(SILENCE_MS);
     socket.onopen = () => {
-      // Name and invite go along every time: a crash may have lost the first join.
-      const name = this.tables.players?.[this.you]?.name ?? this.#options.name;
+      // A reconnect must not undo a change of name, but a crash may have lost the first join.
+      const name = !this.#connectionId ? this.#options.name : this.#forgotten ? this.tables.players[this.you].name : '';
       socket.send(JSON.stringify({ type: 'hello', protocol: 1, token: this.token, name, invite: this.#invite, resume: this.#connectionId }));
       this.#expectNewsWithin(WELCOME_MS);
     };
@@ -358,7 +367,9 @@ export class Driftlands {
       ? new DriftlandsError(reason.split(':')[0], `The server closed the connection: ${reason}`)
       : new DriftlandsError('disconnected', code === 1009 ? 'A message was too large.' : `No connection to ${this.url}`);
     const neverReached = this.status === 'connecting' && !reason;
-    const retry = code >= 4000 ? [4004, 4006, 4007].includes(code) : code !== 1009 && !neverReached;
+    const needsName = Boolean(this.#connectionId) && !this.#forgotten && reason.endsWith('needs a name');
+    this.#forgotten ||= needsName;
+    const retry = code >= 4000 ? needsName || [4004, 4006, 4007].includes(code) : code !== 1009 && !neverReached;
     const pause = code === 4007 ? 10_000 : Math.min(250 * 2 ** this.#failures++, 5000);
     this.#end(error, retry, pause * (0.75 + Math.random() / 2));
   }
@@ -376,6 +387,7 @@ export class Driftlands {
 
   /** @param {any} message */
   #welcome(message) {
+    const isFirst = !this.#connectionId;
     this.tables = bare(message.snapshot.tables);
     this.content = bare(message.content);
     this.worldName = message.snapshot.worldName;
@@ -383,7 +395,8 @@ export class Driftlands {
     this.#motionDrain = Object.fromEntries(Object.keys(this.tables.motion).map((id) => [id, message.drain]));
     this.#solid = undefined;
     this.#failures = 0;
-    this.#keepToken();
+    this.#forgotten = false;
+    if (isFirst) this.#keepToken(); // not again, as another tab may have switched characters since
     this.#progress(message);
     this.status = 'online';
     this.#emit('welcome', undefined);
@@ -437,6 +450,12 @@ export class Driftlands {
 
   /** @template {keyof Signals} S @param {S} signal @param {Signals[S]} value */
   #emit(signal, value) {
-    for (const entry of [...this.#listeners]) if (entry.signal === signal) entry.listener(value);
+    for (const entry of [...this.#listeners]) {
+      try {
+        if (entry.signal === signal) entry.listener(value);
+      } catch (error) {
+        queueMicrotask(() => { throw error; }); // reported, without stopping the others
+      }
+    }
   }
 }

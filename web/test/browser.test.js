@@ -124,26 +124,36 @@ test('a character is asked its name once, and moves to another device by its lin
   await shows(phone, '#gate', 'called ADA already');
   await giveName(phone, 'Bo');
   await shows(phone, '#online', 'Bo');
+  await phone.goto(personal.slice(0, -2));
+  await buttonOf(phone, 'Switch').tap();
+  await shows(phone, '#gate', 'Nobody here has this personal link');
+  await buttonOf(phone, 'Go on without it').tap();
+  await shows(phone, '#online li:first-child', 'Bo');
   await phone.goto(personal);
   await shows(phone, '#gate', 'your way back to Bo');
   await buttonOf(phone, 'Switch').tap();
   await shows(laptop, '#gate', 'another device');
   await shows(phone, '#online li:first-child', 'Ada');
   assert.equal(new URL(phone.url()).hash, '');
+
+  // A name that was changed elsewhere stays changed.
+  (await new Driftlands(personal.replace('lan.test', '127.0.0.1'), { name: 'Adeline' }).connect()).close();
+  await laptop.keyboard.press('Enter');
+  await shows(laptop, '#online li:first-child', 'Adeline');
 });
 
 test('a fight, a host that cannot save, and a land that leaves', async (t) => {
   const token = 'the-token-of-a-player-on-the-meadow';
-  const daemon = new Daemon(t, { tide: { socketCount: 1, cycleSecs: 1200, dockedSecs: 20, warningSecs: 19 } }).editSave((save) => {
+  const daemon = new Daemon(t, { save: { saveDebounceMs: 1000 } }).editSave((save) => {
     save.tables.players[keyOf(token)] = { name: 'Ada', x: 4550, y: 50, docking: '0:0:0' };
   });
   await daemon.start();
   const ada = await visit(t, browser, DESKTOP, `http://${daemon.address}/#token=${token}`);
-  await shows(ada, '#warning', 'The tide takes this land in 0:');
   await shows(ada, '#act', 'Fight crab');
   await ada.keyboard.down('Space');
   await ada.keyboard.press('i');
   await buttonOf(ada, '2 Crab meat').waitFor();
+  await shows(ada, '#saved', 'Saving…');
   await ada.keyboard.up('Space');
   await ada.keyboard.press('Escape');
   await paints(ada, MEADOW);
@@ -159,6 +169,11 @@ test('a fight, a host that cannot save, and a land that leaves', async (t) => {
   await shows(ada, '#saved', '✓ Saved');
   assert.match(readFileSync(save, 'utf8'), /"crab_meat","count":1/);
 
+  // A restart skips to the land's last seconds.
+  await daemon.stop();
+  const leavesT = Math.floor(Date.now() / 1000) + 12;
+  await daemon.editSave(({ tide }) => (tide.epochActivationT = leavesT - 900)).start();
+  await shows(ada, '#warning', 'The tide takes this land in 0:');
   await shows(ada, '#toasts', 'You wash ashore at home');
   await shows(ada, '#piers', 'arrives');
   await paints(ada, MEADOW, false);

@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { Walker } from '../app/walker.js';
@@ -53,6 +52,68 @@ test('a link keeps its sub-path', () => {
   }
 });
 
+/** A game whose server is the test, for what the real one cannot be made to do. */
+function scripted(t) {
+  t.mock.timers.enable({ apis: ['setTimeout'] });
+  const sockets = [];
+  const game = new Driftlands('host:1', {
+    name: 'Ada',
+    WebSocket: class {
+      sent = [];
+      constructor() {
+        sockets.push(this);
+      }
+      send(text) {
+        this.sent.push(JSON.parse(text));
+      }
+      close() {}
+    },
+  });
+  game.connect();
+  const tell = (message) => sockets.at(-1).onmessage({ data: JSON.stringify(message) });
+  const content = { rules: { walkSpeed: 10 }, structures: {}, home: { x: 0, y: 0, tiles: ['.'.repeat(50)] } };
+  const tables = { players: { k: { name: 'Ida' } }, sessionActors: { k: { actorId: 1, state: 'alive' } }, motion: { 1: [50, 50, 0, 0] }, structures: {}, lands: {} };
+  tell({ type: 'welcome', you: 'k', runId: 'r', connectionId: 'c', drain: 1, tickRate: 50, content, snapshot: { tables } });
+  return { game, sockets, tell };
+}
+
+const closings = [...readFileSync(new URL('../../docs/protocol.md', import.meta.url), 'utf8').matchAll(/^\| (\d{4})\b.*\| (Yes|No)[^|]*\|$/gm)];
+assert.equal(closings.length, 12);
+for (const [, code, answer] of [...closings, ['', 1006, 'Yes'], ['', 1011, 'Yes'], ['', 4321, 'No']]) {
+  test(`after ${code}, reconnects: ${answer}`, (t) => {
+    const { sockets } = scripted(t);
+    sockets[0].onclose({ code: Number(code), reason: 'Why' });
+    t.mock.timers.tick(13_000);
+    assert.equal(sockets.length > 1, answer === 'Yes');
+  });
+}
+
+test('silence counts as a lost connection, and the name goes along only to a server that has lost it', (t) => {
+  const { game, sockets } = scripted(t);
+  t.mock.timers.tick(9999);
+  assert.equal(game.status, 'online');
+  t.mock.timers.tick(1);
+  t.mock.timers.tick(1000);
+  sockets[1].onopen();
+  sockets[1].onclose({ code: 4000, reason: 'Protocol: a new player needs a name' });
+  t.mock.timers.tick(1000);
+  sockets[2].onopen();
+  assert.deepEqual(sockets.slice(1).map(({ sent: [hello] }) => [hello.name, hello.resume]), [['', 'c'], ['Ida', 'c']]);
+});
+
+test('with 100 ms of latency, a walk is shown without a hitch', async (t) => {
+  const { game, sockets, tell } = scripted(t);
+  const walker = new Walker(game);
+  for (let frame = 1; frame <= 20; frame++) {
+    // The server ran the move in drain 4, and its ticks take as long again.
+    if (frame === 6) tell({ type: 'tick', drain: 4, changes: { motion: { 1: [60, 50, 10, 0] } }, results: [{ seq: sockets[0].sent[0].seq, ok: true }] });
+    else if (frame > 6) tell({ type: 'tick', drain: frame - 2 });
+    await Promise.resolve();
+    walker.update(20, { dx: 100, dy: 0 });
+    assert.equal(walker.shown.x, 50 + 10 * frame);
+  }
+});
+
 describe('against the daemon', { concurrency: true }, () => {
   test('commands are confirmed, refused or durable, and the mirror equals a fresh welcome', async (t) => {
     const { link } = await new Daemon(t).editSave(withWood).start();
@@ -60,9 +121,12 @@ describe('against the daemon', { concurrency: true }, () => {
     const placed = await ada.send('place', WALL, { durable: true });
     assert.ok(ada.durable >= placed.drain && ada.tables.structures[placed.instanceId]);
     await assert.rejects(ada.send('place', WALL), { code: 'occupied' });
+    await assert.rejects(ada.send('say', { text: 'a'.repeat(9000) }), { code: 'badCommand' });
+    assert.ok(ada.changed >= placed.drain);
     await ada.walkTo({ x: 350, y: 50 }); // around the wall
     assert.ok(distance(ada.position(), { x: 350, y: 50 }) < 100);
-    await assert.rejects(ada.walkTo({ x: 9000, y: 9000 }), { code: 'noRoute' });
+    for (const goal of [{ x: 9000, y: 9000 }, { x: 0 }]) await assert.rejects(ada.walkTo(goal), { code: 'noRoute' });
+    await ada.walkTo({ x: 333, y: 222 }, 0);
 
     await ada.send('move', { dx: 0, dy: 100 });
     const bo = new Driftlands(link, { name: 'Bo' });
@@ -148,7 +212,6 @@ describe('against the daemon', { concurrency: true }, () => {
     await eventually(() => (frame({ dx: 0, dy: -100 }), game.position().y < -100));
     frame({ dx: 0, dy: 0 });
     await game.send('say', { text: 'stopped' });
-    await sleep(0);
     await eventually(() => (frame({ dx: 0, dy: 0 }), distance(walker.shown, game.position()) < 0.5));
     assert.equal(game.position().x, 290);
   });
@@ -156,7 +219,7 @@ describe('against the daemon', { concurrency: true }, () => {
   test('the example harvests, in under 40 lines', async (t) => {
     const { link } = await new Daemon(t).start();
     const example = fileURLToPath(new URL('../../examples/harvest.js', import.meta.url));
-    const { stdout } = await promisify(execFile)(process.execPath, ['--experimental-websocket', example, link]);
+    const { stdout } = await promisify(execFile)(process.execPath, ['--experimental-websocket', example, link, 'Woodpecker']);
     assert.match(stdout, /^12 wood/m);
     assert.ok(readFileSync(example, 'utf8').split('\n').length < 40);
   });

@@ -11,7 +11,9 @@ export function bagPanel(hero) {
   const { game } = hero;
   let choice = '';
   let doomed = ''; // discarding takes a second click
-  /** @param {Stack} stack */ const keyOf = (stack) => stack.instanceTag ?? `item ${stack.itemId}`;
+  /** Gear goes by its tag, and other stacks by their place among those of their item. @param {Stack} stack */
+  const keyOf = (stack) => stack.instanceTag ?? `${stack.itemId} ${places.get(stack)}`;
+  /** @type {WeakMap<Stack, number>} */ const places = new WeakMap();
   /** @param {Stack} stack */ const choose = (stack) => ([choice, doomed] = [keyOf(stack), '']);
 
   /** @param {Stack} stack @param {boolean} worn */
@@ -41,6 +43,7 @@ export function bagPanel(hero) {
   return () => {
     const { stacks, equipment } = game.tables.carries[game.you];
     const worn = equipment.filter(Boolean).map((tag) => ({ itemId: game.tables.instanceMetadata[tag]?.itemId ?? 'mystery_gear', count: 1, instanceTag: tag }));
+    stacks.forEach((stack, i) => places.set(stack, stacks.slice(0, i).filter((other) => other.itemId === stack.itemId).length));
     const chosen = [...worn, ...stacks].findLast((stack) => keyOf(stack) === choice);
     return {
       title: `Bag · ${me(game).hp}/${me(game).maxHp} health`,

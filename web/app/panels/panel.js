@@ -8,7 +8,9 @@ export class Panel {
   name = '';
   /** @type {Source | undefined} */ #source;
 
-  constructor() {
+  /** @param {import('../../sdk/driftlands.js').Driftlands} game */
+  constructor(game) {
+    this.game = game;
     byId('panel-close').onclick = () => this.close();
   }
 
@@ -30,6 +32,7 @@ export class Panel {
     if (!page) return this.close();
     byId('panel').hidden = false;
     setText(byId('panel-title'), page.title);
-    refresh(byId('panel-body'), [this.name, page.state], page.build);
+    // A restart may bring other content.
+    refresh(byId('panel-body'), [this.name, this.game.runId, page.state], page.build);
   }
 }
