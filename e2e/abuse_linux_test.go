@@ -45,6 +45,26 @@ var abuses = map[string]abuse{
 		nested := []byte(`{"type":"say","seq":1,"text":` + strings.Repeat("[", 4000) + strings.Repeat("]", 4000) + "}")
 		return d.floodUntil(name, 4007, func(ws *websocket.Conn) error { return ws.WriteMessage(websocket.TextMessage, nested) })
 	},
+	"sends endless empty frames": func(d *daemon, name string) error {
+		opening := "\x01\x80mask"
+		return d.floodUntil(name, 4007, func(ws *websocket.Conn) error {
+			_, err := io.WriteString(ws.NetConn(), opening+strings.Repeat("\x00\x80mask", 10000))
+			opening = ""
+			return err
+		})
+	},
+	"sends them instead of a hello": func(d *daemon, _ string) error {
+		ws, _, err := new(websocket.Dialer).Dial("ws://"+d.address+"/ws", nil)
+		if err != nil {
+			return err
+		}
+		defer ws.Close()
+		_, _ = io.WriteString(ws.NetConn(), "\x01\x80mask"+strings.Repeat("\x00\x80mask", 20000))
+		if _, _, err := ws.ReadMessage(); websocket.IsCloseError(err, 4006) {
+			return errors.New("it was read until its time was up")
+		}
+		return nil
+	},
 	"stops reading": func(d *daemon, name string) error {
 		ws, err := d.greeted(name)
 		if err != nil {
@@ -52,9 +72,11 @@ var abuses = map[string]abuse{
 		}
 		defer ws.Close()
 		// It talks enough to fill its own buffers, and watches through another player.
-		watcher, err := d.dial(name + "'s friend")
-		if err != nil {
-			return err
+		var watcher *client.Client
+		for tries := 0; watcher == nil; tries++ {
+			if watcher, err = d.dial(name + "'s friend"); err != nil && tries == 5 {
+				return err
+			}
 		}
 		defer watcher.Close()
 		chatter := []byte(`{"type":"say","text":"` + strings.Repeat("a", 500) + `"}`)
@@ -99,18 +121,22 @@ var abuses = map[string]abuse{
 		}
 		defer ws.Close()
 		_, _ = io.WriteString(ws.NetConn(), "\x81\xfe\x10\x00half")
-		_ = ws.NetConn().(*net.TCPConn).CloseWrite()
+		// From now on it is silent, as if its network had gone.
 		return wantClose(ws, websocket.CloseAbnormalClosure)
 	},
 }
 
 // greeted returns a bare connection that has had its welcome.
-func (d *daemon) greeted(name string) (*websocket.Conn, error) {
-	ws, _, err := new(websocket.Dialer).Dial("ws://"+d.address+"/ws", nil)
-	if err != nil {
-		return nil, err
+func (d *daemon) greeted(name string) (ws *websocket.Conn, err error) {
+	// Until its hello is in, a flood of strangers can push a connection out. A real client tries again too.
+	for range 5 {
+		if ws, _, err = new(websocket.Dialer).Dial("ws://"+d.address+"/ws", nil); err == nil {
+			_, err = client.Join(ws, protocol.Hello{Token: tokenOf(name), Name: name, Invite: d.invite})
+		}
+		if err == nil {
+			break
+		}
 	}
-	_, err = client.Join(ws, protocol.Hello{Token: tokenOf(name), Name: name, Invite: d.invite})
 	return ws, err
 }
 
@@ -226,6 +252,22 @@ func BenchmarkHonestPlayerUnderAbuse(b *testing.B) {
 	b.ReportMetric(d.peakMiB(), "peak-MiB")
 	cancel()
 	abusers.Wait()
+}
+
+// clog leaves the daemon blocked in a write to a player who does not read.
+func (d *daemon) clog() {
+	stuck, err := d.greeted("Stuck")
+	check(d.t, err)
+	d.t.Cleanup(func() { _ = stuck.Close() })
+	check(d.t, stuck.NetConn().(*net.TCPConn).SetReadBuffer(1024))
+	for i := range 8 {
+		talker := d.join(fmt.Sprint("Talker ", i))
+		for range 40 { // 120 kB
+			_, err := talker.Send("say", fields{"text": strings.Repeat("\x01", 500)})
+			check(d.t, err)
+		}
+		talker.do("move", fields{"dx": 0, "dy": 0})
+	}
 }
 
 func TestEveryoneCanJoinInTheSameTick(t *testing.T) {

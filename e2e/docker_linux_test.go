@@ -70,7 +70,7 @@ func TestTheDockerfilesBuildAndEntryPointSaveOnSIGTERMDespiteAStuckClient(t *tes
 	}
 
 	d := launch(t, inImage("127.0.0.1:0", entryPoint...))
-	d.join("Stuck") // and never reads
+	d.clog()
 	health := execForm(`HEALTHCHECK .* CMD (.*)`)
 	check(t, inImage(d.address, health...).Run())
 	docker := time.AfterFunc(10*time.Second, func() { _ = d.cmd.Process.Kill() })

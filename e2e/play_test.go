@@ -99,3 +99,17 @@ func TestUnderNohupALogoutStopsNothing(t *testing.T) {
 		ada.do("say", fields{"text": "still here"})
 	}
 }
+
+func TestAFailedFinalFlushExits1(t *testing.T) {
+	t.Parallel()
+	data := newWorld(t)
+	d := launch(t, serveCommand(data, "--stop-timeout", "300ms"))
+	ada, save := d.join("Ada"), savePath(t, data)
+	ada.until(func() bool { return ada.Durable >= ada.Welcome.Drain })
+	check(t, errors.Join(os.Rename(save, save+".away"), os.Mkdir(save, 0o755))) // nothing can be renamed over a folder
+	d.signal(syscall.SIGTERM)
+	err := ada.Until(t.Context(), func() bool { return false })
+	if _ = d.cmd.Wait(); !errors.Is(err, protocol.StoppingUnsaved) || d.cmd.ProcessState.ExitCode() != 1 {
+		t.Errorf("%v, and %v", err, d.cmd.ProcessState)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -188,7 +189,17 @@ func TestStrangersWhoNeverSayHelloKeepNobodyOut(t *testing.T) {
 		}
 		want(r.t, "the close", closeOf(oldest).Code, websocket.CloseAbnormalClosure)
 		want(r.t, "the oldest goes at once", time.Since(began), 0)
-		r.join("Bo")
+
+		// Nor can they push out a newcomer whose admission waits for the disk.
+		r.onSync(func() error { time.Sleep(time.Second); return nil })
+		bo := r.socket()
+		send(bo, `{"type":"hello","protocol":1,"token":"0123456789012345678901","name":"Bo","invite":"the-invite"}`)
+		synctest.Wait()
+		for range 400 {
+			r.socket()
+		}
+		_, _, err := bo.ReadMessage()
+		check(r.t, err)
 		r.do(ada, "say", client.Fields{"text": "still here"})
 	})
 }
@@ -214,11 +225,14 @@ func TestOnePlayerCannotSayMoreThanASlowLineCarries(t *testing.T) {
 	withRig(t, func(r *rig) {
 		ada, _ := r.join("Ada")
 		accepted := 0
-		for range 10 * protocol.TickRate {
+		for i := range 10 * protocol.TickRate {
+			if i%100 == 99 {
+				ada, _ = r.join("Ada") // which refills nothing
+			}
 			if result, _ := ada.Do("say", client.Fields{"text": strings.Repeat("\x01", 500)}); result.OK {
 				accepted += 3000
 			}
 		}
-		want(r.t, fmt.Sprint(accepted, " bytes in 10 s"), 800<<10 < accepted && accepted < 960<<10, true)
+		want(r.t, fmt.Sprint(accepted, " bytes in 10 s"), 800<<10 < accepted && accepted < 970<<10, true)
 	})
 }

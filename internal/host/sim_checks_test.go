@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 
@@ -93,9 +95,40 @@ func (s *sim) checkLoad(flushed bool) {
 	s.checkQuietStart()
 	s.encoder, s.tideT = s.host.world.Encoder, 0
 	s.checkSave(s.state.ledger(), true)
+	s.checkRowsKept()
 	if flushed {
 		s.promise(0)
 	}
+}
+
+// A load may change a footprint, and a player's place.
+var mayChange = regexp.MustCompile(`"w":\d+,"h":\d+|"x":-?\d+,"y":-?\d+,"docking":"[^"]*"`)
+
+// checkRowsKept compares each permanent row after a load with the file's.
+func (s *sim) checkRowsKept() {
+	var file struct {
+		Tables protocol.Tables `json:"tables"`
+	}
+	check(s.t, json.Unmarshal([]byte(s.loadedText), &file))
+	delete(file.Tables, "harvestDiffs")
+	for id, rows := range file.Tables {
+		for key, saved := range rows {
+			row, _ := s.view.Table(id).Get(key)
+			if !bytes.Equal(row.JSON, saved) && !bytes.Equal(mayChange.ReplaceAll(row.JSON, nil), mayChange.ReplaceAll(saved, nil)) {
+				s.failf("the load changed %s %s from %s to %s", id, key, saved, row.JSON)
+			}
+		}
+	}
+}
+
+// Walking goes on, whatever is refused.
+var walking = regexp.MustCompile(`"onLand":"[^"]*"|"x":-?\d+,"y":-?\d+,"docking":"[^"]*"`)
+
+func apartFromWalking(rows table.Rows) (text string) {
+	for row := range rows.All() {
+		text += row.Key + string(walking.ReplaceAll(row.JSON, nil))
+	}
+	return text
 }
 
 func (s *sim) checkDrain(events []protocol.Event) {
@@ -114,8 +147,8 @@ func (s *sim) checkDrain(events []protocol.Event) {
 	if allRefused && len(events) == 0 && !s.comings {
 		s.tally["drains with refusals alone"]++
 		for i, rows := range s.view.Tables {
-			// Walking goes on regardless.
-			if rows != old.Tables[i] && !slices.Contains([]string{"motion", "players", "sessionActors", "upcoming"}, rows.ID) || !maps.Equal(before.Counters, s.state.Counters) {
+			runsAnyway := slices.Contains([]string{"motion", "upcoming"}, rows.ID)
+			if rows != old.Tables[i] && !runsAnyway && apartFromWalking(rows) != apartFromWalking(old.Tables[i]) || !maps.Equal(before.Counters, s.state.Counters) {
 				s.failf("a refused command changed %s or the counters: %v", rows.ID, s.sent)
 			}
 		}

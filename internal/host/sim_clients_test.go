@@ -40,6 +40,7 @@ type peer struct {
 }
 
 type order struct {
+	sender *peer
 	kind   string
 	fields client.Fields
 	result *protocol.Result
@@ -95,7 +96,7 @@ func (s *sim) command(p *peer) {
 	if s.oneIn(12) {
 		fields[anyOf(s.luck, append(keysOf(fields), "extra"))] = anyOf(s.luck, []any{nil, -1, 0, 1.5, 1 << 53, "", "1", "s1", "wood", "__proto__", []int{}})
 	}
-	s.sent = append(s.sent, order{kind: kind, fields: fields})
+	s.sent = append(s.sent, order{sender: p, kind: kind, fields: fields})
 	fields["type"], fields["seq"] = kind, len(s.sent)
 	s.push(p, len(s.sent), game.Decode(kind, jsonfile.Encode(fields)))
 }

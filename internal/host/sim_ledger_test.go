@@ -119,6 +119,9 @@ func (s *sim) book(l ledger, events []protocol.Event) {
 	items := map[string]content.ID{} // of the gear made in this drain
 	for _, o := range s.sent {
 		if o.result == nil {
+			if !o.sender.left {
+				s.failf("a command got no result: %v", o.fields)
+			}
 			continue
 		}
 		if s.tally[map[bool]string{true: "ok: ", false: "refused: "}[o.result.OK]+o.kind]++; o.result.OK {

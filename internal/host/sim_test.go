@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -38,11 +39,16 @@ const runsPerSeed = 50
 
 func TestSimulation(t *testing.T) {
 	var mu sync.Mutex
+	var failed atomic.Bool
 	total := map[string]int{}
 	t.Run("seed", func(t *testing.T) {
 		for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
 			t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
 				t.Parallel()
+				if failed.Load() {
+					t.Skip("another seed has failed")
+				}
+				defer func() { failed.CompareAndSwap(false, t.Failed()) }()
 				s := simulate(t, seed, runsPerSeed)
 				mu.Lock()
 				defer mu.Unlock()

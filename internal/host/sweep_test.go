@@ -59,6 +59,9 @@ func (l *life) live(intercept func(disktest.Op) error) {
 		h, err = l.open(l.disk)
 	}
 	check(l.t, err)
+	if versionIn(h) < l.durable {
+		l.t.Fatalf("the start loaded change %d, but %d was durable", versionIn(h), l.durable)
+	}
 	l.durable = versionIn(h)
 	for change := range 5 {
 		l.made++
@@ -120,7 +123,7 @@ func savesOf(t testing.TB, folder persist.Folder) map[string]string {
 	return saves
 }
 
-// eachLife gives a sweep its starting points: an empty disk, and one that needs recovery.
+// eachLife gives a sweep its starting points: an empty disk, a healthy world, and one that needs recovery.
 func eachLife(t *testing.T, sweep func(t *testing.T, fresh func() *life, links error)) {
 	settings := config.Defaults()
 	settings.Tide.SocketCount = 1
@@ -130,12 +133,14 @@ func eachLife(t *testing.T, sweep func(t *testing.T, fresh func() *life, links e
 	recovering.live(nil)
 	entry, err := worlds.DataDir{FS: recovering.disk, Path: dataPath}.Find("")
 	check(t, err)
+	healthy := recovering
+	healthy.disk = recovering.disk.Kill()
 	recovering.damaged, recovering.durable = []string{"{ cut short", "\x00\x00\x00"}, recovering.made-2
 	for i, name := range []string{"/save.json", "/save.1.json"} {
 		check(t, disk.Replace(recovering.disk, entry.Path+name, []byte(recovering.damaged[i]), 0o644))
 	}
 
-	for name, start := range map[string]life{"creating": creating, "recovering": recovering} {
+	for name, start := range map[string]life{"creating": creating, "restarting": healthy, "recovering": recovering} {
 		for variant, links := range map[string]error{"": nil, " without hard links": syscall.EPERM} {
 			t.Run(name+variant, func(t *testing.T) {
 				t.Parallel()
@@ -179,7 +184,7 @@ func TestTheFailureOfAnyOperationCostsNothingThatWasDurable(t *testing.T) {
 	eachLife(t, func(t *testing.T, fresh func() *life, links error) {
 		luck := rand.New(rand.NewPCG(2, 2))
 		for doomed, reached := 1, true; reached; doomed++ {
-			for _, problem := range []error{syscall.ENOSPC, syscall.EIO, syscall.EBUSY} {
+			for _, problem := range []error{syscall.ENOSPC, syscall.EIO, syscall.EBUSY, disktest.ErrAfter} {
 				l, operations, when := fresh(), 0, ""
 				cutAt := doomed + 1 + luck.IntN(12)
 				l.live(func(op disktest.Op) error {

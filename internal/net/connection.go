@@ -41,6 +41,7 @@ var lost = protocol.Close{Code: websocket.CloseAbnormalClosure, Reason: "Lost"}
 type connection struct {
 	server   *Server
 	ws       *websocket.Conn
+	meter    *meter
 	outbox   *Outbox
 	welcomed chan struct{}
 
@@ -49,17 +50,16 @@ type connection struct {
 	message                bytes.Buffer
 }
 
-func newConnection(s *Server, ws *websocket.Conn) *connection {
+func newConnection(s *Server, ws *websocket.Conn, m *meter) *connection {
 	return &connection{
-		server: s, ws: ws, welcomed: make(chan struct{}),
+		server: s, ws: ws, meter: m, welcomed: make(chan struct{}),
 		commands: rate.NewLimiter(commandRate, commandBurst), flood: rate.NewLimiter(floodRate, floodBurst),
-		bytes: rate.NewLimiter(byteRate, byteBurst),
 	}
 }
 
 func (c *connection) serve(ctx context.Context) {
 	defer c.ws.Close()
-	defer c.server.lobby.leave(c.ws.NetConn())
+	defer c.server.lobby.leave(c.meter.Conn)
 	// Once the server stops, no connection has more than closeGrace.
 	ended := make(chan struct{})
 	defer close(ended)
@@ -73,7 +73,6 @@ func (c *connection) serve(ctx context.Context) {
 		c.discardInput()
 		return
 	}
-	c.server.lobby.leave(c.ws.NetConn())
 	c.play(join)
 }
 
@@ -101,7 +100,7 @@ func reasonOf(err error) protocol.Close {
 
 func (c *connection) greet() (protocol.Join, error) {
 	c.ws.SetReadLimit(protocol.MaxMessageBytes) // past it the library itself closes with 1009
-	if tcp, ok := c.ws.NetConn().(*net.TCPConn); ok {
+	if tcp, ok := c.meter.Conn.(*net.TCPConn); ok {
 		_ = tcp.SetWriteBuffer(sendBufferBytes)
 	}
 	c.watchControlFrames()
@@ -117,7 +116,12 @@ func (c *connection) greet() (protocol.Join, error) {
 	if err != nil {
 		return protocol.Join{}, err
 	}
+	// Admission may wait for the disk, and strangers must not push a friend out meanwhile.
+	c.server.lobby.leave(c.meter.Conn)
 	player, err := c.server.backend.Admit(hello)
+	if err != nil {
+		c.server.lobby.enter(c.meter.Conn)
+	}
 	return protocol.Join{Player: player, Name: hello.Name, Resume: hello.Resume}, err
 }
 
@@ -153,4 +157,4 @@ func (c *connection) push(seq int64, action any) {
 
 // discardInput reads until the client hangs up. Closing with input unread would
 // reset the connection, and the client might never see why it was closed.
-func (c *connection) discardInput() { _, _ = io.CopyN(io.Discard, c.ws.NetConn(), maxBehindBytes) }
+func (c *connection) discardInput() { _, _ = io.CopyN(io.Discard, c.meter.Conn, maxBehindBytes) }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+	"golang.org/x/time/rate"
 
 	"driftlands/internal/protocol"
 )
@@ -20,6 +21,8 @@ func (c *connection) read() error {
 	case <-c.outbox.closed:
 		return nil
 	}
+	allowance, _ := c.server.allowances.LoadOrStore(c.outbox.Player, rate.NewLimiter(byteRate, byteBurst))
+	c.bytes, c.meter.allowance = allowance.(*rate.Limiter), rate.NewLimiter(rawRate, rawBurst)
 	for {
 		message, err := c.next()
 		if err != nil {

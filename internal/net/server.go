@@ -49,6 +49,8 @@ type Server struct {
 
 	mu          sync.Mutex // orders connections.Go before connections.Wait
 	connections sync.WaitGroup
+
+	allowances sync.Map // player to *rate.Limiter of bytes, so that rejoining refills nothing
 }
 
 // NewServer returns a server that has room for maxPlayers to join at once.
@@ -57,7 +59,7 @@ func NewServer(hub *Hub, backend Backend, maxPlayers int, log zerolog.Logger) *S
 	return &Server{hub: hub, backend: backend, log: log, refusals: refusals, lobby: lobby{limit: maxPlayers + lobbySlack}, upgrader: websocket.Upgrader{
 		HandshakeTimeout: helloTimeout,
 		ReadBufferSize:   1024,
-		WriteBufferSize:  4096,
+		WriteBufferSize:  16 << 10, // a tick that fits is one system call
 		WriteBufferPool:  &sync.Pool{},
 		// No cookie is used, so a foreign page can do nothing that its author could not.
 		CheckOrigin: func(*http.Request) bool { return true },
@@ -93,7 +95,8 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 }
 
 func (s *Server) upgrade(ctx context.Context, w http.ResponseWriter, r *http.Request) {
-	ws, err := s.upgrader.Upgrade(w, r, nil)
+	m := new(meter)
+	ws, err := s.upgrader.Upgrade(meteredWriter{w, m}, r, nil)
 	if err != nil {
 		return // the upgrader has answered
 	}
@@ -103,7 +106,7 @@ func (s *Server) upgrade(ctx context.Context, w http.ResponseWriter, r *http.Req
 		_ = ws.Close()
 		return
 	}
-	s.spawn(&s.connections, func() { newConnection(s, ws).serve(ctx) })
+	s.spawn(&s.connections, func() { newConnection(s, ws, m).serve(ctx) })
 }
 
 func (s *Server) spawn(group *sync.WaitGroup, work func()) {

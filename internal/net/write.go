@@ -77,7 +77,7 @@ func (c *connection) writeClose(reason protocol.Close) {
 	if reason != lost {
 		_ = c.ws.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(reason.Code, reason.Reason), time.Now().Add(silenceTimeout))
 	}
-	if half, ok := c.ws.NetConn().(interface{ CloseWrite() error }); ok {
+	if half, ok := c.meter.Conn.(interface{ CloseWrite() error }); ok {
 		_ = half.CloseWrite()
 	}
 }

@@ -1,8 +1,13 @@
 package worlds
 
-import "testing"
+import (
+	"testing"
 
-// Whatever loads is written as a save that loads, unchanged, again.
+	"driftlands/internal/game"
+	"driftlands/internal/protocol"
+)
+
+// Whatever loads can be played, and is written as a save that loads, unchanged, again.
 func FuzzLoad(f *testing.F) {
 	for _, name := range []string{"minimal", "older-content", "format-1"} {
 		f.Add([]byte(fixture(f, name)))
@@ -18,6 +23,11 @@ func FuzzLoad(f *testing.F) {
 			check(t, err)
 			save = loaded.Encoder.Encode(loaded.World.Tables().Commit().View)
 			written[i] = string(save)
+			loaded.World.Step(goldenT+1000, []protocol.Input{
+				{Connection: "c", Action: protocol.Join{Player: mira, Name: "Mira"}},
+				{Connection: "c", Action: game.Decode("move", []byte(`{"type":"move","dx":1,"dy":1}`))},
+			})
+			loaded.World.Tables().Commit()
 		}
 		if written[0] != written[1] {
 			t.Errorf("first\n%s\nthen\n%s", written[0], written[1])

@@ -4,6 +4,8 @@
 package disktest
 
 import (
+	"cmp"
+	"errors"
 	"io"
 	"io/fs"
 	"maps"
@@ -16,6 +18,9 @@ import (
 	"driftlands/internal/disk"
 )
 
+// ErrAfter is the failure of an operation that has happened all the same, as on a network disk.
+var ErrAfter = errors.New("failed after taking effect")
+
 // An Op is one call on the disk. Kind is read, list, create, write, sync,
 // close, link, rename, remove, mkdir, syncdir or lock. The Path of a link or
 // rename is the new name.
@@ -24,7 +29,8 @@ type Op struct{ Kind, Path string }
 // A node is a file or, if it has names, a folder.
 type node struct {
 	data   []byte
-	synced int // how much of data is safe
+	synced int  // how much of data is safe
+	doomed bool // a sync has failed
 	locked bool
 
 	names    map[string]*node
@@ -62,7 +68,7 @@ func New() *Disk { return &Disk{root: newFolder()} }
 
 // Intercept has before called ahead of every operation. It may take its time,
 // use the disk, or return an error for the operation to fail with. A failed
-// write still writes half of its bytes.
+// write still writes half of its bytes. One that fails with ErrAfter takes effect.
 func (d *Disk) Intercept(before func(Op) error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -78,11 +84,11 @@ func (d *Disk) do(kind, path string, op func(folder *node, name string) error) e
 	if before != nil {
 		err = before(Op{kind, filepath.ToSlash(path)})
 	}
-	if err == nil {
+	if err == nil || errors.Is(err, ErrAfter) {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		if folder := d.find(filepath.Dir(path)); folder != nil && folder.names != nil {
-			err = op(folder, filepath.Base(path))
+			err = cmp.Or(op(folder, filepath.Base(path)), err)
 		} else {
 			err = fs.ErrNotExist
 		}
@@ -247,10 +253,14 @@ func (f file) Write(data []byte) (int, error) {
 }
 
 func (f file) Sync() error {
-	return f.disk.do("sync", f.path, func(*node, string) error {
+	err := f.disk.do("sync", f.path, func(*node, string) error { return nil })
+	f.disk.mu.Lock()
+	defer f.disk.mu.Unlock()
+	// As on Linux, a second sync succeeds, though the bytes will never reach the disk.
+	if f.node.doomed = f.node.doomed || err != nil; !f.node.doomed {
 		f.node.synced = len(f.node.data)
-		return nil
-	})
+	}
+	return err
 }
 
 func (f file) Close() error {

@@ -1,0 +1,32 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// No kill can show that the real disk is asked to sync, so watch the system calls.
+func TestTheRealDiskSyncsTheFileBeforeItsRenameAndTheFolderAfter(t *testing.T) {
+	t.Parallel()
+	trace := filepath.Join(t.TempDir(), "trace")
+	create := command("world", "create", "--data-dir", t.TempDir())
+	cmd := exec.Command(program(t, "strace"), append([]string{"-f", "-y", "-o", trace, "-e", "trace=fsync,/^rename"}, create.Args...)...)
+	cmd.Env = create.Env
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	text, err := os.ReadFile(trace)
+	check(t, err)
+	var calls []string
+	for _, match := range regexp.MustCompile(`(fsync)\(\d+<.*/([^/>]+)>|(rename).*?"[^"]*/([^/"]+)"`).FindAllStringSubmatch(string(text), -1) {
+		calls = append(calls, match[1]+match[3]+" "+match[2]+match[4])
+	}
+	const want = "fsync save.json.tmp, rename save.json.tmp, fsync new.tmp, rename new.tmp, fsync worlds"
+	if got := strings.Join(calls, ", "); !strings.HasSuffix(got, want) {
+		t.Errorf("got %s", got)
+	}
+}
