@@ -17,6 +17,8 @@ var mayImport = map[string]string{
 	"cmd/driftlandsd": "* host",
 	"configs":         "",
 	"access":          "disk jsonfile",
+	"chart":           "game",
+	"persist/history": "persist disk",
 	"client":          "protocol",
 	"config":          "configs tide jsonfile",
 	"disk":            "",
@@ -33,7 +35,7 @@ var mayImport = map[string]string{
 	"table":           "jsonfile",
 	"tide":            "",
 	"web":             "",
-	"worlds":          "game persist access disk table",
+	"worlds":          "game persist persist/history access disk table jsonfile",
 }
 
 // eachSource visits the project's Go files, apart from tests.

@@ -16,8 +16,10 @@ func TestCommandLine(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("DRIFTLANDS_DATA_DIR", filepath.Join(env.WorkDir, "data"))
+			golden, err := filepath.Abs("../internal/worlds/testdata/format-1.json")
+			env.Setenv("GOLDEN", golden)
 			env.Setenv("DRIFTLANDS_LISTEN", "127.0.0.1:0")
-			return nil
+			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": func(ts *testscript.TestScript, _ bool, args []string) {

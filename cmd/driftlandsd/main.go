@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/persist"
+	"driftlands/internal/persist/history"
 	"driftlands/internal/worlds"
 )
 
@@ -37,12 +38,13 @@ func main() {
 
 func newRoot() *cobra.Command {
 	root := group("driftlandsd", "The dedicated server of Driftlands",
-		newServe(), newWorld(), newTide(), newConfig(), newHealthcheck(), newVersion())
+		newServe(), newWorld(), newSnapshot(), newTide(), newConfig(), newHealthcheck(), newVersion())
 	root.Long = root.Short + ".\n\nEvery flag that is a setting also has a variable: --data-dir is DRIFTLANDS_DATA_DIR."
 	root.Example = "  driftlandsd serve"
 	root.Version, root.SilenceErrors, root.SilenceUsage = version, true, true
 	root.PersistentFlags().String("data-dir", "", "the folder for worlds and settings (default: Driftlands in your data folder)")
 	root.PersistentFlags().String("config-dir", "", "the folder for settings (default: config in the data folder)")
+	root.PersistentFlags().StringArray("pack", nil, "a content pack's `folder`; may be repeated (default: each folder in packs in the data folder)")
 	root.InitDefaultCompletionCmd()
 	for _, c := range root.Commands() {
 		if c.HasSubCommands() {
@@ -85,7 +87,7 @@ func exitCode(err error) int {
 	_, ran := errors.AsType[runError](err)
 	_, badSettings := errors.AsType[settingsError](err)
 	switch {
-	case !ran, badSettings, errors.Is(err, worlds.ErrChoice):
+	case !ran, badSettings, errors.Is(err, worlds.ErrChoice), errors.Is(err, history.ErrChoice):
 		return exitUsage
 	case errors.Is(err, persist.ErrVersion):
 		return exitVersion

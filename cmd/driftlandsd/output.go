@@ -16,6 +16,7 @@ func addJSONFlag(c *cobra.Command) { c.Flags().Bool("json", false, "print one JS
 
 // report prints value for scripts, or else lets forPeople write, in tab-separated columns.
 func report(c *cobra.Command, value any, forPeople func(io.Writer)) error {
+	showStage("")
 	text, _ := given(c, "json")
 	if asJSON, _ := strconv.ParseBool(text); asJSON {
 		_, err := fmt.Fprintf(c.OutOrStdout(), "%s\n", indented(value))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -16,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/host"
+	"driftlands/internal/persist"
 	"driftlands/internal/worlds"
 )
 
@@ -62,7 +64,9 @@ func serve(ctx context.Context, s setup, stdout io.Writer, log zerolog.Logger) e
 		return err
 	}
 	world, err := worlds.Open(folder, loader, string(s.Host.Invite), log)
-	if err != nil {
+	if errors.Is(err, persist.ErrNoWholeSave) {
+		return withRestoreAdvice(ctx, err, s, folder)
+	} else if err != nil {
 		return err
 	}
 	defer world.Close()
@@ -73,6 +77,7 @@ func serve(ctx context.Context, s setup, stdout io.Writer, log zerolog.Logger) e
 	}
 	defer listener.Close()
 	h := host.New(world, s.Settings, version, log)
+	h.History = worlds.NewKeeper(world, s.retention(), version, log)
 	if err := h.Boot(time.Now()); err != nil {
 		return err
 	}

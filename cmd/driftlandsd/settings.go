@@ -20,6 +20,7 @@ import (
 // hostFlags are the settings of host.json, each with its flag.
 var hostFlags = []struct{ name, key, usage string }{
 	{"data-dir", "dataDir", ""},
+	{"pack", "pack", ""},
 	{"world", "world", "the world's id, name or folder name (default: the only one)"},
 	{"listen", "listen", "the `address` of the game's port; port 0 picks a free one (default :7780)"},
 	{"invite", "invite", "the standing invite `code`, at least 8 characters (default: made up once, and kept)"},
@@ -31,7 +32,7 @@ var hostFlags = []struct{ name, key, usage string }{
 
 // addHostFlags adds the named flags, or with no names all of them.
 func addHostFlags(c *cobra.Command, names ...string) {
-	for _, f := range hostFlags[1:] { // the root has the first
+	for _, f := range hostFlags[2:] { // the root has the first two
 		if len(names) == 0 || slices.Contains(names, f.name) {
 			c.Flags().String(f.name, "", f.usage)
 		}
@@ -41,6 +42,9 @@ func addHostFlags(c *cobra.Command, names ...string) {
 // given returns a flag's value, or else its variable's, and which of them it was.
 func given(c *cobra.Command, name string) (value, source string) {
 	if f := c.Flags().Lookup(name); f != nil && f.Changed {
+		if list, err := c.Flags().GetStringArray(name); err == nil {
+			return strings.Join(list, string(os.PathListSeparator)), "--" + name
+		}
 		return f.Value.String(), "--" + name
 	}
 	variable := "DRIFTLANDS_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
@@ -82,7 +86,7 @@ func loadSetup(c *cobra.Command) (setup, error) {
 	if err != nil {
 		return setup{}, err
 	}
-	loaded, err := content.Load(settings.Content)
+	loaded, err := content.Load(settings.Content, settings.Packs...)
 	if err != nil {
 		return setup{}, settingsError{err}
 	}
@@ -91,7 +95,7 @@ func loadSetup(c *cobra.Command) (setup, error) {
 
 func (s setup) loader() worlds.Loader {
 	return worlds.NewLoader(game.Options{
-		Content: s.content, Tide: s.Tide, MaxPlayers: s.Host.MaxPlayers, CheckpointSecs: s.Save.TideCheckpointSecs,
+		Content: s.content, Tide: s.Tide, MaxPlayers: s.Host.MaxPlayers, CheckpointSecs: s.Save.TideCheckpointSecs, Stats: s.Save.Stats,
 	}, time.Now())
 }
 

@@ -31,40 +31,25 @@ func newTide() *cobra.Command {
 		Short:   "Show the coming dockings, in local time",
 		Long:    "Show the lands that are docked and those that come next. It writes nothing, and works while the world is served.",
 		Example: "  driftlandsd tide --world home",
-		Args:    cobra.NoArgs,
-		RunE: runs(func(c *cobra.Command, _ []string) error {
-			s, err := loadSetup(c)
-			if err != nil {
-				return err
-			}
-			folder, err := s.findWorld()
-			if err != nil {
-				return err
-			}
-			loaded, err := s.loader().Load(folder)
-			if err != nil {
-				return err
-			}
-			for _, damage := range loaded.Skipped {
-				c.PrintErrf("driftlandsd: using %s, because %v\n", loaded.From, damage.Problem)
-			}
-			dockings := forecastOf(loaded.World)
-			return report(c, dockings, func(w io.Writer) {
-				local := func(t int64) string { return time.Unix(t, 0).Format("Mon 2 Jan 15:04:05") }
-				fmt.Fprintln(w, "PIER\tLAND\tARRIVES\tLEAVES")
-				for _, d := range dockings {
-					arrives := local(d.ArrivesT)
-					if d.Docked {
-						arrives = "here now"
-					}
-					fmt.Fprintf(w, "%d\t%s\t%s\t%s\n", d.Socket+1, printable(s.content.Lands[d.TemplateID].Name), arrives, local(d.DepartsT))
-				}
-			})
-		}),
 	}
-	addHostFlags(c, "world")
-	addJSONFlag(c)
-	return c
+	return onWorld(c, func(j job) error {
+		loaded, err := j.Load(false)
+		if err != nil {
+			return err
+		}
+		dockings := forecastOf(loaded.World)
+		return report(c, dockings, func(w io.Writer) {
+			local := func(t int64) string { return time.Unix(t, 0).Format("Mon 2 Jan 15:04:05") }
+			fmt.Fprintln(w, "PIER\tLAND\tARRIVES\tLEAVES")
+			for _, d := range dockings {
+				arrives := local(d.ArrivesT)
+				if d.Docked {
+					arrives = "here now"
+				}
+				fmt.Fprintf(w, "%d\t%s\t%s\t%s\n", d.Socket+1, printable(j.setup.content.Lands[d.TemplateID].Name), arrives, local(d.DepartsT))
+			}
+		})
+	})
 }
 
 func forecastOf(g *game.Game) (dockings []forecast) {

@@ -18,7 +18,8 @@ import (
 )
 
 func newWorld() *cobra.Command {
-	return group("world", "Create and list worlds", newWorldCreate(), newWorldList())
+	return group("world", "Create, inspect, copy and upgrade worlds", newWorldCreate(), newWorldList(),
+		newWorldInspect(), newWorldVerify(), newWorldMap(), newWorldCopy(), newWorldMigrate(), newWorldResetClock())
 }
 
 // newSeed draws one that JavaScript and jq do not round.
@@ -34,7 +35,7 @@ func newWorldCreate() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: runs(func(c *cobra.Command, _ []string) error {
 			plan.Name = strings.TrimSpace(plan.Name)
-			if c.Flags().Changed("name") && !isWorldName(plan.Name) {
+			if c.Flags().Changed("name") && !isName(plan.Name) {
 				return settingsError{errors.New("--name: must have 1 to 64 characters, and no control characters")}
 			}
 			var err error
@@ -66,7 +67,7 @@ func newWorldCreate() *cobra.Command {
 	return c
 }
 
-func isWorldName(name string) bool {
+func isName(name string) bool {
 	n := utf8.RuneCountInString(name)
 	return 1 <= n && n <= 64 && utf8.ValidString(name) && !strings.ContainsFunc(name, unicode.IsControl)
 }

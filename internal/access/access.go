@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/rs/zerolog"
 	"golang.org/x/time/rate"
 
@@ -104,6 +105,13 @@ func (l *List) decode(raw []byte) error {
 		return fmt.Errorf("%w. Mend the file, or move it away to begin a new list with a new invite; everyone who has played can still join", err)
 	}
 	return nil
+}
+
+// IsDamaged reports whether the list at path can be read, but is not even JSON.
+func IsDamaged(fsys disk.FS, path string) bool {
+	raw, err := fsys.ReadFile(path, maxFileBytes)
+	f, _ := jsonfile.New(path, raw)
+	return err == nil && !jsontext.Value(f.Text).IsValid()
 }
 
 // StandingInvite returns the code that lets anyone in.

@@ -32,6 +32,8 @@ type Settings struct {
 	Tide      tide.Settings `json:"tide"`
 	// Content is the files of the content folder by base name, not yet decoded.
 	Content map[string]jsonfile.File `json:"-"`
+	// Packs are likewise the files of each folder in Host.Pack.
+	Packs []map[string]jsonfile.File `json:"-"`
 }
 
 // Save is save.json in the config folder.
@@ -40,6 +42,13 @@ type Save struct {
 	FlushDeadlineMs    int64 `json:"flushDeadlineMs" min:"50" max:"1000"`
 	BackupCopies       int   `json:"backupCopies" min:"1" max:"10"`
 	TideCheckpointSecs int64 `json:"tideCheckpointSecs" min:"1" max:"60"`
+	Stats              bool  `json:"stats"`
+
+	HistoryIntervalSecs int64 `json:"historyIntervalSecs" min:"1" max:"86400"`
+	HistoryNewest       int   `json:"historyNewest" min:"1" max:"10000"`
+	HistoryHours        int   `json:"historyHours" min:"0" max:"10000"`
+	HistoryDays         int   `json:"historyDays" min:"0" max:"10000"`
+	HistoryWeeks        int   `json:"historyWeeks" min:"0" max:"10000"`
 }
 
 // Defaults returns what is built in. Its DataDir is empty.
@@ -63,16 +72,28 @@ func Load(configDir string, overrides []Override) (Settings, error) {
 		s.ConfigDir = filepath.Join(s.Host.DataDir, "config")
 		if _, err := os.Lstat(s.ConfigDir); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 			s.ConfigDir = ""
-			return s, nil
+			return s, s.readPacks()
 		}
 	}
 	if err := s.overlay(os.DirFS(s.ConfigDir), s.ConfigDir); err != nil {
 		return s, err
 	}
-	if s.Host.DataDir != "" && !filepath.IsAbs(s.Host.DataDir) { // from host.json, so it must not depend on where the daemon starts
-		s.Host.DataDir = filepath.Join(s.ConfigDir, s.Host.DataDir)
+	// Paths in host.json must not depend on where the daemon starts.
+	s.Host.DataDir = within(s.ConfigDir, s.Host.DataDir)
+	for i, dir := range s.Host.Pack {
+		s.Host.Pack[i] = within(s.ConfigDir, dir)
 	}
-	return s, s.override(overrides)
+	if err := s.override(overrides); err != nil {
+		return s, err
+	}
+	return s, s.readPacks()
+}
+
+func within(dir, path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
 }
 
 func (s *Settings) override(overrides []Override) (err error) {
@@ -127,7 +148,7 @@ func checkTide(file jsonfile.File, t tide.Settings) error {
 func readJSON(folder fs.FS, folderName, dir string, allowed []string) (map[string]jsonfile.File, error) {
 	entries, err := fs.ReadDir(folder, dir)
 	if err != nil {
-		return nil, fmt.Errorf("reading the config folder %s: %w", filepath.Join(folderName, dir), errors.Unwrap(err))
+		return nil, fmt.Errorf("reading the folder %s: %w", filepath.Join(folderName, dir), errors.Unwrap(err))
 	}
 	files := map[string]jsonfile.File{}
 	for _, entry := range entries {

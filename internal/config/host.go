@@ -20,6 +20,7 @@ import (
 type Host struct {
 	DataDir     string    `json:"dataDir,omitzero"`
 	World       string    `json:"world,omitzero"`
+	Pack        []string  `json:"pack,omitzero"` // nil for those in the data folder
 	Listen      Address   `json:"listen"`
 	Invite      Invite    `json:"invite,omitzero"`
 	MaxPlayers  int       `json:"maxPlayers" min:"1" max:"1024"`
@@ -43,6 +44,8 @@ func (h *Host) apply(o Override) error {
 	var value any = o.Value
 	if n, err := strconv.ParseInt(o.Value, 10, 64); err == nil && o.Key == "maxPlayers" {
 		value = n
+	} else if o.Key == "pack" {
+		value = filepath.SplitList(o.Value)
 	}
 	if err := jsonfile.Overlay(jsonfile.Encode(map[string]any{o.Key: value}), h); err != nil {
 		return errors.New(o.Source + strings.TrimPrefix(err.Error(), o.Key))

@@ -25,6 +25,13 @@ func (OS) SyncDir(dir string) error {
 	return errors.Join(err, folder.Close())
 }
 
+// FreeBytes returns how much this process could still write to the disk of dir.
+func FreeBytes(dir string) (uint64, error) {
+	var stat unix.Statfs_t
+	err := unix.Statfs(dir, &stat)
+	return stat.Bavail * uint64(stat.Bsize), err
+}
+
 func lock(file *os.File) error {
 	err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
 	if errors.Is(err, unix.EWOULDBLOCK) {

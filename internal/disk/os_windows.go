@@ -31,6 +31,15 @@ func (OS) Rename(oldPath, newPath string) error {
 // SyncDir implements FS. Windows cannot sync a folder; Rename writes through instead.
 func (OS) SyncDir(string) error { return nil }
 
+// FreeBytes returns how much this process could still write to the disk of dir.
+func FreeBytes(dir string) (free uint64, err error) {
+	path, err := windows.UTF16PtrFromString(dir)
+	if err == nil {
+		err = windows.GetDiskFreeSpaceEx(path, &free, nil, nil)
+	}
+	return free, err
+}
+
 func lock(file *os.File) error {
 	const flags = windows.LOCKFILE_EXCLUSIVE_LOCK | windows.LOCKFILE_FAIL_IMMEDIATELY
 	err := windows.LockFileEx(windows.Handle(file.Fd()), flags, 0, 1, 0, new(windows.Overlapped))

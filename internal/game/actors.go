@@ -18,10 +18,11 @@ const maxCharacters = 4096
 // A player is the live side of a players row, whose position lags behind.
 type player struct {
 	body
-	key        playerKey
-	connection protocol.ConnectionID // "" while away
-	land       *land                 // nil at home
-	haltDrain  int64
+	key          playerKey
+	connection   protocol.ConnectionID // "" while away
+	land         *land                 // nil at home
+	haltDrain    int64
+	talliedDrain int64 // up to which time played has been counted
 
 	harvestReady, attackReady, useReady int64 // the drains at which cooldowns end
 }
@@ -150,7 +151,7 @@ func (g *Game) join(connection protocol.ConnectionID, j protocol.Join) {
 		g.close(p.connection, protocol.Replaced)
 		delete(g.roster.byConnection, p.connection)
 	} else {
-		g.roster.online = append(g.roster.online, p)
+		g.roster.online, p.talliedDrain = append(g.roster.online, p), g.drain()
 		g.updateSession(p, func(s *sessionRow) { s.Connected = true })
 		g.emit(protocol.Event{Type: protocol.Joined, By: j.Player})
 	}
@@ -203,6 +204,7 @@ func (g *Game) leave(p *player) {
 	g.roster.online = slices.DeleteFunc(g.roster.online, func(other *player) bool { return other == p })
 	p.connection = ""
 	g.hide(&p.body)
+	g.tallyTime(p)
 	g.savePosition(p)
 	g.updateSession(p, func(s *sessionRow) { s.Connected = false })
 	g.emit(protocol.Event{Type: protocol.Left, By: string(p.key)})

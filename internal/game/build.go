@@ -17,11 +17,11 @@ func (r structureRow) sized(kind content.Structure) structureRow {
 }
 
 func (g *Game) isContainer(r structureRow) bool {
-	return g.content.Structures[content.ID(r.StructureID)].Stacks > 0
+	return g.content.Structures[g.resolve(r.StructureID)].Stacks > 0
 }
 
 func (g *Game) markSite(r structureRow, n int32) {
-	id := content.ID(r.StructureID)
+	id := g.resolve(r.StructureID)
 	if kind, live := g.content.Structures[id]; live {
 		g.site.mark(r.footprint(), id, kind.Solid, n)
 	} else {
@@ -38,11 +38,11 @@ type place struct {
 }
 
 func (c *place) run(g *Game, p *player) protocol.Result {
-	kind, ok := g.content.Structures[content.ID(c.StructureID)]
+	kind, ok := g.content.Structures[g.resolve(c.StructureID)]
 	if !ok {
 		return protocol.NotFound.With("There is no such structure.")
 	}
-	row := structureRow{StructureID: c.StructureID, X: c.X, Y: c.Y, Rotation: c.Rotation, BuiltBy: string(p.key)}.sized(kind)
+	row := structureRow{StructureID: savedID(g.resolve(c.StructureID)), X: c.X, Y: c.Y, Rotation: c.Rotation, BuiltBy: string(p.key)}.sized(kind)
 	if !p.at.reaches(g.rules.FarReach, row.footprint()) {
 		return tooFar
 	}
@@ -95,7 +95,7 @@ func (c *demolish) run(g *Game, p *player) protocol.Result {
 		return tooFar
 	case len(box.Stacks) > 0:
 		return protocol.NotEmpty.With("Empty it first.")
-	case !g.addAll(&carry.Stacks, g.rules.BagStacks, g.content.Structures[content.ID(row.StructureID)].Cost):
+	case !g.addAll(&carry.Stacks, g.rules.BagStacks, g.content.Structures[g.resolve(row.StructureID)].Cost):
 		return bagFull
 	}
 
@@ -112,7 +112,7 @@ func (g *Game) reconcileStructures(report *table.Report) {
 	for id, row := range g.structures.All() {
 		note := func(kind table.Kind, detail string) { report.Add(kind, g.structures.ID(), string(id), detail) }
 		fitted := row
-		if kind, live := g.content.Structures[content.ID(row.StructureID)]; !live {
+		if kind, live := g.content.Structures[g.resolve(row.StructureID)]; !live {
 			fitted.W, fitted.H = max(row.W, 1), max(row.H, 1)
 			note(table.KeptOrphan, "the content lacks "+string(row.StructureID)+", so it stays as a relic")
 		} else if fitted = row.sized(kind); fitted != row {

@@ -118,11 +118,11 @@ type use struct {
 func (c *use) run(g *Game, p *player) protocol.Result {
 	carry, _ := g.carries.Get(p.key)
 	session, _ := g.sessions.Get(p.key)
-	heals := g.content.Items[content.ID(c.ItemID)].Heals
+	heals := g.content.Items[g.resolve(c.ItemID)].Heals
 	switch {
 	case heals == 0:
 		return protocol.NotUsable.With("That is nothing to eat or apply.")
-	case carry.Stacks.remove(c.ItemID, 1) > 0:
+	case carry.Stacks.remove(g.anyNameOf(g.resolve(c.ItemID)), 1) > 0:
 		return protocol.MissingItems.With("You have none.")
 	case session.HP >= session.MaxHP:
 		return protocol.NotNeeded.With("You are in full health.")

@@ -16,12 +16,12 @@ type craft struct {
 }
 
 func (c *craft) run(g *Game, p *player) protocol.Result {
-	recipe, ok := g.content.Recipes[content.ID(c.RecipeID)]
+	recipe, ok := g.content.Recipes[g.resolve(c.RecipeID)]
 	gear, counters := g.content.Items[recipe.Item].Gear, g.counters.Get()
 	switch {
 	case !ok:
 		return protocol.NotFound.With("There is no such recipe.")
-	case !g.knownRecipes.Has(c.RecipeID):
+	case !g.knownRecipes.Has(savedID(g.resolve(c.RecipeID))):
 		return protocol.NotLearned.With("Nobody has found the land that teaches this yet.")
 	case gear != nil && c.Count > 1:
 		return protocol.BadCommand.With("count: gear is made one at a time")
@@ -82,7 +82,7 @@ func (c *repair) run(g *Game, p *player) protocol.Result {
 // gearOf returns nil for mystery gear, and for gear whose item is gone.
 func (g *Game) gearOf(tag serial) *content.Gear {
 	row, _ := g.gear.Get(tag)
-	return g.content.Items[content.ID(row.ItemID)].Gear
+	return g.content.Items[g.resolve(row.ItemID)].Gear
 }
 
 // working returns the gear in a slot if it counts, or else zero gear and no tag.
@@ -111,9 +111,9 @@ func (g *Game) wear(p *player, tag serial) {
 func (g *Game) reconcileRecipes(report *table.Report) {
 	due := slices.Clone(g.rules.StartingRecipes)
 	for id := range g.knownLands.All() {
-		due = append(due, g.content.Lands[content.ID(id)].Unlocks...)
+		due = append(due, g.content.Lands[g.resolve(id)].Unlocks...)
 	}
-	unite(g.knownRecipes, due, g.content.Recipes, report)
+	unite(g, g.knownRecipes, due, g.content.Recipes, report)
 }
 
 func (g *Game) reconcileGear(report *table.Report) {

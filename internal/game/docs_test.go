@@ -13,6 +13,7 @@ import (
 
 	"driftlands/internal/game/content"
 	"driftlands/internal/protocol"
+	"driftlands/internal/table"
 )
 
 // These tests keep docs/protocol.md in step with the code, in both directions.
@@ -97,15 +98,17 @@ func TestTheDocsListEveryTableAndItsFields(t *testing.T) {
 	rows, g := documented(t, "Tables"), newStage(t).game
 	var ids []string
 	for _, rows := range g.tables.Commit().View.Tables {
-		ids = append(ids, rows.ID)
+		if rows.Audience != table.Nobody {
+			ids = append(ids, rows.ID)
+		}
 	}
 	same(t, "tables", slices.Collect(maps.Keys(rows)), ids)
 	for _, field := range reflect.ValueOf(g).Elem().Fields() {
-		if !strings.HasPrefix(field.Type().String(), "*table.Table[") {
+		if !strings.HasPrefix(field.Type().String(), "*table.Table[") || field.IsNil() {
 			continue
 		}
 		id := field.Elem().FieldByName("spec").FieldByName("ID").String()
-		if id != "motion" { // whose row is a list
+		if id != "motion" && slices.Contains(ids, id) { // a motion row is a list
 			docs := slices.DeleteFunc(names(rows[id][1]), func(word string) bool { return word == alive || word == downed })
 			same(t, id, docs, fieldsOf(field.Elem().FieldByName("rows").Type()))
 		}
@@ -116,6 +119,9 @@ func TestTheDocsGiveTheShapeOfTheContent(t *testing.T) {
 	rows := documented(t, "Content")
 	for _, f := range reflect.VisibleFields(reflect.TypeOf(newStage(t).game.ClientContent())) {
 		if key := f.Tag.Get("json"); key != "" {
+			if rows[key] == nil {
+				t.Errorf("%s is missing", key)
+			}
 			same(t, key, names(strings.Join(rows[key], " ")), fieldsOf(f.Type))
 			delete(rows, key)
 		}

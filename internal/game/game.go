@@ -20,6 +20,7 @@ type Options struct {
 	Tide           tide.Settings
 	MaxPlayers     int
 	CheckpointSecs int64
+	Stats          bool
 }
 
 // A Game is one world.
@@ -44,6 +45,7 @@ type Game struct {
 	lands        *table.Table[socketKey, landRow]
 	upcoming     *table.Table[socketKey, upcomingRow]
 	enemies      *table.Table[serial, enemyRow]
+	stats        *table.Table[playerKey, Stats] // nil while the extension is a passenger
 
 	// The rest is derived, or lasts only for this run.
 	t           int64
@@ -144,7 +146,10 @@ func (g *Game) reply(to protocol.Input, result protocol.Result) {
 	}
 }
 
-func (g *Game) emit(event protocol.Event) { g.outcome.Events = append(g.outcome.Events, event) }
+func (g *Game) emit(event protocol.Event) {
+	g.outcome.Events = append(g.outcome.Events, event)
+	g.tally(event)
+}
 
 func (g *Game) drain() int64 { return g.tables.Drain() }
 
@@ -152,6 +157,7 @@ func (g *Game) drain() int64 { return g.tables.Drain() }
 func (g *Game) checkpoint() {
 	for _, p := range g.roster.online {
 		g.savePosition(p)
+		g.tallyTime(p)
 	}
 	g.saveClock()
 }

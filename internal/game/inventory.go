@@ -151,7 +151,7 @@ func (g *Game) withContainer(p *player, key containerKey, move func(bag, box *st
 		return tooFar
 	}
 	carry, _ := g.carries.Get(p.key)
-	result := move(&carry.Stacks, &box.Stacks, g.content.Structures[content.ID(structure.StructureID)].Stacks)
+	result := move(&carry.Stacks, &box.Stacks, g.content.Structures[g.resolve(structure.StructureID)].Stacks)
 	if result.OK {
 		g.carries.Put(p.key, carry)
 		g.storage.Put(key, box)
@@ -199,7 +199,7 @@ func (g *Game) reconcileStorage(report *table.Report) {
 // inspect only reports: a load never alters a stack.
 func (g *Game) inspect(held stacks, tags []serial, note func(table.Kind, string)) {
 	for _, one := range held {
-		if _, ok := g.content.Items[content.ID(one.ItemID)]; !ok && one.Tag == "" {
+		if _, ok := g.content.Items[g.resolve(one.ItemID)]; !ok && one.Tag == "" {
 			note(table.Unrecognised, "the content lacks the item "+string(one.ItemID))
 		}
 	}

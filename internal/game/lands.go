@@ -1,6 +1,7 @@
 package game
 
 import (
+	"slices"
 	"strconv"
 
 	"driftlands/internal/game/content"
@@ -140,9 +141,11 @@ func learn(known *table.Table[savedID, knownRow], id content.ID) (isNew bool) {
 }
 
 // unite adds what must be known. Knowledge is never taken away.
-func unite[V any](known *table.Table[savedID, knownRow], due []content.ID, defined map[content.ID]V, report *table.Report) {
+func unite[V any](g *Game, known *table.Table[savedID, knownRow], due []content.ID, defined map[content.ID]V, report *table.Report) {
 	for id := range known.All() {
-		if _, ok := defined[content.ID(id)]; !ok {
+		if _, ok := defined[g.resolve(id)]; ok {
+			due = append(slices.Clip(due), g.resolve(id)) // which may be a new name
+		} else {
 			report.Add(table.KeptOrphan, known.ID(), string(id), "the content lacks it")
 		}
 	}
@@ -154,5 +157,5 @@ func unite[V any](known *table.Table[savedID, knownRow], due []content.ID, defin
 }
 
 func (g *Game) reconcileKnownLands(report *table.Report) {
-	unite(g.knownLands, g.rules.StartingLands, g.content.Lands, report)
+	unite(g, g.knownLands, g.rules.StartingLands, g.content.Lands, report)
 }

@@ -37,6 +37,7 @@ func (g *Game) Begin(seed uint64, clock tide.Clock, counters table.Counters) {
 
 // RaiseCounters ends a load. No id that appears anywhere will be issued again.
 func (g *Game) RaiseCounters(report *table.Report) {
+	g.noteMissingPacks(report)
 	saved := g.counters.Get()
 	raised := saved
 	raised.GearInstanceID = max(saved.GearInstanceID, g.highestTag)

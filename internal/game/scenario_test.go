@@ -78,7 +78,7 @@ type stage struct {
 
 func newStage(t testing.TB) *stage {
 	s := &stage{t: t, now: 1_000_000, seen: map[string]bool{}}
-	s.options = Options{Content: shippedContent(t), Tide: config.Defaults().Tide, MaxPlayers: 3, CheckpointSecs: 10}
+	s.options = Options{Content: shippedContent(t), Tide: config.Defaults().Tide, MaxPlayers: 3, CheckpointSecs: 10, Stats: true}
 	s.onlyLand("meadow")
 	s.adopt(s.loader().New(persist.Header{ConfigVersion: 1, WorldID: "00000000-0000-4000-8000-000000000000"}))
 	return s
@@ -246,6 +246,12 @@ func (s *stage) patchContent(how string, id content.ID) {
 		delete(c.Items, id)
 		delete(c.Recipes, id)
 		delete(c.Structures, id)
+	case "renames":
+		rename(c.Items, id)
+		rename(c.Recipes, id)
+		rename(c.Structures, id)
+		rename(c.Structures["wall"].Cost, id)
+		c.Renamed[id] = "new." + id
 	default:
 		s.expect(how, "restored")
 	}
@@ -269,4 +275,11 @@ func (s *stage) bag(key playerKey) string {
 		}
 	}
 	return strings.Join(words, " ")
+}
+
+func rename[V any](in map[content.ID]V, id content.ID) {
+	if value, ok := in[id]; ok {
+		in["new."+id] = value
+		delete(in, id)
+	}
 }

@@ -21,7 +21,7 @@ const unknownMaxStack = 99
 // leaves alone whatever is already over today's limits.
 func (g *Game) add(to *stacks, limit int64, items stack) bool {
 	maxStack := int64(unknownMaxStack)
-	if item, ok := g.content.Items[content.ID(items.ItemID)]; ok {
+	if item, ok := g.content.Items[g.resolve(items.ItemID)]; ok {
 		maxStack = item.MaxStack
 	}
 	for i, held := range *to {
@@ -49,9 +49,9 @@ func (g *Game) addAll(to *stacks, limit int64, amounts content.Amounts) bool {
 }
 
 // remove takes untagged items, from the last stack first, and returns how many were lacking.
-func (s *stacks) remove(id savedID, count int64) (lacking int64) {
+func (s *stacks) remove(fits func(savedID) bool, count int64) (lacking int64) {
 	for i := len(*s) - 1; i >= 0 && count > 0; i-- {
-		if held := &(*s)[i]; held.Tag == "" && held.ItemID == id {
+		if held := &(*s)[i]; held.Tag == "" && fits(held.ItemID) {
 			n := min(count, held.Count)
 			count -= n
 			if held.Count -= n; held.Count == 0 {
@@ -66,7 +66,7 @@ func (s *stacks) remove(id savedID, count int64) (lacking int64) {
 func (g *Game) pay(from *stacks, cost content.Amounts, times int64) (refusal protocol.Result, paid bool) {
 	var missing []string
 	for id, count := range content.Sorted(cost) {
-		if lacking := from.remove(savedID(id), count*times); lacking > 0 {
+		if lacking := from.remove(g.anyNameOf(id), count*times); lacking > 0 {
 			missing = append(missing, fmt.Sprintf("%d more %s", lacking, strings.ToLower(g.content.Items[id].Name)))
 		}
 	}
@@ -96,7 +96,8 @@ type selection struct {
 // pick removes a selection. Mystery gear answers to its own item and to mystery_gear.
 func (g *Game) pick(from *stacks, s selection) (stack, bool) {
 	if s.Tag == "" {
-		return stack{ItemID: s.ItemID, Count: s.Count}, from.remove(s.ItemID, s.Count) == 0
+		// Only by its very name, as moving an item must not rename it.
+		return stack{ItemID: s.ItemID, Count: s.Count}, from.remove(func(id savedID) bool { return id == s.ItemID }, s.Count) == 0
 	}
 	i := from.indexOf(serial(s.Tag))
 	if i < 0 {

@@ -34,6 +34,9 @@ const (
 
 // A Host runs one world.
 type Host struct {
+	// History, if it is set before Run, gets the world at the start, now and then, and at the stop.
+	History *worlds.Keeper
+
 	settings config.Settings
 	log      zerolog.Logger
 	world    *worlds.World

@@ -55,7 +55,7 @@ var shippedContent = sync.OnceValue(func() *content.Content {
 })
 
 func loaderOf(settings config.Settings, c *content.Content, now time.Time) worlds.Loader {
-	return worlds.NewLoader(game.Options{Content: c, Tide: settings.Tide, MaxPlayers: settings.Host.MaxPlayers, CheckpointSecs: settings.Save.TideCheckpointSecs}, now)
+	return worlds.NewLoader(game.Options{Content: c, Tide: settings.Tide, MaxPlayers: settings.Host.MaxPlayers, CheckpointSecs: settings.Save.TideCheckpointSecs, Stats: true}, now)
 }
 
 // openHost does what serve does, up to the first flush.

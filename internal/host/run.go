@@ -11,6 +11,7 @@ import (
 	"driftlands/internal/game"
 	gamenet "driftlands/internal/net"
 	"driftlands/internal/protocol"
+	"driftlands/internal/table"
 )
 
 const (
@@ -45,6 +46,12 @@ func (h *Host) Run(ctx context.Context, listener net.Listener) error {
 		return nil
 	})
 
+	loaded := h.latest.Load().view
+	keeping := start(func(ctx context.Context) error {
+		h.keepHistory(ctx, loaded)
+		return nil
+	})
+
 	h.guard(func() {
 		h.loop(ctx)
 		h.log.Info().Msg("stopping")
@@ -52,6 +59,7 @@ func (h *Host) Run(ctx context.Context, listener net.Listener) error {
 	})
 	h.queue.Close()
 	h.stopping.Store(true)
+	deadline := time.After(h.settings.Host.StopTimeout.Value())
 	failure := h.finalFlush(flushing)
 	if bug := h.bug.Load(); bug != nil {
 		failure = errors.Join(*bug, failure)
@@ -59,11 +67,38 @@ func (h *Host) Run(ctx context.Context, listener net.Listener) error {
 	h.farewell(time.Now(), failure)
 
 	serving.stop()
+	hungUp := time.After(hangUpLimit)
+	keeping.stop()
+	select {
+	case <-keeping.done:
+	case <-deadline:
+		h.log.Warn().Msg("the history did not get its last snapshot in time")
+	}
 	select {
 	case err := <-serving.done:
 		return errors.Join(failure, err)
-	case <-time.After(hangUpLimit):
+	case <-hungUp:
 		return failure
+	}
+}
+
+// keepHistory makes one last snapshot after ctx has ended.
+func (h *Host) keepHistory(ctx context.Context, loaded table.View) {
+	if h.History == nil {
+		return
+	}
+	defer h.History.Close()
+	ticker := time.NewTicker(time.Duration(h.settings.Save.HistoryIntervalSecs) * time.Second)
+	defer ticker.Stop()
+	h.History.Keep(loaded, time.Now())
+	for {
+		select {
+		case <-ctx.Done():
+			h.History.Keep(h.latest.Load().view, time.Now())
+			return
+		case <-ticker.C:
+			h.History.Keep(h.latest.Load().view, time.Now())
+		}
 	}
 }
 

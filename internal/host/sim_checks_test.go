@@ -147,7 +147,7 @@ func (s *sim) checkDrain(events []protocol.Event) {
 	if allRefused && len(events) == 0 && !s.comings {
 		s.tally["drains with refusals alone"]++
 		for i, rows := range s.view.Tables {
-			runsAnyway := slices.Contains([]string{"motion", "upcoming"}, rows.ID)
+			runsAnyway := slices.Contains([]string{"motion", "upcoming", "stats"}, rows.ID)
 			if rows != old.Tables[i] && !runsAnyway && apartFromWalking(rows) != apartFromWalking(old.Tables[i]) || !maps.Equal(before.Counters, s.state.Counters) {
 				s.failf("a refused command changed %s or the counters: %v", rows.ID, s.sent)
 			}

@@ -25,6 +25,9 @@ func (w *Welcome) Stream(to io.Writer) error {
 	_, _ = out.Write(bytes.TrimSuffix(jsonfile.Encode(&w.Welcome), closers))
 	separator := `,"tables":{"`
 	for _, rows := range w.view.Tables {
+		if rows.Audience == table.Nobody {
+			continue
+		}
 		_, _ = out.WriteString(separator + rows.ID + `":{`)
 		separator = `},"`
 		comma := false

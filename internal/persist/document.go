@@ -8,7 +8,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"maps"
+	"iter"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -58,19 +58,14 @@ type document struct {
 	Checksums  map[string]string                    `json:"checksums,omitzero"`
 }
 
-// An extension is state with a version of its own. This build knows none, so
-// all of them are passengers.
-type extension struct {
-	Version jsontext.Value            `json:"version"`
-	Rows    map[string]jsontext.Value `json:"rows"`
-}
-
 // An Encoder turns views of one world into saves. It is not safe for concurrent use.
 type Encoder struct {
 	header     Header
-	extensions []byte
+	passengers map[string][]byte // extensions that are written back as they were read
 	text       []byte
 	sums       map[string]tableSum
+
+	lastExtensions, lastCanonical jsontext.Value
 }
 
 // A tableSum spares hashing a table again until it changes.
@@ -79,12 +74,17 @@ type tableSum struct {
 	sum  string
 }
 
-func newEncoder(header Header, extensions map[string]extension) *Encoder {
-	text := []byte{'{'}
-	for i, name := range slices.Sorted(maps.Keys(extensions)) {
-		text = appendRow(text, i, "    ", table.Row{Key: name, JSON: jsonfile.Encode(extensions[name])})
+func newEncoder(header Header, passengers map[string]extension) *Encoder {
+	e := &Encoder{header: header, passengers: map[string][]byte{}, sums: map[string]tableSum{}}
+	for name, x := range passengers {
+		e.passengers[name] = encodeExtension(string(x.Version), slices.Values(x.rows()))
 	}
-	return &Encoder{header: header, extensions: closeObject(text, "  "), sums: map[string]tableSum{}}
+	return e
+}
+
+// Fork returns an encoder of the same world, for another goroutine.
+func (e *Encoder) Fork() *Encoder {
+	return &Encoder{header: e.header, passengers: e.passengers, sums: map[string]tableSum{}}
 }
 
 // Encode returns a whole save, one row a line. It is valid until the next call.
@@ -101,23 +101,24 @@ func (e *Encoder) encode(view table.View) (text []byte, checksums []table.Row) {
 	}
 	text = fmt.Appendf(text, "  \"worldSeed\": %d,\n  \"tide\": %s,\n  \"counters\": %s,\n",
 		e.header.WorldSeed, view.Cell(table.TideCell), view.Cell(table.CountersCell))
-	checksums = []table.Row{{Key: headerChecksum, JSON: []byte(checksum(text, e.extensions))}}
+	extensions := e.encodeExtensions(view)
+	checksums = []table.Row{{Key: headerChecksum, JSON: []byte(checksum(text, e.canonical(extensions)))}}
 
 	text = append(text, `  "tables": {`...)
 	for _, rows := range view.Tables {
-		if !rows.Saved {
+		if !rows.Saved || rows.Version > 0 {
 			continue
 		}
 		text = appendRow(text, len(checksums)-1, "    ", table.Row{Key: rows.ID})
 		start := len(text)
-		text = appendTable(text, rows)
+		text = appendTable(text, rows.All())
 		if e.sums[rows.ID].rows != rows {
 			e.sums[rows.ID] = tableSum{rows, checksum(text[start:])}
 		}
 		checksums = append(checksums, table.Row{Key: rows.ID, JSON: []byte(e.sums[rows.ID].sum)})
 	}
 
-	text = fmt.Appendf(closeObject(text, "  "), ",\n  \"extensions\": %s,\n  \"checksums\": {", e.extensions)
+	text = fmt.Appendf(closeObject(text, "  "), ",\n  \"extensions\": %s,\n  \"checksums\": {", extensions)
 	for i, row := range checksums {
 		text = appendRow(text, i, "    ", row)
 	}
@@ -125,10 +126,10 @@ func (e *Encoder) encode(view table.View) (text []byte, checksums []table.Row) {
 	return e.text, checksums
 }
 
-func appendTable(text []byte, rows table.Rows) []byte {
+func appendTable(text []byte, rows iter.Seq[table.Row]) []byte {
 	text = append(text, '{')
 	i := 0
-	for row := range rows.All() {
+	for row := range rows {
 		text = appendRow(text, i, "      ", row)
 		i++
 	}

@@ -34,8 +34,8 @@ func (f Folder) Path(name string) string { return filepath.Join(f.Dir, name) }
 
 func (f Folder) backup(n int) string { return f.Path(fmt.Sprintf(backupName, n)) }
 
-// candidates lists the files that may be loaded, newest first. A temporary file never is.
-func (f Folder) candidates() ([]string, error) {
+// Candidates lists the files that may be loaded, newest first. A temporary file never is.
+func (f Folder) Candidates() ([]string, error) {
 	entries, err := f.FS.List(f.Dir)
 	age := map[string]int{}
 	for _, entry := range entries {
@@ -50,7 +50,7 @@ func (f Folder) candidates() ([]string, error) {
 // Identify returns the id and name of the world in a folder without loading
 // it, so it also works on most damaged and newer saves. They are "" if no file tells.
 func (f Folder) Identify() (id, name string) {
-	paths, _ := f.candidates()
+	paths, _ := f.Candidates()
 	for _, path := range paths {
 		raw, _ := f.FS.ReadFile(path, MaxBytes)
 		file, _ := jsonfile.New(path, raw)
@@ -93,6 +93,11 @@ func (f Folder) Write(text []byte, backups int) (warning, err error) {
 	return warning, nil
 }
 
+// Overwrite makes text the live save, atomically, and leaves the backups alone.
+func (f Folder) Overwrite(text []byte) error {
+	return disk.Replace(f.FS, f.Path(liveName), text, savePerm)
+}
+
 // keepPrevious gives the live save a second name, so that it never has none.
 func (f Folder) keepPrevious() error {
 	live, previous := f.Path(liveName), f.Path(previousName)
@@ -112,7 +117,7 @@ func (f Folder) keepPrevious() error {
 // rotate shifts the backups oldest first, so that none is overwritten before it
 // has moved. It stops at a gap, which an interrupted rotation leaves.
 func (f Folder) rotate(backups int) error {
-	present, err := f.candidates()
+	present, err := f.Candidates()
 	if err != nil {
 		return err
 	}
@@ -137,15 +142,30 @@ func (f Folder) rotate(backups int) error {
 
 // SetAside renames a damaged file, so that it is never overwritten or rotated away.
 func (f Folder) SetAside(path string, now time.Time) (newPath string, err error) {
+	if newPath, err = f.unusedPath(path+".unreadable-", now, ""); err != nil {
+		return "", err
+	}
+	return newPath, disk.Publish(f.FS, path, newPath)
+}
+
+// KeepBeforeMigrate writes a copy of a save that no load or rotation will touch.
+func (f Folder) KeepBeforeMigrate(text []byte, now time.Time) (path string, err error) {
+	if path, err = f.unusedPath(f.Path("save.before-migrate-"), now, ".json"); err != nil {
+		return "", err
+	}
+	return path, disk.Replace(f.FS, path, text, savePerm)
+}
+
+func (f Folder) unusedPath(prefix string, now time.Time, suffix string) (newPath string, err error) {
 	entries, err := f.FS.List(f.Dir)
 	if err != nil {
 		return "", err
 	}
 	taken := func(e disk.Entry) bool { return f.Path(e.Name) == newPath }
-	base := path + ".unreadable-" + now.UTC().Format("20060102T150405Z")
-	newPath = base
+	base := prefix + now.UTC().Format("20060102T150405Z")
+	newPath = base + suffix
 	for n := 2; slices.ContainsFunc(entries, taken); n++ {
-		newPath = fmt.Sprintf("%s-%d", base, n)
+		newPath = fmt.Sprintf("%s-%d%s", base, n, suffix)
 	}
-	return newPath, disk.Publish(f.FS, path, newPath)
+	return newPath, nil
 }

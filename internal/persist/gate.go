@@ -41,7 +41,7 @@ func skim(text []byte, keys ...string) map[string]jsontext.Token {
 }
 
 // gate comes before any other judgement: a newer file is never "damaged".
-func gate(file jsonfile.File, configVersion int64) error {
+func gate(file jsonfile.File, configVersion int64, migrate bool) error {
 	keys, known := []string{"saveFormatVersion", "configVersion"}, []int64{FormatVersion, configVersion}
 	found := skim(file.Text, keys...)
 	for i, key := range keys {
@@ -51,12 +51,15 @@ func gate(file jsonfile.File, configVersion int64) error {
 			continue
 		}
 		version, err := token.Float()
-		if err == nil && version == float64(known[i]) {
+		older := version < float64(known[i])
+		if err == nil && version == float64(known[i]) || older && migrate && key == "configVersion" {
 			continue
 		}
 		advice := "run the newer driftlandsd, or content, that wrote it"
-		if version < float64(known[i]) {
-			advice = "run the driftlandsd and content that wrote it"
+		if older && migrate {
+			advice = "there is no way up from that format"
+		} else if older {
+			advice = "`driftlandsd world migrate` brings it up to date"
 		}
 		return fmt.Errorf("%w: %s has %s %.20s and this server has %d; %s. Nothing was changed",
 			ErrVersion, file.Name, key, token.String(), known[i], advice)

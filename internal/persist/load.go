@@ -21,6 +21,7 @@ var ErrNoWholeSave = errors.New("there is no whole save")
 type World interface {
 	Tables() *table.Set
 	Saved() []table.Owned
+	Extensions() []table.Extension
 	Begin(seed uint64, clock tide.Clock, counters table.Counters)
 	RaiseCounters(*table.Report)
 }
@@ -33,6 +34,10 @@ type Loader[W World] struct {
 	ConfigVersion int64
 	Tide          tide.Settings
 	Now           int64
+	// Migrate lets a save of an older config version through the gate, and raises it.
+	Migrate bool
+	// ResetClock starts a new epoch at Now, even if that is before the save's time.
+	ResetClock bool
 }
 
 // Loaded is a reconciled world, whose first Commit is still to be made.
@@ -42,6 +47,7 @@ type Loaded[W World] struct {
 	Encoder *Encoder
 	Report  table.Report
 	From    string   // the path of the file
+	Text    []byte   // what it holds
 	Skipped []Damage // the files that would have come before it
 }
 
@@ -54,7 +60,7 @@ type Damage struct {
 
 // Load picks the newest whole file of a folder, and loads it. It writes nothing.
 func (l Loader[W]) Load(folder Folder) (*Loaded[W], error) {
-	paths, err := folder.candidates()
+	paths, err := folder.Candidates()
 	if err != nil {
 		return nil, disk.Explain(err)
 	}
@@ -70,7 +76,7 @@ func (l Loader[W]) Load(folder Folder) (*Loaded[W], error) {
 			return nil, fmt.Errorf("reading the save: %w", disk.Explain(err))
 		}
 		loaded, err := l.Decode(path, raw)
-		if errors.Is(err, ErrVersion) {
+		if errors.Is(err, ErrVersion) || errors.Is(err, errBuild) {
 			return nil, err
 		} else if err == nil {
 			loaded.Skipped = skipped
@@ -90,13 +96,13 @@ func (l Loader[W]) New(header Header) *Loaded[W] {
 	return l.reconcile(l.Empty(), document{Header: header, Tide: tide.NewClock(l.Now, l.Tide)})
 }
 
-// Decode loads the bytes of one save. Every error but ErrVersion is damage.
+// Decode loads the bytes of one save. Every error but ErrVersion and errBuild is damage.
 func (l Loader[W]) Decode(path string, raw []byte) (*Loaded[W], error) {
 	file, err := jsonfile.New(path, raw)
 	if err != nil {
 		return nil, err
 	}
-	if err := gate(file, l.ConfigVersion); err != nil {
+	if err := gate(file, l.ConfigVersion, l.Migrate); err != nil {
 		return nil, err
 	}
 	var doc document
@@ -104,11 +110,14 @@ func (l Loader[W]) Decode(path string, raw []byte) (*Loaded[W], error) {
 		return nil, err
 	}
 	world := l.Empty()
+	if err := checkDeclared(world.Extensions()); err != nil {
+		return nil, err
+	}
 	if err := cmp.Or(decodeTables(file, doc, world.Saved()), checkExtensions(file, doc)); err != nil {
 		return nil, err
 	}
 	loaded := l.reconcile(world, doc)
-	loaded.From = path
+	loaded.From, loaded.Text = path, file.Text
 	return loaded, nil
 }
 
@@ -143,27 +152,26 @@ func decodeTables(file jsonfile.File, doc document, saved []table.Owned) error {
 	return nil
 }
 
-func checkExtensions(file jsonfile.File, doc document) error {
-	for _, name := range sortedKeys(doc.Extensions) {
-		if strings.Trim(string(doc.Extensions[name].Version), "0123456789") != "" {
-			return file.Errorf([]string{"extensions", name, "version"}, "must be a whole number")
-		}
-	}
-	return nil
-}
-
 // reconcile is the steps of a load after the gate, on tables that are all decoded.
 func (l Loader[W]) reconcile(world W, doc document) *Loaded[W] {
 	loaded := &Loaded[W]{World: world, Header: doc.Header, Encoder: newEncoder(doc.Header, doc.Extensions)}
 	report := &loaded.Report
 	verifyChecksums(doc, world.Tables(), loaded.Encoder, report)
 
+	if doc.ConfigVersion != l.ConfigVersion {
+		report.Add(table.Upgraded, "configVersion", "", fmt.Sprintf("from %d to %d", doc.ConfigVersion, l.ConfigVersion))
+		loaded.Header.ConfigVersion, loaded.Encoder.header.ConfigVersion = l.ConfigVersion, l.ConfigVersion
+	}
+
 	clock := doc.Tide.Advance(l.Now)
+	if l.ResetClock {
+		clock = clock.Reset(l.Now, l.Tide)
+	}
 	if behind := clock.LastKnownGoodT - l.Now; behind > 0 {
-		report.Add(table.ClockBehind, table.TideCell, "", fmt.Sprintf("this machine's clock is %d s behind the world's; the tide stands still until it catches up", behind))
+		report.Add(table.ClockBehind, table.TideCell, "", fmt.Sprintf("this machine's clock is %d s behind the world's; the tide stands still until it catches up. If the world's is the wrong one, use `driftlandsd world reset-clock`", behind))
 	}
 	if clock = clock.Adopt(l.Tide); clock.EpochIndex != doc.Tide.EpochIndex {
-		report.Add(table.NewEpoch, table.TideCell, "", fmt.Sprintf("socketCount or cycleSecs changed, so epoch %d begins", clock.EpochIndex))
+		report.Add(table.NewEpoch, table.TideCell, "", fmt.Sprintf("the tide starts anew with epoch %d, as it does when socketCount or cycleSecs changes", clock.EpochIndex))
 	}
 	world.Begin(doc.WorldSeed, clock, doc.Counters)
 
@@ -173,9 +181,7 @@ func (l Loader[W]) reconcile(world W, doc document) *Loaded[W] {
 		owned.Reconcile(report)
 	}
 	world.RaiseCounters(report)
-	for _, name := range sortedKeys(doc.Extensions) {
-		report.Add(table.Unrecognised, "extensions", name, "this server does not know it, and keeps it as it is")
-	}
+	adoptExtensions(world.Extensions(), doc.Extensions, loaded.Encoder, report)
 	closeRegistry(saved)
 	return loaded
 }

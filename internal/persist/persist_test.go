@@ -28,6 +28,8 @@ type fakeWorld struct {
 	saved []table.Owned
 	rows  []*table.Table[key, int64]
 	calls []string
+
+	extensions []table.Extension
 }
 
 func newFakeWorld() *fakeWorld {
@@ -45,9 +47,10 @@ func newFakeWorld() *fakeWorld {
 	return w
 }
 
-func (w *fakeWorld) Tables() *table.Set          { return &w.set }
-func (w *fakeWorld) Saved() []table.Owned        { return w.saved }
-func (w *fakeWorld) RaiseCounters(*table.Report) { w.calls = append(w.calls, "counters") }
+func (w *fakeWorld) Tables() *table.Set            { return &w.set }
+func (w *fakeWorld) Extensions() []table.Extension { return w.extensions }
+func (w *fakeWorld) Saved() []table.Owned          { return w.saved }
+func (w *fakeWorld) RaiseCounters(*table.Report)   { w.calls = append(w.calls, "counters") }
 
 func (w *fakeWorld) Begin(_ uint64, clock tide.Clock, counters table.Counters) {
 	table.NewCell[tide.Clock](&w.set, table.TideCell).Put(clock)
@@ -142,7 +145,7 @@ func (b *bench) drain(changes bool) {
 func (b *bench) want(t *testing.T, durable int64, saves string) {
 	t.Helper()
 	folder := Folder{b.disk.Kill(), "/"}
-	paths, _ := folder.candidates()
+	paths, _ := folder.Candidates()
 	var held []string
 	for _, path := range paths {
 		text, _ := folder.FS.ReadFile(path, MaxBytes)

@@ -37,6 +37,17 @@ type Loader interface {
 	Load(key string, text []byte) error
 }
 
+// An Extension is optional, permanent state with a version of its own.
+type Extension struct {
+	Name    string
+	Version int64
+	// Steps take a row from each older version to the next.
+	Steps map[int64]func(row []byte) ([]byte, error)
+	// Adopt takes all the rows, in the present version, or fails and takes none.
+	// Until it succeeds, the owner must leave the extension alone.
+	Adopt func(rows []Row) error
+}
+
 // Counters are the last ids issued.
 type Counters struct {
 	GearInstanceID      int64 `json:"gearInstanceId" min:"0"`
@@ -57,15 +68,18 @@ const (
 	Conflict     Kind = "Conflict"     // rows are at odds with each other, and all stay
 	Edited       Kind = "Edited"       // the checksum does not match
 	ClockBehind  Kind = "ClockBehind"  // the tide waits for the machine's clock
+	MissingPack  Kind = "MissingPack"  // rows name a content pack that is not loaded; they all stay
+	Upgraded     Kind = "Upgraded"     // it was of an older version
+	Unreadable   Kind = "Unreadable"   // an extension is carried untouched, because its rows cannot be read
 	NewEpoch     Kind = "NewEpoch"     // the tide's settings changed
 )
 
 // A Finding is one thing that a load noticed.
 type Finding struct {
-	Kind   Kind
-	Table  string
-	Key    string
-	Detail string
+	Kind   Kind   `json:"kind"`
+	Table  string `json:"table"`
+	Key    string `json:"key"`
+	Detail string `json:"detail"`
 }
 
 // A Report is the findings of one load, in order.
@@ -74,4 +88,14 @@ type Report []Finding
 // Add appends a finding.
 func (r *Report) Add(kind Kind, table, key, detail string) {
 	*r = append(*r, Finding{kind, table, key, detail})
+}
+
+// Tables returns the table of each finding of a kind.
+func (r Report) Tables(kind Kind) (tables []string) {
+	for _, f := range r {
+		if f.Kind == kind {
+			tables = append(tables, f.Table)
+		}
+	}
+	return tables
 }

@@ -25,6 +25,7 @@ type Audience int
 const (
 	Everyone Audience = iota
 	Owner             // only the player whose key is the row's key
+	Nobody
 )
 
 // A Spec is what the wire and the save need to know about a table.
@@ -33,6 +34,8 @@ type Spec struct {
 	Saved    bool
 	Audience Audience
 	ByNumber bool // keys end in a number and sort by it
+	// Version is above 0 for the table of an extension, which is saved apart from the others.
+	Version int64
 }
 
 func (s Spec) compare(a, b string) int {

@@ -36,3 +36,11 @@ func (c Clock) Adopt(s Settings) Clock {
 func (c Clock) Schedule(seed uint64, s Settings) Schedule {
 	return Schedule{Settings: s, Seed: seed, EpochIndex: c.EpochIndex, ActivationT: c.EpochActivationT}
 }
+
+// Reset starts a new epoch at now, even if that is in the clock's past. It is
+// the operator's cure for a clock that was once wrong by years.
+func (c Clock) Reset(now int64, s Settings) Clock {
+	reset := NewClock(now, s)
+	reset.EpochIndex = min(c.EpochIndex+1, 1<<53)
+	return reset
+}

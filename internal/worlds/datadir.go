@@ -1,4 +1,5 @@
-// Package worlds is the data folder: it finds, creates and opens worlds.
+// Package worlds is the data folder: it finds, creates and opens worlds, and
+// restores, migrates and copies them.
 package worlds
 
 import (
@@ -125,37 +126,53 @@ func (d DataDir) Create(plan Plan, loader Loader) (Entry, error) {
 	return entry, nil
 }
 
-func (d DataDir) create(plan Plan, loader Loader) (Entry, error) {
+func (d DataDir) create(plan Plan, loader Loader) (entry Entry, err error) {
+	err = d.locked(func(existing []Entry) error {
+		if plan.OnlyFirst && len(existing) > 0 {
+			return nil // two first starts must not make two worlds
+		}
+		entry = Entry{WorldID: uuid.NewString(), WorldName: cmp.Or(plan.Name, freeName(existing))}
+		entry.Path = filepath.Join(d.worldsDir(), entry.WorldID)
+		loaded := loader.New(persist.Header{
+			ConfigVersion: loader.ConfigVersion, WorldID: persist.WorldID(entry.WorldID), WorldName: entry.WorldName, WorldSeed: plan.Seed,
+		})
+		return d.build(entry.Path, func(building persist.Folder) error {
+			return building.Overwrite(loaded.Encoder.Encode(loaded.World.Tables().Commit().View))
+		})
+	})
+	return entry, err
+}
+
+// locked runs add while no other process can add a world.
+func (d DataDir) locked(add func(existing []Entry) error) error {
 	if err := disk.MkdirAll(d.FS, d.worldsDir()); err != nil {
-		return Entry{}, err
+		return err
 	}
-	// Under the lock, look again: two first starts must not make two worlds.
 	lock, err := takeLock(d.FS, filepath.Join(d.Path, "create.lock"))
 	if err != nil {
-		return Entry{}, err
+		return err
 	}
 	defer lock.Close()
 	existing, err := d.List()
-	if err != nil || plan.OnlyFirst && len(existing) > 0 {
-		return Entry{}, err
+	if err != nil {
+		return err
 	}
+	return add(existing)
+}
 
-	entry := Entry{WorldID: uuid.NewString(), WorldName: cmp.Or(plan.Name, freeName(existing))}
-	entry.Path = filepath.Join(d.worldsDir(), entry.WorldID)
-	loaded := loader.New(persist.Header{
-		ConfigVersion: loader.ConfigVersion, WorldID: persist.WorldID(entry.WorldID), WorldName: entry.WorldName, WorldSeed: plan.Seed,
-	})
+// build gives a world's folder its name only once fill has made it whole.
+func (d DataDir) build(path string, fill func(persist.Folder) error) error {
 	building := persist.Folder{FS: d.FS, Dir: filepath.Join(d.worldsDir(), buildingName)}
 	if err := d.FS.Remove(building.Dir); err != nil {
-		return Entry{}, err
+		return err
 	}
 	if err := d.FS.Mkdir(building.Dir); err != nil {
-		return Entry{}, err
+		return err
 	}
-	if _, err := building.Write(loaded.Encoder.Encode(loaded.World.Tables().Commit().View), 1); err != nil {
-		return Entry{}, err
+	if err := fill(building); err != nil {
+		return errors.Join(err, d.FS.Remove(building.Dir))
 	}
-	return entry, disk.Publish(d.FS, building.Dir, entry.Path)
+	return disk.Publish(d.FS, building.Dir, path)
 }
 
 func freeName(existing []Entry) string {

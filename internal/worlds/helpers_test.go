@@ -51,15 +51,18 @@ func golden(t testing.TB, edits ...string) string {
 	return text
 }
 
-func loaderAt(t testing.TB, now int64) Loader {
-	settings := config.Defaults()
-	c, err := content.Load(settings.Content)
+func shipped(t testing.TB) *content.Content {
+	c, err := content.Load(config.Defaults().Content)
 	check(t, err)
 	// What a load teaches is pinned, so that new content does not outdate the fixtures.
 	meadow := c.Lands["meadow"]
 	meadow.Unlocks, c.Rules.StartingRecipes = nil, []content.ID{"stone_axe"}
 	c.Lands["meadow"] = meadow
-	return NewLoader(game.Options{Content: c, Tide: settings.Tide, MaxPlayers: 8, CheckpointSecs: 10}, time.Unix(now, 0))
+	return c
+}
+
+func loaderAt(t testing.TB, now int64) Loader {
+	return NewLoader(game.Options{Content: shipped(t), Tide: config.Defaults().Tide, MaxPlayers: 8, CheckpointSecs: 10, Stats: true}, time.Unix(now, 0))
 }
 
 // files maps names to contents.

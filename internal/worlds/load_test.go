@@ -95,7 +95,7 @@ func TestTwoClassRuleDropsAStaleHarvestDiffAndNoPermanentRow(t *testing.T) {
 
 func TestTheSeedAndPassengersAreKeptExactly(t *testing.T) {
 	o := openText(t, fixture(t, "older-content"), goldenT)
-	for _, want := range []string{`"worldSeed": 18446744073709551614,`, `{"version":2,"rows":{"today":{"drops":18014398509481985,"cloud":null,"wind":1.50}}}`} {
+	for _, want := range []string{`"worldSeed": 18446744073709551614,`, `{"version": 2, "rows": {`, `"today": {"drops":18014398509481985,"cloud":null,"wind":1.50}`} {
 		if !strings.Contains(o.text(), want) {
 			t.Errorf("no %s in %s", want, o.text())
 		}

@@ -78,6 +78,7 @@ func (w *World) load(loader Loader, invite string, log zerolog.Logger) (err erro
 		}
 		event.Msg("a save could not be used, so an older backup was loaded")
 	}
+	w.Text = nil // which could be large, and is not needed again
 	w.logReport(log)
 	w.Access, err = access.Open(w.Folder.FS, w.Folder.Path(access.FileName), invite, log)
 	return err
@@ -85,19 +86,16 @@ func (w *World) load(loader Loader, invite string, log zerolog.Logger) (err erro
 
 func (w *World) logReport(log zerolog.Logger) {
 	counts := map[table.Kind]int{}
-	var edited []string
 	for _, f := range w.Report {
 		counts[f.Kind]++
 		switch f.Kind {
-		case table.Edited:
-			edited = append(edited, f.Table)
-		case table.ClockBehind, table.NewEpoch:
+		case table.ClockBehind, table.NewEpoch, table.MissingPack, table.Unreadable:
 			log.Warn().Msg(f.Detail)
 		default:
 			log.Debug().Str("kind", string(f.Kind)).Str("table", f.Table).Str("key", f.Key).Str("detail", f.Detail).Msg("finding")
 		}
 	}
-	if len(edited) > 0 {
+	if edited := w.Report.Tables(table.Edited); edited != nil {
 		log.Warn().Str("file", w.From).Strs("tables", edited).Msg("checksums do not match; that is fine if you edited the save")
 	}
 	log.Info().Str("worldId", string(w.Header.WorldID)).Str("worldName", w.Header.WorldName).

@@ -72,7 +72,7 @@ func TestDamageIsNamedByFileLineAndKey(t *testing.T) {
 		{`"count":1,"instanceTag"`, `"count":2,"instanceTag"`, "s10: stack 1 has an instanceTag"},
 		{`["9",""]`, `["9"]`, "equipment: must have 2 entries"},
 		{`"docking":"1:0:8"`, `"docking":"east"`, "docking: a docking is"},
-		{`"version":2`, `"version":null`, "extensions.example.weather.version: must be"},
+		{`"version": 2`, `"version": null`, "extensions.example.weather.version: must be"},
 		{`"header"`, `"head"`, "checksums.head: unknown key"},
 		{`"hits":3}`, `"hits":3},`, "line 22: "},
 	} {

@@ -68,7 +68,7 @@ export function* targets(game, from, drain) {
     }
   }
   for (const [id, s] of Object.entries(tables.structures)) {
-    const isStation = Object.values(content.recipes).some((recipe) => recipe.station === s.structureId);
+    const isStation = Object.values(content.recipes).some((recipe) => recipe.station === (content.renamed[s.structureId] ?? s.structureId));
     const verb = tables.sharedStorage[`s${id}`] ? 'Open' : isStation && 'Use';
     if (verb) yield { kind: 'structure', id, verb, name: structureName(game, s), ...edgeOf(s, from) };
   }

@@ -37,6 +37,8 @@
  * @property {Record<string, {name: string, look: Look, w: number, h: number, solid: boolean, cost: Amounts, stacks?: number}>} structures
  * @property {Record<string, {name: string, look: Look, hp: number, damage: number, speed: number, sight: number, attackDrains: number, loot: Amounts}>} enemies
  * @property {Record<string, {name: string, look: Look, weight: number, unlocks: string[], nodes: Record<string, string>, enemies: Record<string, string>, tiles: string[]}>} lands
+ * @property {Record<string, string>} renamed Old ids, which rows may still have. `items` and `structures` answer to them too.
+ * @property {string[]} packs
  * @property {{socketCount: number, cycleSecs: number, dockedSecs: number, warningSecs: number}} tide
  *
  * @typedef {{itemId: string, count: number, instanceTag?: string}} Selection
@@ -123,7 +125,7 @@ export const tileAt = (map, x, y) => map.tiles[y - map.y]?.[x - map.x] ?? '~';
 
 /** Ids come from saves, so none may meet a member of Object, such as `constructor`. @param {Record<string, object>} groups */
 function bare(groups) {
-  for (const group of Object.values(groups)) Object.setPrototypeOf(group, null);
+  for (const group of Object.values(groups)) if (group && !Array.isArray(group)) Object.setPrototypeOf(group, null);
   return Object.setPrototypeOf(groups, null);
 }
 
@@ -253,7 +255,7 @@ export class Driftlands {
 
   /** How many of an item your bag holds. @param {string} itemId */
   count(itemId) {
-    return this.tables.carries[this.you].stacks.reduce((sum, stack) => sum + (stack.itemId === itemId ? stack.count : 0), 0);
+    return this.tables.carries[this.you].stacks.reduce((sum, stack) => sum + (stack.itemId === itemId || this.content.renamed[stack.itemId] === itemId ? stack.count : 0), 0);
   }
 
   /** Whether a player can stand on a tile. @param {number} x @param {number} y */
@@ -390,6 +392,9 @@ export class Driftlands {
     const isFirst = !this.#connectionId;
     this.tables = bare(message.snapshot.tables);
     this.content = bare(message.content);
+    for (const [old, id] of Object.entries(this.content.renamed ?? {})) {
+      for (const kind of [this.content.items, this.content.structures]) Object.defineProperty(kind, old, { value: kind[id] });
+    }
     this.worldName = message.snapshot.worldName;
     ({ you: this.you, runId: this.runId, connectionId: this.#connectionId, tickRate: this.tickRate, drain: this.changed } = message);
     this.#motionDrain = Object.fromEntries(Object.keys(this.tables.motion).map((id) => [id, message.drain]));

@@ -11,7 +11,7 @@ import (
 	"slices"
 )
 
-// Content is everything in the content folder, a field for each file.
+// Content is everything in the content folder, a field for each file, and in the packs.
 type Content struct {
 	Rules      Rules            `json:"rules"`
 	Home       Home             `json:"home"`
@@ -21,6 +21,9 @@ type Content struct {
 	Structures map[ID]Structure `json:"structures"`
 	Enemies    map[ID]Enemy     `json:"enemies"`
 	Lands      map[ID]Land      `json:"lands"`
+	// Renamed maps the old names that packs declare to the present ones.
+	Renamed map[ID]ID `json:"renamed"`
+	Packs   []ID      `json:"packs"`
 }
 
 // An ID names an item, node, recipe, structure, enemy or land. Saves refer to it.

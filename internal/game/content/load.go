@@ -9,10 +9,13 @@ import (
 	"driftlands/internal/jsonfile"
 )
 
-// Load reads the content from files, which are keyed by their base names, and
-// checks that it holds together. Its error says where it does not.
-func Load(files map[string]jsonfile.File) (*Content, error) {
-	c := &checker{Content: new(Content)}
+// Files are those of a content folder or a pack, by base name.
+type Files = map[string]jsonfile.File
+
+// Load reads the content and adds the packs to it, and checks that it all holds
+// together. Its error says where it does not.
+func Load(files Files, packs ...Files) (*Content, error) {
+	c := &checker{Content: &Content{Renamed: map[ID]ID{}}, base: files, origins: map[origin]jsonfile.File{}}
 	parts := []struct {
 		name  string
 		into  any
@@ -32,8 +35,11 @@ func Load(files map[string]jsonfile.File) (*Content, error) {
 			return nil, err
 		}
 	}
+	if err := c.addPacks(packs); err != nil {
+		return nil, err
+	}
 	for _, part := range parts {
-		c.file = files[part.name]
+		c.part = part.name
 		if part.check(); c.err != nil {
 			return nil, c.err
 		}
@@ -44,8 +50,10 @@ func Load(files map[string]jsonfile.File) (*Content, error) {
 // A checker keeps the first error, so that checks read as a plain list.
 type checker struct {
 	*Content
-	file jsonfile.File
-	err  error
+	base    Files
+	origins map[origin]jsonfile.File // of what packs define
+	part    string                   // the base name of the files being checked
+	err     error
 }
 
 func at(steps ...any) []string {
@@ -57,9 +65,14 @@ func at(steps ...any) []string {
 }
 
 func (c *checker) require(ok bool, path []string, format string, args ...any) {
-	if !ok && c.err == nil {
-		c.err = c.file.Errorf(path, format, args...)
+	if ok || c.err != nil {
+		return
 	}
+	file := c.base[c.part]
+	if len(path) > 0 {
+		file = c.fileOf(origin{c.part, ID(path[0])})
+	}
+	c.err = file.Errorf(path, format, args...)
 }
 
 func exists[V any](c *checker, path []string, id ID, in map[ID]V, kind string) {

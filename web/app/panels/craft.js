@@ -8,7 +8,7 @@ import { costLine, icon, row, virtues } from './parts.js';
 /** @param {Hero} hero @returns {() => Page} */
 export const craftPanel = (hero) => () => {
   const { tables, content } = hero.game;
-  const stations = new Set(Object.values(tables.structures).filter((s) => inReach(hero.game, s, hero.walker.at)).map((s) => s.structureId));
+  const stations = new Set(Object.values(tables.structures).filter((s) => inReach(hero.game, s, hero.walker.at)).map((s) => content.renamed[s.structureId] ?? s.structureId));
 
   /** @param {string} recipeId */
   function entry(recipeId) {

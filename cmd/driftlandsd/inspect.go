@@ -1,0 +1,118 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"driftlands/internal/chart"
+	"driftlands/internal/game"
+	"driftlands/internal/persist"
+	"driftlands/internal/table"
+)
+
+// The commands that look at a world and change nothing in it.
+
+type inspection struct {
+	WorldID           persist.WorldID `json:"worldId"`
+	WorldName         string          `json:"worldName"`
+	WorldSeed         uint64          `json:"worldSeed,string"`
+	Path              string          `json:"path"`
+	File              string          `json:"file"`
+	SaveFormatVersion int64           `json:"saveFormatVersion"`
+	ConfigVersion     int64           `json:"configVersion"`
+	Rows              map[string]int  `json:"rows"`
+	Players           []game.Resident `json:"players"`
+	Findings          table.Report    `json:"findings"`
+}
+
+func newWorldInspect() *cobra.Command {
+	c := &cobra.Command{Use: "inspect", Short: "Show what is in a world, and what a load would do", Example: "  driftlandsd world inspect --json"}
+	return onWorld(c, func(j job) error {
+		loaded, err := j.Load(false)
+		if err != nil {
+			return err
+		}
+		h := loaded.Header
+		in := inspection{h.WorldID, h.WorldName, h.WorldSeed, j.Folder.Dir, loaded.From, persist.FormatVersion, h.ConfigVersion, map[string]int{}, loaded.World.Residents(), loaded.Report}
+		for _, rows := range loaded.World.Tables().Peek().Tables {
+			if rows.Saved && rows.Version == 0 {
+				in.Rows[rows.ID] = rows.Len()
+			}
+		}
+		return report(c, in, in.print)
+	})
+}
+
+func (in inspection) print(w io.Writer) {
+	fmt.Fprintf(w, "World %q, id %s, seed %d\n%s (format %d, config %d)\n", in.WorldName, in.WorldID, in.WorldSeed, printable(in.File), in.SaveFormatVersion, in.ConfigVersion)
+	fmt.Fprintf(w, "Structures: %d. Containers: %d. Gear: %d. Known lands: %d. Known recipes: %d.\n",
+		in.Rows["structures"], in.Rows["sharedStorage"], in.Rows["instanceMetadata"], in.Rows["knownLandTemplates"], in.Rows["knownRecipes"])
+	if len(in.Players) > 0 {
+		fmt.Fprintln(w, "\nPLAYER\tPLAYED\tHARVESTED\tCRAFTED\tBUILT\tREVIVES")
+	}
+	for _, p := range in.Players {
+		if s := p.Stats; s != nil {
+			fmt.Fprintf(w, "%s\t%s\t%d\t%d\t%d\t%d\n", printable(p.Name), playTime(s.PlayedSecs), s.Harvested, s.Crafted, s.Built, s.Revives)
+		} else {
+			fmt.Fprintf(w, "%s\t-\t-\t-\t-\t-\n", printable(p.Name))
+		}
+	}
+	printFindings(w, in.Findings)
+}
+
+func printFindings(w io.Writer, findings table.Report) {
+	if len(findings) == 0 {
+		fmt.Fprintln(w, "\nA load finds nothing to reconcile.")
+		return
+	}
+	fmt.Fprintln(w, "\nA LOAD FINDS\tIN\tKEY")
+	for _, f := range findings {
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", f.Kind, f.Table, printable(f.Key), printable(f.Detail))
+	}
+}
+
+func newWorldVerify() *cobra.Command {
+	c := &cobra.Command{Use: "verify", Short: "Check the save, its backups and their checksums", Example: "  driftlandsd world verify"}
+	return onWorld(c, func(j job) error {
+		verdicts, err := j.Loader.Verify(j.Folder)
+		if err != nil {
+			return err
+		}
+		ok := !slices.ContainsFunc(verdicts, func(v persist.Verdict) bool { return !v.OK })
+		err = report(c, map[string]any{"ok": ok, "files": verdicts}, func(w io.Writer) {
+			for _, v := range verdicts {
+				fmt.Fprintf(w, "%s\t%s\n", filepath.Base(v.Path), cmp.Or(v.Problem, "ok"))
+			}
+		})
+		if !ok {
+			return errors.New("not every file is as it should be")
+		}
+		return err
+	})
+}
+
+func newWorldMap() *cobra.Command {
+	c := &cobra.Command{Use: "map -o FILE.png", Short: "Draw a world, or a snapshot of it, from above", Example: "  driftlandsd world map --snapshot 41 -o friday.png"}
+	path, snapshot := outputFlag(c), c.Flags().String("snapshot", "", "a snapshot's `id` or name")
+	return onWorld(c, func(j job) error {
+		if !strings.EqualFold(filepath.Ext(*path), ".png") { // so that it replaces nothing but a picture
+			return settingsError{errors.New("--output: must end in .png")}
+		}
+		loaded, err := j.loadSnapshotOr(*snapshot)
+		if err != nil {
+			return err
+		}
+		picture, err := chart.PNG(loaded.World.Patches())
+		if err != nil {
+			return err
+		}
+		return j.writeOutput(*path, picture)
+	})
+}

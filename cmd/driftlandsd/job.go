@@ -1,0 +1,154 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"driftlands/internal/persist/history"
+	"driftlands/internal/worlds"
+)
+
+// A job is one run of a command on a world. Ctrl-C cancels its context, and
+// every job is whole or not at all.
+type job struct {
+	*worlds.Workshop
+	setup setup
+	ctx   context.Context
+	cmd   *cobra.Command
+	args  []string
+}
+
+// onWorld completes a command that works on one world.
+func onWorld(c *cobra.Command, run func(job) error) *cobra.Command {
+	addHostFlags(c, "world")
+	addJSONFlag(c)
+	if c.Args == nil {
+		c.Args = cobra.NoArgs
+	}
+	c.RunE = runs(func(c *cobra.Command, args []string) error {
+		s, err := loadSetup(c)
+		if err != nil {
+			return err
+		}
+		folder, err := s.findWorld()
+		if err != nil {
+			return err
+		}
+		ctx, stop := signal.NotifyContext(c.Context(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		context.AfterFunc(ctx, stop) // a second signal ends the process
+		warn := func(err error) {
+			showStage("")
+			c.PrintErrln("driftlandsd:", err)
+		}
+		j := job{&worlds.Workshop{Folder: folder, Loader: s.loader(), Server: version, Progress: showStage, Warn: warn}, s, ctx, c, args}
+		defer showStage("")
+		defer j.Close()
+		if err := run(j); err != nil && ctx.Err() != nil {
+			return errors.New("cancelled; the save is as it was")
+		} else if err != nil {
+			return err
+		}
+		return nil
+	})
+	return c
+}
+
+// showStage keeps one line of progress on a terminal, or clears it.
+func showStage(stage string) {
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		fmt.Fprintf(os.Stderr, "\r%-40s\r", stage)
+	}
+}
+
+func (s setup) retention() history.Retention {
+	return history.Retention{Newest: s.Save.HistoryNewest, Hours: s.Save.HistoryHours, Days: s.Save.HistoryDays, Weeks: s.Save.HistoryWeeks}
+}
+
+// destructive adds --yes to a command that replaces or deletes something.
+func destructive(c *cobra.Command) *cobra.Command {
+	c.Flags().BoolP("yes", "y", false, "do not ask first")
+	return c
+}
+
+func (j job) confirm(question string) error {
+	if yes, _ := j.cmd.Flags().GetBool("yes"); yes {
+		return nil
+	}
+	showStage("")
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		return settingsError{errors.New(question + "\nNothing was changed. Add --yes to go ahead")}
+	}
+	j.cmd.PrintErr(question + " [y/N] ")
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		answer <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case line := <-answer:
+		if line == "y" || line == "yes" {
+			return nil
+		}
+	case <-j.ctx.Done():
+	}
+	return errors.New("nothing was changed")
+}
+
+// snapshot finds one by its id or name.
+func (j job) snapshot(choice string, role history.Role) (*history.History, history.Snapshot, error) {
+	h, err := j.History(j.ctx, role)
+	if errors.Is(err, history.ErrNone) {
+		err = settingsError{err}
+	}
+	if err != nil {
+		return nil, history.Snapshot{}, err
+	}
+	s, err := h.Find(j.ctx, choice)
+	return h, s, err
+}
+
+// loadSnapshotOr loads a snapshot to look at, or for "" the present world.
+func (j job) loadSnapshotOr(choice string) (*worlds.Loaded, error) {
+	if choice == "" {
+		return j.Load(true)
+	}
+	_, s, err := j.snapshot(choice, history.Reader)
+	if err != nil {
+		return nil, err
+	}
+	return j.LoadSnapshot(j.ctx, s, true)
+}
+
+func localTime(t int64) string { return time.Unix(t, 0).Format(time.DateTime) }
+
+func playTime(secs int64) string { return fmt.Sprintf("%d:%02d h", secs/3600, secs/60%60) }
+
+func describe(s history.Snapshot) string {
+	text := fmt.Sprintf("snapshot %d (%s, %s)", s.ID, s.Kind, localTime(s.CreatedT))
+	if s.Name != "" {
+		text += fmt.Sprintf(" %q", s.Name)
+	}
+	return text
+}
+
+func changeList(changes []string) string {
+	if len(changes) == 0 {
+		return "  no structure, item, player or discovery differs\n"
+	}
+	var text strings.Builder
+	for _, change := range changes {
+		fmt.Fprintf(&text, "  %s\n", printable(change))
+	}
+	return text.String()
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"driftlands/internal/persist"
+	"driftlands/internal/persist/history"
+	"driftlands/internal/worlds"
+)
+
+func newSnapshotRestore() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "restore ID | --at TIME",
+		Short: "Take the whole world back to a snapshot",
+		Long: "Take the whole world back to a snapshot. The server must be stopped. It first shows what would change,\n" +
+			"and pins the present world, so that you can undo it. It deletes nothing.",
+		Example: "  driftlandsd snapshot restore 41\n  driftlandsd snapshot restore --at \"10m ago\"\n  driftlandsd snapshot restore --at \"2026-12-25 18:00\"",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	at := c.Flags().String("at", "", "the last snapshot made by this `time`, which is local unless it says otherwise")
+	migrate := c.Flags().Bool("migrate", false, "bring a snapshot of an older config version up to date")
+	return onWorld(destructive(c), func(j job) error {
+		if (*at == "") == (len(j.args) == 0) {
+			return settingsError{errors.New("give either a snapshot's id or name, or --at")}
+		}
+		if err := j.Lock(); err != nil {
+			return err
+		}
+		plan, err := j.PlanRestore(j.ctx, func(worldID string) (history.Snapshot, error) {
+			if *at != "" {
+				return j.snapshotAt(*at, worldID)
+			}
+			_, s, err := j.snapshot(j.args[0], history.Reader)
+			return s, err
+		}, *migrate)
+		if err != nil {
+			return err
+		}
+		if err := j.confirm("Restoring " + describe(plan.Snapshot) + " means:\n" + changeList(plan.Changes) + "Restore it?"); err != nil {
+			return err
+		}
+		if err := j.Restore(j.ctx, plan); err != nil {
+			return err
+		}
+		return report(c, plan, func(w io.Writer) {
+			fmt.Fprintf(w, "Restored %s:\n%s", describe(plan.Snapshot), changeList(plan.Changes))
+			if plan.Undo != nil {
+				fmt.Fprintf(w, "To undo it: %s\n", restoreCommand(j.setup, j.Folder, plan.Undo.ID))
+			}
+		})
+	})
+}
+
+func (j job) snapshotAt(text, worldID string) (history.Snapshot, error) {
+	t, err := parseTime(text, time.Now())
+	if err != nil {
+		return history.Snapshot{}, settingsError{err}
+	}
+	_, all, err := j.snapshots()
+	for _, s := range all {
+		if s.WorldID == worldID && s.CreatedT <= t.Unix() {
+			return s, nil
+		}
+	}
+	return history.Snapshot{}, cmp.Or(err, fmt.Errorf("%w: none was made by %s", history.ErrChoice, localTime(t.Unix())))
+}
+
+var agoForm = regexp.MustCompile(`^(?:(\d{1,5})d)?(.*)ago$`)
+
+// parseTime takes no date without a time of day, which could mean either end of it.
+func parseTime(text string, now time.Time) (time.Time, error) {
+	text = strings.TrimSpace(text)
+	if match := agoForm.FindStringSubmatch(strings.ReplaceAll(text, " ", "")); match != nil && match[1]+match[2] != "" {
+		days, _ := strconv.Atoi(match[1])
+		if rest, err := time.ParseDuration(cmp.Or(match[2], "0")); err == nil && rest >= 0 {
+			return now.AddDate(0, 0, -days).Add(-rest), nil
+		}
+	}
+	for _, layout := range []string{"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+		if t, err := time.ParseInLocation(layout, strings.Replace(strings.ToUpper(text), " ", "T", 1), now.Location()); err == nil {
+			return t, nil
+		}
+	}
+	return now, errors.New(`--at: must be like "10m ago", "2d3h ago", "2026-12-25 18:00" or "2026-12-25T18:00:00+01:00"`)
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:=@+-]+$`)
+
+// restoreCommand can be pasted into a shell, wherever that stands.
+func restoreCommand(s setup, folder persist.Folder, id int64) string {
+	words := []string{"driftlandsd", "snapshot", "restore", strconv.FormatInt(id, 10), "--data-dir", s.Host.DataDir, "--world", filepath.Base(folder.Dir)}
+	if configDir, _ := filepath.Abs(s.ConfigDir); s.ConfigDir != "" && configDir != filepath.Join(s.Host.DataDir, "config") {
+		words = append(words, "--config-dir", configDir)
+	}
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(printable(word), "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// withRestoreAdvice adds the way out, if there is one, to the news that no save is whole.
+func withRestoreAdvice(ctx context.Context, problem error, s setup, folder persist.Folder) error {
+	shop := worlds.Workshop{Folder: folder, Loader: s.loader(), Progress: func(string) {}}
+	defer shop.Close()
+	if snapshot, ok := shop.Rescue(ctx); ok {
+		return fmt.Errorf("%w.\nOr go back to %s, from the history:\n  %s", problem, localTime(snapshot.CreatedT), restoreCommand(s, folder, snapshot.ID))
+	}
+	return problem
+}

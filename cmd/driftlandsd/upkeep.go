@@ -1,0 +1,122 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"driftlands/internal/disk"
+	"driftlands/internal/persist"
+	"driftlands/internal/persist/history"
+	"driftlands/internal/table"
+	"driftlands/internal/worlds"
+)
+
+func newWorldCopy() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "copy --to DATA_DIR",
+		Short: "Copy a world to another data folder, also while it is served",
+		Long: "Copy a world's save, access list and history to another data folder, which must not have that world.\n" +
+			"Settings and packs are not the world's, and are not copied.",
+		Example: "  driftlandsd world copy --to /mnt/backup/driftlands-$(date +%F)",
+	}
+	to := c.Flags().String("to", "", "the other data `folder`")
+	_ = c.MarkFlagRequired("to") // it has just been added
+	return onWorld(c, func(j job) error {
+		path, err := filepath.Abs(*to)
+		if err != nil || *to == "" || strings.Contains(*to, "://") {
+			return settingsError{errors.New("--to: must be a folder")}
+		}
+		entry, err := j.CopyTo(j.ctx, worlds.DataDir{FS: disk.OS{}, Path: path})
+		if err != nil {
+			return err
+		}
+		return report(c, entry, func(w io.Writer) {
+			fmt.Fprintf(w, "Copied the world %q to %s\n", entry.WorldName, printable(entry.Path))
+			if j.setup.ConfigDir != "" || len(j.setup.Packs) > 0 {
+				fmt.Fprintln(w, "Your settings and packs were not copied. To serve it from there, bring them along.")
+			}
+		})
+	})
+}
+
+type migration struct {
+	FromConfigVersion int64             `json:"fromConfigVersion"`
+	ConfigVersion     int64             `json:"configVersion"`
+	Migrated          bool              `json:"migrated"`
+	Findings          table.Report      `json:"findings"`
+	Snapshot          *history.Snapshot `json:"snapshot,omitzero"`
+	OldFile           string            `json:"oldFile,omitzero"`
+}
+
+func newWorldMigrate() *cobra.Command {
+	c := &cobra.Command{
+		Use: "migrate", Short: "Bring a world up to this server's versions",
+		Example: "  driftlandsd world migrate --dry-run\n  driftlandsd world migrate",
+	}
+	dryRun := c.Flags().Bool("dry-run", false, "report what it would do, and write nothing")
+	return onWorld(destructive(c), func(j job) error {
+		if !*dryRun {
+			if err := j.Lock(); err != nil {
+				return err
+			}
+		}
+		raised, err := j.Load(true)
+		if err != nil {
+			return err
+		}
+		m := migration{ConfigVersion: raised.Header.ConfigVersion, Findings: raised.Report}
+		_, m.FromConfigVersion = persist.Versions(raised.Text)
+		if m.Migrated = !*dryRun && m.FromConfigVersion != m.ConfigVersion; m.Migrated {
+			if err := j.confirm(fmt.Sprintf("Take this world from config version %d to %d?", m.FromConfigVersion, m.ConfigVersion)); err != nil {
+				return err
+			}
+			m.Snapshot = new(history.Snapshot)
+			if *m.Snapshot, m.OldFile, err = j.Migrate(j.ctx, raised); err != nil {
+				return err
+			}
+		}
+		return report(c, m, m.print)
+	})
+}
+
+func (m migration) print(w io.Writer) {
+	switch {
+	case m.FromConfigVersion == m.ConfigVersion:
+		fmt.Fprintln(w, "The world is up to date.")
+		return
+	case m.Migrated:
+		fmt.Fprintf(w, "Migrated. The old world is snapshot %d, and %s\n", m.Snapshot.ID, printable(m.OldFile))
+	default:
+		fmt.Fprintln(w, "This is a dry run: nothing was written.")
+	}
+	printFindings(w, m.Findings)
+}
+
+func newWorldResetClock() *cobra.Command {
+	c := &cobra.Command{Use: "reset-clock", Short: "Free a tide that a wrong clock has left stuck in the future", Example: "  driftlandsd world reset-clock"}
+	return onWorld(destructive(c), func(j job) error {
+		if err := j.Lock(); err != nil {
+			return err
+		}
+		current, err := j.Load(false)
+		if err != nil {
+			return err
+		}
+		_, t := current.World.Schedule()
+		if err := j.confirm(fmt.Sprintf("Set the world's clock from %s to %s? New lands come, and anyone on the old ones washes ashore.", localTime(t), localTime(j.Loader.Now))); err != nil {
+			return err
+		}
+		pinned, err := j.ResetClock(j.ctx, current)
+		if err != nil {
+			return err
+		}
+		return report(c, map[string]any{"t": j.Loader.Now, "snapshot": pinned}, func(w io.Writer) {
+			fmt.Fprintf(w, "The tide starts anew from %s. The world as it was is snapshot %d.\n", localTime(j.Loader.Now), pinned.ID)
+		})
+	})
+}

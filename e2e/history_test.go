@@ -1,0 +1,264 @@
+package e2e
+
+import (
+	"bytes"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"image/png"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	_ "modernc.org/sqlite"
+)
+
+// on runs a command on a data folder, and expects it to succeed.
+func on(t *testing.T, dataDir string, args ...string) string {
+	t.Helper()
+	cmd := command(append(args, "--data-dir", dataDir)...)
+	var problems strings.Builder
+	cmd.Stderr = &problems
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%q: %v\n%s%s", args, err, out, &problems)
+	}
+	return string(out)
+}
+
+func wantIn(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("no %q in:\n%s", part, text)
+		}
+	}
+}
+
+// withBase serves a world in which Ada has built three walls, and all is durable.
+func withBase(t *testing.T) (dataDir string, d *daemon, ada player) {
+	dataDir = newWorld(t)
+	grant(t, dataDir, "Ada", 50)
+	d = serve(t, dataDir)
+	ada = d.join("Ada")
+	for x := range 3 {
+		ada.do("place", fields{"structureId": "wall", "x": x, "y": 2, "rotation": 0})
+	}
+	built := ada.Drain
+	ada.until(func() bool { return ada.Durable >= built })
+	return dataDir, d, ada
+}
+
+func wantWalls(t *testing.T, dataDir string, want int) {
+	t.Helper()
+	d := serve(t, dataDir)
+	ada := d.join("Ada")
+	if got := len(ada.Tables()["structures"]); got != want {
+		t.Errorf("there are %d walls, want %d", got, want)
+	}
+	_ = ada.Close()
+	d.stop()
+}
+
+func TestDemolishRestoreToBeforeAndUndoTheRestore(t *testing.T) {
+	t.Parallel()
+	data, d, ada := withBase(t)
+	on(t, data, "snapshot", "create", "--name", "base")
+	for _, id := range []string{"1", "2"} {
+		ada.do("demolish", fields{"instanceId": id})
+	}
+	torn := ada.Drain
+	ada.until(func() bool { return ada.Durable >= torn })
+	wantIn(t, on(t, data, "snapshot", "diff", "base"), "2 walls gone", "4 wood more in Ada's bag")
+	wantExit(t, 5, "stop that one first", "snapshot", "restore", "base", "--yes", "--data-dir", data)
+	d.stop()
+
+	wantExit(t, 2, "2 walls new", "snapshot", "restore", "base", "--data-dir", data)
+	undo := regexp.MustCompile(`To undo it: driftlandsd (.*)`).FindStringSubmatch(on(t, data, "snapshot", "restore", "base", "--yes"))
+	wantWalls(t, data, 3)
+	wantExit(t, 0, "2 walls gone", append(strings.Fields(undo[1]), "--yes")...)
+	wantWalls(t, data, 1)
+
+	var pictures [2][]byte
+	for i, args := range [][]string{nil, {"--snapshot", "base"}} {
+		path := filepath.Join(t.TempDir(), "map.png")
+		on(t, data, append([]string{"world", "map", "-o", path}, args...)...)
+		pictures[i], _ = os.ReadFile(path)
+		_, err := png.Decode(bytes.NewReader(pictures[i]))
+		check(t, err)
+	}
+	if bytes.Equal(pictures[0], pictures[1]) {
+		t.Error("the maps do not show the walls")
+	}
+}
+
+func TestWithEveryJSONFileZeroedTheMessageGivesTheCommandThatRestores(t *testing.T) {
+	t.Parallel()
+	data, d, _ := withBase(t)
+	d.stop()
+	paths, _ := filepath.Glob(filepath.Join(data, "worlds", "*", "*.json"))
+	for _, path := range paths {
+		check(t, os.WriteFile(path, make([]byte, 2000), 0o644))
+	}
+	cmd := serveCommand(data, "--log-format", "console")
+	out, _ := cmd.CombinedOutput()
+	advice := regexp.MustCompile(`driftlandsd (snapshot restore .*)`).FindSubmatch(out)
+	if cmd.ProcessState.ExitCode() != 4 || advice == nil {
+		t.Fatalf("%v\n%s", cmd.ProcessState, out)
+	}
+	wantExit(t, 0, "a damaged file is kept as", append(strings.Fields(string(advice[1])), "--yes")...)
+	if kept, _ := filepath.Glob(filepath.Join(data, "worlds", "*", "*.unreadable-*")); len(kept) != len(paths) {
+		t.Errorf("of %q, kept %q", paths, kept)
+	}
+	wantWalls(t, data, 3)
+}
+
+func TestAFlippedByteIsFoundByVerifyAndRefusedByRestore(t *testing.T) {
+	t.Parallel()
+	data := newWorld(t)
+	on(t, data, "snapshot", "create")
+	save, path := savePath(t, data), filepath.Join(filepath.Dir(savePath(t, data)), "history.sqlite")
+	db, err := sql.Open("sqlite", path)
+	check(t, err)
+	var blob []byte
+	check(t, db.QueryRow("SELECT data FROM blobs ORDER BY length(data) DESC").Scan(&blob))
+	check(t, db.Close())
+	file, _ := os.ReadFile(path)
+	for at := bytes.Index(file, blob); at >= 0; at = bytes.Index(file, blob) {
+		file[at+len(blob)/2] ^= 1
+	}
+	check(t, os.WriteFile(path, file, 0o644))
+
+	before, _ := os.ReadFile(save)
+	wantExit(t, 1, "snapshot 1 is damaged", "snapshot", "verify", "--data-dir", data)
+	wantExit(t, 1, "snapshot 1 is damaged", "snapshot", "restore", "1", "--yes", "--data-dir", data)
+	if after, _ := os.ReadFile(save); !bytes.Equal(before, after) {
+		t.Error("the save has changed")
+	}
+}
+
+// Each kill comes at a random moment of the time that the last whole run took.
+func TestAKillDuringASnapshotOrARestoreLosesNothing(t *testing.T) {
+	t.Parallel()
+	data := newWorld(t)
+	save := savePath(t, data)
+	empty, _ := os.ReadFile(save)
+	var worlds [2]string
+	for i := range worlds {
+		var rows []string
+		for id := range 3000 {
+			rows = append(rows, fmt.Sprintf(`"%d":{"structureId":"wall","x":%d,"y":%d,"rotation":0,"w":1,"h":1,"builtBy":""}`, id+1, id, i))
+		}
+		worlds[i] = strings.Replace(string(empty), `"structures": {}`, `"structures": {`+strings.Join(rows, ",")+"}", 1)
+		check(t, os.WriteFile(save, []byte(worlds[i]), 0o644))
+		on(t, data, "snapshot", "create")
+	}
+	luck, killed := rand.New(rand.NewPCG(3, 3)), 0
+	for round := range 16 {
+		// A world that is in no snapshot yet, so that only the restore's own pin can keep it.
+		present := strings.Replace(worlds[0], `"rotation":0`, fmt.Sprintf(`"rotation":0%*s`, round+1, ""), 1)
+		args := [][]string{{"snapshot", "create"}, {"snapshot", "restore", "2", "--yes"}}[round%2]
+		began := time.Now()
+		on(t, data, args...)
+		took := time.Since(began)
+		check(t, os.WriteFile(save, []byte(present), 0o644))
+		cmd := command(append(args, "--data-dir", data)...)
+		check(t, cmd.Start())
+		time.AfterFunc(took/2+time.Duration(luck.Int64N(int64(took/2))), func() { _ = cmd.Process.Kill() })
+		if cmd.Wait() != nil {
+			killed++
+		}
+
+		on(t, data, "snapshot", "verify")
+		if after, _ := os.ReadFile(save); string(after) != present {
+			var all []struct{ ID int }
+			check(t, json.Unmarshal([]byte(on(t, data, "snapshot", "list", "--json")), &all))
+			exported := filepath.Join(t.TempDir(), "undo.json")
+			on(t, data, "snapshot", "export", fmt.Sprint(all[0].ID), "-o", exported)
+			if undo, _ := os.ReadFile(exported); string(after) != worlds[1] || string(undo) != present {
+				t.Fatalf("round %d: the save is neither the old one, nor the new one with the old one pinned", round)
+			}
+		}
+	}
+	t.Logf("%d of 16 were killed before their end", killed)
+}
+
+func TestSnapshotsComeAtTheStartAndTheStopButNotForAnIdleRun(t *testing.T) {
+	t.Parallel()
+	data, d, _ := withBase(t)
+	d.stop()
+	first := on(t, data, "snapshot", "list", "--json")
+	wantIn(t, first, `"structures": 0`, `"structures": 3`, `"kind": "auto"`)
+	serve(t, data).stop()
+	if diff := cmp.Diff(first, on(t, data, "snapshot", "list", "--json")); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestABrokenHistoryDisturbsNeitherPlayNorTheSave(t *testing.T) {
+	t.Parallel()
+	data := newWorld(t)
+	check(t, os.Mkdir(filepath.Join(filepath.Dir(savePath(t, data)), "history.sqlite"), 0o755))
+	var log strings.Builder
+	cmd := serveCommand(data)
+	cmd.Stderr = &log
+	d := launch(t, cmd)
+	d.join("Ada")
+	d.stop()
+	wantIn(t, log.String(), "the history is getting no snapshots")
+	wantIn(t, on(t, data, "world", "inspect"), "Ada")
+}
+
+func TestACopyMadeWhileServingOpensAsItIs(t *testing.T) {
+	t.Parallel()
+	data, d, _ := withBase(t)
+	on(t, data, "snapshot", "create", "--name", "base")
+	target := filepath.Join(t.TempDir(), "a backup? 100% #1")
+	on(t, data, "world", "copy", "--to", target)
+	wantExit(t, 1, "has this world already", "world", "copy", "--to", target, "--data-dir", data)
+	wantIn(t, on(t, target, "snapshot", "list"), "base")
+	copied := serve(t, target)
+	if copied.invite != d.invite || len(copied.join("Ada").Tables()["structures"]) != 3 {
+		t.Error("the copy has another invite, or lacks the walls")
+	}
+}
+
+func TestRemoveAPackPlayPutItBackAndAllIsThere(t *testing.T) {
+	t.Parallel()
+	data := newWorld(t)
+	grant(t, data, "Ada", 50)
+	text, _ := os.ReadFile(savePath(t, data))
+	text = bytes.Replace(text, []byte(`"stacks":[`), []byte(`"stacks":[{"itemId":"orchard.apple","count":9},`), 1)
+	text = bytes.Replace(text, []byte(`"meadow": {}`), []byte(`"meadow": {}, "orchard.isle": {}`), 1)
+	check(t, os.WriteFile(savePath(t, data), text, 0o644))
+	check(t, os.CopyFS(filepath.Join(data, "packs"), os.DirFS("../examples/packs")))
+
+	d := serve(t, data)
+	ada := d.join("Ada")
+	ada.do("place", fields{"structureId": "orchard.press", "x": 1, "y": 0, "rotation": 0})
+	ada.do("craft", fields{"recipeId": "orchard.cider"})
+	ada.do("store", fields{"container": "s1", "itemId": "orchard.cider", "count": 1})
+	d.stop()
+
+	away := filepath.Join(t.TempDir(), "orchard")
+	check(t, os.Rename(filepath.Join(data, "packs", "orchard"), away))
+	var log strings.Builder
+	cmd := serveCommand(data)
+	cmd.Stderr = &log
+	d = launch(t, cmd)
+	d.join("Ada").do("place", fields{"structureId": "wall", "x": 0, "y": 2, "rotation": 0})
+	d.stop()
+	wantIn(t, log.String(), `the content pack \"orchard\" is missing`)
+
+	ada = launch(t, serveCommand(data, "--pack", away)).join("Ada")
+	ada.do("craft", fields{"recipeId": "orchard.cider"})
+	ada.do("store", fields{"container": "s1", "itemId": "orchard.cider", "count": 1})
+	if got := count(ada.Mirror, "sharedStorage", "s1", "orchard.cider"); got != 2 || len(ada.Tables()["structures"]) != 2 {
+		t.Errorf("there is %d cider, and the structures are %s", got, ada.Tables()["structures"])
+	}
+}

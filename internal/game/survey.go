@@ -1,0 +1,90 @@
+package game
+
+import (
+	"cmp"
+
+	"driftlands/internal/game/content"
+	"driftlands/internal/jsonfile"
+	"driftlands/internal/table"
+)
+
+// What a world holds, for people to look at. None of this runs in a tick.
+
+// A Summary is a world in three numbers.
+type Summary struct {
+	Players    int64 `json:"players"`
+	Structures int64 `json:"structures"`
+	PlayedSecs int64 `json:"playedSecs"`
+}
+
+// Summarize works on a view, so on any goroutine.
+func Summarize(view table.View) Summary {
+	s := Summary{Players: int64(view.Table("players").Len()), Structures: int64(view.Table("structures").Len())}
+	for _, rows := range view.Tables {
+		if rows.ID != statsName {
+			continue
+		}
+		for row := range rows.All() {
+			var stats Stats
+			_ = jsonfile.Decode(row.JSON, &stats) // it was encoded from one
+			s.PlayedSecs = min(s.PlayedSecs+stats.PlayedSecs, jsonfile.MaxInteger)
+		}
+	}
+	return s
+}
+
+// A Resident is a player, connected or not.
+type Resident struct {
+	Key   string `json:"key"`
+	Name  string `json:"name"`
+	Stats *Stats `json:"stats,omitzero"` // nil while the extension is off
+}
+
+// Residents lists the players.
+func (g *Game) Residents() (residents []Resident) {
+	for key, row := range g.players.All() {
+		r := Resident{Key: string(key), Name: string(row.Name)}
+		if g.stats != nil {
+			stats, _ := g.stats.Get(key)
+			r.Stats = &stats
+		}
+		residents = append(residents, r)
+	}
+	return residents
+}
+
+// A Patch is a rectangle of one color, in units.
+type Patch struct {
+	X, Y, W, H int64
+	Color      string
+}
+
+// Patches draws the world from above, the lowest first.
+func (g *Game) Patches() (patches []Patch) {
+	add := func(a area, inset int64, color content.Color) {
+		patches = append(patches, Patch{a.x0*tileUnits + inset, a.y0*tileUnits + inset, (a.x1-a.x0)*tileUnits - 2*inset, (a.y1-a.y0)*tileUnits - 2*inset, string(color)})
+	}
+	square := func(t content.Tile) area { return area{t.X, t.Y, t.X + 1, t.Y + 1} }
+	for t, c := range g.content.Home.Dry() {
+		add(square(t), 0, map[byte]content.Color{content.Ground: "#84c063", content.Planks: "#c4955f"}[c])
+	}
+	for _, l := range g.lands.All() {
+		for t := range l.Dry() {
+			add(square(t), 0, g.content.Lands[l.TemplateID].Look.Color)
+		}
+		for _, node := range content.Sorted(l.Nodes) {
+			add(square(point{node.X, node.Y}.tile()), 20, g.content.Nodes[node.NodeType].Look.Color)
+		}
+	}
+	for _, row := range g.structures.All() {
+		if a := row.footprint().clip(g.site.bounds); a.x0 < a.x1 && a.y0 < a.y1 {
+			add(a, 0, "#3a2c22")
+			add(a, 10, cmp.Or(g.content.Structures[g.resolve(row.StructureID)].Look.Color, "#9a94a8"))
+		}
+	}
+	for _, p := range g.roster.all {
+		add(square(p.at.tile()), 10, "#ffffff")
+		add(square(p.at.tile()), 25, "#f2555a")
+	}
+	return patches
+}

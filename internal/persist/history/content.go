@@ -1,0 +1,145 @@
+package history
+
+import (
+	"bytes"
+	"compress/zlib"
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+
+	"driftlands/internal/persist"
+)
+
+var (
+	// ErrUnchanged means that only the clock has moved since the last snapshot.
+	ErrUnchanged = errors.New("nothing has changed")
+	// ErrDamaged marks a snapshot whose bytes are not those that were stored.
+	ErrDamaged = errors.New("is damaged")
+)
+
+// An automatic snapshot leaves this much of the disk free, and room for the save and its backups to grow.
+const (
+	reserveBytes = 64 << 20
+	reserveSaves = 12
+)
+
+func sum(data []byte) []byte {
+	s := sha256.Sum256(data)
+	return s[:]
+}
+
+// Add stores the text of a save, whole or not at all, and returns s with its id
+// and versions. An automatic one also prunes, by keep.
+func (h *History) Add(ctx context.Context, s Snapshot, text []byte, keep Retention) (Snapshot, error) {
+	parts := persist.Split(text)
+	fingerprint := persist.Fingerprint(parts)
+	s.SaveFormatVersion, s.ConfigVersion = persist.Versions(text)
+	if s.Kind == Auto {
+		if err := h.checkNeeded(ctx, fingerprint, len(text)); err != nil {
+			return s, err
+		}
+	}
+	err := h.inTransaction(ctx, func(tx *sql.Tx) error {
+		err := tx.QueryRowContext(ctx, "INSERT INTO snapshots ("+columns+", sha256, fingerprint) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?) RETURNING id",
+			append(s.fields(), sum(text), fingerprint)...).Scan(&s.ID)
+		for i := 0; i < len(parts) && err == nil; i++ {
+			h.report("storing part %d of %d", i+1, len(parts))
+			err = addPart(ctx, tx, s.ID, i, parts[i])
+		}
+		if err != nil || s.Kind != Auto {
+			return err
+		}
+		h.report("pruning")
+		all, err := list(ctx, tx)
+		if err != nil {
+			return err
+		}
+		return remove(ctx, tx, keep.expired(all, s.WorldID))
+	})
+	return s, err
+}
+
+func (h *History) checkNeeded(ctx context.Context, fingerprint []byte, size int) error {
+	var last []byte
+	if err := h.db.QueryRowContext(ctx, "SELECT (SELECT fingerprint FROM snapshots ORDER BY id DESC LIMIT 1)").Scan(&last); err != nil {
+		return err
+	}
+	if bytes.Equal(last, fingerprint) {
+		return ErrUnchanged
+	}
+	reserve := reserveBytes + reserveSaves*uint64(size)
+	if free, err := h.freeBytes(h.dir); err == nil && free < reserve {
+		return fmt.Errorf("paused, to leave room for saving: the disk of %s is nearly full", h.dir)
+	}
+	return nil
+}
+
+// addPart shares a blob with earlier snapshots only after checking it. A damaged
+// one is written anew, which mends those too.
+func addPart(ctx context.Context, tx *sql.Tx, snapshotID int64, position int, part []byte) error {
+	var id int64
+	var storedSum, data []byte
+	err := tx.QueryRowContext(ctx, "SELECT id, stored_sha256, data FROM blobs WHERE sha256 = ?", sum(part)).Scan(&id, &storedSum, &data)
+	if errors.Is(err, sql.ErrNoRows) || err == nil && (!bytes.Equal(sum(data), storedSum) || !bytes.Equal(unpack(data), part)) {
+		data = compress(part)
+		err = tx.QueryRowContext(ctx, `INSERT INTO blobs (sha256, stored_sha256, data) VALUES (?1, ?2, ?3)
+			ON CONFLICT (sha256) DO UPDATE SET stored_sha256 = ?2, data = ?3 RETURNING id`, sum(part), sum(data), data).Scan(&id)
+	}
+	if err == nil {
+		_, err = tx.ExecContext(ctx, "INSERT INTO parts VALUES (?, ?, ?)", snapshotID, position, id)
+	}
+	return err
+}
+
+func compress(part []byte) []byte {
+	var packed bytes.Buffer
+	w := zlib.NewWriter(&packed)
+	_, _ = w.Write(part) // writing to memory cannot fail
+	_ = w.Close()
+	return packed.Bytes()
+}
+
+// Read returns the text of a snapshot. No byte is unpacked or returned unchecked.
+func (h *History) Read(ctx context.Context, id int64) (text []byte, err error) {
+	h.report("reading snapshot %d", id)
+	rows, err := h.db.QueryContext(ctx, `SELECT snapshots.sha256, blobs.sha256, stored_sha256, data
+		FROM snapshots JOIN parts ON snapshot_id = snapshots.id JOIN blobs ON blob_id = blobs.id WHERE snapshots.id = ? ORDER BY position`, id)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var wholeSum, partSum, storedSum, data []byte
+	for rows.Next() {
+		if err := rows.Scan(&wholeSum, &partSum, &storedSum, &data); err != nil {
+			return nil, err
+		}
+		if !bytes.Equal(sum(data), storedSum) {
+			return nil, fmt.Errorf("snapshot %d %w: its stored bytes do not match their checksum", id, ErrDamaged)
+		}
+		part := unpack(data)
+		if text = append(text, part...); !bytes.Equal(sum(part), partSum) || len(text) > persist.MaxBytes {
+			return nil, fmt.Errorf("snapshot %d %w: its unpacked bytes do not match their checksum", id, ErrDamaged)
+		}
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	if wholeSum == nil && h.db.QueryRowContext(ctx, "SELECT id FROM snapshots WHERE id = ?", id).Scan(&id) != nil {
+		return nil, fmt.Errorf("%w: snapshot %d has just been pruned", ErrChoice, id)
+	}
+	if !bytes.Equal(sum(text), wholeSum) {
+		return nil, fmt.Errorf("snapshot %d %w: a part of it is missing", id, ErrDamaged)
+	}
+	return text, nil
+}
+
+// unpack leaves any failure for the checksum to find.
+func unpack(data []byte) (part []byte) {
+	if r, err := zlib.NewReader(bytes.NewReader(data)); err == nil {
+		part, _ = io.ReadAll(io.LimitReader(r, persist.MaxBytes))
+	}
+	return part
+}

@@ -1,0 +1,198 @@
+package history
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var everything = Retention{Newest: 1000}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func opened(t *testing.T, dir string, role Role) *History {
+	t.Helper()
+	h, err := Open(t.Context(), dir, role)
+	check(t, err)
+	t.Cleanup(func() { _ = h.Close() })
+	return h
+}
+
+func saveWith(clock, bag int) []byte {
+	return fmt.Appendf(nil, `{"saveFormatVersion": 1, "configVersion": 2, "tide": {"lastKnownGoodT":%d}, "tables": {"walls": {"1": {}}, "bags": {"a": %d}}}`, clock, bag)
+}
+
+func (h *History) count(t *testing.T, table string) (n int) {
+	check(t, h.db.QueryRow("SELECT count(*) FROM "+table).Scan(&n))
+	return n
+}
+
+func add(t *testing.T, h *History, kind Kind, text []byte) int64 {
+	t.Helper()
+	s, err := h.Add(t.Context(), Snapshot{Kind: kind}, text, everything)
+	check(t, err)
+	return s.ID
+}
+
+func TestATableThatDidNotChangeIsStoredOnceAndAClockAloneIsNoChange(t *testing.T) {
+	h := opened(t, t.TempDir(), Holder)
+	add(t, h, Auto, saveWith(1, 1))
+	blobs := h.count(t, "blobs")
+	if _, err := h.Add(t.Context(), Snapshot{Kind: Auto}, saveWith(2, 1), everything); !errors.Is(err, ErrUnchanged) {
+		t.Error(err)
+	}
+	second := add(t, h, Auto, saveWith(1, 2))
+	if got := h.count(t, "blobs"); got != blobs+1 {
+		t.Errorf("%d blobs became %d", blobs, got)
+	}
+	check(t, h.Delete(t.Context(), 1))
+	if text, err := h.Read(t.Context(), second); err != nil || !bytes.Equal(text, saveWith(1, 2)) || h.count(t, "blobs") != blobs {
+		t.Errorf("%s, %v, with %d blobs", text, err, h.count(t, "blobs"))
+	}
+	for _, odd := range []string{"x", `{"tables": 7}`, `{"tables": {"a": {`, `[]`} {
+		if text, err := h.Read(t.Context(), add(t, h, Manual, []byte(odd))); err != nil || string(text) != odd {
+			t.Errorf("%s came back as %s, %v", odd, text, err)
+		}
+	}
+}
+
+func TestEveryKindOfDamageIsFoundAndANewSnapshotSharesNone(t *testing.T) {
+	for _, damage := range []string{
+		"UPDATE blobs SET data = x'00' WHERE id = 2",
+		"UPDATE blobs SET (data, stored_sha256) = (SELECT data, stored_sha256 FROM blobs WHERE id = 1) WHERE id = 2",
+		"DELETE FROM parts WHERE position = 1",
+	} {
+		h := opened(t, t.TempDir(), Holder)
+		id := add(t, h, Manual, saveWith(1, 1))
+		_, err := h.db.Exec(damage)
+		check(t, err)
+		if _, err := h.Read(t.Context(), id); !errors.Is(err, ErrDamaged) {
+			t.Errorf("%s: %v", damage, err)
+		}
+		if _, err := h.Read(t.Context(), add(t, h, Manual, saveWith(1, 1))); err != nil {
+			t.Errorf("%s, and then: %v", damage, err)
+		}
+	}
+}
+
+func TestACancelledJobLeavesNothingAndAFullDiskPausesOnlyAutomaticOnes(t *testing.T) {
+	h := opened(t, t.TempDir(), Holder)
+	ctx, cancel := context.WithCancel(t.Context())
+	h.Progress = func(stage string) {
+		if strings.HasPrefix(stage, "storing part 3") {
+			cancel()
+		}
+	}
+	if _, err := h.Add(ctx, Snapshot{Kind: Manual}, saveWith(1, 1), everything); err == nil || h.count(t, "snapshots")+h.count(t, "blobs") > 0 {
+		t.Errorf("it ended with %v, or left rows", err)
+	}
+	h.freeBytes = func(string) (uint64, error) { return 60 << 20, nil }
+	if _, err := h.Add(t.Context(), Snapshot{Kind: Auto}, saveWith(1, 1), everything); err == nil || !strings.Contains(err.Error(), "paused") {
+		t.Error(err)
+	}
+	add(t, h, BeforeRestore, saveWith(1, 1))
+}
+
+func TestRetentionCountsPeriodsThatHoldASnapshotNotTimeThatPassed(t *testing.T) {
+	const hour, day = 3600, 86400
+	var all []Snapshot
+	for i, s := range []Snapshot{
+		{Kind: Manual}, {Pinned: true}, {WorldID: "other"}, {CreatedT: 1}, // 1 to 4
+		{CreatedT: 30 * day}, {CreatedT: 30*day + 1}, // 5 and 6
+		{CreatedT: 31 * day}, {CreatedT: 31*day + hour}, {CreatedT: 31*day + hour + 1}, // 7 to 9
+		{CreatedT: 9000 * day}, {CreatedT: 31*day + 2*hour}, {CreatedT: 31*day + 2*hour + 1}, // a wrong clock, and the newest two
+	} {
+		s.ID = int64(i + 1)
+		all = slices.Insert(all, 0, s)
+	}
+	for keep, want := range map[Retention][]int64{
+		{Newest: 2}:                     {10, 9, 8, 7, 6, 5, 4},
+		{Newest: 2, Hours: 3}:           {8, 7, 6, 5, 4},
+		{Newest: 1, Days: 3}:            {11, 9, 8, 7, 5, 4},
+		{Newest: 1, Hours: 1, Weeks: 3}: {11, 9, 8, 7, 6, 5},
+	} {
+		if got := keep.expired(all, ""); !slices.Equal(got, want) {
+			t.Errorf("%+v prunes %v, want %v", keep, got, want)
+		}
+	}
+}
+
+func TestOnlyTheHolderReplacesACorruptOrNewerFileAndKeepsIt(t *testing.T) {
+	for _, spoil := range []string{"PRAGMA user_version = 99", "DROP INDEX parts_by_blob", "PRAGMA foreign_keys = 0; DELETE FROM blobs", "zeros", "a page"} {
+		dir := t.TempDir()
+		path, h := filepath.Join(dir, FileName), opened(t, dir, Holder)
+		add(t, h, Manual, saveWith(1, 1))
+		_, sqlErr := h.db.Exec(spoil)
+		check(t, h.Close())
+		file, _ := os.ReadFile(path)
+		if sqlErr != nil {
+			clear(file[map[string]int{"a page": 4096}[spoil]:8192])
+			check(t, os.WriteFile(path, file, 0o644))
+		}
+		if _, err := Open(t.Context(), dir, Writer); !errors.Is(err, ErrUnusable) {
+			t.Errorf("%s: a guest got %v", spoil, err)
+		}
+		h = opened(t, dir, Holder)
+		aside, _ := filepath.Glob(path + ".unreadable-*Z")
+		if len(aside) != 1 || h.SetAside == nil || add(t, h, Auto, saveWith(1, 1)) != 1 {
+			t.Fatalf("%s: %v, %v", spoil, aside, h.SetAside)
+		}
+		if kept, _ := os.ReadFile(aside[0]); !bytes.Equal(kept, file) {
+			t.Errorf("%s: the old file has changed", spoil)
+		}
+	}
+}
+
+func TestAFileThatIsBusyOrCannotBeReadIsNeverReplaced(t *testing.T) {
+	busy, unreadable := t.TempDir(), t.TempDir()
+	_, err := opened(t, busy, Holder).db.Exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+	check(t, errors.Join(err, os.Mkdir(filepath.Join(unreadable, FileName), 0o755)))
+	for _, dir := range []string{busy, unreadable} {
+		_, err := Open(t.Context(), dir, Holder)
+		if aside, _ := filepath.Glob(filepath.Join(dir, "*.unreadable-*")); err == nil || errors.Is(err, ErrUnusable) || aside != nil {
+			t.Errorf("%v, %v", err, aside)
+		}
+	}
+}
+
+func TestSchemaOneOpensAndIsCopiedAsideBeforeAnUpgrade(t *testing.T) {
+	dir := t.TempDir()
+	fixture, err := os.ReadFile("testdata/schema-1.sqlite")
+	check(t, errors.Join(err, os.WriteFile(filepath.Join(dir, FileName), fixture, 0o644)))
+	readsWhole := func(role Role) {
+		h := opened(t, dir, role)
+		s, err := h.Find(t.Context(), "golden")
+		check(t, err)
+		if text, err := h.Read(t.Context(), s.ID); err != nil || !bytes.Contains(text, []byte(`"Mira"`)) || s.Summary != (Summary{2, 2, 5400}) {
+			t.Errorf("%+v: %v", s, err)
+		}
+		check(t, h.Close())
+	}
+	readsWhole(Reader)
+
+	released := schema
+	defer func() { schema = released }()
+	schema = append(slices.Clip(released), "ALTER TABLE snapshots ADD note TEXT; this step fails halfway;")
+	for _, role := range []Role{Writer, Holder} {
+		if _, err := Open(t.Context(), dir, role); err == nil || errors.Is(err, ErrUnusable) {
+			t.Fatal(err)
+		}
+	}
+	schema[len(released)] = "ALTER TABLE snapshots ADD note TEXT;"
+	readsWhole(Holder)
+	readsWhole(Reader)
+	if copies, _ := filepath.Glob(filepath.Join(dir, "*.schema1-*")); len(copies) != 2 {
+		t.Errorf("the copies are %v", copies)
+	}
+}

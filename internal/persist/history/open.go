@@ -1,0 +1,253 @@
+// Package history keeps whole saves of a world in an SQLite file beside it. It
+// knows nothing of what is in a save, and never touches the live one. Several
+// processes may have the file open; SQLite orders their writes.
+package history
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"driftlands/internal/disk"
+)
+
+// FileName is the history's name in a world's folder.
+const FileName = "history.sqlite"
+
+var (
+	// ErrNone means that a world has no history yet.
+	ErrNone = errors.New("this world has no history yet")
+	// ErrUnusable marks a file that is corrupt, or of a newer schema.
+	ErrUnusable = errors.New("the history cannot be used")
+)
+
+// schema is the steps to each version from the one before. A released step never changes.
+var schema = []string{`
+CREATE TABLE snapshots (
+	id INTEGER PRIMARY KEY AUTOINCREMENT,
+	world_id TEXT NOT NULL,
+	kind TEXT NOT NULL,
+	name TEXT NOT NULL,
+	created_t INTEGER NOT NULL,
+	pinned INTEGER NOT NULL,
+	server TEXT NOT NULL,
+	save_format_version INTEGER NOT NULL,
+	config_version INTEGER NOT NULL,
+	players INTEGER NOT NULL,
+	structures INTEGER NOT NULL,
+	played_secs INTEGER NOT NULL,
+	sha256 BLOB NOT NULL,
+	fingerprint BLOB NOT NULL
+) STRICT;
+CREATE TABLE blobs (
+	id INTEGER PRIMARY KEY,
+	sha256 BLOB NOT NULL UNIQUE,
+	stored_sha256 BLOB NOT NULL,
+	data BLOB NOT NULL
+) STRICT;
+CREATE TABLE parts (
+	snapshot_id INTEGER NOT NULL REFERENCES snapshots ON DELETE CASCADE,
+	position INTEGER NOT NULL,
+	blob_id INTEGER NOT NULL REFERENCES blobs,
+	PRIMARY KEY (snapshot_id, position)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX parts_by_blob ON parts (blob_id);
+`}
+
+// A Role is how much an opener may do to the file.
+type Role int
+
+// The roles.
+const (
+	Reader Role = iota // finds ErrNone if there is no file
+	Writer             // may begin one
+	Holder             // has the world's lock, so may also upgrade or replace one
+)
+
+// A History is an open history.
+type History struct {
+	// Progress, if set, hears of each stage of a job.
+	Progress func(stage string)
+	// SetAside says which file was moved away in opening this one, and why.
+	SetAside error
+
+	db        *sql.DB
+	dir       string
+	freeBytes func(dir string) (uint64, error)
+}
+
+// Open opens the history in a world's folder and checks it. A file that is only
+// busy or unreadable is an error, and is never replaced.
+func Open(ctx context.Context, dir string, role Role) (*History, error) {
+	path := filepath.Join(dir, FileName)
+	if _, err := os.Stat(path); role == Reader && errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrNone
+	}
+	h, problem := open(ctx, path, role)
+	if !errors.Is(problem, ErrUnusable) || role != Holder {
+		return h, problem
+	}
+	aside, err := moveAside(path)
+	if err == nil {
+		h, err = open(ctx, path, role)
+	}
+	if err != nil {
+		return nil, errors.Join(problem, err)
+	}
+	h.SetAside = fmt.Errorf("%w; it is kept as %s, and a new one has begun", problem, aside)
+	return h, nil
+}
+
+// Close closes the file.
+func (h *History) Close() error { return h.db.Close() }
+
+func (h *History) report(format string, args ...any) {
+	if h.Progress != nil {
+		h.Progress(fmt.Sprintf(format, args...))
+	}
+}
+
+func open(ctx context.Context, path string, role Role) (*History, error) {
+	settings := url.Values{"_txlock": {"immediate"}, "_pragma": {
+		"busy_timeout(5000)", "synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)", "journal_size_limit(1048576)",
+	}}
+	location := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
+	db, err := sql.Open("sqlite", location.String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1)
+	h := &History{db: db, dir: filepath.Dir(path), freeBytes: disk.FreeBytes}
+	if err = h.prepare(ctx, path, role); err == nil {
+		return h, nil
+	}
+	if e, ok := errors.AsType[*sqlite.Error](err); ok && (e.Code()&0xff == sqlite3.SQLITE_CORRUPT || e.Code()&0xff == sqlite3.SQLITE_NOTADB) {
+		err = fmt.Errorf("%w: %w", ErrUnusable, err)
+	}
+	return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
+}
+
+func (h *History) prepare(ctx context.Context, path string, role Role) error {
+	version, err := h.check(ctx)
+	switch {
+	case err != nil:
+		return err
+	case version == 0 && role == Reader:
+		return ErrNone
+	case version > 0 && version < len(schema) && role != Holder:
+		return errors.New("it is of an older schema, which the next start of the server upgrades")
+	case version > 0 && version < len(schema):
+		if err := h.CopyTo(ctx, unusedPath(path, fmt.Sprint("schema", version))); err != nil {
+			return err
+		}
+	}
+	if role == Reader {
+		return nil
+	}
+	if _, err := h.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil || version == len(schema) {
+		return err
+	}
+	return h.inTransaction(ctx, func(tx *sql.Tx) error {
+		// Another process may have got there first.
+		if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, strings.Join(schema[min(version, len(schema)):], "")+fmt.Sprint("PRAGMA user_version = ", max(version, len(schema))))
+		return err
+	})
+}
+
+const shapeQuery = "SELECT coalesce(group_concat(sql, ';' ORDER BY name), '') FROM sqlite_schema WHERE name NOT LIKE 'sqlite_%'"
+
+// check returns the schema version of a file that is sound and has that version's shape.
+func (h *History) check(ctx context.Context) (version int, err error) {
+	var shape, integrity string
+	var brokenReferences int
+	// One statement, so that it sees one state of the file.
+	err = h.db.QueryRowContext(ctx, `SELECT (SELECT * FROM pragma_user_version), (`+shapeQuery+`),
+		(SELECT * FROM pragma_integrity_check LIMIT 1), (SELECT count(*) FROM pragma_foreign_key_check)`).Scan(&version, &shape, &integrity, &brokenReferences)
+	switch {
+	case err != nil:
+		return 0, err
+	case version < 0 || version > len(schema):
+		return 0, fmt.Errorf("%w: it has schema version %d, and this server has %d", ErrUnusable, version, len(schema))
+	case strings.Contains(integrity, "unable to get the page"): // which is how the check words an I/O error
+		return 0, errors.New(integrity)
+	case integrity != "ok" || brokenReferences > 0:
+		return 0, fmt.Errorf("%w: it is corrupt (integrity: %s; broken references: %d)", ErrUnusable, integrity, brokenReferences)
+	}
+	expected, err := shapeOf(ctx, version)
+	if err == nil && shape != expected {
+		err = fmt.Errorf("%w: its tables are not those of schema version %d", ErrUnusable, version)
+	}
+	return version, err
+}
+
+func shapeOf(ctx context.Context, version int) (shape string, err error) {
+	db, err := sql.Open("sqlite", ":memory:")
+	if err != nil {
+		return "", err
+	}
+	defer db.Close()
+	db.SetMaxOpenConns(1)
+	if _, err := db.ExecContext(ctx, strings.Join(schema[:version], "")); err != nil {
+		return "", err
+	}
+	err = db.QueryRowContext(ctx, shapeQuery).Scan(&shape)
+	return shape, err
+}
+
+func unusedPath(path, why string) string {
+	base := path + "." + why + "-" + time.Now().UTC().Format("20060102T150405Z")
+	for n, aside := 2, base; ; n, aside = n+1, fmt.Sprint(base, "-", n) {
+		if _, err := os.Lstat(aside); err != nil {
+			return aside
+		}
+	}
+}
+
+// moveAside takes the write-ahead log first, so that a crash cannot leave it beside a new file.
+func moveAside(path string) (string, error) {
+	aside := unusedPath(path, "unreadable")
+	for _, suffix := range []string{"-wal", "-shm", ""} {
+		if err := disk.Publish(disk.OS{}, path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", err
+		}
+	}
+	return aside, nil
+}
+
+// CopyTo writes a consistent copy to a new file, and syncs it.
+func (h *History) CopyTo(ctx context.Context, path string) error {
+	h.report("copying the history")
+	if _, err := h.db.ExecContext(ctx, "VACUUM INTO ?", path); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close(), disk.OS{}.SyncDir(filepath.Dir(path)))
+}
+
+func (h *History) inTransaction(ctx context.Context, work func(*sql.Tx) error) error {
+	tx, err := h.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := work(tx); err != nil {
+		_ = tx.Rollback() // a cancelled one has been rolled back already
+		return err
+	}
+	return tx.Commit()
+}

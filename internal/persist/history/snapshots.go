@@ -1,0 +1,147 @@
+package history
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strconv"
+)
+
+// ErrChoice marks an id, name or time that fits no snapshot, or several.
+var ErrChoice = errors.New("cannot tell which snapshot")
+
+// A Kind is why a snapshot was made.
+type Kind string
+
+// The kinds.
+const (
+	Auto          Kind = "auto"
+	Manual        Kind = "manual"
+	BeforeRestore Kind = "before-restore"
+	BeforeMigrate Kind = "before-migrate"
+)
+
+// A Snapshot describes one stored save. A higher id is always a newer one, whatever the clock said.
+type Snapshot struct {
+	ID                int64  `json:"id"`
+	Name              string `json:"name"`
+	Kind              Kind   `json:"kind"`
+	CreatedT          int64  `json:"createdT"`
+	Pinned            bool   `json:"pinned"`
+	WorldID           string `json:"worldId"`
+	Server            string `json:"server"`
+	SaveFormatVersion int64  `json:"saveFormatVersion"`
+	ConfigVersion     int64  `json:"configVersion"`
+	Summary           `json:"summary"`
+}
+
+// A Summary is a world in three numbers.
+type Summary struct {
+	Players    int64 `json:"players"`
+	Structures int64 `json:"structures"`
+	PlayedSecs int64 `json:"playedSecs"`
+}
+
+const columns = "name, kind, created_t, pinned, world_id, server, save_format_version, config_version, players, structures, played_secs"
+
+func (s *Snapshot) fields() []any {
+	return []any{&s.Name, &s.Kind, &s.CreatedT, &s.Pinned, &s.WorldID, &s.Server, &s.SaveFormatVersion, &s.ConfigVersion, &s.Players, &s.Structures, &s.PlayedSecs}
+}
+
+type querier interface {
+	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
+}
+
+// List returns every snapshot, newest first.
+func (h *History) List(ctx context.Context) ([]Snapshot, error) { return list(ctx, h.db) }
+
+func list(ctx context.Context, q querier) (all []Snapshot, err error) {
+	rows, err := q.QueryContext(ctx, "SELECT id, "+columns+" FROM snapshots ORDER BY id DESC")
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var s Snapshot
+		if err := rows.Scan(append([]any{&s.ID}, s.fields()...)...); err != nil {
+			return nil, err
+		}
+		all = append(all, s)
+	}
+	return all, rows.Err()
+}
+
+// Find returns the snapshot with an id or a name.
+func (h *History) Find(ctx context.Context, choice string) (found Snapshot, err error) {
+	all, err := h.List(ctx)
+	var ids []int64
+	for _, s := range all {
+		if choice == strconv.FormatInt(s.ID, 10) || choice != "" && choice == s.Name {
+			found, ids = s, append(ids, s.ID)
+		}
+	}
+	switch {
+	case err != nil || len(ids) == 1:
+		return found, err
+	case len(ids) == 0:
+		return Snapshot{}, fmt.Errorf("%w: none is called %q; `driftlandsd snapshot list` shows them", ErrChoice, choice)
+	}
+	return Snapshot{}, fmt.Errorf("%w: %q is the name of %v; give one of those ids", ErrChoice, choice, ids)
+}
+
+// Pin keeps an automatic snapshot from being pruned, or lets it be again.
+func (h *History) Pin(ctx context.Context, id int64, pinned bool) error {
+	_, err := h.db.ExecContext(ctx, "UPDATE snapshots SET pinned = ? WHERE id = ?", pinned, id)
+	return err
+}
+
+// Delete removes a snapshot for good.
+func (h *History) Delete(ctx context.Context, id int64) error {
+	return h.inTransaction(ctx, func(tx *sql.Tx) error { return remove(ctx, tx, []int64{id}) })
+}
+
+func remove(ctx context.Context, tx *sql.Tx, ids []int64) error {
+	for _, id := range ids {
+		// Its parts go with it, and then the blobs that only it had.
+		_, err := tx.ExecContext(ctx, `PRAGMA defer_foreign_keys = 1;
+			DELETE FROM blobs WHERE id IN (SELECT blob_id FROM parts WHERE snapshot_id = ?1)
+				AND NOT EXISTS (SELECT 1 FROM parts WHERE blob_id = blobs.id AND snapshot_id != ?1);
+			DELETE FROM snapshots WHERE id = ?1`, id)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A Retention is how many automatic snapshots are kept: the newest, and one for
+// each of so many hours, days and weeks that hold any. Counting those, and not
+// the time that has passed, keeps a long pause or a wrong clock from emptying the history.
+type Retention struct{ Newest, Hours, Days, Weeks int }
+
+// expired takes snapshots newest first. Those of other worlds are not its business.
+func (r Retention) expired(all []Snapshot, worldID string) (ids []int64) {
+	tiers := []struct {
+		secs  int64
+		limit int
+		seen  map[int64]bool
+	}{{3600, r.Hours, map[int64]bool{}}, {86400, r.Days, map[int64]bool{}}, {7 * 86400, r.Weeks, map[int64]bool{}}}
+	rank := 0
+	for _, s := range all {
+		if s.Kind == Manual || s.Pinned || s.WorldID != worldID {
+			continue
+		}
+		rank++
+		keep := rank <= r.Newest
+		for _, tier := range tiers {
+			if period := s.CreatedT / tier.secs; !tier.seen[period] && len(tier.seen) < tier.limit {
+				tier.seen[period], keep = true, true
+			}
+		}
+		if !keep {
+			ids = append(ids, s.ID)
+		}
+	}
+	return ids
+}

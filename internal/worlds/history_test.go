@@ -1,0 +1,104 @@
+package worlds
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"driftlands/internal/disk"
+	"driftlands/internal/game"
+	"driftlands/internal/persist"
+	"driftlands/internal/persist/history"
+	"driftlands/internal/table"
+)
+
+// playEvenings changes a world of 1,000 structures, a bag and a chest before
+// every snapshot, and returns the history's largest size.
+func playEvenings(t testing.TB, days, snapshotsEach int, keep history.Retention) (all []history.Snapshot, peakBytes int64) {
+	folder := persist.Folder{FS: disk.OS{}, Dir: t.TempDir()}
+	check(t, folder.Overwrite([]byte(golden(t))))
+	world, err := Open(folder, loaderAt(t, goldenT), "", zerolog.Nop())
+	check(t, err)
+	defer world.Close()
+	luck, saved := rand.New(rand.NewPCG(1, 1)), world.World.Saved()
+	structures, carries, storage := saved[3].Table, saved[5].Table, saved[6].Table
+	build := func(id int) {
+		check(t, structures.Load(fmt.Sprint(id), fmt.Appendf(nil, `{"structureId":"wall","x":%d,"y":%d,"rotation":%d,"w":1,"h":1,"builtBy":%q}`, luck.IntN(49)-24, luck.IntN(49)-24, luck.IntN(4), mira)))
+	}
+	for id := range 1000 {
+		build(id + 1)
+	}
+	var log strings.Builder
+	keeper := NewKeeper(world, keep, "test", zerolog.New(&log).Level(zerolog.InfoLevel))
+	defer keeper.Close()
+	for day := range days {
+		for minute := range snapshotsEach {
+			build(1 + luck.IntN(1000))
+			check(t, carries.Load(mira, fmt.Appendf(nil, `{"stacks":[{"itemId":"wood","count":%d}],"equipment":["",""]}`, 1+luck.IntN(99))))
+			check(t, storage.Load(fmt.Sprint("s", 1+luck.IntN(30)), fmt.Appendf(nil, `{"stacks":[{"itemId":"stone","count":%d}]}`, 1+luck.IntN(99))))
+			keeper.Keep(world.World.Tables().Commit().View, time.Unix(goldenT, 0).AddDate(0, 0, day).Add(time.Duration(minute)*3*time.Hour/time.Duration(snapshotsEach)))
+		}
+		var size int64
+		paths, _ := filepath.Glob(folder.Path(history.FileName + "*"))
+		for _, path := range paths {
+			info, err := os.Stat(path)
+			check(t, err)
+			size += info.Size()
+		}
+		peakBytes = max(peakBytes, size)
+	}
+	if all, err = keeper.history.List(t.Context()); err != nil || log.Len() > 0 {
+		t.Fatal(err, &log)
+	}
+	return all, peakBytes
+}
+
+func TestAutomaticSnapshotsArePrunedAndSummarized(t *testing.T) {
+	all, _ := playEvenings(t, 4, 3, history.Retention{Newest: 2, Days: 3})
+	var ids []int64
+	for _, s := range all {
+		ids = append(ids, s.ID)
+	}
+	if fmt.Sprint(ids) != "[12 11 9 6]" || all[0].Summary != (history.Summary{Players: 2, Structures: 1000, PlayedSecs: 5400}) {
+		t.Errorf("%v: %+v", ids, all[0])
+	}
+}
+
+// Three hours every evening, with a snapshot each minute.
+func BenchmarkAYearOfEvenings(b *testing.B) {
+	for b.Loop() {
+		all, peak := playEvenings(b, 365, 180, history.Retention{Newest: 120, Hours: 48, Days: 30, Weeks: 52})
+		b.ReportMetric(float64(len(all)), "snapshots")
+		if b.ReportMetric(float64(peak)/1e6, "peak-MB"); peak > 50e6 {
+			b.Error("the history outgrew 50 MB")
+		}
+	}
+}
+
+func TestStatsThatAreOffOrUnreadableRideAlongAndComeBackWhole(t *testing.T) {
+	off := loaderAt(t, goldenT)
+	off.Empty = func() *game.Game {
+		return game.New(game.Options{Content: shipped(t), Tide: off.Tide, MaxPlayers: 8, CheckpointSecs: 10})
+	}
+	loaded, err := off.Decode("save.json", []byte(golden(t)))
+	check(t, err)
+	o := &opened{World: &World{Loaded: loaded}, t: t}
+	loaded.World.Tables().Commit()
+	o.play("craft", `"recipeId":"plank"`)
+	o = openText(t, o.text(), goldenT)
+	o.play("craft", `"recipeId":"plank"`)
+	o.wantRow("stats", mira, `{"playedSecs":5400,"harvested":212,"crafted":10,"built":1,"revives":2}`)
+
+	o = openText(t, golden(t, `"revives":2`, `"revives":"two"`), goldenT)
+	o.play("craft", `"recipeId":"plank"`)
+	o.wantFindings(table.Unreadable, "extensions stats")
+	if !strings.Contains(o.text(), `"crafted":9,"built":1,"revives":"two"}`) || !strings.Contains(o.log.String(), "cannot be read") {
+		t.Error(o.text(), &o.log)
+	}
+}

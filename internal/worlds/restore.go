@@ -1,0 +1,141 @@
+package worlds
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"driftlands/internal/access"
+	"driftlands/internal/game"
+	"driftlands/internal/jsonfile"
+	"driftlands/internal/persist"
+	"driftlands/internal/persist/history"
+)
+
+// A Restore is one that has been tried in memory, and has changed nothing yet.
+type Restore struct {
+	Snapshot history.Snapshot `json:"restored"`
+	// Changes is what it would do, in players' terms.
+	Changes []string `json:"changes"`
+	// Undo is the world as it was before. There is none if no save was whole.
+	Undo *history.Snapshot `json:"undo,omitzero"`
+
+	text    []byte
+	current *Loaded
+	damaged []persist.Damage
+}
+
+// worldID is the save's, or if no save is whole the history's: that of the
+// snapshots which the folder is named after, or else of the newest.
+func (w *Workshop) worldID(ctx context.Context, current *Loaded) (string, error) {
+	if current != nil {
+		return string(current.Header.WorldID), nil
+	}
+	all, err := w.history.List(ctx)
+	if i := slices.IndexFunc(all, func(s history.Snapshot) bool { return s.WorldID == filepath.Base(w.Folder.Dir) }); len(all) > 0 {
+		return all[max(i, 0)].WorldID, nil
+	}
+	return "", err
+}
+
+// survey loads the current world, whatever its version. It finds none, and no
+// error, if every file is damaged.
+func (w *Workshop) survey() (current *Loaded, damaged []persist.Damage, err error) {
+	paths, err := w.Folder.Candidates()
+	loader := w.Loader
+	loader.Migrate = true
+	for _, path := range paths {
+		raw, err := w.Folder.FS.ReadFile(path, persist.MaxBytes)
+		if err != nil {
+			return nil, nil, err
+		}
+		loaded, err := loader.Decode(path, raw)
+		if errors.Is(err, persist.ErrVersion) { // it cannot be loaded here, but it can be pinned
+			file, _ := jsonfile.New(path, raw)
+			id, _ := w.Folder.Identify()
+			loaded, err = &Loaded{Text: file.Text, Header: persist.Header{WorldID: persist.WorldID(id)}}, nil
+		}
+		if err == nil {
+			return loaded, damaged, nil
+		}
+		damaged = append(damaged, persist.Damage{Path: path, Problem: err})
+	}
+	return nil, damaged, err
+}
+
+// PlanRestore takes the snapshot that choose picks through a whole load. With
+// migrate, it may be of an older config version, and is raised.
+func (w *Workshop) PlanRestore(ctx context.Context, choose func(worldID string) (history.Snapshot, error), migrate bool) (*Restore, error) {
+	if _, err := w.History(ctx, history.Reader); err != nil {
+		return nil, err
+	}
+	w.Progress("loading the world")
+	current, damaged, err := w.survey()
+	if err != nil {
+		return nil, err
+	}
+	id, err := w.worldID(ctx, current)
+	if err != nil {
+		return nil, err
+	}
+	s, err := choose(id)
+	if err != nil {
+		return nil, err
+	}
+	candidate, err := w.LoadSnapshot(ctx, s, migrate)
+	if errors.Is(err, persist.ErrVersion) && s.ConfigVersion < w.Loader.ConfigVersion {
+		return nil, fmt.Errorf("%w: snapshot %d has configVersion %d and this server has %d; add --migrate to restore it and bring it up to date",
+			persist.ErrVersion, s.ID, s.ConfigVersion, w.Loader.ConfigVersion)
+	} else if err != nil {
+		return nil, err
+	}
+	if string(candidate.Header.WorldID) != id {
+		return nil, fmt.Errorf("snapshot %d is of the world %s, and this is %s; export it to a folder of its own instead", s.ID, candidate.Header.WorldID, id)
+	}
+
+	r := &Restore{Snapshot: s, text: candidate.Text, current: current, damaged: damaged}
+	if s.ConfigVersion != w.Loader.ConfigVersion {
+		r.text = encode(candidate)
+	}
+	if current != nil && current.World != nil {
+		r.Changes = game.Diff(current.World, candidate.World)
+	} else {
+		r.Changes = []string{"the whole world, as the present save cannot be loaded"}
+	}
+	return r, nil
+}
+
+// Restore pins the current world and then replaces it, atomically.
+func (w *Workshop) Restore(ctx context.Context, r *Restore) error {
+	if r.current != nil {
+		undo, err := w.Snapshot(ctx, r.current, history.BeforeRestore, "", true)
+		if err != nil {
+			return fmt.Errorf("nothing was restored, because the present world could not be pinned: %w", err)
+		}
+		r.Undo = &undo
+	}
+	// Whatever destroyed every save may have taken the access list too, and the world would still not start.
+	if path := w.Folder.Path(access.FileName); r.current == nil && access.IsDamaged(w.Folder.FS, path) {
+		w.Warn(errors.New("the access list is damaged too. A new one begins, with a new invite; everyone in the restored world can still join"))
+		r.damaged = append(r.damaged, persist.Damage{Path: path})
+	}
+	return w.replace(ctx, r.text, r.damaged)
+}
+
+// Rescue returns the newest snapshot that a world without a whole save could be restored from.
+func (w *Workshop) Rescue(ctx context.Context) (history.Snapshot, bool) {
+	h, err := w.History(ctx, history.Reader)
+	if err != nil {
+		return history.Snapshot{}, false
+	}
+	all, _ := h.List(ctx)
+	id, _ := w.worldID(ctx, nil)
+	for _, s := range all {
+		if _, err := w.LoadSnapshot(ctx, s, false); err == nil && s.WorldID == id {
+			return s, true
+		}
+	}
+	return history.Snapshot{}, false
+}
