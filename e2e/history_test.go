@@ -43,7 +43,7 @@ func wantIn(t *testing.T, text string, parts ...string) {
 // withBase serves a world in which Ada has built three walls, and all is durable.
 func withBase(t *testing.T) (dataDir string, d *daemon, ada player) {
 	dataDir = newWorld(t)
-	grant(t, dataDir, "Ada", 50)
+	grantAda(t, dataDir, 50)
 	d = serve(t, dataDir)
 	ada = d.join("Ada")
 	for x := range 3 {
@@ -231,7 +231,7 @@ func TestACopyMadeWhileServingOpensAsItIs(t *testing.T) {
 func TestRemoveAPackPlayPutItBackAndAllIsThere(t *testing.T) {
 	t.Parallel()
 	data := newWorld(t)
-	grant(t, data, "Ada", 50)
+	grantAda(t, data, 50)
 	text, _ := os.ReadFile(savePath(t, data))
 	text = bytes.Replace(text, []byte(`"stacks":[`), []byte(`"stacks":[{"itemId":"orchard.apple","count":9},`), 1)
 	text = bytes.Replace(text, []byte(`"meadow": {}`), []byte(`"meadow": {}, "orchard.isle": {}`), 1)

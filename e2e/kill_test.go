@@ -15,7 +15,7 @@ func TestAKillLosesOnlyTheDrainsAfterLastDurableDrain(t *testing.T) {
 	t.Parallel()
 	const wood = 500
 	data := newWorld(t)
-	grant(t, data, "Ada", wood+8)
+	grantAda(t, data, wood+8)
 	d := serve(t, data)
 	ada := d.join("Ada")
 	ada.do("place", fields{"structureId": "chest", "x": 1, "y": 0, "rotation": 0})

@@ -71,7 +71,7 @@ func TestTwoFriendsStockAChestAThirdJoinsLateAndARestartKeepsItAll(t *testing.T)
 func TestEveryStopSignalSavesEvenWhenSentTwice(t *testing.T) {
 	t.Parallel()
 	data := newWorld(t)
-	grant(t, data, "Ada", 50)
+	grantAda(t, data, 50)
 	for i, s := range []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, nil} {
 		d := serve(t, data)
 		ada := d.join("Ada")

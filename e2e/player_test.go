@@ -94,11 +94,11 @@ func count(m *client.Mirror, table, key, item string) (total int64) {
 	return total
 }
 
-// grant edits a new world's save, as a host might, to put wood in a player's bag.
-func grant(t testing.TB, dataDir, name string, wood int) {
+// grantAda edits a new world's save, as a host might, to put wood in her bag.
+func grantAda(t testing.TB, dataDir string, wood int) {
 	path := savePath(t, dataDir)
 	text, err := os.ReadFile(path)
 	check(t, err)
-	bag := fmt.Sprintf(`"carries": {%q: {"stacks":[{"itemId":"wood","count":%d}],"equipment":["",""]}}`, access.KeyOf(tokenOf(name)), wood)
+	bag := fmt.Sprintf(`"carries": {%q: {"stacks":[{"itemId":"wood","count":%d}],"equipment":["",""]}}`, access.KeyOf(tokenOf("Ada")), wood)
 	check(t, os.WriteFile(path, []byte(strings.Replace(string(text), `"carries": {}`, bag, 1)), 0o644))
 }

@@ -106,8 +106,8 @@ func (j job) confirm(question string) error {
 }
 
 // snapshot finds one by its id or name.
-func (j job) snapshot(choice string, role history.Role) (*history.History, history.Snapshot, error) {
-	h, err := j.History(j.ctx, role)
+func (j job) snapshot(choice string) (*history.History, history.Snapshot, error) {
+	h, err := j.History(j.ctx, history.Reader)
 	if errors.Is(err, history.ErrNone) {
 		err = settingsError{err}
 	}
@@ -123,7 +123,7 @@ func (j job) loadSnapshotOr(choice string) (*worlds.Loaded, error) {
 	if choice == "" {
 		return j.Load(true)
 	}
-	_, s, err := j.snapshot(choice, history.Reader)
+	_, s, err := j.snapshot(choice)
 	if err != nil {
 		return nil, err
 	}

@@ -41,7 +41,7 @@ func newSnapshotRestore() *cobra.Command {
 			if *at != "" {
 				return j.snapshotAt(*at, worldID)
 			}
-			_, s, err := j.snapshot(j.args[0], history.Reader)
+			_, s, err := j.snapshot(j.args[0])
 			return s, err
 		}, *migrate)
 		if err != nil {

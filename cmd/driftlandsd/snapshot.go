@@ -83,7 +83,7 @@ func newSnapshotVerify() *cobra.Command {
 		h, all, err := j.snapshots()
 		if err == nil && len(j.args) == 1 {
 			all = make([]history.Snapshot, 1)
-			_, all[0], err = j.snapshot(j.args[0], history.Reader)
+			_, all[0], err = j.snapshot(j.args[0])
 		}
 		if err != nil {
 			return err
@@ -132,7 +132,7 @@ func newSnapshotPin(verb string, pinned bool) *cobra.Command {
 	short := map[bool]string{true: "Keep a snapshot from being pruned", false: "Let a snapshot be pruned again, unless it is a manual one"}[pinned]
 	c := &cobra.Command{Use: verb + " ID", Short: short, Example: "  driftlandsd snapshot " + verb + " 41", Args: cobra.ExactArgs(1)}
 	return onWorld(c, func(j job) error {
-		h, s, err := j.snapshot(j.args[0], history.Reader)
+		h, s, err := j.snapshot(j.args[0])
 		if err == nil {
 			s.Pinned, err = pinned, h.Pin(j.ctx, s.ID, pinned)
 		}
@@ -146,7 +146,7 @@ func newSnapshotPin(verb string, pinned bool) *cobra.Command {
 func newSnapshotDelete() *cobra.Command {
 	c := &cobra.Command{Use: "delete ID", Short: "Delete a snapshot for good", Example: "  driftlandsd snapshot delete 41", Args: cobra.ExactArgs(1)}
 	return onWorld(destructive(c), func(j job) error {
-		h, s, err := j.snapshot(j.args[0], history.Reader)
+		h, s, err := j.snapshot(j.args[0])
 		if err != nil {
 			return err
 		}
@@ -167,7 +167,7 @@ func newSnapshotExport() *cobra.Command {
 	c := &cobra.Command{Use: "export ID -o FILE", Short: "Write a snapshot out as a save file", Example: "  driftlandsd snapshot export 41 -o friday.json", Args: cobra.ExactArgs(1)}
 	path := outputFlag(c)
 	return onWorld(destructive(c), func(j job) error {
-		h, s, err := j.snapshot(j.args[0], history.Reader)
+		h, s, err := j.snapshot(j.args[0])
 		if err != nil {
 			return err
 		}
