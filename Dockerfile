@@ -7,9 +7,12 @@ RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w" -o /image/driftlandsd ./cm
 
 FROM scratch
 COPY --from=build /image/driftlandsd /driftlandsd
+# For the webhook.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build --chown=65532:65532 /image/data /data
 USER 65532:65532
 ENV DRIFTLANDS_DATA_DIR=/data
+ENV PATH=/
 VOLUME /data
 EXPOSE 7780
 HEALTHCHECK --interval=30s --timeout=5s --start-period=30s CMD ["/driftlandsd", "healthcheck"]

@@ -17,6 +17,9 @@ var mayImport = map[string]string{
 	"cmd/driftlandsd": "* host",
 	"configs":         "",
 	"access":          "disk jsonfile",
+	"admin":           "access game worlds metrics persist protocol table disk jsonfile",
+	"metrics":         "protocol",
+	"webhook":         "jsonfile",
 	"chart":           "game",
 	"persist/history": "persist disk",
 	"client":          "protocol",
@@ -35,7 +38,7 @@ var mayImport = map[string]string{
 	"table":           "jsonfile",
 	"tide":            "",
 	"web":             "",
-	"worlds":          "game persist persist/history access disk table jsonfile",
+	"worlds":          "game persist persist/history access disk table jsonfile protocol",
 }
 
 // eachSource visits the project's Go files, apart from tests.

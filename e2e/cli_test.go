@@ -5,35 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/rogpeppe/go-internal/testscript"
 )
-
-// In the scripts, "exits N ARGS" runs driftlandsd and expects that exit code.
-func TestCommandLine(t *testing.T) {
-	t.Parallel()
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
-		Setup: func(env *testscript.Env) error {
-			env.Setenv("DRIFTLANDS_DATA_DIR", filepath.Join(env.WorkDir, "data"))
-			golden, err := filepath.Abs("../internal/worlds/testdata/format-1.json")
-			env.Setenv("GOLDEN", golden)
-			env.Setenv("DRIFTLANDS_LISTEN", "127.0.0.1:0")
-			return err
-		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
-				got := "exit status 0"
-				if err := ts.Exec(binary, args[1:]...); err != nil {
-					got = err.Error()
-				}
-				if got != "exit status "+args[0] {
-					ts.Fatalf("got %s", got)
-				}
-			},
-		},
-	})
-}
 
 func wantExit(t *testing.T, code int, message string, args ...string) {
 	t.Helper()

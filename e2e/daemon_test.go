@@ -91,7 +91,7 @@ func serve(t testing.TB, dataDir string) *daemon {
 	return launch(t, serveCommand(dataDir))
 }
 
-var linkForm = regexp.MustCompile(`^http://(127\.0\.0\.1:\d+)/#invite=(.+)$`)
+var linkForm = regexp.MustCompile(`^https?://(127\.0\.0\.1:\d+)/(?:#invite=(.+))?$`)
 
 // launch returns once the link is printed. The log is shown if the test fails.
 func launch(t testing.TB, cmd *exec.Cmd) *daemon {

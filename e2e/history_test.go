@@ -185,7 +185,9 @@ func TestAKillDuringASnapshotOrARestoreLosesNothing(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d of 16 were killed before their end", killed)
+	if killed == 0 {
+		t.Error("none was killed before its end")
+	}
 }
 
 func TestSnapshotsComeAtTheStartAndTheStopButNotForAnIdleRun(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
 	"driftlands/configs"
@@ -29,15 +30,22 @@ func newConfigShow() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if settings.Host.Invite != "" {
-				settings.Host.Invite = "***" // too short to be pasted back as an invite
-			}
+			hide(&settings.Host.Invite)
+			hide(&settings.Host.AdminToken)
+			hide(&settings.Host.Webhook)
 			return report(c, settings, func(w io.Writer) { fmt.Fprintf(w, "%s\n", indented(settings)) })
 		}),
 	}
 	addHostFlags(c)
 	addJSONFlag(c)
 	return c
+}
+
+// hide leaves something that would be refused if it were pasted back.
+func hide[S ~string](secret *S) {
+	if *secret != "" {
+		*secret = "***"
+	}
 }
 
 func newConfigInit() *cobra.Command {
@@ -78,8 +86,14 @@ func newConfigCheck() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return report(c, map[string]any{"ok": true, "configDir": s.ConfigDir}, func(w io.Writer) {
-				fmt.Fprintf(w, "The settings and content are fine (%s).\n", printable(cmp.Or(s.ConfigDir, "all built in")))
+			if _, err := checkServing(s.Host, zerolog.Nop()); err != nil {
+				return err
+			}
+			return report(c, map[string]any{"ok": true, "configDir": s.ConfigDir, "packs": s.content.Packs}, func(w io.Writer) {
+				fmt.Fprintf(w, "The settings and content are fine (%s).\n", printable(cmp.Or(s.ConfigDir, "built in")))
+				for _, prefix := range s.content.Packs {
+					fmt.Fprintf(w, "So is the pack %s.\n", prefix)
+				}
 			})
 		}),
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -29,8 +30,9 @@ func newHealthcheck() *cobra.Command {
 			if host == "" || net.ParseIP(host).IsUnspecified() {
 				host = "127.0.0.1"
 			}
-			url := "http://" + net.JoinHostPort(host, port) + "/healthz"
-			direct := http.Client{Timeout: 3 * time.Second, Transport: &http.Transport{}} // never through a proxy
+			url := scheme(settings.Host) + net.JoinHostPort(host, port) + "/healthz"
+			// Never through a proxy. A certificate is for the public name, and no secret is sent.
+			direct := http.Client{Timeout: 3 * time.Second, Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
 			response, err := direct.Get(url)
 			if err != nil {
 				return fmt.Errorf("the server does not answer: %w", err)
@@ -42,7 +44,7 @@ func newHealthcheck() *cobra.Command {
 			return report(c, map[string]bool{"ok": true}, func(w io.Writer) { fmt.Fprintln(w, "ok") })
 		}),
 	}
-	addHostFlags(c, "listen")
+	addHostFlags(c, "listen", "tls-cert")
 	addJSONFlag(c)
 	return c
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"driftlands/internal/admin"
+	"driftlands/internal/persist"
 	"driftlands/internal/persist/history"
 	"driftlands/internal/worlds"
 )
@@ -54,13 +56,22 @@ func onWorld(c *cobra.Command, run func(job) error) *cobra.Command {
 		j := job{&worlds.Workshop{Folder: folder, Loader: s.loader(), Server: version, Progress: showStage, Warn: warn}, s, ctx, c, args}
 		defer showStage("")
 		defer j.Close()
-		if err := run(j); err != nil && ctx.Err() != nil {
+		switch err = run(j); {
+		case err != nil && ctx.Err() != nil && !errors.Is(err, admin.ErrNoAnswer):
 			return errors.New("cancelled; the save is as it was")
-		} else if err != nil {
-			return err
+		case errors.Is(err, history.ErrUnusable):
+			return fmt.Errorf("%w.\nThe save does not depend on it. The next start of the server sets it aside and begins a new one; to keep your snapshots, put a copy of it back first", err)
+		case errors.Is(err, persist.ErrNoWholeSave):
+			return withRestoreAdvice(ctx, err, s, folder)
 		}
-		return nil
+		return err
 	})
+	return c
+}
+
+// withoutContent marks a command that loads no world, so a broken pack cannot stand in its way.
+func withoutContent(c *cobra.Command) *cobra.Command {
+	c.Annotations = map[string]string{"content": "unused"}
 	return c
 }
 
@@ -135,7 +146,7 @@ func localTime(t int64) string { return time.Unix(t, 0).Format(time.DateTime) }
 func playTime(secs int64) string { return fmt.Sprintf("%d:%02d h", secs/3600, secs/60%60) }
 
 func describe(s history.Snapshot) string {
-	text := fmt.Sprintf("snapshot %d (%s, %s)", s.ID, s.Kind, localTime(s.CreatedT))
+	text := fmt.Sprintf("snapshot %d (%s, %s)", s.ID, printable(string(s.Kind)), localTime(s.CreatedT))
 	if s.Name != "" {
 		text += fmt.Sprintf(" %q", s.Name)
 	}

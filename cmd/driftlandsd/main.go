@@ -2,12 +2,15 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/admin"
 	"driftlands/internal/persist"
 	"driftlands/internal/persist/history"
 	"driftlands/internal/worlds"
@@ -38,9 +41,10 @@ func main() {
 
 func newRoot() *cobra.Command {
 	root := group("driftlandsd", "The dedicated server of Driftlands",
-		newServe(), newWorld(), newSnapshot(), newTide(), newConfig(), newHealthcheck(), newVersion())
+		newServe(), newStatus(), newPlayers(), newKick(), newBan(), newUnban(), newGive(), newSay(), newSave(), newStop(), newInvite(),
+		newWorld(), newSnapshot(), newTide(), newConfig(), newHealthcheck(), newVersion(), newMan())
 	root.Long = root.Short + ".\n\nEvery flag that is a setting also has a variable: --data-dir is DRIFTLANDS_DATA_DIR."
-	root.Example = "  driftlandsd serve"
+	root.Example = "  driftlandsd serve\n  driftlandsd status"
 	root.Version, root.SilenceErrors, root.SilenceUsage = version, true, true
 	root.PersistentFlags().String("data-dir", "", "the folder for worlds and settings (default: Driftlands in your data folder)")
 	root.PersistentFlags().String("config-dir", "", "the folder for settings (default: config in the data folder)")
@@ -49,9 +53,21 @@ func newRoot() *cobra.Command {
 	for _, c := range root.Commands() {
 		if c.HasSubCommands() {
 			c.Args, c.RunE = root.Args, root.RunE
+			c.Example = examplesOf(c.Commands())
 		}
 	}
 	return root
+}
+
+// examplesOf returns the first example of each command, and gives one to any that has none.
+func examplesOf(commands []*cobra.Command) string {
+	var lines []string
+	for _, c := range commands {
+		c.Example = cmp.Or(c.Example, "  "+c.CommandPath())
+		first, _, _ := strings.Cut(c.Example, "\n")
+		lines = append(lines, first)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // group makes a command that only holds others. Left to itself, cobra would
@@ -86,8 +102,9 @@ func runs(run func(c *cobra.Command, args []string) error) func(*cobra.Command, 
 func exitCode(err error) int {
 	_, ran := errors.AsType[runError](err)
 	_, badSettings := errors.AsType[settingsError](err)
+	_, mistake := errors.AsType[admin.Mistake](err)
 	switch {
-	case !ran, badSettings, errors.Is(err, worlds.ErrChoice), errors.Is(err, history.ErrChoice):
+	case !ran, badSettings, mistake, errors.Is(err, worlds.ErrChoice), errors.Is(err, history.ErrChoice):
 		return exitUsage
 	case errors.Is(err, persist.ErrVersion):
 		return exitVersion

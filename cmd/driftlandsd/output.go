@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -39,4 +40,14 @@ func printable(text string) string {
 		return strconv.QuoteToGraphic(text)
 	}
 	return text
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:=@+-]+$`)
+
+// shellWord is for a command that the reader may paste.
+func shellWord(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(printable(word), "'", `'\''`) + "'"
 }

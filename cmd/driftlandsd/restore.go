@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -68,34 +68,13 @@ func (j job) snapshotAt(text, worldID string) (history.Snapshot, error) {
 		return history.Snapshot{}, settingsError{err}
 	}
 	_, all, err := j.snapshots()
-	for _, s := range all {
-		if s.WorldID == worldID && s.CreatedT <= t.Unix() {
-			return s, nil
-		}
+	all = slices.DeleteFunc(all, func(s history.Snapshot) bool { return s.WorldID != worldID || s.CreatedT > t.Unix() })
+	if len(all) == 0 {
+		return history.Snapshot{}, cmp.Or(err, fmt.Errorf("%w: none was made by %s", history.ErrChoice, localTime(t.Unix())))
 	}
-	return history.Snapshot{}, cmp.Or(err, fmt.Errorf("%w: none was made by %s", history.ErrChoice, localTime(t.Unix())))
+	// By time and not by id, or one made under a clock that said 1970 would hide all before it.
+	return slices.MaxFunc(all, func(a, b history.Snapshot) int { return cmp.Compare(a.CreatedT, b.CreatedT) }), nil
 }
-
-var agoForm = regexp.MustCompile(`^(?:(\d{1,5})d)?(.*)ago$`)
-
-// parseTime takes no date without a time of day, which could mean either end of it.
-func parseTime(text string, now time.Time) (time.Time, error) {
-	text = strings.TrimSpace(text)
-	if match := agoForm.FindStringSubmatch(strings.ReplaceAll(text, " ", "")); match != nil && match[1]+match[2] != "" {
-		days, _ := strconv.Atoi(match[1])
-		if rest, err := time.ParseDuration(cmp.Or(match[2], "0")); err == nil && rest >= 0 {
-			return now.AddDate(0, 0, -days).Add(-rest), nil
-		}
-	}
-	for _, layout := range []string{"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
-		if t, err := time.ParseInLocation(layout, strings.Replace(strings.ToUpper(text), " ", "T", 1), now.Location()); err == nil {
-			return t, nil
-		}
-	}
-	return now, errors.New(`--at: must be like "10m ago", "2d3h ago", "2026-12-25 18:00" or "2026-12-25T18:00:00+01:00"`)
-}
-
-var plainWord = regexp.MustCompile(`^[\w./:=@+-]+$`)
 
 // restoreCommand can be pasted into a shell, wherever that stands.
 func restoreCommand(s setup, folder persist.Folder, id int64) string {
@@ -104,9 +83,7 @@ func restoreCommand(s setup, folder persist.Folder, id int64) string {
 		words = append(words, "--config-dir", configDir)
 	}
 	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(printable(word), "'", `'\''`) + "'"
-		}
+		words[i] = shellWord(word)
 	}
 	return strings.Join(words, " ")
 }
@@ -115,8 +92,15 @@ func restoreCommand(s setup, folder persist.Folder, id int64) string {
 func withRestoreAdvice(ctx context.Context, problem error, s setup, folder persist.Folder) error {
 	shop := worlds.Workshop{Folder: folder, Loader: s.loader(), Progress: func(string) {}}
 	defer shop.Close()
-	if snapshot, ok := shop.Rescue(ctx); ok {
-		return fmt.Errorf("%w.\nOr go back to %s, from the history:\n  %s", problem, localTime(snapshot.CreatedT), restoreCommand(s, folder, snapshot.ID))
+	snapshot, err := shop.Rescue(ctx)
+	if errors.Is(err, history.ErrNone) {
+		return problem
+	} else if err != nil {
+		return fmt.Errorf("%w.\nThe history is no help: %s", problem, err.Error())
 	}
-	return problem
+	command := restoreCommand(s, folder, snapshot.ID)
+	if snapshot.ConfigVersion != shop.Loader.ConfigVersion {
+		command += " --migrate"
+	}
+	return fmt.Errorf("%w.\nOr go back to %s, from the history:\n  %s", problem, localTime(snapshot.CreatedT), command)
 }

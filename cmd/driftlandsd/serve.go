@@ -5,18 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	stdlog "log"
 	"net"
-	"net/url"
+	"net/http"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"time"
 
+	"github.com/coreos/go-systemd/v22/daemon"
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/admin"
+	"driftlands/internal/config"
 	"driftlands/internal/host"
+	gamenet "driftlands/internal/net"
 	"driftlands/internal/persist"
 	"driftlands/internal/worlds"
 )
@@ -49,24 +53,12 @@ func newServe() *cobra.Command {
 }
 
 func serve(ctx context.Context, s setup, stdout io.Writer, log zerolog.Logger) error {
-	loader := s.loader()
-	if s.Host.World == "" {
-		made, err := dataDir(s.Settings).Create(worlds.Plan{Seed: newSeed(), OnlyFirst: true}, loader)
-		if err != nil {
-			return err
-		}
-		if made.Path != "" {
-			log.Info().Str("path", made.Path).Msg("world created")
-		}
-	}
-	folder, err := s.findWorld()
+	certificate, err := checkServing(s.Host, log)
 	if err != nil {
 		return err
 	}
-	world, err := worlds.Open(folder, loader, string(s.Host.Invite), log)
-	if errors.Is(err, persist.ErrNoWholeSave) {
-		return withRestoreAdvice(ctx, err, s, folder)
-	} else if err != nil {
+	world, err := openWorld(ctx, s, log)
+	if err != nil {
 		return err
 	}
 	defer world.Close()
@@ -76,18 +68,91 @@ func serve(ctx context.Context, s setup, stdout io.Writer, log zerolog.Logger) e
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	defer listener.Close()
+	if certificate != nil {
+		listener = certificate.Secure(listener)
+	}
+	adminListener, err := net.Listen("tcp", string(s.Host.AdminListen))
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --admin-listen", err)
+	}
+	defer adminListener.Close()
+
 	h := host.New(world, s.Settings, version, log)
 	h.History = worlds.NewKeeper(world, s.retention(), version, log)
 	if err := h.Boot(time.Now()); err != nil {
 		return err
 	}
+	office := &admin.Office{World: h, Server: h, Access: world.Access, URL: gameURL(s.Host, listener.Addr().String()), Log: log}
+	closeOffice, err := openOffice(office, adminListener, string(s.Host.AdminToken), world, h.Metrics.Handler())
+	if err != nil {
+		return err
+	}
+	defer closeOffice()
+
 	// Until here a signal may end the process, even on a disk that hangs: every
 	// write so far was atomic, and nobody has played.
 	ctx = untilSignal(ctx)
-	log.Info().Stringer("address", listener.Addr()).Str("version", version).Msg("listening")
+	log.Info().Stringer("address", listener.Addr()).Stringer("adminAddress", adminListener.Addr()).Str("version", version).Msg("listening")
 	// On its own goroutine, because a console with text selected blocks its writers.
-	go fmt.Fprintf(stdout, "Send this link to your friends:\n%s\n", inviteLink(listener.Addr().(*net.TCPAddr), world.Access.StandingInvite()))
+	go fmt.Fprint(stdout, banner(s.Host, office.URL, world.Access.StandingInvite()))
+	go notifySystemd(ctx, h.Healthy)
 	return h.Run(ctx, listener)
+}
+
+// checkServing returns the certificate, if there is to be one.
+func checkServing(settings config.Host, log zerolog.Logger) (certificate *gamenet.Certificate, err error) {
+	if err = settings.CheckServing(); err == nil && settings.TLSCert != "" {
+		certificate, err = gamenet.LoadCertificate(settings.TLSCert, settings.TLSKey, log)
+	}
+	if err != nil {
+		return nil, settingsError{err}
+	}
+	return certificate, nil
+}
+
+func openWorld(ctx context.Context, s setup, log zerolog.Logger) (*worlds.World, error) {
+	loader := s.loader()
+	if s.Host.World == "" {
+		made, err := dataDir(s.Settings).Create(worlds.Plan{Seed: newSeed(), OnlyFirst: true}, loader)
+		if err != nil {
+			return nil, err
+		}
+		if made.Path != "" {
+			log.Info().Str("path", made.Path).Msg("world created")
+		}
+	}
+	folder, err := s.findWorld()
+	if err != nil {
+		return nil, err
+	}
+	world, err := worlds.Open(folder, loader, string(s.Host.Invite), log)
+	if errors.Is(err, persist.ErrNoWholeSave) {
+		err = withRestoreAdvice(ctx, err, s, folder)
+	}
+	return world, err
+}
+
+// openOffice serves the admin API. Its stop lets the answer to a `stop` get out.
+func openOffice(office *admin.Office, listener net.Listener, token string, world *worlds.World, metrics http.Handler) (stop func(), err error) {
+	address := listener.Addr().(*net.TCPAddr)
+	if !address.IP.IsLoopback() {
+		office.Log.Warn().Msg("the admin API is plain HTTP and its metrics need no token, so keep --admin-listen on a network that you trust")
+	}
+	door := admin.NewDoor(address, token)
+	if err := door.Write(world.Folder); err != nil {
+		return nil, err
+	}
+	world.BeforeUnlock = func() { _ = world.Folder.FS.Remove(world.Folder.Path(admin.DoorName)) }
+	server := &http.Server{
+		Handler: admin.Handler(office, door, metrics), ErrorLog: stdlog.New(office.Log, "", 0),
+		ReadHeaderTimeout: 5 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
+	}
+	go func() { _ = server.Serve(listener) }() // it outlasts passing errors, and ends at the stop
+	return func() {
+		ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
+		defer cancel()
+		_ = server.Shutdown(ctx)
+	}, nil
 }
 
 // untilSignal never lets go of the signals, so a second one cannot cut the final flush short.
@@ -100,24 +165,20 @@ func untilSignal(ctx context.Context) context.Context {
 	return ctx
 }
 
-func inviteLink(listening *net.TCPAddr, invite string) string {
-	address := *listening
-	if address.IP.IsUnspecified() {
-		address.IP = lanAddress()
-	}
-	return "http://" + address.String() + "/#invite=" + strings.ReplaceAll(url.QueryEscape(invite), "+", "%20")
-}
-
-// lanAddress returns an IPv4 address of this machine that others might reach.
-func lanAddress() net.IP {
-	interfaces, _ := net.Interfaces()
-	for _, i := range interfaces {
-		addresses, _ := i.Addrs()
-		for _, a := range addresses {
-			if n, ok := a.(*net.IPNet); ok && i.Flags&net.FlagRunning != 0 && n.IP.To4() != nil && n.IP.IsGlobalUnicast() {
-				return n.IP
+// notifySystemd says that the world is ready, and feeds any watchdog while the
+// loop ticks. Without systemd, it does nothing.
+func notifySystemd(ctx context.Context, ticking func() bool) {
+	_, _ = daemon.SdNotify(false, daemon.SdNotifyReady)
+	patience, _ := daemon.SdWatchdogEnabled(false)
+	for feed := time.Tick(patience / 3); ; {
+		select {
+		case <-ctx.Done():
+			_, _ = daemon.SdNotify(false, daemon.SdNotifyStopping)
+			return
+		case <-feed:
+			if ticking() {
+				_, _ = daemon.SdNotify(false, daemon.SdNotifyWatchdog)
 			}
 		}
 	}
-	return net.IPv4(127, 0, 0, 1)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -28,6 +29,14 @@ var hostFlags = []struct{ name, key, usage string }{
 	{"stop-timeout", "stopTimeout", "the `time` that a stop waits for the final flush (default 8s)"},
 	{"log-format", "logFormat", "console or json (default: console on a terminal)"},
 	{"log-level", "logLevel", "debug, info, warn or error (default info)"},
+	{"public-url", "publicUrl", "the `URL` at which friends reach the game, for links (default: this machine's address)"},
+	{"tls-cert", "tlsCert", "a PEM `file` with the certificate chain, to serve HTTPS; it is reloaded when it changes"},
+	{"tls-key", "tlsKey", "a PEM `file` with that certificate's key"},
+	{"trusted-proxies", "trustedProxies", "the `addresses` or ranges, with commas, whose X-Forwarded-For is believed (default: none)"},
+	{"admin-listen", "adminListen", "the `address` of the admin API and the metrics (default: a free port on 127.0.0.1)"},
+	{"admin-token", "adminToken", "the admin API's `token`, at least 16 characters (default: made up at each start)"},
+	{"webhook", "webhook", "a `URL` to tell of joins, leaves, starts, stops and trouble with saving"},
+	{"webhook-format", "webhookFormat", "discord, slack or json (default: by the URL's host)"},
 }
 
 // addHostFlags adds the named flags, or with no names all of them.
@@ -43,7 +52,7 @@ func addHostFlags(c *cobra.Command, names ...string) {
 func given(c *cobra.Command, name string) (value, source string) {
 	if f := c.Flags().Lookup(name); f != nil && f.Changed {
 		if list, err := c.Flags().GetStringArray(name); err == nil {
-			return strings.Join(list, string(os.PathListSeparator)), "--" + name
+			return strings.Join(list, config.ListSeparator), "--" + name
 		}
 		return f.Value.String(), "--" + name
 	}
@@ -86,6 +95,11 @@ func loadSetup(c *cobra.Command) (setup, error) {
 	if err != nil {
 		return setup{}, err
 	}
+	if c.Annotations["content"] == "unused" {
+		settings.Content = config.Defaults().Content
+	} else if err := settings.ReadPacks(); err != nil {
+		return setup{}, settingsError{err}
+	}
 	loaded, err := content.Load(settings.Content, settings.Packs...)
 	if err != nil {
 		return setup{}, settingsError{err}
@@ -105,5 +119,8 @@ func dataDir(s config.Settings) worlds.DataDir {
 
 func (s setup) findWorld() (persist.Folder, error) {
 	entry, err := dataDir(s.Settings).Find(s.Host.World)
+	if err != nil {
+		err = fmt.Errorf("%w%s", err, config.ServiceHint())
+	}
 	return persist.Folder{FS: disk.OS{}, Dir: entry.Path}, err
 }

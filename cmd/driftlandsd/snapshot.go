@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"driftlands/internal/disk"
 	"driftlands/internal/game"
 	"driftlands/internal/persist/history"
 	"driftlands/internal/worlds"
@@ -59,7 +58,7 @@ func (j job) snapshots() (*history.History, []history.Snapshot, error) {
 
 func newSnapshotList() *cobra.Command {
 	c := &cobra.Command{Use: "list", Short: "List the snapshots, newest first", Example: "  driftlandsd snapshot list"}
-	return onWorld(c, func(j job) error {
+	return onWorld(withoutContent(c), func(j job) error {
 		_, all, err := j.snapshots()
 		if err != nil {
 			return err
@@ -79,7 +78,7 @@ func newSnapshotList() *cobra.Command {
 
 func newSnapshotVerify() *cobra.Command {
 	c := &cobra.Command{Use: "verify [ID]", Short: "Check the checksums of every snapshot, or of one", Example: "  driftlandsd snapshot verify", Args: cobra.MaximumNArgs(1)}
-	return onWorld(c, func(j job) error {
+	return onWorld(withoutContent(c), func(j job) error {
 		h, all, err := j.snapshots()
 		if err == nil && len(j.args) == 1 {
 			all = make([]history.Snapshot, 1)
@@ -115,6 +114,9 @@ func newSnapshotDiff() *cobra.Command {
 		Example: "  driftlandsd snapshot diff 41\n  driftlandsd snapshot diff before-the-party 57", Args: cobra.RangeArgs(1, 2),
 	}
 	return onWorld(c, func(j job) error {
+		if j.args[0] == "" {
+			return settingsError{errors.New("ID cannot be empty")}
+		}
 		var sides [2]*game.Game
 		for i, choice := range append(j.args, "")[:2] {
 			loaded, err := j.loadSnapshotOr(choice)
@@ -131,7 +133,7 @@ func newSnapshotDiff() *cobra.Command {
 func newSnapshotPin(verb string, pinned bool) *cobra.Command {
 	short := map[bool]string{true: "Keep a snapshot from being pruned", false: "Let a snapshot be pruned again, unless it is a manual one"}[pinned]
 	c := &cobra.Command{Use: verb + " ID", Short: short, Example: "  driftlandsd snapshot " + verb + " 41", Args: cobra.ExactArgs(1)}
-	return onWorld(c, func(j job) error {
+	return onWorld(withoutContent(c), func(j job) error {
 		h, s, err := j.snapshot(j.args[0])
 		if err == nil {
 			s.Pinned, err = pinned, h.Pin(j.ctx, s.ID, pinned)
@@ -145,7 +147,7 @@ func newSnapshotPin(verb string, pinned bool) *cobra.Command {
 
 func newSnapshotDelete() *cobra.Command {
 	c := &cobra.Command{Use: "delete ID", Short: "Delete a snapshot for good", Example: "  driftlandsd snapshot delete 41", Args: cobra.ExactArgs(1)}
-	return onWorld(destructive(c), func(j job) error {
+	return onWorld(withoutContent(destructive(c)), func(j job) error {
 		h, s, err := j.snapshot(j.args[0])
 		if err != nil {
 			return err
@@ -166,7 +168,7 @@ func newSnapshotDelete() *cobra.Command {
 func newSnapshotExport() *cobra.Command {
 	c := &cobra.Command{Use: "export ID -o FILE", Short: "Write a snapshot out as a save file", Example: "  driftlandsd snapshot export 41 -o friday.json", Args: cobra.ExactArgs(1)}
 	path := outputFlag(c)
-	return onWorld(destructive(c), func(j job) error {
+	return onWorld(withoutContent(destructive(c)), func(j job) error {
 		h, s, err := j.snapshot(j.args[0])
 		if err != nil {
 			return err
@@ -175,30 +177,14 @@ func newSnapshotExport() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if _, err := os.Stat(*path); err == nil {
+		if isInAWorld(*path, j.Folder.Dir) {
+			return settingsError{errors.New("--output: " + printable(filepath.Dir(*path)) + " is a world's folder, and only a restore may put a save there")}
+		}
+		if info, err := os.Stat(*path); err == nil && info.Mode().IsRegular() {
 			if err := j.confirm("Replace " + printable(*path) + "?"); err != nil {
 				return err
 			}
 		}
 		return j.writeOutput(*path, text)
 	})
-}
-
-func outputFlag(c *cobra.Command) *string {
-	path := c.Flags().StringP("output", "o", "", "the `file` to write")
-	_ = c.MarkFlagRequired("output") // it has just been added
-	return path
-}
-
-// writeOutput keeps away from the files that a server may be using.
-func (j job) writeOutput(path string, data []byte) error {
-	target, targetErr := os.Stat(path)
-	parent, _ := os.Stat(filepath.Dir(path))
-	if world, _ := os.Stat(j.Folder.Dir); targetErr == nil && (os.SameFile(parent, world) || !target.Mode().IsRegular()) {
-		return settingsError{errors.New("--output: " + printable(path) + " is one of the world's own files, or no plain file")}
-	}
-	if err := disk.Replace(disk.OS{}, path, data, 0o644); err != nil {
-		return disk.Explain(err)
-	}
-	return report(j.cmd, map[string]string{"path": path}, func(w io.Writer) { fmt.Fprintf(w, "Wrote %s\n", printable(path)) })
 }

@@ -35,7 +35,11 @@ func newWorldCopy() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return report(c, entry, func(w io.Writer) {
+		result := struct {
+			worlds.Entry
+			HasHistory bool `json:"hasHistory"`
+		}{entry, history.Size(entry.Path) > 0}
+		return report(c, result, func(w io.Writer) {
 			fmt.Fprintf(w, "Copied the world %q to %s\n", entry.WorldName, printable(entry.Path))
 			if j.setup.ConfigDir != "" || len(j.setup.Packs) > 0 {
 				fmt.Fprintln(w, "Your settings and packs were not copied. To serve it from there, bring them along.")

@@ -10,7 +10,8 @@ import (
 	"driftlands/internal/protocol"
 )
 
-const version = "0.1.0"
+// version is stamped by scripts/package.
+var version = "0.1.0"
 
 func newVersion() *cobra.Command {
 	c := &cobra.Command{

@@ -3,14 +3,10 @@
 package access
 
 import (
-	"cmp"
-	"crypto/rand"
-	"crypto/sha256"
-	"crypto/subtle"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 	"sync"
 	"time"
 
@@ -28,33 +24,36 @@ const FileName = "access.json"
 
 const (
 	formatVersion = 1
-	maxFileBytes  = 16 << 20
-	// maxRecords bounds the file. Anyone past it still gets in by the invite.
-	maxRecords = 8192
-
-	guessBurst = 20
-	joinBurst  = 11 // the first join and ten more
+	maxFileBytes  = 64 << 20
 )
 
-var (
-	// ErrNotInvited turns away a stranger.
-	ErrNotInvited = errors.New("not invited")
-	// ErrTooFast turns away someone who may try again later.
-	ErrTooFast = errors.New("too many attempts")
-)
+// ErrNotSaved marks a change that holds for now, but would not outlive a restart.
+var ErrNotSaved = errors.New("the access list could not be written")
 
 type file struct {
 	AccessFormatVersion int64             `json:"accessFormatVersion" min:"1" max:"1"`
 	StandingInvite      string            `json:"standingInvite"`
-	Players             map[string]record `json:"players"`
+	Invites             map[string]Terms  `json:"invites"` // by code
+	Players             map[string]Record `json:"players"` // by key
+	Tokens              map[string]tie    `json:"tokens"`  // by KeyOf; any other token stands for that key
 }
 
-type record struct {
-	Invite    string `json:"invite"`
-	AdmittedT int64  `json:"admittedT"`
+// A Record is what the list knows of a player.
+type Record struct {
+	Invite    string `json:"invite,omitzero"` // the code that let them in
+	AdmittedT int64  `json:"admittedT,omitzero"`
+	Banned    bool   `json:"banned,omitzero"`
+	// Name is theirs at the time of a ban, as a restore may take them out of the save.
+	Name string `json:"name,omitzero"`
 }
 
-// A List is one world's access list.
+type tie struct {
+	Player  string `json:"player"`
+	Retired bool   `json:"retired,omitzero"`
+}
+
+// A List is one world's access list. A change is in force at once, and is
+// confirmed only when it is on disk.
 type List struct {
 	fs   disk.FS
 	path string
@@ -63,31 +62,35 @@ type List struct {
 	mu      sync.Mutex // never held while writing, so known players wait for no disk
 	file    file
 	unsaved bool
+	pending map[string]bool // tokens that have spent a counted invite, which is not on disk yet
 	guesses *rate.Limiter
 	joins   map[string]*rate.Limiter
 
 	writing sync.Mutex
 }
 
-// Open reads or begins the list at path. A standingInvite other than "" replaces the stored one.
-func Open(fsys disk.FS, path, standingInvite string, log zerolog.Logger) (*List, error) {
-	l := &List{fs: fsys, path: path, log: log, guesses: rate.NewLimiter(1, guessBurst), joins: map[string]*rate.Limiter{}}
+// Read returns the list at path, or an empty one. It writes nothing.
+func Read(fsys disk.FS, path string, log zerolog.Logger) (*List, error) {
+	l := &List{fs: fsys, path: path, log: log, pending: map[string]bool{}, guesses: rate.NewLimiter(1, guessBurst), joins: map[string]*rate.Limiter{}}
 	raw, err := fsys.ReadFile(path, maxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		l.file = file{AccessFormatVersion: formatVersion, Players: map[string]record{}}
+		l.file = file{formatVersion, "", map[string]Terms{}, map[string]Record{}, map[string]tie{}}
 	} else if err != nil {
 		return nil, fmt.Errorf("reading the access list: %w", disk.Explain(err))
 	} else if err := l.decode(raw); err != nil {
 		return nil, err
 	}
-	// 16 digits of base 32 are 80 bits.
-	if invite := cmp.Or(standingInvite, l.file.StandingInvite, rand.Text()[:16]); invite != l.file.StandingInvite {
-		l.file.StandingInvite, l.unsaved = invite, true
-	}
-	if err := l.save(); err != nil {
-		return nil, fmt.Errorf("writing the access list: %w", err)
-	}
 	return l, nil
+}
+
+// Open is Read for a server, which has a standing invite. One other than "" replaces the stored one.
+func Open(fsys disk.FS, path, standingInvite string, log zerolog.Logger) (*List, error) {
+	l, err := Read(fsys, path, log)
+	if err != nil {
+		return nil, err
+	}
+	l.stand(standingInvite, time.Now())
+	return l, l.save()
 }
 
 func (l *List) decode(raw []byte) error {
@@ -102,7 +105,10 @@ func (l *List) decode(raw []byte) error {
 		return fmt.Errorf("%s has accessFormatVersion %d and this server has %d; run the newer driftlandsd that wrote it", l.path, versioned.Version, formatVersion)
 	}
 	if err := f.Decode(&l.file); err != nil {
-		return fmt.Errorf("%w. Mend the file, or move it away to begin a new list with a new invite; everyone who has played can still join", err)
+		// The place is named by its line alone, because the keys on the way to it may be invites.
+		place, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), l.path), ":")
+		return fmt.Errorf("%s%s is damaged, and going on without it would forget the bans. Mend it, or move it away to begin afresh: "+
+			"everyone in the world can then join, but bans, invites and relinked tokens are gone", l.path, place)
 	}
 	return nil
 }
@@ -114,60 +120,22 @@ func IsDamaged(fsys disk.FS, path string) bool {
 	return err == nil && !jsontext.Value(f.Text).IsValid()
 }
 
-// StandingInvite returns the code that lets anyone in.
-func (l *List) StandingInvite() string {
+// change returns once what edit has done is on disk. An edit that fails must have done nothing.
+func (l *List) change(edit func() error) error {
 	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.file.StandingInvite
+	err := edit()
+	l.unsaved = l.unsaved || err == nil
+	l.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	if err := l.save(); err != nil {
+		return fmt.Errorf("%w. The change is not safe from a restart, so run this again once that is mended", err)
+	}
+	return nil
 }
 
-// KeyOf returns the key of the player whom a token stands for.
-func KeyOf(token string) string {
-	sum := sha256.Sum256([]byte(token))
-	return hex.EncodeToString(sum[:16])
-}
-
-// Admit lets a player in, or says why not. One who hasPlayed needs no invite.
-// A newcomer is on disk before Admit returns, unless the disk is failing: then
-// play goes on, and their invite will work again anyway.
-func (l *List) Admit(key, invite string, hasPlayed bool, now time.Time) error {
-	isNew, err := l.decide(key, invite, hasPlayed, now)
-	if isNew {
-		if err := l.save(); err != nil {
-			l.log.Error().Err(err).Str("player", key).Msg("a new player is not in the access list yet")
-		}
-	}
-	return err
-}
-
-func (l *List) decide(key, invite string, hasPlayed bool, now time.Time) (isNew bool, err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if _, admitted := l.file.Players[key]; !admitted && !hasPlayed {
-		if l.guesses.TokensAt(now) < 1 {
-			return false, ErrTooFast
-		}
-		if subtle.ConstantTimeCompare([]byte(invite), []byte(l.file.StandingInvite)) == 0 {
-			l.guesses.AllowN(now, 1)
-			return false, ErrNotInvited
-		}
-		if isNew = len(l.file.Players) < maxRecords; isNew {
-			l.file.Players[key], l.unsaved = record{invite, now.Unix()}, true
-		}
-	}
-	if l.joins[key] == nil {
-		if len(l.joins) >= maxRecords {
-			clear(l.joins)
-		}
-		l.joins[key] = rate.NewLimiter(1, joinBurst)
-	}
-	if !l.joins[key].AllowN(now, 1) {
-		return isNew, ErrTooFast
-	}
-	return isNew, nil
-}
-
-// save writes the list if it has changed. Newcomers who arrive during one write share the next.
+// save writes the list if it has changed. Changes made during one write share the next.
 func (l *List) save() error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
@@ -175,13 +143,13 @@ func (l *List) save() error {
 	if text == nil {
 		return nil
 	}
-	err := disk.Replace(l.fs, l.path, text, 0o600)
-	if err != nil {
+	if err := disk.Replace(l.fs, l.path, text, 0o600); err != nil {
 		l.mu.Lock()
+		defer l.mu.Unlock()
 		l.unsaved = true
-		l.mu.Unlock()
+		return fmt.Errorf("%w: %w", ErrNotSaved, disk.Explain(err))
 	}
-	return disk.Explain(err)
+	return nil
 }
 
 func (l *List) takeUnsaved() []byte {

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"strings"
@@ -25,6 +26,11 @@ func open(t *testing.T, fsys disk.FS, invite string) *List {
 	return l
 }
 
+func admit(l *List, token, invite string, hasPlayed bool, at time.Time) error {
+	_, err := l.Admit(token, invite, func(string) bool { return hasPlayed }, at)
+	return err
+}
+
 func want(t *testing.T, got, want error) {
 	t.Helper()
 	if !errors.Is(got, want) {
@@ -42,45 +48,45 @@ func TestTheInviteIsMadeOnceAndAnAdmissionOutlivesIt(t *testing.T) {
 	d := disktest.New()
 	invite := open(t, d, "").StandingInvite()
 	l := open(t, d, "")
-	want(t, l.Admit("ada", "", false, now), ErrNotInvited)
-	want(t, l.Admit("ada", invite, false, now), nil)
+	want(t, admit(l, "ada", "", false, now), ErrNotInvited)
+	want(t, admit(l, "ada", invite, false, now), nil)
 
 	open(t, d, "another-code")
 	l = open(t, d, "")
-	want(t, l.Admit("ada", "", false, now), nil)
-	want(t, l.Admit("bo", invite, false, now), ErrNotInvited)
-	want(t, l.Admit("bo", "another-code", false, now), nil)
-	want(t, l.Admit("cy", "", true, now), nil)
+	want(t, admit(l, "ada", "", false, now), nil)
+	want(t, admit(l, "bo", invite, false, now), ErrNotInvited)
+	want(t, admit(l, "bo", "another-code", false, now), nil)
+	want(t, admit(l, "cy", "", true, now), nil)
 }
 
 func TestGuessingShutsOutNewcomersForAWhileAndNobodyElse(t *testing.T) {
 	l := open(t, disktest.New(), "the-invite")
-	want(t, l.Admit("ada", "the-invite", false, now), nil)
+	want(t, admit(l, "ada", "the-invite", false, now), nil)
 	for range guessBurst {
-		want(t, l.Admit("eve", "a-guess", false, now), ErrNotInvited)
+		want(t, admit(l, "eve", "a-guess", false, now), ErrNotInvited)
 	}
-	want(t, l.Admit("bo", "the-invite", false, now), ErrTooFast)
-	want(t, l.Admit("ada", "", false, now), nil)
-	want(t, l.Admit("bo", "the-invite", false, now.Add(time.Second)), nil)
+	want(t, admit(l, "bo", "the-invite", false, now), ErrTooFast)
+	want(t, admit(l, "ada", "", false, now), nil)
+	want(t, admit(l, "bo", "the-invite", false, now.Add(time.Second)), nil)
 }
 
 func TestOnePlayerMayRejoinTenTimesInABurst(t *testing.T) {
 	l := open(t, disktest.New(), "")
 	for range 1 + 10 {
-		want(t, l.Admit("ada", "", true, now), nil)
+		want(t, admit(l, "ada", "", true, now), nil)
 	}
-	want(t, l.Admit("ada", "", true, now), ErrTooFast)
-	want(t, l.Admit("bo", "", true, now), nil)
+	want(t, admit(l, "ada", "", true, now), ErrTooFast)
+	want(t, admit(l, "bo", "", true, now), nil)
 }
 
 func TestAFullDiskKeepsNoFriendOut(t *testing.T) {
 	d := disktest.New()
 	l := open(t, d, "the-invite")
 	d.Intercept(func(disktest.Op) error { return syscall.ENOSPC })
-	want(t, l.Admit("ada", "the-invite", false, now), nil)
+	want(t, admit(l, "ada", "the-invite", false, now), nil)
 	d.Intercept(nil)
-	want(t, l.Admit("bo", "the-invite", false, now), nil)
-	want(t, open(t, d, "").Admit("ada", "", false, now), nil)
+	want(t, admit(l, "bo", "the-invite", false, now), nil)
+	want(t, admit(open(t, d, ""), "ada", "", false, now), nil)
 }
 
 func TestFormatOneOpensAndADamagedListIsRefused(t *testing.T) {
@@ -89,11 +95,19 @@ func TestFormatOneOpensAndADamagedListIsRefused(t *testing.T) {
 	d := disktest.New()
 	want(t, disk.Replace(d, "/access.json", text, 0o600), nil)
 	l := open(t, d, "")
-	want(t, l.Admit(KeyOf("fixture-token-of-mira-0001"), "", false, now), nil)
-	want(t, l.Admit("bo", "FIXTUREINVITE234", false, now), nil)
+	want(t, admit(l, "fixture-token-of-mira-0001", "", false, now), nil)
+	want(t, admit(l, "bo", "FIXTUREINVITE234", false, now), nil)
+	want(t, admit(l, "fixture-token-of-mira-0002", "", true, now), ErrNotInvited)
+	want(t, admit(l, "fixture-token-of-tove-0001", "", true, now), ErrBanned)
+	want(t, admit(l, "cy", "FIXTUREREVOKED23", false, now), ErrNotInvited)
+	wantPlayer(t, l, "fixture-token-of-mira-0003", "", KeyOf("fixture-token-of-mira-0001"))
 
 	want(t, disk.Replace(d, "/access.json", text[:40], 0o600), nil)
 	if _, err := Open(d, "/access.json", "", zerolog.Nop()); err == nil || !strings.Contains(err.Error(), "access.json, line 3") {
+		t.Error(err)
+	}
+	want(t, disk.Replace(d, "/access.json", bytes.Replace(text, []byte(`"id": 1`), []byte(`"id": null`), 1), 0o600), nil)
+	if _, err := Open(d, "/access.json", "", zerolog.Nop()); err == nil || strings.Contains(err.Error(), "FIXTURE") || !strings.Contains(err.Error(), "afresh") {
 		t.Error(err)
 	}
 	want(t, disk.Replace(d, "/access.json", []byte(`{"bans":[],"accessFormatVersion":2}`), 0o600), nil)

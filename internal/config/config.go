@@ -32,7 +32,7 @@ type Settings struct {
 	Tide      tide.Settings `json:"tide"`
 	// Content is the files of the content folder by base name, not yet decoded.
 	Content map[string]jsonfile.File `json:"-"`
-	// Packs are likewise the files of each folder in Host.Pack.
+	// Packs are likewise the files of each folder in Host.Pack, after ReadPacks.
 	Packs []map[string]jsonfile.File `json:"-"`
 }
 
@@ -72,7 +72,7 @@ func Load(configDir string, overrides []Override) (Settings, error) {
 		s.ConfigDir = filepath.Join(s.Host.DataDir, "config")
 		if _, err := os.Lstat(s.ConfigDir); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 			s.ConfigDir = ""
-			return s, s.readPacks()
+			return s, nil
 		}
 	}
 	if err := s.overlay(os.DirFS(s.ConfigDir), s.ConfigDir); err != nil {
@@ -80,13 +80,12 @@ func Load(configDir string, overrides []Override) (Settings, error) {
 	}
 	// Paths in host.json must not depend on where the daemon starts.
 	s.Host.DataDir = within(s.ConfigDir, s.Host.DataDir)
+	s.Host.TLSCert, s.Host.TLSKey = within(s.ConfigDir, s.Host.TLSCert), within(s.ConfigDir, s.Host.TLSKey)
 	for i, dir := range s.Host.Pack {
 		s.Host.Pack[i] = within(s.ConfigDir, dir)
 	}
-	if err := s.override(overrides); err != nil {
-		return s, err
-	}
-	return s, s.readPacks()
+	err := s.override(overrides)
+	return s, err
 }
 
 func within(dir, path string) string {

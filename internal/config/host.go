@@ -3,14 +3,11 @@ package config
 import (
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"driftlands/internal/jsonfile"
@@ -27,7 +24,19 @@ type Host struct {
 	StopTimeout Duration  `json:"stopTimeout"`
 	LogFormat   LogFormat `json:"logFormat,omitzero"`
 	LogLevel    LogLevel  `json:"logLevel"`
+
+	PublicURL      PublicURL     `json:"publicUrl,omitzero"`
+	TLSCert        string        `json:"tlsCert,omitzero"`
+	TLSKey         string        `json:"tlsKey,omitzero"`
+	TrustedProxies []Network     `json:"trustedProxies,omitzero"`
+	AdminListen    Address       `json:"adminListen"`
+	AdminToken     Token         `json:"adminToken,omitzero"`
+	Webhook        WebhookURL    `json:"webhook,omitzero"`
+	WebhookFormat  WebhookFormat `json:"webhookFormat,omitzero"`
 }
+
+// ListSeparator joins the values of a repeated flag. No argument can hold it.
+const ListSeparator = "\x00"
 
 // An Override is a setting of Host from a flag or the environment.
 type Override struct {
@@ -44,8 +53,12 @@ func (h *Host) apply(o Override) error {
 	var value any = o.Value
 	if n, err := strconv.ParseInt(o.Value, 10, 64); err == nil && o.Key == "maxPlayers" {
 		value = n
+	} else if o.Key == "pack" && o.Source == "--pack" && o.Value != "" {
+		value = strings.Split(o.Value, ListSeparator)
 	} else if o.Key == "pack" {
 		value = filepath.SplitList(o.Value)
+	} else if o.Key == "trustedProxies" {
+		value = strings.Fields(strings.ReplaceAll(o.Value, ",", " "))
 	}
 	if err := jsonfile.Overlay(jsonfile.Encode(map[string]any{o.Key: value}), h); err != nil {
 		return errors.New(o.Source + strings.TrimPrefix(err.Error(), o.Key))
@@ -53,71 +66,40 @@ func (h *Host) apply(o Override) error {
 	return nil
 }
 
-// An Address is host:port, where the host may be left out.
-type Address string
-
-// Check implements jsonfile.Checker.
-func (a Address) Check() error {
-	_, port, splitErr := net.SplitHostPort(string(a))
-	if _, err := strconv.ParseUint(port, 10, 16); err != nil || splitErr != nil {
-		return errors.New(`must be an address like ":7780" or "127.0.0.1:7780", with a port from 0 to 65535`)
+// CheckServing finds the settings that are fine by themselves, but not together.
+func (h Host) CheckServing() error {
+	if (h.TLSCert == "") != (h.TLSKey == "") {
+		return errors.New("--tls-cert and --tls-key go together")
+	}
+	if port := h.Listen.Port(); port != 0 && port == h.AdminListen.Port() {
+		return errors.New("--admin-listen: must not be the game's port")
 	}
 	return nil
 }
 
-// An Invite is the standing invite, or "" for the one that the world has.
-type Invite string
+// serviceDataDir is where the Debian package keeps its worlds.
+var serviceDataDir = "/var/lib/driftlands"
 
-// Check implements jsonfile.Checker.
-func (i Invite) Check() error {
-	if n := utf8.RuneCountInString(string(i)); n != 0 && n < 8 || n > 128 {
-		return errors.New("must have 8 to 128 characters")
-	}
-	return nil
-}
-
-// A Duration is written like 8s or 1m30s.
-type Duration string
-
-// Value returns a duration that has been checked.
-func (d Duration) Value() time.Duration {
-	value, _ := time.ParseDuration(string(d))
-	return value
-}
-
-// Check implements jsonfile.Checker.
-func (d Duration) Check() error {
-	if d.Value() <= 0 {
-		return errors.New(`must be a time above zero, like "8s" or "1m30s"`)
-	}
-	return nil
-}
-
-// A LogFormat of "" is console on a terminal, and json elsewhere.
-type LogFormat string
-
-// Check implements jsonfile.Checker.
-func (f LogFormat) Check() error {
-	if f == "" {
-		return nil
-	}
-	return oneOf(string(f), "console", "json")
-}
-
-// A LogLevel is the least that is logged.
-type LogLevel string
-
-// Check implements jsonfile.Checker.
-func (l LogLevel) Check() error { return oneOf(string(l), "debug", "info", "warn", "error") }
-
-func oneOf(value string, allowed ...string) error {
-	if !slices.Contains(allowed, value) {
-		return errors.New("must be one of " + strings.Join(allowed, ", "))
-	}
-	return nil
-}
-
+// defaultDataDir is the user's own. For one who has none, it is the service's, if they can open that.
 func defaultDataDir() (string, error) {
+	own, err := userDataDir()
+	if _, missing := os.Stat(own); missing != nil && runtime.GOOS == "linux" {
+		if _, err := os.ReadDir(serviceDataDir); err == nil {
+			return serviceDataDir, nil
+		}
+	}
+	return own, err
+}
+
+// ServiceHint is advice for a user who found no world, and may be looking for the service's.
+func ServiceHint() string {
+	if _, err := os.ReadDir(serviceDataDir); errors.Is(err, os.ErrPermission) {
+		return ". For the service's world, use sudo"
+	}
+	return ""
+}
+
+func userDataDir() (string, error) {
 	var base string
 	var err error
 	switch xdg := os.Getenv("XDG_DATA_HOME"); {

@@ -12,8 +12,8 @@ import (
 
 var packFiles = []string{"pack.json", "items.json", "nodes.json", "recipes.json", "structures.json", "enemies.json", "lands.json"}
 
-// readPacks reads the folders that were named, or else those in the data folder's packs.
-func (s *Settings) readPacks() error {
+// ReadPacks reads the folders that were named, or else those in the data folder's packs.
+func (s *Settings) ReadPacks() error {
 	if s.Host.Pack == nil {
 		parent := filepath.Join(s.Host.DataDir, "packs")
 		entries, err := os.ReadDir(parent)

@@ -39,6 +39,7 @@ func (OS) List(dir string) ([]Entry, error) {
 
 // Create implements FS.
 func (OS) Create(path string, perm fs.FileMode) (File, error) {
+	defer Inherit(path)
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 }
 
@@ -49,7 +50,13 @@ func (OS) Link(oldPath, newPath string) error { return os.Link(oldPath, newPath)
 func (OS) Remove(path string) error { return os.RemoveAll(path) }
 
 // Mkdir implements FS.
-func (OS) Mkdir(dir string) error { return os.Mkdir(dir, 0o755) }
+func (OS) Mkdir(dir string) error {
+	err := os.Mkdir(dir, 0o755)
+	if err == nil {
+		Inherit(dir)
+	}
+	return err
+}
 
 // Lock implements FS. The lock follows the file and not its name, so a lock
 // file must never be renamed or deleted.
@@ -58,6 +65,7 @@ func (OS) Lock(path string) (io.Closer, error) {
 	if err != nil {
 		return nil, err
 	}
+	Inherit(path)
 	if err := lock(file); err != nil {
 		_ = file.Close()
 		return nil, &fs.PathError{Op: "lock", Path: path, Err: err}

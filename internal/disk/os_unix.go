@@ -5,6 +5,7 @@ package disk
 import (
 	"errors"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/sys/unix"
 )
@@ -23,6 +24,15 @@ func (OS) SyncDir(dir string) error {
 		err = nil // some network mounts cannot sync a folder
 	}
 	return errors.Join(err, folder.Close())
+}
+
+// Inherit hands what root has made to the owner of its folder. Otherwise one
+// command under sudo would leave the service with files that it cannot use.
+func Inherit(path string) {
+	var folder unix.Stat_t
+	if os.Geteuid() == 0 && unix.Stat(filepath.Dir(path), &folder) == nil && folder.Uid != 0 {
+		_ = os.Lchown(path, int(folder.Uid), int(folder.Gid)) // some file systems have no owners
+	}
 }
 
 // FreeBytes returns how much this process could still write to the disk of dir.

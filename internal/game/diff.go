@@ -87,7 +87,7 @@ func plural(name string, n int) string {
 
 func itemChanges(before, after *Game) (lines []string) {
 	changes := map[string]map[string]int64{} // by holding and item
-	names := map[string]string{}
+	names, isGear := map[string]string{}, map[string]bool{}
 	for i, g := range []*Game{before, after} {
 		for _, h := range g.holdings() {
 			if names[h.key] = h.name; changes[h.key] == nil {
@@ -95,12 +95,16 @@ func itemChanges(before, after *Game) (lines []string) {
 			}
 			for _, one := range h.stacks {
 				changes[h.key][g.itemName(one.ItemID)] += int64(2*i-1) * one.Count
+				isGear[g.itemName(one.ItemID)] = one.Tag != ""
 			}
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(changes)) {
 		var parts []string
 		for item, n := range content.Sorted(changes[key]) {
+			if isGear[item] { // other items may have no plural, like wood
+				item = plural(item, int(max(n, -n)))
+			}
 			if n > 0 {
 				parts = append(parts, fmt.Sprintf("%d %s more", n, item))
 			} else if n < 0 {

@@ -86,6 +86,9 @@ func New(options Options) *Game {
 // Tables returns the state, for the caller to commit after every Step.
 func (g *Game) Tables() *table.Set { return &g.tables }
 
+// Online returns how many players are connected.
+func (g *Game) Online() int { return len(g.roster.online) }
+
 // Stop is the action that ends the last drain. Everyone halts and is saved
 // where they stand, and later drains change nothing.
 type Stop struct{}
@@ -131,13 +134,31 @@ func (g *Game) apply(input protocol.Input) {
 		}
 	case protocol.Result:
 		if p != nil {
-			g.reply(input, action)
+			g.answer(input, action)
 		}
+	case Order:
+		g.reply(input, action.carryOut(g))
 	case command:
 		if p != nil {
-			g.reply(input, g.run(action, p))
+			g.answer(input, g.run(action, p))
 		}
 	}
+}
+
+func (g *Game) answer(command protocol.Input, result protocol.Result) {
+	if result.OK {
+		g.outcome.Succeeded++
+	} else {
+		g.outcome.Refused = append(g.outcome.Refused, result.Error)
+	}
+	g.reply(command, result)
+}
+
+// lose tells the log, and no client, of something that is gone for good.
+func (g *Game) lose(p *player, loss protocol.Loss) {
+	row, _ := g.players.Get(p.key)
+	loss.Player, loss.Name = string(p.key), string(row.Name)
+	g.outcome.Losses = append(g.outcome.Losses, loss)
 }
 
 func (g *Game) reply(to protocol.Input, result protocol.Result) {

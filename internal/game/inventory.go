@@ -99,6 +99,7 @@ func (c *discard) run(g *Game, p *player) protocol.Result {
 
 	g.carries.Put(p.key, carry)
 	g.gear.Delete(items.Tag)
+	g.lose(p, protocol.Loss{How: "discarded", What: string(items.ItemID), Instance: string(items.Tag), Count: items.Count})
 	return done
 }
 

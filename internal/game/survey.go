@@ -53,6 +53,53 @@ func (g *Game) Residents() (residents []Resident) {
 	return residents
 }
 
+// A Person is a player as a view shows them.
+type Person struct {
+	Key    string `json:"key"`
+	Name   string `json:"name"`
+	Online bool   `json:"online"`
+}
+
+// PeopleIn lists the players in a view.
+func PeopleIn(view table.View) (people []Person) {
+	for row := range view.Table("sessionActors").All() {
+		var session sessionRow
+		_ = jsonfile.Decode(row.JSON, &session) // it was encoded from one
+		people = append(people, Person{row.Key, NameIn(view, row.Key), session.Connected})
+	}
+	return people
+}
+
+// SameName reports whether two players could not have these names at once.
+func SameName(a, b string) bool { return playerName(a).fold() == playerName(b).fold() }
+
+// A Berth is the land at a pier, or if there is none the next one.
+type Berth struct {
+	Socket     int64      `json:"socket"`
+	TemplateID content.ID `json:"templateId"`
+	Name       string     `json:"name"`
+	Docked     bool       `json:"docked"`
+	ArrivesT   int64      `json:"arrivesT,omitzero"`
+	DepartsT   int64      `json:"departsT,omitzero"`
+}
+
+// BerthsIn reads only the view and the content, so it works on any goroutine.
+func (g *Game) BerthsIn(view table.View) (berths []Berth) {
+	for row := range view.Table("upcoming").All() {
+		var next upcomingRow
+		_ = jsonfile.Decode(row.JSON, &next)
+		b := Berth{Socket: int64(len(berths)), TemplateID: next.TemplateID, ArrivesT: next.ArrivesT}
+		if row, docked := view.Table("lands").Get(row.Key); docked {
+			var here landRow
+			_ = jsonfile.Decode(row.JSON, &here)
+			b = Berth{Socket: b.Socket, TemplateID: here.TemplateID, Docked: true, DepartsT: here.DepartsT}
+		}
+		b.Name = g.content.Lands[b.TemplateID].Name
+		berths = append(berths, b)
+	}
+	return berths
+}
+
 // A Patch is a rectangle of one color, in units.
 type Patch struct {
 	X, Y, W, H int64

@@ -6,6 +6,7 @@ package host
 import (
 	"context"
 	"errors"
+	"net/netip"
 	"sync/atomic"
 	"time"
 
@@ -16,10 +17,12 @@ import (
 	"driftlands/internal/drain"
 	"driftlands/internal/game"
 	"driftlands/internal/jsonfile"
+	"driftlands/internal/metrics"
 	gamenet "driftlands/internal/net"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
+	"driftlands/internal/webhook"
 	"driftlands/internal/worlds"
 	"driftlands/web"
 )
@@ -36,7 +39,10 @@ const (
 type Host struct {
 	// History, if it is set before Run, gets the world at the start, now and then, and at the stop.
 	History *worlds.Keeper
+	Metrics *metrics.Set
 
+	version  string
+	started  time.Time
 	settings config.Settings
 	log      zerolog.Logger
 	world    *worlds.World
@@ -47,23 +53,35 @@ type Host struct {
 	clients *gamenet.Hub
 	saves   *persist.Flusher
 
+	desk      desk
+	countdown countdown
+	hook      *webhook.Hook
+	traffic   gamenet.Traffic
+
 	latest   atomic.Pointer[pulse]
 	stopping atomic.Bool
+	looping  context.Context
 	quit     context.CancelFunc    // ends the loop
 	bug      atomic.Pointer[error] // the first panic
+	ended    chan struct{}         // closed when Run returns
+	failure  error                 // what Run returns
 }
 
 // A pulse is what other goroutines may know of the last tick.
 type pulse struct {
-	at    time.Time
-	drain int64
-	view  table.View
+	at     time.Time
+	drain  int64
+	online int
+	view   table.View
 }
 
 // New returns a host for a world that has just been loaded.
 func New(world *worlds.World, settings config.Settings, version string, log zerolog.Logger) *Host {
-	return &Host{
-		settings: settings, log: log, world: world,
+	measures := metrics.New()
+	h := &Host{
+		Metrics: measures, version: version, started: time.Now(), settings: settings, log: log, world: world,
+		desk: desk{waiting: map[int64]chan protocol.Result{}}, ended: make(chan struct{}),
+		hook:   webhook.New(string(settings.Host.Webhook), string(settings.Host.WebhookFormat), world.Header.WorldName, log),
 		queue:  drain.New[protocol.ConnectionID, protocol.Input](senderShare),
 		game:   world.World,
 		tables: world.World.Tables(),
@@ -79,8 +97,12 @@ func New(world *worlds.World, settings config.Settings, version string, log zero
 			Debounce: time.Duration(settings.Save.SaveDebounceMs) * time.Millisecond,
 			Deadline: time.Duration(settings.Save.FlushDeadlineMs) * time.Millisecond,
 			Backups:  settings.Save.BackupCopies,
+			Timed:    measures.Flushed,
 		}, log),
 	}
+	h.looping, h.quit = context.WithCancel(context.Background())
+	h.addMetrics()
+	return h
 }
 
 // tick is one drain. It waits for no disk, socket or log.
@@ -90,35 +112,53 @@ func (h *Host) tick(now time.Time) {
 	commit := h.tables.Commit()                                              // encodes the changed rows
 	h.clients.Broadcast(outcome, commit, gamenet.Durable(h.saves.Durable())) // confirmed
 	h.endOfDrain(commit, now)                                                // on its way to being durable
+	h.tell(len(batch), outcome, commit.View)                                 // the operator
 }
 
 func (h *Host) endOfDrain(commit table.Commit, now time.Time) {
 	h.saves.EndOfDrain(commit, now)
-	h.latest.Store(&pulse{now, commit.Drain, commit.View})
+	h.latest.Store(&pulse{now, commit.Drain, h.game.Online(), commit.View})
 }
 
 func (h *Host) backend() gamenet.Backend {
+	var proxies []netip.Prefix
+	for _, network := range h.settings.Host.TrustedProxies {
+		proxies = append(proxies, network.Prefix())
+	}
 	return gamenet.Backend{
-		Admit:  func(hello protocol.Hello) (string, error) { return h.admit(hello, time.Now()) },
-		Decode: game.Decode, Push: h.queue.Push, NameIn: game.NameIn,
-		Healthy: h.healthy, Ready: h.ready, Guard: h.guard, Files: web.Files,
+		Admit:   func(hello protocol.Hello) (string, error) { return h.admit(hello, time.Now()) },
+		Recheck: func(token string) error { return closeFor(h.world.Access.Recheck(token)) },
+		Decode:  game.Decode, Push: h.queue.Push, NameIn: game.NameIn,
+		Healthy: h.Healthy, Ready: h.ready, Guard: h.guard, Files: web.Files, Proxies: proxies, Traffic: &h.traffic,
 	}
 }
 
 func (h *Host) admit(hello protocol.Hello, now time.Time) (string, error) {
-	key := access.KeyOf(hello.Token)
-	hasPlayed := game.NameIn(h.latest.Load().view, key) != ""
-	switch err := h.world.Access.Admit(key, hello.Invite, hasPlayed, now); {
-	case errors.Is(err, access.ErrTooFast):
-		return "", protocol.Flooding
-	case err != nil:
-		return "", protocol.NotInvited
-	case hello.ConfigVersion != nil && *hello.ConfigVersion != float64(h.world.Header.ConfigVersion):
+	hasPlayed := func(key string) bool { return game.NameIn(h.View(), key) != "" }
+	key, err := h.world.Access.Admit(hello.Token, hello.Invite, hasPlayed, now)
+	if err == nil && hello.ConfigVersion != nil && *hello.ConfigVersion != float64(h.world.Header.ConfigVersion) {
 		return "", protocol.ConfigVersion
 	}
-	return key, nil
+	return key, closeFor(err)
 }
 
-func (h *Host) healthy() bool { return time.Since(h.latest.Load().at) < stallLimit }
+func closeFor(refusal error) error {
+	switch {
+	case refusal == nil:
+		return nil
+	case errors.Is(refusal, access.ErrTooFast):
+		return protocol.Flooding
+	case errors.Is(refusal, access.ErrBanned):
+		return protocol.Banned
+	case errors.Is(refusal, access.ErrNotSaved):
+		return protocol.CannotSave
+	}
+	return protocol.NotInvited
+}
 
-func (h *Host) ready() bool { return h.healthy() && !h.stopping.Load() && !h.saves.Durable().Failing }
+// Healthy reports whether the loop is ticking.
+func (h *Host) Healthy() bool { return time.Since(h.latest.Load().at) < stallLimit }
+
+func (h *Host) ready() bool {
+	return h.Healthy() && !h.stopping.Load() && h.saves.Health(time.Now()).Problem == ""
+}

@@ -12,6 +12,7 @@ import (
 	gamenet "driftlands/internal/net"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
+	"driftlands/internal/webhook"
 )
 
 const (
@@ -32,33 +33,40 @@ func (h *Host) Boot(now time.Time) error {
 	return nil
 }
 
-// Run hosts a booted world until ctx ends. It returns nil only if everything is on disk.
+// Run hosts a booted world until ctx ends or the operator stops it. It returns
+// nil only if everything is on disk.
 func (h *Host) Run(ctx context.Context, listener net.Listener) error {
-	ctx, h.quit = context.WithCancel(ctx)
-	defer h.quit()
+	defer close(h.ended)
+	defer context.AfterFunc(ctx, h.quit)()
+	if h.failure = h.run(listener); h.failure == nil {
+		// Whoever waited for the end finds the lock free. After a failure a write may still be under way.
+		_ = h.world.Close()
+	}
+	return h.failure
+}
+
+func (h *Host) run(listener net.Listener) error {
 	server := gamenet.NewServer(h.clients, h.backend(), h.settings.Host.MaxPlayers, h.log)
 	serving := start(func(ctx context.Context) error {
 		defer h.quit()
 		return server.Run(ctx, listener)
 	})
-	flushing := start(func(ctx context.Context) error {
-		h.guard(func() { h.saves.Run(ctx) })
-		return nil
-	})
-
-	loaded := h.latest.Load().view
-	keeping := start(func(ctx context.Context) error {
-		h.keepHistory(ctx, loaded)
-		return nil
-	})
+	loaded := h.View()
+	flushing, watching, posting := h.background(h.saves.Run), h.background(h.watch), h.background(h.hook.Run)
+	keeping := h.background(func(ctx context.Context) { h.keepHistory(ctx, loaded) })
+	if h.hook.Send(webhook.Event{Kind: webhook.Started}); len(h.world.Skipped) > 0 {
+		h.hook.Send(webhook.Event{Kind: webhook.BackupLoaded})
+	}
 
 	h.guard(func() {
-		h.loop(ctx)
+		h.loop(h.looping)
 		h.log.Info().Msg("stopping")
 		h.lastDrain(time.Now())
 	})
 	h.queue.Close()
 	h.stopping.Store(true)
+	watching.stop()
+	<-watching.done
 	deadline := time.After(h.settings.Host.StopTimeout.Value())
 	failure := h.finalFlush(flushing)
 	if bug := h.bug.Load(); bug != nil {
@@ -67,13 +75,15 @@ func (h *Host) Run(ctx context.Context, listener net.Listener) error {
 	h.farewell(time.Now(), failure)
 
 	serving.stop()
-	hungUp := time.After(hangUpLimit)
+	posting.stop()
 	keeping.stop()
+	hungUp := time.After(hangUpLimit)
 	select {
 	case <-keeping.done:
 	case <-deadline:
 		h.log.Warn().Msg("the history did not get its last snapshot in time")
 	}
+	<-posting.done
 	select {
 	case err := <-serving.done:
 		return errors.Join(failure, err)
@@ -115,6 +125,13 @@ func start(run func(context.Context) error) task {
 	return t
 }
 
+func (h *Host) background(work func(context.Context)) task {
+	return start(func(ctx context.Context) error {
+		h.guard(func() { work(ctx) })
+		return nil
+	})
+}
+
 // guard turns a panic into a stop. The world may then be half changed, but the
 // flusher has only ever been given whole drains.
 func (h *Host) guard(work func()) {
@@ -134,13 +151,16 @@ func (h *Host) loop(ctx context.Context) {
 	timer := time.NewTimer(tickPeriod)
 	defer timer.Stop()
 	for due := time.Now().Add(tickPeriod); ; due = due.Add(tickPeriod) {
+		planned := due
 		due = forgive(due, time.Now())
 		timer.Reset(time.Until(due))
 		select {
 		case <-ctx.Done():
 			return
 		case <-timer.C:
-			h.tick(time.Now())
+			now := time.Now()
+			h.tick(now)
+			h.Metrics.Ticked(now.Sub(planned), time.Since(now))
 		}
 	}
 }
@@ -184,10 +204,12 @@ func (h *Host) finalFlush(flushing task) error {
 func (h *Host) farewell(now time.Time, failure error) {
 	if failure != nil {
 		h.clients.Shut(protocol.StoppingUnsaved)
+		h.hook.Send(webhook.Event{Kind: webhook.StoppedUnsaved})
 		return
 	}
 	outcome, commit := h.game.Step(now.Unix(), nil), h.tables.Commit()
 	h.clients.Broadcast(outcome, commit, gamenet.Durable{Drain: commit.Drain})
 	h.clients.Shut(protocol.Stopping)
+	h.hook.Send(webhook.Event{Kind: webhook.Stopped})
 	h.log.Info().Int64("lastDurableDrain", commit.Drain).Msg("world saved")
 }

@@ -42,6 +42,8 @@ type connection struct {
 	server   *Server
 	ws       *websocket.Conn
 	meter    *meter
+	address  string
+	token    string
 	outbox   *Outbox
 	welcomed chan struct{}
 
@@ -50,9 +52,9 @@ type connection struct {
 	message                bytes.Buffer
 }
 
-func newConnection(s *Server, ws *websocket.Conn, m *meter) *connection {
+func newConnection(s *Server, ws *websocket.Conn, m *meter, address string) *connection {
 	return &connection{
-		server: s, ws: ws, meter: m, welcomed: make(chan struct{}),
+		server: s, ws: ws, meter: m, address: address, welcomed: make(chan struct{}),
 		commands: rate.NewLimiter(commandRate, commandBurst), flood: rate.NewLimiter(floodRate, floodBurst),
 	}
 }
@@ -67,7 +69,7 @@ func (c *connection) serve(ctx context.Context) {
 
 	join, err := c.greet()
 	if err != nil {
-		c.server.refusals.Info().Str("reason", reasonOf(err).Reason).Msg("connection turned away")
+		c.server.refusals.Info().Str("address", c.address).Str("reason", reasonOf(err).Reason).Msg("connection turned away")
 		c.writeClose(reasonOf(err))
 		_ = c.ws.SetReadDeadline(time.Now().Add(closeGrace))
 		c.discardInput()
@@ -100,7 +102,7 @@ func reasonOf(err error) protocol.Close {
 
 func (c *connection) greet() (protocol.Join, error) {
 	c.ws.SetReadLimit(protocol.MaxMessageBytes) // past it the library itself closes with 1009
-	if tcp, ok := c.meter.Conn.(*net.TCPConn); ok {
+	if tcp, ok := bare(c.meter.Conn).(*net.TCPConn); ok {
 		_ = tcp.SetWriteBuffer(sendBufferBytes)
 	}
 	c.watchControlFrames()
@@ -118,6 +120,7 @@ func (c *connection) greet() (protocol.Join, error) {
 	}
 	// Admission may wait for the disk, and strangers must not push a friend out meanwhile.
 	c.server.lobby.leave(c.meter.Conn)
+	c.token = hello.Token
 	player, err := c.server.backend.Admit(hello)
 	if err != nil {
 		c.server.lobby.enter(c.meter.Conn)
@@ -129,6 +132,10 @@ func (c *connection) play(join protocol.Join) {
 	c.outbox = c.server.hub.Open(join.Player)
 	defer c.server.hub.Release(c.outbox)
 	c.push(0, join)
+	// A ban that comes after this check finds the join ahead of it in the queue.
+	if err := c.server.backend.Recheck(c.token); err != nil {
+		c.outbox.Close(reasonOf(err))
+	}
 
 	var both sync.WaitGroup
 	c.server.spawn(&both, func() { c.outbox.Close(reasonOf(c.write())) })

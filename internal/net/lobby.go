@@ -31,7 +31,7 @@ func (l *lobby) enter(conn net.Conn) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(l.waiting) >= l.limit {
-		_ = l.waiting[0].Close()
+		_ = bare(l.waiting[0]).Close()
 		l.waiting = slices.Delete(l.waiting, 0, 1)
 	}
 	l.waiting = append(l.waiting, conn)

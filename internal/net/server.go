@@ -8,6 +8,7 @@ import (
 	stdlog "log"
 	"net"
 	"net/http"
+	"net/netip"
 	"sync"
 	"time"
 
@@ -25,6 +26,8 @@ const lobbySlack = 256
 type Backend struct {
 	// Admit returns the player whom a hello stands for, or a protocol.Close.
 	Admit func(protocol.Hello) (player string, err error)
+	// Recheck returns a protocol.Close for a token that was shut out while it was being admitted.
+	Recheck func(token string) error
 	// Decode turns a message into an action for the drain.
 	Decode func(kind string, message []byte) any
 	// Push queues an input. It may wait, and reports false once none are taken.
@@ -36,6 +39,9 @@ type Backend struct {
 	Guard func(work func())
 	// Files are served over plain HTTP.
 	Files fs.FS
+	// Proxies are believed about whom they forward for. Only the log uses addresses.
+	Proxies []netip.Prefix
+	Traffic *Traffic
 }
 
 // A Server is the game's port.
@@ -82,7 +88,7 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 		WriteTimeout:   silenceTimeout,
 		IdleTimeout:    silenceTimeout,
 		MaxHeaderBytes: 32 << 10,
-		ErrorLog:       stdlog.New(s.log, "", 0),
+		ErrorLog:       stdlog.New(s.refusals, "", 0),
 	}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
@@ -95,7 +101,7 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 }
 
 func (s *Server) upgrade(ctx context.Context, w http.ResponseWriter, r *http.Request) {
-	m := new(meter)
+	m, address := &meter{traffic: s.backend.Traffic}, clientAddress(r, s.backend.Proxies)
 	ws, err := s.upgrader.Upgrade(meteredWriter{w, m}, r, nil)
 	if err != nil {
 		return // the upgrader has answered
@@ -106,7 +112,7 @@ func (s *Server) upgrade(ctx context.Context, w http.ResponseWriter, r *http.Req
 		_ = ws.Close()
 		return
 	}
-	s.spawn(&s.connections, func() { newConnection(s, ws, m).serve(ctx) })
+	s.spawn(&s.connections, func() { newConnection(s, ws, m, address).serve(ctx) })
 }
 
 func (s *Server) spawn(group *sync.WaitGroup, work func()) {

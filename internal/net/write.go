@@ -46,7 +46,7 @@ func (c *connection) writeFrame(f Frame) error {
 }
 
 func (c *connection) writeWelcome(w *Welcome) error {
-	c.server.log.Info().Str("player", w.You).Str("name", c.server.backend.NameIn(w.view, w.You)).Msg("player joined")
+	c.server.log.Info().Str("player", w.You).Str("name", c.server.backend.NameIn(w.view, w.You)).Str("address", c.address).Msg("player joined")
 	message, err := c.ws.NextWriter(websocket.TextMessage)
 	if err != nil {
 		return err

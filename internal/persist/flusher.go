@@ -15,6 +15,8 @@ import (
 const (
 	firstRetry = 50 * time.Millisecond
 	lastRetry  = time.Second
+	// hungAfter is when a disk that does not answer counts as a failing one.
+	hungAfter = 10 * time.Second
 )
 
 // A Policy is when and how a Flusher writes.
@@ -22,6 +24,8 @@ type Policy struct {
 	Debounce time.Duration
 	Deadline time.Duration
 	Backups  int
+	// Timed, if set, hears how each attempt went.
+	Timed func(took time.Duration, err error)
 }
 
 // Durable is how much of a run is on disk.
@@ -29,6 +33,13 @@ type Durable struct {
 	Drain   int64 // every saved change up to this drain survives a power cut
 	Flushes int64 // how many have succeeded
 	Failing bool  // the last one did not
+}
+
+// Health is how saving is going, for people.
+type Health struct {
+	LastSaved time.Time
+	Unsaved   time.Duration // the age of the oldest change that is not on disk
+	Problem   string        // "" while all is well
 }
 
 // A Flusher writes views behind the loop's back.
@@ -47,6 +58,7 @@ type Flusher struct {
 	mu               sync.Mutex
 	running, waiting *job
 	status           Durable // whose Drain is the last that ended
+	health           Health
 
 	lastProblem, lastWarning string // each is logged once, not at every attempt
 }
@@ -92,6 +104,20 @@ func (f *Flusher) Durable() Durable {
 		status.Drain = j.oldest - 1
 	}
 	return status
+}
+
+// Health may be called by any goroutine.
+func (f *Flusher) Health(now time.Time) Health {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	health := f.health
+	if j := cmp.Or(f.running, f.waiting); j != nil {
+		health.Unsaved = max(now.Sub(j.confirmed), 0)
+	}
+	if health.Problem == "" && health.Unsaved > hungAfter {
+		health.Problem = "the disk does not answer"
+	}
+	return health
 }
 
 // Run flushes whatever is handed over until ctx ends. It finishes the write in progress.
@@ -145,15 +171,20 @@ func (f *Flusher) Flush() error {
 		return nil
 	}
 
-	stopWatching := f.watchDeadline(j)
+	began, stopWatching := time.Now(), f.watchDeadline(j)
 	warning, err := f.folder.Write(f.encoder.Encode(j.view), f.policy.Backups)
 	stopWatching()
+	if err = disk.Explain(err); f.policy.Timed != nil {
+		f.policy.Timed(time.Since(began), err)
+	}
 
 	f.mu.Lock()
 	f.running, f.status.Failing = nil, err != nil
 	if err == nil {
 		f.status.Flushes++
+		f.health = Health{LastSaved: time.Now()}
 	} else {
+		f.health.Problem = err.Error()
 		if f.waiting != nil {
 			j.view = f.waiting.view
 		}
@@ -161,7 +192,6 @@ func (f *Flusher) Flush() error {
 	}
 	f.mu.Unlock()
 
-	err = disk.Explain(err)
 	f.logAttempt(disk.Explain(warning), err)
 	return err
 }

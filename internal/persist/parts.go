@@ -31,8 +31,8 @@ func Split(text []byte) (parts [][]byte) {
 	return append(parts, text[start:])
 }
 
-// The clock, and the checksum that covers it.
-var clockText = regexp.MustCompile(`"lastKnownGoodT":\d+|"header": "[0-9a-f]{64}"`)
+// The clock, the time played that runs with it, and the checksum that covers both.
+var clockText = regexp.MustCompile(`"(lastKnownGoodT|playedSecs)":\d+|"header": "[0-9a-f]{64}"`)
 
 // Fingerprint is equal for two of the daemon's saves, given in parts, that differ only in their clocks.
 func Fingerprint(parts [][]byte) []byte {

@@ -121,7 +121,7 @@ func (b *bench) logged(text string) int {
 func newBench(t *testing.T, debounce time.Duration) *bench {
 	loaded := fakeLoader.New(fakeHeader)
 	b := &bench{disk: disktest.New(), world: loaded.World}
-	b.Flusher = NewFlusher(Folder{b.disk, "/"}, loaded.Encoder, Policy{debounce, 250 * time.Millisecond, 3}, zerolog.New(b))
+	b.Flusher = NewFlusher(Folder{b.disk, "/"}, loaded.Encoder, Policy{Debounce: debounce, Deadline: 250 * time.Millisecond, Backups: 3}, zerolog.New(b))
 	if b.drain(true); b.Flush() != nil {
 		t.Fatal("the first flush failed")
 	}

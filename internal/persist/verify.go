@@ -40,6 +40,7 @@ func (l Loader[W]) verify(folder Folder, path string) error {
 	if err != nil {
 		return err
 	}
+	l.Migrate = path != folder.Path(liveName) // a migration leaves the backups as they were
 	loaded, err := l.Decode(path, raw)
 	if err != nil {
 		return err

@@ -72,12 +72,15 @@ func (c Close) Error() string { return fmt.Sprintf("closed with %d %s", c.Code, 
 var (
 	Stopping        = Close{1001, "Stopping"}
 	StoppingUnsaved = Close{1011, "Stopping"}
+	CannotSave      = Close{1013, "CannotSave"}
 	NotInvited      = Close{4001, "NotInvited"}
 	ConfigVersion   = Close{4002, "ConfigVersion"}
+	Banned          = Close{4003, "Banned"}
 	Full            = Close{4004, "Full"}
 	Replaced        = Close{4005, "Replaced"}
 	TooSlow         = Close{4006, "TooSlow"}
 	Flooding        = Close{4007, "Flooding"}
+	Kicked          = Close{4008, "Kicked"}
 	NameTaken       = Close{4009, "NameTaken"}
 )
 

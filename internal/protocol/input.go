@@ -5,8 +5,8 @@ type Input struct {
 	Connection ConnectionID
 	// Seq is that of a command, or 0 if nobody waits for a result.
 	Seq int64
-	// Action is a Join, a Leave, a command as the rules decoded it, or the
-	// Result of a command that was refused before it was queued.
+	// Action is a Join, a Leave, an operator's order, a command as the rules
+	// decoded it, or the Result of a command that was refused before it was queued.
 	Action any
 }
 
@@ -27,6 +27,18 @@ type Outcome struct {
 	Results  []To[Result]
 	Welcomed []ConnectionID
 	Closed   []To[Close]
+
+	// For the operator: how the commands ended, and what they destroyed.
+	Succeeded int
+	Refused   []Refusal
+	Losses    []Loss
+}
+
+// A Loss is a structure that was demolished, or items that were discarded.
+type Loss struct {
+	Player, Name        string
+	How, What, Instance string
+	Count               int64
 }
 
 // To addresses a message to one connection.

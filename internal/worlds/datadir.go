@@ -40,7 +40,12 @@ type Entry struct {
 	Path      string `json:"path"`
 }
 
-func (e Entry) String() string { return fmt.Sprintf("%q (%s)", e.WorldName, filepath.Base(e.Path)) }
+func (e Entry) String() string {
+	if e.WorldID == "" {
+		return fmt.Sprintf("one without a readable save, which only its folder's name %q finds", filepath.Base(e.Path))
+	}
+	return fmt.Sprintf("%q (%s)", e.WorldName, filepath.Base(e.Path))
+}
 
 func (d DataDir) worldsDir() string { return filepath.Join(d.Path, "worlds") }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -25,6 +26,40 @@ type Keeper struct {
 
 	history *history.History // nil until it has been opened
 	problem string           // logged once, not every minute
+
+	mu     sync.Mutex
+	health HistoryHealth
+}
+
+// HistoryHealth is how the automatic snapshots of this run have gone.
+type HistoryHealth struct {
+	Made      int64  `json:"made"`
+	Failures  int64  `json:"failures"`
+	LastMadeT int64  `json:"lastMadeT"`
+	Bytes     int64  `json:"bytes"`
+	Problem   string `json:"problem"`
+}
+
+// Health may be called by any goroutine. A nil Keeper has done nothing.
+func (k *Keeper) Health() HistoryHealth {
+	if k == nil {
+		return HistoryHealth{}
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.health
+}
+
+func (k *Keeper) note(err error, now time.Time) {
+	bytes := history.Size(k.dir)
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.health.Bytes, k.health.Problem = bytes, k.problem
+	if err == nil {
+		k.health.Made, k.health.LastMadeT = k.health.Made+1, now.Unix()
+	} else if !errors.Is(err, history.ErrUnchanged) {
+		k.health.Failures++
+	}
 }
 
 // NewKeeper opens nothing yet, so that checking a large history delays no start.
@@ -37,14 +72,16 @@ func NewKeeper(w *World, retention history.Retention, version string, log zerolo
 
 // Keep makes a snapshot of view, if anything but the clock has changed.
 func (k *Keeper) Keep(view table.View, now time.Time) {
-	switch err := k.add(view, now); {
+	err := k.add(view, now)
+	defer k.note(err, now)
+	switch {
 	case err != nil && !errors.Is(err, history.ErrUnchanged):
 		if err.Error() != k.problem {
 			k.log.Error().Err(err).Msg("the history is getting no snapshots; the world is still being saved")
 		}
 		k.problem = err.Error()
 		k.Close() // opening it again checks it
-	case k.problem != "" && err == nil:
+	case k.problem != "":
 		k.problem = ""
 		k.log.Info().Msg("the history is getting snapshots again")
 	}

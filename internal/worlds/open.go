@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -32,9 +33,25 @@ func NewLoader(options game.Options, now time.Time) Loader {
 // A World is one that this process has locked and loaded. Close releases it.
 type World struct {
 	*persist.Loaded[*game.Game]
-	io.Closer
-	Folder persist.Folder
-	Access *access.List
+	Folder   persist.Folder
+	Access   *access.List
+	LoadTime time.Duration
+	// BeforeUnlock, if set, tidies what the next holder of the lock might write too.
+	BeforeUnlock func()
+
+	lock io.Closer
+}
+
+// Close does nothing the second time.
+func (w *World) Close() error {
+	if w.lock == nil {
+		return nil
+	}
+	if w.BeforeUnlock != nil {
+		w.BeforeUnlock()
+	}
+	defer func() { w.lock = nil }()
+	return w.lock.Close()
 }
 
 // Open locks and loads a world. If it refuses the save, it has changed no file.
@@ -44,7 +61,7 @@ func Open(folder persist.Folder, loader Loader, invite string, log zerolog.Logge
 	if err != nil {
 		return nil, fmt.Errorf("opening the world: %w", disk.Explain(err))
 	}
-	w := &World{Closer: lock, Folder: folder}
+	w := &World{lock: lock, Folder: folder}
 	if err := w.load(loader, invite, log); err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
@@ -60,9 +77,11 @@ func takeLock(fsys disk.FS, path string) (io.Closer, error) {
 }
 
 func (w *World) load(loader Loader, invite string, log zerolog.Logger) (err error) {
+	began := time.Now()
 	if w.Loaded, err = loader.Load(w.Folder); err != nil {
 		return err
 	}
+	w.LoadTime = time.Since(began)
 	// A run that died just after creating the world may not have synced its name.
 	if err := w.Folder.FS.SyncDir(filepath.Dir(w.Folder.Dir)); err != nil {
 		return fmt.Errorf("opening the world: %w", disk.Explain(err))
@@ -84,16 +103,24 @@ func (w *World) load(loader Loader, invite string, log zerolog.Logger) (err erro
 	return err
 }
 
+// Warnings returns what the load found that the operator should know.
+func (w *World) Warnings() (warnings []string) {
+	for _, f := range w.Report {
+		if slices.Contains([]table.Kind{table.ClockBehind, table.NewEpoch, table.MissingPack, table.Unreadable}, f.Kind) {
+			warnings = append(warnings, f.Detail)
+		}
+	}
+	return warnings
+}
+
 func (w *World) logReport(log zerolog.Logger) {
 	counts := map[table.Kind]int{}
 	for _, f := range w.Report {
 		counts[f.Kind]++
-		switch f.Kind {
-		case table.ClockBehind, table.NewEpoch, table.MissingPack, table.Unreadable:
-			log.Warn().Msg(f.Detail)
-		default:
-			log.Debug().Str("kind", string(f.Kind)).Str("table", f.Table).Str("key", f.Key).Str("detail", f.Detail).Msg("finding")
-		}
+		log.Debug().Str("kind", string(f.Kind)).Str("table", f.Table).Str("key", f.Key).Str("detail", f.Detail).Msg("finding")
+	}
+	for _, warning := range w.Warnings() {
+		log.Warn().Msg(warning)
 	}
 	if edited := w.Report.Tables(table.Edited); edited != nil {
 		log.Warn().Str("file", w.From).Strs("tables", edited).Msg("checksums do not match; that is fine if you edited the save")

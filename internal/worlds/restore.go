@@ -1,6 +1,7 @@
 package worlds
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"slices"
 
 	"driftlands/internal/access"
+	"driftlands/internal/disk"
 	"driftlands/internal/game"
 	"driftlands/internal/jsonfile"
 	"driftlands/internal/persist"
@@ -27,17 +29,21 @@ type Restore struct {
 	damaged []persist.Damage
 }
 
-// worldID is the save's, or if no save is whole the history's: that of the
-// snapshots which the folder is named after, or else of the newest.
+// worldID is the save's. If no save is whole it is the history's, unless the
+// remains of a save or the folder's name say that this is another world.
 func (w *Workshop) worldID(ctx context.Context, current *Loaded) (string, error) {
 	if current != nil {
 		return string(current.Header.WorldID), nil
 	}
 	all, err := w.history.List(ctx)
-	if i := slices.IndexFunc(all, func(s history.Snapshot) bool { return s.WorldID == filepath.Base(w.Folder.Dir) }); len(all) > 0 {
-		return all[max(i, 0)].WorldID, nil
+	remains, _ := w.Folder.Identify()
+	clues := slices.DeleteFunc([]string{remains, filepath.Base(w.Folder.Dir)}, func(id string) bool { return persist.WorldID(id).Check() != nil })
+	for _, s := range all {
+		if len(clues) == 0 || slices.Contains(clues, s.WorldID) {
+			return s.WorldID, nil
+		}
 	}
-	return "", err
+	return cmp.Or(clues...), err
 }
 
 // survey loads the current world, whatever its version. It finds none, and no
@@ -48,7 +54,10 @@ func (w *Workshop) survey() (current *Loaded, damaged []persist.Damage, err erro
 	loader.Migrate = true
 	for _, path := range paths {
 		raw, err := w.Folder.FS.ReadFile(path, persist.MaxBytes)
-		if err != nil {
+		if errors.Is(err, disk.ErrTooLarge) {
+			damaged = append(damaged, persist.Damage{Path: path, Problem: err})
+			continue
+		} else if err != nil {
 			return nil, nil, err
 		}
 		loaded, err := loader.Decode(path, raw)
@@ -92,7 +101,7 @@ func (w *Workshop) PlanRestore(ctx context.Context, choose func(worldID string) 
 		return nil, err
 	}
 	if string(candidate.Header.WorldID) != id {
-		return nil, fmt.Errorf("snapshot %d is of the world %s, and this is %s; export it to a folder of its own instead", s.ID, candidate.Header.WorldID, id)
+		return nil, fmt.Errorf("snapshot %d is of the world %s, and this is %q; export it to a folder of its own instead", s.ID, candidate.Header.WorldID, id)
 	}
 
 	r := &Restore{Snapshot: s, text: candidate.Text, current: current, damaged: damaged}
@@ -103,6 +112,11 @@ func (w *Workshop) PlanRestore(ctx context.Context, choose func(worldID string) 
 		r.Changes = game.Diff(current.World, candidate.World)
 	} else {
 		r.Changes = []string{"the whole world, as the present save cannot be loaded"}
+	}
+	// Whatever destroyed every save may have taken the access list too, and the world would still not start.
+	if path := w.Folder.Path(access.FileName); current == nil && access.IsDamaged(w.Folder.FS, path) {
+		r.Changes = append(r.Changes, "a new access list, as that is damaged too: everyone in the world can join, and the bans and invites are gone")
+		r.damaged = append(r.damaged, persist.Damage{Path: path})
 	}
 	return r, nil
 }
@@ -116,26 +130,21 @@ func (w *Workshop) Restore(ctx context.Context, r *Restore) error {
 		}
 		r.Undo = &undo
 	}
-	// Whatever destroyed every save may have taken the access list too, and the world would still not start.
-	if path := w.Folder.Path(access.FileName); r.current == nil && access.IsDamaged(w.Folder.FS, path) {
-		w.Warn(errors.New("the access list is damaged too. A new one begins, with a new invite; everyone in the restored world can still join"))
-		r.damaged = append(r.damaged, persist.Damage{Path: path})
-	}
 	return w.replace(ctx, r.text, r.damaged)
 }
 
 // Rescue returns the newest snapshot that a world without a whole save could be restored from.
-func (w *Workshop) Rescue(ctx context.Context) (history.Snapshot, bool) {
+func (w *Workshop) Rescue(ctx context.Context) (history.Snapshot, error) {
 	h, err := w.History(ctx, history.Reader)
 	if err != nil {
-		return history.Snapshot{}, false
+		return history.Snapshot{}, err
 	}
-	all, _ := h.List(ctx)
+	all, err := h.List(ctx)
 	id, _ := w.worldID(ctx, nil)
 	for _, s := range all {
-		if _, err := w.LoadSnapshot(ctx, s, false); err == nil && s.WorldID == id {
-			return s, true
+		if _, err := w.LoadSnapshot(ctx, s, true); err == nil && s.WorldID == id {
+			return s, nil
 		}
 	}
-	return history.Snapshot{}, false
+	return history.Snapshot{}, cmp.Or(err, errors.New("none of its snapshots is a whole one of this world"))
 }

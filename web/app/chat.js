@@ -13,7 +13,8 @@ export class Chat {
   constructor(hero) {
     const { game } = hero;
     game.on('event', ({ type, by, text }) => {
-      if (type === 'said') this.#add(dot(coatOf(game, by)), el('b', {}, el('bdi', {}, nameOf(game, by)), ': '), el('bdi', {}, text));
+      if (type === 'said' && !by) this.#add(el('mark', {}, el('bdi', {}, text)));
+      if (type === 'said' && by) this.#add(dot(coatOf(game, by)), el('b', {}, el('bdi', {}, nameOf(game, by)), ': '), el('bdi', {}, text));
       if (type === 'joined' || type === 'left') this.#add(el('small', {}, el('bdi', {}, nameOf(game, by)), ` ${type}`));
     });
     byId('speak').onsubmit = async (event) => {

@@ -4,7 +4,6 @@ import { Driftlands, DriftlandsError, parseLink } from '../sdk/driftlands.js';
 import { button, byId, el, fill, linkField } from './dom.js';
 
 const link = parseLink(location.href);
-link.token ||= history.state?.token ?? '';
 const GREETING = 'The tide has brought you to your friends. What do they call you?';
 
 /** What this browser remembers of this server. Without storage, it lasts until the page closes. */
@@ -21,6 +20,13 @@ const recall = (what) => memory.getItem(`driftlands ${what} ${link.url}`) ?? '';
 /** @param {string} what @param {string} value */
 const remember = (what, value) => memory.setItem(`driftlands ${what} ${link.url}`, value);
 
+// The host's one-time link to an existing character needs a fresh token, and no name.
+let returning = link.invite || history.state?.returning || '';
+if (/^RETURN-[A-Z2-7]{16}$/.test(returning)) link.invite = '';
+else returning = '';
+if (returning === recall('returned')) returning = ''; // opened again, as from a chat
+link.token ||= history.state?.token || (returning && new Driftlands(link.url, { storage: undefined }).token);
+
 /** @type {Record<string, string>} */
 const REASONS = {
   NotInvited: 'This world is for invited friends. Ask the host for the current link, and open it here.',
@@ -29,6 +35,7 @@ const REASONS = {
   Replaced: 'You are now playing in another tab or on another device.',
   Full: 'The server is full. Waiting for a free place…',
   Flooding: 'Too many tries at once. Trying again shortly…',
+  CannotSave: 'The host cannot save just now. Trying again…',
   Stopping: 'The server has stopped. Waiting for it to come back…',
 };
 
@@ -68,14 +75,14 @@ async function chooseToken() {
   const kept = recall('name') && new Driftlands(link.url, { storage: memory });
   if (!link.token || !kept || kept.token === link.token) return link.token;
   return new Promise((resolve) => {
-    const text = `This link is for another character. If you switch, keep the link below: it is your way back to ${recall('name')}.`;
+    const text = `This link may be for another character. If you switch, keep the link below: it is your way back to ${recall('name')}.`;
     ask(text, 'Switch', linkField(kept.personalLink), button(`Stay ${recall('name')}`, () => resolve(''))).then(() => resolve(link.token));
   });
 }
 
 /** Resolves with a game that is online, however many tries that takes. */
 export async function enter() {
-  history.replaceState({ token: link.token }, '', location.pathname + location.search); // a reload still has it
+  history.replaceState({ token: link.token, returning }, '', location.pathname + location.search); // a reload still has it
   addEventListener('hashchange', () => location.reload()); // a link pasted into this tab
   if (link.invite) remember('invite', link.invite);
   let token = await chooseToken();
@@ -84,13 +91,14 @@ export async function enter() {
 
   for (;;) {
     // Without the invite, a personal link that was cut short cannot make a new character.
-    const game = new Driftlands(`${link.url}#invite=${token ? '' : encodeURIComponent(recall('invite'))}`, { name, token, storage: memory });
+    const game = new Driftlands(`${link.url}#invite=${token ? returning : encodeURIComponent(recall('invite'))}`, { name, token, storage: memory });
     show(el('p', {}, 'Rowing over…'));
     const stop = game.on('status', (error) => game.status === 'reconnecting' && show(el('p', {}, explain(error) ?? 'Trying again…')));
     try {
       await game.connect();
       stop();
       history.replaceState(null, '');
+      if (token && returning) remember('returned', returning);
       remember('name', game.tables.players[game.you].name);
       byId('gate').hidden = true;
       game.on('status', (error) => game.status === 'closed' && comeBack(game, error));
@@ -101,7 +109,7 @@ export async function enter() {
       if (error.code === 'NameTaken') name = await askName(`Someone here is called ${name} already. If that is you, open your personal link; it is in the menu on your other device.`);
       else if (badName) name = await askName(name ? 'Please use 1 to 32 ordinary characters.' : GREETING);
       else if (token && ['NotInvited', 'Protocol'].includes(error.code)) {
-        await ask('Nobody here has this personal link. Check that you have all of it, and open it again.', 'Go on without it');
+        await ask('This link does not work: it was cut short, used up or withdrawn. Check that you have all of it, or ask the host for a new one.', 'Go on without it');
         token = '';
       } else await ask(explain(error) ?? error.message, 'Try again');
     }

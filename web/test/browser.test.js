@@ -126,7 +126,7 @@ test('a character is asked its name once, and moves to another device by its lin
   await shows(phone, '#online', 'Bo');
   await phone.goto(personal.slice(0, -2));
   await buttonOf(phone, 'Switch').tap();
-  await shows(phone, '#gate', 'Nobody here has this personal link');
+  await shows(phone, '#gate', 'This link does not work');
   await buttonOf(phone, 'Go on without it').tap();
   await shows(phone, '#online li:first-child', 'Bo');
   await phone.goto(personal);
@@ -140,6 +140,21 @@ test('a character is asked its name once, and moves to another device by its lin
   (await new Driftlands(personal.replace('lan.test', '127.0.0.1'), { name: 'Adeline' }).connect()).close();
   await laptop.keyboard.press('Enter');
   await shows(laptop, '#online li:first-child', 'Adeline');
+});
+
+test('the host brings back a lost character, speaks, and bans', async (t) => {
+  const daemon = await new Daemon(t).start();
+  (await new Driftlands(daemon.link, { name: 'Ada' }).connect()).close();
+  const { link } = daemon.run('invite', 'create', '--player', 'Ada');
+  const page = await visit(t, browser, DESKTOP, link);
+  await shows(page, '#online li:first-child', 'Ada');
+  await page.goto('about:blank');
+  await page.goto(link.replace('127.0.0.1', 'lan.test'));
+  await shows(page, '#online li:first-child', 'Ada');
+  daemon.run('say', '<b>Bedtime</b>');
+  await shows(page, '#lines mark', '<b>Bedtime</b>');
+  daemon.run('ban', 'Ada');
+  await shows(page, '#gate', 'banned you');
 });
 
 test('a fight, a host that cannot save, and a land that leaves', async (t) => {

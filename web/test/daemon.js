@@ -32,11 +32,15 @@ export class Daemon {
     this.dir = mkdtempSync(join(tmpdir(), 'driftlands-'));
     mkdirSync(join(this.dir, 'config'));
     for (const [name, values] of Object.entries(settings)) writeFileSync(join(this.dir, 'config', `${name}.json`), JSON.stringify(values));
-    this.folder = JSON.parse(execFileSync(process.env.DRIFTLANDSD, ['world', 'create', '--data-dir', this.dir, '--seed', '7', '--json'])).path;
+    this.folder = this.run('world', 'create', '--seed', '7').path;
     t.after(async () => {
       await Promise.all([end(this.proxy, 'SIGTERM'), this.stop('SIGKILL')]);
       rmSync(this.dir, { recursive: true });
     });
+  }
+
+  run(...args) {
+    return JSON.parse(execFileSync(process.env.DRIFTLANDSD, [...args, '--data-dir', this.dir, '--json']));
   }
 
   editSave(edit) {
@@ -67,7 +71,7 @@ export class Daemon {
     await once(probe, 'listening');
     const { port } = probe.address();
     await once(probe.close(), 'close');
-    const [, location] = readFileSync(new URL('../../docs/hosting.md', import.meta.url), 'utf8').match(/```nginx\n([^`]+)```/);
+    const [, location] = readFileSync(new URL('../../docs/getting-started.md', import.meta.url), 'utf8').match(/```nginx\n([^`]+)```/);
     const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((kind) => `${kind}_temp_path ${kind};`).join(' ');
     writeFileSync(join(this.dir, 'nginx.conf'), `daemon off; master_process off; pid nginx.pid; events {}
       http { access_log off; ${temporary} proxy_read_timeout 3s; server { listen 127.0.0.1:${port}; ${location.replace('127.0.0.1:7780', this.address)} } }`);

@@ -104,9 +104,9 @@ func (c *checker) addManifest(file jsonfile.File, m manifest) error {
 		switch {
 		case taken:
 			return file.Errorf(at("renamed", old), "is also an old name in %s", other.Name)
-		case c.defines(old):
+		case c.Defines(old):
 			return file.Errorf(at("renamed", old), "is still in use, so it cannot be an old name")
-		case id.Pack() != m.Prefix || !c.defines(id):
+		case id.Pack() != m.Prefix || !c.Defines(id):
 			return file.Errorf(at("renamed", old), "this pack has no item, recipe, structure or land %q", id)
 		}
 		c.Renamed[old], c.origins[origin{"pack.json", old}] = id, file
@@ -114,8 +114,8 @@ func (c *checker) addManifest(file jsonfile.File, m manifest) error {
 	return nil
 }
 
-// defines looks among the kinds whose ids are saved.
-func (c *Content) defines(id ID) bool {
+// Defines looks among the kinds whose ids are saved.
+func (c *Content) Defines(id ID) bool {
 	return has(c.Items, id) || has(c.Recipes, id) || has(c.Structures, id) || has(c.Lands, id)
 }
 

@@ -18,6 +18,9 @@ func pack(dir string, namesAndTexts ...string) Files {
 
 func TestTheExamplePackLoadsAndIsReachable(t *testing.T) {
 	settings, err := config.Load("", []config.Override{{Key: "dataDir", Value: t.TempDir()}, {Key: "pack", Value: "../../../examples/packs/orchard"}})
+	if err == nil {
+		err = settings.ReadPacks()
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -63,11 +63,13 @@ func (h *History) Add(ctx context.Context, s Snapshot, text []byte, keep Retenti
 }
 
 func (h *History) checkNeeded(ctx context.Context, fingerprint []byte, size int) error {
+	var id int64
 	var last []byte
-	if err := h.db.QueryRowContext(ctx, "SELECT (SELECT fingerprint FROM snapshots ORDER BY id DESC LIMIT 1)").Scan(&last); err != nil {
+	err := h.db.QueryRowContext(ctx, "SELECT id, fingerprint FROM snapshots ORDER BY id DESC LIMIT 1").Scan(&id, &last)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}
-	if bytes.Equal(last, fingerprint) {
+	if bytes.Equal(last, fingerprint) && h.isWhole(ctx, id) {
 		return ErrUnchanged
 	}
 	reserve := reserveBytes + reserveSaves*uint64(size)
@@ -75,6 +77,17 @@ func (h *History) checkNeeded(ctx context.Context, fingerprint []byte, size int)
 		return fmt.Errorf("paused, to leave room for saving: the disk of %s is nearly full", h.dir)
 	}
 	return nil
+}
+
+// isWhole reads a snapshot once, as an idle world asks about the same one every minute.
+func (h *History) isWhole(ctx context.Context, id int64) bool {
+	if h.checked != id {
+		if _, err := h.Read(ctx, id); err != nil {
+			return false
+		}
+		h.checked = id
+	}
+	return true
 }
 
 // addPart shares a blob with earlier snapshots only after checking it. A damaged

@@ -30,7 +30,7 @@ func opened(t *testing.T, dir string, role Role) *History {
 }
 
 func saveWith(clock, bag int) []byte {
-	return fmt.Appendf(nil, `{"saveFormatVersion": 1, "configVersion": 2, "tide": {"lastKnownGoodT":%d}, "tables": {"walls": {"1": {}}, "bags": {"a": %d}}}`, clock, bag)
+	return fmt.Appendf(nil, `{"saveFormatVersion": 1, "configVersion": 2, "tide": {"lastKnownGoodT":%d}, "tables": {"walls": {"1": {}}, "bags": {"a": %d}}, "extensions": {"playedSecs":%[1]d}}`, clock, bag)
 }
 
 func (h *History) count(t *testing.T, table string) (n int) {
@@ -80,7 +80,7 @@ func TestEveryKindOfDamageIsFoundAndANewSnapshotSharesNone(t *testing.T) {
 		if _, err := h.Read(t.Context(), id); !errors.Is(err, ErrDamaged) {
 			t.Errorf("%s: %v", damage, err)
 		}
-		if _, err := h.Read(t.Context(), add(t, h, Manual, saveWith(1, 1))); err != nil {
+		if _, err := h.Read(t.Context(), add(t, h, Auto, saveWith(1, 1))); err != nil {
 			t.Errorf("%s, and then: %v", damage, err)
 		}
 	}
@@ -129,7 +129,7 @@ func TestRetentionCountsPeriodsThatHoldASnapshotNotTimeThatPassed(t *testing.T) 
 }
 
 func TestOnlyTheHolderReplacesACorruptOrNewerFileAndKeepsIt(t *testing.T) {
-	for _, spoil := range []string{"PRAGMA user_version = 99", "DROP INDEX parts_by_blob", "PRAGMA foreign_keys = 0; DELETE FROM blobs", "zeros", "a page"} {
+	for _, spoil := range []string{"PRAGMA user_version = 99", "DROP INDEX parts_by_blob", "PRAGMA foreign_keys = 0; DELETE FROM blobs", "zeros", "a page", "emptied"} {
 		dir := t.TempDir()
 		path, h := filepath.Join(dir, FileName), opened(t, dir, Holder)
 		add(t, h, Manual, saveWith(1, 1))
@@ -138,6 +138,9 @@ func TestOnlyTheHolderReplacesACorruptOrNewerFileAndKeepsIt(t *testing.T) {
 		file, _ := os.ReadFile(path)
 		if sqlErr != nil {
 			clear(file[map[string]int{"a page": 4096}[spoil]:8192])
+			if spoil == "emptied" {
+				file = nil
+			}
 			check(t, os.WriteFile(path, file, 0o644))
 		}
 		if _, err := Open(t.Context(), dir, Writer); !errors.Is(err, ErrUnusable) {

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -83,6 +84,7 @@ type History struct {
 
 	db        *sql.DB
 	dir       string
+	checked   int64 // the last snapshot that was found whole
 	freeBytes func(dir string) (uint64, error)
 }
 
@@ -93,19 +95,33 @@ func Open(ctx context.Context, dir string, role Role) (*History, error) {
 	if _, err := os.Stat(path); role == Reader && errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrNone
 	}
-	h, problem := open(ctx, path, role)
+	h, problem := open(ctx, path, role, "0")
+	if _, noLog := os.Stat(path + "-wal"); role == Reader && noLog != nil && hasCode(problem, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN) {
+		// Reading a WAL database needs side files, which a read-only folder cannot get. Without a log, nobody is writing.
+		return open(ctx, path, role, "1")
+	}
 	if !errors.Is(problem, ErrUnusable) || role != Holder {
 		return h, problem
 	}
 	aside, err := moveAside(path)
 	if err == nil {
-		h, err = open(ctx, path, role)
+		h, err = open(ctx, path, role, "0")
 	}
 	if err != nil {
 		return nil, errors.Join(problem, err)
 	}
 	h.SetAside = fmt.Errorf("%w; it is kept as %s, and a new one has begun", problem, aside)
 	return h, nil
+}
+
+// Size returns the bytes that the history in dir takes up.
+func Size(dir string) (bytes int64) {
+	for _, suffix := range []string{"", "-wal"} {
+		if info, err := os.Stat(filepath.Join(dir, FileName+suffix)); err == nil {
+			bytes += info.Size()
+		}
+	}
+	return bytes
 }
 
 // Close closes the file.
@@ -117,8 +133,27 @@ func (h *History) report(format string, args ...any) {
 	}
 }
 
-func open(ctx context.Context, path string, role Role) (*History, error) {
-	settings := url.Values{"_txlock": {"immediate"}, "_pragma": {
+func hasCode(err error, codes ...int) bool {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	return ok && slices.Contains(codes, e.Code()&0xff)
+}
+
+// wasEmptied tells a file that has lost its contents from one that another process is just beginning.
+func wasEmptied(path string) bool {
+	for range 10 {
+		if info, err := os.Stat(path); err != nil || info.Size() > 0 {
+			return false
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	return true
+}
+
+func open(ctx context.Context, path string, role Role, immutable string) (*History, error) {
+	if wasEmptied(path) {
+		return nil, fmt.Errorf("%s: %w: it is empty", path, ErrUnusable)
+	}
+	settings := url.Values{"immutable": {immutable}, "_txlock": {"immediate"}, "_pragma": {
 		"busy_timeout(5000)", "synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)", "journal_size_limit(1048576)",
 	}}
 	location := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
@@ -128,10 +163,11 @@ func open(ctx context.Context, path string, role Role) (*History, error) {
 	}
 	db.SetMaxOpenConns(1)
 	h := &History{db: db, dir: filepath.Dir(path), freeBytes: disk.FreeBytes}
+	defer disk.Inherit(path) // SQLite gives its side files the same owner
 	if err = h.prepare(ctx, path, role); err == nil {
 		return h, nil
 	}
-	if e, ok := errors.AsType[*sqlite.Error](err); ok && (e.Code()&0xff == sqlite3.SQLITE_CORRUPT || e.Code()&0xff == sqlite3.SQLITE_NOTADB) {
+	if hasCode(err, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) {
 		err = fmt.Errorf("%w: %w", ErrUnusable, err)
 	}
 	return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())

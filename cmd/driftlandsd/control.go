@@ -1,0 +1,68 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"driftlands/internal/admin"
+)
+
+func newSay() *cobra.Command {
+	c := &cobra.Command{Use: "say TEXT", Short: "Say something in everyone's chat", Example: `  driftlandsd say "Back in ten minutes"`, Args: cobra.MinimumNArgs(1)}
+	return onWorld(withoutContent(c), func(j job) error {
+		return askAndReport(j, admin.Say, admin.Words{Text: strings.Join(j.args, " ")}, func(w io.Writer, _ admin.Words) { fmt.Fprintln(w, "Said.") })
+	})
+}
+
+func newSave() *cobra.Command {
+	c := &cobra.Command{Use: "save", Short: "Return once everything so far is on disk, positions too", Example: "  driftlandsd save && driftlandsd snapshot create"}
+	return onWorld(withoutContent(c), func(j job) error {
+		return askAndReport(j, admin.Save, admin.None{}, func(w io.Writer, _ admin.Saved) { fmt.Fprintln(w, "Everything is on disk.") })
+	})
+}
+
+func newStop() *cobra.Command {
+	c := &cobra.Command{
+		Use: "stop", Short: "Save and stop the server, now or later",
+		Long:    "Save and stop the server, and wait until it has. With a flag, only plan the stop, in place of any earlier plan.",
+		Example: "  driftlandsd stop\n  driftlandsd stop --in 5m\n  driftlandsd stop --when-empty",
+	}
+	var plan admin.StopPlan
+	c.Flags().String("in", "", "after a countdown of this `time`, which players see")
+	c.Flags().BoolVar(&plan.WhenEmpty, "when-empty", false, "when the last player leaves")
+	c.Flags().BoolVar(&plan.Cancel, "cancel", false, "call off a planned stop")
+	c.MarkFlagsMutuallyExclusive("in", "when-empty", "cancel")
+	return onWorld(withoutContent(c), func(j job) (err error) {
+		if plan.InSecs, err = secondsFlag(c, "in", 7); err != nil {
+			return err
+		}
+		return askAndReport(j, admin.Stop, plan, func(w io.Writer, s admin.Stopping) {
+			switch {
+			case s.Stopped:
+				fmt.Fprintln(w, "The server has stopped, with everything on disk.")
+			case s.Cancel:
+				fmt.Fprintln(w, "The server stays on.")
+			case s.WhenEmpty:
+				fmt.Fprintln(w, "The server stops when nobody is on. To call it off: driftlandsd stop --cancel")
+			default:
+				fmt.Fprintf(w, "The server stops at %s. To call it off: driftlandsd stop --cancel\n", localTime(time.Now().Unix()+s.InSecs))
+			}
+		})
+	})
+}
+
+// secondsFlag returns 0 for a flag that was not given.
+func secondsFlag(c *cobra.Command, name string, maxDays int64) (int64, error) {
+	if !c.Flags().Changed(name) {
+		return 0, nil
+	}
+	span, ok := parseSpan(c.Flag(name).Value.String())
+	if secs := int64((span + time.Second - 1) / time.Second); ok && secs > 0 && secs <= maxDays*86400 {
+		return secs, nil
+	}
+	return 0, settingsError{fmt.Errorf(`--%s: must be a time like "90s", "5m" or "2d12h", above zero and at most %dd`, name, maxDays)}
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"driftlands/internal/access"
+	"driftlands/internal/admin"
+)
+
+func newInvite() *cobra.Command {
+	c := group("invite", "Make, list and revoke the links that let friends in", newInviteCreate(), newInviteList(), newInviteRevoke())
+	for _, sub := range c.Commands() {
+		addHostFlags(sub, "public-url", "listen") // for the links of a stopped world
+	}
+	return c
+}
+
+func newInviteCreate() *cobra.Command {
+	c := &cobra.Command{
+		Use: "create", Short: "Make a link for new friends, or for one who has lost their character",
+		Example: "  driftlandsd invite create --uses 1 --expires 2d\n  driftlandsd invite create --player Ada",
+	}
+	var terms admin.InviteTerms
+	uses := c.Flags().String("uses", "", "the `number` of friends it lets in (default: any)")
+	c.Flags().String("expires", "", "the `time` that it lasts, like 12h or 7d (default: until it is revoked)")
+	c.Flags().StringVar(&terms.Player, "player", "", "make a one-time link to the character with this `name`")
+	c.Flags().BoolVar(&terms.Replace, "replace", false, "with --player: shut out every browser that has that character now")
+	return onWorld(c, func(j job) (err error) {
+		if terms.Uses, _ = strconv.ParseInt(*uses, 10, 64); c.Flags().Changed("uses") && (terms.Uses < 1 || terms.Uses > 1024) {
+			return settingsError{errors.New("--uses: must be a whole number from 1 to 1024")}
+		}
+		if c.Flags().Changed("player") && terms.Player == "" { // which would make a link for everyone
+			return settingsError{errors.New("--player: cannot be empty")}
+		}
+		if terms.ExpiresInSecs, err = secondsFlag(c, "expires", 3650); err != nil {
+			return err
+		}
+		return askAndReport(j, admin.CreateInvite, terms, func(w io.Writer, invite admin.Invite) {
+			fmt.Fprintf(w, "This link is %s:\n%s\n", purpose(invite), invite.Link)
+			if terms.Replace {
+				fmt.Fprintln(w, "Their old browsers and personal links no longer work.")
+			}
+		})
+	})
+}
+
+func purpose(invite admin.Invite) string {
+	text := "for any number of friends"
+	switch {
+	case invite.Player != "":
+		text = "for becoming " + printable(cmp.Or(invite.Name, invite.Player)) + ", once"
+	case invite.Standing:
+		text = "the standing invite"
+	case invite.Uses == 1:
+		text = "for one friend"
+	case invite.Uses > 1:
+		text = fmt.Sprintf("for %d friends", invite.Uses)
+	}
+	if invite.ExpiresT > 0 {
+		text += ", until " + localTime(invite.ExpiresT)
+	}
+	return text
+}
+
+func newInviteList() *cobra.Command {
+	c := &cobra.Command{Use: "list", Short: "List the invites, with the links of those that are open", Example: "  driftlandsd invite list"}
+	return onWorld(c, func(j job) error {
+		return askAndReport(j, admin.ListInvites, admin.None{}, func(w io.Writer, invites []admin.Invite) {
+			fmt.Fprintln(w, "ID\tSTATE\tUSED\tWHAT\tLINK OR CODE")
+			for _, invite := range invites {
+				shown := invite.Code
+				if invite.State == access.Usable {
+					shown = invite.Link
+				}
+				fmt.Fprintf(w, "%d\t%s\t%d\t%s\t%s\n", invite.ID, invite.State, invite.Used, purpose(invite), printable(shown))
+			}
+		})
+	})
+}
+
+func newInviteRevoke() *cobra.Command {
+	c := &cobra.Command{
+		Use: "revoke CODE", Short: "Close an invite for good, given its code or its link",
+		Example: "  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD\n  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD --ban-players", Args: cobra.ExactArgs(1),
+	}
+	banPlayers := c.Flags().Bool("ban-players", false, "also ban everyone whom it let in")
+	return onWorld(c, func(j job) error {
+		code := j.args[0]
+		if _, escaped, isLink := strings.Cut(code, "/#invite="); isLink {
+			code, _ = url.PathUnescape(escaped)
+		}
+		return askAndReport(j, admin.RevokeInvite, admin.Revocation{Code: code, BanPlayers: *banPlayers}, func(w io.Writer, r admin.Revoked) {
+			fmt.Fprintf(w, "Revoked invite %d. `driftlandsd invite create` makes a new one.\n", r.ID)
+			for _, p := range r.Players {
+				if p.Banned {
+					fmt.Fprintf(w, "  %s is banned\n", nameOf(p))
+				} else {
+					fmt.Fprintf(w, "  %s can still join\n", nameOf(p))
+				}
+			}
+		})
+	})
+}

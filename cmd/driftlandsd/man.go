@@ -1,0 +1,17 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+	"github.com/spf13/cobra/doc"
+)
+
+// newMan is for the script that builds the packages.
+func newMan() *cobra.Command {
+	return &cobra.Command{
+		Use: "man DIR", Short: "Write the manual pages to a folder", Example: "  driftlandsd man /usr/local/share/man/man1", Args: cobra.ExactArgs(1), Hidden: true,
+		RunE: runs(func(c *cobra.Command, args []string) error {
+			c.Root().DisableAutoGenTag = true
+			return doc.GenManTree(c.Root(), &doc.GenManHeader{Section: "1", Source: "driftlandsd " + version, Manual: "Driftlands"}, args[0])
+		}),
+	}
+}

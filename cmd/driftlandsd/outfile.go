@@ -1,0 +1,52 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"driftlands/internal/disk"
+)
+
+func outputFlag(c *cobra.Command) *string {
+	path := c.Flags().StringP("output", "o", "", "the `file` to write")
+	_ = c.MarkFlagRequired("output") // it has just been added
+	return path
+}
+
+// isInAWorld reports whether path is in the folder own, or that of any other world that exists.
+func isInAWorld(path, own string) bool {
+	dir, _ := filepath.Abs(filepath.Dir(path))
+	parent, _ := os.Stat(dir)
+	world, _ := os.Stat(own)
+	entries, _ := os.ReadDir(dir)
+	_, noLock := os.Stat(filepath.Join(dir, "lock"))
+	_, noSave := os.Stat(filepath.Join(dir, "save.json"))
+	return os.SameFile(parent, world) || noLock == nil && noSave == nil || filepath.Base(filepath.Dir(dir)) == "worlds" && len(entries) > 0
+}
+
+// writeOutput touches no name but path, as the folder is the user's.
+func (j job) writeOutput(path string, data []byte) error {
+	if info, err := os.Stat(path); path == "" || err == nil && !info.Mode().IsRegular() {
+		return settingsError{errors.New("--output: must name a plain file")}
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".driftlandsd-*")
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", printable(path), disk.Explain(errors.Unwrap(err)))
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(data)
+	_ = file.Chmod(0o644) // some file systems have no modes
+	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
+		err = disk.Publish(disk.OS{}, file.Name(), path)
+	}
+	if err != nil {
+		return disk.Explain(err)
+	}
+	return report(j.cmd, map[string]string{"path": path}, func(w io.Writer) { fmt.Fprintf(w, "Wrote %s\n", printable(path)) })
+}

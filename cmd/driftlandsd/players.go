@@ -1,0 +1,88 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"driftlands/internal/admin"
+)
+
+func nameOf(p admin.Player) string { return printable(cmp.Or(p.Name, p.Key)) }
+
+func newPlayers() *cobra.Command {
+	c := &cobra.Command{Use: "players", Short: "List everyone who has joined, and by which invite", Example: "  driftlandsd players\n  driftlandsd players --json"}
+	return onWorld(c, func(j job) error {
+		return askAndReport(j, admin.ListPlayers, admin.None{}, func(w io.Writer, players []admin.Player) {
+			fmt.Fprintln(w, "NAME\tSTATE\tKEY\tINVITE\tSINCE")
+			for _, p := range players {
+				state, admitted := "away", "-"
+				if p.Banned {
+					state = "banned"
+				} else if p.Online {
+					state = "online"
+				}
+				if p.AdmittedT > 0 {
+					admitted = localTime(p.AdmittedT)
+				}
+				fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", printable(cmp.Or(p.Name, "(no character)")), state, printable(p.Key), printable(cmp.Or(p.Invite, "-")), admitted)
+			}
+		})
+	})
+}
+
+// onPlayer makes a command whose one argument is a key, or a name that only one player has.
+func onPlayer[A any](verb, short string, call admin.Call[admin.Who, A], forPeople func(io.Writer, A)) *cobra.Command {
+	c := &cobra.Command{
+		Use: verb + " PLAYER", Short: short, Long: short + ". PLAYER is a name, or a key from `driftlandsd players`.",
+		Example: "  driftlandsd " + verb + " Ada", Args: cobra.ExactArgs(1),
+	}
+	return onWorld(c, func(j job) error { return askAndReport(j, call, admin.Who{Player: j.args[0]}, forPeople) })
+}
+
+func newKick() *cobra.Command {
+	return onPlayer("kick", "Disconnect a player, who may come back", admin.Kick, func(w io.Writer, p admin.Player) {
+		fmt.Fprintf(w, "Kicked %s.\n", nameOf(p))
+	})
+}
+
+func newBan() *cobra.Command {
+	return onPlayer("ban", "Disconnect a player and keep them out", admin.Ban, func(w io.Writer, b admin.Banned) {
+		fmt.Fprintf(w, "Banned %s.\n", nameOf(b.Player))
+		switch {
+		case b.InviteOpen:
+			fmt.Fprintf(w, "The invite that let them in is still open, so they could come back under another name. To replace it:\n"+
+				"  driftlandsd invite revoke %s\n  driftlandsd invite create\n", shellWord(b.Invite))
+		case b.Invite != "":
+			fmt.Fprintln(w, "The invite that let them in is closed.")
+		default:
+			fmt.Fprintln(w, "It is not known which invite let them in. `driftlandsd invite list` shows those that are open.")
+		}
+	})
+}
+
+func newUnban() *cobra.Command {
+	return onPlayer("unban", "Let a banned player back in", admin.Unban, func(w io.Writer, p admin.Player) {
+		fmt.Fprintf(w, "%s may join.\n", nameOf(p))
+	})
+}
+
+func newGive() *cobra.Command {
+	c := &cobra.Command{
+		Use: "give PLAYER ITEM COUNT", Short: "Put items in a player's bag",
+		Example: "  driftlandsd give Ada wood 20\n  driftlandsd give Ada stone_axe 1", Args: cobra.ExactArgs(3),
+	}
+	return onWorld(c, func(j job) error {
+		count, err := strconv.ParseInt(j.args[2], 10, 64)
+		if err != nil {
+			return settingsError{errors.New("COUNT must be a whole number")}
+		}
+		return askAndReport(j, admin.Give, admin.Gift{Player: j.args[0], ItemID: j.args[1], Count: count}, func(w io.Writer, gift admin.Gift) {
+			fmt.Fprintf(w, "Gave %s %d %s.\n", printable(j.args[0]), gift.Count, gift.ItemID)
+		})
+	})
+}

@@ -1,0 +1,20 @@
+# DRIFTLANDS_PUBLIC_URL=http://YOUR-ADDRESS:7780 docker compose -f deploy/compose.yaml up -d
+name: driftlands
+services:
+  driftlands:
+    build: ..
+    image: driftlandsd
+    container_name: driftlands
+    restart: unless-stopped
+    stop_grace_period: 15s
+    ports: ["7780:7780"]
+    volumes: ["driftlands:/data"]
+    environment:
+      DRIFTLANDS_PUBLIC_URL: ${DRIFTLANDS_PUBLIC_URL:-}
+      DRIFTLANDS_WEBHOOK: ${DRIFTLANDS_WEBHOOK:-}
+    read_only: true
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+volumes:
+  driftlands:
+    name: driftlands

@@ -1,0 +1,152 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"driftlands/internal/admin"
+)
+
+func doorPath(t testing.TB, dataDir string) string {
+	return filepath.Join(filepath.Dir(savePath(t, dataDir)), admin.DoorName)
+}
+
+func doorOf(t testing.TB, dataDir string) (door admin.Door) {
+	text, err := os.ReadFile(doorPath(t, dataDir))
+	check(t, err)
+	check(t, json.Unmarshal(text, &door))
+	return door
+}
+
+func fetch(t *testing.T, method, url, token, body string) (int, string) {
+	t.Helper()
+	request, err := http.NewRequest(method, url, strings.NewReader(body))
+	check(t, err)
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	response, err := http.DefaultClient.Do(request)
+	check(t, err)
+	defer response.Body.Close()
+	text, _ := io.ReadAll(response.Body)
+	return response.StatusCode, string(text)
+}
+
+func TestTheAdminAPIRefusesEveryRouteButMetricsWithoutTheToken(t *testing.T) {
+	t.Parallel()
+	data := newWorld(t)
+	d := serve(t, data)
+	door := doorOf(t, data)
+	api := "http://" + door.Address
+	if info, _ := os.Stat(doorPath(t, data)); info.Mode() != 0o600 || !strings.HasPrefix(door.Address, "127.0.0.1:") {
+		t.Error(info.Mode(), door.Address)
+	}
+	source, _ := os.ReadFile("../internal/admin/office.go")
+	docs, _ := os.ReadFile("../docs/operating.md")
+	routes := regexp.MustCompile(`\{"(GET|POST)", "(/.*?)"`).FindAllStringSubmatch(string(source), -1)
+	if len(routes) < 12 {
+		t.Fatal(routes)
+	}
+	for _, route := range append(routes, []string{"", "GET", "/debug/pprof/"}, []string{"", "GET", "/metrics/../status"}) {
+		for _, token := range []string{"", door.Token[1:], d.invite} {
+			if status, _ := fetch(t, route[1], api+route[2], token, ""); status != 401 {
+				t.Errorf("%s answers %d to the token %q", route[2], status, token)
+			}
+		}
+		if status, _ := fetch(t, route[1], "http://"+d.address+route[2], door.Token, ""); status < 400 {
+			t.Errorf("the game's port has %s", route[2])
+		}
+		if route[0] != "" {
+			wantIn(t, string(docs), "`"+route[1]+" "+route[2]+"`")
+		}
+	}
+	for _, c := range []struct {
+		method, path, body string
+		status             int
+	}{
+		{"GET", "/debug/pprof/goroutine", "", 200}, {"GET", "/status", "", 200}, {"GET", "/stop", "", 405},
+		{"POST", "/stop", `{"inSec":60}`, 400}, {"POST", "/stop", `{"inSecs":60,"cancel":true}`, 400}, {"POST", "/say", strings.Repeat("[", 1<<15), 400},
+	} {
+		if status, text := fetch(t, c.method, api+c.path, door.Token, c.body); status != c.status {
+			t.Errorf("%s %.30s: %d %s", c.path, c.body, status, text)
+		}
+	}
+
+	_, metrics := fetch(t, "GET", api+"/metrics", "", "")
+	rules, _ := os.ReadFile("../deploy/alerts.yml")
+	for _, name := range regexp.MustCompile(`driftlands_\w+`).FindAllString(string(rules), -1) {
+		wantIn(t, metrics, "\n"+name+" ")
+	}
+	for _, name := range regexp.MustCompile(`# TYPE driftlands_(\w+)`).FindAllStringSubmatch(metrics, -1) {
+		wantIn(t, string(docs), "`"+name[1]+"`")
+	}
+	d.stop()
+	if _, err := os.Stat(doorPath(t, data)); err == nil {
+		t.Error("the file outlives a clean stop")
+	}
+}
+
+func TestAStaleFileNeverLeadsToWhoeverHasThePortNow(t *testing.T) {
+	t.Parallel()
+	const token = "one-token-for-all-worlds"
+	crashed, other := newWorld(t), newWorld(t)
+	launch(t, serveCommand(other, "--admin-token", token))
+	stranger := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "{}") }))
+	defer stranger.Close()
+	for _, address := range []string{doorOf(t, other).Address, stranger.Listener.Addr().String()} {
+		check(t, os.WriteFile(doorPath(t, crashed), fmt.Appendf(nil, `{"address":%q,"token":%q,"run":"ENDED"}`, address, token), 0o600))
+		wantExit(t, 1, "not running", "stop", "--data-dir", crashed)
+	}
+	on(t, other, "save")
+}
+
+func TestTheWebhookAndStatusTellOfABackupAndOfFailingSaves(t *testing.T) {
+	t.Parallel()
+	events := make(chan string, 20)
+	hook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		var body struct{ Event, Name string }
+		_ = json.NewDecoder(r.Body).Decode(&body)
+		events <- body.Event + body.Name
+	}))
+	defer hook.Close()
+	expect := func(want string) {
+		t.Helper()
+		select {
+		case got := <-events:
+			wantIn(t, got, want)
+		case <-time.After(time.Minute):
+			t.Fatal("no ", want)
+		}
+	}
+	data := newWorld(t)
+	serve(t, data).stop()
+	save := savePath(t, data)
+	check(t, os.WriteFile(save, nil, 0o644))
+	d := launch(t, serveCommand(data, "--webhook", hook.URL, "--stop-timeout", "3s"))
+	expect("started")
+	expect("backupLoaded")
+	ada := d.join("Ada")
+	expect("joinedAda")
+
+	on(t, data, "save")
+	check(t, os.Rename(save, save+".away"))
+	check(t, os.Mkdir(save, 0o755))
+	wantExit(t, 1, "do not give it again", "give", "Ada", "wood", "1", "--data-dir", data)
+	expect("saveFailing")
+	wantIn(t, on(t, data, "status"), "FAILING: ", "save.json", "this run began from")
+	check(t, os.Remove(save))
+	expect("saveRecovered")
+	check(t, ada.Close())
+	expect("leftAda")
+	d.stop()
+	expect("stopped")
+}

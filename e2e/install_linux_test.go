@@ -1,0 +1,90 @@
+package e2e
+
+import (
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func runIn(t *testing.T, dir string, words ...string) string {
+	t.Helper()
+	cmd := exec.Command(words[0], words[1:]...)
+	cmd.Dir = dir
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%q: %v\n%s", words, err, out)
+	}
+	return string(out)
+}
+
+// The package is unpacked into a folder. As root, the unit's command and the
+// operator's then run chrooted there, the first as a user of its own.
+func TestTheDebianPackageHostsAGameAsItsUnitSays(t *testing.T) {
+	t.Parallel()
+	dist, root := t.TempDir(), t.TempDir()
+	dpkg, deb := program(t, "dpkg-deb"), "driftlandsd_9.8.7_"+runtime.GOARCH+".deb"
+	runIn(t, "..", "scripts/package", "9.8.7", dist, "linux/"+runtime.GOARCH)
+	wantIn(t, runIn(t, dist, "sha256sum", "-c", "SHA256SUMS"), deb+": OK", ".tar.gz: OK")
+	wantIn(t, runIn(t, dist, dpkg, "-X", deb, root), "man1/driftlandsd-invite-create.1.gz", "bash-completion/completions/driftlandsd")
+	wantIn(t, runIn(t, root, "usr/bin/driftlandsd", "version"), "9.8.7")
+	if os.Geteuid() != 0 {
+		t.Skip("the rest needs root")
+	}
+
+	const service = 999
+	state := filepath.Join(root, "var/lib/driftlands")
+	check(t, os.MkdirAll(state, 0o755))
+	check(t, os.Chown(state, service, service))
+	as := func(id uint32, words ...string) *exec.Cmd {
+		return &exec.Cmd{Path: words[0], Args: words, Dir: "/", Env: []string{"HOME=/root", "DRIFTLANDS_LISTEN=127.0.0.1:0"},
+			SysProcAttr: &syscall.SysProcAttr{Chroot: root, Credential: &syscall.Credential{Uid: id, Gid: id}}}
+	}
+	sudo := func(args ...string) string {
+		out, err := as(0, append([]string{"/usr/bin/driftlandsd"}, args...)...).CombinedOutput()
+		if err != nil {
+			t.Fatalf("%q: %v\n%s", args, err, out)
+		}
+		return string(out)
+	}
+	unit, _ := os.ReadFile(filepath.Join(root, "lib/systemd/system/driftlandsd.service"))
+	execStart := strings.Fields(string(regexp.MustCompile(`ExecStart=(.*)`).FindSubmatch(unit)[1]))
+
+	systemd, err := net.ListenPacket("unixgram", filepath.Join(root, "n"))
+	check(t, err)
+	defer systemd.Close()
+	check(t, os.Chmod(filepath.Join(root, "n"), 0o666))
+	_ = systemd.SetDeadline(time.Now().Add(2 * time.Minute))
+	hear := func() string {
+		message := make([]byte, 100)
+		n, _, err := systemd.ReadFrom(message)
+		check(t, err)
+		return string(message[:n])
+	}
+	cmd := as(service, execStart...)
+	cmd.Env = append(cmd.Env, "NOTIFY_SOCKET=/n", "WATCHDOG_USEC=600000")
+	d := launch(t, cmd)
+	wantIn(t, hear(), "READY=1")
+	wantIn(t, hear(), "WATCHDOG=1")
+	d.join("Ada").do("say", fields{"text": "hello"})
+	wantIn(t, sudo("status"), "1 of 32: Ada")
+	sudo("stop")
+	check(t, d.cmd.Wait())
+
+	// What root does to the stopped world must leave it the service's.
+	sudo("ban", "Ada")
+	sudo("give", "Ada", "wood", "1")
+	sudo("world", "reset-clock", "--yes")
+	if strays := runIn(t, state, "find", ".", "-uid", "0"); strays != "" {
+		t.Error("root owns ", strays)
+	}
+	if _, err := launch(t, as(service, execStart...)).dial("Ada"); err == nil || !strings.Contains(err.Error(), "Banned") {
+		t.Error(err)
+	}
+}

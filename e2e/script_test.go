@@ -1,0 +1,152 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"driftlands/internal/client"
+	"driftlands/internal/protocol"
+)
+
+// A scene is what a script has started. Its commands, beside testscript's own:
+//
+//	exits N ARGS            run driftlandsd, and expect that exit code
+//	keep VAR PATTERN        set a variable to a match in the last stdout
+//	serve ARGS, crash       start the daemon, which sets $INVITE; kill it
+//	ended                   expect its clean exit, and put its log in the file log
+//	join WHO CODE [CLOSE]   join with a token and name of WHO, or with no name as ~WHO
+//	leave WHO               hang up
+//	does WHO TYPE JSON      send a command that must succeed
+//	sees WHO TEXT           wait for this in a row or in the chat
+//	closed WHO REASON       wait for the close
+//	get PATH                fetch from the admin listener into stdout, without the token
+type scene struct {
+	t       testing.TB
+	daemon  *daemon
+	log     strings.Builder
+	players map[string]player
+}
+
+type sceneKey struct{}
+
+func TestCommandLine(t *testing.T) {
+	t.Parallel()
+	commands := map[string]func(*testscript.TestScript, bool, []string){}
+	for name, run := range map[string]func(*scene, *testscript.TestScript, []string){
+		"exits": (*scene).exits, "keep": (*scene).keep, "serve": (*scene).serve, "ended": (*scene).ended, "get": (*scene).get,
+		"join": (*scene).join, "does": (*scene).does, "sees": (*scene).sees, "closed": (*scene).closed,
+		"crash": func(s *scene, _ *testscript.TestScript, _ []string) { s.daemon.kill() },
+		"leave": func(s *scene, ts *testscript.TestScript, args []string) { ts.Check(s.players[args[0]].Close()) },
+	} {
+		commands[name] = func(ts *testscript.TestScript, _ bool, args []string) { run(ts.Value(sceneKey{}).(*scene), ts, args) }
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata", Cmds: commands,
+		Setup: func(env *testscript.Env) error {
+			env.Values[sceneKey{}] = &scene{t: env.T().(testing.TB), players: map[string]player{}}
+			env.Setenv("DRIFTLANDS_DATA_DIR", filepath.Join(env.WorkDir, "data"))
+			golden, err := filepath.Abs("../internal/worlds/testdata/format-1.json")
+			env.Setenv("GOLDEN", golden)
+			env.Setenv("DRIFTLANDS_LISTEN", "127.0.0.1:0")
+			return err
+		},
+	})
+}
+
+func (s *scene) exits(ts *testscript.TestScript, args []string) {
+	got := "exit status 0"
+	if err := ts.Exec(binary, args[1:]...); err != nil {
+		got = err.Error()
+	}
+	if got != "exit status "+args[0] {
+		ts.Fatalf("got %s", got)
+	}
+}
+
+func (s *scene) keep(ts *testscript.TestScript, args []string) {
+	match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+	if match == nil {
+		ts.Fatalf("no match")
+	}
+	ts.Setenv(args[0], match[1])
+}
+
+func (s *scene) serve(ts *testscript.TestScript, args []string) {
+	cmd := serveCommand(ts.Getenv("DRIFTLANDS_DATA_DIR"), append(args, "--log-level", "debug")...)
+	cmd.Stderr = &s.log
+	s.daemon = launch(s.t, cmd)
+	ts.Setenv("INVITE", s.daemon.invite)
+}
+
+func (s *scene) ended(ts *testscript.TestScript, _ []string) {
+	ts.Check(s.daemon.cmd.Wait())
+	ts.Check(os.WriteFile(ts.MkAbs("log"), []byte(s.log.String()), 0o644))
+}
+
+func (s *scene) get(ts *testscript.TestScript, args []string) {
+	response, err := http.Get("http://" + doorOf(s.t, ts.Getenv("DRIFTLANDS_DATA_DIR")).Address + args[0])
+	ts.Check(err)
+	defer response.Body.Close()
+	_, err = io.Copy(ts.Stdout(), response.Body)
+	ts.Check(err)
+}
+
+func (s *scene) join(ts *testscript.TestScript, args []string) {
+	hello := protocol.Hello{Token: tokenOf(args[0]), Invite: args[1]}
+	if !strings.HasPrefix(args[0], "~") {
+		hello.Name = args[0]
+	}
+	c, err := client.Dial(s.t.Context(), "ws://"+s.daemon.address+"/ws", hello)
+	if len(args) > 2 {
+		wantReason(ts, err, args[2])
+		return
+	}
+	ts.Check(err)
+	ts.Defer(func() { _ = c.Close() })
+	s.players[args[0]] = player{c, s.t}
+}
+
+func wantReason(ts *testscript.TestScript, err error, reason string) {
+	if !strings.HasSuffix(fmt.Sprint(err), " "+reason) {
+		ts.Fatalf("got %v", err)
+	}
+}
+
+func (s *scene) does(ts *testscript.TestScript, args []string) {
+	var f fields
+	ts.Check(json.Unmarshal([]byte(args[2]), &f))
+	s.players[args[0]].do(args[1], f)
+}
+
+func (s *scene) sees(ts *testscript.TestScript, args []string) {
+	p := s.players[args[0]]
+	for range 100 {
+		if strings.Contains(fmt.Sprintf("%s", p.Tables()), args[1]) {
+			return
+		}
+		tick, err := p.Next()
+		ts.Check(err)
+		if slices.ContainsFunc(tick.Events, func(e protocol.Event) bool { return e.Text == args[1] && e.By == "" }) {
+			return
+		}
+	}
+	ts.Fatalf("it never came")
+}
+
+func (s *scene) closed(ts *testscript.TestScript, args []string) {
+	var err error
+	for i := 0; i < 100 && err == nil; i++ {
+		_, err = s.players[args[0]].Next()
+	}
+	wantReason(ts, err, args[1])
+}

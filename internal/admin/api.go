@@ -1,0 +1,85 @@
+package admin
+
+import (
+	"crypto/subtle"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/pprof"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"driftlands/internal/jsonfile"
+)
+
+const (
+	maxRequestBytes = 16 << 10
+	// runHeader ties a request and its answer to one run, so that a stale file
+	// never leads to whoever has that port now.
+	runHeader = "Driftlands-Run"
+)
+
+type problem struct {
+	Error string `json:"error"`
+}
+
+// Handler serves the API. Only /metrics is open to all.
+func Handler(o *Office, door Door, metrics http.Handler) http.Handler {
+	mux := http.NewServeMux()
+	for _, call := range calls {
+		call.mount(mux, o)
+	}
+	mux.HandleFunc("/debug/pprof/", pprof.Index)
+	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
+	mux.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
+	mux.HandleFunc("/debug/pprof/trace", pprof.Trace)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set(runHeader, door.Run)
+		w.Header().Set("Cache-Control", "no-store")
+		switch run := r.Header.Get(runHeader); {
+		case r.URL.Path == "/metrics":
+			metrics.ServeHTTP(w, r)
+		case subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+door.Token)) == 0:
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			answer(w, http.StatusUnauthorized, problem{"this needs the token in " + DoorName + ", in the world's folder"})
+		case run != "" && run != door.Run:
+			answer(w, http.StatusGone, problem{"that run has ended"})
+		default:
+			mux.ServeHTTP(w, r)
+		}
+	})
+}
+
+type route interface{ mount(*http.ServeMux, *Office) }
+
+func (c Call[Q, A]) mount(mux *http.ServeMux, o *Office) {
+	mux.HandleFunc(c.Method+" "+c.Path, func(w http.ResponseWriter, r *http.Request) {
+		var question Q
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
+		if len(body) == 0 {
+			body = []byte("{}")
+		}
+		if err == nil {
+			err = jsonfile.Decode(body, &question)
+		}
+		if err != nil {
+			answer(w, http.StatusBadRequest, problem{err.Error()})
+			return
+		}
+		result, err := c.Run(o, r.Context(), question)
+		if _, wrong := errors.AsType[Mistake](err); wrong {
+			answer(w, http.StatusBadRequest, problem{err.Error()})
+		} else if err != nil {
+			answer(w, http.StatusConflict, problem{err.Error()})
+		} else {
+			answer(w, http.StatusOK, result)
+		}
+	})
+}
+
+func answer(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.MarshalWrite(w, value, jsontext.AllowInvalidUTF8(true)) // a path need not be UTF-8
+}

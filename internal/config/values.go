@@ -1,0 +1,155 @@
+package config
+
+import (
+	"errors"
+	"net"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// The kinds of value in Host. No error repeats one, as some are secrets.
+
+// An Address is host:port, where the host may be left out.
+type Address string
+
+// Check implements jsonfile.Checker.
+func (a Address) Check() error {
+	_, port, splitErr := net.SplitHostPort(string(a))
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil || splitErr != nil {
+		return errors.New(`must be an address like ":7780" or "127.0.0.1:7780", with a port from 0 to 65535`)
+	}
+	return nil
+}
+
+// Port returns that of an address that has been checked.
+func (a Address) Port() int {
+	_, port, _ := net.SplitHostPort(string(a))
+	n, _ := strconv.Atoi(port)
+	return n
+}
+
+// A Network is an IP address, or a range of them.
+type Network string
+
+// Prefix returns a network that has been checked.
+func (n Network) Prefix() netip.Prefix {
+	if ip, err := netip.ParseAddr(string(n)); err == nil {
+		return netip.PrefixFrom(ip.Unmap(), ip.Unmap().BitLen())
+	}
+	prefix, _ := netip.ParsePrefix(string(n))
+	return prefix
+}
+
+// Check implements jsonfile.Checker.
+func (n Network) Check() error {
+	if !n.Prefix().IsValid() {
+		return errors.New(`must be an IP address or a range, like "127.0.0.1" or "10.0.0.0/8"`)
+	}
+	return nil
+}
+
+func isWebAddress(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" && !strings.Contains(text, " ")
+}
+
+// A PublicURL is where friends find the game, or "" for this machine's address.
+type PublicURL string
+
+// Check implements jsonfile.Checker.
+func (u PublicURL) Check() error {
+	if u != "" && (!isWebAddress(string(u)) || strings.ContainsAny(string(u), "?#")) {
+		return errors.New(`must be like "https://example.org/game/" or "http://203.0.113.7:7780", without ? or #`)
+	}
+	return nil
+}
+
+// A WebhookURL of "" is none.
+type WebhookURL string
+
+// Check implements jsonfile.Checker.
+func (u WebhookURL) Check() error {
+	if u != "" && !isWebAddress(string(u)) {
+		return errors.New("must be a URL that starts with https:// or http://")
+	}
+	return nil
+}
+
+// A WebhookFormat of "" goes by the URL.
+type WebhookFormat string
+
+// Check implements jsonfile.Checker.
+func (f WebhookFormat) Check() error {
+	if f == "" {
+		return nil
+	}
+	return oneOf(string(f), "discord", "slack", "json")
+}
+
+// A Token is the admin API's, or "" for a new one at each start.
+type Token string
+
+// Check implements jsonfile.Checker.
+func (t Token) Check() error {
+	if t != "" && len(t) < 16 || len(t) > 256 || strings.ContainsFunc(string(t), func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return errors.New("must have 16 to 256 ASCII characters, and no spaces")
+	}
+	return nil
+}
+
+// An Invite is the standing invite, or "" for the one that the world has.
+type Invite string
+
+// Check implements jsonfile.Checker.
+func (i Invite) Check() error {
+	if n := utf8.RuneCountInString(string(i)); n != 0 && n < 8 || n > 128 {
+		return errors.New("must have 8 to 128 characters")
+	}
+	return nil
+}
+
+// A Duration is written like 8s or 1m30s.
+type Duration string
+
+// Value returns a duration that has been checked.
+func (d Duration) Value() time.Duration {
+	value, _ := time.ParseDuration(string(d))
+	return value
+}
+
+// Check implements jsonfile.Checker.
+func (d Duration) Check() error {
+	if d.Value() <= 0 {
+		return errors.New(`must be a time above zero, like "8s" or "1m30s"`)
+	}
+	return nil
+}
+
+// A LogFormat of "" is console on a terminal, and json elsewhere.
+type LogFormat string
+
+// Check implements jsonfile.Checker.
+func (f LogFormat) Check() error {
+	if f == "" {
+		return nil
+	}
+	return oneOf(string(f), "console", "json")
+}
+
+// A LogLevel is the least that is logged.
+type LogLevel string
+
+// Check implements jsonfile.Checker.
+func (l LogLevel) Check() error { return oneOf(string(l), "debug", "info", "warn", "error") }
+
+func oneOf(value string, allowed ...string) error {
+	if !slices.Contains(allowed, value) {
+		return errors.New("must be one of " + strings.Join(allowed, ", "))
+	}
+	return nil
+}

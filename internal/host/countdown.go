@@ -1,0 +1,87 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"driftlands/internal/admin"
+	"driftlands/internal/game"
+	"driftlands/internal/protocol"
+)
+
+// reminders are the seconds before a planned stop at which players hear of it again.
+var reminders = []int64{1, 2, 3, 5, 10, 30, 60, 120, 300, 600, 1800, 3600}
+
+// A countdown is a stop that the operator has planned.
+type countdown struct {
+	mu        sync.Mutex
+	at        time.Time // or zero
+	told      int64     // the seconds that were left when players last heard
+	whenEmpty bool
+}
+
+// Stop implements admin.Server.
+func (h *Host) Stop(ctx context.Context, plan admin.StopPlan) error {
+	if plan == (admin.StopPlan{}) {
+		h.quit()
+		select {
+		case <-h.ended:
+			return h.failure
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	if h.stopping.Load() {
+		return errStopping
+	}
+	c := &h.countdown
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	wasPlanned := c.whenEmpty || !c.at.IsZero()
+	c.at, c.told, c.whenEmpty = time.Time{}, plan.InSecs, plan.WhenEmpty
+	switch {
+	case plan.InSecs > 0:
+		c.at = time.Now().Add(time.Duration(plan.InSecs) * time.Second)
+		h.announce("The server stops in " + inWords(plan.InSecs) + ".")
+	case plan.WhenEmpty:
+		h.announce("The server stops when the last of you leaves.")
+	case wasPlanned:
+		h.announce("The server stays on after all.")
+	}
+	return nil
+}
+
+func (h *Host) countDown(now time.Time) {
+	c := &h.countdown
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.whenEmpty && h.latest.Load().online == 0 || !c.at.IsZero() && !now.Before(c.at) {
+		h.quit()
+		return
+	}
+	for _, secs := range reminders {
+		if secs < c.told && c.at.Sub(now) <= time.Duration(secs)*time.Second {
+			c.told = secs
+			h.announce("The server stops in " + inWords(secs) + ".")
+		}
+	}
+}
+
+func (h *Host) announce(text string) {
+	h.queue.Push(operator, protocol.Input{Connection: operator, Action: game.Announce{Text: text}})
+}
+
+func inWords(secs int64) string {
+	n, unit := secs, "second"
+	if secs%3600 == 0 {
+		n, unit = secs/3600, "hour"
+	} else if secs%60 == 0 || secs > 300 {
+		n, unit = secs/60, "minute"
+	}
+	if n > 1 {
+		unit += "s"
+	}
+	return fmt.Sprint(n, " ", unit)
+}

@@ -1,0 +1,102 @@
+package host
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"driftlands/internal/admin"
+	"driftlands/internal/game"
+	"driftlands/internal/protocol"
+	"driftlands/internal/table"
+	"driftlands/internal/webhook"
+)
+
+// What the operator gets to see: the log, the webhook, the status and the metrics.
+
+const watchPeriod = 250 * time.Millisecond
+
+// tell ends a tick, and like the rest of it waits for nothing.
+func (h *Host) tell(inputs int, outcome protocol.Outcome, view table.View) {
+	h.Metrics.Drained(inputs, outcome)
+	h.desk.answer(outcome.Results)
+	for _, loss := range outcome.Losses {
+		h.log.Info().Str("player", loss.Player).Str("name", loss.Name).Str("what", loss.What).
+			Str("instance", loss.Instance).Int64("count", loss.Count).Msg("player " + loss.How)
+	}
+	for _, event := range outcome.Events {
+		if event.Type == protocol.Joined || event.Type == protocol.Left {
+			h.hook.Send(webhook.Event{Kind: webhook.Kind(event.Type), Player: event.By, Name: game.NameIn(view, event.By)})
+		}
+	}
+}
+
+// watch sees to what has no tick of its own, until ctx ends.
+func (h *Host) watch(ctx context.Context) {
+	ticker := time.NewTicker(watchPeriod)
+	defer ticker.Stop()
+	for failing := false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case now := <-ticker.C:
+			h.countDown(now)
+			if isFailing := h.saves.Health(now).Problem != ""; isFailing && !failing {
+				h.hook.Send(webhook.Event{Kind: webhook.SaveFailing})
+			} else if failing && !isFailing {
+				h.hook.Send(webhook.Event{Kind: webhook.SaveRecovered})
+			} else {
+				continue
+			}
+			failing = !failing
+		}
+	}
+}
+
+// Status implements admin.Server.
+func (h *Host) Status() admin.Status {
+	durable, health, latest := h.saves.Durable(), h.saves.Health(time.Now()), h.latest.Load()
+	s := admin.Status{
+		Running: true, Version: h.version, WorldID: string(h.world.Header.WorldID), WorldName: h.world.Header.WorldName, StartedT: h.started.Unix(),
+		Drain: max(latest.drain, durable.Drain), Ticking: h.Healthy(), Tick: h.Metrics.Recent(),
+		PlayersOnline: latest.online, MaxPlayers: h.settings.Host.MaxPlayers, Tide: h.game.BerthsIn(latest.view),
+		Online:           slices.DeleteFunc(game.PeopleIn(latest.view), func(p game.Person) bool { return !p.Online }),
+		LastDurableDrain: durable.Drain, SaveHealthy: health.Problem == "", SaveProblem: health.Problem,
+		LastSavedT: health.LastSaved.Unix(), UnsavedMs: health.Unsaved.Milliseconds(),
+		Warnings: h.world.Warnings(), History: h.History.Health(),
+	}
+	if len(h.world.Skipped) > 0 {
+		s.LoadedBackup = h.world.From
+	}
+	h.countdown.mu.Lock()
+	defer h.countdown.mu.Unlock()
+	if s.StopsWhenEmpty = h.countdown.whenEmpty; !h.countdown.at.IsZero() {
+		s.StopsT = h.countdown.at.Unix()
+	}
+	return s
+}
+
+func (h *Host) addMetrics() {
+	m := h.Metrics
+	for _, finding := range h.world.Report {
+		m.Found(string(finding.Kind))
+	}
+	m.Gauge("load_duration_seconds", "How long the load took.", h.world.LoadTime.Seconds)
+	m.Gauge("loaded_backup", "1 if the start had to load a backup.", func() float64 { return oneIf(len(h.world.Skipped) > 0) })
+	m.Gauge("players_online", "The players who are connected.", func() float64 { return float64(h.latest.Load().online) })
+	m.Counter("received_bytes_total", "Bytes from WebSockets.", h.traffic.Received.Load)
+	m.Counter("sent_bytes_total", "Bytes to WebSockets.", h.traffic.Sent.Load)
+	m.Gauge("save_healthy", "1 while saves succeed.", func() float64 { return oneIf(h.saves.Health(time.Now()).Problem == "") })
+	m.Gauge("oldest_unsaved_change_age_seconds", "0 while everything is on disk.", func() float64 { return h.saves.Health(time.Now()).Unsaved.Seconds() })
+	m.Gauge("history_healthy", "1 while snapshots succeed.", func() float64 { return oneIf(h.History.Health().Problem == "") })
+	m.Gauge("history_bytes", "The size of the history.", func() float64 { return float64(h.History.Health().Bytes) })
+	m.Counter("history_snapshots_total", "Automatic snapshots that were made.", func() int64 { return h.History.Health().Made })
+	m.Counter("history_failures_total", "Automatic snapshots that failed.", func() int64 { return h.History.Health().Failures })
+}
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}

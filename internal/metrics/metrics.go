@@ -1,0 +1,126 @@
+// Package metrics is what Prometheus can read of a host. Any goroutine may
+// record, and none waits. No metric holds anything that a player chose.
+package metrics
+
+import (
+	"net/http"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"driftlands/internal/protocol"
+)
+
+const prefix = "driftlands_"
+
+// recentTicks is a minute's worth.
+const recentTicks = 60 * protocol.TickRate
+
+// A Set is the metrics of one run.
+type Set struct {
+	registry *prometheus.Registry
+
+	tickTime, tickLateness, queueDepth, flushTime prometheus.Histogram
+	flushFailures, succeeded                      prometheus.Counter
+	commands                                      *prometheus.CounterVec
+	findings                                      *prometheus.GaugeVec
+
+	ticks                atomic.Int64
+	tookUsecs, lateUsecs [recentTicks]atomic.Int32
+}
+
+// New returns a set in which nothing has happened.
+func New() *Set {
+	s := &Set{registry: prometheus.NewRegistry()}
+	add := promauto.With(s.registry)
+	histogram := func(name, help string, buckets ...float64) prometheus.Histogram {
+		return add.NewHistogram(prometheus.HistogramOpts{Name: prefix + name, Help: help, Buckets: buckets})
+	}
+	tickBuckets := []float64{.0001, .00025, .0005, .001, .0025, .005, .01, .02, .05, .1, 1}
+	s.tickTime = histogram("tick_duration_seconds", "How long a tick takes.", tickBuckets...)
+	s.tickLateness = histogram("tick_lateness_seconds", "How long after its time a tick starts.", tickBuckets...)
+	s.queueDepth = histogram("queue_depth", "The inputs that wait when a tick starts.", 0, 1, 4, 16, 64, 256, 1024, 4096)
+	s.flushTime = histogram("flush_duration_seconds", "How long an attempt to save takes.", prometheus.DefBuckets...)
+	s.flushFailures = add.NewCounter(prometheus.CounterOpts{Name: prefix + "flush_failures_total", Help: "Attempts to save that failed."})
+	s.commands = add.NewCounterVec(prometheus.CounterOpts{Name: prefix + "commands_total", Help: "Players' commands, by ok or their refusal."}, []string{"outcome"})
+	s.findings = add.NewGaugeVec(prometheus.GaugeOpts{Name: prefix + "load_findings", Help: "What the load reconciled, by kind."}, []string{"kind"})
+	s.succeeded = s.commands.WithLabelValues("ok")
+	return s
+}
+
+// Gauge adds a value that is read at each scrape.
+func (s *Set) Gauge(name, help string, read func() float64) {
+	s.registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: prefix + name, Help: help}, read))
+}
+
+// Counter is Gauge for a count that only rises.
+func (s *Set) Counter(name, help string, read func() int64) {
+	s.registry.MustRegister(prometheus.NewCounterFunc(prometheus.CounterOpts{Name: prefix + name, Help: help}, func() float64 { return float64(read()) }))
+}
+
+// Handler serves the set, with the figures of the process and its runtime.
+func (s *Set) Handler() http.Handler {
+	process := prometheus.NewRegistry()
+	process.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return promhttp.HandlerFor(prometheus.Gatherers{s.registry, process}, promhttp.HandlerOpts{MaxRequestsInFlight: 4, DisableCompression: true})
+}
+
+// Found counts one finding of the load.
+func (s *Set) Found(kind string) { s.findings.WithLabelValues(kind).Inc() }
+
+// Flushed records an attempt to save.
+func (s *Set) Flushed(took time.Duration, err error) {
+	if s.flushTime.Observe(took.Seconds()); err != nil {
+		s.flushFailures.Inc()
+	}
+}
+
+// Drained records what a drain held.
+func (s *Set) Drained(inputs int, outcome protocol.Outcome) {
+	s.queueDepth.Observe(float64(inputs))
+	s.succeeded.Add(float64(outcome.Succeeded))
+	for _, refusal := range outcome.Refused {
+		s.commands.WithLabelValues(string(refusal)).Inc()
+	}
+}
+
+// Ticked records the timing of a tick.
+func (s *Set) Ticked(late, took time.Duration) {
+	s.tickLateness.Observe(late.Seconds())
+	s.tickTime.Observe(took.Seconds())
+	i := s.ticks.Load() % recentTicks
+	s.lateUsecs[i].Store(int32(min(late, time.Minute).Microseconds()))
+	s.tookUsecs[i].Store(int32(min(took, time.Minute).Microseconds()))
+	s.ticks.Add(1)
+}
+
+// Timing is that of the last minute's ticks.
+type Timing struct {
+	P50Ms     float64 `json:"p50Ms"`
+	P99Ms     float64 `json:"p99Ms"`
+	LateP99Ms float64 `json:"lateP99Ms"`
+}
+
+// Recent is for people, who have no Prometheus to work it out.
+func (s *Set) Recent() Timing {
+	n := min(s.ticks.Load(), recentTicks)
+	if n == 0 {
+		return Timing{}
+	}
+	took, late := sortedMs(s.tookUsecs[:n]), sortedMs(s.lateUsecs[:n])
+	return Timing{took[n/2], took[n*99/100], late[n*99/100]}
+}
+
+func sortedMs(usecs []atomic.Int32) []float64 {
+	ms := make([]float64, len(usecs))
+	for i := range usecs {
+		ms[i] = float64(usecs[i].Load()) / 1000
+	}
+	slices.Sort(ms)
+	return ms
+}

@@ -1,0 +1,88 @@
+package webhook
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+
+	"driftlands/internal/jsonfile"
+)
+
+// A Kind is what happened.
+type Kind string
+
+// The kinds.
+const (
+	Started        Kind = "started"
+	Stopped        Kind = "stopped"
+	StoppedUnsaved Kind = "stoppedUnsaved"
+	BackupLoaded   Kind = "backupLoaded"
+	SaveFailing    Kind = "saveFailing"
+	SaveRecovered  Kind = "saveRecovered"
+	Joined         Kind = "joined"
+	Left           Kind = "left"
+)
+
+var sentences = map[Kind]string{
+	Started:        "the server has started",
+	Stopped:        "the server has stopped with everything saved",
+	StoppedUnsaved: "the server has stopped after a failure and may have lost the last changes",
+	BackupLoaded:   "the save was damaged so a backup was loaded",
+	SaveFailing:    "saves are failing and the host should run driftlandsd status",
+	SaveRecovered:  "saves are working again",
+	Joined:         " joined",
+	Left:           " left",
+}
+
+// An Event is also the body of the json format. Send fills in T and World.
+type Event struct {
+	Kind   Kind   `json:"event"`
+	T      int64  `json:"t"`
+	World  string `json:"world"`
+	Player string `json:"player,omitzero"`
+	Name   string `json:"name,omitzero"`
+}
+
+var discordHost = regexp.MustCompile(`(^|\.)discord(app)?\.com$`)
+
+func formatOf(address string) string {
+	u, _ := url.Parse(address) // it has been checked
+	switch host := strings.ToLower(u.Hostname()); {
+	case discordHost.MatchString(host):
+		return "discord"
+	case host == "hooks.slack.com":
+		return "slack"
+	}
+	return "json"
+}
+
+var (
+	punctuation = regexp.MustCompile(`[[:punct:]]`)
+	// A zero-width space breaks a mention, even for a reader that ignores the flags.
+	noMentions   = strings.NewReplacer("@", "@\u200b")
+	slackEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+)
+
+func (e Event) sentence(escape func(string) string) string {
+	text := escape(noMentions.Replace(e.Name)) + sentences[e.Kind]
+	if e.World != "" {
+		text = escape(noMentions.Replace(e.World)) + ": " + text
+	}
+	return text
+}
+
+func (e Event) body(format string) []byte {
+	type object = map[string]any
+	switch format {
+	case "discord":
+		const suppressEmbeds = 4
+		text := e.sentence(func(name string) string { return punctuation.ReplaceAllString(name, `\$0`) })
+		return jsonfile.Encode(object{"content": text, "allowed_mentions": object{"parse": []string{}}, "flags": suppressEmbeds})
+	case "slack":
+		// Only in a plain_text block does Slack make no links by itself.
+		text := e.sentence(slackEscapes.Replace)
+		block := object{"type": "section", "text": object{"type": "plain_text", "text": text, "emoji": false}}
+		return jsonfile.Encode(object{"text": text, "mrkdwn": false, "blocks": []object{block}})
+	}
+	return jsonfile.Encode(e)
+}

@@ -1,0 +1,88 @@
+package webhook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/rs/zerolog"
+)
+
+type transport func(*http.Request) (*http.Response, error)
+
+func (f transport) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+// deliverAll answers posts in turn with "STATUS RETRY-AFTER" or "error", and then with 204.
+func deliverAll(t *testing.T, events []Event, answers ...string) (posts []string, log string) {
+	synctest.Test(t, func(*testing.T) {
+		var lines strings.Builder
+		h, began := New("http://127.0.0.1/the-secret", "", "home", zerolog.New(&lines)), time.Now()
+		h.client.Transport = transport(func(r *http.Request) (*http.Response, error) {
+			body, _ := io.ReadAll(r.Body)
+			posts = append(posts, fmt.Sprint(time.Since(began), " ", strings.Split(string(body), `"`)[3]))
+			response, after := &http.Response{StatusCode: 204, Body: http.NoBody}, ""
+			if len(posts) <= len(answers) {
+				if n, _ := fmt.Sscan(answers[len(posts)-1], &response.StatusCode, &after); n == 0 {
+					return nil, errors.New("no route")
+				}
+			}
+			response.Header = http.Header{"Retry-After": {after}}
+			return response, nil
+		})
+		for _, e := range events {
+			h.Send(e)
+		}
+		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+		defer cancel()
+		h.Run(ctx)
+		log = lines.String()
+	})
+	return posts, log
+}
+
+func TestItWaitsAsLongAsItIsToldAndRetriesOnlyWhatMayPass(t *testing.T) {
+	for answers, want := range map[string]string{
+		"429 2.5":                 "[0s started 2.5s started 2.5s stopped]",
+		"429 600":                 "[0s started]",
+		"500,error":               "[0s started 1s started 3s started 3s stopped]",
+		"404":                     "[0s started 0s stopped]",
+		"error,error,error,error": "[0s started 1s started 3s started 7s started 15s stopped]",
+	} {
+		posts, log := deliverAll(t, []Event{{Kind: Started}, {Kind: Stopped}}, strings.Split(answers, ",")...)
+		if fmt.Sprint(posts) != want || strings.Contains(log, "secret") {
+			t.Errorf("%s: %v\n%s", answers, posts, log)
+		}
+	}
+}
+
+func TestAFloodOfJoinsIsBoundedAndCrowdsOutNoNews(t *testing.T) {
+	var events []Event
+	for range 1000 {
+		events = append(events, Event{Kind: Joined, Player: "a"})
+	}
+	posts, log := deliverAll(t, append(events, Event{Kind: SaveFailing}))
+	if len(posts) != queueLength+1 || posts[0] != "0s saveFailing" || !strings.Contains(log, `"events":936`) {
+		t.Error(len(posts), posts[0], log)
+	}
+}
+
+func TestANameCanNeitherPingNorBeMarkup(t *testing.T) {
+	e := Event{Kind: Joined, Name: "@everyone <!here> *[a](b)*"}
+	for address, wants := range map[string][]string{
+		"https://discord.com/api/webhooks/1/x": {`"\\@` + "\u200b" + `everyone \\<\\!here\\> \\*\\[a\\]\\(b\\)\\* joined"`, `"allowed_mentions":{"parse":[]}`},
+		"https://hooks.slack.com/services/x":   {"@\u200beveryone &lt;!here&gt; *[a](b)* joined", `"mrkdwn":false`, `"plain_text"`},
+		"https://notdiscord.com/":              {`"event":"joined"`, `"name":"@everyone <!here> *[a](b)*"`},
+	} {
+		for _, want := range wants {
+			if body := string(e.body(formatOf(address))); !strings.Contains(body, want) {
+				t.Errorf("no %s in %s", want, body)
+			}
+		}
+	}
+}
