@@ -20,6 +20,7 @@ var mayImport = map[string]string{
 	"admin":           "access game worlds metrics persist protocol table disk jsonfile",
 	"metrics":         "protocol",
 	"webhook":         "jsonfile",
+	"bots":            "client protocol game/content",
 	"chart":           "game",
 	"persist/history": "persist disk",
 	"client":          "protocol",

@@ -42,7 +42,7 @@ func main() {
 func newRoot() *cobra.Command {
 	root := group("driftlandsd", "The dedicated server of Driftlands",
 		newServe(), newStatus(), newPlayers(), newKick(), newBan(), newUnban(), newGive(), newSay(), newSave(), newStop(), newInvite(),
-		newWorld(), newSnapshot(), newTide(), newConfig(), newHealthcheck(), newVersion(), newMan())
+		newWorld(), newSnapshot(), newTide(), newBots(), newConfig(), newHealthcheck(), newVersion(), newMan())
 	root.Long = root.Short + ".\n\nEvery flag that is a setting also has a variable: --data-dir is DRIFTLANDS_DATA_DIR."
 	root.Example = "  driftlandsd serve\n  driftlandsd status"
 	root.Version, root.SilenceErrors, root.SilenceUsage = version, true, true

@@ -4,6 +4,7 @@
 package client
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -23,8 +24,9 @@ const silenceLimit = 30 * time.Second
 // server closes it, the error is a protocol.Close.
 type Client struct {
 	*Mirror
-	ws  *websocket.Conn
-	seq int64
+	ws      *websocket.Conn
+	seq     int64
+	message bytes.Buffer
 }
 
 // Fields are those of a command, apart from its type and seq.
@@ -54,7 +56,7 @@ func (c *Client) greet(hello protocol.Hello) error {
 	if err := c.write(hello); err != nil {
 		return err
 	}
-	message, err := c.read()
+	message, err := c.Read()
 	if err == nil {
 		c.Mirror, err = NewMirror(message)
 	}
@@ -74,7 +76,7 @@ func (c *Client) Send(kind string, fields Fields) (seq int64, err error) {
 
 // Next reads one tick into the mirror.
 func (c *Client) Next() (protocol.Tick, error) {
-	message, err := c.read()
+	message, err := c.Read()
 	if err != nil {
 		return protocol.Tick{}, err
 	}
@@ -115,11 +117,16 @@ func (c *Client) write(message any) error {
 	return c.ws.WriteMessage(websocket.TextMessage, text)
 }
 
-func (c *Client) read() ([]byte, error) {
+// Read returns the next message, and leaves the mirror alone. The bytes are valid
+// until the next call. One other goroutine may Send meanwhile.
+func (c *Client) Read() ([]byte, error) {
 	_ = c.ws.SetReadDeadline(time.Now().Add(silenceLimit))
-	_, message, err := c.ws.ReadMessage()
+	_, body, err := c.ws.NextReader()
+	if c.message.Reset(); err == nil {
+		_, err = c.message.ReadFrom(body)
+	}
 	if closed, ok := errors.AsType[*websocket.CloseError](err); ok {
 		return nil, protocol.Close{Code: closed.Code, Reason: closed.Text}
 	}
-	return message, err
+	return c.message.Bytes(), err
 }

@@ -2,6 +2,7 @@ package client
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 
 	"github.com/go-json-experiment/json"
@@ -64,6 +65,9 @@ func (m *Mirror) Row(table, key string, v any) bool {
 	row, ok := m.tables[table][key]
 	return ok && json.Unmarshal(row, v) == nil
 }
+
+// Keys yields those of a table, in any order.
+func (m *Mirror) Keys(table string) iter.Seq[string] { return maps.Keys(m.tables[table]) }
 
 // Motion returns an actor's x, y, vx and vy as of the mirror's drain.
 func (m *Mirror) Motion(actorID string) (row [4]int64, ok bool) {
