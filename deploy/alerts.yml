@@ -8,7 +8,8 @@ groups:
         labels: {severity: critical}
         annotations: {summary: The server does not answer.}
       - alert: DriftlandsNotSaving
-        expr: driftlands_oldest_unsaved_change_age_seconds > 30
+        expr: driftlands_oldest_unsaved_change_age_seconds > 30 or driftlands_save_healthy == 0
+        for: 30s
         labels: {severity: critical}
         annotations: {summary: Play is not reaching the disk. driftlandsd status says why.}
       - alert: DriftlandsStalled

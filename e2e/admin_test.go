@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"driftlands/internal/admin"
+	"driftlands/internal/disk"
 )
 
 func doorPath(t testing.TB, dataDir string) string {
@@ -105,6 +106,11 @@ func TestAStaleFileNeverLeadsToWhoeverHasThePortNow(t *testing.T) {
 	for _, address := range []string{doorOf(t, other).Address, stranger.Listener.Addr().String()} {
 		check(t, os.WriteFile(doorPath(t, crashed), fmt.Appendf(nil, `{"address":%q,"token":%q,"run":"ENDED"}`, address, token), 0o600))
 		wantExit(t, 1, "not running", "stop", "--data-dir", crashed)
+		// As it is while the next server is loading.
+		lock, err := disk.OS{}.Lock(filepath.Join(filepath.Dir(savePath(t, crashed)), "lock"))
+		check(t, err)
+		wantExit(t, 1, "not running", "stop", "--data-dir", crashed)
+		check(t, lock.Close())
 	}
 	on(t, other, "save")
 }
@@ -149,4 +155,23 @@ func TestTheWebhookAndStatusTellOfABackupAndOfFailingSaves(t *testing.T) {
 	expect("leftAda")
 	d.stop()
 	expect("stopped")
+}
+
+func TestABanThatCouldNotBeWrittenShowsAndIsWrittenLater(t *testing.T) {
+	t.Parallel()
+	data := newWorld(t)
+	d := serve(t, data)
+	d.join("Eve")
+	list := filepath.Join(filepath.Dir(savePath(t, data)), "access.json")
+	check(t, os.Remove(list))
+	check(t, os.Mkdir(list, 0o755))
+	for _, args := range [][]string{{"ban", "Eve"}, {"save"}} {
+		wantExit(t, 1, "could not be written", append(args, "--data-dir", data)...)
+	}
+	wantIn(t, on(t, data, "status"), "FAILING: the access list")
+	check(t, os.Remove(list))
+	d.stop()
+	if _, err := serve(t, data).dial("Eve"); !strings.Contains(fmt.Sprint(err), "Banned") {
+		t.Error(err)
+	}
 }

@@ -33,6 +33,11 @@ func ask[Q, A any](j job, call admin.Call[Q, A], question Q) (answer A, err erro
 			return answer, err
 		}
 	}
+	s, err := withContent(j.setup.Settings)
+	if err != nil {
+		return answer, err
+	}
+	j.Loader = s.loader()
 	loaded, err := j.Load(true)
 	if err != nil {
 		return answer, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/access"
 	"driftlands/internal/chart"
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
@@ -84,6 +85,9 @@ func newWorldVerify() *cobra.Command {
 		verdicts, err := j.Loader.Verify(j.Folder)
 		if err != nil {
 			return err
+		}
+		if err := j.CheckAccess(); err != nil {
+			verdicts = append(verdicts, persist.Verdict{Path: j.Folder.Path(access.FileName), Problem: err.Error()})
 		}
 		ok := !slices.ContainsFunc(verdicts, func(v persist.Verdict) bool { return !v.OK })
 		err = report(c, map[string]any{"ok": ok, "files": verdicts}, func(w io.Writer) {

@@ -33,7 +33,7 @@ func newInviteCreate() *cobra.Command {
 	c.Flags().String("expires", "", "the `time` that it lasts, like 12h or 7d (default: until it is revoked)")
 	c.Flags().StringVar(&terms.Player, "player", "", "make a one-time link to the character with this `name`")
 	c.Flags().BoolVar(&terms.Replace, "replace", false, "with --player: shut out every browser that has that character now")
-	return onWorld(c, func(j job) (err error) {
+	return onWorld(withoutContent(c), func(j job) (err error) {
 		if terms.Uses, _ = strconv.ParseInt(*uses, 10, 64); c.Flags().Changed("uses") && (terms.Uses < 1 || terms.Uses > 1024) {
 			return settingsError{errors.New("--uses: must be a whole number from 1 to 1024")}
 		}
@@ -43,13 +43,25 @@ func newInviteCreate() *cobra.Command {
 		if terms.ExpiresInSecs, err = secondsFlag(c, "expires", 3650); err != nil {
 			return err
 		}
-		return askAndReport(j, admin.CreateInvite, terms, func(w io.Writer, invite admin.Invite) {
+		invite, err := ask(j, admin.CreateInvite, terms)
+		if err != nil {
+			return err
+		}
+		j.relink(&invite)
+		return report(c, invite, func(w io.Writer) {
 			fmt.Fprintf(w, "This link is %s:\n%s\n", purpose(invite), invite.Link)
 			if terms.Replace {
 				fmt.Fprintln(w, "Their old browsers and personal links no longer work.")
 			}
 		})
 	})
+}
+
+// relink lets this command's own --public-url beat the server's.
+func (j job) relink(invite *admin.Invite) {
+	if j.cmd.Flags().Changed("public-url") && j.setup.Host.PublicURL != "" {
+		invite.Link = admin.Link(gameURL(j.setup.Host, ""), invite.Code)
+	}
 }
 
 func purpose(invite admin.Invite) string {
@@ -72,8 +84,15 @@ func purpose(invite admin.Invite) string {
 
 func newInviteList() *cobra.Command {
 	c := &cobra.Command{Use: "list", Short: "List the invites, with the links of those that are open", Example: "  driftlandsd invite list"}
-	return onWorld(c, func(j job) error {
-		return askAndReport(j, admin.ListInvites, admin.None{}, func(w io.Writer, invites []admin.Invite) {
+	return onWorld(withoutContent(c), func(j job) error {
+		invites, err := ask(j, admin.ListInvites, admin.None{})
+		if err != nil {
+			return err
+		}
+		for i := range invites {
+			j.relink(&invites[i])
+		}
+		return report(c, invites, func(w io.Writer) {
 			fmt.Fprintln(w, "ID\tSTATE\tUSED\tWHAT\tLINK OR CODE")
 			for _, invite := range invites {
 				shown := invite.Code
@@ -88,21 +107,27 @@ func newInviteList() *cobra.Command {
 
 func newInviteRevoke() *cobra.Command {
 	c := &cobra.Command{
-		Use: "revoke CODE", Short: "Close an invite for good, given its code or its link",
+		Use: "revoke CODE", Short: "Close an invite for good, given its code, link or id",
 		Example: "  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD\n  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD --ban-players", Args: cobra.ExactArgs(1),
 	}
 	banPlayers := c.Flags().Bool("ban-players", false, "also ban everyone whom it let in")
-	return onWorld(c, func(j job) error {
+	return onWorld(withoutContent(c), func(j job) error {
 		code := j.args[0]
 		if _, escaped, isLink := strings.Cut(code, "/#invite="); isLink {
 			code, _ = url.PathUnescape(escaped)
 		}
 		return askAndReport(j, admin.RevokeInvite, admin.Revocation{Code: code, BanPlayers: *banPlayers}, func(w io.Writer, r admin.Revoked) {
 			fmt.Fprintf(w, "Revoked invite %d. `driftlandsd invite create` makes a new one.\n", r.ID)
+			if r.Player != "" && r.Used > 0 {
+				fmt.Fprintf(w, "It had been used, and whoever used it is still in. To shut them out:\n  driftlandsd invite create --player %s --replace\n", shellWord(r.Player))
+			}
 			for _, p := range r.Players {
-				if p.Banned {
+				switch {
+				case p.Banned:
 					fmt.Fprintf(w, "  %s is banned\n", nameOf(p))
-				} else {
+				case p.Name == "":
+					fmt.Fprintf(w, "  somebody without a character can still join, unless you run: driftlandsd ban %s\n", shellWord(p.Key))
+				default:
 					fmt.Fprintf(w, "  %s can still join\n", nameOf(p))
 				}
 			}

@@ -62,14 +62,14 @@ func onWorld(c *cobra.Command, run func(job) error) *cobra.Command {
 		case errors.Is(err, history.ErrUnusable):
 			return fmt.Errorf("%w.\nThe save does not depend on it. The next start of the server sets it aside and begins a new one; to keep your snapshots, put a copy of it back first", err)
 		case errors.Is(err, persist.ErrNoWholeSave):
-			return withRestoreAdvice(ctx, err, s, folder)
+			return withRestoreAdvice(ctx, err, s, folder, j.Loader)
 		}
 		return err
 	})
 	return c
 }
 
-// withoutContent marks a command that loads no world, so a broken pack cannot stand in its way.
+// withoutContent marks a command that may do without a loader, so that a broken pack cannot stand in its way.
 func withoutContent(c *cobra.Command) *cobra.Command {
 	c.Annotations = map[string]string{"content": "unused"}
 	return c

@@ -36,7 +36,7 @@ func indented(value any) []byte {
 
 // printable keeps text from a save or a folder's name from steering the terminal.
 func printable(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) }) {
+	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) && r != '\u200d' }) { // which joins emoji
 		return strconv.QuoteToGraphic(text)
 	}
 	return text

@@ -89,8 +89,8 @@ func restoreCommand(s setup, folder persist.Folder, id int64) string {
 }
 
 // withRestoreAdvice adds the way out, if there is one, to the news that no save is whole.
-func withRestoreAdvice(ctx context.Context, problem error, s setup, folder persist.Folder) error {
-	shop := worlds.Workshop{Folder: folder, Loader: s.loader(), Progress: func(string) {}}
+func withRestoreAdvice(ctx context.Context, problem error, s setup, folder persist.Folder, loader worlds.Loader) error {
+	shop := worlds.Workshop{Folder: folder, Loader: loader, Progress: func(string) {}}
 	defer shop.Close()
 	snapshot, err := shop.Rescue(ctx)
 	if errors.Is(err, history.ErrNone) {

@@ -127,7 +127,7 @@ func openWorld(ctx context.Context, s setup, log zerolog.Logger) (*worlds.World,
 	}
 	world, err := worlds.Open(folder, loader, string(s.Host.Invite), log)
 	if errors.Is(err, persist.ErrNoWholeSave) {
-		err = withRestoreAdvice(ctx, err, s, folder)
+		err = withRestoreAdvice(ctx, err, s, folder, loader)
 	}
 	return world, err
 }

@@ -96,8 +96,13 @@ func loadSetup(c *cobra.Command) (setup, error) {
 		return setup{}, err
 	}
 	if c.Annotations["content"] == "unused" {
-		settings.Content = config.Defaults().Content
-	} else if err := settings.ReadPacks(); err != nil {
+		return setup{Settings: settings}, nil
+	}
+	return withContent(settings)
+}
+
+func withContent(settings config.Settings) (setup, error) {
+	if err := settings.ReadPacks(); err != nil {
 		return setup{}, settingsError{err}
 	}
 	loaded, err := content.Load(settings.Content, settings.Packs...)
@@ -108,6 +113,9 @@ func loadSetup(c *cobra.Command) (setup, error) {
 }
 
 func (s setup) loader() worlds.Loader {
+	if s.content == nil {
+		return worlds.Loader{}
+	}
 	return worlds.NewLoader(game.Options{
 		Content: s.content, Tide: s.Tide, MaxPlayers: s.Host.MaxPlayers, CheckpointSecs: s.Save.TideCheckpointSecs, Stats: s.Save.Stats,
 	}, time.Now())

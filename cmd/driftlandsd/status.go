@@ -47,6 +47,9 @@ func printStatus(w io.Writer, s admin.Status) {
 	default:
 		fmt.Fprintln(w, "History\tok, nothing new to keep")
 	}
+	if s.WebhookProblem != "" {
+		fmt.Fprintf(w, "Webhook\tFAILING: %s\n", printable(s.WebhookProblem))
+	}
 	if s.LoadedBackup != "" {
 		fmt.Fprintf(w, "Warning\tthe save was damaged, so this run began from %s\n", printable(s.LoadedBackup))
 	}

@@ -3,6 +3,7 @@
 package access
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,7 +12,6 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/rs/zerolog"
 	"golang.org/x/time/rate"
 
@@ -55,6 +55,9 @@ type tie struct {
 // A List is one world's access list. A change is in force at once, and is
 // confirmed only when it is on disk.
 type List struct {
+	// IsNew says that there was no file.
+	IsNew bool
+
 	fs   disk.FS
 	path string
 	log  zerolog.Logger
@@ -62,6 +65,7 @@ type List struct {
 	mu      sync.Mutex // never held while writing, so known players wait for no disk
 	file    file
 	unsaved bool
+	problem string
 	pending map[string]bool // tokens that have spent a counted invite, which is not on disk yet
 	guesses *rate.Limiter
 	joins   map[string]*rate.Limiter
@@ -74,6 +78,7 @@ func Read(fsys disk.FS, path string, log zerolog.Logger) (*List, error) {
 	l := &List{fs: fsys, path: path, log: log, pending: map[string]bool{}, guesses: rate.NewLimiter(1, guessBurst), joins: map[string]*rate.Limiter{}}
 	raw, err := fsys.ReadFile(path, maxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
+		l.IsNew = true
 		l.file = file{formatVersion, "", map[string]Terms{}, map[string]Record{}, map[string]tie{}}
 	} else if err != nil {
 		return nil, fmt.Errorf("reading the access list: %w", disk.Explain(err))
@@ -90,7 +95,7 @@ func Open(fsys disk.FS, path, standingInvite string, log zerolog.Logger) (*List,
 		return nil, err
 	}
 	l.stand(standingInvite, time.Now())
-	return l, l.save()
+	return l, l.Save()
 }
 
 func (l *List) decode(raw []byte) error {
@@ -113,11 +118,11 @@ func (l *List) decode(raw []byte) error {
 	return nil
 }
 
-// IsDamaged reports whether the list at path can be read, but is not even JSON.
-func IsDamaged(fsys disk.FS, path string) bool {
+// IsBlank reports whether the list at path is so far gone, as when it is zeroed, that it holds no ban to mend.
+func IsBlank(fsys disk.FS, path string) bool {
 	raw, err := fsys.ReadFile(path, maxFileBytes)
 	f, _ := jsonfile.New(path, raw)
-	return err == nil && !jsontext.Value(f.Text).IsValid()
+	return err == nil && !bytes.Contains(f.Text, []byte(`"invites"`)) && !bytes.Contains(f.Text, []byte(`"players"`))
 }
 
 // change returns once what edit has done is on disk. An edit that fails must have done nothing.
@@ -129,27 +134,35 @@ func (l *List) change(edit func() error) error {
 	if err != nil {
 		return err
 	}
-	if err := l.save(); err != nil {
-		return fmt.Errorf("%w. The change is not safe from a restart, so run this again once that is mended", err)
+	if err := l.Save(); err != nil {
+		return fmt.Errorf("%w. The change is not safe from a restart until that is mended; a running server keeps trying", err)
 	}
 	return nil
 }
 
-// save writes the list if it has changed. Changes made during one write share the next.
-func (l *List) save() error {
+// Problem says why the last write failed, or is "".
+func (l *List) Problem() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.problem
+}
+
+// Save writes the list if it has changed. Changes made during one write share the next.
+func (l *List) Save() error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	text := l.takeUnsaved()
 	if text == nil {
 		return nil
 	}
-	if err := disk.Replace(l.fs, l.path, text, 0o600); err != nil {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.unsaved = true
-		return fmt.Errorf("%w: %w", ErrNotSaved, disk.Explain(err))
+	err := disk.Replace(l.fs, l.path, text, 0o600)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.problem = ""; err != nil {
+		err = fmt.Errorf("%w: %w", ErrNotSaved, disk.Explain(err))
+		l.unsaved, l.problem = true, err.Error()
 	}
-	return nil
+	return err
 }
 
 func (l *List) takeUnsaved() []byte {

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// maxRecords bounds what an unlimited invite can add to the file. Anyone past it still gets in.
+	// maxRecords is twice the players that a world can have. Past it, those without a character are forgotten.
 	maxRecords = 8192
 
 	guessBurst = 20
@@ -43,7 +43,7 @@ func (l *List) Admit(token, invite string, hasPlayed func(key string) bool, now 
 	if !isNew && !mustSave {
 		return key, err
 	}
-	if problem := l.save(); problem != nil {
+	if problem := l.Save(); problem != nil {
 		l.log.Error().Err(problem).Str("player", key).Msg("a newcomer is not on disk yet")
 		if mustSave {
 			return "", problem
@@ -84,7 +84,9 @@ func (l *List) decide(hash, code string, hasPlayed func(string) bool, now time.T
 		if key, err = l.spend(hash, code, now); err != nil {
 			return "", false, false, err
 		}
-		isNew = true
+		if isNew = true; len(l.file.Players) > maxRecords {
+			maps.DeleteFunc(l.file.Players, func(other string, r Record) bool { return other != key && !r.Banned && !hasPlayed(other) })
+		}
 	}
 	if l.joins[key] == nil {
 		if len(l.joins) >= maxRecords {
@@ -111,10 +113,8 @@ func (l *List) spend(hash, code string, now time.Time) (key string, err error) {
 		return "", ErrBanned
 	case key != hash:
 		l.file.Tokens[hash] = tie{Player: key}
-	case terms.Uses > 0 || len(l.file.Players) < maxRecords:
-		l.file.Players[key] = Record{Invite: code, AdmittedT: now.Unix()}
 	default:
-		return key, nil
+		l.file.Players[key] = Record{Invite: code, AdmittedT: now.Unix()}
 	}
 	terms.Used++
 	if l.file.Invites[code], l.unsaved = terms, true; terms.Uses > 0 {

@@ -59,6 +59,9 @@ func readDoor(folder persist.Folder) (d Door, err error) {
 	if json.Unmarshal(text, &d) != nil || d.Run == "" {
 		return d, ErrNotRunning
 	}
+	if lock, err := folder.FS.Lock(folder.Path("lock")); err == nil { // so a crash left the file
+		return d, cmp.Or(lock.Close(), ErrNotRunning)
+	}
 	return d, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -82,6 +83,11 @@ type Revoked struct {
 }
 
 func (o *Office) revokeInvite(ctx context.Context, r Revocation) (Revoked, error) {
+	for _, invite := range o.Access.Invites(time.Now()) {
+		if strconv.FormatInt(invite.ID, 10) == r.Code { // no code is as short as an id
+			r.Code = invite.Code
+		}
+	}
 	var nameOf func(string) string
 	if view := o.World.View(); r.BanPlayers {
 		nameOf = func(key string) string { return game.NameIn(view, key) }

@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 
 	"driftlands/internal/game"
@@ -36,6 +37,7 @@ type Status struct {
 	LoadedBackup     string               `json:"loadedBackup"` // its path, if the start could not use save.json
 	Warnings         []string             `json:"warnings"`
 	History          worlds.HistoryHealth `json:"history"`
+	WebhookProblem   string               `json:"webhookProblem"`
 
 	StopsT         int64 `json:"stopsT"`
 	StopsWhenEmpty bool  `json:"stopsWhenEmpty"`
@@ -71,7 +73,7 @@ func (o *Office) save(ctx context.Context, _ None) (saved Saved, err error) {
 		return saved, err
 	}
 	saved.LastDurableDrain, err = o.World.Save(ctx)
-	return saved, err
+	return saved, cmp.Or(err, o.Access.Save())
 }
 
 // A StopPlan has at most one field set. With none, the stop is now. It replaces any earlier plan.

@@ -71,6 +71,9 @@ func (h Host) CheckServing() error {
 	if (h.TLSCert == "") != (h.TLSKey == "") {
 		return errors.New("--tls-cert and --tls-key go together")
 	}
+	if h.TLSCert != "" && strings.HasPrefix(strings.ToLower(string(h.PublicURL)), "http:") {
+		return errors.New("--public-url: must start with https:// when there is a --tls-cert")
+	}
 	if port := h.Listen.Port(); port != 0 && port == h.AdminListen.Port() {
 		return errors.New("--admin-listen: must not be the game's port")
 	}

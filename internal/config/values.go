@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 )
 
-// The kinds of value in Host. No error repeats one, as some are secrets.
+// The kinds of value in Host. No Check repeats one, as some are secrets.
 
 // An Address is host:port, where the host may be left out.
 type Address string

@@ -20,6 +20,7 @@ type countdown struct {
 	at        time.Time // or zero
 	told      int64     // the seconds that were left when players last heard
 	whenEmpty bool
+	online    int
 }
 
 // Stop implements admin.Server.
@@ -41,13 +42,10 @@ func (h *Host) Stop(ctx context.Context, plan admin.StopPlan) error {
 	defer c.mu.Unlock()
 	wasPlanned := c.whenEmpty || !c.at.IsZero()
 	c.at, c.told, c.whenEmpty = time.Time{}, plan.InSecs, plan.WhenEmpty
-	switch {
-	case plan.InSecs > 0:
+	if plan.InSecs > 0 {
 		c.at = time.Now().Add(time.Duration(plan.InSecs) * time.Second)
-		h.announce("The server stops in " + inWords(plan.InSecs) + ".")
-	case plan.WhenEmpty:
-		h.announce("The server stops when the last of you leaves.")
-	case wasPlanned:
+	}
+	if c.tell(h, plan.InSecs); plan.Cancel && wasPlanned {
 		h.announce("The server stays on after all.")
 	}
 	return nil
@@ -61,11 +59,24 @@ func (h *Host) countDown(now time.Time) {
 		h.quit()
 		return
 	}
+	online := h.latest.Load().online
+	if online > c.online { // a newcomer has not heard
+		c.tell(h, int64(c.at.Sub(now).Round(time.Second).Seconds()))
+	}
+	c.online = online
 	for _, secs := range reminders {
 		if secs < c.told && c.at.Sub(now) <= time.Duration(secs)*time.Second {
 			c.told = secs
-			h.announce("The server stops in " + inWords(secs) + ".")
+			c.tell(h, secs)
 		}
+	}
+}
+
+func (c *countdown) tell(h *Host, secsLeft int64) {
+	if c.whenEmpty {
+		h.announce("The server stops when the last of you leaves.")
+	} else if !c.at.IsZero() && secsLeft > 0 {
+		h.announce("The server stops in " + inWords(secsLeft) + ".")
 	}
 }
 

@@ -4,6 +4,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/netip"
@@ -160,5 +161,9 @@ func closeFor(refusal error) error {
 func (h *Host) Healthy() bool { return time.Since(h.latest.Load().at) < stallLimit }
 
 func (h *Host) ready() bool {
-	return h.Healthy() && !h.stopping.Load() && h.saves.Health(time.Now()).Problem == ""
+	return h.Healthy() && !h.stopping.Load() && h.saveProblem() == ""
+}
+
+func (h *Host) saveProblem() string {
+	return cmp.Or(h.saves.Health(time.Now()).Problem, h.world.Access.Problem())
 }

@@ -54,6 +54,7 @@ func (h *Host) run(listener net.Listener) error {
 	loaded := h.View()
 	flushing, watching, posting := h.background(h.saves.Run), h.background(h.watch), h.background(h.hook.Run)
 	keeping := h.background(func(ctx context.Context) { h.keepHistory(ctx, loaded) })
+	defer h.background(h.retryAccess).stop() // not waited for, as the disk may hang
 	if h.hook.Send(webhook.Event{Kind: webhook.Started}); len(h.world.Skipped) > 0 {
 		h.hook.Send(webhook.Event{Kind: webhook.BackupLoaded})
 	}
@@ -89,6 +90,19 @@ func (h *Host) run(listener net.Listener) error {
 		return errors.Join(failure, err)
 	case <-hungUp:
 		return failure
+	}
+}
+
+func (h *Host) retryAccess(ctx context.Context) {
+	for retry := time.Tick(time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-retry:
+			if h.world.Access.Problem() != "" {
+				_ = h.world.Access.Save() // a failure shows as the problem
+			}
+		}
 	}
 }
 
@@ -187,7 +201,7 @@ func (h *Host) finalFlush(flushing task) error {
 
 	flushing.stop()
 	final := start(func(ctx context.Context) error {
-		return errors.Join(<-flushing.done, h.saves.Insist(ctx))
+		return errors.Join(<-flushing.done, h.saves.Insist(ctx), h.world.Access.Save())
 	})
 	defer final.stop()
 	select {

@@ -41,7 +41,7 @@ func (h *Host) watch(ctx context.Context) {
 			return
 		case now := <-ticker.C:
 			h.countDown(now)
-			if isFailing := h.saves.Health(now).Problem != ""; isFailing && !failing {
+			if isFailing := h.saveProblem() != ""; isFailing && !failing {
 				h.hook.Send(webhook.Event{Kind: webhook.SaveFailing})
 			} else if failing && !isFailing {
 				h.hook.Send(webhook.Event{Kind: webhook.SaveRecovered})
@@ -56,14 +56,15 @@ func (h *Host) watch(ctx context.Context) {
 // Status implements admin.Server.
 func (h *Host) Status() admin.Status {
 	durable, health, latest := h.saves.Durable(), h.saves.Health(time.Now()), h.latest.Load()
+	problem := h.saveProblem()
 	s := admin.Status{
 		Running: true, Version: h.version, WorldID: string(h.world.Header.WorldID), WorldName: h.world.Header.WorldName, StartedT: h.started.Unix(),
 		Drain: max(latest.drain, durable.Drain), Ticking: h.Healthy(), Tick: h.Metrics.Recent(),
 		PlayersOnline: latest.online, MaxPlayers: h.settings.Host.MaxPlayers, Tide: h.game.BerthsIn(latest.view),
 		Online:           slices.DeleteFunc(game.PeopleIn(latest.view), func(p game.Person) bool { return !p.Online }),
-		LastDurableDrain: durable.Drain, SaveHealthy: health.Problem == "", SaveProblem: health.Problem,
+		LastDurableDrain: durable.Drain, SaveHealthy: problem == "", SaveProblem: problem,
 		LastSavedT: health.LastSaved.Unix(), UnsavedMs: health.Unsaved.Milliseconds(),
-		Warnings: h.world.Warnings(), History: h.History.Health(),
+		Warnings: h.world.Warnings, History: h.History.Health(), WebhookProblem: h.hook.Problem(),
 	}
 	if len(h.world.Skipped) > 0 {
 		s.LoadedBackup = h.world.From
@@ -86,7 +87,7 @@ func (h *Host) addMetrics() {
 	m.Gauge("players_online", "The players who are connected.", func() float64 { return float64(h.latest.Load().online) })
 	m.Counter("received_bytes_total", "Bytes from WebSockets.", h.traffic.Received.Load)
 	m.Counter("sent_bytes_total", "Bytes to WebSockets.", h.traffic.Sent.Load)
-	m.Gauge("save_healthy", "1 while saves succeed.", func() float64 { return oneIf(h.saves.Health(time.Now()).Problem == "") })
+	m.Gauge("save_healthy", "1 while saves succeed.", func() float64 { return oneIf(h.saveProblem() == "") })
 	m.Gauge("oldest_unsaved_change_age_seconds", "0 while everything is on disk.", func() float64 { return h.saves.Health(time.Now()).Unsaved.Seconds() })
 	m.Gauge("history_healthy", "1 while snapshots succeed.", func() float64 { return oneIf(h.History.Health().Problem == "") })
 	m.Gauge("history_bytes", "The size of the history.", func() float64 { return float64(h.History.Health().Bytes) })

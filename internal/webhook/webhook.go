@@ -19,9 +19,10 @@ import (
 
 const (
 	queueLength = 64
-	attempts    = 4
-	postTimeout = 10 * time.Second
-	longestWait = time.Hour
+	// The pause between attempts doubles from a second, so these span 7 s and over an hour.
+	chatterAttempts, newsAttempts = 4, 13
+	postTimeout                   = 10 * time.Second
+	longestWait                   = time.Hour
 	// grace is how long Run goes on after its context has ended. With the default
 	// stop time-out, that is still within Docker's ten seconds.
 	grace = 1500 * time.Millisecond
@@ -36,6 +37,7 @@ type Hook struct {
 	// Comings and goings must not crowd out the news that saves are failing.
 	news, chatter chan Event
 	dropped       atomic.Int64
+	problem       atomic.Value
 	notBefore     time.Time
 }
 
@@ -70,6 +72,14 @@ func (h *Hook) Send(e Event) {
 	default:
 		h.dropped.Add(1)
 	}
+}
+
+// Problem says why the last post failed, or is "".
+func (h *Hook) Problem() (problem string) {
+	if h != nil {
+		problem, _ = h.problem.Load().(string)
+	}
+	return problem
 }
 
 // Run posts until ctx ends, and then whatever is queued, as far as the grace allows.
@@ -112,6 +122,10 @@ func (h *Hook) next(ctx context.Context) (Event, bool) {
 }
 
 func (h *Hook) deliver(ctx context.Context, e Event) (err error) {
+	attempts := newsAttempts
+	if e.Player != "" {
+		attempts = chatterAttempts
+	}
 	for attempt := range attempts {
 		select {
 		case <-ctx.Done():
@@ -122,6 +136,9 @@ func (h *Hook) deliver(ctx context.Context, e Event) (err error) {
 		h.notBefore = time.Now().Add(time.Second << attempt)
 		if status, err = h.post(ctx, e); err == nil && status >= 300 {
 			err = fmt.Errorf("it answers %d", status)
+		}
+		if h.problem.Store(""); err != nil {
+			h.problem.Store(err.Error())
 		}
 		if status != 0 && status != http.StatusTooManyRequests && status < 500 { // trying again would not help
 			h.notBefore = time.Time{}

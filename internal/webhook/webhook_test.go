@@ -52,7 +52,7 @@ func TestItWaitsAsLongAsItIsToldAndRetriesOnlyWhatMayPass(t *testing.T) {
 		"429 600":                 "[0s started]",
 		"500,error":               "[0s started 1s started 3s started 3s stopped]",
 		"404":                     "[0s started 0s stopped]",
-		"error,error,error,error": "[0s started 1s started 3s started 7s started 15s stopped]",
+		"error,error,error,error": "[0s started 1s started 3s started 7s started 15s started 15s stopped]",
 	} {
 		posts, log := deliverAll(t, []Event{{Kind: Started}, {Kind: Stopped}}, strings.Split(answers, ",")...)
 		if fmt.Sprint(posts) != want || strings.Contains(log, "secret") {

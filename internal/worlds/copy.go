@@ -43,6 +43,9 @@ func (w *Workshop) copyAccess(to persist.Folder) error {
 	} else if err != nil {
 		return err
 	}
+	if err := w.CheckAccess(); err != nil {
+		w.Warn(err)
+	}
 	return disk.Replace(to.FS, to.Path(access.FileName), list, 0o600)
 }
 

@@ -36,6 +36,7 @@ type World struct {
 	Folder   persist.Folder
 	Access   *access.List
 	LoadTime time.Duration
+	Warnings []string // what the operator should know of the load
 	// BeforeUnlock, if set, tidies what the next holder of the lock might write too.
 	BeforeUnlock func()
 
@@ -98,28 +99,26 @@ func (w *World) load(loader Loader, invite string, log zerolog.Logger) (err erro
 		event.Msg("a save could not be used, so an older backup was loaded")
 	}
 	w.Text = nil // which could be large, and is not needed again
-	w.logReport(log)
-	w.Access, err = access.Open(w.Folder.FS, w.Folder.Path(access.FileName), invite, log)
-	return err
-}
-
-// Warnings returns what the load found that the operator should know.
-func (w *World) Warnings() (warnings []string) {
-	for _, f := range w.Report {
-		if slices.Contains([]table.Kind{table.ClockBehind, table.NewEpoch, table.MissingPack, table.Unreadable}, f.Kind) {
-			warnings = append(warnings, f.Detail)
-		}
+	if w.Access, err = access.Open(w.Folder.FS, w.Folder.Path(access.FileName), invite, log); err != nil {
+		return err
 	}
-	return warnings
+	if w.Access.IsNew && len(w.World.Residents()) > 0 {
+		w.Warnings = []string{"this world had players but no " + access.FileName + ", so it has a new invite and no bans"}
+	}
+	w.logReport(log)
+	return nil
 }
 
 func (w *World) logReport(log zerolog.Logger) {
 	counts := map[table.Kind]int{}
 	for _, f := range w.Report {
 		counts[f.Kind]++
+		if slices.Contains([]table.Kind{table.ClockBehind, table.NewEpoch, table.MissingPack, table.Unreadable}, f.Kind) {
+			w.Warnings = append(w.Warnings, f.Detail)
+		}
 		log.Debug().Str("kind", string(f.Kind)).Str("table", f.Table).Str("key", f.Key).Str("detail", f.Detail).Msg("finding")
 	}
-	for _, warning := range w.Warnings() {
+	for _, warning := range w.Warnings {
 		log.Warn().Msg(warning)
 	}
 	if edited := w.Report.Tables(table.Edited); edited != nil {

@@ -114,7 +114,7 @@ func (w *Workshop) PlanRestore(ctx context.Context, choose func(worldID string) 
 		r.Changes = []string{"the whole world, as the present save cannot be loaded"}
 	}
 	// Whatever destroyed every save may have taken the access list too, and the world would still not start.
-	if path := w.Folder.Path(access.FileName); current == nil && access.IsDamaged(w.Folder.FS, path) {
+	if path := w.Folder.Path(access.FileName); current == nil && access.IsBlank(w.Folder.FS, path) {
 		r.Changes = append(r.Changes, "a new access list, as that is damaged too: everyone in the world can join, and the bans and invites are gone")
 		r.damaged = append(r.damaged, persist.Damage{Path: path})
 	}

@@ -2,6 +2,7 @@ package worlds
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"driftlands/internal/game"
@@ -29,6 +30,9 @@ func (s Stopped) Order(_ context.Context, order game.Order) (protocol.Result, er
 func (s Stopped) Save(ctx context.Context) (int64, error) {
 	if _, stated := persist.Versions(s.Loaded.Text); stated != s.Loaded.Header.ConfigVersion {
 		return 0, fmt.Errorf("%w, so nothing was changed; run `driftlandsd world migrate` first", persist.ErrVersion)
+	}
+	if s.Loaded.Report.Tables(table.NewEpoch) != nil {
+		return 0, errors.New("nothing was changed, because with these settings the tide would start anew; give the --config-dir that the world is served with")
 	}
 	return 0, s.Workshop.replace(ctx, encode(s.Loaded), s.Loaded.Skipped)
 }

@@ -7,6 +7,9 @@ import (
 	"io"
 	"time"
 
+	"github.com/rs/zerolog"
+
+	"driftlands/internal/access"
 	"driftlands/internal/disk"
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
@@ -81,6 +84,12 @@ func (w *Workshop) Load(migrate bool) (*Loaded, error) {
 	return loaded, err
 }
 
+// CheckAccess returns what a start would have against the access list.
+func (w *Workshop) CheckAccess() error {
+	_, err := access.Read(w.Folder.FS, w.Folder.Path(access.FileName), zerolog.Nop())
+	return err
+}
+
 // LoadSnapshot is Load for a snapshot, at the time when it was made.
 func (w *Workshop) LoadSnapshot(ctx context.Context, s history.Snapshot, migrate bool) (*Loaded, error) {
 	text, err := w.history.Read(ctx, s.ID)
@@ -106,7 +115,7 @@ func (w *Workshop) Snapshot(ctx context.Context, of *Loaded, kind history.Kind, 
 }
 
 // replace is the end of every job that changes the save. It deletes nothing:
-// damaged files are set aside, and the caller has pinned what was whole.
+// damaged files are set aside, and a caller that takes anything away has pinned it.
 func (w *Workshop) replace(ctx context.Context, text []byte, damaged []persist.Damage) error {
 	if err := ctx.Err(); err != nil {
 		return err
