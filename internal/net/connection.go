@@ -119,7 +119,9 @@ func (c *connection) greet() (protocol.Join, error) {
 		return protocol.Join{}, err
 	}
 	// Admission may wait for the disk, and strangers must not push a friend out meanwhile.
-	c.server.lobby.leave(c.meter.Conn)
+	if !c.server.lobby.leave(c.meter.Conn) {
+		return protocol.Join{}, lost // or its late join could replace the client's next try
+	}
 	c.token = hello.Token
 	player, err := c.server.backend.Admit(hello)
 	if err != nil {

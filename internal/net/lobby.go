@@ -37,8 +37,11 @@ func (l *lobby) enter(conn net.Conn) {
 	l.waiting = append(l.waiting, conn)
 }
 
-func (l *lobby) leave(conn net.Conn) {
+// leave reports false for a connection that had been pushed out.
+func (l *lobby) leave(conn net.Conn) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	before := len(l.waiting)
 	l.waiting = slices.DeleteFunc(l.waiting, func(other net.Conn) bool { return other == conn })
+	return len(l.waiting) < before
 }
