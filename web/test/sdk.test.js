@@ -78,7 +78,7 @@ function scripted(t) {
 }
 
 const closings = [...readFileSync(new URL('../../docs/protocol.md', import.meta.url), 'utf8').matchAll(/^\| (\d{4})\b.*\| (Yes|No)[^|]*\|$/gm)];
-assert.equal(closings.length, 12);
+assert.equal(closings.length, 13);
 for (const [, code, answer] of [...closings, ['', 1006, 'Yes'], ['', 1011, 'Yes'], ['', 4321, 'No']]) {
   test(`after ${code}, reconnects: ${answer}`, (t) => {
     const { sockets } = scripted(t);
