@@ -57,6 +57,7 @@ type Host struct {
 	desk      desk
 	countdown countdown
 	hook      *webhook.Hook
+	pacer     gamenet.Pacer
 	traffic   gamenet.Traffic
 
 	latest   atomic.Pointer[pulse]
@@ -130,7 +131,7 @@ func (h *Host) backend() gamenet.Backend {
 		Admit:   func(hello protocol.Hello) (string, error) { return h.admit(hello, time.Now()) },
 		Recheck: func(token string) error { return closeFor(h.world.Access.Recheck(token)) },
 		Decode:  game.Decode, Push: h.queue.Push, NameIn: game.NameIn,
-		Healthy: h.Healthy, Ready: h.ready, Guard: h.guard, Files: web.Files, Proxies: proxies, Traffic: &h.traffic,
+		Healthy: h.Healthy, Ready: h.ready, Guard: h.guard, Files: web.Files, Proxies: proxies, Traffic: &h.traffic, Pacer: &h.pacer,
 	}
 }
 

@@ -173,6 +173,7 @@ func (h *Host) loop(ctx context.Context) {
 			return
 		case <-timer.C:
 			now := time.Now()
+			h.pacer.Collect()
 			h.tick(now)
 			h.Metrics.Ticked(now.Sub(planned), time.Since(now))
 		}
@@ -186,6 +187,7 @@ func forgive(due, now time.Time) time.Time {
 
 func (h *Host) lastDrain(now time.Time) {
 	h.stopping.Store(true)
+	h.pacer.Collect()
 	h.queue.Push("", protocol.Input{Action: game.Stop{}})
 	h.queue.Close()
 	h.tick(now)

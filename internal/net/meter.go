@@ -2,6 +2,7 @@ package net
 
 import (
 	"bufio"
+	"io"
 	"net"
 	"net/http"
 	"sync/atomic"
@@ -27,10 +28,13 @@ type meter struct {
 	net.Conn
 	allowance *rate.Limiter
 	traffic   *Traffic
+	in        io.Reader // the connection, or a cheaper way to it
+	out       io.Writer
+	socket    *socket // or nil
 }
 
 func (m *meter) Write(data []byte) (int, error) {
-	n, err := m.Conn.Write(data)
+	n, err := m.out.Write(data)
 	m.traffic.Sent.Add(int64(n))
 	return n, err
 }
@@ -39,7 +43,7 @@ func (m *meter) Write(data []byte) (int, error) {
 func (m *meter) Close() error { return bare(m.Conn).Close() }
 
 func (m *meter) Read(buffer []byte) (int, error) {
-	n, err := m.Conn.Read(buffer)
+	n, err := m.in.Read(buffer)
 	m.traffic.Received.Add(int64(n))
 	if !m.allowance.AllowN(time.Now(), n) {
 		return 0, protocol.Flooding
@@ -54,7 +58,11 @@ type meteredWriter struct {
 }
 
 func (w meteredWriter) Hijack() (_ net.Conn, buffers *bufio.ReadWriter, err error) {
-	w.meter.allowance = rate.NewLimiter(0, helloBytes)
-	w.meter.Conn, buffers, err = http.NewResponseController(w.ResponseWriter).Hijack()
-	return w.meter, buffers, err
+	m := w.meter
+	m.Conn, buffers, err = http.NewResponseController(w.ResponseWriter).Hijack()
+	m.allowance, m.in, m.out = rate.NewLimiter(0, helloBytes), m.Conn, m.Conn
+	if m.socket = newSocket(m.Conn); m.socket != nil {
+		m.out = m.socket
+	}
+	return m, buffers, err
 }

@@ -23,6 +23,11 @@ func (c *connection) read() error {
 	}
 	allowance, _ := c.server.allowances.LoadOrStore(c.outbox.Player, rate.NewLimiter(byteRate, byteBurst))
 	c.bytes, c.meter.allowance = allowance.(*rate.Limiter), rate.NewLimiter(rawRate, rawBurst)
+	if c.meter.socket != nil {
+		paced := c.server.backend.Pacer.pace(c.meter.socket, c.outbox.closed)
+		defer paced.leave()
+		c.meter.in = paced
+	}
 	for {
 		message, err := c.next()
 		if err != nil {
