@@ -6,6 +6,6 @@ export default [
   { rules: { eqeqeq: 'error', 'prefer-const': 'error', 'no-var': 'error' } },
   { files: ['web/app/**'], languageOptions: { globals: globals.browser } },
   { files: ['web/sdk/**'], languageOptions: { globals: globals['shared-node-browser'] } },
-  { files: ['examples/**'], languageOptions: { globals: globals.node } },
+  { files: ['examples/**', 'e2e/**'], languageOptions: { globals: globals.node } },
   { files: ['web/test/**'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

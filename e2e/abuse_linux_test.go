@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -182,13 +181,6 @@ func serveWithFullLog(t testing.TB) *daemon {
 	return launch(t, cmd)
 }
 
-func (d *daemon) peakMiB() float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", d.cmd.Process.Pid))
-	check(d.t, err)
-	kB, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
-	return kB / 1024
-}
-
 // abuseAll runs every abuse at once, each again and again until ctx ends, but at least once.
 func abuseAll(ctx context.Context, d *daemon) {
 	var abusers sync.WaitGroup
@@ -226,8 +218,8 @@ func TestMisbehavingClientsAndAStuckLogCostAnHonestPlayerNothing(t *testing.T) {
 	for !over.Load() {
 		ada.do("move", fields{"dx": 0, "dy": 0})
 	}
-	if d.join("Bo"); d.peakMiB() > 100 {
-		t.Errorf("the daemon grew to %.0f MiB", d.peakMiB())
+	if d.join("Bo"); d.peakMB() > 100 {
+		t.Errorf("the daemon grew to %.0f MB", d.peakMB())
 	}
 	d.stop()
 }
@@ -249,7 +241,7 @@ func BenchmarkHonestPlayerUnderAbuse(b *testing.B) {
 	slices.Sort(waits)
 	b.ReportMetric(float64(ada.Drain-first)/b.Elapsed().Seconds(), "drains/s")
 	b.ReportMetric(waits[len(waits)*99/100].Seconds()*1000, "p99-ms")
-	b.ReportMetric(d.peakMiB(), "peak-MiB")
+	b.ReportMetric(d.peakMB(), "peak-MB")
 	cancel()
 	abusers.Wait()
 }

@@ -28,7 +28,7 @@ func doorOf(t testing.TB, dataDir string) (door admin.Door) {
 	return door
 }
 
-func fetch(t *testing.T, method, url, token, body string) (int, string) {
+func fetch(t testing.TB, method, url, token, body string) (int, string) {
 	t.Helper()
 	request, err := http.NewRequest(method, url, strings.NewReader(body))
 	check(t, err)

@@ -8,7 +8,7 @@ import (
 )
 
 // missing skips a test on a machine that lacks something, but never in CI.
-func missing(t *testing.T, what string) {
+func missing(t testing.TB, what string) {
 	t.Helper()
 	if os.Getenv("CI") == "true" {
 		t.Fatal("needs " + what)
@@ -16,7 +16,7 @@ func missing(t *testing.T, what string) {
 	t.Skip("needs " + what)
 }
 
-func program(t *testing.T, name string) string {
+func program(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
 	if err != nil {

@@ -1,0 +1,216 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/gorilla/websocket"
+
+	"driftlands/internal/admin"
+	"driftlands/internal/disk"
+	"driftlands/internal/protocol"
+)
+
+// atEachSize runs a benchmark on worlds of so many structures. With -short, only on the first.
+func atEachSize(b *testing.B, sizes []int, run func(b *testing.B, dataDir string)) {
+	if testing.Short() {
+		sizes = sizes[:1]
+	}
+	for _, size := range sizes {
+		b.Run(fmt.Sprint(size), func(b *testing.B) { run(b, bigWorld(b, size)) })
+	}
+}
+
+var worldSizes = []int{500, 5_000, 50_000}
+
+func askAdmin(t testing.TB, dataDir, path string) string {
+	door := doorOf(t, dataDir)
+	_, text := fetch(t, http.MethodGet, "http://"+door.Address+path, door.Token, "")
+	return text
+}
+
+// BenchmarkBuilding has eight players each place or demolish ten floors a second.
+func BenchmarkBuilding(b *testing.B) {
+	atEachSize(b, worldSizes, func(b *testing.B, dataDir string) { measureBuilding(b, dataDir, false) })
+}
+
+// BenchmarkBuildingWhileBusy adds a history snapshot and a late join every second.
+func BenchmarkBuildingWhileBusy(b *testing.B) {
+	atEachSize(b, worldSizes, func(b *testing.B, dataDir string) {
+		writeConfig(b, dataDir, "save.json", `{"historyIntervalSecs": 1}`)
+		measureBuilding(b, dataDir, true)
+	})
+}
+
+func measureBuilding(b *testing.B, dataDir string, joins bool) {
+	d := serve(b, dataDir)
+	var players []player
+	for i := range 8 {
+		players = append(players, d.join(builderName(i)))
+	}
+	settle()
+	ctx, cancel := context.WithCancel(b.Context())
+	var all sync.WaitGroup
+	var durable samples
+	for i, p := range players {
+		all.Go(func() { p.build(ctx, i, &durable) })
+	}
+	if joins {
+		all.Go(func() { d.keepJoining(ctx) })
+	}
+	before := askAdmin(b, dataDir, "/metrics")
+	cpu := d.watchCPU(b)
+	after := askAdmin(b, dataDir, "/metrics")
+	var status admin.Status
+	check(b, json.Unmarshal([]byte(askAdmin(b, dataDir, "/status")), &status))
+	cancel()
+	all.Wait()
+	peak := d.peakMB()
+	d.stop()
+
+	rise := func(metric string) float64 {
+		return figure(b, after, "driftlands_"+metric) - figure(b, before, "driftlands_"+metric)
+	}
+	mean := func(metric string) float64 { return rise(metric+"_seconds_sum") / rise(metric+"_seconds_count") }
+	reportAll(b, map[string]float64{
+		"tick-µs": mean("tick_duration") * 1e6, "late-p99-ms": status.Tick.LateP99Ms, "durable-p99-ms": durable.ms(99),
+		"flush-ms": mean("flush_duration") * 1000, "bare-write-ms": bareWriteMs(b, savePath(b, dataDir)), "cpu-%": cpu, "peak-MB": peak,
+	})
+}
+
+// build times each change from its result until a tick says that it is durable.
+func (p player) build(ctx context.Context, builder int, durable *samples) {
+	p.do("move", fields{"dx": 0, "dy": 0}) // which reads the ticks that have piled up
+	for n, standing := 0, ""; ctx.Err() == nil; n++ {
+		next := time.Now().Add(50*time.Millisecond + rand.N(100*time.Millisecond))
+		if x, y := plotOf(builder, n%72); standing == "" {
+			standing = p.do("place", fields{"structureId": "floor", "x": x, "y": y, "rotation": 0}).InstanceID
+		} else {
+			p.do("demolish", fields{"instanceId": standing})
+			standing = ""
+		}
+		durable.add(p.untilDurable())
+		time.Sleep(time.Until(next))
+	}
+}
+
+func (p player) untilDurable() time.Duration {
+	drain, confirmed := p.Drain, time.Now()
+	p.until(func() bool { return p.Durable >= drain })
+	return time.Since(confirmed)
+}
+
+func (d *daemon) keepJoining(ctx context.Context) {
+	for n := 0; ctx.Err() == nil; n++ {
+		ws, _, err := websocket.DefaultDialer.Dial("ws://"+d.address+"/ws", nil)
+		check(d.t, err)
+		check(d.t, ws.WriteJSON(fields{"type": "hello", "protocol": protocol.Version, "token": tokenOf(builderName(8 + n%2))}))
+		_, welcome, err := ws.NextReader()
+		check(d.t, err)
+		_, err = io.Copy(io.Discard, welcome)
+		check(d.t, err)
+		_ = ws.Close()
+		time.Sleep(time.Second/2 + rand.N(time.Second))
+	}
+}
+
+// bareWriteMs is the mean time to write, sync and rename a file's bytes, and sync their folder.
+func bareWriteMs(b *testing.B, path string) float64 {
+	text, err := os.ReadFile(path)
+	check(b, err)
+	const rounds = 50
+	began := time.Now()
+	for range rounds {
+		check(b, disk.Replace(disk.OS{}, filepath.Join(filepath.Dir(path), "bare"), text, 0o644))
+	}
+	return inMs(time.Since(began)) / rounds
+}
+
+// BenchmarkADrainOf500Rows times only those bursts that fell into one drain.
+func BenchmarkADrainOf500Rows(b *testing.B) {
+	atEachSize(b, worldSizes, func(b *testing.B, dataDir string) {
+		measureBursts(b, serve(b, dataDir))
+	})
+}
+
+func measureBursts(b *testing.B, d *daemon) {
+	var players []player
+	for i := range builders {
+		players = append(players, d.join(builderName(i)))
+	}
+	settle()
+	const each = 500 / builders
+	var durable samples
+	var standing [builders][each]string
+	for b.Loop() {
+		players[0].do("move", fields{"dx": 0, "dy": 0}) // so the next tick is far off
+		for i, p := range players {
+			for n, id := range standing[i] {
+				x, y := plotOf(i, n)
+				kind, command := "place", fields{"structureId": "floor", "x": x, "y": y, "rotation": 0}
+				if id != "" {
+					kind, command = "demolish", fields{"instanceId": id}
+				}
+				_, err := p.Send(kind, command)
+				check(b, err)
+			}
+		}
+		for i, p := range players {
+			for n := 0; n < each; {
+				tick, err := p.Next()
+				check(b, err)
+				for _, result := range tick.Results {
+					if !result.OK {
+						b.Fatalf("%+v", result)
+					}
+					standing[i][n], n = result.InstanceID, n+1
+				}
+				if i == 0 && len(tick.Changes["structures"]) == builders*each {
+					durable.add(p.untilDurable())
+				}
+			}
+		}
+		time.Sleep(time.Second / 2) // to stay within the limit on commands
+	}
+	reportAll(b, map[string]float64{"drains": float64(len(durable.all)), "durable-p50-ms": durable.ms(50), "durable-max-ms": durable.ms(100)})
+}
+
+// BenchmarkStart times a start until the port is open. Its memory is the peak
+// up to then, and up to the end of the first flush and history snapshot.
+func BenchmarkStart(b *testing.B) {
+	atEachSize(b, append(worldSizes, 500_000), func(b *testing.B, dataDir string) {
+		var starts samples
+		var listening, settled float64
+		for b.Loop() {
+			address := freeAddress(b).String()
+			d, took := startTimed(b, serveCommand(dataDir, "--listen", address), address)
+			starts.add(took)
+			listening = max(listening, d.peakMB())
+			fetch(b, http.MethodGet, "http://"+address+"/healthz", "", "")
+			settle()
+			settled = max(settled, d.peakMB())
+			d.stop()
+		}
+		reportAll(b, map[string]float64{"start-ms": starts.ms(50), "listening-MB": listening, "settled-MB": settled})
+	})
+}
+
+// BenchmarkAnEmptyServer also counts the bytes that it writes to the disk.
+func BenchmarkAnEmptyServer(b *testing.B) {
+	atEachSize(b, worldSizes, func(b *testing.B, dataDir string) {
+		d := serve(b, dataDir)
+		settle()
+		before := d.proc("io", "write_bytes")
+		cpu := d.watchCPU(b)
+		reportAll(b, map[string]float64{"cpu-%": cpu, "written-bytes": d.proc("io", "write_bytes") - before, "MB": d.residentMB()})
+	})
+}

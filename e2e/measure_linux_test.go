@@ -1,0 +1,111 @@
+package e2e
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// figure returns the number after a label at the start of a line.
+func figure(t testing.TB, text, label string) float64 {
+	t.Helper()
+	match := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(label) + `:?\s+(\S+)`).FindStringSubmatch(text)
+	if match == nil {
+		t.Fatalf("there is no %s", label)
+	}
+	value, err := strconv.ParseFloat(match[1], 64)
+	check(t, err)
+	return value
+}
+
+func (d *daemon) proc(file, label string) float64 {
+	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", d.cmd.Process.Pid, file))
+	check(d.t, err)
+	return figure(d.t, string(text), label)
+}
+
+func (d *daemon) residentMB() float64 { return d.proc("status", "VmRSS") * 1024 / 1e6 }
+func (d *daemon) peakMB() float64     { return d.proc("status", "VmHWM") * 1024 / 1e6 }
+
+// cpuTime counts all threads, to the nanosecond.
+func (d *daemon) cpuTime() time.Duration {
+	var t unix.Timespec
+	check(d.t, unix.ClockGettime(int32(^d.cmd.Process.Pid<<3|2), &t)) // the id that clock_getcpuclockid makes
+	return time.Duration(t.Nano())
+}
+
+// watchCPU lets the benchmark's time pass, and returns the share of a core that the server took, in percent.
+func (d *daemon) watchCPU(b *testing.B) float64 {
+	before := d.cpuTime()
+	for b.Loop() {
+		time.Sleep(200 * time.Millisecond)
+	}
+	return 100 * float64(d.cpuTime()-before) / float64(b.Elapsed())
+}
+
+func freeAddress(t testing.TB) *net.TCPAddr {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr)
+}
+
+// startTimed starts any server, and returns how long it took to accept a connection.
+func startTimed(t testing.TB, cmd *exec.Cmd, address string) (*daemon, time.Duration) {
+	d, began := &daemon{t: t, cmd: cmd, address: address}, time.Now()
+	check(t, cmd.Start())
+	t.Cleanup(d.kill)
+	for time.Since(began) < time.Minute {
+		if conn, err := net.Dial("tcp", address); err == nil {
+			defer conn.Close()
+			return d, time.Since(began)
+		}
+		time.Sleep(time.Millisecond)
+	}
+	t.Fatalf("%s does not listen", cmd)
+	return nil, 0
+}
+
+func inMs(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+type samples struct {
+	mu  sync.Mutex
+	all []time.Duration
+}
+
+func (s *samples) add(d time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.all = append(s.all, d)
+}
+
+// ms returns a percentile, or 0 of a run too short to have any.
+func (s *samples) ms(percent int) float64 {
+	if slices.Sort(s.all); len(s.all) == 0 {
+		return 0
+	}
+	return inMs(s.all[min(len(s.all)*percent/100, len(s.all)-1)])
+}
+
+func reportAll(b *testing.B, figures map[string]float64) {
+	b.ReportMetric(0, "ns/op") // which would only be the pace of the load
+	for unit, value := range figures {
+		b.ReportMetric(value, unit)
+	}
+}
+
+// settle lets a server get over its start, or a wave of joins. With -short, no figure is to be believed.
+func settle() {
+	if !testing.Short() {
+		time.Sleep(1500 * time.Millisecond)
+	}
+}
