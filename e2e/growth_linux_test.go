@@ -128,11 +128,14 @@ func bareWriteMs(b *testing.B, path string) float64 {
 	text, err := os.ReadFile(path)
 	check(b, err)
 	const rounds = 50
-	began := time.Now()
+	var took time.Duration
 	for range rounds {
+		time.Sleep(20 * time.Millisecond) // as between flushes: a disk and a core that are kept busy answer sooner
+		began := time.Now()
 		check(b, disk.Replace(disk.OS{}, filepath.Join(filepath.Dir(path), "bare"), text, 0o644))
+		took += time.Since(began)
 	}
-	return inMs(time.Since(began)) / rounds
+	return inMs(took) / rounds
 }
 
 // BenchmarkADrainOf500Rows times only those bursts that fell into one drain.

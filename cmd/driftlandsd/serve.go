@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -25,6 +26,10 @@ import (
 	"driftlands/internal/worlds"
 )
 
+// minThreads leaves the loop a thread while a flush, a snapshot and a welcome
+// each keep one busy. The system takes a core from them at once; Go would wait 10 ms.
+const minThreads = 4
+
 func newServe() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "serve",
@@ -39,6 +44,7 @@ func newServe() *cobra.Command {
 				return err
 			}
 			signal.Ignore(syscall.SIGPIPE)
+			runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), minThreads))
 			log, stopLog := startLog(s.Host)
 			defer stopLog()
 			if err := serve(c.Context(), s, c.OutOrStdout(), log); err != nil {

@@ -60,10 +60,13 @@ func Decode(kind string, message []byte) any {
 	if !ok {
 		return protocol.BadCommand.With("there is no command %.40q", kind)
 	}
+	c := fresh()
+	if jsonfile.Decode(message, c) == nil {
+		return c
+	}
 	// Some game engines write every 3 as 3.0.
 	text := jsontext.Value(message)
 	_ = text.Format(jsontext.CanonicalizeRawFloats(true)) // what cannot be formatted is left for Decode to explain
-	c := fresh()
 	if err := jsonfile.Decode(text, c); err != nil {
 		return protocol.BadCommand.With("%.200s", err)
 	}

@@ -95,6 +95,16 @@ type enemyRow struct {
 // A motionRow is x, y, vx, vy.
 type motionRow [4]int64
 
+// Encode spares reflection on the one row that changes all the time.
+func (r motionRow) Encode() []byte {
+	text := append(make([]byte, 0, 24), '[')
+	for _, n := range r {
+		text = append(strconv.AppendInt(text, n, 10), ',')
+	}
+	text[len(text)-1] = ']'
+	return text
+}
+
 type landRow struct {
 	Docking    docking            `json:"docking"`
 	TemplateID content.ID         `json:"templateId"`

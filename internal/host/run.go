@@ -18,6 +18,8 @@ import (
 const (
 	tickPeriod = time.Second / protocol.TickRate
 	maxCatchUp = 5
+	// dozeTicks run together while nobody is connected, because waking costs far more than they do.
+	dozeTicks = 4
 	// hangUpLimit bounds the wait for connections after the final flush. Only one
 	// that is stuck in the disk, being admitted, takes this long.
 	hangUpLimit = 1200 * time.Millisecond
@@ -164,10 +166,15 @@ func (h *Host) guard(work func()) {
 func (h *Host) loop(ctx context.Context) {
 	timer := time.NewTimer(tickPeriod)
 	defer timer.Stop()
+	var planned time.Time // from which a tick counts as late
 	for due := time.Now().Add(tickPeriod); ; due = due.Add(tickPeriod) {
-		planned := due
+		if due.After(planned) {
+			if planned = due; h.clients.Empty() {
+				planned = due.Add((dozeTicks - 1) * tickPeriod)
+			}
+		}
 		due = forgive(due, time.Now())
-		timer.Reset(time.Until(due))
+		timer.Reset(time.Until(planned))
 		select {
 		case <-ctx.Done():
 			return

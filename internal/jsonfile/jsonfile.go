@@ -92,7 +92,7 @@ func decode(text []byte, v any, partial bool) error {
 	if err := checkShape(text, reflect.TypeOf(v).Elem(), partial); err != nil {
 		return err
 	}
-	return json.Unmarshal(text, v)
+	return json.Unmarshal(text, v, jsontext.AllowDuplicateNames(true)) // there are none, and looking again is slow
 }
 
 // A fault is a problem at a path of keys and indexes.

@@ -60,6 +60,13 @@ func (h *Hub) Release(o *Outbox) {
 	delete(h.outboxes, o.ID)
 }
 
+// Empty reports whether nobody is connected.
+func (h *Hub) Empty() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.outboxes) == 0
+}
+
 // Shut closes every outbox, present and future, behind what it already holds.
 func (h *Hub) Shut(reason protocol.Close) {
 	h.mu.Lock()

@@ -31,6 +31,16 @@ type meter struct {
 	in        io.Reader // the connection, or a cheaper way to it
 	out       io.Writer
 	socket    *socket // or nil
+	deadline  time.Time
+}
+
+// SetWriteDeadline is called, under the library's lock, before every frame.
+func (m *meter) SetWriteDeadline(t time.Time) error {
+	if t.Equal(m.deadline) {
+		return nil
+	}
+	m.deadline = t
+	return m.Conn.SetWriteDeadline(t)
 }
 
 func (m *meter) Write(data []byte) (int, error) {

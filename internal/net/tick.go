@@ -119,5 +119,8 @@ func appendResult(list []byte, result protocol.Result) []byte {
 	if len(list) > 0 {
 		list = append(list, ',')
 	}
+	if result == (protocol.Result{Seq: result.Seq, OK: true}) { // as nearly all are
+		return append(strconv.AppendInt(append(list, `{"seq":`...), result.Seq, 10), `,"ok":true}`...)
+	}
 	return append(list, jsonfile.Encode(&result)...)
 }

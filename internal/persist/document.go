@@ -74,8 +74,9 @@ type tableSum struct {
 	sum  string
 }
 
-func newEncoder(header Header, passengers map[string]extension) *Encoder {
-	e := &Encoder{header: header, passengers: map[string][]byte{}, sums: map[string]tableSum{}}
+// newEncoder has room for saves somewhat larger than size, as growing a large buffer is slow.
+func newEncoder(header Header, passengers map[string]extension, size int) *Encoder {
+	e := &Encoder{header: header, passengers: map[string][]byte{}, text: make([]byte, 0, size+size/8), sums: map[string]tableSum{}}
 	for name, x := range passengers {
 		e.passengers[name] = encodeExtension(string(x.Version), slices.Values(x.rows()))
 	}
@@ -84,7 +85,7 @@ func newEncoder(header Header, passengers map[string]extension) *Encoder {
 
 // Fork returns an encoder of the same world, for another goroutine.
 func (e *Encoder) Fork() *Encoder {
-	return &Encoder{header: e.header, passengers: e.passengers, sums: map[string]tableSum{}}
+	return &Encoder{header: e.header, passengers: e.passengers, text: make([]byte, 0, cap(e.text)), sums: map[string]tableSum{}}
 }
 
 // Encode returns a whole save, one row a line. It is valid until the next call.

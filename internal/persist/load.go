@@ -93,7 +93,7 @@ func (l Loader[W]) Load(folder Folder) (*Loaded[W], error) {
 
 // New makes a world that has never been played, by the steps of any other load.
 func (l Loader[W]) New(header Header) *Loaded[W] {
-	return l.reconcile(l.Empty(), document{Header: header, Tide: tide.NewClock(l.Now, l.Tide)})
+	return l.reconcile(l.Empty(), document{Header: header, Tide: tide.NewClock(l.Now, l.Tide)}, 0)
 }
 
 // Decode loads the bytes of one save. Every error but ErrVersion and errBuild is damage.
@@ -116,7 +116,7 @@ func (l Loader[W]) Decode(path string, raw []byte) (*Loaded[W], error) {
 	if err := cmp.Or(decodeTables(file, doc, world.Saved()), checkExtensions(file, doc)); err != nil {
 		return nil, err
 	}
-	loaded := l.reconcile(world, doc)
+	loaded := l.reconcile(world, doc, len(file.Text))
 	loaded.From, loaded.Text = path, file.Text
 	return loaded, nil
 }
@@ -143,7 +143,9 @@ func decodeTables(file jsonfile.File, doc document, saved []table.Owned) error {
 		if !ok {
 			return file.Errorf([]string{"tables"}, "the key %q is missing", id)
 		}
-		for _, key := range sortedKeys(rows) {
+		keys := slices.AppendSeq(make([]string, 0, len(rows)), maps.Keys(rows))
+		saved[i].Table.Expect(keys)
+		for _, key := range keys {
 			if err := saved[i].Table.Load(key, rows[key]); err != nil {
 				return file.Locate(err, "tables", id, key)
 			}
@@ -153,8 +155,8 @@ func decodeTables(file jsonfile.File, doc document, saved []table.Owned) error {
 }
 
 // reconcile is the steps of a load after the gate, on tables that are all decoded.
-func (l Loader[W]) reconcile(world W, doc document) *Loaded[W] {
-	loaded := &Loaded[W]{World: world, Header: doc.Header, Encoder: newEncoder(doc.Header, doc.Extensions)}
+func (l Loader[W]) reconcile(world W, doc document, size int) *Loaded[W] {
+	loaded := &Loaded[W]{World: world, Header: doc.Header, Encoder: newEncoder(doc.Header, doc.Extensions, size)}
 	report := &loaded.Report
 	verifyChecksums(doc, world.Tables(), loaded.Encoder, report)
 

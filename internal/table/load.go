@@ -34,6 +34,7 @@ type Owned struct {
 // A Loader takes rows from a save. Every Table is one.
 type Loader interface {
 	ID() string
+	Expect(keys []string)
 	Load(key string, text []byte) error
 }
 

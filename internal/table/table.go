@@ -60,6 +60,9 @@ type Key interface {
 // shares no memory with the rules.
 type cloner[V any] interface{ Clone() V }
 
+// A row type may be an encoder, for speed. It must give the bytes that jsonfile.Encode would.
+type encoder interface{ Encode() []byte }
+
 // A Table maps keys to rows. Rows go in and come out as values.
 type Table[K Key, V any] struct {
 	set      *Set
@@ -68,7 +71,9 @@ type Table[K Key, V any] struct {
 	rows     map[K]V
 	touched  []K
 	restated []K
+	order    []K // all keys, sorted; nil if one has come or gone since All
 	encoded  *btree.BTreeG[Row]
+	hint     btree.PathHint
 }
 
 // New adds an empty table to set.
@@ -103,14 +108,20 @@ func (t *Table[K, V]) Get(key K) (V, bool) {
 
 // Put stores a copy of row.
 func (t *Table[K, V]) Put(key K, row V) {
-	t.rows[key] = t.clone(row)
+	t.store(key, row)
 	t.touch(key)
+}
+
+func (t *Table[K, V]) store(key K, row V) {
+	if t.rows[key] = t.clone(row); len(t.rows) != len(t.order) {
+		t.order = nil
+	}
 }
 
 // Restate stores a row that says what clients have already worked out for
 // themselves. Later views have it, but it is no change.
 func (t *Table[K, V]) Restate(key K, row V) {
-	t.rows[key] = t.clone(row)
+	t.store(key, row)
 	t.restated = append(t.restated, key)
 }
 
@@ -118,6 +129,7 @@ func (t *Table[K, V]) Restate(key K, row V) {
 func (t *Table[K, V]) Delete(key K) {
 	if t.Has(key) {
 		delete(t.rows, key)
+		t.order = nil
 		t.touch(key)
 	}
 }
@@ -126,12 +138,21 @@ func (t *Table[K, V]) Delete(key K) {
 // row at hand. It costs what exists, so it is for loading and not for ticks.
 func (t *Table[K, V]) All() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		for _, key := range slices.SortedFunc(maps.Keys(t.rows), t.compare) {
+		if t.order == nil {
+			t.order = slices.SortedFunc(maps.Keys(t.rows), t.compare)
+		}
+		for _, key := range t.order {
 			if !yield(key, t.clone(t.rows[key])) {
 				return
 			}
 		}
 	}
+}
+
+// Expect makes room in an empty table, and sorts keys into the order in which they load fastest.
+func (t *Table[K, V]) Expect(keys []string) {
+	slices.SortFunc(keys, t.spec.compare)
+	t.rows, t.touched = make(map[K]V, len(keys)), make([]K, 0, len(keys))
 }
 
 // Load decodes and puts one row of a save.
@@ -185,8 +206,12 @@ func (t *Table[K, V]) encode(key K) (Row, bool) {
 		_, existed := t.encoded.Delete(row)
 		return row, existed
 	}
-	row.JSON = jsonfile.Encode(&value)
-	t.encoded.Set(row)
+	if quick, ok := any(&value).(encoder); ok {
+		row.JSON = quick.Encode()
+	} else {
+		row.JSON = jsonfile.Encode(&value)
+	}
+	t.encoded.SetHint(row, &t.hint)
 	return row, true
 }
 

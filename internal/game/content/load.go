@@ -180,10 +180,8 @@ func (c *checker) tiles(path []string, m Map, legend, origin string) {
 		return
 	}
 	c.require(m.At(Tile{}) != Water, path, "%s, is in the water", origin)
-	reachable := m.reachable()
-	for t := range m.Dry() {
-		c.require(reachable[t], append(path, fmt.Sprint(t.Y-m.Y)), "column %d cannot be walked to from %s", t.X-m.X+1, origin)
-	}
+	t, found := m.cutOff()
+	c.require(!found, append(path, fmt.Sprint(t.Y-m.Y)), "column %d cannot be walked to from %s", t.X-m.X+1, origin)
 }
 
 // home also checks that every land fits at every pier, whatever lies at the others.

@@ -78,14 +78,22 @@ func (p Pier) Dock(l Land) Map {
 	return docked
 }
 
-// reachable returns the tiles that can be walked to from the origin.
-func (m Map) reachable() map[Tile]bool {
-	seen := map[Tile]bool{}
+// cutOff returns the first dry tile that cannot be walked to from the origin.
+func (m Map) cutOff() (Tile, bool) {
+	w, h := m.Size()
+	walked := make([]bool, w*h)
+	seen := func(t Tile) *bool { return &walked[(t.Y-m.Y)*w+t.X-m.X] }
 	for next := []Tile{{}}; len(next) > 0; next = next[1:] {
-		if t := next[0]; !seen[t] && m.At(t) != Water {
-			seen[t] = true
-			next = append(next, Tile{t.X + 1, t.Y}, Tile{t.X - 1, t.Y}, Tile{t.X, t.Y + 1}, Tile{t.X, t.Y - 1})
+		for _, step := range []Tile{{}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}} {
+			if t := (Tile{next[0].X + step.X, next[0].Y + step.Y}); m.At(t) != Water && !*seen(t) {
+				*seen(t), next = true, append(next, t)
+			}
 		}
 	}
-	return seen
+	for t := range m.Dry() {
+		if !*seen(t) {
+			return t, true
+		}
+	}
+	return Tile{}, false
 }
