@@ -44,7 +44,9 @@ func newServe() *cobra.Command {
 				return err
 			}
 			signal.Ignore(syscall.SIGPIPE)
-			runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), minThreads))
+			if os.Getenv("GOMAXPROCS") == "" && runtime.GOMAXPROCS(0) < minThreads {
+				runtime.GOMAXPROCS(minThreads)
+			}
 			log, stopLog := startLog(s.Host)
 			defer stopLog()
 			if err := serve(c.Context(), s, c.OutOrStdout(), log); err != nil {
