@@ -3,6 +3,7 @@ package e2e
 
 import (
 	"bufio"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -104,7 +105,7 @@ func launch(t testing.TB, cmd *exec.Cmd) *daemon {
 	check(t, err)
 	check(t, cmd.Start())
 	d := &daemon{t: t, cmd: cmd}
-	watchdog := time.AfterFunc(4*time.Minute, func() { _ = cmd.Process.Kill() })
+	watchdog := time.AfterFunc(4*time.Minute+playFor(), func() { _ = cmd.Process.Kill() })
 	t.Cleanup(func() {
 		watchdog.Stop()
 		if d.kill(); t.Failed() {
@@ -119,6 +120,12 @@ func launch(t testing.TB, cmd *exec.Cmd) *daemon {
 	}
 	t.Fatal("no link was printed")
 	return nil
+}
+
+// playFor is the benchmark's -benchtime, as whole seconds.
+func playFor() time.Duration {
+	span, _ := time.ParseDuration(flag.Lookup("test.benchtime").Value.String()) // 0 for a count, like 1x
+	return max(span.Truncate(time.Second), 2*time.Second)
 }
 
 func (d *daemon) kill() {

@@ -12,20 +12,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/gorilla/websocket"
 
-	"driftlands/internal/admin"
 	"driftlands/internal/disk"
 	"driftlands/internal/protocol"
 )
 
-// atEachSize runs a benchmark on worlds of so many structures. With -short, only on the first.
+// atEachSize runs a benchmark on worlds of so many structures.
 func atEachSize(b *testing.B, sizes []int, run func(b *testing.B, dataDir string)) {
-	if testing.Short() {
-		sizes = sizes[:1]
-	}
-	for _, size := range sizes {
+	for _, size := range shortened(sizes) {
 		b.Run(fmt.Sprint(size), func(b *testing.B) { run(b, bigWorld(b, size)) })
 	}
 }
@@ -70,8 +65,7 @@ func measureBuilding(b *testing.B, dataDir string, joins bool) {
 	before := askAdmin(b, dataDir, "/metrics")
 	cpu := d.watchCPU(b)
 	after := askAdmin(b, dataDir, "/metrics")
-	var status admin.Status
-	check(b, json.Unmarshal([]byte(askAdmin(b, dataDir, "/status")), &status))
+	status := statusOf(b, dataDir)
 	cancel()
 	all.Wait()
 	peak := d.peakMB()

@@ -103,6 +103,14 @@ func reportAll(b *testing.B, figures map[string]float64) {
 	}
 }
 
+// shortened keeps only the first size with -short.
+func shortened(sizes []int) []int {
+	if testing.Short() {
+		return sizes[:1]
+	}
+	return sizes
+}
+
 // settle lets a server get over its start, or a wave of joins. With -short, no figure is to be believed.
 func settle() {
 	if !testing.Short() {

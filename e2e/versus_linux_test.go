@@ -92,7 +92,7 @@ var colyseus = contestant{
 // BenchmarkAgainstColyseus gives both servers the same load, in turn. The units
 // that end in -x are driftlandsd's figure over that of Colyseus.
 func BenchmarkAgainstColyseus(b *testing.B) {
-	for _, players := range []int{8, 64, 256} {
+	for _, players := range shortened([]int{8, 64, 256}) {
 		var theirs map[string]float64
 		b.Run(fmt.Sprint(players, "/colyseus"), func(b *testing.B) {
 			theirs = colyseus.measure(b, players)

@@ -107,9 +107,11 @@ func New(world *worlds.World, settings config.Settings, version string, log zero
 	return h
 }
 
-// tick is one drain. It waits for no disk, socket or log.
-func (h *Host) tick(now time.Time) {
-	batch := h.queue.Drain()                                                 // what arrived before this tick
+// tick drains what has arrived.
+func (h *Host) tick(now time.Time) { h.step(h.queue.Drain(), now) }
+
+// step is one drain. It waits for no disk, socket or log.
+func (h *Host) step(batch []protocol.Input, now time.Time) {
 	outcome := h.game.Step(now.Unix(), batch)                                // rules only
 	commit := h.tables.Commit()                                              // encodes the changed rows
 	h.clients.Broadcast(outcome, commit, gamenet.Durable(h.saves.Durable())) // confirmed

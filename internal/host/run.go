@@ -18,8 +18,8 @@ import (
 const (
 	tickPeriod = time.Second / protocol.TickRate
 	maxCatchUp = 5
-	// dozeTicks run together while nobody is connected, because waking costs far more than they do.
-	dozeTicks = 4
+	// dozeTicks are put off until the next while nobody is connected: waking costs far more than they do.
+	dozeTicks = 3
 	// hangUpLimit bounds the wait for connections after the final flush. Only one
 	// that is stuck in the disk, being admitted, takes this long.
 	hangUpLimit = 1200 * time.Millisecond
@@ -166,24 +166,28 @@ func (h *Host) guard(work func()) {
 func (h *Host) loop(ctx context.Context) {
 	timer := time.NewTimer(tickPeriod)
 	defer timer.Stop()
-	var planned time.Time // from which a tick counts as late
 	for due := time.Now().Add(tickPeriod); ; due = due.Add(tickPeriod) {
-		if due.After(planned) {
-			if planned = due; h.clients.Empty() {
-				planned = due.Add((dozeTicks - 1) * tickPeriod)
-			}
+		var dozed time.Duration
+		if h.clients.Empty() && time.Now().Before(due) {
+			dozed = dozeTicks * tickPeriod
 		}
-		due = forgive(due, time.Now())
-		timer.Reset(time.Until(planned))
+		planned := due.Add(dozed)
+		due = forgive(planned, time.Now())
+		timer.Reset(time.Until(due))
 		select {
 		case <-ctx.Done():
 			return
 		case <-timer.C:
-			now := time.Now()
-			h.pacer.Collect()
-			h.tick(now)
-			h.Metrics.Ticked(now.Sub(planned), time.Since(now))
 		}
+		for range dozed / tickPeriod {
+			now := time.Now()
+			h.step(nil, now) // so whoever joined meanwhile sees no hurried drains
+			h.Metrics.Ticked(0, time.Since(now))
+		}
+		now := time.Now()
+		h.pacer.Collect()
+		h.tick(now)
+		h.Metrics.Ticked(now.Sub(planned), time.Since(now))
 	}
 }
 

@@ -1,0 +1,68 @@
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"driftlands/internal/admin"
+)
+
+func statusOf(t testing.TB, dataDir string) (status admin.Status) {
+	check(t, json.Unmarshal([]byte(askAdmin(t, dataDir, "/status")), &status))
+	return status
+}
+
+// BenchmarkCrowds looks for the most bots at which the loop still holds 50 Hz.
+func BenchmarkCrowds(b *testing.B) {
+	for _, count := range shortened([]int{32, 256, 512, 768, 1024}) {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			dataDir := newWorld(b)
+			d := launch(b, serveCommand(dataDir, "--max-players", "1024"))
+			wait := d.startBots("--count", fmt.Sprint(count), "--for", playFor().String())
+			cpu := d.watchCPU(b)
+			report, _ := wait() // it fails for drops, which are a figure here
+			var drops int64
+			for _, n := range report.Drops {
+				drops += n
+			}
+			reportAll(b, map[string]float64{
+				"drains/s": report.DrainsPerSec, "late-p99-ms": statusOf(b, dataDir).Tick.LateP99Ms, "p99-ms": report.Latency.P99,
+				"durable-p99-ms": report.Durable.P99, "joins": float64(report.Joins), "drops": float64(drops), "cpu-%": cpu, "peak-MB": d.peakMB(),
+			})
+		})
+	}
+}
+
+// BenchmarkSoak has 64 bots come and go. It reports the second and the last
+// quarter of the run, and the goroutines before and after it.
+func BenchmarkSoak(b *testing.B) {
+	dataDir := newWorld(b)
+	d := launch(b, serveCommand(dataDir, "--max-players", "64"))
+	metric := func(name string) float64 { return figure(b, askAdmin(b, dataDir, "/metrics"), name) }
+	settle()
+	figures := map[string]float64{"goroutines-before": metric("go_goroutines")}
+	wait := d.startBots("--count", "64", "--stay", "1m", "--for", playFor().String())
+	series := map[string][]float64{}
+	for b.Loop() {
+		time.Sleep(time.Second)
+		series["MB"] = append(series["MB"], d.residentMB())
+		series["goroutines"] = append(series["goroutines"], metric("go_goroutines"))
+	}
+	report, err := wait()
+	check(b, err)
+	settle()
+	for unit, values := range series {
+		n := len(values)
+		figures[unit+"-q2"], figures[unit+"-q4"] = median(values[n/4:n/2+1]), median(values[3*n/4:])
+	}
+	figures["goroutines-after"], figures["joins"], figures["drains/s"] = metric("go_goroutines"), float64(report.Joins), report.DrainsPerSec
+	figures["p99-ms"], figures["durable-p99-ms"] = report.Latency.P99, report.Durable.P99
+	reportAll(b, figures)
+	b.Log("done:", report.Commands, "refused:", report.Refusals)
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

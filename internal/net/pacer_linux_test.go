@@ -1,0 +1,97 @@
+package net
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"testing"
+	"time"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// pacedPair returns the two ends of a real connection.
+func pacedPair(t *testing.T, p *Pacer, closed chan struct{}) (client, accepted net.Conn, server *wire) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	defer listener.Close()
+	client, err = net.Dial("tcp", listener.Addr().String())
+	must(t, err)
+	accepted, err = listener.Accept()
+	must(t, err)
+	t.Cleanup(func() { _, _ = client.Close(), accepted.Close() })
+	return client, accepted, p.pace(newSocket(accepted), closed)
+}
+
+func collectUntil[T any](p *Pacer, done chan T) T {
+	for {
+		select {
+		case result := <-done:
+			return result
+		case <-time.After(time.Millisecond):
+			p.Collect()
+		}
+	}
+}
+
+func TestPacedReadersGetEveryByteInOrderAndThenTheEnd(t *testing.T) {
+	var p Pacer
+	const connections = 20
+	same := make(chan bool)
+	for i := range connections {
+		client, _, server := pacedPair(t, &p, nil)
+		var sent []byte
+		for n := range 1 + i*3000 { // from one byte to past every buffer
+			sent = append(sent, byte(n%251))
+		}
+		go func() {
+			_, _ = client.Write(sent)
+			_ = client.Close()
+		}()
+		go func() {
+			got, err := io.ReadAll(server)
+			server.leave()
+			same <- err == nil && bytes.Equal(got, sent)
+		}()
+	}
+	for range connections {
+		if !collectUntil(&p, same) {
+			t.Error("a reader got other bytes than were sent")
+		}
+	}
+	if len(p.parked) > 0 {
+		t.Errorf("%d readers are still parked", len(p.parked))
+	}
+}
+
+func TestAParkedReaderEndsWithItsOutboxOrItsDeadline(t *testing.T) {
+	var p Pacer
+	ended := make(chan error)
+	read := func(w *wire) {
+		_, err := w.Read(make([]byte, 1))
+		w.leave()
+		ended <- err
+	}
+
+	closed := make(chan struct{})
+	_, _, server := pacedPair(t, &p, closed)
+	go read(server)
+	close(closed)
+	if err := <-ended; !errors.Is(err, net.ErrClosed) { // with no Collect, as after the loop has stopped
+		t.Error(err)
+	}
+
+	_, accepted, server := pacedPair(t, &p, nil)
+	must(t, accepted.SetReadDeadline(time.Now().Add(10*time.Millisecond)))
+	go read(server)
+	if err := collectUntil(&p, ended); !errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Error(err)
+	}
+}
