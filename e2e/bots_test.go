@@ -29,9 +29,8 @@ func (d *daemon) startBots(args ...string) func() (bots.Report, error) {
 
 func TestBotsPlayTheWholeGame(t *testing.T) {
 	t.Parallel()
-	dataDir := newWorld(t)
-	d := serve(t, dataDir)
-	report, err := d.startBots("--count", "12", "--for", "45s")()
+	d := serve(t, newWorld(t))
+	report, err := d.startBots("--count", "12", "--for", "35s")()
 	check(t, err)
 	for _, kind := range []string{"move", "harvest", "attack", "craft", "place"} {
 		if report.Commands[kind] == 0 {

@@ -54,6 +54,7 @@ type brain struct {
 	you string
 
 	at           point
+	hunts        bool
 	path         []content.Tile
 	giveUp       time.Time // on the path
 	ready        time.Time // for the next hit or deed
@@ -73,7 +74,7 @@ func (b *brain) think(bag carry, now time.Time) (string, client.Fields) {
 		OnLand  string `json:"onLand"`
 	}
 	b.mirror.Row("sessionActors", b.you, &session)
-	b.at = b.positionOf(session.ActorID)
+	b.at, b.hunts = b.positionOf(session.ActorID), session.ActorID%4 == 0
 	if session.State == "downed" {
 		b.path = nil
 		return "", nil
@@ -185,10 +186,16 @@ func (b *brain) walk(bag carry, now time.Time) client.Fields {
 	return client.Fields{"dx": dx * 100 / scale, "dy": dy * 100 / scale}
 }
 
-// chooseGoal is a node, the nearer the likelier, until the bag is full or the lands are bare. Then it is somewhere at home.
+// chooseGoal is any enemy for one that hunts. Otherwise it is a node, the nearer
+// the likelier, until the bag is full or the lands are bare; then somewhere at home.
 func (b *brain) chooseGoal(bag carry) content.Tile {
 	var goal content.Tile
 	b.nodeID = ""
+	for key := range b.mirror.Keys("enemies") {
+		if id, _ := strconv.ParseInt(key, 10, 64); b.hunts {
+			return b.positionOf(id).tile()
+		}
+	}
 	best := int64(-1)
 	for _, l := range b.lands {
 		for id := range l.Nodes {

@@ -72,8 +72,12 @@ func TestAutomaticSnapshotsArePrunedAndSummarized(t *testing.T) {
 
 // Three hours every evening, with a snapshot each minute.
 func BenchmarkAYearOfEvenings(b *testing.B) {
+	days := 365
+	if testing.Short() {
+		days = 1
+	}
 	for b.Loop() {
-		all, peak := playEvenings(b, 365, 180, history.Retention{Newest: 120, Hours: 48, Days: 30, Weeks: 52})
+		all, peak := playEvenings(b, days, 180, history.Retention{Newest: 120, Hours: 48, Days: 30, Weeks: 52})
 		b.ReportMetric(float64(len(all)), "snapshots")
 		if b.ReportMetric(float64(peak)/1e6, "peak-MB"); peak > 50e6 {
 			b.Error("the history outgrew 50 MB")
