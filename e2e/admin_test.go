@@ -18,7 +18,7 @@ import (
 )
 
 func doorPath(t testing.TB, dataDir string) string {
-	return filepath.Join(filepath.Dir(savePath(t, dataDir)), admin.DoorName)
+	return filepath.Join(filepath.Dir(savePath(t, dataDir)), "admin.json")
 }
 
 func doorOf(t testing.TB, dataDir string) (door admin.Door) {

@@ -13,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/configs"
+	"driftlands/internal/config"
+	"driftlands/internal/persist/postgres"
 )
 
 func newConfig() *cobra.Command {
@@ -33,6 +35,7 @@ func newConfigShow() *cobra.Command {
 			hide(&settings.Host.Invite)
 			hide(&settings.Host.AdminToken)
 			hide(&settings.Host.Webhook)
+			settings.Host.Store = config.StoreURL(postgres.Redact(string(settings.Host.Store)))
 			return report(c, settings, func(w io.Writer) { fmt.Fprintf(w, "%s\n", indented(settings)) })
 		}),
 	}

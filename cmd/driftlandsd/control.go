@@ -13,14 +13,14 @@ import (
 
 func newSay() *cobra.Command {
 	c := &cobra.Command{Use: "say TEXT", Short: "Say something in everyone's chat", Example: `  driftlandsd say "Back in ten minutes"`, Args: cobra.MinimumNArgs(1)}
-	return onWorld(withoutContent(c), func(j job) error {
+	return live(c, func(j job) error {
 		return askAndReport(j, admin.Say, admin.Words{Text: strings.Join(j.args, " ")}, func(w io.Writer, _ admin.Words) { fmt.Fprintln(w, "Said.") })
 	})
 }
 
 func newSave() *cobra.Command {
 	c := &cobra.Command{Use: "save", Short: "Return once everything so far is on disk, positions too", Example: "  driftlandsd save && driftlandsd snapshot create"}
-	return onWorld(withoutContent(c), func(j job) error {
+	return live(c, func(j job) error {
 		return askAndReport(j, admin.Save, admin.None{}, func(w io.Writer, _ admin.Saved) { fmt.Fprintln(w, "Everything is on disk.") })
 	})
 }
@@ -36,7 +36,7 @@ func newStop() *cobra.Command {
 	c.Flags().BoolVar(&plan.WhenEmpty, "when-empty", false, "when the last player leaves")
 	c.Flags().BoolVar(&plan.Cancel, "cancel", false, "call off a planned stop")
 	c.MarkFlagsMutuallyExclusive("in", "when-empty", "cancel")
-	return onWorld(withoutContent(c), func(j job) (err error) {
+	return live(c, func(j job) (err error) {
 		if plan.InSecs, err = secondsFlag(c, "in", 7); err != nil {
 			return err
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"time"
 
@@ -23,14 +22,11 @@ func newHealthcheck() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			host, port, _ := net.SplitHostPort(string(settings.Host.Listen)) // it has been checked
-			if port == "0" {
+			address, isFixed := dialAddress(settings.Host.Listen)
+			if !isFixed {
 				return settingsError{errors.New("--listen: name the port that the server picked, not 0")}
 			}
-			if host == "" || net.ParseIP(host).IsUnspecified() {
-				host = "127.0.0.1"
-			}
-			url := scheme(settings.Host) + net.JoinHostPort(host, port) + "/healthz"
+			url := scheme(settings.Host) + address + "/healthz"
 			// Never through a proxy. A certificate is for the public name, and no secret is sent.
 			direct := http.Client{Timeout: 3 * time.Second, Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
 			response, err := direct.Get(url)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"driftlands/internal/access"
 	"driftlands/internal/chart"
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
@@ -41,7 +40,7 @@ func newWorldInspect() *cobra.Command {
 			return err
 		}
 		h := loaded.Header
-		in := inspection{h.WorldID, h.WorldName, h.WorldSeed, j.Folder.Dir, loaded.From, persist.FormatVersion, h.ConfigVersion, map[string]int{}, loaded.World.Residents(), loaded.Report}
+		in := inspection{h.WorldID, h.WorldName, h.WorldSeed, j.Store.String(), loaded.From, persist.FormatVersion, h.ConfigVersion, map[string]int{}, loaded.World.Residents(), loaded.Report}
 		for _, rows := range loaded.World.Tables().Peek().Tables {
 			if rows.Saved && rows.Version == 0 {
 				in.Rows[rows.ID] = rows.Len()
@@ -82,12 +81,12 @@ func printFindings(w io.Writer, findings table.Report) {
 func newWorldVerify() *cobra.Command {
 	c := &cobra.Command{Use: "verify", Short: "Check the save, its backups and their checksums", Example: "  driftlandsd world verify"}
 	return onWorld(c, func(j job) error {
-		verdicts, err := j.Loader.Verify(j.Folder)
+		verdicts, err := j.Loader.Verify(j.Store)
 		if err != nil {
 			return err
 		}
 		if err := j.CheckAccess(); err != nil {
-			verdicts = append(verdicts, persist.Verdict{Path: j.Folder.Path(access.FileName), Problem: err.Error()})
+			verdicts = append(verdicts, persist.Verdict{Path: j.Store.Access().String(), Problem: err.Error()})
 		}
 		ok := !slices.ContainsFunc(verdicts, func(v persist.Verdict) bool { return !v.OK })
 		err = report(c, map[string]any{"ok": ok, "files": verdicts}, func(w io.Writer) {

@@ -33,7 +33,7 @@ func newInviteCreate() *cobra.Command {
 	c.Flags().String("expires", "", "the `time` that it lasts, like 12h or 7d (default: until it is revoked)")
 	c.Flags().StringVar(&terms.Player, "player", "", "make a one-time link to the character with this `name`")
 	c.Flags().BoolVar(&terms.Replace, "replace", false, "with --player: shut out every browser that has that character now")
-	return onWorld(withoutContent(c), func(j job) (err error) {
+	return live(c, func(j job) (err error) {
 		if terms.Uses, _ = strconv.ParseInt(*uses, 10, 64); c.Flags().Changed("uses") && (terms.Uses < 1 || terms.Uses > 1024) {
 			return settingsError{errors.New("--uses: must be a whole number from 1 to 1024")}
 		}
@@ -84,7 +84,7 @@ func purpose(invite admin.Invite) string {
 
 func newInviteList() *cobra.Command {
 	c := &cobra.Command{Use: "list", Short: "List the invites, with the links of those that are open", Example: "  driftlandsd invite list"}
-	return onWorld(withoutContent(c), func(j job) error {
+	return live(c, func(j job) error {
 		invites, err := ask(j, admin.ListInvites, admin.None{})
 		if err != nil {
 			return err
@@ -111,7 +111,7 @@ func newInviteRevoke() *cobra.Command {
 		Example: "  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD\n  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD --ban-players", Args: cobra.ExactArgs(1),
 	}
 	banPlayers := c.Flags().Bool("ban-players", false, "also ban everyone whom it let in")
-	return onWorld(withoutContent(c), func(j job) error {
+	return live(c, func(j job) error {
 		code := j.args[0]
 		if _, escaped, isLink := strings.Cut(code, "/#invite="); isLink {
 			code, _ = url.PathUnescape(escaped)

@@ -32,17 +32,23 @@ type job struct {
 
 // onWorld completes a command that works on one world.
 func onWorld(c *cobra.Command, run func(job) error) *cobra.Command {
-	addHostFlags(c, "world")
+	return asJob(c, func(j job) (err error) {
+		if j.Store, err = j.setup.findWorld(); err != nil {
+			return err
+		}
+		return run(j)
+	})
+}
+
+// asJob leaves it to run to find the world's store.
+func asJob(c *cobra.Command, run func(job) error) *cobra.Command {
+	addHostFlags(c, "world", "store")
 	addJSONFlag(c)
 	if c.Args == nil {
 		c.Args = cobra.NoArgs
 	}
 	c.RunE = runs(func(c *cobra.Command, args []string) error {
 		s, err := loadSetup(c)
-		if err != nil {
-			return err
-		}
-		folder, err := s.findWorld()
 		if err != nil {
 			return err
 		}
@@ -53,7 +59,7 @@ func onWorld(c *cobra.Command, run func(job) error) *cobra.Command {
 			showStage("")
 			c.PrintErrln("driftlandsd:", err)
 		}
-		j := job{&worlds.Workshop{Folder: folder, Loader: s.loader(), Server: version, Progress: showStage, Warn: warn}, s, ctx, c, args}
+		j := job{&worlds.Workshop{Loader: s.loader(), Server: version, Progress: showStage, Warn: warn}, s, ctx, c, args}
 		defer showStage("")
 		defer j.Close()
 		switch err = run(j); {
@@ -62,7 +68,7 @@ func onWorld(c *cobra.Command, run func(job) error) *cobra.Command {
 		case errors.Is(err, history.ErrUnusable):
 			return fmt.Errorf("%w.\nThe save does not depend on it. The next start of the server sets it aside and begins a new one; to keep your snapshots, put a copy of it back first", err)
 		case errors.Is(err, persist.ErrNoWholeSave):
-			return withRestoreAdvice(ctx, err, s, folder, j.Loader)
+			return withRestoreAdvice(ctx, err, s, j.Store)
 		}
 		return err
 	})

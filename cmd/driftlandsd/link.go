@@ -22,6 +22,15 @@ func gameURL(settings config.Host, listening string) string {
 	return scheme(settings) + net.JoinHostPort(host, port) + "/"
 }
 
+// dialAddress is where this machine reaches a listener, unless the system picks its port.
+func dialAddress(listen config.Address) (address string, isFixed bool) {
+	host, port, _ := net.SplitHostPort(string(listen)) // it has been checked
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return net.JoinHostPort(host, port), port != "0"
+}
+
 func scheme(settings config.Host) string {
 	if settings.TLSCert != "" {
 		return "https://"

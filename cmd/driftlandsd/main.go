@@ -110,7 +110,7 @@ func exitCode(err error) int {
 		return exitVersion
 	case errors.Is(err, persist.ErrNoWholeSave):
 		return exitNoWholeSave
-	case errors.Is(err, worlds.ErrInUse):
+	case errors.Is(err, persist.ErrInUse):
 		return exitInUse
 	}
 	return exitFailed

@@ -16,7 +16,7 @@ func nameOf(p admin.Player) string { return printable(cmp.Or(p.Name, p.Key)) }
 
 func newPlayers() *cobra.Command {
 	c := &cobra.Command{Use: "players", Short: "List everyone who has joined, and by which invite", Example: "  driftlandsd players\n  driftlandsd players --json"}
-	return onWorld(withoutContent(c), func(j job) error {
+	return live(c, func(j job) error {
 		return askAndReport(j, admin.ListPlayers, admin.None{}, func(w io.Writer, players []admin.Player) {
 			fmt.Fprintln(w, "NAME\tSTATE\tKEY\tINVITE\tSINCE")
 			for _, p := range players {
@@ -41,7 +41,7 @@ func onPlayer[A any](verb, short string, call admin.Call[admin.Who, A], forPeopl
 		Use: verb + " PLAYER", Short: short, Long: short + ". PLAYER is a name, or a key from `driftlandsd players`.",
 		Example: "  driftlandsd " + verb + " Ada", Args: cobra.ExactArgs(1),
 	}
-	return onWorld(withoutContent(c), func(j job) error { return askAndReport(j, call, admin.Who{Player: j.args[0]}, forPeople) })
+	return live(c, func(j job) error { return askAndReport(j, call, admin.Who{Player: j.args[0]}, forPeople) })
 }
 
 func newKick() *cobra.Command {
@@ -76,7 +76,7 @@ func newGive() *cobra.Command {
 		Use: "give PLAYER ITEM COUNT", Short: "Put items in a player's bag",
 		Example: "  driftlandsd give Ada wood 20\n  driftlandsd give Ada stone_axe 1", Args: cobra.ExactArgs(3),
 	}
-	return onWorld(withoutContent(c), func(j job) error {
+	return live(c, func(j job) error {
 		count, err := strconv.ParseInt(j.args[2], 10, 64)
 		if err != nil {
 			return settingsError{errors.New("COUNT must be a whole number")}

@@ -14,8 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"driftlands/internal/persist"
 	"driftlands/internal/persist/history"
+	"driftlands/internal/persist/postgres"
+	"driftlands/internal/store"
 	"driftlands/internal/worlds"
 )
 
@@ -56,7 +57,7 @@ func newSnapshotRestore() *cobra.Command {
 		return report(c, plan, func(w io.Writer) {
 			fmt.Fprintf(w, "Restored %s:\n%s", describe(plan.Snapshot), changeList(plan.Changes))
 			if plan.Undo != nil {
-				fmt.Fprintf(w, "To undo it: %s\n", restoreCommand(j.setup, j.Folder, plan.Undo.ID))
+				fmt.Fprintf(w, "To undo it: %s\n", restoreCommand(j.setup, j.Store, plan.Undo.ID))
 			}
 		})
 	})
@@ -77,8 +78,11 @@ func (j job) snapshotAt(text, worldID string) (history.Snapshot, error) {
 }
 
 // restoreCommand can be pasted into a shell, wherever that stands.
-func restoreCommand(s setup, folder persist.Folder, id int64) string {
-	words := []string{"driftlandsd", "snapshot", "restore", strconv.FormatInt(id, 10), "--data-dir", s.Host.DataDir, "--world", filepath.Base(folder.Dir)}
+func restoreCommand(s setup, world store.Store, id int64) string {
+	words := []string{"driftlandsd", "snapshot", "restore", strconv.FormatInt(id, 10), "--data-dir", s.Host.DataDir, "--world", filepath.Base(world.String())}
+	if s.Host.Store != "" {
+		words = append(words, "--store", postgres.Redact(string(s.Host.Store)))
+	}
 	if configDir, _ := filepath.Abs(s.ConfigDir); s.ConfigDir != "" && configDir != filepath.Join(s.Host.DataDir, "config") {
 		words = append(words, "--config-dir", configDir)
 	}
@@ -89,8 +93,8 @@ func restoreCommand(s setup, folder persist.Folder, id int64) string {
 }
 
 // withRestoreAdvice adds the way out, if there is one, to the news that no save is whole.
-func withRestoreAdvice(ctx context.Context, problem error, s setup, folder persist.Folder, loader worlds.Loader) error {
-	shop := worlds.Workshop{Folder: folder, Loader: loader, Progress: func(string) {}}
+func withRestoreAdvice(ctx context.Context, problem error, s setup, world store.Store) error {
+	shop := worlds.Workshop{Store: world, Loader: s.loader(), Progress: func(string) {}}
 	defer shop.Close()
 	snapshot, err := shop.Rescue(ctx)
 	if errors.Is(err, history.ErrNone) {
@@ -98,7 +102,7 @@ func withRestoreAdvice(ctx context.Context, problem error, s setup, folder persi
 	} else if err != nil {
 		return fmt.Errorf("%w.\nThe history is no help: %s", problem, err.Error())
 	}
-	command := restoreCommand(s, folder, snapshot.ID)
+	command := restoreCommand(s, world, snapshot.ID)
 	if snapshot.ConfigVersion != shop.Loader.ConfigVersion {
 		command += " --migrate"
 	}

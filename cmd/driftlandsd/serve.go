@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	stdlog "log"
@@ -10,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"syscall"
 	"time"
@@ -21,8 +21,8 @@ import (
 	"driftlands/internal/admin"
 	"driftlands/internal/config"
 	"driftlands/internal/host"
+	"driftlands/internal/jsonfile"
 	gamenet "driftlands/internal/net"
-	"driftlands/internal/persist"
 	"driftlands/internal/worlds"
 )
 
@@ -65,20 +65,21 @@ func serve(ctx context.Context, s setup, stdout io.Writer, log zerolog.Logger) e
 	if err != nil {
 		return err
 	}
-	world, err := openWorld(ctx, s, log)
-	if err != nil {
+	port, opener := &gamePort{string(s.Host.Listen), certificate}, &opener{setup: s, log: log}
+	world, err := opener.open(ctx)
+	if s.Host.Standby && mayPass(err) {
+		world, err = opener.standBy(ctx, port, err)
+	}
+	if world == nil {
 		return err
 	}
 	defer world.Close()
 
-	listener, err := net.Listen("tcp", string(s.Host.Listen))
+	listener, err := port.listen()
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
+		return err
 	}
 	defer listener.Close()
-	if certificate != nil {
-		listener = certificate.Secure(listener)
-	}
 	adminListener, err := net.Listen("tcp", string(s.Host.AdminListen))
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --admin-listen", err)
@@ -107,6 +108,23 @@ func serve(ctx context.Context, s setup, stdout io.Writer, log zerolog.Logger) e
 	return h.Run(ctx, listener)
 }
 
+// A gamePort stays the same once it has been picked, so a standby serves where it waited.
+type gamePort struct {
+	address     string
+	certificate *gamenet.Certificate
+}
+
+func (p *gamePort) listen() (net.Listener, error) {
+	listener, err := net.Listen("tcp", p.address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	if p.address = listener.Addr().String(); p.certificate != nil {
+		listener = p.certificate.Secure(listener)
+	}
+	return listener, nil
+}
+
 // checkServing returns the certificate, if there is to be one.
 func checkServing(settings config.Host, log zerolog.Logger) (certificate *gamenet.Certificate, err error) {
 	if err = settings.CheckServing(); err == nil && settings.TLSCert != "" {
@@ -118,39 +136,16 @@ func checkServing(settings config.Host, log zerolog.Logger) (certificate *gamene
 	return certificate, nil
 }
 
-func openWorld(ctx context.Context, s setup, log zerolog.Logger) (*worlds.World, error) {
-	loader := s.loader()
-	if s.Host.World == "" {
-		made, err := dataDir(s.Settings).Create(worlds.Plan{Seed: newSeed(), OnlyFirst: true}, loader)
-		if err != nil {
-			return nil, err
-		}
-		if made.Path != "" {
-			log.Info().Str("path", made.Path).Msg("world created")
-		}
-	}
-	folder, err := s.findWorld()
-	if err != nil {
-		return nil, err
-	}
-	world, err := worlds.Open(folder, loader, string(s.Host.Invite), log)
-	if errors.Is(err, persist.ErrNoWholeSave) {
-		err = withRestoreAdvice(ctx, err, s, folder, loader)
-	}
-	return world, err
-}
-
 // openOffice serves the admin API. Its stop lets the answer to a `stop` get out.
 func openOffice(office *admin.Office, listener net.Listener, token string, world *worlds.World, metrics http.Handler) (stop func(), err error) {
 	address := listener.Addr().(*net.TCPAddr)
 	if !address.IP.IsLoopback() {
 		office.Log.Warn().Msg("the admin API is plain HTTP and its metrics need no token, so keep --admin-listen on a network that you trust")
 	}
-	door := admin.NewDoor(address, token)
-	if err := door.Write(world.Folder); err != nil {
+	door := admin.NewDoor(address, token, string(world.Header.WorldID), world.Header.WorldName, filepath.Base(world.Store.String()))
+	if err := world.Store.PostDoor(jsonfile.Encode(door)); err != nil {
 		return nil, err
 	}
-	world.BeforeUnlock = func() { _ = world.Folder.FS.Remove(world.Folder.Path(admin.DoorName)) }
 	server := &http.Server{
 		Handler: admin.Handler(office, door, metrics), ErrorLog: stdlog.New(office.Log, "", 0),
 		ReadHeaderTimeout: 5 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
@@ -165,12 +160,16 @@ func openOffice(office *admin.Office, listener net.Listener, token string, world
 
 // untilSignal never lets go of the signals, so a second one cannot cut the final flush short.
 func untilSignal(ctx context.Context) context.Context {
+	ctx, _ = signal.NotifyContext(ctx, stopSignals()...)
+	return ctx
+}
+
+func stopSignals() []os.Signal {
 	signals := []os.Signal{syscall.SIGTERM, syscall.SIGINT}
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
 		signals = append(signals, syscall.SIGHUP)
 	}
-	ctx, _ = signal.NotifyContext(ctx, signals...)
-	return ctx
+	return signals
 }
 
 // notifySystemd says that the world is ready, and feeds any watchdog while the

@@ -14,7 +14,8 @@ import (
 	"driftlands/internal/disk"
 	"driftlands/internal/game"
 	"driftlands/internal/game/content"
-	"driftlands/internal/persist"
+	"driftlands/internal/persist/postgres"
+	"driftlands/internal/store"
 	"driftlands/internal/worlds"
 )
 
@@ -23,6 +24,8 @@ var hostFlags = []struct{ name, key, usage string }{
 	{"data-dir", "dataDir", ""},
 	{"pack", "pack", ""},
 	{"world", "world", "the world's id, name or folder name (default: the only one)"},
+	{"store", "store", "a postgres:// `URL` of the database that holds the worlds (default: the data folder does)"},
+	{"standby", "standby", "while another process has the world, wait to take over"},
 	{"listen", "listen", "the `address` of the game's port; port 0 picks a free one (default :7780)"},
 	{"invite", "invite", "the standing invite `code`, at least 8 characters (default: made up once, and kept)"},
 	{"max-players", "maxPlayers", "the `number` who can be on at once, up to 1024 (default 32)"},
@@ -30,6 +33,7 @@ var hostFlags = []struct{ name, key, usage string }{
 	{"log-format", "logFormat", "console or json (default: console on a terminal)"},
 	{"log-level", "logLevel", "debug, info, warn or error (default info)"},
 	{"public-url", "publicUrl", "the `URL` at which friends reach the game, for links (default: this machine's address)"},
+	{"base-path", "basePath", "a `path` under which the game is served too, for a proxy that strips no prefix"},
 	{"tls-cert", "tlsCert", "a PEM `file` with the certificate chain, to serve HTTPS; it is reloaded when it changes"},
 	{"tls-key", "tlsKey", "a PEM `file` with that certificate's key"},
 	{"trusted-proxies", "trustedProxies", "the `addresses` or ranges, with commas, whose X-Forwarded-For is believed (default: none)"},
@@ -42,7 +46,11 @@ var hostFlags = []struct{ name, key, usage string }{
 // addHostFlags adds the named flags, or with no names all of them.
 func addHostFlags(c *cobra.Command, names ...string) {
 	for _, f := range hostFlags[2:] { // the root has the first two
-		if len(names) == 0 || slices.Contains(names, f.name) {
+		switch {
+		case len(names) > 0 && !slices.Contains(names, f.name):
+		case f.name == "standby":
+			c.Flags().Bool(f.name, false, f.usage)
+		default:
 			c.Flags().String(f.name, "", f.usage)
 		}
 	}
@@ -64,7 +72,7 @@ func given(c *cobra.Command, name string) (value, source string) {
 }
 
 func loadSettings(c *cobra.Command) (config.Settings, error) {
-	for _, name := range []string{"data-dir", "config-dir", "world"} {
+	for _, name := range []string{"data-dir", "config-dir", "world", "store"} {
 		// Most likely an unset shell variable, and the default could be the wrong world.
 		if value, source := given(c, name); value == "" && source != "" {
 			return config.Settings{}, settingsError{errors.New(source + ": cannot be empty")}
@@ -84,32 +92,42 @@ func loadSettings(c *cobra.Command) (config.Settings, error) {
 	return settings, nil
 }
 
-// A setup is the settings with their content checked.
+// A setup is the settings, the site that they name, and their content, checked.
 type setup struct {
 	config.Settings
+	site    store.Site
 	content *content.Content
 }
 
-func loadSetup(c *cobra.Command) (setup, error) {
-	settings, err := loadSettings(c)
-	if err != nil {
-		return setup{}, err
+func loadSetup(c *cobra.Command) (s setup, err error) {
+	if s.Settings, err = loadSettings(c); err != nil {
+		return s, err
+	}
+	if s.site, err = openSite(s.Host.Store, s.Host.DataDir); err != nil {
+		return s, settingsError{fmt.Errorf("--store: %w", err)}
 	}
 	if c.Annotations["content"] == "unused" {
-		return setup{Settings: settings}, nil
+		return s, nil
 	}
-	return withContent(settings)
+	return s.withContent()
 }
 
-func withContent(settings config.Settings) (setup, error) {
-	if err := settings.ReadPacks(); err != nil {
-		return setup{}, settingsError{err}
+// openSite returns the database, or without one the data folder.
+func openSite(url config.StoreURL, dataDir string) (store.Site, error) {
+	if url == "" {
+		return store.DataDir{FS: disk.OS{}, Path: dataDir}, nil
 	}
-	loaded, err := content.Load(settings.Content, settings.Packs...)
+	return postgres.Open(string(url))
+}
+
+func (s setup) withContent() (_ setup, err error) {
+	if err = s.ReadPacks(); err == nil {
+		s.content, err = content.Load(s.Content, s.Packs...)
+	}
 	if err != nil {
-		return setup{}, settingsError{err}
+		return s, settingsError{err}
 	}
-	return setup{settings, loaded}, nil
+	return s, nil
 }
 
 func (s setup) loader() worlds.Loader {
@@ -121,14 +139,12 @@ func (s setup) loader() worlds.Loader {
 	}, time.Now())
 }
 
-func dataDir(s config.Settings) worlds.DataDir {
-	return worlds.DataDir{FS: disk.OS{}, Path: s.Host.DataDir}
-}
-
-func (s setup) findWorld() (persist.Folder, error) {
-	entry, err := dataDir(s.Settings).Find(s.Host.World)
-	if err != nil {
-		err = fmt.Errorf("%w%s", err, config.ServiceHint())
+func (s setup) findWorld() (store.Store, error) {
+	entry, err := worlds.Find(s.site, s.Host.World)
+	if err == nil {
+		return s.site.Open(entry), nil
+	} else if s.Host.Store != "" {
+		return nil, err
 	}
-	return persist.Folder{FS: disk.OS{}, Dir: entry.Path}, err
+	return nil, fmt.Errorf("%w%s", err, config.ServiceHint())
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/game"
+	"driftlands/internal/persist"
 	"driftlands/internal/persist/history"
-	"driftlands/internal/worlds"
 )
 
 func newSnapshot() *cobra.Command {
@@ -33,7 +33,7 @@ func newSnapshotCreate() *cobra.Command {
 		}
 		if _, err := j.History(j.ctx, history.Writer); err != nil {
 			// With the lock, a history that is corrupt or older can be put right.
-			if lockErr := j.Lock(); errors.Is(lockErr, worlds.ErrInUse) {
+			if lockErr := j.Lock(); errors.Is(lockErr, persist.ErrInUse) {
 				return err
 			}
 		}
@@ -177,7 +177,7 @@ func newSnapshotExport() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if isInAWorld(*path, j.Folder.Dir) {
+		if isInAWorld(*path, j.Store.String()) {
 			return settingsError{errors.New("--output: " + printable(filepath.Dir(*path)) + " is a world's folder, and only a restore may put a save there")}
 		}
 		if info, err := os.Stat(*path); err == nil && info.Mode().IsRegular() {

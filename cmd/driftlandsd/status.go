@@ -18,7 +18,7 @@ func newStatus() *cobra.Command {
 		Long:    "Show whether the world is safe, who is on, and the tide. It exits 1 if the server is not running.",
 		Example: "  driftlandsd status\n  driftlandsd status --json | jq .saveHealthy",
 	}
-	return onWorld(withoutContent(c), func(j job) error {
+	return live(c, func(j job) error {
 		err := askAndReport(j, admin.GetStatus, admin.None{}, printStatus)
 		if errors.Is(err, admin.ErrNotRunning) {
 			return errors.Join(err, report(c, map[string]bool{"running": false}, func(io.Writer) {}))

@@ -9,43 +9,53 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"driftlands/internal/disk"
+	"driftlands/internal/config"
 	"driftlands/internal/persist"
 	"driftlands/internal/persist/history"
+	"driftlands/internal/store"
 	"driftlands/internal/table"
-	"driftlands/internal/worlds"
 )
 
 func newWorldCopy() *cobra.Command {
 	c := &cobra.Command{
-		Use:   "copy --to DATA_DIR",
-		Short: "Copy a world to another data folder, also while it is served",
-		Long: "Copy a world's save, access list and history to another data folder, which must not have that world.\n" +
+		Use:   "copy --to DATA_DIR | URL",
+		Short: "Copy a world to another data folder or a database, also while it is served",
+		Long: "Copy a world's save, access list and history to a data folder or a database that does not have that world.\n" +
 			"Settings and packs are not the world's, and are not copied.",
-		Example: "  driftlandsd world copy --to /mnt/backup/driftlands-$(date +%F)",
+		Example: "  driftlandsd world copy --to /mnt/backup/driftlands-$(date +%F)\n  driftlandsd world copy --to postgres://driftlands@db.example/driftlands",
 	}
-	to := c.Flags().String("to", "", "the other data `folder`")
+	to := c.Flags().String("to", "", "the other data `folder`, or a postgres:// URL")
 	_ = c.MarkFlagRequired("to") // it has just been added
 	return onWorld(c, func(j job) error {
-		path, err := filepath.Abs(*to)
-		if err != nil || *to == "" || strings.Contains(*to, "://") {
-			return settingsError{errors.New("--to: must be a folder")}
+		target, err := siteAt(*to)
+		if err != nil {
+			return settingsError{fmt.Errorf("--to: %w", err)}
 		}
-		entry, err := j.CopyTo(j.ctx, worlds.DataDir{FS: disk.OS{}, Path: path})
+		made, err := j.CopyTo(j.ctx, target)
 		if err != nil {
 			return err
 		}
-		result := struct {
-			worlds.Entry
-			HasHistory bool `json:"hasHistory"`
-		}{entry, history.Size(entry.Path) > 0}
-		return report(c, result, func(w io.Writer) {
-			fmt.Fprintf(w, "Copied the world %q to %s\n", entry.WorldName, printable(entry.Path))
+		return report(c, made, func(w io.Writer) {
+			fmt.Fprintf(w, "Copied the world %q to %s\n", made.WorldName, printable(made.Path))
 			if j.setup.ConfigDir != "" || len(j.setup.Packs) > 0 {
 				fmt.Fprintln(w, "Your settings and packs were not copied. To serve it from there, bring them along.")
 			}
 		})
 	})
+}
+
+func siteAt(place string) (store.Site, error) {
+	if url := config.StoreURL(place); strings.Contains(place, "://") {
+		if err := url.Check(); err != nil {
+			return nil, err
+		}
+		return openSite(url, "")
+	}
+	path, err := filepath.Abs(place)
+	if err != nil || place == "" {
+		return nil, errors.New("must be a folder, or a postgres:// URL")
+	}
+	return openSite("", path)
 }
 
 type migration struct {

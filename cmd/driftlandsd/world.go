@@ -48,12 +48,18 @@ func newWorldCreate() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			entry, err := dataDir(s.Settings).Create(plan, s.loader())
+			entry, err := worlds.Create(c.Context(), s.site, plan, s.loader())
 			if err != nil {
 				return err
 			}
+			if entry.Path == "" {
+				if entry, err = worlds.Find(s.site, plan.Name); err != nil {
+					return err
+				}
+				return report(c, entry, func(w io.Writer) { fmt.Fprintf(w, "The world %q is there already.\n", entry.WorldName) })
+			}
 			choice := entry.WorldName
-			if found, _ := dataDir(s.Settings).Find(choice); found != entry {
+			if found, _ := worlds.Find(s.site, choice); found != entry {
 				choice = entry.WorldID // another world has this name
 			}
 			return report(c, entry, func(w io.Writer) {
@@ -63,6 +69,8 @@ func newWorldCreate() *cobra.Command {
 	}
 	c.Flags().StringVar(&plan.Name, "name", "", "the world's name (default: home, home-2, ...)")
 	c.Flags().StringVar(&seed, "seed", "", "a `number` that decides which lands the tide brings (default: random)")
+	c.Flags().BoolVar(&plan.IfMissing, "if-missing", false, "do nothing if there is a world of that name or, without a name, any world")
+	addHostFlags(c, "store")
 	addJSONFlag(c)
 	return c
 }
@@ -75,30 +83,31 @@ func isName(name string) bool {
 func newWorldList() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "list",
-		Short:   "List the worlds in the data folder",
+		Short:   "List the worlds in the data folder, or in the database",
 		Example: "  driftlandsd world list --json",
 		Args:    cobra.NoArgs,
 		RunE: runs(func(c *cobra.Command, _ []string) error {
-			settings, err := loadSettings(c)
+			s, err := loadSetup(c)
 			if err != nil {
 				return err
 			}
-			entries, err := dataDir(settings).List()
+			entries, err := s.site.List()
 			if err != nil {
 				return err
 			}
 			return report(c, entries, func(w io.Writer) {
 				if len(entries) == 0 {
-					fmt.Fprintf(w, "There is no world in %s yet. driftlandsd serve makes one.\n", printable(settings.Host.DataDir))
+					fmt.Fprintf(w, "There is no world in %s yet. driftlandsd serve makes one.\n", printable(s.site.String()))
 					return
 				}
-				fmt.Fprintln(w, "NAME\tID\tFOLDER")
+				fmt.Fprintln(w, "NAME\tID\tPATH")
 				for _, e := range entries {
 					fmt.Fprintf(w, "%s\t%s\t%s\n", printable(e.WorldName), printable(cmp.Or(e.WorldID, "(no readable save)")), printable(e.Path))
 				}
 			})
 		}),
 	}
+	addHostFlags(c, "store")
 	addJSONFlag(c)
-	return c
+	return withoutContent(c)
 }

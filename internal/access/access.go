@@ -1,5 +1,5 @@
 // Package access decides who may join a world, and remembers it in the world's
-// access.json. Any goroutine but the loop's may ask. It knows nothing of the game.
+// access list. Any goroutine but the loop's may ask. It knows nothing of the game.
 package access
 
 import (
@@ -19,13 +19,7 @@ import (
 	"driftlands/internal/jsonfile"
 )
 
-// FileName is the access list's name in a world's folder.
-const FileName = "access.json"
-
-const (
-	formatVersion = 1
-	maxFileBytes  = 64 << 20
-)
+const formatVersion = 1
 
 // ErrNotSaved marks a change that holds for now, but would not outlive a restart.
 var ErrNotSaved = errors.New("the access list could not be written")
@@ -58,8 +52,7 @@ type List struct {
 	// IsNew says that there was no file.
 	IsNew bool
 
-	fs   disk.FS
-	path string
+	home File
 	log  zerolog.Logger
 
 	mu      sync.Mutex // never held while writing, so known players wait for no disk
@@ -73,10 +66,10 @@ type List struct {
 	writing sync.Mutex
 }
 
-// Read returns the list at path, or an empty one. It writes nothing.
-func Read(fsys disk.FS, path string, log zerolog.Logger) (*List, error) {
-	l := &List{fs: fsys, path: path, log: log, pending: map[string]bool{}, guesses: rate.NewLimiter(1, guessBurst), joins: map[string]*rate.Limiter{}}
-	raw, err := fsys.ReadFile(path, maxFileBytes)
+// Read returns the list in a file, or an empty one. It writes nothing.
+func Read(home File, log zerolog.Logger) (*List, error) {
+	l := &List{home: home, log: log, pending: map[string]bool{}, guesses: rate.NewLimiter(1, guessBurst), joins: map[string]*rate.Limiter{}}
+	raw, err := home.Read()
 	if errors.Is(err, fs.ErrNotExist) {
 		l.IsNew = true
 		l.file = file{formatVersion, "", map[string]Terms{}, map[string]Record{}, map[string]tie{}}
@@ -89,8 +82,8 @@ func Read(fsys disk.FS, path string, log zerolog.Logger) (*List, error) {
 }
 
 // Open is Read for a server, which has a standing invite. One other than "" replaces the stored one.
-func Open(fsys disk.FS, path, standingInvite string, log zerolog.Logger) (*List, error) {
-	l, err := Read(fsys, path, log)
+func Open(home File, standingInvite string, log zerolog.Logger) (*List, error) {
+	l, err := Read(home, log)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +92,8 @@ func Open(fsys disk.FS, path, standingInvite string, log zerolog.Logger) (*List,
 }
 
 func (l *List) decode(raw []byte) error {
-	f, err := jsonfile.New(l.path, raw)
+	path := l.home.String()
+	f, err := jsonfile.New(path, raw)
 	if err != nil {
 		return err
 	}
@@ -107,21 +101,21 @@ func (l *List) decode(raw []byte) error {
 		Version int64 `json:"accessFormatVersion"`
 	}
 	if json.Unmarshal(f.Text, &versioned) == nil && versioned.Version > formatVersion {
-		return fmt.Errorf("%s has accessFormatVersion %d and this server has %d; run the newer driftlandsd that wrote it", l.path, versioned.Version, formatVersion)
+		return fmt.Errorf("%s has accessFormatVersion %d and this server has %d; run the newer driftlandsd that wrote it", path, versioned.Version, formatVersion)
 	}
 	if err := f.Decode(&l.file); err != nil {
 		// The place is named by its line alone, because the keys on the way to it may be invites.
-		place, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), l.path), ":")
+		place, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), path), ":")
 		return fmt.Errorf("%s%s is damaged, and going on without it would forget the bans. Mend it, or move it away to begin afresh: "+
-			"everyone in the world can then join, but bans, invites and relinked tokens are gone", l.path, place)
+			"everyone in the world can then join, but bans, invites and relinked tokens are gone", path, place)
 	}
 	return nil
 }
 
-// IsBlank reports whether the list at path is so far gone, as when it is zeroed, that it holds no ban to mend.
-func IsBlank(fsys disk.FS, path string) bool {
-	raw, err := fsys.ReadFile(path, maxFileBytes)
-	f, _ := jsonfile.New(path, raw)
+// IsBlank reports whether a list is so far gone, as when it is zeroed, that it holds no ban to mend.
+func IsBlank(home File) bool {
+	raw, err := home.Read()
+	f, _ := jsonfile.New(home.String(), raw)
 	return err == nil && !bytes.Contains(f.Text, []byte(`"invites"`)) && !bytes.Contains(f.Text, []byte(`"players"`))
 }
 
@@ -155,7 +149,7 @@ func (l *List) Save() error {
 	if text == nil {
 		return nil
 	}
-	err := disk.Replace(l.fs, l.path, text, 0o600)
+	err := l.home.Write(text)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.problem = ""; err != nil {

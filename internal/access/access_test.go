@@ -19,7 +19,7 @@ var now = time.Unix(1_800_000_000, 0)
 
 func open(t *testing.T, fsys disk.FS, invite string) *List {
 	t.Helper()
-	l, err := Open(fsys, "/access.json", invite, zerolog.Nop())
+	l, err := Open(OnDisk{fsys, "/access.json"}, invite, zerolog.Nop())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -103,15 +103,15 @@ func TestFormatOneOpensAndADamagedListIsRefused(t *testing.T) {
 	wantPlayer(t, l, "fixture-token-of-mira-0003", "", KeyOf("fixture-token-of-mira-0001"))
 
 	want(t, disk.Replace(d, "/access.json", text[:40], 0o600), nil)
-	if _, err := Open(d, "/access.json", "", zerolog.Nop()); err == nil || !strings.Contains(err.Error(), "access.json, line 3") {
+	if _, err := Open(OnDisk{d, "/access.json"}, "", zerolog.Nop()); err == nil || !strings.Contains(err.Error(), "access.json, line 3") {
 		t.Error(err)
 	}
 	want(t, disk.Replace(d, "/access.json", bytes.Replace(text, []byte(`"id": 1`), []byte(`"id": null`), 1), 0o600), nil)
-	if _, err := Open(d, "/access.json", "", zerolog.Nop()); err == nil || strings.Contains(err.Error(), "FIXTURE") || !strings.Contains(err.Error(), "afresh") {
+	if _, err := Open(OnDisk{d, "/access.json"}, "", zerolog.Nop()); err == nil || strings.Contains(err.Error(), "FIXTURE") || !strings.Contains(err.Error(), "afresh") {
 		t.Error(err)
 	}
 	want(t, disk.Replace(d, "/access.json", []byte(`{"bans":[],"accessFormatVersion":2}`), 0o600), nil)
-	if _, err := Open(d, "/access.json", "", zerolog.Nop()); err == nil || !strings.Contains(err.Error(), "run the newer") {
+	if _, err := Open(OnDisk{d, "/access.json"}, "", zerolog.Nop()); err == nil || !strings.Contains(err.Error(), "run the newer") {
 		t.Error(err)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/pprof"
+	"net/url"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,6 +20,8 @@ const (
 	// runHeader ties a request and its answer to one run, so that a stale file
 	// never leads to whoever has that port now.
 	runHeader = "Driftlands-Run"
+	// worldHeader does as much for a command that was given an address and a world.
+	worldHeader = "Driftlands-World"
 )
 
 type problem struct {
@@ -37,14 +41,17 @@ func Handler(o *Office, door Door, metrics http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set(runHeader, door.Run)
 		w.Header().Set("Cache-Control", "no-store")
+		world, _ := url.QueryUnescape(r.Header.Get(worldHeader))
 		switch run := r.Header.Get(runHeader); {
 		case r.URL.Path == "/metrics":
 			metrics.ServeHTTP(w, r)
 		case subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+door.Token)) == 0:
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			answer(w, http.StatusUnauthorized, problem{"this needs the token in " + DoorName + ", in the world's folder"})
+			answer(w, http.StatusUnauthorized, problem{"this needs the server's --admin-token, or else the token in admin.json, in the world's folder"})
 		case run != "" && run != door.Run:
 			answer(w, http.StatusGone, problem{"that run has ended"})
+		case world != "" && !slices.Contains(door.World, world):
+			answer(w, http.StatusMisdirectedRequest, problem{"the server at that address hosts another world"})
 		default:
 			mux.ServeHTTP(w, r)
 		}

@@ -7,19 +7,14 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"net/http"
+	"net/url"
 
 	"github.com/go-json-experiment/json"
 
-	"driftlands/internal/disk"
 	"driftlands/internal/jsonfile"
-	"driftlands/internal/persist"
 )
-
-// DoorName is the file in a world's folder that leads to its running server.
-const DoorName = "admin.json"
 
 var (
 	// ErrNotRunning means that nothing was asked, because no server was there.
@@ -32,35 +27,24 @@ var (
 type Door struct {
 	Address string `json:"address"`
 	Token   string `json:"token"`
-	Run     string `json:"run"`
+	Run     string `json:"run"` // "" for whichever is there
+	// World is, to a server, its world's id and name. To a command it is the one that it asks for, if any.
+	World []string `json:"-"`
 }
 
 // NewDoor makes up a token if it is given none.
-func NewDoor(listening *net.TCPAddr, token string) Door {
+func NewDoor(listening *net.TCPAddr, token string, world ...string) Door {
 	address := *listening
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
-	return Door{address.String(), cmp.Or(token, rand.Text()), rand.Text()[:16]}
+	return Door{address.String(), cmp.Or(token, rand.Text()), rand.Text()[:16], world}
 }
 
-// Write leaves the door for commands to find. The caller has the world's lock.
-func (d Door) Write(folder persist.Folder) error {
-	return disk.Explain(disk.Replace(folder.FS, folder.Path(DoorName), jsonfile.EncodeIndented(d), 0o600))
-}
-
-func readDoor(folder persist.Folder) (d Door, err error) {
-	text, err := folder.FS.ReadFile(folder.Path(DoorName), maxRequestBytes)
-	if errors.Is(err, fs.ErrPermission) {
-		return d, fmt.Errorf("%w; run this as the server's user, or with sudo", err)
-	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return d, err
-	}
+// ReadDoor takes what a server has posted.
+func ReadDoor(text []byte) (d Door, err error) {
 	if json.Unmarshal(text, &d) != nil || d.Run == "" {
 		return d, ErrNotRunning
-	}
-	if lock, err := folder.FS.Lock(folder.Path("lock")); err == nil { // so a crash left the file
-		return d, cmp.Or(lock.Close(), ErrNotRunning)
 	}
 	return d, nil
 }
@@ -80,18 +64,17 @@ func (c Call[Q, A]) Check(question Q) error {
 	return nil
 }
 
-// Send asks the server of the world in folder a question that has been checked.
-func (c Call[Q, A]) Send(ctx context.Context, folder persist.Folder, question Q) (result A, err error) {
-	door, err := readDoor(folder)
-	if err != nil {
-		return result, err
-	}
+// Send asks a server a question that has been checked.
+func (c Call[Q, A]) Send(ctx context.Context, door Door, question Q) (result A, err error) {
 	request, err := http.NewRequestWithContext(ctx, c.Method, "http://"+door.Address+c.Path, bytes.NewReader(jsonfile.Encode(question)))
 	if err != nil {
 		return result, err
 	}
 	request.Header.Set("Authorization", "Bearer "+door.Token)
 	request.Header.Set(runHeader, door.Run)
+	for _, choice := range door.World {
+		request.Header.Set(worldHeader, url.QueryEscape(choice))
+	}
 	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request) // no proxy, and no redirect
 	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" {
 		return result, ErrNotRunning
@@ -99,7 +82,7 @@ func (c Call[Q, A]) Send(ctx context.Context, folder persist.Folder, question Q)
 		return result, fmt.Errorf("%w (%s: %w)", ErrNoAnswer, door.Address, err)
 	}
 	defer response.Body.Close()
-	if response.Header.Get(runHeader) != door.Run {
+	if run := response.Header.Get(runHeader); run == "" || door.Run != "" && run != door.Run {
 		return result, ErrNotRunning
 	}
 	if response.StatusCode == http.StatusOK {
@@ -108,7 +91,7 @@ func (c Call[Q, A]) Send(ctx context.Context, folder persist.Folder, question Q)
 	}
 	refusal := problem{"the server answers " + response.Status}
 	_ = json.UnmarshalRead(response.Body, &refusal)
-	if err = errors.New(refusal.Error); response.StatusCode == http.StatusBadRequest {
+	if err = errors.New(refusal.Error); response.StatusCode == http.StatusBadRequest || response.StatusCode == http.StatusMisdirectedRequest {
 		err = Mistake{err}
 	}
 	return result, err

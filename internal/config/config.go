@@ -102,8 +102,10 @@ func (s *Settings) override(overrides []Override) (err error) {
 		}
 	}
 	if s.Host.DataDir == "" {
-		if s.Host.DataDir, err = defaultDataDir(); err != nil {
+		if s.Host.DataDir, err = defaultDataDir(); err != nil && s.Host.Store == "" {
 			return err
+		} else if err != nil {
+			s.Host.DataDir = serviceDataDir // where there may be settings and packs
 		}
 	}
 	s.Host.DataDir, err = filepath.Abs(s.Host.DataDir)

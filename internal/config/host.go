@@ -16,6 +16,8 @@ import (
 // Host is host.json: the flags, in camelCase.
 type Host struct {
 	DataDir     string    `json:"dataDir,omitzero"`
+	Store       StoreURL  `json:"store,omitzero"`
+	Standby     bool      `json:"standby,omitzero"`
 	World       string    `json:"world,omitzero"`
 	Pack        []string  `json:"pack,omitzero"` // nil for those in the data folder
 	Listen      Address   `json:"listen"`
@@ -26,6 +28,7 @@ type Host struct {
 	LogLevel    LogLevel  `json:"logLevel"`
 
 	PublicURL      PublicURL     `json:"publicUrl,omitzero"`
+	BasePath       BasePath      `json:"basePath,omitzero"`
 	TLSCert        string        `json:"tlsCert,omitzero"`
 	TLSKey         string        `json:"tlsKey,omitzero"`
 	TrustedProxies []Network     `json:"trustedProxies,omitzero"`
@@ -53,6 +56,8 @@ func (h *Host) apply(o Override) error {
 	var value any = o.Value
 	if n, err := strconv.ParseInt(o.Value, 10, 64); err == nil && o.Key == "maxPlayers" {
 		value = n
+	} else if on, err := strconv.ParseBool(o.Value); err == nil && o.Key == "standby" {
+		value = on
 	} else if o.Key == "pack" && o.Source == "--pack" && o.Value != "" {
 		value = strings.Split(o.Value, ListSeparator)
 	} else if o.Key == "pack" {

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,6 +77,33 @@ type WebhookURL string
 func (u WebhookURL) Check() error {
 	if u != "" && !isWebAddress(string(u)) {
 		return errors.New("must be a URL that starts with https:// or http://")
+	}
+	return nil
+}
+
+// A StoreURL is a database, or "" for the data folder.
+type StoreURL string
+
+// With an @ anywhere else, a part of the password would be taken for a name, and be logged.
+var storeForm = regexp.MustCompile(`^postgres(ql)?://([^@/?#]*@)?[^@]*$`)
+
+// Check implements jsonfile.Checker.
+func (u StoreURL) Check() error {
+	if u != "" && !storeForm.MatchString(string(u)) {
+		return errors.New("must be like postgres://USER@HOST/DATABASE; in a password, write @ as %40, / as %2F, ? as %3F and # as %23")
+	}
+	return nil
+}
+
+// A BasePath is where a proxy that strips no prefix has the game.
+type BasePath string
+
+var baseForm = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*/?$`)
+
+// Check implements jsonfile.Checker.
+func (p BasePath) Check() error {
+	if !baseForm.MatchString(string(p)) {
+		return errors.New(`must be a path like "/winter", of letters, digits and . _ ~ -`)
 	}
 	return nil
 }

@@ -95,7 +95,7 @@ func New(world *worlds.World, settings config.Settings, version string, log zero
 				WorldSeed: world.Header.WorldSeed, ConfigVersion: world.Header.ConfigVersion,
 			},
 		}),
-		saves: persist.NewFlusher(world.Folder, world.Encoder, persist.Policy{
+		saves: persist.NewFlusher(world.Store, world.Encoder, persist.Policy{
 			Debounce: time.Duration(settings.Save.SaveDebounceMs) * time.Millisecond,
 			Deadline: time.Duration(settings.Save.FlushDeadlineMs) * time.Millisecond,
 			Backups:  settings.Save.BackupCopies,
@@ -133,7 +133,8 @@ func (h *Host) backend() gamenet.Backend {
 		Admit:   func(hello protocol.Hello) (string, error) { return h.admit(hello, time.Now()) },
 		Recheck: func(token string) error { return closeFor(h.world.Access.Recheck(token)) },
 		Decode:  game.Decode, Push: h.queue.Push, NameIn: game.NameIn,
-		Healthy: h.Healthy, Ready: h.ready, Guard: h.guard, Files: web.Files, Proxies: proxies, Traffic: &h.traffic, Pacer: &h.pacer,
+		Healthy: h.Healthy, Ready: h.ready, Guard: h.guard, Files: web.Files, BasePath: string(h.settings.Host.BasePath),
+		Proxies: proxies, Traffic: &h.traffic, Pacer: &h.pacer,
 	}
 }
 
@@ -168,5 +169,9 @@ func (h *Host) ready() bool {
 }
 
 func (h *Host) saveProblem() string {
-	return cmp.Or(h.saves.Health(time.Now()).Problem, h.world.Access.Problem())
+	problem := cmp.Or(h.saves.Health(time.Now()).Problem, h.world.Access.Problem())
+	if err := h.world.Store.Problem(); problem == "" && err != nil {
+		return err.Error()
+	}
+	return problem
 }

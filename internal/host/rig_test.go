@@ -20,8 +20,8 @@ import (
 	"driftlands/internal/disk/disktest"
 	"driftlands/internal/game"
 	"driftlands/internal/game/content"
-	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store"
 	"driftlands/internal/worlds"
 )
 
@@ -60,15 +60,15 @@ func loaderOf(settings config.Settings, c *content.Content, now time.Time) world
 
 // openHost does what serve does, up to the first flush.
 func openHost(d *disktest.Disk, settings config.Settings, c *content.Content, now time.Time, log zerolog.Logger) (*Host, error) {
-	data, loader := worlds.DataDir{FS: d, Path: dataPath}, loaderOf(settings, c, now)
-	if _, err := data.Create(worlds.Plan{Seed: 1, OnlyFirst: true}, loader); err != nil {
+	data, loader := store.DataDir{FS: d, Path: dataPath}, loaderOf(settings, c, now)
+	if _, err := worlds.Create(context.Background(), data, worlds.Plan{Seed: 1, IfMissing: true}, loader); err != nil {
 		return nil, err
 	}
-	entry, err := data.Find("")
+	entry, err := worlds.Find(data, "")
 	if err != nil {
 		return nil, err
 	}
-	world, err := worlds.Open(persist.Folder{FS: d, Dir: entry.Path}, loader, invite, log)
+	world, err := worlds.Open(data.Open(entry), loader, invite, log)
 	if err != nil {
 		return nil, err
 	}

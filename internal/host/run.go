@@ -30,7 +30,7 @@ const (
 func (h *Host) Boot(now time.Time) error {
 	h.endOfDrain(h.tables.Commit(), now)
 	if err := h.saves.Flush(); err != nil {
-		return fmt.Errorf("saving to %s: %w", h.world.Folder.Dir, err)
+		return fmt.Errorf("saving to %s: %w", h.world.Store, err)
 	}
 	return nil
 }
@@ -222,7 +222,7 @@ func (h *Host) finalFlush(flushing task) error {
 		return err
 	case <-time.After(timeout):
 		return fmt.Errorf("the world was not saved within %v: %s holds it up to drain %d, and what changed from then to drain %d, %v of play, is lost",
-			timeout, h.world.Folder.Dir, h.saves.Durable().Drain, h.latest.Load().drain,
+			timeout, h.world.Store, h.saves.Durable().Drain, h.latest.Load().drain,
 			time.Duration(h.latest.Load().drain-h.saves.Durable().Drain)*tickPeriod)
 	}
 }

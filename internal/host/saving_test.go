@@ -21,7 +21,7 @@ import (
 )
 
 func (r *rig) saved() string {
-	text, err := r.disk.Kill().ReadFile(r.world.Folder.Path("save.json"), 1<<20)
+	text, err := r.disk.Kill().ReadFile(r.world.Store.Live(), 1<<20)
 	check(r.t, err)
 	return string(text)
 }

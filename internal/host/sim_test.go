@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -23,6 +24,7 @@ import (
 	"driftlands/internal/disk"
 	"driftlands/internal/disk/disktest"
 	"driftlands/internal/game/content"
+	"driftlands/internal/store"
 	"driftlands/internal/worlds"
 )
 
@@ -139,7 +141,7 @@ var defaults = sync.OnceValue(config.Defaults)
 
 // createWorld starts everyone with something in their bag, so that there is something to lose.
 func (s *sim) createWorld() {
-	entry, err := worlds.DataDir{FS: s.disk, Path: dataPath}.Create(worlds.Plan{Seed: s.seed}, loaderOf(s.settings, s.content, s.now))
+	entry, err := worlds.Create(context.Background(), store.DataDir{FS: s.disk, Path: dataPath}, worlds.Plan{Seed: s.seed}, loaderOf(s.settings, s.content, s.now))
 	check(s.t, err)
 	s.dir = entry.Path
 	var bags []string

@@ -21,6 +21,7 @@ import (
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store"
 	"driftlands/internal/worlds"
 )
 
@@ -82,7 +83,7 @@ func (l *life) live(intercept func(disktest.Op) error) {
 
 // survives checks what a start finds on a disk.
 func (l *life) survives(d *disktest.Disk, when string) {
-	found, err := worlds.DataDir{FS: d, Path: dataPath}.List()
+	found, err := store.DataDir{FS: d, Path: dataPath}.List()
 	if err != nil || len(found) > 1 || len(found) == 0 && l.durable >= 0 {
 		l.t.Fatalf("%s: the worlds are %v, %v", when, found, err)
 	}
@@ -94,7 +95,7 @@ func (l *life) survives(d *disktest.Disk, when string) {
 		l.t.Fatalf("%s: loaded change %d from %s, but %d was durable", when, got, h.world.From, l.durable)
 	}
 	var damaged []string
-	for name, text := range savesOf(l.t, h.world.Folder) {
+	for name, text := range savesOf(l.t, h.world.Store.(*store.Folder).Folder) {
 		if !strings.HasSuffix(text, "\n  }\n}\n") || strings.Contains(text, "\x00") {
 			if damaged = append(damaged, text); !slices.Contains(l.damaged, text) {
 				l.t.Fatalf("%s: %s is not whole", when, name)
@@ -131,7 +132,7 @@ func eachLife(t *testing.T, sweep func(t *testing.T, fresh func() *life, links e
 	recovering := creating
 	recovering.t, recovering.disk = t, disktest.New()
 	recovering.live(nil)
-	entry, err := worlds.DataDir{FS: recovering.disk, Path: dataPath}.Find("")
+	entry, err := worlds.Find(store.DataDir{FS: recovering.disk, Path: dataPath}, "")
 	check(t, err)
 	healthy := recovering
 	healthy.disk = recovering.disk.Kill()
@@ -207,7 +208,7 @@ func TestADiskWithoutLocksIsRefusedAndLeftAsItIs(t *testing.T) {
 	l := life{t: t, settings: config.Defaults(), disk: disktest.New()}
 	l.live(nil)
 	d := l.disk.Kill()
-	entry, _ := worlds.DataDir{FS: d, Path: dataPath}.Find("")
+	entry, _ := worlds.Find(store.DataDir{FS: d, Path: dataPath}, "")
 	folder := persist.Folder{FS: d, Dir: entry.Path}
 	before := savesOf(t, folder)
 	d.Intercept(func(op disktest.Op) error {
@@ -217,7 +218,7 @@ func TestADiskWithoutLocksIsRefusedAndLeftAsItIs(t *testing.T) {
 		return nil
 	})
 	_, err := l.open(d)
-	if errors.Is(err, worlds.ErrInUse) || !strings.Contains(fmt.Sprint(err), "local disk") || !maps.Equal(before, savesOf(t, folder)) {
+	if errors.Is(err, persist.ErrInUse) || !strings.Contains(fmt.Sprint(err), "local disk") || !maps.Equal(before, savesOf(t, folder)) {
 		t.Error(err)
 	}
 }

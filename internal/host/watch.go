@@ -2,11 +2,13 @@ package host
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"driftlands/internal/admin"
 	"driftlands/internal/game"
+	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
 	"driftlands/internal/webhook"
@@ -41,6 +43,9 @@ func (h *Host) watch(ctx context.Context) {
 			return
 		case now := <-ticker.C:
 			h.countDown(now)
+			if errors.Is(h.world.Store.Problem(), persist.ErrLost) {
+				h.quit() // the final flush is refused, and says so
+			}
 			if isFailing := h.saveProblem() != ""; isFailing && !failing {
 				h.hook.Send(webhook.Event{Kind: webhook.SaveFailing})
 			} else if failing && !isFailing {

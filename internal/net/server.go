@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"strings"
 	"sync"
 	"time"
 
@@ -39,6 +40,8 @@ type Backend struct {
 	Guard func(work func())
 	// Files are served over plain HTTP.
 	Files fs.FS
+	// BasePath, unless it is "", is a second place where everything is served.
+	BasePath string
 	// Proxies are believed about whom they forward for. Only the log uses addresses.
 	Proxies []netip.Prefix
 	Traffic *Traffic
@@ -83,7 +86,7 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 	mux.Handle("GET /readyz", probe(s.backend.Ready))
 	mux.HandleFunc("GET /ws", func(w http.ResponseWriter, r *http.Request) { s.upgrade(ctx, w, r) })
 	server := &http.Server{
-		Handler:        mux,
+		Handler:        alsoUnder(s.backend.BasePath, mux),
 		ConnState:      s.lobby.track,
 		ReadTimeout:    helloTimeout,
 		WriteTimeout:   silenceTimeout,
@@ -118,6 +121,17 @@ func (s *Server) upgrade(ctx context.Context, w http.ResponseWriter, r *http.Req
 
 func (s *Server) spawn(group *sync.WaitGroup, work func()) {
 	group.Go(func() { s.backend.Guard(work) })
+}
+
+func alsoUnder(base string, routes http.Handler) http.Handler {
+	if base = strings.TrimSuffix(base, "/"); base == "" {
+		return routes
+	}
+	both := http.NewServeMux()
+	both.Handle("/", routes)
+	both.Handle("/healthz", routes) // or a base of that name would redirect it
+	both.Handle(base+"/", http.StripPrefix(base, routes))
+	return both
 }
 
 func probe(ok func() bool) http.HandlerFunc {

@@ -1,4 +1,4 @@
-// Package persist keeps a world on disk: the document, the version gate, the
+// Package persist keeps a world safe: the document, the version gate, the
 // order of a load, the flusher and the backups. It decides nothing about any
 // row; whether one is kept or dropped is up to its owner.
 package persist
@@ -72,6 +72,7 @@ type Encoder struct {
 type tableSum struct {
 	rows table.Rows
 	sum  string
+	size int
 }
 
 // newEncoder has room for saves somewhat larger than size, as growing a large buffer is slow.
@@ -90,11 +91,12 @@ func (e *Encoder) Fork() *Encoder {
 
 // Encode returns a whole save, one row a line. It is valid until the next call.
 func (e *Encoder) Encode(view table.View) []byte {
-	text, _ := e.encode(view)
+	text, _ := e.encode(view, true)
 	return text
 }
 
-func (e *Encoder) encode(view table.View) (text []byte, checksums []table.Row) {
+// encode leaves the tables empty unless withRows. Their checksums are those of the rows either way.
+func (e *Encoder) encode(view table.View, withRows bool) (text []byte, checksums []table.Row) {
 	text = fmt.Appendf(e.text[:0], "{\n  \"saveFormatVersion\": %d,\n  \"configVersion\": %d,\n  \"worldId\": %s,\n",
 		FormatVersion, e.header.ConfigVersion, jsonfile.Encode(e.header.WorldID))
 	if e.header.WorldName != "" {
@@ -111,10 +113,15 @@ func (e *Encoder) encode(view table.View) (text []byte, checksums []table.Row) {
 			continue
 		}
 		text = appendRow(text, len(checksums)-1, "    ", table.Row{Key: rows.ID})
-		start := len(text)
-		text = appendTable(text, rows.All())
-		if e.sums[rows.ID].rows != rows {
-			e.sums[rows.ID] = tableSum{rows, checksum(text[start:])}
+		start, changed := len(text), e.sums[rows.ID].rows != rows
+		if withRows || changed {
+			text = appendTable(text, rows.All())
+		}
+		if changed {
+			e.sums[rows.ID] = tableSum{rows, checksum(text[start:]), len(text) - start}
+		}
+		if !withRows {
+			text = append(text[:start], "{}"...)
 		}
 		checksums = append(checksums, table.Row{Key: rows.ID, JSON: []byte(e.sums[rows.ID].sum)})
 	}

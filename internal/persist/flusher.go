@@ -3,6 +3,8 @@ package persist
 import (
 	"cmp"
 	"context"
+	"errors"
+	"maps"
 	"sync"
 	"time"
 
@@ -49,7 +51,7 @@ type Health struct {
 // never held across a disk operation or a log line, so EndOfDrain and Durable
 // cannot be kept waiting. One goroutine at a time calls the other methods.
 type Flusher struct {
-	folder  Folder
+	saves   Saves
 	encoder *Encoder
 	policy  Policy
 	log     zerolog.Logger
@@ -66,14 +68,33 @@ type Flusher struct {
 // A job is a view, and the oldest change in it that is not on disk.
 type job struct {
 	view      table.View
+	touched   map[RowID]bool // nil if it includes the load
 	oldest    int64
 	confirmed time.Time
 	late      bool // and logged as such
 }
 
+func (j *job) add(commit table.Commit) {
+	j.view = commit.View
+	for _, change := range commit.Changes {
+		if change.Saved && j.touched != nil {
+			for _, row := range change.Rows {
+				j.touched[RowID{change.ID, row.Key}] = true
+			}
+		}
+	}
+}
+
+// absorb takes over a later job, after a failure.
+func (j *job) absorb(later *job) {
+	if j.view = later.view; j.touched != nil {
+		maps.Copy(j.touched, later.touched)
+	}
+}
+
 // NewFlusher returns a flusher with nothing to write.
-func NewFlusher(folder Folder, encoder *Encoder, policy Policy, log zerolog.Logger) *Flusher {
-	return &Flusher{folder: folder, encoder: encoder, policy: policy, log: log, wake: make(chan struct{}, 1)}
+func NewFlusher(saves Saves, encoder *Encoder, policy Policy, log zerolog.Logger) *Flusher {
+	return &Flusher{saves: saves, encoder: encoder, policy: policy, log: log, wake: make(chan struct{}, 1)}
 }
 
 // EndOfDrain takes every commit, once clients have been told of it at now.
@@ -86,8 +107,11 @@ func (f *Flusher) EndOfDrain(commit table.Commit, now time.Time) {
 	}
 	if f.waiting == nil {
 		f.waiting = &job{oldest: commit.Drain, confirmed: now}
+		if commit.Drain > 0 {
+			f.waiting.touched = map[RowID]bool{}
+		}
 	}
-	f.waiting.view = commit.View
+	f.waiting.add(commit)
 	select {
 	case f.wake <- struct{}{}:
 	default:
@@ -129,7 +153,7 @@ func (f *Flusher) Run(ctx context.Context) {
 		case <-f.wake:
 		}
 		if sleep(ctx, f.debounceLeft()) {
-			_ = f.Insist(ctx) // it fails only when ctx has ended
+			_ = f.Insist(ctx) // every failure is in the log
 		}
 	}
 }
@@ -143,10 +167,10 @@ func (f *Flusher) debounceLeft() time.Duration {
 	return time.Until(f.waiting.confirmed.Add(f.policy.Debounce))
 }
 
-// Insist flushes, and retries until that succeeds or ctx ends.
+// Insist flushes, and retries until that succeeds, ctx ends or the world is lost.
 func (f *Flusher) Insist(ctx context.Context) error {
 	for pause := firstRetry; ; pause = min(2*pause, lastRetry) {
-		if err := f.Flush(); err == nil || !sleep(ctx, pause) {
+		if err := f.Flush(); err == nil || errors.Is(err, ErrLost) || !sleep(ctx, pause) {
 			return err
 		}
 	}
@@ -172,7 +196,7 @@ func (f *Flusher) Flush() error {
 	}
 
 	began, stopWatching := time.Now(), f.watchDeadline(j)
-	warning, err := f.folder.Write(f.encoder.Encode(j.view), f.policy.Backups)
+	warning, err := f.saves.Flush(Draft{f.encoder, j.view, j.touched}, f.policy.Backups)
 	stopWatching()
 	if err = disk.Explain(err); f.policy.Timed != nil {
 		f.policy.Timed(time.Since(began), err)
@@ -186,7 +210,7 @@ func (f *Flusher) Flush() error {
 	} else {
 		f.health.Problem = err.Error()
 		if f.waiting != nil {
-			j.view = f.waiting.view
+			j.absorb(f.waiting)
 		}
 		f.waiting = j
 	}

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"driftlands/internal/disk"
@@ -32,6 +31,14 @@ type Folder struct {
 // Path returns the path of a file in the folder.
 func (f Folder) Path(name string) string { return filepath.Join(f.Dir, name) }
 
+func (f Folder) String() string { return f.Dir }
+
+// Live implements Saves.
+func (f Folder) Live() string { return f.Path(liveName) }
+
+// Read implements Saves.
+func (f Folder) Read(path string) ([]byte, error) { return f.FS.ReadFile(path, MaxBytes) }
+
 func (f Folder) backup(n int) string { return f.Path(fmt.Sprintf(backupName, n)) }
 
 // Candidates lists the files that may be loaded, newest first. A temporary file never is.
@@ -52,31 +59,24 @@ func (f Folder) Candidates() ([]string, error) {
 func (f Folder) Identify() (id, name string) {
 	paths, _ := f.Candidates()
 	for _, path := range paths {
-		raw, _ := f.FS.ReadFile(path, MaxBytes)
+		raw, _ := f.Read(path)
 		file, _ := jsonfile.New(path, raw)
-		found := skim(file.Text, "worldId", "worldName")
-		if found["worldId"].Kind() != '"' {
-			continue
+		if id, name = Identify(file.Text); id != "" {
+			break
 		}
-		if found["worldName"].Kind() == '"' {
-			name = strings.ToValidUTF8(found["worldName"].String(), "?")
-		}
-		return strings.ToValidUTF8(found["worldId"].String(), "?"), name
 	}
-	return "", ""
+	return id, name
 }
 
-// Write makes text the live save, and the save before it the first of so many
-// backups.
-//
-// After success, text survives a power cut. After a failure, save.json is the
-// old save or the new one, whole, and no backup has moved. Trouble with the
-// backups alone is only a warning: it must not keep the world from being saved.
-func (f Folder) Write(text []byte, backups int) (warning, err error) {
-	if len(text) > MaxBytes {
-		return nil, fmt.Errorf("the save would be larger than the limit of %d MiB", MaxBytes>>20)
+// Flush implements Saves. The save before becomes the first of so many backups.
+// After a failure no backup has moved. Trouble with the backups alone is only a
+// warning: it must not keep the world from being saved.
+func (f Folder) Flush(draft Draft, backups int) (warning, err error) {
+	text, err := draft.Text()
+	if err != nil {
+		return nil, err
 	}
-	live := f.Path(liveName)
+	live := f.Live()
 	if err := disk.WriteFresh(f.FS, live+".tmp", text, savePerm); err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -38,6 +39,18 @@ func skim(text []byte, keys ...string) map[string]jsontext.Token {
 		}
 	}
 	return found
+}
+
+// Identify returns the id and name that a save states, or "" for both if it states no id.
+func Identify(text []byte) (id, name string) {
+	found := skim(text, "worldId", "worldName")
+	if found["worldId"].Kind() != '"' {
+		return "", ""
+	}
+	if found["worldName"].Kind() == '"' {
+		name = strings.ToValidUTF8(found["worldName"].String(), "?")
+	}
+	return strings.ToValidUTF8(found["worldId"].String(), "?"), name
 }
 
 // gate comes before any other judgement: a newer file is never "damaged".

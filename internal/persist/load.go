@@ -58,18 +58,18 @@ type Damage struct {
 	Problem error
 }
 
-// Load picks the newest whole file of a folder, and loads it. It writes nothing.
-func (l Loader[W]) Load(folder Folder) (*Loaded[W], error) {
-	paths, err := folder.Candidates()
+// Load picks the newest whole save, and loads it. It writes nothing.
+func (l Loader[W]) Load(saves Saves) (*Loaded[W], error) {
+	paths, err := saves.Candidates()
 	if err != nil {
 		return nil, disk.Explain(err)
 	}
 	var skipped []Damage
-	if live := folder.Path(liveName); !slices.Contains(paths, live) {
+	if live := saves.Live(); !slices.Contains(paths, live) {
 		skipped = []Damage{{live, true, fmt.Errorf("%s is missing", live)}}
 	}
 	for _, path := range paths {
-		raw, err := folder.FS.ReadFile(path, MaxBytes)
+		raw, err := saves.Read(path)
 		if errors.Is(err, disk.ErrTooLarge) {
 			return nil, fmt.Errorf("%w: %s is larger than the limit of %d MiB. Move it away to load a backup instead", ErrNoWholeSave, path, MaxBytes>>20)
 		} else if err != nil {
@@ -88,7 +88,7 @@ func (l Loader[W]) Load(folder Folder) (*Loaded[W], error) {
 	for _, damage := range skipped {
 		fmt.Fprintf(&problems, "\n  %v", damage.Problem)
 	}
-	return nil, fmt.Errorf("%w in %s:%s\nMend one of these files, or put a good copy in as %s. Nothing was changed", ErrNoWholeSave, folder.Dir, &problems, liveName)
+	return nil, fmt.Errorf("%w in %s:%s\nMend what is wrong, or put a good copy in its place. Nothing was changed", ErrNoWholeSave, saves, &problems)
 }
 
 // New makes a world that has never been played, by the steps of any other load.
@@ -195,7 +195,7 @@ func verifyChecksums(doc document, tables *table.Set, encoder *Encoder, report *
 	}
 	table.NewCell[tide.Clock](tables, table.TideCell).Put(doc.Tide)
 	table.NewCell[table.Counters](tables, table.CountersCell).Put(doc.Counters)
-	_, actual := encoder.encode(tables.Peek())
+	_, actual := encoder.encode(tables.Peek(), false)
 	for _, row := range actual {
 		if sum, ok := doc.Checksums[row.Key]; ok && `"`+sum+`"` != string(row.JSON) {
 			report.Add(table.Edited, row.Key, "", "its checksum does not match")

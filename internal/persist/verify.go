@@ -11,7 +11,7 @@ import (
 	"driftlands/internal/table"
 )
 
-// A Verdict is what one of a folder's saves is like.
+// A Verdict is what one of a world's saves is like.
 type Verdict struct {
 	Path    string `json:"path"`
 	OK      bool   `json:"ok"`
@@ -19,13 +19,13 @@ type Verdict struct {
 }
 
 // Verify loads the live save and every backup. It writes nothing.
-func (l Loader[W]) Verify(folder Folder) (verdicts []Verdict, err error) {
-	paths, err := folder.Candidates()
-	if live := folder.Path(liveName); !slices.Contains(paths, live) {
+func (l Loader[W]) Verify(saves Saves) (verdicts []Verdict, err error) {
+	paths, err := saves.Candidates()
+	if live := saves.Live(); !slices.Contains(paths, live) {
 		verdicts = []Verdict{{Path: live, Problem: "it is missing"}}
 	}
 	for _, path := range paths {
-		switch err := l.verify(folder, path); {
+		switch err := l.verify(saves, path); {
 		case err == nil:
 			verdicts = append(verdicts, Verdict{Path: path, OK: true})
 		case !errors.Is(err, fs.ErrNotExist): // a running server may be rotating it
@@ -35,12 +35,12 @@ func (l Loader[W]) Verify(folder Folder) (verdicts []Verdict, err error) {
 	return verdicts, disk.Explain(err)
 }
 
-func (l Loader[W]) verify(folder Folder, path string) error {
-	raw, err := folder.FS.ReadFile(path, MaxBytes)
+func (l Loader[W]) verify(saves Saves, path string) error {
+	raw, err := saves.Read(path)
 	if err != nil {
 		return err
 	}
-	l.Migrate = path != folder.Path(liveName) // a migration leaves the backups as they were
+	l.Migrate = path != saves.Live() // a migration leaves the backups as they were
 	loaded, err := l.Decode(path, raw)
 	if err != nil {
 		return err

@@ -18,6 +18,7 @@ import (
 	"driftlands/internal/game/content"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store"
 	"driftlands/internal/table"
 )
 
@@ -68,8 +69,8 @@ func loaderAt(t testing.TB, now int64) Loader {
 // files maps names to contents.
 type files map[string]string
 
-func folderWith(t testing.TB, contents files) persist.Folder {
-	folder := persist.Folder{FS: disktest.New(), Dir: "/data/worlds/w"}
+func folderWith(t testing.TB, contents files) *store.Folder {
+	folder := store.NewFolder(disktest.New(), "/data/worlds/w")
 	check(t, disk.MkdirAll(folder.FS, folder.Dir))
 	for name, text := range contents {
 		check(t, disk.WriteFresh(folder.FS, folder.Path(name), []byte(text), 0o644))
@@ -78,7 +79,7 @@ func folderWith(t testing.TB, contents files) persist.Folder {
 	return folder
 }
 
-func savesIn(t testing.TB, folder persist.Folder) files {
+func savesIn(t testing.TB, folder *store.Folder) files {
 	entries, err := folder.FS.List(folder.Dir)
 	check(t, err)
 	found := files{}
@@ -100,7 +101,7 @@ type opened struct {
 	log  bytes.Buffer
 }
 
-func openFolder(t *testing.T, folder persist.Folder, now int64) *opened {
+func openFolder(t *testing.T, folder *store.Folder, now int64) *opened {
 	t.Helper()
 	o := &opened{t: t}
 	var err error

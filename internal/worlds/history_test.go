@@ -13,15 +13,15 @@ import (
 
 	"driftlands/internal/disk"
 	"driftlands/internal/game"
-	"driftlands/internal/persist"
 	"driftlands/internal/persist/history"
+	"driftlands/internal/store"
 	"driftlands/internal/table"
 )
 
 // playEvenings changes a world of 1,000 structures, a bag and a chest before
 // every snapshot, and returns the history's largest size.
 func playEvenings(t testing.TB, days, snapshotsEach int, keep history.Retention) (all []history.Snapshot, peakBytes int64) {
-	folder := persist.Folder{FS: disk.OS{}, Dir: t.TempDir()}
+	folder := store.NewFolder(disk.OS{}, t.TempDir())
 	check(t, folder.Overwrite([]byte(golden(t))))
 	world, err := Open(folder, loaderAt(t, goldenT), "", zerolog.Nop())
 	check(t, err)

@@ -12,13 +12,14 @@ import (
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
 	"driftlands/internal/persist/history"
+	"driftlands/internal/store"
 	"driftlands/internal/table"
 )
 
 // A Keeper makes the automatic snapshots of a world that is being served. One
 // goroutine, never the loop's, uses it. Its failures go to the log and nowhere else.
 type Keeper struct {
-	dir       string
+	store     store.Store
 	encoder   *persist.Encoder
 	template  history.Snapshot
 	retention history.Retention
@@ -51,7 +52,10 @@ func (k *Keeper) Health() HistoryHealth {
 }
 
 func (k *Keeper) note(err error, now time.Time) {
-	bytes := history.Size(k.dir)
+	bytes := k.Health().Bytes
+	if k.history != nil {
+		bytes = k.history.Size()
+	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.health.Bytes, k.health.Problem = bytes, k.problem
@@ -65,7 +69,7 @@ func (k *Keeper) note(err error, now time.Time) {
 // NewKeeper opens nothing yet, so that checking a large history delays no start.
 func NewKeeper(w *World, retention history.Retention, version string, log zerolog.Logger) *Keeper {
 	return &Keeper{
-		dir: w.Folder.Dir, encoder: w.Encoder.Fork(), retention: retention, log: log,
+		store: w.Store, encoder: w.Encoder.Fork(), retention: retention, log: log,
 		template: history.Snapshot{Kind: history.Auto, WorldID: string(w.Header.WorldID), Server: version},
 	}
 }
@@ -95,7 +99,7 @@ func (k *Keeper) add(view table.View, now time.Time) (err error) {
 	}()
 	ctx := context.Background()
 	if k.history == nil {
-		if k.history, err = history.Open(ctx, k.dir, history.Holder); err != nil {
+		if k.history, err = k.store.History(ctx, history.Holder); err != nil {
 			return err
 		}
 		if k.history.SetAside != nil {

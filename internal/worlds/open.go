@@ -3,8 +3,6 @@ package worlds
 import (
 	"errors"
 	"fmt"
-	"io"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -14,6 +12,7 @@ import (
 	"driftlands/internal/disk"
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
+	"driftlands/internal/store"
 	"driftlands/internal/table"
 )
 
@@ -33,64 +32,38 @@ func NewLoader(options game.Options, now time.Time) Loader {
 // A World is one that this process has locked and loaded. Close releases it.
 type World struct {
 	*persist.Loaded[*game.Game]
-	Folder   persist.Folder
+	Store    store.Store
 	Access   *access.List
 	LoadTime time.Duration
 	Warnings []string // what the operator should know of the load
-	// BeforeUnlock, if set, tidies what the next holder of the lock might write too.
-	BeforeUnlock func()
-
-	lock io.Closer
 }
 
 // Close does nothing the second time.
-func (w *World) Close() error {
-	if w.lock == nil {
-		return nil
-	}
-	if w.BeforeUnlock != nil {
-		w.BeforeUnlock()
-	}
-	defer func() { w.lock = nil }()
-	return w.lock.Close()
-}
+func (w *World) Close() error { return w.Store.Unlock() }
 
-// Open locks and loads a world. If it refuses the save, it has changed no file.
+// Open locks and loads a world. If it refuses the save, it has changed nothing.
 // An invite other than "" becomes the standing one.
-func Open(folder persist.Folder, loader Loader, invite string, log zerolog.Logger) (*World, error) {
-	lock, err := takeLock(folder.FS, folder.Path("lock"))
-	if err != nil {
-		return nil, fmt.Errorf("opening the world: %w", disk.Explain(err))
+func Open(s store.Store, loader Loader, invite string, log zerolog.Logger) (*World, error) {
+	if err := s.Lock(); err != nil {
+		return nil, fmt.Errorf("opening the world: %w", err)
 	}
-	w := &World{lock: lock, Folder: folder}
+	w := &World{Store: s}
 	if err := w.load(loader, invite, log); err != nil {
-		return nil, errors.Join(err, lock.Close())
+		return nil, errors.Join(err, s.Unlock())
 	}
 	return w, nil
 }
 
-func takeLock(fsys disk.FS, path string) (io.Closer, error) {
-	lock, err := fsys.Lock(path)
-	if errors.Is(err, disk.ErrLocked) {
-		return nil, fmt.Errorf("%w in %s; stop that one first", ErrInUse, filepath.Dir(path))
-	}
-	return lock, err
-}
-
 func (w *World) load(loader Loader, invite string, log zerolog.Logger) (err error) {
 	began := time.Now()
-	if w.Loaded, err = loader.Load(w.Folder); err != nil {
+	if w.Loaded, err = loader.Load(w.Store); err != nil {
 		return err
 	}
 	w.LoadTime = time.Since(began)
-	// A run that died just after creating the world may not have synced its name.
-	if err := w.Folder.FS.SyncDir(filepath.Dir(w.Folder.Dir)); err != nil {
-		return fmt.Errorf("opening the world: %w", disk.Explain(err))
-	}
 	for _, damage := range w.Skipped {
 		event := log.Error().Err(damage.Problem).Str("unusable", damage.Path).Str("loaded", w.From)
 		if !damage.Missing {
-			aside, err := w.Folder.SetAside(damage.Path, time.Unix(loader.Now, 0))
+			aside, err := w.Store.SetAside(damage.Path, time.Unix(loader.Now, 0))
 			if err != nil {
 				return fmt.Errorf("setting a damaged save aside: %w", disk.Explain(err))
 			}
@@ -99,7 +72,7 @@ func (w *World) load(loader Loader, invite string, log zerolog.Logger) (err erro
 		event.Msg("a save could not be used, so an older backup was loaded")
 	}
 	w.Text = nil // which could be large, and is not needed again
-	if w.Access, err = access.Open(w.Folder.FS, w.Folder.Path(access.FileName), invite, log); err != nil {
+	if w.Access, err = access.Open(w.Store.Access(), invite, log); err != nil {
 		return err
 	}
 	if w.Access.IsNew && len(w.World.Residents()) > 0 {

@@ -17,6 +17,7 @@ import (
 	"driftlands/internal/disk/disktest"
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
+	"driftlands/internal/store"
 )
 
 // refusal opens a world that must not open, and checks that its files stay as they were.
@@ -133,7 +134,7 @@ func TestAFileThatCannotBeReadIsNotTakenForDamage(t *testing.T) {
 }
 
 func TestAnOversizedSaveIsRefusedWithoutFallingBack(t *testing.T) {
-	folder := persist.Folder{FS: disk.OS{}, Dir: t.TempDir()}
+	folder := store.NewFolder(disk.OS{}, t.TempDir())
 	for _, name := range []string{"save.json", "save.1.json"} {
 		check(t, os.WriteFile(folder.Path(name), []byte(golden(t)), 0o644))
 	}

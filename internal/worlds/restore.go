@@ -36,8 +36,8 @@ func (w *Workshop) worldID(ctx context.Context, current *Loaded) (string, error)
 		return string(current.Header.WorldID), nil
 	}
 	all, err := w.history.List(ctx)
-	remains, _ := w.Folder.Identify()
-	clues := slices.DeleteFunc([]string{remains, filepath.Base(w.Folder.Dir)}, func(id string) bool { return persist.WorldID(id).Check() != nil })
+	remains, _ := w.Store.Identify()
+	clues := slices.DeleteFunc([]string{remains, filepath.Base(w.Store.String())}, func(id string) bool { return persist.WorldID(id).Check() != nil })
 	for _, s := range all {
 		if len(clues) == 0 || slices.Contains(clues, s.WorldID) {
 			return s.WorldID, nil
@@ -49,11 +49,11 @@ func (w *Workshop) worldID(ctx context.Context, current *Loaded) (string, error)
 // survey loads the current world, whatever its version. It finds none, and no
 // error, if every file is damaged.
 func (w *Workshop) survey() (current *Loaded, damaged []persist.Damage, err error) {
-	paths, err := w.Folder.Candidates()
+	paths, err := w.Store.Candidates()
 	loader := w.Loader
 	loader.Migrate = true
 	for _, path := range paths {
-		raw, err := w.Folder.FS.ReadFile(path, persist.MaxBytes)
+		raw, err := w.Store.Read(path)
 		if errors.Is(err, disk.ErrTooLarge) {
 			damaged = append(damaged, persist.Damage{Path: path, Problem: err})
 			continue
@@ -63,7 +63,7 @@ func (w *Workshop) survey() (current *Loaded, damaged []persist.Damage, err erro
 		loaded, err := loader.Decode(path, raw)
 		if errors.Is(err, persist.ErrVersion) { // it cannot be loaded here, but it can be pinned
 			file, _ := jsonfile.New(path, raw)
-			id, _ := w.Folder.Identify()
+			id, _ := w.Store.Identify()
 			loaded, err = &Loaded{Text: file.Text, Header: persist.Header{WorldID: persist.WorldID(id)}}, nil
 		}
 		if err == nil {
@@ -114,9 +114,9 @@ func (w *Workshop) PlanRestore(ctx context.Context, choose func(worldID string) 
 		r.Changes = []string{"the whole world, as the present save cannot be loaded"}
 	}
 	// Whatever destroyed every save may have taken the access list too, and the world would still not start.
-	if path := w.Folder.Path(access.FileName); current == nil && access.IsBlank(w.Folder.FS, path) {
+	if list := w.Store.Access(); current == nil && access.IsBlank(list) {
 		r.Changes = append(r.Changes, "a new access list, as that is damaged too: everyone in the world can join, and the bans and invites are gone")
-		r.damaged = append(r.damaged, persist.Damage{Path: path})
+		r.damaged = append(r.damaged, persist.Damage{Path: list.String()})
 	}
 	return r, nil
 }

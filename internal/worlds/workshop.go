@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -14,6 +13,7 @@ import (
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
 	"driftlands/internal/persist/history"
+	"driftlands/internal/store"
 )
 
 // Loaded is a game, and the save that it came from.
@@ -22,23 +22,21 @@ type Loaded = persist.Loaded[*game.Game]
 // A Workshop is for an operator's jobs on one world. It opens what they need,
 // when they need it, and Close closes all that.
 type Workshop struct {
-	Folder   persist.Folder
+	Store    store.Store
 	Loader   Loader
 	Server   string
 	Progress func(stage string)
 	Warn     func(error)
 
-	lock    io.Closer
+	locked  bool
 	history *history.History
 }
 
 // Lock must come before any job that replaces the save.
-func (w *Workshop) Lock() (err error) {
-	w.lock, err = takeLock(w.Folder.FS, w.Folder.Path("lock"))
-	if err != nil {
-		w.lock = nil
-	}
-	return disk.Explain(err)
+func (w *Workshop) Lock() error {
+	err := w.Store.Lock()
+	w.locked = err == nil
+	return err
 }
 
 // Close releases the history and the lock.
@@ -46,8 +44,8 @@ func (w *Workshop) Close() {
 	if w.history != nil {
 		_ = w.history.Close()
 	}
-	if w.lock != nil {
-		_ = w.lock.Close()
+	if w.locked {
+		_ = w.Store.Unlock()
 	}
 }
 
@@ -56,11 +54,11 @@ func (w *Workshop) History(ctx context.Context, role history.Role) (h *history.H
 	if w.history != nil {
 		return w.history, nil
 	}
-	if w.lock != nil && role == history.Writer {
+	if w.locked && role == history.Writer {
 		role = history.Holder
 	}
 	w.Progress("checking the history")
-	if h, err = history.Open(ctx, w.Folder.Dir, role); err != nil {
+	if h, err = w.Store.History(ctx, role); err != nil {
 		return nil, err
 	}
 	if h.SetAside != nil {
@@ -75,7 +73,7 @@ func (w *Workshop) Load(migrate bool) (*Loaded, error) {
 	w.Progress("loading the world")
 	loader := w.Loader
 	loader.Migrate = migrate
-	loaded, err := loader.Load(w.Folder)
+	loaded, err := loader.Load(w.Store)
 	if err == nil {
 		for _, damage := range loaded.Skipped {
 			w.Warn(fmt.Errorf("using %s, because %w", loaded.From, damage.Problem))
@@ -86,7 +84,7 @@ func (w *Workshop) Load(migrate bool) (*Loaded, error) {
 
 // CheckAccess returns what a start would have against the access list.
 func (w *Workshop) CheckAccess() error {
-	_, err := access.Read(w.Folder.FS, w.Folder.Path(access.FileName), zerolog.Nop())
+	_, err := access.Read(w.Store.Access(), zerolog.Nop())
 	return err
 }
 
@@ -125,13 +123,13 @@ func (w *Workshop) replace(ctx context.Context, text []byte, damaged []persist.D
 		if damage.Missing {
 			continue
 		}
-		aside, err := w.Folder.SetAside(damage.Path, time.Unix(w.Loader.Now, 0))
+		aside, err := w.Store.SetAside(damage.Path, time.Unix(w.Loader.Now, 0))
 		if err != nil {
 			return disk.Explain(err)
 		}
 		w.Warn(errors.New("a damaged file is kept as " + aside))
 	}
-	return disk.Explain(w.Folder.Overwrite(text))
+	return disk.Explain(w.Store.Overwrite(text))
 }
 
 func encode(l *Loaded) []byte { return l.Encoder.Encode(l.World.Tables().Peek()) }
@@ -142,7 +140,7 @@ func (w *Workshop) Migrate(ctx context.Context, raised *Loaded) (pinned history.
 	if pinned, err = w.Snapshot(ctx, raised, history.BeforeMigrate, "", true); err != nil {
 		return pinned, "", err
 	}
-	if oldFile, err = w.Folder.KeepBeforeMigrate(raised.Text, time.Unix(w.Loader.Now, 0)); err != nil {
+	if oldFile, err = w.Store.KeepBeforeMigrate(raised.Text, time.Unix(w.Loader.Now, 0)); err != nil {
 		return pinned, "", disk.Explain(err)
 	}
 	return pinned, oldFile, w.replace(ctx, encode(raised), raised.Skipped)

@@ -42,8 +42,8 @@ func (h *History) Add(ctx context.Context, s Snapshot, text []byte, keep Retenti
 			return s, err
 		}
 	}
-	err := h.inTransaction(ctx, func(tx *sql.Tx) error {
-		err := tx.QueryRowContext(ctx, "INSERT INTO snapshots ("+columns+", sha256, fingerprint) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?) RETURNING id",
+	err := h.db.Write(ctx, func(tx *sql.Tx) error {
+		err := tx.QueryRowContext(ctx, "INSERT INTO snapshots ("+columns+", sha256, fingerprint) VALUES ("+placeholders(13)+") RETURNING id",
 			append(s.fields(), sum(text), fingerprint)...).Scan(&s.ID)
 		for i := 0; i < len(parts) && err == nil; i++ {
 			h.report("storing part %d of %d", i+1, len(parts))
@@ -65,18 +65,16 @@ func (h *History) Add(ctx context.Context, s Snapshot, text []byte, keep Retenti
 func (h *History) checkNeeded(ctx context.Context, fingerprint []byte, size int) error {
 	var id int64
 	var last []byte
-	err := h.db.QueryRowContext(ctx, "SELECT id, fingerprint FROM snapshots ORDER BY id DESC LIMIT 1").Scan(&id, &last)
+	err := h.db.Read(ctx, func(tx *sql.Tx) error {
+		return tx.QueryRowContext(ctx, "SELECT id, fingerprint FROM snapshots ORDER BY id DESC LIMIT 1").Scan(&id, &last)
+	})
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}
 	if bytes.Equal(last, fingerprint) && h.isWhole(ctx, id) {
 		return ErrUnchanged
 	}
-	reserve := reserveBytes + reserveSaves*uint64(size)
-	if free, err := h.freeBytes(h.dir); err == nil && free < reserve {
-		return fmt.Errorf("paused, to leave room for saving: the disk of %s is nearly full", h.dir)
-	}
-	return nil
+	return h.db.CheckRoom(reserveBytes + reserveSaves*uint64(size))
 }
 
 // isWhole reads a snapshot once, as an idle world asks about the same one every minute.
@@ -95,15 +93,23 @@ func (h *History) isWhole(ctx context.Context, id int64) bool {
 func addPart(ctx context.Context, tx *sql.Tx, snapshotID int64, position int, part []byte) error {
 	var id int64
 	var storedSum, data []byte
-	err := tx.QueryRowContext(ctx, "SELECT id, stored_sha256, data FROM blobs WHERE sha256 = ?", sum(part)).Scan(&id, &storedSum, &data)
-	if errors.Is(err, sql.ErrNoRows) || err == nil && (!bytes.Equal(sum(data), storedSum) || !bytes.Equal(unpack(data), part)) {
+	switch err := tx.QueryRowContext(ctx, "SELECT id, stored_sha256, data FROM blobs WHERE sha256 = $1", sum(part)).Scan(&id, &storedSum, &data); {
+	case errors.Is(err, sql.ErrNoRows):
 		data = compress(part)
-		err = tx.QueryRowContext(ctx, `INSERT INTO blobs (sha256, stored_sha256, data) VALUES (?1, ?2, ?3)
-			ON CONFLICT (sha256) DO UPDATE SET stored_sha256 = ?2, data = ?3 RETURNING id`, sum(part), sum(data), data).Scan(&id)
+		err := tx.QueryRowContext(ctx, `INSERT INTO blobs (id, sha256, stored_sha256, data)
+			VALUES ((SELECT coalesce(max(id), 0) + 1 FROM blobs), $1, $2, $3) RETURNING id`, sum(part), sum(data), data).Scan(&id)
+		if err != nil {
+			return err
+		}
+	case err != nil:
+		return err
+	case !bytes.Equal(sum(data), storedSum) || !bytes.Equal(unpack(data), part):
+		data = compress(part)
+		if _, err := tx.ExecContext(ctx, "UPDATE blobs SET stored_sha256 = $1, data = $2 WHERE id = $3", sum(data), data, id); err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		_, err = tx.ExecContext(ctx, "INSERT INTO parts VALUES (?, ?, ?)", snapshotID, position, id)
-	}
+	_, err := tx.ExecContext(ctx, "INSERT INTO parts (snapshot_id, position, blob_id) VALUES ($1, $2, $3)", snapshotID, position, id)
 	return err
 }
 
@@ -118,33 +124,31 @@ func compress(part []byte) []byte {
 // Read returns the text of a snapshot. No byte is unpacked or returned unchecked.
 func (h *History) Read(ctx context.Context, id int64) (text []byte, err error) {
 	h.report("reading snapshot %d", id)
-	rows, err := h.db.QueryContext(ctx, `SELECT snapshots.sha256, blobs.sha256, stored_sha256, data
-		FROM snapshots JOIN parts ON snapshot_id = snapshots.id JOIN blobs ON blob_id = blobs.id WHERE snapshots.id = ? ORDER BY position`, id)
+	damaged := func(how string) error { return fmt.Errorf("snapshot %d %w: %s", id, ErrDamaged, how) }
+	var wholeSum, partSum, storedSum, data []byte
+	err = h.db.Read(ctx, func(tx *sql.Tx) error {
+		err := tx.QueryRowContext(ctx, "SELECT sha256 FROM snapshots WHERE id = $1", id).Scan(&wholeSum)
+		if errors.Is(err, sql.ErrNoRows) {
+			return fmt.Errorf("%w: snapshot %d has just been pruned", ErrChoice, id)
+		} else if err != nil {
+			return err
+		}
+		return each(ctx, tx, []any{&partSum, &storedSum, &data}, func() error {
+			if !bytes.Equal(sum(data), storedSum) {
+				return damaged("its stored bytes do not match their checksum")
+			}
+			part := unpack(data)
+			if text = append(text, part...); !bytes.Equal(sum(part), partSum) || len(text) > persist.MaxBytes {
+				return damaged("its unpacked bytes do not match their checksum")
+			}
+			return nil
+		}, "SELECT sha256, stored_sha256, data FROM parts JOIN blobs ON blob_id = blobs.id WHERE snapshot_id = $1 ORDER BY position", id)
+	})
 	if err != nil {
 		return nil, err
 	}
-	defer rows.Close()
-	var wholeSum, partSum, storedSum, data []byte
-	for rows.Next() {
-		if err := rows.Scan(&wholeSum, &partSum, &storedSum, &data); err != nil {
-			return nil, err
-		}
-		if !bytes.Equal(sum(data), storedSum) {
-			return nil, fmt.Errorf("snapshot %d %w: its stored bytes do not match their checksum", id, ErrDamaged)
-		}
-		part := unpack(data)
-		if text = append(text, part...); !bytes.Equal(sum(part), partSum) || len(text) > persist.MaxBytes {
-			return nil, fmt.Errorf("snapshot %d %w: its unpacked bytes do not match their checksum", id, ErrDamaged)
-		}
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	if wholeSum == nil && h.db.QueryRowContext(ctx, "SELECT id FROM snapshots WHERE id = ?", id).Scan(&id) != nil {
-		return nil, fmt.Errorf("%w: snapshot %d has just been pruned", ErrChoice, id)
-	}
 	if !bytes.Equal(sum(text), wholeSum) {
-		return nil, fmt.Errorf("snapshot %d %w: a part of it is missing", id, ErrDamaged)
+		return nil, damaged("a part of it is missing")
 	}
 	return text, nil
 }

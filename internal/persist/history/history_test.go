@@ -34,7 +34,7 @@ func saveWith(clock, bag int) []byte {
 }
 
 func (h *History) count(t *testing.T, table string) (n int) {
-	check(t, h.db.QueryRow("SELECT count(*) FROM "+table).Scan(&n))
+	check(t, h.db.(*file).db.QueryRow("SELECT count(*) FROM "+table).Scan(&n))
 	return n
 }
 
@@ -75,7 +75,7 @@ func TestEveryKindOfDamageIsFoundAndANewSnapshotSharesNone(t *testing.T) {
 	} {
 		h := opened(t, t.TempDir(), Holder)
 		id := add(t, h, Manual, saveWith(1, 1))
-		_, err := h.db.Exec(damage)
+		_, err := h.db.(*file).db.Exec(damage)
 		check(t, err)
 		if _, err := h.Read(t.Context(), id); !errors.Is(err, ErrDamaged) {
 			t.Errorf("%s: %v", damage, err)
@@ -97,7 +97,7 @@ func TestACancelledJobLeavesNothingAndAFullDiskPausesOnlyAutomaticOnes(t *testin
 	if _, err := h.Add(ctx, Snapshot{Kind: Manual}, saveWith(1, 1), everything); err == nil || h.count(t, "snapshots")+h.count(t, "blobs") > 0 {
 		t.Errorf("it ended with %v, or left rows", err)
 	}
-	h.freeBytes = func(string) (uint64, error) { return 60 << 20, nil }
+	h.db.(*file).freeBytes = func(string) (uint64, error) { return 60 << 20, nil }
 	if _, err := h.Add(t.Context(), Snapshot{Kind: Auto}, saveWith(1, 1), everything); err == nil || !strings.Contains(err.Error(), "paused") {
 		t.Error(err)
 	}
@@ -133,7 +133,7 @@ func TestOnlyTheHolderReplacesACorruptOrNewerFileAndKeepsIt(t *testing.T) {
 		dir := t.TempDir()
 		path, h := filepath.Join(dir, FileName), opened(t, dir, Holder)
 		add(t, h, Manual, saveWith(1, 1))
-		_, sqlErr := h.db.Exec(spoil)
+		_, sqlErr := h.db.(*file).db.Exec(spoil)
 		check(t, h.Close())
 		file, _ := os.ReadFile(path)
 		if sqlErr != nil {
@@ -159,7 +159,7 @@ func TestOnlyTheHolderReplacesACorruptOrNewerFileAndKeepsIt(t *testing.T) {
 
 func TestAFileThatIsBusyOrCannotBeReadIsNeverReplaced(t *testing.T) {
 	busy, unreadable := t.TempDir(), t.TempDir()
-	_, err := opened(t, busy, Holder).db.Exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+	_, err := opened(t, busy, Holder).db.(*file).db.Exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
 	check(t, errors.Join(err, os.Mkdir(filepath.Join(unreadable, FileName), 0o755)))
 	for _, dir := range []string{busy, unreadable} {
 		_, err := Open(t.Context(), dir, Holder)

@@ -49,27 +49,22 @@ func (s *Snapshot) fields() []any {
 	return []any{&s.Name, &s.Kind, &s.CreatedT, &s.Pinned, &s.WorldID, &s.Server, &s.SaveFormatVersion, &s.ConfigVersion, &s.Players, &s.Structures, &s.PlayedSecs}
 }
 
-type querier interface {
-	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
+// List returns every snapshot, newest first.
+func (h *History) List(ctx context.Context) (all []Snapshot, err error) {
+	err = h.db.Read(ctx, func(tx *sql.Tx) error {
+		all, err = list(ctx, tx)
+		return err
+	})
+	return all, err
 }
 
-// List returns every snapshot, newest first.
-func (h *History) List(ctx context.Context) ([]Snapshot, error) { return list(ctx, h.db) }
-
-func list(ctx context.Context, q querier) (all []Snapshot, err error) {
-	rows, err := q.QueryContext(ctx, "SELECT id, "+columns+" FROM snapshots ORDER BY id DESC")
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var s Snapshot
-		if err := rows.Scan(append([]any{&s.ID}, s.fields()...)...); err != nil {
-			return nil, err
-		}
+func list(ctx context.Context, tx *sql.Tx) (all []Snapshot, err error) {
+	var s Snapshot
+	err = each(ctx, tx, append([]any{&s.ID}, s.fields()...), func() error {
 		all = append(all, s)
-	}
-	return all, rows.Err()
+		return nil
+	}, "SELECT id, "+columns+" FROM snapshots ORDER BY id DESC")
+	return all, err
 }
 
 // Find returns the snapshot with an id or a name.
@@ -92,22 +87,28 @@ func (h *History) Find(ctx context.Context, choice string) (found Snapshot, err 
 
 // Pin keeps an automatic snapshot from being pruned, or lets it be again.
 func (h *History) Pin(ctx context.Context, id int64, pinned bool) error {
-	_, err := h.db.ExecContext(ctx, "UPDATE snapshots SET pinned = ? WHERE id = ?", pinned, id)
-	return err
+	return h.db.Write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, "UPDATE snapshots SET pinned = $1 WHERE id = $2", pinned, id)
+		return err
+	})
 }
 
 // Delete removes a snapshot for good.
 func (h *History) Delete(ctx context.Context, id int64) error {
-	return h.inTransaction(ctx, func(tx *sql.Tx) error { return remove(ctx, tx, []int64{id}) })
+	return h.db.Write(ctx, func(tx *sql.Tx) error { return remove(ctx, tx, []int64{id}) })
 }
 
 func remove(ctx context.Context, tx *sql.Tx, ids []int64) error {
 	for _, id := range ids {
 		// Its parts go with it, and then the blobs that only it had.
-		_, err := tx.ExecContext(ctx, `PRAGMA defer_foreign_keys = 1;
-			DELETE FROM blobs WHERE id IN (SELECT blob_id FROM parts WHERE snapshot_id = ?1)
-				AND NOT EXISTS (SELECT 1 FROM parts WHERE blob_id = blobs.id AND snapshot_id != ?1);
-			DELETE FROM snapshots WHERE id = ?1`, id)
+		blobs, err := numbers(ctx, tx, `SELECT blob_id FROM parts AS own WHERE snapshot_id = $1
+			AND NOT EXISTS (SELECT 1 FROM parts WHERE blob_id = own.blob_id AND snapshot_id != $1)`, id)
+		if err == nil {
+			_, err = tx.ExecContext(ctx, "DELETE FROM snapshots WHERE id = $1", id)
+		}
+		for i := 0; i < len(blobs) && err == nil; i++ {
+			_, err = tx.ExecContext(ctx, "DELETE FROM blobs WHERE id = $1", blobs[i])
+		}
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,3 @@
-// Package history keeps whole saves of a world in an SQLite file beside it. It
-// knows nothing of what is in a save, and never touches the live one. Several
-// processes may have the file open; SQLite orders their writes.
 package history
 
 import (
@@ -25,12 +22,8 @@ import (
 // FileName is the history's name in a world's folder.
 const FileName = "history.sqlite"
 
-var (
-	// ErrNone means that a world has no history yet.
-	ErrNone = errors.New("this world has no history yet")
-	// ErrUnusable marks a file that is corrupt, or of a newer schema.
-	ErrUnusable = errors.New("the history cannot be used")
-)
+// ErrUnusable marks a file that is corrupt, or of a newer schema.
+var ErrUnusable = errors.New("the history cannot be used")
 
 // schema is the steps to each version from the one before. A released step never changes.
 var schema = []string{`
@@ -65,26 +58,10 @@ CREATE TABLE parts (
 CREATE INDEX parts_by_blob ON parts (blob_id);
 `}
 
-// A Role is how much an opener may do to the file.
-type Role int
-
-// The roles.
-const (
-	Reader Role = iota // finds ErrNone if there is no file
-	Writer             // may begin one
-	Holder             // has the world's lock, so may also upgrade or replace one
-)
-
-// A History is an open history.
-type History struct {
-	// Progress, if set, hears of each stage of a job.
-	Progress func(stage string)
-	// SetAside says which file was moved away in opening this one, and why.
-	SetAside error
-
+// A file is a Database in SQLite.
+type file struct {
 	db        *sql.DB
-	dir       string
-	checked   int64 // the last snapshot that was found whole
+	path      string
 	freeBytes func(dir string) (uint64, error)
 }
 
@@ -114,24 +91,23 @@ func Open(ctx context.Context, dir string, role Role) (*History, error) {
 	return h, nil
 }
 
-// Size returns the bytes that the history in dir takes up.
-func Size(dir string) (bytes int64) {
+func (f *file) Size() (bytes int64) {
 	for _, suffix := range []string{"", "-wal"} {
-		if info, err := os.Stat(filepath.Join(dir, FileName+suffix)); err == nil {
+		if info, err := os.Stat(f.path + suffix); err == nil {
 			bytes += info.Size()
 		}
 	}
 	return bytes
 }
 
-// Close closes the file.
-func (h *History) Close() error { return h.db.Close() }
-
-func (h *History) report(format string, args ...any) {
-	if h.Progress != nil {
-		h.Progress(fmt.Sprintf(format, args...))
+func (f *file) CheckRoom(bytes uint64) error {
+	if free, err := f.freeBytes(filepath.Dir(f.path)); err == nil && free < bytes {
+		return fmt.Errorf("paused, to leave room for saving: the disk of %s is nearly full", filepath.Dir(f.path))
 	}
+	return nil
 }
+
+func (f *file) Close() error { return f.db.Close() }
 
 func hasCode(err error, codes ...int) bool {
 	e, ok := errors.AsType[*sqlite.Error](err)
@@ -162,10 +138,10 @@ func open(ctx context.Context, path string, role Role, immutable string) (*Histo
 		return nil, err
 	}
 	db.SetMaxOpenConns(1)
-	h := &History{db: db, dir: filepath.Dir(path), freeBytes: disk.FreeBytes}
+	f := &file{db, path, disk.FreeBytes}
 	defer disk.Inherit(path) // SQLite gives its side files the same owner
-	if err = h.prepare(ctx, path, role); err == nil {
-		return h, nil
+	if err = f.prepare(ctx, role); err == nil {
+		return In(f), nil
 	}
 	if hasCode(err, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) {
 		err = fmt.Errorf("%w: %w", ErrUnusable, err)
@@ -173,8 +149,8 @@ func open(ctx context.Context, path string, role Role, immutable string) (*Histo
 	return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 }
 
-func (h *History) prepare(ctx context.Context, path string, role Role) error {
-	version, err := h.check(ctx)
+func (f *file) prepare(ctx context.Context, role Role) error {
+	version, err := f.check(ctx)
 	switch {
 	case err != nil:
 		return err
@@ -183,17 +159,17 @@ func (h *History) prepare(ctx context.Context, path string, role Role) error {
 	case version > 0 && version < len(schema) && role != Holder:
 		return errors.New("it is of an older schema, which the next start of the server upgrades")
 	case version > 0 && version < len(schema):
-		if err := h.CopyTo(ctx, unusedPath(path, fmt.Sprint("schema", version))); err != nil {
+		if err := f.copyTo(ctx, unusedPath(f.path, fmt.Sprint("schema", version))); err != nil {
 			return err
 		}
 	}
 	if role == Reader {
 		return nil
 	}
-	if _, err := h.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil || version == len(schema) {
+	if _, err := f.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil || version == len(schema) {
 		return err
 	}
-	return h.inTransaction(ctx, func(tx *sql.Tx) error {
+	return f.Write(ctx, func(tx *sql.Tx) error {
 		// Another process may have got there first.
 		if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
 			return err
@@ -206,11 +182,11 @@ func (h *History) prepare(ctx context.Context, path string, role Role) error {
 const shapeQuery = "SELECT coalesce(group_concat(sql, ';' ORDER BY name), '') FROM sqlite_schema WHERE name NOT LIKE 'sqlite_%'"
 
 // check returns the schema version of a file that is sound and has that version's shape.
-func (h *History) check(ctx context.Context) (version int, err error) {
+func (f *file) check(ctx context.Context) (version int, err error) {
 	var shape, integrity string
 	var brokenReferences int
 	// One statement, so that it sees one state of the file.
-	err = h.db.QueryRowContext(ctx, `SELECT (SELECT * FROM pragma_user_version), (`+shapeQuery+`),
+	err = f.db.QueryRowContext(ctx, `SELECT (SELECT * FROM pragma_user_version), (`+shapeQuery+`),
 		(SELECT * FROM pragma_integrity_check LIMIT 1), (SELECT count(*) FROM pragma_foreign_key_check)`).Scan(&version, &shape, &integrity, &brokenReferences)
 	switch {
 	case err != nil:
@@ -263,21 +239,28 @@ func moveAside(path string) (string, error) {
 	return aside, nil
 }
 
-// CopyTo writes a consistent copy to a new file, and syncs it.
-func (h *History) CopyTo(ctx context.Context, path string) error {
-	h.report("copying the history")
-	if _, err := h.db.ExecContext(ctx, "VACUUM INTO ?", path); err != nil {
+// copyTo writes a consistent copy to a new file, and syncs it.
+func (f *file) copyTo(ctx context.Context, path string) error {
+	if _, err := f.db.ExecContext(ctx, "VACUUM INTO ?", path); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	copied, err := os.OpenFile(path, os.O_RDWR, 0)
 	if err != nil {
 		return err
 	}
-	return errors.Join(file.Sync(), file.Close(), disk.OS{}.SyncDir(filepath.Dir(path)))
+	return errors.Join(copied.Sync(), copied.Close(), disk.OS{}.SyncDir(filepath.Dir(path)))
 }
 
-func (h *History) inTransaction(ctx context.Context, work func(*sql.Tx) error) error {
-	tx, err := h.db.BeginTx(ctx, nil)
+func (f *file) Read(ctx context.Context, work func(*sql.Tx) error) error {
+	return f.transact(ctx, &sql.TxOptions{ReadOnly: true}, work)
+}
+
+func (f *file) Write(ctx context.Context, work func(*sql.Tx) error) error {
+	return f.transact(ctx, nil, work)
+}
+
+func (f *file) transact(ctx context.Context, options *sql.TxOptions, work func(*sql.Tx) error) error {
+	tx, err := f.db.BeginTx(ctx, options)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,136 @@
+// Package history keeps whole saves of a world in an SQL database: an SQLite
+// file beside it, or the one that it lives in. It knows nothing of what is in a
+// save, and never touches the live one. Several processes may have it open.
+package history
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// ErrNone means that a world has no history yet.
+var ErrNone = errors.New("this world has no history yet")
+
+// A Database has one world's tables snapshots, blobs and parts.
+type Database interface {
+	// Read runs work on one state of them.
+	Read(ctx context.Context, work func(*sql.Tx) error) error
+	// Write commits what work does, while no other writer is at work.
+	Write(ctx context.Context, work func(*sql.Tx) error) error
+	// CheckRoom fails if fewer bytes are free.
+	CheckRoom(bytes uint64) error
+	// Size returns about how many bytes they take up.
+	Size() int64
+	Close() error
+}
+
+// A Role is how much an opener may do to a history.
+type Role int
+
+// The roles.
+const (
+	Reader Role = iota // finds ErrNone if there is none
+	Writer             // may begin one
+	Holder             // has the world's lock, so may also upgrade or replace one
+)
+
+// A History is an open history.
+type History struct {
+	// Progress, if set, hears of each stage of a job.
+	Progress func(stage string)
+	// SetAside says which file was moved away in opening this one, and why.
+	SetAside error
+
+	db      Database
+	checked int64 // the last snapshot that was found whole
+}
+
+// In returns the history that is in db.
+func In(db Database) *History { return &History{db: db} }
+
+// Size returns about how many bytes the history takes up.
+func (h *History) Size() int64 { return h.db.Size() }
+
+// Close closes its database.
+func (h *History) Close() error { return h.db.Close() }
+
+func (h *History) report(format string, args ...any) {
+	if h.Progress != nil {
+		h.Progress(fmt.Sprintf(format, args...))
+	}
+}
+
+// Import fills an empty history with all of another.
+func (h *History) Import(ctx context.Context, other *History) error {
+	return h.db.Write(ctx, func(tx *sql.Tx) error { return other.Export(ctx, tx) })
+}
+
+// Export copies every row as it is, so ids and any damage stay, into the empty tables of to.
+func (h *History) Export(ctx context.Context, to *sql.Tx) error {
+	h.report("copying the history")
+	var s Snapshot
+	var a, b, c int64
+	var x, y, z []byte
+	tables := []struct {
+		name, key, others string
+		fields            []any
+	}{
+		{"snapshots", "id", "sha256, fingerprint, " + columns, append([]any{&a, &x, &y}, s.fields()...)},
+		{"blobs", "id", "sha256, stored_sha256, data", []any{&a, &x, &y, &z}},
+		{"parts", "snapshot_id", "position, blob_id", []any{&a, &b, &c}},
+	}
+	return h.db.Read(ctx, func(from *sql.Tx) error {
+		for _, t := range tables {
+			keys, err := numbers(ctx, from, "SELECT DISTINCT "+t.key+" FROM "+t.name)
+			insert := fmt.Sprintf("INSERT INTO %s (%s, %s) VALUES (%s)", t.name, t.key, t.others, placeholders(len(t.fields)))
+			for i := 0; i < len(keys) && err == nil; i++ { // one at a time, as each statement has a time-out
+				err = each(ctx, from, t.fields, func() error {
+					_, err := to.ExecContext(ctx, insert, t.fields...)
+					return err
+				}, fmt.Sprintf("SELECT %s, %s FROM %s WHERE %[1]s = $1", t.key, t.others, t.name), keys[i])
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func placeholders(n int) string {
+	list := make([]string, n)
+	for i := range list {
+		list[i] = fmt.Sprint("$", i+1)
+	}
+	return strings.Join(list, ", ")
+}
+
+// each calls visit after scanning each row of a query into fields.
+func each(ctx context.Context, tx *sql.Tx, fields []any, visit func() error, query string, args ...any) error {
+	rows, err := tx.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		}
+		if err := visit(); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+func numbers(ctx context.Context, tx *sql.Tx, query string, args ...any) (all []int64, err error) {
+	var n int64
+	err = each(ctx, tx, []any{&n}, func() error {
+		all = append(all, n)
+		return nil
+	}, query, args...)
+	return all, err
+}

@@ -1,0 +1,153 @@
+// Package postgres keeps any number of worlds in one PostgreSQL database, a row
+// for each row. One process at a time holds a world's lease, and every write of
+// the holder checks its fencing number. No state outlasts a transaction.
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+
+	"driftlands/internal/store"
+)
+
+// callTimeout bounds every connect and every statement, on both ends.
+const callTimeout = 5 * time.Second
+
+// A Database is a store.Site.
+type Database struct {
+	pool     *sql.DB
+	name     string
+	prepared atomic.Bool
+
+	mu     sync.Mutex
+	away   bool
+	backAt time.Time // when it first answered again
+}
+
+var passwords = regexp.MustCompile(`(://[^:@/]*):[^@]*(@)|([?&])(?:ssl)?password=[^&]*&?`)
+
+// Redact returns a URL without its password.
+func Redact(url string) string {
+	for passwords.MatchString(url) {
+		url = strings.TrimRight(passwords.ReplaceAllString(url, "$1$2$3"), "?&")
+	}
+	return url
+}
+
+// Open connects to nothing yet. What url leaves out comes from the PG variables.
+func Open(url string) (*Database, error) {
+	config, err := pgx.ParseConfig(url)
+	if err != nil { // which may quote the password
+		_, err = pgx.ParseConfig(Redact(url))
+		return nil, cmp.Or(err, errors.New("the password must be percent-encoded, or be given in PGPASSWORD"))
+	}
+	config.ConnectTimeout, config.Tracer = cmp.Or(config.ConnectTimeout, callTimeout), deadlines{}
+	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "driftlandsd")
+	// A ping would have no time-out.
+	pool := stdlib.OpenDB(*config, stdlib.OptionShouldPing(func(context.Context, stdlib.ShouldPingParams) bool { return false }))
+	pool.SetConnMaxIdleTime(leaseTime)
+	address := net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))
+	return &Database{pool: pool, name: "postgres://" + address + "/" + cmp.Or(config.Database, config.User)}, nil
+}
+
+func (d *Database) String() string { return d.name }
+
+// Close ends the connections.
+func (d *Database) Close() error { return d.pool.Close() }
+
+// deadlines uses the one hook that sees every statement, COMMIT included.
+type deadlines struct{}
+
+func (key deadlines) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	return context.WithValue(ctx, key, cancel)
+}
+
+func (key deadlines) TraceQueryEnd(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryEndData) {
+	ctx.Value(key).(context.CancelFunc)()
+}
+
+// A mode is a kind of transaction. The database ends one that is left idle, as a frozen process would leave it.
+type mode struct {
+	sql.TxOptions
+	idleLimit string
+}
+
+var (
+	// reading sees one state of the database.
+	reading = mode{sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, "1min"}
+	// writing sees, in each statement, whatever was committed while the one before waited for a lock.
+	writing = mode{sql.TxOptions{Isolation: sql.LevelReadCommitted}, "1min"}
+	// holding is writing with the world's own row locked, which would keep a standby waiting.
+	holding = mode{writing.TxOptions, "4s"}
+)
+
+const settings = `SELECT set_config('search_path', 'driftlands', true), set_config('driftlands.world', $1, true),
+	set_config('statement_timeout', $2, true), set_config('idle_in_transaction_session_timeout', $3, true),
+	CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`
+
+// transact commits what work does to one world. After an error that may still have happened.
+func (d *Database) transact(ctx context.Context, world string, m mode, work func(*sql.Tx) error) (err error) {
+	defer func() { err = d.judge(err) }()
+	tx, err := d.pool.BeginTx(ctx, &m.TxOptions)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // nothing, after a commit
+	if _, err := tx.ExecContext(ctx, settings, world, strconv.FormatInt(callTimeout.Milliseconds(), 10), m.idleLimit); err != nil {
+		return err
+	}
+	if err := work(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// judge marks the errors that time may mend, and notes when an outage has ended.
+func (d *Database) judge(err error) error {
+	away := isAway(err)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.away && !away {
+		d.backAt = time.Now()
+	}
+	if d.away = away; away {
+		return fmt.Errorf("%w: %w", store.ErrAway, err)
+	}
+	return err
+}
+
+func isAway(err error) bool {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		// Connections, a replica or an idle transaction, resources, and shutdowns or time-outs.
+		return slices.Contains([]string{"08", "25", "53", "57"}, refusal.Code[:min(2, len(refusal.Code))])
+	}
+	_, network := errors.AsType[*net.OpError](err)
+	_, connecting := errors.AsType[*pgconn.ConnectError](err)
+	return network || connecting || pgconn.SafeToRetry(err) || slices.ContainsFunc(
+		[]error{context.DeadlineExceeded, io.ErrUnexpectedEOF, io.EOF, driver.ErrBadConn}, func(cause error) bool { return errors.Is(err, cause) })
+}
+
+// isCalm reports whether this process has seen no outage for the length of a lease.
+func (d *Database) isCalm() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return !d.away && time.Since(d.backAt) > leaseTime
+}

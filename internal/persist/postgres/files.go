@@ -1,0 +1,71 @@
+package postgres
+
+import (
+	"database/sql"
+	"errors"
+	"io/fs"
+	"path"
+	"time"
+
+	"github.com/google/uuid"
+
+	"driftlands/internal/access"
+)
+
+type accessFile struct{ *World }
+
+// Access implements store.Store.
+func (w *World) Access() access.File { return accessFile{w} }
+
+func (f accessFile) String() string { return f.path(access.FileName) }
+
+func (f accessFile) Read() (text []byte, err error) {
+	err = f.read(func(tx *sql.Tx) error {
+		return tx.QueryRow("SELECT data FROM files WHERE world = this_world() AND name = $1", access.FileName).Scan(&text)
+	})
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, fs.ErrNotExist
+	}
+	return text, err
+}
+
+func (f accessFile) Write(text []byte) error {
+	return f.write(func(tx *sql.Tx) error {
+		f.access = text
+		return putAccess(tx, text)
+	})
+}
+
+func putAccess(tx *sql.Tx, text []byte) error { return putFile(tx, access.FileName, text) }
+
+func putFile(tx *sql.Tx, name string, data []byte) error {
+	_, err := tx.Exec("INSERT INTO files (name, data) VALUES ($1, $2) ON CONFLICT (world, name) DO UPDATE SET data = $2", name, data)
+	return err
+}
+
+func stamp(now time.Time) string { return now.UTC().Format("20060102T150405Z-") + uuid.NewString()[:8] }
+
+// SetAside implements store.Store. The rows of a save stay until it is overwritten.
+func (w *World) SetAside(damaged string, now time.Time) (string, error) {
+	name := path.Base(damaged) + ".unreadable-" + stamp(now)
+	if damaged != w.Live() {
+		return w.path(name), w.write(func(tx *sql.Tx) error {
+			_, err := tx.Exec("UPDATE files SET name = $2 WHERE world = this_world() AND name = $1", path.Base(damaged), name)
+			return err
+		})
+	}
+	text, err := w.Read(damaged)
+	if err != nil {
+		return "", err
+	}
+	return w.keep(name, text)
+}
+
+// KeepBeforeMigrate implements store.Store.
+func (w *World) KeepBeforeMigrate(text []byte, now time.Time) (string, error) {
+	return w.keep("save.before-migrate-"+stamp(now)+".json", text)
+}
+
+func (w *World) keep(name string, text []byte) (string, error) {
+	return w.path(name), w.write(func(tx *sql.Tx) error { return putFile(tx, name, text) })
+}

@@ -1,0 +1,65 @@
+package postgres
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"driftlands/internal/persist"
+	"driftlands/internal/persist/history"
+)
+
+// History implements store.Store.
+func (w *World) History(ctx context.Context, role history.Role) (*history.History, error) {
+	var made int64
+	err := w.db.transact(ctx, w.entry.WorldID, reading, func(tx *sql.Tx) error {
+		return tx.QueryRowContext(ctx, "SELECT last_id FROM histories WHERE world = this_world()").Scan(&made)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if made == 0 && role == history.Reader {
+		return nil, history.ErrNone
+	}
+	return history.In(historyTables{w}), nil
+}
+
+// historyTables is a history.Database.
+type historyTables struct{ *World }
+
+func (h historyTables) Read(ctx context.Context, work func(*sql.Tx) error) error {
+	return h.db.transact(ctx, h.entry.WorldID, reading, work)
+}
+
+// Write checks the holder's fence last, so that no flush waits for a snapshot to be compressed.
+func (h historyTables) Write(ctx context.Context, work func(*sql.Tx) error) error {
+	if problem := h.Problem(); errors.Is(problem, persist.ErrLost) {
+		return problem
+	}
+	return h.db.transact(ctx, h.entry.WorldID, writing, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, "SELECT FROM histories WHERE world = this_world() FOR NO KEY UPDATE"); err != nil {
+			return err
+		}
+		if err := work(tx); err != nil || h.fence.Load() == 0 {
+			return err
+		}
+		err := tx.QueryRowContext(ctx, `SELECT set_config('idle_in_transaction_session_timeout', $2, true)
+			FROM worlds WHERE id = this_world() AND fence = $1 FOR SHARE`, h.fence.Load(), holding.idleLimit).Scan(new(string))
+		if errors.Is(err, sql.ErrNoRows) {
+			return persist.ErrLost
+		}
+		return err
+	})
+}
+
+// CheckRoom finds no fault, as a client cannot see the database's disk.
+func (historyTables) CheckRoom(uint64) error { return nil }
+
+func (h historyTables) Size() (bytes int64) {
+	_ = h.read(func(tx *sql.Tx) error { // it is only shown
+		return tx.QueryRow("SELECT coalesce(sum(length(data)), 0) FROM blobs").Scan(&bytes)
+	})
+	return bytes
+}
+
+func (historyTables) Close() error { return nil }

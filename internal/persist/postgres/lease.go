@@ -1,0 +1,138 @@
+package postgres
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"driftlands/internal/persist"
+)
+
+const (
+	leaseTime = 10 * time.Second
+	leaseSQL  = "interval '10 seconds'"
+	// A lease is renewed at the first whole second after renewAfter without a write.
+	renewAfter = 2 * time.Second
+	// slowAnswer is how long a question about a lease can take without counting as an outage.
+	slowAnswer  = 2 * time.Second
+	unlockLimit = time.Second
+)
+
+// Lock implements store.Store. After an outage, or a start of the database, a
+// lease that was not given back lasts once more, so that its holder can save first.
+func (w *World) Lock() error {
+	var fence, number int64
+	began := time.Now()
+	err := w.db.transact(context.Background(), w.entry.WorldID, holding, func(tx *sql.Tx) error {
+		return tx.QueryRow(`UPDATE worlds SET fence = fence + 1, lease_until = clock_timestamp() + `+leaseSQL+`, door = NULL
+			WHERE id = this_world() AND (lease_until IS NULL OR $1 AND greatest(lease_until, pg_postmaster_start_time() + `+leaseSQL+`) < now())
+			RETURNING fence, commit_number`, w.db.isCalm() && time.Since(began) < slowAnswer).Scan(&fence, &number)
+	})
+	if errors.Is(err, sql.ErrNoRows) {
+		if time.Since(began) >= slowAnswer {
+			_ = w.db.judge(context.DeadlineExceeded)
+		}
+		return fmt.Errorf("%w %s; stop that one first. If it has crashed, its lease ends within %v, and serve --standby waits for that", persist.ErrInUse, w, leaseTime)
+	} else if err != nil {
+		return err
+	}
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	w.fence.Store(fence)
+	w.problem.Store(nil)
+	w.sent, w.acked, w.ackedAt = number, number, time.Now()
+	var held context.Context
+	held, w.letGo = context.WithCancel(context.Background())
+	go w.renew(held)
+	return nil
+}
+
+func (w *World) renew(held context.Context) {
+	for ticks := time.Tick(time.Second); !errors.Is(w.Problem(), persist.ErrLost); {
+		select {
+		case <-held.Done():
+			return
+		case <-ticks:
+		}
+		w.writing.Lock()
+		if time.Since(w.ackedAt) > renewAfter && held.Err() == nil {
+			_ = w.commit(func(*sql.Tx) error { return nil }) // a failure shows as the problem
+		}
+		w.writing.Unlock()
+	}
+}
+
+// Unlock implements store.Store. It raises the fence against any write that is
+// still on its way. If it fails, the lease ends by itself.
+func (w *World) Unlock() error {
+	if w.letGo == nil {
+		return nil
+	}
+	w.letGo()
+	w.letGo = nil
+	ctx, cancel := context.WithTimeout(context.Background(), unlockLimit)
+	defer cancel()
+	return w.db.transact(ctx, w.entry.WorldID, holding, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, "UPDATE worlds SET fence = fence + 1, lease_until = NULL, door = NULL WHERE id = this_world() AND fence = $1", w.fence.Load())
+		return err
+	})
+}
+
+// Problem implements store.Store.
+func (w *World) Problem() error {
+	if problem := w.problem.Load(); problem != nil {
+		return *problem
+	}
+	return nil
+}
+
+func (w *World) write(work func(*sql.Tx) error) error {
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	return w.commit(work)
+}
+
+// commit is every write of the holder, and needs the mutex. Its first statement
+// checks the fence, renews the lease, and locks the world's row. So it waits for
+// an earlier commit that timed out, and one that comes later still is refused.
+func (w *World) commit(work func(*sql.Tx) error) error {
+	w.sent++
+	err := w.db.transact(context.Background(), w.entry.WorldID, holding, func(tx *sql.Tx) error {
+		var before int64
+		err := tx.QueryRow(`UPDATE worlds SET commit_number = $2, lease_until = clock_timestamp() + `+leaseSQL+`
+			WHERE id = this_world() AND fence = $1 AND commit_number < $2 AND lease_until IS NOT NULL
+			RETURNING (SELECT commit_number FROM worlds WHERE id = this_world())`, w.fence.Load(), w.sent).Scan(&before)
+		if errors.Is(err, sql.ErrNoRows) {
+			return persist.ErrLost
+		} else if err != nil {
+			return err
+		}
+		w.behind = w.behind || before < w.acked
+		return work(tx)
+	})
+	if err == nil {
+		w.acked, w.ackedAt = w.sent, time.Now()
+	}
+	if !errors.Is(w.Problem(), persist.ErrLost) {
+		w.problem.Store(&err)
+	}
+	return err
+}
+
+// PostDoor implements store.Store.
+func (w *World) PostDoor(text []byte) error {
+	return w.write(func(tx *sql.Tx) error {
+		_, err := tx.Exec("UPDATE worlds SET door = $1 WHERE id = this_world()", text)
+		return err
+	})
+}
+
+// Door implements store.Store.
+func (w *World) Door() (text []byte, err error) {
+	err = w.read(func(tx *sql.Tx) error {
+		return tx.QueryRow("SELECT (SELECT door FROM worlds WHERE id = this_world() AND lease_until > now())").Scan(&text)
+	})
+	return text, err
+}

@@ -1,0 +1,85 @@
+package postgres
+
+import (
+	"bytes"
+	"database/sql"
+	"fmt"
+	"maps"
+	"slices"
+
+	"driftlands/internal/persist"
+)
+
+// pageRows is the most rows in one statement, so that a world of any size stays within the time-out.
+const pageRows = 5000
+
+// eachRow visits the rows of a world in no order, as one moment had them.
+func eachRow(tx *sql.Tx, visit func(id persist.RowID, value []byte) error) error {
+	_, err := tx.Exec("DECLARE pages NO SCROLL CURSOR FOR SELECT table_id, key, value FROM world_rows WHERE world = this_world()")
+	for n := pageRows; n == pageRows && err == nil; {
+		n, err = nextPage(tx, visit)
+	}
+	return err
+}
+
+func nextPage(tx *sql.Tx, visit func(persist.RowID, []byte) error) (n int, err error) {
+	page, err := tx.Query(fmt.Sprint("FETCH ", pageRows, " FROM pages"))
+	if err != nil {
+		return 0, err
+	}
+	defer page.Close()
+	var id persist.RowID
+	var value []byte // each Scan makes a new one
+	for ; page.Next(); n++ {
+		if err := page.Scan(&id.Table, &id.Key, &value); err != nil {
+			return n, err
+		}
+		if err := visit(id, value); err != nil {
+			return n, err
+		}
+	}
+	return n, page.Err()
+}
+
+const (
+	upsertRows = `INSERT INTO world_rows (table_id, key, value) SELECT * FROM unnest($1::bytea[], $2::bytea[], $3::bytea[])
+		ON CONFLICT (world, table_id, key) DO UPDATE SET value = excluded.value`
+	// Written as a join, this would read the whole world whenever the planner has no statistics of it.
+	deleteRows = `DELETE FROM world_rows WHERE ctid = ANY (ARRAY(
+		SELECT (SELECT ctid FROM world_rows WHERE (world, table_id, key) = (this_world(), gone.table_id, gone.key))
+		FROM unnest($1::bytea[], $2::bytea[]) AS gone (table_id, key)))`
+)
+
+// putRows writes rows, and deletes those that are nil.
+func putRows(tx *sql.Tx, rows persist.Rows) (err error) {
+	for page := range slices.Chunk(slices.Collect(maps.Keys(rows)), pageRows) {
+		var put, gone struct{ tables, keys, values [][]byte }
+		for _, id := range page {
+			batch := &put
+			if rows[id] == nil {
+				batch = &gone
+			}
+			batch.tables, batch.keys, batch.values = append(batch.tables, []byte(id.Table)), append(batch.keys, []byte(id.Key)), append(batch.values, rows[id])
+		}
+		if err == nil && put.keys != nil {
+			_, err = tx.Exec(upsertRows, put.tables, put.keys, put.values)
+		}
+		if err == nil && gone.keys != nil {
+			_, err = tx.Exec(deleteRows, gone.tables, gone.keys)
+		}
+	}
+	return err
+}
+
+// dropUnchanged turns all the rows that a world should have into what must be
+// written for that. Comparing is sound only here, behind the lock on the world's row.
+func dropUnchanged(tx *sql.Tx, rows persist.Rows) error {
+	return eachRow(tx, func(id persist.RowID, stored []byte) error {
+		if wanted, ok := rows[id]; !ok {
+			rows[id] = nil
+		} else if bytes.Equal(wanted, stored) {
+			delete(rows, id)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,125 @@
+package postgres
+
+import (
+	"context"
+	"database/sql"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"driftlands/internal/disk"
+	"driftlands/internal/persist"
+	"driftlands/internal/store"
+	"driftlands/internal/table"
+)
+
+// A World is a store.Store. It has one save, and no backups beside the history.
+type World struct {
+	db    *Database
+	entry store.Entry
+
+	fence   atomic.Int64 // 0 until the first Lock
+	problem atomic.Pointer[error]
+	letGo   context.CancelFunc // ends the renewals; nil without the lock
+
+	writing     sync.Mutex
+	sent, acked int64 // commit numbers
+	ackedAt     time.Time
+	behind      bool   // the database has lost a commit that it acknowledged
+	access      []byte // as last written
+}
+
+func (w *World) String() string { return w.entry.Path }
+
+// Identify implements store.Store.
+func (w *World) Identify() (id, name string) { return w.entry.WorldID, w.entry.WorldName }
+
+// Live implements persist.Saves.
+func (w *World) Live() string { return w.path("save") }
+
+func (w *World) path(name string) string { return w.entry.Path + "/" + name }
+
+// Candidates implements persist.Saves.
+func (w *World) Candidates() ([]string, error) { return []string{w.Live()}, nil }
+
+func (w *World) read(work func(*sql.Tx) error) error {
+	return w.db.transact(context.Background(), w.entry.WorldID, reading, work)
+}
+
+// Read implements persist.Saves. It puts the rows together as the text of a save, for the one loader.
+func (w *World) Read(string) ([]byte, error) {
+	var frame []byte
+	tables, size := map[string][]table.Row{}, 0
+	err := w.read(func(tx *sql.Tx) error {
+		if err := tx.QueryRow("SELECT frame FROM worlds WHERE id = this_world()").Scan(&frame); err != nil {
+			return err
+		}
+		return eachRow(tx, func(id persist.RowID, value []byte) error {
+			tables[id.Table] = append(tables[id.Table], table.Row{Key: id.Key, JSON: value})
+			if size += len(id.Key) + len(value); size > persist.MaxBytes {
+				return disk.ErrTooLarge
+			}
+			return nil
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return persist.Join(frame, tables), nil
+}
+
+// Flush implements persist.Saves.
+func (w *World) Flush(draft persist.Draft, _ int) (warning, err error) {
+	if !draft.IsFirst() {
+		frame, rows, err := draft.Changes()
+		if err != nil {
+			return nil, err
+		}
+		behind := false
+		err = w.write(func(tx *sql.Tx) error {
+			if behind = w.behind; behind {
+				return nil
+			}
+			return putSave(tx, frame, rows)
+		})
+		if err != nil || !behind {
+			return nil, err
+		}
+	}
+	text, err := draft.Text()
+	if err != nil {
+		return nil, err
+	}
+	return nil, w.Overwrite(text)
+}
+
+// Overwrite implements store.Store.
+func (w *World) Overwrite(text []byte) error {
+	frame, rows, err := persist.Cut(text)
+	if err != nil {
+		return err
+	}
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	err = w.commit(func(tx *sql.Tx) error {
+		if w.behind && w.access != nil {
+			if err := putAccess(tx, w.access); err != nil {
+				return err
+			}
+		}
+		if err := dropUnchanged(tx, rows); err != nil {
+			return err
+		}
+		return putSave(tx, frame, rows)
+	})
+	w.behind = w.behind && err != nil
+	return err
+}
+
+func putSave(tx *sql.Tx, frame []byte, rows persist.Rows) error {
+	_, name := persist.Identify(frame)
+	if _, err := tx.Exec("UPDATE worlds SET frame = $1, name = $2 WHERE id = this_world()", frame, []byte(name)); err != nil {
+		return err
+	}
+	return putRows(tx, rows)
+}

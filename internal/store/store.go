@@ -1,0 +1,79 @@
+// Package store is the contract between a world and the place where it is kept,
+// and the folders that fulfil it. persist/postgres is the other such place.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"driftlands/internal/access"
+	"driftlands/internal/persist"
+	"driftlands/internal/persist/history"
+)
+
+// ErrAway marks a store that does not answer for now.
+var ErrAway = errors.New("the database is away")
+
+// A Site holds any number of worlds.
+type Site interface {
+	fmt.Stringer
+	List() ([]Entry, error)
+	// Open touches nothing yet.
+	Open(Entry) Store
+	// Add calls choose while nobody else can add a world, and stores its choice
+	// whole or not at all. For nil it returns the zero Entry.
+	Add(ctx context.Context, choose func(existing []Entry) (*Newcomer, error)) (Entry, error)
+}
+
+// An Entry is one world of a site. Its id and name are "" if no save tells them.
+type Entry struct {
+	WorldID   string `json:"worldId"`
+	WorldName string `json:"worldName"`
+	Path      string `json:"path"`
+}
+
+func (e Entry) String() string {
+	if e.WorldID == "" {
+		return fmt.Sprintf("one without a readable save, which only its folder's name %q finds", filepath.Base(e.Path))
+	}
+	return fmt.Sprintf("%q (%s)", e.WorldName, filepath.Base(e.Path))
+}
+
+// A Newcomer is a world on its way into a site. It may lack Access and History.
+type Newcomer struct {
+	WorldID, WorldName string
+	Save, Access       []byte
+	History            *history.History
+}
+
+// A Store is one world. Anyone may read it and add to its history. Every other
+// write needs the lock, and is atomic and durable.
+type Store interface {
+	persist.Saves
+	// Identify also works on most damaged and newer saves.
+	Identify() (id, name string)
+	// Overwrite makes text the live save, and leaves any backups alone.
+	Overwrite(text []byte) error
+	// SetAside keeps a damaged save or access list where nothing overwrites it.
+	SetAside(path string, now time.Time) (newPath string, err error)
+	// KeepBeforeMigrate does the same for the text of a save.
+	KeepBeforeMigrate(text []byte, now time.Time) (path string, err error)
+
+	Access() access.File
+	History(context.Context, history.Role) (*history.History, error)
+
+	// Lock fails with persist.ErrInUse while another process has the world.
+	Lock() error
+	// Unlock does nothing without the lock.
+	Unlock() error
+	// Problem says why the lock is in doubt, is persist.ErrLost once it is gone, and is otherwise nil.
+	Problem() error
+
+	// PostDoor leaves the way to this process's admin API, for as long as it has the lock.
+	PostDoor(text []byte) error
+	// Door returns nil if the world is not being served.
+	Door() ([]byte, error)
+}

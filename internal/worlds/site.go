@@ -1,0 +1,104 @@
+// Package worlds finds, creates and opens worlds, and restores, migrates and
+// copies them, wherever they are kept.
+package worlds
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"driftlands/internal/persist"
+	"driftlands/internal/store"
+)
+
+// ErrChoice marks a choice of world that fits none, or several.
+var ErrChoice = errors.New("cannot tell which world")
+
+// Find returns the world with the given folder name, id or name, or for "" the only one.
+func Find(site store.Site, choice string) (store.Entry, error) {
+	all, err := site.List()
+	if err != nil {
+		return store.Entry{}, err
+	}
+	var fitting []store.Entry
+	for _, e := range all {
+		if filepath.Base(e.Path) == choice {
+			return e, nil
+		}
+		if choice == "" || choice == e.WorldID || choice == e.WorldName {
+			fitting = append(fitting, e)
+		}
+	}
+	switch {
+	case len(fitting) == 1:
+		return fitting[0], nil
+	case len(all) == 0:
+		err = fmt.Errorf("%s holds none. Check --data-dir or --store, or make one with `driftlandsd world create`", site)
+	case len(fitting) == 0:
+		err = fmt.Errorf("none in %s is called %q. There: %s", site, choice, describe(all))
+	default:
+		err = fmt.Errorf("choose one of %s with --world", describe(fitting))
+	}
+	return store.Entry{}, fmt.Errorf("%w: %w", ErrChoice, err)
+}
+
+func describe(entries []store.Entry) string {
+	const most = 20
+	var names []string
+	for _, e := range entries[:min(len(entries), most)] {
+		names = append(names, e.String())
+	}
+	if len(entries) > most {
+		names = append(names, fmt.Sprintf("and %d more", len(entries)-most))
+	}
+	return strings.Join(names, ", ")
+}
+
+// A Plan is a world to be made. With no Name it gets a free one.
+type Plan struct {
+	Name string
+	Seed uint64
+	// IfMissing makes nothing if there is a world of that Name or, without one, any world at all.
+	IfMissing bool
+}
+
+func (p Plan) isMet(existing []store.Entry) bool {
+	return p.IfMissing && slices.ContainsFunc(existing, func(e store.Entry) bool { return p.Name == "" || p.Name == e.WorldName })
+}
+
+// Create returns the zero Entry if it made no world.
+func Create(ctx context.Context, site store.Site, plan Plan, loader Loader) (store.Entry, error) {
+	if existing, err := site.List(); err != nil || plan.isMet(existing) {
+		return store.Entry{}, err
+	}
+	if data, ok := site.(store.DataDir); ok && plan.IfMissing && data.Stray() != "" {
+		return store.Entry{}, fmt.Errorf("%w: %s holds a save, but a world belongs in a folder of its own, as DATA-DIR/worlds/NAME/save.json", ErrChoice, data.Stray())
+	}
+	entry, err := site.Add(ctx, func(existing []store.Entry) (*store.Newcomer, error) {
+		if plan.isMet(existing) {
+			return nil, nil // two first starts must not make two worlds
+		}
+		n := &store.Newcomer{WorldID: uuid.NewString(), WorldName: cmp.Or(plan.Name, freeName(existing))}
+		loaded := loader.New(persist.Header{ConfigVersion: loader.ConfigVersion, WorldID: persist.WorldID(n.WorldID), WorldName: n.WorldName, WorldSeed: plan.Seed})
+		n.Save = loaded.Encoder.Encode(loaded.World.Tables().Commit().View)
+		return n, nil
+	})
+	if err != nil {
+		return store.Entry{}, fmt.Errorf("creating a world: %w", err)
+	}
+	return entry, nil
+}
+
+func freeName(existing []store.Entry) string {
+	name := "home"
+	for n := 2; slices.ContainsFunc(existing, func(e store.Entry) bool { return e.WorldName == name }); n++ {
+		name = fmt.Sprintf("home-%d", n)
+	}
+	return name
+}
