@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"flag"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -74,6 +75,13 @@ func savePath(t testing.TB, dataDir string) string {
 		t.Fatalf("the saves are %q", paths)
 	}
 	return paths[0]
+}
+
+func freeAddress(t testing.TB) *net.TCPAddr {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr)
 }
 
 // A daemon is a running serve.

@@ -52,13 +52,6 @@ func (d *daemon) watchCPU(b *testing.B) float64 {
 	return 100 * float64(d.cpuTime()-before) / float64(b.Elapsed())
 }
 
-func freeAddress(t testing.TB) *net.TCPAddr {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr)
-}
-
 // startTimed starts any server, and returns how long it took to accept a connection.
 func startTimed(t testing.TB, cmd *exec.Cmd, address string) (*daemon, time.Duration) {
 	d, began := &daemon{t: t, cmd: cmd, address: address}, time.Now()

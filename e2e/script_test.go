@@ -15,6 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"driftlands/internal/client"
+	"driftlands/internal/persist/postgres/pgtest"
 	"driftlands/internal/protocol"
 )
 
@@ -30,6 +31,7 @@ import (
 //	sees WHO TEXT           wait for this in a row or in the chat
 //	closed WHO REASON       wait for the close
 //	get PATH                fetch from the admin listener into stdout, without the token
+//	database                start PostgreSQL, and set $URL, its $PASSWORD, and a free address $ADMIN
 type scene struct {
 	t       testing.TB
 	daemon  *daemon
@@ -44,7 +46,7 @@ func TestCommandLine(t *testing.T) {
 	commands := map[string]func(*testscript.TestScript, bool, []string){}
 	for name, run := range map[string]func(*scene, *testscript.TestScript, []string){
 		"exits": (*scene).exits, "keep": (*scene).keep, "serve": (*scene).serve, "ended": (*scene).ended, "get": (*scene).get,
-		"join": (*scene).join, "does": (*scene).does, "sees": (*scene).sees, "closed": (*scene).closed,
+		"join": (*scene).join, "does": (*scene).does, "sees": (*scene).sees, "closed": (*scene).closed, "database": (*scene).database,
 		"crash": func(s *scene, _ *testscript.TestScript, _ []string) { s.daemon.kill() },
 		"leave": func(s *scene, ts *testscript.TestScript, args []string) { ts.Check(s.players[args[0]].Close()) },
 	} {
@@ -86,6 +88,12 @@ func (s *scene) serve(ts *testscript.TestScript, args []string) {
 	cmd.Stderr = &s.log
 	s.daemon = launch(s.t, cmd)
 	ts.Setenv("INVITE", s.daemon.invite)
+}
+
+func (s *scene) database(ts *testscript.TestScript, _ []string) {
+	ts.Setenv("URL", pgtest.Start(s.t).URL())
+	ts.Setenv("PASSWORD", pgtest.Password)
+	ts.Setenv("ADMIN", freeAddress(s.t).String())
 }
 
 func (s *scene) ended(ts *testscript.TestScript, _ []string) {

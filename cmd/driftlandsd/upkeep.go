@@ -45,7 +45,7 @@ func newWorldCopy() *cobra.Command {
 }
 
 func siteAt(place string) (store.Site, error) {
-	if url := config.StoreURL(place); strings.Contains(place, "://") {
+	if url := config.StoreURL(place); strings.Contains(place, "://") || strings.HasPrefix(place, "postgres:") {
 		if err := url.Check(); err != nil {
 			return nil, err
 		}

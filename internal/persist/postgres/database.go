@@ -142,7 +142,8 @@ func isAway(err error) bool {
 	_, network := errors.AsType[*net.OpError](err)
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	return network || connecting || pgconn.SafeToRetry(err) || slices.ContainsFunc(
-		[]error{context.DeadlineExceeded, io.ErrUnexpectedEOF, io.EOF, driver.ErrBadConn}, func(cause error) bool { return errors.Is(err, cause) })
+		[]error{context.DeadlineExceeded, io.ErrUnexpectedEOF, io.EOF, driver.ErrBadConn, pgconn.ErrConnClosed},
+		func(cause error) bool { return errors.Is(err, cause) })
 }
 
 // isCalm reports whether this process has seen no outage for the length of a lease.

@@ -1,0 +1,164 @@
+package e2e
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"driftlands/internal/persist/postgres/pgtest"
+)
+
+// A manifest is what the test reads of any of the chart's objects.
+type manifest struct {
+	Kind     string
+	Metadata struct{ Name string }
+	Spec     struct {
+		Template struct {
+			Spec struct {
+				GraceSecs  int         `yaml:"terminationGracePeriodSeconds"`
+				Init       []container `yaml:"initContainers"`
+				Containers []container
+			}
+		}
+		Rules []struct {
+			HTTP struct {
+				Paths []struct {
+					Path    string
+					Backend struct{ Service struct{ Name string } }
+				}
+			}
+		}
+	}
+}
+
+type container struct {
+	Args []string
+	Env  []struct {
+		Name, Value string
+		From        struct {
+			Secret struct{ Name, Key string } `yaml:"secretKeyRef"`
+		} `yaml:"valueFrom"`
+	}
+	Startup   probe `yaml:"startupProbe"`
+	Readiness probe `yaml:"readinessProbe"`
+	Liveness  probe `yaml:"livenessProbe"`
+}
+
+type probe struct {
+	Get struct{ Path string } `yaml:"httpGet"`
+}
+
+func helm(t *testing.T, verb string, args ...string) ([]byte, error) {
+	return exec.Command(program(t, "helm"), append([]string{verb, "../deploy/chart", "-f", "testdata/chart-values.yaml"}, args...)...).CombinedOutput()
+}
+
+func renderChart(t *testing.T, databaseURL string) map[string]manifest {
+	set := "--set-literal=database.url=" + databaseURL
+	linted, err := helm(t, "lint", "--strict", set)
+	text, renderErr := helm(t, "template", set)
+	if err != nil || renderErr != nil {
+		t.Fatalf("%s%s", linted, text)
+	}
+	all := map[string]manifest{}
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var m manifest
+		if err := decoder.Decode(&m); errors.Is(err, io.EOF) {
+			return all
+		} else {
+			check(t, err)
+		}
+		all[m.Kind+" "+m.Metadata.Name] = m
+	}
+}
+
+var chartSecrets = map[string]string{"database/password": pgtest.Password, "winter/invite": "WINTER-INVITE", "winter/adminToken": "the-admin-token-of-winter"}
+
+// A pod stands in for the kubelet. It moves the mounts into a folder, and the ports to loopback.
+type pod struct{ root, game, admin string }
+
+func (p pod) command(c container, args ...string) *exec.Cmd {
+	cmd := exec.Command(binary, args...)
+	places := map[string]string{"/data": p.root + "/data", "/config": p.root + "/config", ":7780": p.game, ":7781": p.admin}
+	for _, v := range c.Env {
+		cmd.Env = append(cmd.Env, v.Name+"="+cmp.Or(places[v.Value], v.Value, chartSecrets[v.From.Secret.Name+"/"+v.From.Secret.Key]))
+	}
+	return cmd
+}
+
+func TestTheChartsWorldsStartAsRenderedAndOutlastFailingSaves(t *testing.T) {
+	t.Parallel()
+	db := pgtest.Start(t)
+	all := renderChart(t, strings.Replace(db.URL(), ":"+pgtest.Password, "", 1))
+	paths := all["Ingress release-name"].Spec.Rules[0].HTTP.Paths
+	if len(all) != 6 || len(paths) != 2 || all["PersistentVolumeClaim release-name-2027"].Kind == "" {
+		t.Fatalf("%+v", all)
+	}
+	for _, route := range paths {
+		spec := all["Deployment "+route.Backend.Service.Name].Spec.Template.Spec
+		p, server := pod{t.TempDir(), freeAddress(t).String(), freeAddress(t).String()}, spec.Containers[0]
+		writeConfig(t, p.root, "..data/tide.json", `{"cycleSecs": 3600}`) // as a ConfigMap is mounted
+		check(t, os.Symlink("..data/tide.json", p.root+"/config/tide.json"))
+		for range 2 {
+			output(t, p.command(spec.Init[0], spec.Init[0].Args...))
+		}
+		d, _ := startTimed(t, p.command(server, server.Args...), p.game)
+		if code, page := fetch(t, http.MethodGet, "http://"+p.game+route.Path, "", ""); code != http.StatusOK || !strings.Contains(page, "<canvas") {
+			t.Errorf("%s answers %d", route.Path, code)
+		}
+		links := output(t, p.command(server, "invite", "list"))
+		_, invite, _ := strings.Cut(links, "https://play.example.org"+route.Path+"/#invite=")
+		d.address, d.invite = p.game+route.Path, strings.TrimSpace(invite)
+		d.join("Ada").untilDurable()
+
+		saves, _ := filepath.Glob(p.root + "/data/worlds/*/save.json")
+		if route.Path == "/2027" {
+			if save, _ := os.ReadFile(saves[0]); !bytes.Contains(save, []byte(`"cycleSecs":3600`)) {
+				t.Errorf("the ConfigMap was not used:\n%s", save)
+			}
+			d.stop()
+			continue
+		}
+		if _, err := os.Stat(p.root + "/data"); err == nil || d.invite != chartSecrets["winter/invite"] {
+			t.Errorf("something is on the local disk, or the Secret was not used: %s", links)
+		}
+		db.Crash()
+		d.await("/readyz", http.StatusServiceUnavailable)
+		for _, probe := range []probe{server.Startup, server.Readiness, server.Liveness} {
+			if code, _ := fetch(t, http.MethodGet, "http://"+p.game+probe.Get.Path, "", ""); code != http.StatusOK {
+				t.Errorf("%s answers %d while saves fail", probe.Get.Path, code)
+			}
+		}
+		var shown struct{ Host struct{ StopTimeout string } }
+		check(t, json.Unmarshal([]byte(output(t, p.command(server, "config", "show", "--json"))), &shown))
+		timeout, err := time.ParseDuration(shown.Host.StopTimeout)
+		if status := output(t, p.command(server, "status")); err != nil || timeout.Seconds() >= float64(spec.GraceSecs) || !strings.Contains(status, "FAILING") || !strings.Contains(status, "1 of 8") {
+			t.Error(timeout, spec.GraceSecs, status)
+		}
+	}
+}
+
+func TestTheChartRefusesValuesThatWouldGoWrong(t *testing.T) {
+	for value, want := range map[string]string{
+		"database.url=postgres://ada:secret@db/worlds": "take the password out",
+		"worlds[0].storage=postgres":                   "set database.url",
+		"worlds[1].name=winter":                        "two worlds are called winter",
+		"worlds[0].name=Winter Isle":                   "name",
+		"worlds[0].name=" + strings.Repeat("w", 60):    "63 characters",
+		"databse.url=postgres://db":                    "databse",
+	} {
+		if out, err := helm(t, "template", "--set", value); err == nil || !strings.Contains(string(out), want) {
+			t.Errorf("%s: %v\n%.300s", value, err, out)
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"driftlands/internal/bots"
+	"driftlands/internal/persist/postgres/pgtest"
+)
+
+// inDatabase copies a data folder's world to a new database, and returns the flags that serve it.
+func inDatabase(b *testing.B, dataDir string) (flags []string, metric func(string) float64) {
+	url, address := pgtest.Start(b).URL(), freeAddress(b).String()
+	output(b, command("world", "copy", "--data-dir", dataDir, "--to", url))
+	return []string{"--store", url, "--admin-listen", address}, func(name string) float64 {
+		_, text := fetch(b, "GET", "http://"+address+"/metrics", "", "")
+		return figure(b, text, "driftlands_"+name)
+	}
+}
+
+// BenchmarkDatabaseCommit is BenchmarkADrainOf500Rows on PostgreSQL.
+func BenchmarkDatabaseCommit(b *testing.B) {
+	atEachSize(b, []int{500, 50_000}, func(b *testing.B, dataDir string) {
+		flags, _ := inDatabase(b, dataDir)
+		measureBursts(b, launch(b, serveCommand(dataDir, flags...)))
+	})
+}
+
+// BenchmarkDatabaseLoad times the load alone, and a start up to the link, which follows the first flush.
+func BenchmarkDatabaseLoad(b *testing.B) {
+	atEachSize(b, []int{500, 50_000}, func(b *testing.B, dataDir string) {
+		flags, metric := inDatabase(b, dataDir)
+		var loads, starts samples
+		for b.Loop() {
+			began := time.Now()
+			d := launch(b, serveCommand(dataDir, flags...))
+			starts.add(time.Since(began))
+			loads.add(time.Duration(metric("load_duration_seconds") * float64(time.Second)))
+			d.stop()
+		}
+		reportAll(b, map[string]float64{"load-ms": loads.ms(50), "load-max-ms": loads.ms(100), "start-ms": starts.ms(50)})
+	})
+}
+
+// BenchmarkDatabaseFleet serves 50 new worlds from one database, empty and then with four bots in each.
+func BenchmarkDatabaseFleet(b *testing.B) {
+	db, home, size := pgtest.Start(b), b.TempDir(), 50
+	if testing.Short() {
+		size = 2
+	}
+	var fleet []*daemon
+	for i := range size {
+		output(b, command("world", "create", "--data-dir", home, "--store", db.URL(), "--name", fmt.Sprint(i), "--seed", fmt.Sprint(i)))
+		fleet = append(fleet, launch(b, serveCommand(home, "--store", db.URL(), "--world", fmt.Sprint(i))))
+	}
+	for _, players := range []int{0, 4} {
+		b.Run(fmt.Sprint(players, "-players"), func(b *testing.B) {
+			var waits []func() (bots.Report, error)
+			for _, d := range fleet[:min(players, 1)*size] {
+				waits = append(waits, d.startBots("--count", fmt.Sprint(players), "--for", playFor().String()))
+			}
+			figures := measureFleet(b, db, fleet)
+			for _, wait := range waits {
+				report, err := wait()
+				check(b, err)
+				figures["worst-durable-p99-ms"] = max(figures["worst-durable-p99-ms"], report.Durable.P99)
+			}
+			reportAll(b, figures)
+		})
+	}
+}
+
+// measureFleet returns sums over all worlds.
+func measureFleet(b *testing.B, db *pgtest.Server, fleet []*daemon) map[string]float64 {
+	number := func(query string) float64 { return figure(b, "n "+db.SQL("SELECT "+query), "n") }
+	counters := func() map[string]float64 {
+		all := map[string]float64{
+			"database-cpu-%": 100 * familyCPUSecs(b, db.Pid()),
+			"commits/s":      number("sum(commit_number) FROM worlds"),
+			"wal-kB/s":       number("pg_current_wal_lsn() - '0/0'") / 1000,
+		}
+		for _, d := range fleet {
+			all["servers-cpu-%"] += 100 * d.cpuTime().Seconds()
+		}
+		return all
+	}
+	began, before := time.Now(), counters()
+	for b.Loop() {
+		time.Sleep(200 * time.Millisecond)
+	}
+	figures := counters()
+	for unit := range figures {
+		figures[unit] = (figures[unit] - before[unit]) / time.Since(began).Seconds()
+	}
+	for _, d := range fleet {
+		figures["servers-MB"] += d.proc("smaps_rollup", "Pss") * 1024 / 1e6
+		figures["largest-server-MB"] = max(figures["largest-server-MB"], d.residentMB())
+	}
+	figures["connections"] = number("count(*) FROM pg_stat_activity WHERE application_name = 'driftlandsd'")
+	figures["tables-MB"] = number("sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables") / 1e6
+	return figures
+}
+
+// familyCPUSecs counts a process and its children, living and dead.
+func familyCPUSecs(b *testing.B, pid int) (secs float64) {
+	paths, _ := filepath.Glob("/proc/[0-9]*/stat")
+	for _, path := range paths {
+		text, _ := os.ReadFile(path) // it may have ended
+		_, afterName, _ := strings.Cut(string(text), ") ")
+		if stat := strings.Fields(afterName); len(stat) > 15 && (stat[1] == fmt.Sprint(pid) || path == fmt.Sprintf("/proc/%d/stat", pid)) {
+			for _, field := range stat[11:15] {
+				hundredths, err := strconv.Atoi(field)
+				check(b, err)
+				secs += float64(hundredths) / 100
+			}
+		}
+	}
+	return secs
+}

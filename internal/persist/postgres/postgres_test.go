@@ -1,0 +1,277 @@
+package postgres
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"driftlands/internal/config"
+	"driftlands/internal/game"
+	"driftlands/internal/game/content"
+	"driftlands/internal/persist"
+	"driftlands/internal/persist/history"
+	"driftlands/internal/persist/postgres/pgtest"
+	"driftlands/internal/protocol"
+	"driftlands/internal/store"
+	"driftlands/internal/worlds"
+)
+
+// What both stores must do is tested in the package store.
+
+const mira = "7db564b385827fcad7807ffc3adabb00"
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func check(t *testing.T, err error) {
+	if t.Helper(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func golden() []byte { return must(os.ReadFile("../../worlds/testdata/format-1.json")) }
+
+func loader() worlds.Loader {
+	settings := config.Defaults()
+	options := game.Options{Content: must(content.Load(settings.Content)), Tide: settings.Tide, MaxPlayers: 8, CheckpointSecs: 10}
+	return worlds.NewLoader(options, time.Unix(1_800_000_000, 0))
+}
+
+func connect(t *testing.T, url string) *Database {
+	db := must(Open(url))
+	t.Cleanup(func() { _ = db.pool.Close() })
+	return db
+}
+
+func theWorld(db *Database) store.Store { return db.Open(must(worlds.Find(db, ""))) }
+
+// A session is Mira beside her chest, in a world whose database is behind a relay.
+type session struct {
+	*worlds.World
+	t       *testing.T
+	server  *pgtest.Server
+	relay   *relay
+	flusher *persist.Flusher
+}
+
+func newSession(t *testing.T) *session {
+	t.Parallel()
+	s := &session{t: t, server: pgtest.Start(t)}
+	s.relay = newRelay(t, s.server.Address)
+	db := connect(t, strings.Replace(s.server.URL(), s.server.Address, s.relay.address, 1))
+	save := bytes.Replace(golden(), []byte(`"x":3150,"y":50,"docking":"1:0:8"`), []byte(`"x":50,"y":50,"docking":""`), 1)
+	must(db.Add(t.Context(), func([]store.Entry) (*store.Newcomer, error) {
+		id, name := persist.Identify(save)
+		return &store.Newcomer{WorldID: id, WorldName: name, Save: save}, nil
+	}))
+	s.World = must(worlds.Open(theWorld(db), loader(), "", zerolog.Nop()))
+	s.Store.(*World).letGo() // or a renewal might meet the fault that is meant for a flush
+	s.flusher = persist.NewFlusher(s.Store, s.Encoder.Fork(), persist.Policy{Deadline: time.Minute}, zerolog.Nop())
+	s.flusher.EndOfDrain(s.World.World.Tables().Commit(), time.Now())
+	s.step(protocol.Input{Connection: "c", Action: protocol.Join{Player: mira, Name: "Mira"}})
+	check(t, s.flusher.Flush())
+	return s
+}
+
+func (s *session) step(input protocol.Input) protocol.Outcome {
+	outcome := s.World.World.Step(0, []protocol.Input{input})
+	s.flusher.EndOfDrain(s.World.World.Tables().Commit(), time.Now())
+	return outcome
+}
+
+func (s *session) do(kind, fields string) {
+	s.t.Helper()
+	action := game.Decode(kind, fmt.Appendf(nil, `{"type":%q,%s}`, kind, fields))
+	if result := s.step(protocol.Input{Connection: "c", Seq: 1, Action: action}).Results[0].Message; !result.OK {
+		s.t.Fatalf("%+v", result)
+	}
+}
+
+const (
+	someWood = `"container":"s10","itemId":"wood","count":4`
+	aChest   = `"structureId":"chest","x":0,"y":2,"rotation":0`
+)
+
+func (s *session) stored() []byte { return must(theWorld(connect(s.t, s.server.URL())).Read("")) }
+
+func (s *session) isStored() bool {
+	return bytes.Equal(s.stored(), s.Encoder.Encode(s.World.World.Tables().Peek()))
+}
+
+func (s *session) flushFails() {
+	s.t.Helper()
+	before := s.flusher.Durable().Drain
+	if err := s.flusher.Flush(); !errors.Is(err, store.ErrAway) || s.flusher.Durable().Drain != before {
+		s.t.Fatal(err, s.flusher.Durable())
+	}
+}
+
+func (s *session) flushStoresAll() {
+	s.t.Helper()
+	if check(s.t, s.flusher.Flush()); !s.isStored() {
+		s.t.Fatalf("the database has\n%s", s.stored())
+	}
+}
+
+func TestWhatWentThereAndBackIsNotDuplicatedByACommitThatLandedUnseen(t *testing.T) {
+	s := newSession(t)
+	s.do("store", someWood)
+	s.do("place", aChest)
+	deliver := s.relay.cutAtCommit()
+	s.flushFails()
+	if deliver(); !s.isStored() {
+		t.Fatal("the commit did not land, so nothing is shown")
+	}
+	s.do("take", someWood)
+	s.do("demolish", `"instanceId":"11"`)
+	s.flushStoresAll()
+}
+
+func TestALateCommitDoesNotOverwriteTheNext(t *testing.T) {
+	s := newSession(t)
+	s.do("store", someWood)
+	deliver := s.relay.cutAtCommit()
+	s.flushFails()
+	s.do("take", someWood)
+	var late sync.WaitGroup
+	late.Go(func() {
+		time.Sleep(300 * time.Millisecond)
+		deliver()
+	})
+	check(t, s.flusher.Flush())
+	if late.Wait(); !s.isStored() {
+		t.Fatalf("the database has\n%s", s.stored())
+	}
+
+	before, w := s.stored(), s.Store.(*World)
+	if w.sent--; w.Overwrite(golden()) == nil || !bytes.Equal(s.stored(), before) {
+		t.Error("a commit whose number had been passed was taken")
+	}
+}
+
+func TestASilentDatabaseTimesOutAndIsCaughtUpWith(t *testing.T) {
+	s := newSession(t)
+	s.do("place", aChest)
+	s.relay.silent.Store(true)
+	if s.flushFails(); s.Store.Problem() == nil {
+		t.Error("there is no problem")
+	}
+	s.relay.silent.Store(false)
+	s.do("store", someWood)
+	if s.flushStoresAll(); s.Store.Problem() != nil {
+		t.Error(s.Store.Problem())
+	}
+}
+
+// As after a failover to a replica that was behind.
+func TestADatabaseThatWentBackGetsTheWholeWorldAgain(t *testing.T) {
+	s := newSession(t)
+	s.server.SQL("CREATE TABLE old_rows AS TABLE world_rows; CREATE TABLE old_files AS TABLE files; CREATE TABLE old_world AS TABLE worlds")
+	s.do("place", aChest)
+	check(t, s.Store.Access().Write([]byte("a ban")))
+	s.flushStoresAll()
+	s.server.SQL(`TRUNCATE world_rows, files; INSERT INTO world_rows TABLE old_rows; INSERT INTO files TABLE old_files;
+		UPDATE worlds SET (frame, commit_number) = (SELECT frame, commit_number FROM old_world)`)
+	s.do("store", someWood)
+	if s.flushStoresAll(); string(must(s.Store.Access().Read())) != "a ban" {
+		t.Error("the ban is lost")
+	}
+}
+
+func TestAProcessThatHasLostTheWorldWritesNothing(t *testing.T) {
+	s := newSession(t)
+	h := must(s.Store.History(t.Context(), history.Holder))
+	s.server.SQL("UPDATE worlds SET lease_until = NULL")
+	next := theWorld(connect(t, s.server.URL())).(*World)
+	check(t, next.Lock())
+	next.letGo()
+	everything := func() string {
+		return s.server.SQL("SELECT w::text FROM worlds w UNION ALL SELECT r::text FROM world_rows r UNION ALL SELECT f::text FROM files f UNION ALL SELECT s::text FROM all_snapshots s")
+	}
+	before := everything()
+	s.do("store", someWood)
+	_, snapshot := h.Add(t.Context(), history.Snapshot{Kind: history.Manual}, golden(), history.Retention{})
+	for i, err := range []error{snapshot, s.flusher.Insist(t.Context()), s.Store.Overwrite(golden()), s.Store.Access().Write([]byte("{}")), s.Store.PostDoor([]byte("{}")), s.Store.Problem()} {
+		if !errors.Is(err, persist.ErrLost) {
+			t.Errorf("write %d: %v", i, err)
+		}
+	}
+	if check(t, s.Close()); everything() != before {
+		t.Error("the database has changed")
+	}
+}
+
+func TestARowThatHasNoPlaceInTheSaveIsDamage(t *testing.T) {
+	s := newSession(t)
+	s.server.SQL("INSERT INTO world_rows SELECT id, 'pets', 'cat', '{}' FROM worlds")
+	if _, err := loader().Load(s.Store); !errors.Is(err, persist.ErrNoWholeSave) {
+		t.Error(err)
+	}
+}
+
+func TestTheSchemaIsMadeOnceAndANewerOneIsRefused(t *testing.T) {
+	t.Parallel()
+	server := pgtest.Start(t)
+	var starts sync.WaitGroup
+	for range 16 {
+		starts.Go(func() {
+			if _, err := worlds.Create(t.Context(), connect(t, server.URL()), worlds.Plan{IfMissing: true}, loader()); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	if starts.Wait(); server.SQL("SELECT version, (SELECT count(*) FROM worlds) FROM schema_version") != "1 1" {
+		t.Error("there must be version 1, and one world")
+	}
+	server.SQL("UPDATE schema_version SET version = 99")
+	if _, err := connect(t, server.URL()).List(); !errors.Is(err, persist.ErrVersion) {
+		t.Error(err)
+	}
+}
+
+func TestADatabaseOfSchemaOneOpensWhole(t *testing.T) {
+	t.Parallel()
+	server := pgtest.Start(t)
+	server.SQL(string(must(os.ReadFile("testdata/schema-1.sql"))))
+	w := theWorld(connect(t, server.URL()))
+	h := must(w.History(context.Background(), history.Reader))
+	for i, pair := range [][2][]byte{
+		{must(w.Read("")), golden()},
+		{must(h.Read(t.Context(), must(h.Find(t.Context(), "first")).ID)), golden()},
+		{must(w.Access().Read()), must(os.ReadFile("../../access/testdata/format-1.json"))},
+	} {
+		if !bytes.Equal(pair[0], pair[1]) {
+			t.Errorf("part %d is\n%s", i, pair[0])
+		}
+	}
+}
+
+func TestNoFormOfPasswordIsRepeated(t *testing.T) {
+	for url, want := range map[string]string{
+		"postgres://ada:secret@host/db?sslmode=require":          "postgres://ada@host/db?sslmode=require",
+		"postgresql://ada:se:cr%40et@[::1]:5432":                 "postgresql://ada@[::1]:5432",
+		"postgres://host:5432/db?password=secret&user=ada":       "postgres://host:5432/db?user=ada",
+		"postgres:///db?sslpassword=secret&password=secret":      "postgres:///db",
+		"postgres://ada:secret%zz@host":                          "postgres://ada@host",
+		"postgres://ada:secret@host:port":                        "postgres://ada@host:port",
+		"postgres://host/db?password=secret&sslmode=maybe":       "postgres://host/db?sslmode=maybe",
+		"postgres://host/db?connect_timeout=x&password=a%secret": "postgres://host/db?connect_timeout=x",
+	} {
+		db, err := Open(url)
+		if got := Redact(url); got != want || strings.Contains(fmt.Sprint(db, err), "secret") {
+			t.Errorf("%s: %s, %v, %v", url, got, db, err)
+		}
+	}
+}

@@ -1,0 +1,323 @@
+package store_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/rs/zerolog"
+
+	"driftlands/internal/config"
+	"driftlands/internal/disk"
+	"driftlands/internal/game"
+	"driftlands/internal/game/content"
+	"driftlands/internal/persist"
+	"driftlands/internal/persist/history"
+	"driftlands/internal/persist/postgres"
+	"driftlands/internal/persist/postgres/pgtest"
+	"driftlands/internal/protocol"
+	"driftlands/internal/store"
+	"driftlands/internal/worlds"
+)
+
+const (
+	goldenID = "c5f2a7d0-61be-4e39-b7a8-0f4c8d21e953"
+	goldenT  = 1_800_000_000
+	mira     = "7db564b385827fcad7807ffc3adabb00"
+)
+
+// The contract is what every site and its stores must do. Each part gets an empty site.
+var contract = map[string]func(*testing.T, store.Site){
+	"AWorldComesBackAsTheSameBytes":     aWorldComesBackAsTheSameBytes,
+	"AddingIsWholeOrNotAtAll":           addingIsWholeOrNotAtAll,
+	"TwoFirstStartsMakeOneWorld":        twoFirstStartsMakeOneWorld,
+	"OneProcessHasAWorld":               oneProcessHasAWorld,
+	"EveryFlushLeavesTheWholeWorld":     everyFlushLeavesTheWholeWorld,
+	"OverwritingLeavesNoRowBehind":      overwritingLeavesNoRowBehind,
+	"TheAccessListIsKeptAndSetAside":    theAccessListIsKeptAndSetAside,
+	"TheLoaderJudgesWhatWasStored":      theLoaderJudgesWhatWasStored,
+	"EachWorldHasAHistoryOfItsOwn":      eachWorldHasAHistoryOfItsOwn,
+	"ACopyHasTheSaveAccessAndSnapshots": aCopyHasTheSaveAccessAndSnapshots,
+}
+
+func TestFolders(t *testing.T) {
+	for name, part := range contract {
+		t.Run(name, func(t *testing.T) { part(t, store.DataDir{FS: disk.OS{}, Path: t.TempDir()}) })
+	}
+}
+
+func TestPostgreSQL(t *testing.T) {
+	server := pgtest.Start(t)
+	for name, part := range contract {
+		t.Run(name, func(t *testing.T) {
+			server.SQL("DROP SCHEMA IF EXISTS driftlands CASCADE")
+			db := must(postgres.Open(server.URL()))
+			defer db.Close()
+			part(t, db)
+		})
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func check(t *testing.T, err error) {
+	if t.Helper(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// golden returns the golden save, with pairs of old and new text replaced.
+func golden(edits ...string) []byte {
+	return []byte(strings.NewReplacer(edits...).Replace(string(must(os.ReadFile("../worlds/testdata/format-1.json")))))
+}
+
+func loader() worlds.Loader {
+	settings := config.Defaults()
+	options := game.Options{Content: must(content.Load(settings.Content)), Tide: settings.Tide, MaxPlayers: 8, CheckpointSecs: 10, Stats: true}
+	return worlds.NewLoader(options, time.Unix(goldenT, 0))
+}
+
+func add(site store.Site, save []byte) store.Entry {
+	id, name := persist.Identify(save)
+	return must(site.Add(context.Background(), func([]store.Entry) (*store.Newcomer, error) {
+		return &store.Newcomer{WorldID: id, WorldName: name, Save: save}, nil
+	}))
+}
+
+func locked(t *testing.T, s store.Store) store.Store {
+	check(t, s.Lock())
+	t.Cleanup(func() { _ = s.Unlock() })
+	return s
+}
+
+func wantSave(t *testing.T, s store.Store, want []byte) {
+	if t.Helper(); !bytes.Equal(must(s.Read(s.Live())), want) {
+		t.Fatalf("got\n%.3000s\nwant\n%.3000s", must(s.Read(s.Live())), want)
+	}
+}
+
+func aWorldComesBackAsTheSameBytes(t *testing.T, site store.Site) {
+	var rows strings.Builder // more than two pages
+	for i := range 11_000 {
+		fmt.Fprintf(&rows, "      \"day %05d\": {\"z\":1.50,\"a\":1e400},\n", i)
+	}
+	for _, save := range [][]byte{
+		golden(),
+		golden(goldenID, uuid.NewString(), `      "today"`, rows.String()+`      "today"`),
+		golden(goldenID, uuid.NewString(), `Skär`, `\u0000'; --`, `"today": {"rain":true}`, `"\u0000": null,`+"\n"+`      "a/b": "\u0000"`),
+	} {
+		entry := add(site, save)
+		wantSave(t, site.Open(entry), save)
+		if found := must(worlds.Find(site, entry.WorldID)); found != entry {
+			t.Error(found)
+		}
+	}
+}
+
+func addingIsWholeOrNotAtAll(t *testing.T, site store.Site) {
+	ctx, cancel := context.WithCancel(t.Context())
+	_, err := site.Add(ctx, func([]store.Entry) (*store.Newcomer, error) {
+		cancel()
+		return &store.Newcomer{WorldID: goldenID, Save: golden()}, nil
+	})
+	if all := must(site.List()); err == nil || len(all) > 0 {
+		t.Fatal(err, all)
+	}
+	if entry, all := add(site, golden()), must(site.List()); len(all) != 1 || all[0] != entry || entry.WorldName != `Skär "two"` {
+		t.Error(entry, all)
+	}
+}
+
+func twoFirstStartsMakeOneWorld(t *testing.T, site store.Site) {
+	var starts sync.WaitGroup
+	for range 6 {
+		starts.Go(func() {
+			if _, err := worlds.Create(t.Context(), site, worlds.Plan{IfMissing: true}, loader()); err != nil && !errors.Is(err, persist.ErrInUse) {
+				t.Error(err)
+			}
+		})
+	}
+	if starts.Wait(); len(must(site.List())) != 1 {
+		t.Error(site.List())
+	}
+}
+
+func oneProcessHasAWorld(t *testing.T, site store.Site) {
+	entry := add(site, golden())
+	first, second := locked(t, site.Open(entry)), site.Open(entry)
+	locked(t, site.Open(add(site, golden(goldenID, uuid.NewString()))))
+	check(t, first.PostDoor([]byte("this way")))
+	check(t, second.Unlock())
+	if err, door := second.Lock(), must(second.Door()); !errors.Is(err, persist.ErrInUse) || string(door) != "this way" || first.Problem() != nil {
+		t.Fatal(err, door)
+	}
+	check(t, first.Unlock())
+	if door := must(locked(t, second).Door()); door != nil {
+		t.Error(door)
+	}
+}
+
+func everyFlushLeavesTheWholeWorld(t *testing.T, site store.Site) {
+	s := site.Open(add(site, golden(`"x":3150,"y":50,"docking":"1:0:8"`, `"x":50,"y":50,"docking":""`)))
+	world := must(worlds.Open(s, loader(), "", zerolog.Nop()))
+	defer world.Close()
+	flusher := persist.NewFlusher(s, world.Encoder.Fork(), persist.Policy{Backups: 1, Deadline: time.Minute}, zerolog.Nop())
+	flusher.EndOfDrain(world.World.Tables().Commit(), time.Now())
+	luck, done := rand.New(rand.NewPCG(8, 8)), map[string]int{}
+	world.World.Step(goldenT, []protocol.Input{{Connection: "c", Action: protocol.Join{Player: mira, Name: "Mira"}}})
+	built := []string{"999"}
+	for range 400 {
+		command := [][2]string{
+			{"place", fmt.Sprintf(`"structureId":"chest","x":%d,"y":%d,"rotation":0`, luck.IntN(5)-2, luck.IntN(5)-2)},
+			{"demolish", fmt.Sprintf(`"instanceId":%q`, built[luck.IntN(len(built))])},
+			{[]string{"store", "take"}[luck.IntN(2)], `"container":"s10","itemId":"wood","count":1`},
+		}[luck.IntN(3)]
+		action := game.Decode(command[0], fmt.Appendf(nil, `{"type":%q,%s}`, command[0], command[1]))
+		give := game.Give{Player: mira, Item: "wood", Count: 2}
+		result := world.World.Step(goldenT, []protocol.Input{{Connection: "c", Seq: 1, Action: action}, {Action: give}}).Results[0].Message
+		if result.OK {
+			done[command[0]]++
+		}
+		if result.InstanceID != "" {
+			built = append(built[max(len(built)-8, 0):], result.InstanceID)
+		}
+		commit := world.World.Tables().Commit()
+		if flusher.EndOfDrain(commit, time.Now()); commit.Unsaved && luck.IntN(8) == 0 {
+			check(t, flusher.Flush())
+			wantSave(t, s, world.Encoder.Encode(commit.View))
+			done["flush"]++
+		}
+	}
+	if len(done) != 5 {
+		t.Errorf("only these were tried: %v", done)
+	}
+}
+
+func overwritingLeavesNoRowBehind(t *testing.T, site store.Site) {
+	s, otherSave := locked(t, site.Open(add(site, golden()))), golden(goldenID, uuid.NewString())
+	other := site.Open(add(site, otherSave))
+	renamed := golden("Skär", "Holm", `      "plank": {},`+"\n", "", `"today"`, `"tomorrow"`, `"hits":3`, `"hits":4`)
+	kept := must(s.KeepBeforeMigrate(golden(), time.Now()))
+	check(t, s.Overwrite(renamed))
+	wantSave(t, s, renamed)
+	wantSave(t, other, otherSave)
+	if found := must(worlds.Find(site, `Holm "two"`)); found.WorldID != goldenID || !strings.Contains(kept, "save.before-migrate-") {
+		t.Error(found, kept)
+	}
+}
+
+func theAccessListIsKeptAndSetAside(t *testing.T, site store.Site) {
+	entry := add(site, golden())
+	s, reader := locked(t, site.Open(entry)), site.Open(entry).Access()
+	for _, text := range []string{"first", "\x00 second"} {
+		if _, err := reader.Read(); !errors.Is(err, fs.ErrNotExist) {
+			t.Fatal(err)
+		}
+		check(t, s.Access().Write([]byte("overwritten")))
+		check(t, s.Access().Write([]byte(text)))
+		if got := must(reader.Read()); string(got) != text {
+			t.Fatalf("%q", got)
+		}
+		must(s.SetAside(reader.String(), time.Unix(goldenT, 0)))
+	}
+}
+
+func theLoaderJudgesWhatWasStored(t *testing.T, site store.Site) {
+	s := locked(t, site.Open(add(site, golden())))
+	for want, save := range map[error][]byte{
+		persist.ErrVersion:     golden(`"saveFormatVersion": 1`, `"saveFormatVersion": 2`),
+		persist.ErrNoWholeSave: golden(`"hits":3`, `"hits":"three"`),
+	} {
+		check(t, s.Overwrite(save))
+		if _, err := loader().Load(s); !errors.Is(err, want) {
+			t.Errorf("got %v, want %v", err, want)
+		}
+	}
+	check(t, s.Overwrite(golden(`"hits":3`, `"hits":2`)))
+	if verdicts := must(loader().Verify(s)); !strings.Contains(verdicts[0].Problem, "checksums of harvestDiffs") {
+		t.Error(verdicts)
+	}
+}
+
+func ids(h *history.History) (all []int64) {
+	for _, s := range must(h.List(context.Background())) {
+		all = append(all, s.ID)
+	}
+	return all
+}
+
+func eachWorldHasAHistoryOfItsOwn(t *testing.T, site store.Site) {
+	ctx, auto, keep := t.Context(), history.Snapshot{Kind: history.Auto}, history.Retention{Newest: 2}
+	version := func(n int) []byte { return golden(`"hits":3`, fmt.Sprint(`"hits":`, n)) }
+	for _, save := range [][]byte{golden(), golden(goldenID, uuid.NewString())} {
+		s := locked(t, site.Open(add(site, save)))
+		if _, err := s.History(ctx, history.Reader); !errors.Is(err, history.ErrNone) {
+			t.Fatal(err)
+		}
+		h := must(s.History(ctx, history.Holder))
+		for n := 1; n <= 6; n++ {
+			if made := must(h.Add(ctx, auto, version(n), keep)); n == 2 {
+				check(t, h.Pin(ctx, made.ID, true))
+			}
+		}
+		if _, err := h.Add(ctx, auto, version(6), keep); !errors.Is(err, history.ErrUnchanged) {
+			t.Error(err)
+		}
+		check(t, h.Delete(ctx, 6))
+		must(h.Add(ctx, history.Snapshot{Kind: history.Manual, Name: "純's"}, version(7), keep))
+		if got := fmt.Sprint(ids(h)); got != "[7 5 2]" || must(h.Find(ctx, "純's")).ID != 7 || h.Size() == 0 {
+			t.Error(got)
+		}
+		defer func() { // after the other world has pruned the same parts
+			for _, id := range ids(h) {
+				if !bytes.Equal(must(h.Read(ctx, id)), version(int(id))) {
+					t.Errorf("snapshot %d differs", id)
+				}
+			}
+			check(t, h.Close())
+		}()
+	}
+}
+
+func aCopyHasTheSaveAccessAndSnapshots(t *testing.T, site store.Site) {
+	ctx, list := t.Context(), must(os.ReadFile("../access/testdata/format-1.json"))
+	workshop := func(s store.Store) *worlds.Workshop {
+		w := &worlds.Workshop{Store: s, Loader: loader(), Progress: func(string) {}, Warn: func(err error) { t.Error(err) }}
+		t.Cleanup(w.Close)
+		return w
+	}
+	home, back := store.DataDir{FS: disk.OS{}, Path: t.TempDir()}, store.DataDir{FS: disk.OS{}, Path: t.TempDir()}
+	from := workshop(locked(t, home.Open(add(home, golden()))))
+	check(t, from.Store.Access().Write(list))
+	made := must(from.Snapshot(ctx, must(from.Load(false)), history.Manual, "first", true))
+
+	there := workshop(site.Open(must(from.CopyTo(ctx, site)).Entry))
+	if _, err := from.CopyTo(ctx, site); !strings.Contains(fmt.Sprint(err), "never merged") {
+		t.Error(err)
+	}
+	again := workshop(back.Open(must(there.CopyTo(ctx, back)).Entry))
+	for _, w := range []*worlds.Workshop{there, again} {
+		wantSave(t, w.Store, golden())
+		h := must(w.History(ctx, history.Writer))
+		if !bytes.Equal(must(w.Store.Access().Read()), list) || must(h.Find(ctx, "first")) != made || !bytes.Equal(must(h.Read(ctx, made.ID)), golden()) {
+			t.Errorf("%s differs", w.Store)
+		}
+		if next := must(w.Snapshot(ctx, must(w.Load(false)), history.Manual, "", false)); next.ID != made.ID+1 {
+			t.Error(next)
+		}
+	}
+}
