@@ -14,33 +14,30 @@ import (
 )
 
 // inDatabase copies a data folder's world to a new database, and returns the flags that serve it.
-func inDatabase(b *testing.B, dataDir string) (flags []string, metric func(string) float64) {
+func inDatabase(b *testing.B, dataDir string) (flags []string, adminAddress string) {
 	url, address := pgtest.Start(b).URL(), freeAddress(b).String()
 	output(b, command("world", "copy", "--data-dir", dataDir, "--to", url))
-	return []string{"--store", url, "--admin-listen", address}, func(name string) float64 {
-		_, text := fetch(b, "GET", "http://"+address+"/metrics", "", "")
-		return figure(b, text, "driftlands_"+name)
-	}
+	return []string{"--store", url, "--admin-listen", address}, address
 }
 
 // BenchmarkDatabaseCommit is BenchmarkADrainOf500Rows on PostgreSQL.
 func BenchmarkDatabaseCommit(b *testing.B) {
 	atEachSize(b, []int{500, 50_000}, func(b *testing.B, dataDir string) {
-		flags, _ := inDatabase(b, dataDir)
-		measureBursts(b, launch(b, serveCommand(dataDir, flags...)))
+		flags, adminAddress := inDatabase(b, dataDir)
+		measureBursts(b, launch(b, serveCommand(dataDir, flags...)), adminAddress)
 	})
 }
 
 // BenchmarkDatabaseLoad times the load alone, and a start up to the link, which follows the first flush.
 func BenchmarkDatabaseLoad(b *testing.B) {
 	atEachSize(b, []int{500, 50_000}, func(b *testing.B, dataDir string) {
-		flags, metric := inDatabase(b, dataDir)
+		flags, adminAddress := inDatabase(b, dataDir)
 		var loads, starts samples
 		for b.Loop() {
 			began := time.Now()
 			d := launch(b, serveCommand(dataDir, flags...))
 			starts.add(time.Since(began))
-			loads.add(time.Duration(metric("load_duration_seconds") * float64(time.Second)))
+			loads.add(time.Duration(metric(b, adminAddress, "load_duration_seconds") * float64(time.Second)))
 			d.stop()
 		}
 		reportAll(b, map[string]float64{"load-ms": loads.ms(50), "load-max-ms": loads.ms(100), "start-ms": starts.ms(50)})

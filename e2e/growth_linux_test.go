@@ -135,20 +135,27 @@ func bareWriteMs(b *testing.B, path string) float64 {
 // BenchmarkADrainOf500Rows times only those bursts that fell into one drain.
 func BenchmarkADrainOf500Rows(b *testing.B) {
 	atEachSize(b, worldSizes, func(b *testing.B, dataDir string) {
-		measureBursts(b, serve(b, dataDir))
+		measureBursts(b, serve(b, dataDir), doorOf(b, dataDir).Address)
 	})
 }
 
-func measureBursts(b *testing.B, d *daemon) {
+func metric(b *testing.B, adminAddress, name string) float64 {
+	_, text := fetch(b, http.MethodGet, "http://"+adminAddress+"/metrics", "", "")
+	return figure(b, text, "driftlands_"+name)
+}
+
+// measureBursts times the flush itself, and the wait until a tick tells of it.
+func measureBursts(b *testing.B, d *daemon, adminAddress string) {
 	var players []player
 	for i := range builders {
 		players = append(players, d.join(builderName(i)))
 	}
 	settle()
 	const each = 500 / builders
-	var durable samples
+	var durable, flushes samples
 	var standing [builders][each]string
 	for b.Loop() {
+		flushed := metric(b, adminAddress, "flush_duration_seconds_sum")
 		players[0].do("move", fields{"dx": 0, "dy": 0}) // so the next tick is far off
 		for i, p := range players {
 			for n, id := range standing[i] {
@@ -173,12 +180,15 @@ func measureBursts(b *testing.B, d *daemon) {
 				}
 				if i == 0 && len(tick.Changes["structures"]) == builders*each {
 					durable.add(p.untilDurable())
+					flushes.add(time.Duration((metric(b, adminAddress, "flush_duration_seconds_sum") - flushed) * float64(time.Second)))
 				}
 			}
 		}
 		time.Sleep(time.Second / 2) // to stay within the limit on commands
 	}
-	reportAll(b, map[string]float64{"drains": float64(len(durable.all)), "durable-p50-ms": durable.ms(50), "durable-max-ms": durable.ms(100)})
+	reportAll(b, map[string]float64{
+		"drains": float64(len(durable.all)), "flush-p50-ms": flushes.ms(50), "flush-max-ms": flushes.ms(100), "durable-p50-ms": durable.ms(50), "durable-max-ms": durable.ms(100),
+	})
 }
 
 // BenchmarkStart times a start until the port is open. Its memory is the peak

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"driftlands/internal/config"
 	"driftlands/internal/game/content"
 	"driftlands/internal/jsonfile"
@@ -228,7 +230,8 @@ func (s *stage) arrange(w []string, json string) {
 		g.setLand(p, g.landAt(p.at.tile()))
 	case "edit":
 		saved := g.Saved()
-		s.expect(saved[slices.IndexFunc(saved, func(o table.Owned) bool { return o.Table.ID() == w[1] })].Table.Load(w[2], []byte(json)), nil)
+		_, err := saved[slices.IndexFunc(saved, func(o table.Owned) bool { return o.Table.ID() == w[1] })].Table.Load(map[string]jsontext.Value{w[2]: []byte(json)})
+		s.expect(err, nil)
 	case "content":
 		s.patchContent(w[1], content.ID(w[len(w)-1]))
 	}

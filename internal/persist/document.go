@@ -4,8 +4,6 @@
 package persist
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"iter"
@@ -70,9 +68,10 @@ type Encoder struct {
 
 // A tableSum spares hashing a table again until it changes.
 type tableSum struct {
-	rows table.Rows
-	sum  string
-	size int
+	rows  table.Rows
+	sum   string
+	size  int
+	trail trail
 }
 
 // newEncoder has room for saves somewhat larger than size, as growing a large buffer is slow.
@@ -118,7 +117,8 @@ func (e *Encoder) encode(view table.View, withRows bool) (text []byte, checksums
 			text = appendTable(text, rows.All())
 		}
 		if changed {
-			e.sums[rows.ID] = tableSum{rows, checksum(text[start:]), len(text) - start}
+			sum, trail := e.sums[rows.ID].trail.checksum(text[start:])
+			e.sums[rows.ID] = tableSum{rows, sum, len(text) - start, trail}
 		}
 		if !withRows {
 			text = append(text[:start], "{}"...)
@@ -157,13 +157,4 @@ func closeObject(text []byte, indent string) []byte {
 		text = append(append(text, '\n'), indent...)
 	}
 	return append(text, '}')
-}
-
-// checksum returns a JSON string.
-func checksum(parts ...[]byte) string {
-	h := sha256.New()
-	for _, part := range parts {
-		h.Write(part)
-	}
-	return `"` + hex.EncodeToString(h.Sum(nil)) + `"`
 }

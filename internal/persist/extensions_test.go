@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"driftlands/internal/table"
 )
 
@@ -23,10 +25,12 @@ func loadWith(saved string, declared ...table.Extension) (*Loaded[*fakeWorld], e
 		w := newFakeWorld()
 		for _, x := range declared {
 			x.Adopt = func(rows []table.Row) error {
-				if err := table.New[key, int64](new(table.Set), table.Spec{}).Load("", rows[0].JSON); err != nil {
+				texts := map[string]jsontext.Value{rows[0].Key: rows[0].JSON}
+				if _, err := table.New[key, int64](new(table.Set), table.Spec{}).Load(texts); err != nil {
 					return err
 				}
-				return table.New[key, int64](&w.set, table.Spec{ID: x.Name, Saved: true, Version: x.Version}).Load(rows[0].Key, rows[0].JSON)
+				_, err := table.New[key, int64](&w.set, table.Spec{ID: x.Name, Saved: true, Version: x.Version}).Load(texts)
+				return err
 			}
 			w.extensions = append(w.extensions, x)
 		}

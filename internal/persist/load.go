@@ -143,12 +143,8 @@ func decodeTables(file jsonfile.File, doc document, saved []table.Owned) error {
 		if !ok {
 			return file.Errorf([]string{"tables"}, "the key %q is missing", id)
 		}
-		keys := slices.AppendSeq(make([]string, 0, len(rows)), maps.Keys(rows))
-		saved[i].Table.Expect(keys)
-		for _, key := range keys {
-			if err := saved[i].Table.Load(key, rows[key]); err != nil {
-				return file.Locate(err, "tables", id, key)
-			}
+		if key, err := saved[i].Table.Load(rows); err != nil {
+			return file.Locate(err, "tables", id, key)
 		}
 	}
 	return nil

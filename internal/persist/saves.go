@@ -50,19 +50,25 @@ func (d Draft) Text() ([]byte, error) {
 // IsFirst reports that only Text will do, as there is nothing to tell changes from.
 func (d Draft) IsFirst() bool { return d.touched == nil }
 
-// Changes returns the frame, as Cut would, and every row that was touched. That
-// includes those that are as they were before: a flush that seemed to fail may
-// have written them otherwise. A deleted row is nil.
-func (d Draft) Changes() (frame []byte, rows Rows, err error) {
+// Frame returns what Cut would. It hashes every table that has changed, and can run beside Changes.
+func (d Draft) Frame() ([]byte, error) {
 	text, _ := d.encoder.encode(d.view, false)
 	size := len(text)
 	for _, known := range d.encoder.sums {
 		size += known.size
 	}
 	if size > MaxBytes {
-		return nil, nil, errTooLarge
+		return nil, errTooLarge
 	}
-	rows = Rows{}
+	frame, _, err := Cut(text)
+	return frame, err
+}
+
+// Changes returns every row that was touched. That includes those that are as
+// they were before: a flush that seemed to fail may have written them otherwise.
+// A deleted row is nil.
+func (d Draft) Changes() Rows {
+	rows := Rows{}
 	for id := range d.touched {
 		from := d.view.Table(id.Table)
 		if from.Version > 0 {
@@ -71,6 +77,5 @@ func (d Draft) Changes() (frame []byte, rows Rows, err error) {
 		row, _ := from.Get(id.Key)
 		rows[id] = row.JSON
 	}
-	frame, _, err = Cut(text)
-	return frame, rows, err
+	return rows
 }

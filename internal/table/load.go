@@ -1,5 +1,7 @@
 package table
 
+import "github.com/go-json-experiment/json/jsontext"
+
 // A Class says whether a table's rows can go stale.
 type Class int
 
@@ -34,8 +36,7 @@ type Owned struct {
 // A Loader takes rows from a save. Every Table is one.
 type Loader interface {
 	ID() string
-	Expect(keys []string)
-	Load(key string, text []byte) error
+	Load(rows map[string]jsontext.Value) (badKey string, err error)
 }
 
 // An Extension is optional, permanent state with a version of its own.

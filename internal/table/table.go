@@ -12,7 +12,9 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"sync"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/btree"
 
 	"driftlands/internal/jsonfile"
@@ -149,28 +151,53 @@ func (t *Table[K, V]) All() iter.Seq2[K, V] {
 	}
 }
 
-// Expect makes room in an empty table, and sorts keys into the order in which they load fastest.
-func (t *Table[K, V]) Expect(keys []string) {
-	slices.SortFunc(keys, t.spec.compare)
-	t.rows, t.touched = make(map[K]V, len(keys)), make([]K, 0, len(keys))
+// Load decodes and puts rows of a save, all or none. A failure is that of the first bad row.
+func (t *Table[K, V]) Load(texts map[string]jsontext.Value) (badKey string, err error) {
+	keys := make([]K, 0, len(texts))
+	for key := range texts {
+		keys = append(keys, K(key))
+	}
+	slices.SortFunc(keys, t.compare)
+	rows, problems := make([]V, len(keys)), make([]error, len(keys))
+	spread(len(keys), func(i int) { problems[i] = decode(keys[i], texts[string(keys[i])], &rows[i]) })
+	if i := slices.IndexFunc(problems, func(err error) bool { return err != nil }); i >= 0 {
+		return string(keys[i]), problems[i]
+	}
+	if len(t.rows) == 0 {
+		t.rows = make(map[K]V, len(keys))
+		defer func() { t.order = keys }()
+	}
+	for i, key := range keys {
+		t.Put(key, rows[i])
+	}
+	return "", nil
 }
 
-// Load decodes and puts one row of a save.
-func (t *Table[K, V]) Load(key string, text []byte) error {
-	if err := K(key).Check(); err != nil {
-		return err
-	}
-	var row V
-	if err := jsonfile.Decode(text, &row); err != nil {
+func decode[K Key, V any](key K, text []byte, row *V) error {
+	if err := cmp.Or(key.Check(), jsonfile.Decode(text, row)); err != nil {
 		return err
 	}
 	if checker, ok := any(row).(jsonfile.Checker); ok {
-		if err := checker.Check(); err != nil {
-			return err
-		}
+		return checker.Check()
 	}
-	t.Put(K(key), row)
 	return nil
+}
+
+// spread does work for each number below n: on every core for as many as a load has, and else in turn.
+func spread(n int, work func(i int)) {
+	const share = 8192
+	var others sync.WaitGroup
+	for from := share; from < n; from += share {
+		others.Go(func() {
+			for i := from; i < min(from+share, n); i++ {
+				work(i)
+			}
+		})
+	}
+	for i := range min(share, n) {
+		work(i)
+	}
+	others.Wait()
 }
 
 func (t *Table[K, V]) compare(a, b K) int { return t.spec.compare(string(a), string(b)) }
@@ -186,33 +213,36 @@ func (t *Table[K, V]) commit() (changed []Row, tree *btree.BTreeG[Row]) {
 		return nil, nil
 	}
 	slices.SortFunc(t.touched, t.compare)
-	for _, key := range slices.Compact(t.touched) {
-		if row, differs := t.encode(key); differs {
-			changed = append(changed, row)
-		}
-	}
+	keys := slices.Compact(t.touched)
+	changed = make([]Row, len(keys))
+	spread(len(keys), func(i int) { changed[i] = t.encode(keys[i]) })
+	changed = slices.DeleteFunc(changed, func(row Row) bool { return !t.show(row) })
 	for _, key := range t.restated {
-		t.encode(key)
+		t.show(t.encode(key))
 	}
 	t.touched, t.restated = t.touched[:0], t.restated[:0]
 	return changed, t.encoded.Copy()
 }
 
-// encode reports false for a row that came and went without being seen.
-func (t *Table[K, V]) encode(key K) (Row, bool) {
-	row := Row{Key: string(key)}
+func (t *Table[K, V]) encode(key K) Row {
 	value, ok := t.rows[key]
 	if !ok {
-		_, existed := t.encoded.Delete(row)
-		return row, existed
+		return Row{Key: string(key)}
 	}
 	if quick, ok := any(&value).(encoder); ok {
-		row.JSON = quick.Encode()
-	} else {
-		row.JSON = jsonfile.Encode(&value)
+		return Row{string(key), quick.Encode()}
+	}
+	return Row{string(key), jsonfile.Encode(&value)}
+}
+
+// show puts a row in the next view. It reports false for one that came and went without being seen.
+func (t *Table[K, V]) show(row Row) bool {
+	if row.JSON == nil {
+		_, existed := t.encoded.Delete(row)
+		return existed
 	}
 	t.encoded.SetHint(row, &t.hint)
-	return row, true
+	return true
 }
 
 func (t *Table[K, V]) encodeAll() Rows {

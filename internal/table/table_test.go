@@ -1,10 +1,14 @@
 package table
 
 import (
+	"bytes"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 type key string
@@ -117,5 +121,27 @@ func BenchmarkCommitOfOneRow(b *testing.B) {
 				set.Commit()
 			}
 		})
+	}
+}
+
+func TestALoadThatIsSpreadOverCoresKeepsEveryRowAndNamesTheFirstBadOne(t *testing.T) {
+	var set Set
+	numbers, texts := New[key, int64](&set, Spec{ID: "numbers"}), map[string]jsontext.Value{}
+	for i := range 20_000 {
+		texts[fmt.Sprintf("%05d", i)] = fmt.Append(nil, i)
+	}
+	bad := maps.Clone(texts)
+	bad["09000"], bad["19999"] = []byte("true"), []byte("true")
+	if badKey, err := numbers.Load(bad); badKey != "09000" || err == nil || numbers.Len() > 0 {
+		t.Fatal(badKey, err, numbers.Len())
+	}
+	_, err := numbers.Load(texts)
+	for row := range set.Commit().View.Table("numbers").All() {
+		if bytes.Equal(row.JSON, texts[row.Key]) {
+			delete(texts, row.Key)
+		}
+	}
+	if err != nil || len(texts) > 0 {
+		t.Error(err, len(texts))
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/rs/zerolog"
 
 	"driftlands/internal/disk"
@@ -28,8 +30,12 @@ func playEvenings(t testing.TB, days, snapshotsEach int, keep history.Retention)
 	defer world.Close()
 	luck, saved := rand.New(rand.NewPCG(1, 1)), world.World.Saved()
 	structures, carries, storage := saved[3].Table, saved[5].Table, saved[6].Table
+	put := func(into table.Loader, key string, row []byte) {
+		_, err := into.Load(map[string]jsontext.Value{key: row})
+		check(t, err)
+	}
 	build := func(id int) {
-		check(t, structures.Load(fmt.Sprint(id), fmt.Appendf(nil, `{"structureId":"wall","x":%d,"y":%d,"rotation":%d,"w":1,"h":1,"builtBy":%q}`, luck.IntN(49)-24, luck.IntN(49)-24, luck.IntN(4), mira)))
+		put(structures, fmt.Sprint(id), fmt.Appendf(nil, `{"structureId":"wall","x":%d,"y":%d,"rotation":%d,"w":1,"h":1,"builtBy":%q}`, luck.IntN(49)-24, luck.IntN(49)-24, luck.IntN(4), mira))
 	}
 	for id := range 1000 {
 		build(id + 1)
@@ -40,8 +46,8 @@ func playEvenings(t testing.TB, days, snapshotsEach int, keep history.Retention)
 	for day := range days {
 		for minute := range snapshotsEach {
 			build(1 + luck.IntN(1000))
-			check(t, carries.Load(mira, fmt.Appendf(nil, `{"stacks":[{"itemId":"wood","count":%d}],"equipment":["",""]}`, 1+luck.IntN(99))))
-			check(t, storage.Load(fmt.Sprint("s", 1+luck.IntN(30)), fmt.Appendf(nil, `{"stacks":[{"itemId":"stone","count":%d}]}`, 1+luck.IntN(99))))
+			put(carries, mira, fmt.Appendf(nil, `{"stacks":[{"itemId":"wood","count":%d}],"equipment":["",""]}`, 1+luck.IntN(99)))
+			put(storage, fmt.Sprint("s", 1+luck.IntN(30)), fmt.Appendf(nil, `{"stacks":[{"itemId":"stone","count":%d}]}`, 1+luck.IntN(99)))
 			keeper.Keep(world.World.Tables().Commit().View, time.Unix(goldenT, 0).AddDate(0, 0, day).Add(time.Duration(minute)*3*time.Hour/time.Duration(snapshotsEach)))
 		}
 		var size int64

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"sync"
@@ -71,18 +72,7 @@ func (w *World) Read(string) ([]byte, error) {
 // Flush implements persist.Saves.
 func (w *World) Flush(draft persist.Draft, _ int) (warning, err error) {
 	if !draft.IsFirst() {
-		frame, rows, err := draft.Changes()
-		if err != nil {
-			return nil, err
-		}
-		behind := false
-		err = w.write(func(tx *sql.Tx) error {
-			if behind = w.behind; behind {
-				return nil
-			}
-			return putSave(tx, frame, rows)
-		})
-		if err != nil || !behind {
+		if behind, err := w.flushChanges(draft); err != nil || !behind {
 			return nil, err
 		}
 	}
@@ -91,6 +81,26 @@ func (w *World) Flush(draft persist.Draft, _ int) (warning, err error) {
 		return nil, err
 	}
 	return nil, w.Overwrite(text)
+}
+
+// flushChanges writes nothing to a database that is behind.
+func (w *World) flushChanges(draft persist.Draft) (behind bool, err error) {
+	var frame []byte
+	var unfit error
+	var hashing sync.WaitGroup // while the database is at work
+	hashing.Go(func() { frame, unfit = draft.Frame() })
+	defer hashing.Wait()
+	err = w.write(func(tx *sql.Tx) error {
+		if behind = w.behind; behind {
+			return nil
+		}
+		err := putRows(tx, draft.Changes())
+		if hashing.Wait(); err != nil || unfit != nil {
+			return cmp.Or(err, unfit)
+		}
+		return putFrame(tx, frame)
+	})
+	return behind, err
 }
 
 // Overwrite implements store.Store.
@@ -110,16 +120,17 @@ func (w *World) Overwrite(text []byte) error {
 		if err := dropUnchanged(tx, rows); err != nil {
 			return err
 		}
-		return putSave(tx, frame, rows)
+		if err := putRows(tx, rows); err != nil {
+			return err
+		}
+		return putFrame(tx, frame)
 	})
 	w.behind = w.behind && err != nil
 	return err
 }
 
-func putSave(tx *sql.Tx, frame []byte, rows persist.Rows) error {
+func putFrame(tx *sql.Tx, frame []byte) error {
 	_, name := persist.Identify(frame)
-	if _, err := tx.Exec("UPDATE worlds SET frame = $1, name = $2 WHERE id = this_world()", frame, []byte(name)); err != nil {
-		return err
-	}
-	return putRows(tx, rows)
+	_, err := tx.Exec("UPDATE worlds SET frame = $1, name = $2 WHERE id = this_world()", frame, []byte(name))
+	return err
 }
