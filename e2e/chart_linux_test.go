@@ -151,13 +151,13 @@ func TestTheChartsWorldsStartAsRenderedAndOutlastFailingSaves(t *testing.T) {
 func TestTheChartRefusesValuesThatWouldGoWrong(t *testing.T) {
 	for value, want := range map[string]string{
 		"database.url=postgres://ada:secret@db/worlds": "take the password out",
-		"worlds[0].storage=postgres":                   "set database.url",
-		"worlds[1].name=winter":                        "two worlds are called winter",
-		"worlds[0].name=Winter Isle":                   "name",
-		"worlds[0].name=" + strings.Repeat("w", 60):    "63 characters",
-		"databse.url=postgres://db":                    "databse",
+		"database.url=":                             "set database.url",
+		"worlds[1].name=winter":                     "two worlds are called winter",
+		"worlds[0].name=Winter Isle":                "name",
+		"worlds[0].name=" + strings.Repeat("w", 60): "63 characters",
+		"databse.url=postgres://db":                 "databse",
 	} {
-		if out, err := helm(t, "template", "--set", value); err == nil || !strings.Contains(string(out), want) {
+		if out, err := helm(t, "template", "--set", "database.url=postgres://db", "--set", value); err == nil || !strings.Contains(string(out), want) {
 			t.Errorf("%s: %v\n%.300s", value, err, out)
 		}
 	}

@@ -3,7 +3,7 @@ image: driftlandsd:0.1.0
 imagePullSecrets: []
 
 # Each world gets one server. Beside its name, a world may have:
-#   storage    volume or postgres (default: postgres if database.url is set)
+#   storage    in place of the one below
 #   world      the id or name of a world that was copied in; none is then ever made
 #   secret     a Secret with any of the keys invite, webhook and adminToken
 #   configMap  a ConfigMap with any of host.json, save.json and tide.json
@@ -11,6 +11,9 @@ imagePullSecrets: []
 #   resources  in place of those below
 worlds:
   - name: home
+
+# volume or postgres. Changing it moves no world: `driftlandsd world copy` does.
+storage: volume
 
 database:
   # Without a password, like postgres://driftlands@db.example/driftlands?sslmode=require

@@ -5,6 +5,7 @@ worlds:
   - name: "2027"
     storage: volume
     configMap: slow-tide
+storage: postgres
 database: {secret: database}
 ingress: {host: play.example.org, tlsSecret: play}
 metrics: true

@@ -7,7 +7,7 @@
 {{- end }}
 
 {{- define "driftlands.storage" -}}
-{{- .world.storage | default (ternary "volume" "postgres" (empty .root.Values.database.url)) -}}
+{{- .world.storage | default .root.Values.storage -}}
 {{- end }}
 
 {{- define "driftlands.labels" -}}
