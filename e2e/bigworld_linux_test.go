@@ -21,7 +21,9 @@ const (
 
 func builderName(i int) string { return fmt.Sprint("Builder ", i) }
 
-// plotOf returns the nth of 72 free tiles that a builder can reach.
+// Of the plots that a builder can reach, the first are free, and the rest hold the world's oldest structures.
+const freePlots, oldPlots = 50, 22
+
 func plotOf(builder, n int) (x, y int) {
 	return 20*builder - 100 + n%9 - 4, []int{1, 2, 3, 4, -1, -2, -3, -4}[n/9]
 }
@@ -58,7 +60,10 @@ func bigWorld(t testing.TB, structures int) string {
 		if y >= -halfStrip {
 			y += 2 * halfStrip
 		}
-		if i%50 == 0 {
+		if i < builders*oldPlots {
+			kind = "floor"
+			x, y = plotOf(i%builders, freePlots+i/builders)
+		} else if i%50 == 0 {
 			kind = "chest"
 			add("sharedStorage", `"s%d":{"stacks":[{"itemId":"wood","count":99},{"itemId":"stone","count":40}]}`, i+1)
 		}

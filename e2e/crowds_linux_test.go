@@ -23,7 +23,7 @@ func BenchmarkCrowds(b *testing.B) {
 			dataDir := newWorld(b)
 			d := launch(b, serveCommand(dataDir, "--max-players", "1024"))
 			wait := d.startBots("--count", fmt.Sprint(count), "--for", playFor().String())
-			cpu := d.watchCPU(b)
+			cpu := d.watchCPU()
 			report, _ := wait() // it fails for drops, which are a figure here
 			var drops int64
 			for _, n := range report.Drops {
@@ -47,8 +47,7 @@ func BenchmarkSoak(b *testing.B) {
 	figures := map[string]float64{"goroutines-before": metric("go_goroutines")}
 	wait := d.startBots("--count", "64", "--stay", "1m", "--for", playFor().String())
 	series := map[string][]float64{}
-	for b.Loop() {
-		time.Sleep(time.Second)
+	for began := time.Now(); time.Since(began) < playFor(); time.Sleep(time.Second) {
 		series["MB"] = append(series["MB"], d.residentMB())
 		series["goroutines"] = append(series["goroutines"], metric("go_goroutines"))
 	}

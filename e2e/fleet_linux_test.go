@@ -59,8 +59,9 @@ func BenchmarkDatabaseFleet(b *testing.B) {
 		b.Run(fmt.Sprint(players, "-players"), func(b *testing.B) {
 			var waits []func() (bots.Report, error)
 			for _, d := range fleet[:min(players, 1)*size] {
-				waits = append(waits, d.startBots("--count", fmt.Sprint(players), "--for", playFor().String()))
+				waits = append(waits, d.startBots("--count", fmt.Sprint(players), "--for", (playFor()+2*settleTime).String()))
 			}
+			settle()
 			figures := measureFleet(b, db, fleet)
 			for _, wait := range waits {
 				report, err := wait()
@@ -87,9 +88,7 @@ func measureFleet(b *testing.B, db *pgtest.Server, fleet []*daemon) map[string]f
 		return all
 	}
 	began, before := time.Now(), counters()
-	for b.Loop() {
-		time.Sleep(200 * time.Millisecond)
-	}
+	time.Sleep(watchFor())
 	figures := counters()
 	for unit := range figures {
 		figures[unit] = (figures[unit] - before[unit]) / time.Since(began).Seconds()

@@ -38,7 +38,8 @@ func BenchmarkBuilding(b *testing.B) {
 	atEachSize(b, worldSizes, func(b *testing.B, dataDir string) { measureBuilding(b, dataDir, false) })
 }
 
-// BenchmarkBuildingWhileBusy adds a history snapshot and a late join every second.
+// BenchmarkBuildingWhileBusy adds, every second, a history snapshot, a late join,
+// and each player tearing down one of the oldest structures.
 func BenchmarkBuildingWhileBusy(b *testing.B) {
 	atEachSize(b, worldSizes, func(b *testing.B, dataDir string) {
 		writeConfig(b, dataDir, "save.json", `{"historyIntervalSecs": 1}`)
@@ -46,7 +47,7 @@ func BenchmarkBuildingWhileBusy(b *testing.B) {
 	})
 }
 
-func measureBuilding(b *testing.B, dataDir string, joins bool) {
+func measureBuilding(b *testing.B, dataDir string, busy bool) {
 	d := serve(b, dataDir)
 	var players []player
 	for i := range 8 {
@@ -57,13 +58,13 @@ func measureBuilding(b *testing.B, dataDir string, joins bool) {
 	var all sync.WaitGroup
 	var durable samples
 	for i, p := range players {
-		all.Go(func() { p.build(ctx, i, &durable) })
+		all.Go(func() { p.build(ctx, i, busy, &durable) })
 	}
-	if joins {
+	if busy {
 		all.Go(func() { d.keepJoining(ctx) })
 	}
 	before := askAdmin(b, dataDir, "/metrics")
-	cpu := d.watchCPU(b)
+	cpu := d.watchCPU()
 	after := askAdmin(b, dataDir, "/metrics")
 	status := statusOf(b, dataDir)
 	cancel()
@@ -76,17 +77,20 @@ func measureBuilding(b *testing.B, dataDir string, joins bool) {
 	}
 	mean := func(metric string) float64 { return rise(metric+"_seconds_sum") / rise(metric+"_seconds_count") }
 	reportAll(b, map[string]float64{
-		"tick-µs": mean("tick_duration") * 1e6, "late-p99-ms": status.Tick.LateP99Ms, "durable-p99-ms": durable.ms(99),
+		"changes/s": float64(len(durable.all)) / watchFor().Seconds(),
+		"tick-µs":   mean("tick_duration") * 1e6, "late-p99-ms": status.Tick.LateP99Ms, "durable-p99-ms": durable.ms(99),
 		"flush-ms": mean("flush_duration") * 1000, "bare-write-ms": bareWriteMs(b, savePath(b, dataDir)), "cpu-%": cpu, "peak-MB": peak,
 	})
 }
 
 // build times each change from its result until a tick says that it is durable.
-func (p player) build(ctx context.Context, builder int, durable *samples) {
+func (p player) build(ctx context.Context, builder int, tearsDownOld bool, durable *samples) {
 	p.do("move", fields{"dx": 0, "dy": 0}) // which reads the ticks that have piled up
 	for n, standing := 0, ""; ctx.Err() == nil; n++ {
 		next := time.Now().Add(50*time.Millisecond + rand.N(100*time.Millisecond))
-		if x, y := plotOf(builder, n%72); standing == "" {
+		if x, y := plotOf(builder, n%freePlots); tearsDownOld && n%10 == 0 && n/10 < oldPlots {
+			p.do("demolish", fields{"instanceId": fmt.Sprint(n/10*builders + builder + 1)})
+		} else if standing == "" {
 			standing = p.do("place", fields{"structureId": "floor", "x": x, "y": y, "rotation": 0}).InstanceID
 		} else {
 			p.do("demolish", fields{"instanceId": standing})
@@ -186,6 +190,9 @@ func measureBursts(b *testing.B, d *daemon, adminAddress string) {
 		}
 		time.Sleep(time.Second / 2) // to stay within the limit on commands
 	}
+	if len(durable.all) == 0 && !testing.Short() {
+		b.Fatal("no burst fell into one drain")
+	}
 	reportAll(b, map[string]float64{
 		"drains": float64(len(durable.all)), "flush-p50-ms": flushes.ms(50), "flush-max-ms": flushes.ms(100), "durable-p50-ms": durable.ms(50), "durable-max-ms": durable.ms(100),
 	})
@@ -217,7 +224,7 @@ func BenchmarkAnEmptyServer(b *testing.B) {
 		d := serve(b, dataDir)
 		settle()
 		before := d.proc("io", "write_bytes")
-		cpu := d.watchCPU(b)
+		cpu := d.watchCPU()
 		reportAll(b, map[string]float64{"cpu-%": cpu, "written-bytes": d.proc("io", "write_bytes") - before, "MB": d.residentMB()})
 	})
 }

@@ -44,12 +44,18 @@ func (d *daemon) cpuTime() time.Duration {
 }
 
 // watchCPU lets the benchmark's time pass, and returns the share of a core that the server took, in percent.
-func (d *daemon) watchCPU(b *testing.B) float64 {
-	before := d.cpuTime()
-	for b.Loop() {
-		time.Sleep(200 * time.Millisecond)
+func (d *daemon) watchCPU() float64 {
+	began, before := time.Now(), d.cpuTime()
+	time.Sleep(watchFor())
+	return 100 * float64(d.cpuTime()-before) / float64(time.Since(began))
+}
+
+// watchFor takes the place of b.Loop, which would go on after the bots have left.
+func watchFor() time.Duration {
+	if testing.Short() {
+		return 200 * time.Millisecond
 	}
-	return 100 * float64(d.cpuTime()-before) / float64(b.Elapsed())
+	return playFor()
 }
 
 // startTimed starts any server, and returns how long it took to accept a connection.
@@ -104,9 +110,11 @@ func shortened(sizes []int) []int {
 	return sizes
 }
 
+const settleTime = 1500 * time.Millisecond
+
 // settle lets a server get over its start, or a wave of joins. With -short, no figure is to be believed.
 func settle() {
 	if !testing.Short() {
-		time.Sleep(1500 * time.Millisecond)
+		time.Sleep(settleTime)
 	}
 }

@@ -139,7 +139,7 @@ func (c contestant) measure(b *testing.B, players int) map[string]float64 {
 	}
 	settle()
 	all.measuring.Store(true)
-	figures["cpu-%"] = d.watchCPU(b)
+	figures["cpu-%"] = d.watchCPU()
 	all.measuring.Store(false)
 	figures["loaded-MB"] = d.residentMB()
 	for end := time.Now().Add(5 * time.Second); all.unanswered.Load() > 0; time.Sleep(movePeriod) {
@@ -147,7 +147,7 @@ func (c contestant) measure(b *testing.B, players int) map[string]float64 {
 			b.Fatalf("%d moves got no answer", all.unanswered.Load())
 		}
 	}
-	figures["p99-ms"], figures["kB/s"] = all.waits.ms(99), float64(all.received.Load())/1000/float64(players)/b.Elapsed().Seconds()
+	figures["p99-ms"], figures["kB/s"] = all.waits.ms(99), float64(all.received.Load())/1000/float64(players)/watchFor().Seconds()
 	return figures
 }
 

@@ -19,13 +19,14 @@ import (
 	"golang.org/x/term"
 
 	"driftlands/internal/bots"
+	"driftlands/internal/protocol"
 )
 
 func newBots() *cobra.Command {
 	c := &cobra.Command{
 		Use: "bots --url URL", Short: "Play with scripted players, and report how the server coped",
 		Long: "Play with scripted players who walk, harvest, fight, craft and build, and report how the server coped.\n" +
-			"They stay in the world as characters, so use one that you made for this. It exits 1 if any was dropped.",
+			"They stay in the world as characters, so use a world made for this. It exits 1 if any was dropped.",
 		Example: "  driftlandsd bots --url http://127.0.0.1:7780 --invite K5TQ2ZJ7WMAB3XYD --count 30 --for 2m",
 		Args:    cobra.NoArgs,
 	}
@@ -94,8 +95,13 @@ func runBots(c *cobra.Command, plan bots.Plan, span time.Duration) error {
 			if err != nil && r.Joins == 0 {
 				return err
 			}
-			if n := total(r.Drops); err == nil && (n > 0 || r.Joins == 0) {
+			if n := total(r.Drops); n == 0 && r.Joins == 0 {
+				return errors.New("the server did not answer")
+			} else if err == nil && n > 0 {
 				err = fmt.Errorf("the bots joined %d times, and were dropped or turned away %d times", r.Joins, n)
+			}
+			if r.Drops[protocol.Full.Reason] > 0 {
+				err = fmt.Errorf("%w; raise the server's --max-players", err)
 			}
 			return errors.Join(err, report(c, r, func(w io.Writer) { printBots(w, r) }))
 		}

@@ -59,12 +59,12 @@ func (s *Swarm) Run(ctx context.Context) error {
 }
 
 func (s *Swarm) live(ctx context.Context, hello protocol.Hello) error {
-	for {
+	for b := (&brain{world: &s.world}); ; {
 		visit, leave := context.WithCancel(ctx)
 		if s.plan.Stay > 0 {
 			time.AfterFunc(around(s.plan.Stay), leave)
 		}
-		err := s.visit(visit, hello)
+		err := s.visit(visit, hello, b)
 		left := visit.Err() != nil
 		leave()
 		if !left {

@@ -61,14 +61,16 @@ func (h *histogram) times() Times {
 }
 
 type tally struct {
-	mu                    sync.Mutex
-	report                Report
-	latency, durable      histogram
-	firstDrain, lastDrain confirmation
+	mu               sync.Mutex
+	report           Report
+	latency, durable histogram
+	began            time.Time        // at the first tick
+	newest           map[string]int64 // the last drain of each of the server's runs
+	drains           int64
 }
 
 func newTally() tally {
-	return tally{report: Report{Commands: map[string]int64{}, Refusals: map[string]int64{}, Drops: map[string]int64{}}}
+	return tally{newest: map[string]int64{}, report: Report{Commands: map[string]int64{}, Refusals: map[string]int64{}, Drops: map[string]int64{}}}
 }
 
 func (t *tally) joined(n int) {
@@ -84,13 +86,21 @@ func (t *tally) dropped(reason string) {
 	t.report.Drops[cmp.Or(reason, "Lost")]++
 }
 
-func (t *tally) received(bytes int, drain int64, now time.Time) {
+func (t *tally) received(bytes int, run string, drain int64, now time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.report.ReceivedBytes += int64(bytes); drain > t.lastDrain.drain {
-		t.lastDrain = confirmation{drain, now}
-		t.firstDrain = cmp.Or(t.firstDrain, t.lastDrain)
+	t.report.ReceivedBytes += int64(bytes)
+	t.began = cmp.Or(t.began, now)
+	if last := cmp.Or(t.newest[run], drain); drain >= last {
+		t.drains, t.newest[run] = t.drains+drain-last, drain
 	}
+}
+
+// abandoned counts a command that was never answered by how long it had waited.
+func (t *tally) abandoned(waited time.Duration) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.latency.add(waited)
 }
 
 func (t *tally) answered(kind string, result protocol.Result, took time.Duration) {
@@ -109,7 +119,7 @@ func (t *tally) saved(took time.Duration) {
 	t.durable.add(took)
 }
 
-// Report may be called during the run.
+// Report may be called during the run, or right after it.
 func (s *Swarm) Report() Report {
 	t := &s.tally
 	t.mu.Lock()
@@ -117,8 +127,9 @@ func (s *Swarm) Report() Report {
 	r := t.report
 	r.Count, r.Latency, r.Durable = s.plan.Count, t.latency.times(), t.durable.times()
 	r.Commands, r.Refusals, r.Drops = maps.Clone(r.Commands), maps.Clone(r.Refusals), maps.Clone(r.Drops)
-	if r.Secs = t.lastDrain.at.Sub(t.firstDrain.at).Seconds(); r.Secs > 0 {
-		r.DrainsPerSec = float64(t.lastDrain.drain-t.firstDrain.drain) / r.Secs
+	if t.drains > 0 {
+		r.Secs = time.Since(t.began).Seconds()
+		r.DrainsPerSec = float64(t.drains) / r.Secs
 	}
 	return r
 }

@@ -2,6 +2,7 @@ package bots
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -17,6 +18,11 @@ import (
 // thinkPeriod makes about ten commands a second, which is a busy player's.
 const thinkPeriod = 90 * time.Millisecond
 
+// silenceLimit is how long a server may say nothing before it counts as gone.
+const silenceLimit = 10 * time.Second
+
+var errSilent = errors.New("the server does not answer")
+
 // A line is one connection of a bot. One goroutine listens, and another plays.
 type line struct {
 	*client.Client
@@ -25,7 +31,7 @@ type line struct {
 
 	mu      sync.Mutex
 	carry   carry
-	kind    string // of the one command in flight
+	kind    string // of the one command in flight, if there is one
 	sent    time.Time
 	unsaved []confirmation
 }
@@ -35,7 +41,14 @@ type confirmation struct {
 	at    time.Time
 }
 
-func (s *Swarm) visit(ctx context.Context, hello protocol.Hello) error {
+func (s *Swarm) visit(ctx context.Context, hello protocol.Hello, b *brain) (err error) {
+	ctx, giveUp := context.WithCancelCause(ctx)
+	silence := time.AfterFunc(silenceLimit, func() { giveUp(errSilent) })
+	defer func() {
+		silence.Stop()
+		err = cmp.Or(context.Cause(ctx), err)
+		giveUp(nil)
+	}()
 	c, err := client.Dial(ctx, s.plan.URL, hello)
 	if err != nil {
 		return err
@@ -53,11 +66,14 @@ func (s *Swarm) visit(ctx context.Context, hello protocol.Hello) error {
 
 	playing, stop := context.WithCancel(ctx)
 	var player sync.WaitGroup
-	player.Go(func() { l.play(playing, &brain{world: &s.world, you: you}) })
-	err = l.listen(you)
+	b.you = you
+	player.Go(func() { l.play(playing, b) })
+	err = l.listen(you, mirror.Welcome.RunID, silence)
 	stop()
 	_ = c.Close()
-	player.Wait()
+	if player.Wait(); l.kind != "" {
+		s.tally.abandoned(time.Since(l.sent))
+	}
 	return err
 }
 
@@ -84,13 +100,14 @@ func (l *line) play(ctx context.Context, b *brain) {
 	}
 }
 
-func (l *line) listen(you string) error {
+func (l *line) listen(you, run string, silence *time.Timer) error {
 	for {
 		message, err := l.Read()
 		if err != nil {
 			return err
 		}
 		now := time.Now()
+		silence.Reset(silenceLimit)
 		var drain, durable int64
 		var results []protocol.Result
 		var carries map[string]carry
@@ -101,7 +118,7 @@ func (l *line) listen(you string) error {
 		if err := l.swarm.world.apply(drain, message); err != nil {
 			return err
 		}
-		l.swarm.tally.received(len(message), drain, now)
+		l.swarm.tally.received(len(message), run, drain, now)
 		l.note(drain, durable, results, carries, you, now)
 	}
 }
@@ -111,6 +128,7 @@ func (l *line) note(drain, durable int64, results []protocol.Result, carries map
 	defer l.mu.Unlock()
 	for _, result := range results {
 		l.swarm.tally.answered(l.kind, result, now.Sub(l.sent))
+		l.kind = ""
 		l.results <- result
 	}
 	if bag, changed := carries[you]; changed {

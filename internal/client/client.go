@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"net"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -32,9 +33,18 @@ type Client struct {
 // Fields are those of a command, apart from its type and seq.
 type Fields map[string]any
 
-// Dial joins the server at url, which ends in /ws.
+// Dial joins the server at url, which ends in /ws. It gives up when ctx ends.
 func Dial(ctx context.Context, url string, hello protocol.Hello) (*Client, error) {
-	ws, _, err := new(websocket.Dialer).DialContext(ctx, url, nil)
+	stopWatching := func() bool { return true }
+	defer func() { stopWatching() }()
+	dialer := websocket.Dialer{NetDialContext: func(_ context.Context, network, address string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		if err == nil {
+			stopWatching = context.AfterFunc(ctx, func() { _ = conn.Close() })
+		}
+		return conn, err
+	}}
+	ws, _, err := dialer.DialContext(ctx, url, nil)
 	if err != nil {
 		return nil, err
 	}

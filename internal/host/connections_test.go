@@ -236,3 +236,12 @@ func TestOnePlayerCannotSayMoreThanASlowLineCarries(t *testing.T) {
 		want(r.t, fmt.Sprint(accepted, " bytes in 10 s"), 800<<10 < accepted && accepted < 970<<10, true)
 	})
 }
+
+func TestAnEmptyServerStillMakesFiftyDrainsASecond(t *testing.T) {
+	withRig(t, func(r *rig) {
+		time.Sleep(10 * time.Second)
+		if c, _ := r.join("Ada"); c.Drain < 500 || c.Drain > 500+dozeTicks+1 {
+			r.t.Errorf("the welcome is of drain %d", c.Drain)
+		}
+	})
+}

@@ -9,6 +9,7 @@ package jsonfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -24,6 +25,9 @@ import (
 
 // MaxInteger is the largest integer that every JSON reader holds exactly.
 const MaxInteger = 1 << 53
+
+// largeText is worth a second core.
+const largeText = 1 << 20
 
 // A File is JSON text, and the name by which errors call it.
 type File struct {
@@ -89,10 +93,21 @@ func EncodeIndented(v any) []byte {
 }
 
 func decode(text []byte, v any, partial bool) error {
+	if len(text) > largeText {
+		misshapen := make(chan error)
+		go func() { misshapen <- checkShape(text, reflect.TypeOf(v).Elem(), partial) }()
+		err := unmarshal(text, v)
+		return cmp.Or(<-misshapen, err)
+	}
 	if err := checkShape(text, reflect.TypeOf(v).Elem(), partial); err != nil {
 		return err
 	}
-	return json.Unmarshal(text, v, jsontext.AllowDuplicateNames(true)) // there are none, and looking again is slow
+	return unmarshal(text, v)
+}
+
+// unmarshal leaves duplicate keys to checkShape, as looking twice is slow.
+func unmarshal(text []byte, v any) error {
+	return json.Unmarshal(text, v, jsontext.AllowDuplicateNames(true))
 }
 
 // A fault is a problem at a path of keys and indexes.

@@ -6,7 +6,9 @@ import (
 	"io"
 	"net"
 	"os"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -93,5 +95,35 @@ func TestAParkedReaderEndsWithItsOutboxOrItsDeadline(t *testing.T) {
 	go read(server)
 	if err := collectUntil(&p, ended); !errors.Is(err, os.ErrDeadlineExceeded) {
 		t.Error(err)
+	}
+}
+
+// On the fake clock, the limit passes only once every reader is asleep.
+func TestCollectWaitsForWhatHadArrivedButOnlyUpToItsLimit(t *testing.T) {
+	for _, decoding := range []time.Duration{collectLimit / 2, time.Minute} {
+		synctest.Test(t, func(t *testing.T) {
+			var p Pacer
+			var handled atomic.Bool
+			closed := make(chan struct{})
+			client, _, server := pacedPair(t, &p, closed)
+			go func() {
+				for _, err := server.Read(make([]byte, 8)); err == nil; _, err = server.Read(make([]byte, 8)) {
+					time.Sleep(decoding)
+					handled.Store(true)
+				}
+			}()
+			synctest.Wait()
+			_, err := client.Write([]byte{1})
+			must(t, err)
+			began := time.Now()
+			for tries := 0; time.Since(began) == 0 && tries < 1_000_000; tries++ { // until the byte is through
+				p.Collect()
+			}
+			if took := time.Since(began); took != min(decoding, collectLimit) || handled.Load() != (decoding < collectLimit) {
+				t.Errorf("with a reader that takes %v, it took %v", decoding, took)
+			}
+			close(closed)
+			time.Sleep(time.Hour)
+		})
 	}
 }

@@ -48,12 +48,14 @@ func Join(frame []byte, tables map[string][]table.Row) []byte {
 		sortRows(tables[name], name)
 		return appendTable(text, slices.Values(tables[name]))
 	}
-	text, err := replaceTables(frame, func(text []byte, name string, _ jsontext.Value) ([]byte, error) {
-		size := 0
-		for _, row := range tables[name] {
+	size := 2 * len(frame)
+	for _, rows := range tables {
+		for _, row := range rows {
 			size += len(row.Key) + len(row.JSON) + len(",\n      \"\": ")
 		}
-		return fill(slices.Grow(text, size+len(frame)), name), nil
+	}
+	text, err := replaceTables(frame, func(text []byte, name string, _ jsontext.Value) ([]byte, error) {
+		return fill(slices.Grow(text, max(size-len(text), 0)), name), nil
 	})
 	if err != nil {
 		text, placed = bytes.Clone(frame), map[string]bool{}
