@@ -150,7 +150,8 @@ func TestTheChartsWorldsStartAsRenderedAndOutlastFailingSaves(t *testing.T) {
 
 func TestTheChartRefusesValuesThatWouldGoWrong(t *testing.T) {
 	for value, want := range map[string]string{
-		"database.url=postgres://ada:secret@db/worlds": "take the password out",
+		"database.url=postgres://ada:secret@db/worlds":  "take the password out",
+		"database.url=postgres://ada:se/cret@db/worlds": "take the password out",
 		"database.url=":                             "set database.url",
 		"worlds[1].name=winter":                     "two worlds are called winter",
 		"worlds[0].name=Winter Isle":                "name",

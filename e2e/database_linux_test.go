@@ -68,6 +68,10 @@ func (h hosted) command(args ...string) *exec.Cmd {
 	return serveCommand(h.home, append(args, "--store", h.db.URL())...)
 }
 
+func (h hosted) operate(args ...string) *exec.Cmd {
+	return command(append(args, "--data-dir", h.home, "--store", h.db.URL())...)
+}
+
 func (h hosted) serve() *daemon { return launch(h.t, h.command()) }
 
 func (h hosted) standBy() *daemon {
@@ -87,11 +91,13 @@ func TestADatabase(t *testing.T) {
 	t.Parallel()
 	var all sync.WaitGroup
 	for name, test := range map[string]func(hosted){
-		"LosesNothingDurableToAKill":                      hosted.losesNothingToAKill,
-		"LosesNothingDurableToItsOwnCrash":                hosted.losesNothingToItsOwnCrash,
-		"IsCaughtUpWithByTheHolderAfterAnOutage":          hosted.isCaughtUpWith,
-		"GoesToAStandbyAndAFrozenHolderThenChangesNoRow":  hosted.goesToAStandby,
-		"RefusesASecondDaemonAndGoesToAStandbyAfterAStop": hosted.isHandedOver,
+		"LosesNothingDurableToAKill":                         hosted.losesNothingToAKill,
+		"LosesNothingDurableToItsOwnCrash":                   hosted.losesNothingToItsOwnCrash,
+		"ThatWentBackGetsTheWholeWorldAgainFromAnIdleServer": hosted.isWrittenAgain,
+		"IsNotTakenByACommandFromAServerThatIsCutOff":        hosted.isNotTakenByACommand,
+		"IsCaughtUpWithByTheHolderAfterAnOutage":             hosted.isCaughtUpWith,
+		"GoesToAStandbyAndAFrozenHolderThenChangesNoRow":     hosted.goesToAStandby,
+		"RefusesASecondDaemonAndGoesToAStandbyAfterAStop":    hosted.isHandedOver,
 	} {
 		all.Go(func() { t.Run(name, func(t *testing.T) { test(newHosted(t)) }) })
 	}
@@ -187,5 +193,48 @@ func (h hosted) isHandedOver() {
 	standby.await("/readyz", http.StatusOK)
 	if inChest(standby.join("Ada")) != 1 {
 		h.t.Error("the wood is lost")
+	}
+}
+
+// As after a failover to a replica that had missed this run's later commits, or all of them.
+func (h hosted) isWrittenAgain() {
+	const keep = "DROP TABLE IF EXISTS a, b, c; CREATE TABLE a AS TABLE worlds; CREATE TABLE b AS TABLE world_rows; CREATE TABLE c AS TABLE files"
+	const goBack = `UPDATE worlds SET (frame, commit_number, fence, holder, lease_until, door) = (SELECT frame, commit_number, fence, holder, lease_until, door FROM a);
+		DELETE FROM world_rows; DELETE FROM files; INSERT INTO world_rows TABLE b; INSERT INTO files TABLE c`
+	const content = "SELECT r::text FROM world_rows r UNION ALL SELECT f::text FROM files f UNION ALL SELECT door::text FROM worlds ORDER BY 1"
+	h.db.SQL(keep)
+	d := h.serve()
+	for _, verb := range []string{"ban", "unban"} {
+		output(h.t, h.operate("give", "Ada", "stone", "1"))
+		output(h.t, h.operate(verb, "Ada"))
+		want := h.db.SQL(content)
+		h.db.SQL(goBack)
+		for began := time.Now(); h.db.SQL(content) != want; time.Sleep(200 * time.Millisecond) {
+			if time.Since(began) > 30*time.Second {
+				h.t.Fatalf("after the %s, the database stays behind", verb)
+			}
+		}
+		d.await("/readyz", http.StatusOK)
+		h.db.SQL(keep)
+	}
+	d.stop()
+}
+
+func (h hosted) isNotTakenByACommand() {
+	const lapse = "UPDATE worlds SET lease_until = now() - interval '1 minute'"
+	d := h.serve()
+	h.db.SQL(lapse)
+	output(h.t, h.operate("status"))
+	d.kill()
+	h.db.SQL("UPDATE worlds SET lease_until = now() + interval '1 minute'")
+	if out, _ := h.operate("players").CombinedOutput(); !strings.Contains(string(out), "--admin-listen") {
+		h.t.Errorf("with a server that may be elsewhere: %s", out)
+	}
+	h.db.SQL(lapse)
+	output(h.t, h.operate("players"))
+	for _, args := range [][]string{{"invite", "create"}, {"world", "reset-clock"}} {
+		if out, err := h.operate(args...).CombinedOutput(); exitCodeOf(err) != 5 || !strings.Contains(string(out), "only cut off") {
+			h.t.Errorf("%s: %v\n%s", args, err, out)
+		}
 	}
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 
 	"driftlands/internal/access"
 	"driftlands/internal/admin"
+	"driftlands/internal/store"
 	"driftlands/internal/worlds"
 )
 
@@ -28,49 +28,44 @@ func live(c *cobra.Command, run func(job) error) *cobra.Command {
 	return asJob(withoutContent(c), run)
 }
 
-// givenDoor returns the admin API that the settings name in full, if they do.
-func (j job) givenDoor() (admin.Door, bool) {
-	settings := j.setup.Host
+// reach offers send each door that the world's server may have. It finds the world's store only if it has to.
+//
+// A door in the settings is not tried first for a folder, as its server may have
+// overridden them. For a database it is, as the database may be what is wrong.
+func (j job) reach(send func(admin.Door) error) (err error) {
+	settings, flagged := j.setup.Host, j.cmd.Flags().Changed("admin-listen")
 	address, isFixed := dialAddress(settings.AdminListen)
-	door := admin.Door{Address: address, Token: string(settings.AdminToken), World: []string{settings.World}}
-	return door, isFixed && door.Token != ""
-}
-
-// findDoor prefers what a server has posted in a folder to settings, which the
-// server may have overridden. It does not ask a database first, as that may be what is wrong.
-func (j job) findDoor() (door admin.Door, err error) {
-	door, isGiven := j.givenDoor()
-	if flagged := j.cmd.Flags().Changed("admin-listen"); flagged && !isGiven {
-		return door, settingsError{errors.New("--admin-listen: needs a port, and --admin-token")}
-	} else if isGiven && (flagged || j.setup.Host.Store != "") {
-		return door, nil
+	given, isGiven := admin.Door{Address: address, Token: string(settings.AdminToken), World: []string{settings.World}}, isFixed && settings.AdminToken != ""
+	if flagged && !isGiven {
+		return settingsError{errors.New("--admin-listen: needs a port, and --admin-token")}
 	}
-	if j.Store, err = j.setup.findWorld(); isGiven && errors.Is(err, worlds.ErrChoice) {
-		return door, nil
-	} else if err != nil {
-		return door, err
-	}
-	text, err := j.Store.Door()
-	if err != nil {
-		return door, err
-	}
-	return admin.ReadDoor(text)
-}
-
-// confirmStopped judges a door that did not answer. A database's world may be served on another machine.
-func (j job) confirmStopped(door admin.Door) (err error) {
-	if j.Store == nil {
-		if j.Store, err = j.setup.findWorld(); err != nil {
-			return fmt.Errorf("%w at %s", admin.ErrNotRunning, door.Address)
+	first := isGiven && (flagged || settings.Store != "")
+	if first {
+		if err := send(given); flagged || !errors.Is(err, admin.ErrNotRunning) && !errors.Is(err, admin.ErrOtherWorld) {
+			return err
 		}
 	}
-	if door.Address == "" || door.Run != "" && j.setup.Host.Store == "" {
-		return nil
-	}
-	if posted, err := j.Store.Door(); err != nil || posted == nil {
+	switch j.Store, err = j.setup.findWorld(); {
+	case errors.Is(err, worlds.ErrChoice) && isGiven && !first:
+		return send(given)
+	case errors.Is(err, store.ErrAway):
+		return fmt.Errorf("%w\nTo reach a server without it, give that server's --admin-listen and --admin-token", err)
+	case err != nil:
 		return err
 	}
-	return fmt.Errorf("a server has this world, or had it moments ago, but none answers at %s; give its --admin-listen and --admin-token", door.Address)
+
+	text, lapsed, err := j.Store.Door()
+	if err != nil {
+		return err
+	}
+	posted, err := admin.ReadDoor(text)
+	if err != nil {
+		return err
+	}
+	if err = send(posted); errors.Is(err, admin.ErrNotRunning) && settings.Store != "" && !lapsed {
+		return fmt.Errorf("a server has this world, or had it moments ago, but none answers at %s; give its --admin-listen and --admin-token", posted.Address)
+	}
+	return err
 }
 
 // ask puts a question to the world's server. With none running, it does the
@@ -81,15 +76,12 @@ func ask[Q, A any](j job, call admin.Call[Q, A], question Q) (answer A, err erro
 	}
 	ctx, cancel := context.WithTimeout(j.ctx, j.setup.Host.StopTimeout.Value()+answerSlack)
 	defer cancel()
-	door, err := j.findDoor()
-	if err == nil {
+	err = j.reach(func(door admin.Door) (err error) {
 		answer, err = call.Send(ctx, door, question)
-	}
-	if !errors.Is(err, admin.ErrNotRunning) {
+		return err
+	})
+	if !errors.Is(err, admin.ErrNotRunning) || call.NeedsServer || j.Store == nil {
 		return answer, err
-	}
-	if doubt := j.confirmStopped(door); doubt != nil || call.NeedsServer {
-		return answer, cmp.Or(doubt, err)
 	}
 	if call.Method != http.MethodGet {
 		if err := j.Lock(); err != nil {

@@ -75,6 +75,19 @@ func asJob(c *cobra.Command, run func(job) error) *cobra.Command {
 	return c
 }
 
+// Lock does not take a world unasked from a server that may only be cut off from its database.
+func (j job) Lock() error {
+	yes, _ := j.cmd.Flags().GetBool("yes")
+	if _, lapsed, _ := j.Store.Door(); lapsed && !yes {
+		advice := "serve it again first"
+		if j.cmd.Flags().Lookup("yes") != nil {
+			advice = "add --yes"
+		}
+		return fmt.Errorf("%w, or had it and never stopped. If it is only cut off from the database, this would lose its unsaved play. If it is gone, %s", persist.ErrInUse, advice)
+	}
+	return j.Workshop.Lock()
+}
+
 // withoutContent marks a command that may do without a loader, so that a broken pack cannot stand in its way.
 func withoutContent(c *cobra.Command) *cobra.Command {
 	c.Annotations = map[string]string{"content": "unused"}

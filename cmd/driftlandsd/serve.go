@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime"
 	"syscall"
 	"time"
@@ -92,7 +91,7 @@ func serve(ctx context.Context, s setup, stdout io.Writer, log zerolog.Logger) e
 		return err
 	}
 	office := &admin.Office{World: h, Server: h, Access: world.Access, URL: gameURL(s.Host, listener.Addr().String()), Log: log}
-	closeOffice, err := openOffice(office, adminListener, string(s.Host.AdminToken), world, h.Metrics.Handler())
+	closeOffice, err := openOffice(office, adminListener, string(s.Host.AdminToken), s.Host.World, world, h.Metrics.Handler())
 	if err != nil {
 		return err
 	}
@@ -137,12 +136,12 @@ func checkServing(settings config.Host, log zerolog.Logger) (certificate *gamene
 }
 
 // openOffice serves the admin API. Its stop lets the answer to a `stop` get out.
-func openOffice(office *admin.Office, listener net.Listener, token string, world *worlds.World, metrics http.Handler) (stop func(), err error) {
+func openOffice(office *admin.Office, listener net.Listener, token, choice string, world *worlds.World, metrics http.Handler) (stop func(), err error) {
 	address := listener.Addr().(*net.TCPAddr)
 	if !address.IP.IsLoopback() {
 		office.Log.Warn().Msg("the admin API is plain HTTP and its metrics need no token, so keep --admin-listen on a network that you trust")
 	}
-	door := admin.NewDoor(address, token, string(world.Header.WorldID), world.Header.WorldName, filepath.Base(world.Store.String()))
+	door := admin.NewDoor(address, token, string(world.Header.WorldID), world.Header.WorldName, choice)
 	if err := world.Store.PostDoor(jsonfile.Encode(door)); err != nil {
 		return nil, err
 	}

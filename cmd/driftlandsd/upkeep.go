@@ -26,12 +26,16 @@ func newWorldCopy() *cobra.Command {
 	}
 	to := c.Flags().String("to", "", "the other data `folder`, or a postgres:// URL")
 	_ = c.MarkFlagRequired("to") // it has just been added
+	name := c.Flags().String("name", "", "the name that a database lists it under (default: its own)")
 	return onWorld(c, func(j job) error {
 		target, err := siteAt(*to)
 		if err != nil {
 			return settingsError{fmt.Errorf("--to: %w", err)}
 		}
-		made, err := j.CopyTo(j.ctx, target)
+		if _, isFolder := target.(store.DataDir); c.Flags().Changed("name") && (isFolder || !isName(*name)) {
+			return settingsError{errors.New("--name: is for a copy to a database, and must have 1 to 64 characters, and no control characters")}
+		}
+		made, err := j.CopyTo(j.ctx, target, *name)
 		if err != nil {
 			return err
 		}
@@ -45,7 +49,7 @@ func newWorldCopy() *cobra.Command {
 }
 
 func siteAt(place string) (store.Site, error) {
-	if url := config.StoreURL(place); strings.Contains(place, "://") || strings.HasPrefix(place, "postgres:") {
+	if url := config.StoreURL(place); strings.Contains(place, "://") || strings.HasPrefix(place, "postgres:") || strings.Contains(place, "password=") {
 		if err := url.Check(); err != nil {
 			return nil, err
 		}

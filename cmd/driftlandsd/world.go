@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -49,6 +50,11 @@ func newWorldCreate() *cobra.Command {
 				return err
 			}
 			entry, err := worlds.Create(c.Context(), s.site, plan, s.loader())
+			for s.Host.Standby && plan.IfMissing && mayPass(err) {
+				c.PrintErrln("driftlandsd: waiting, because", err)
+				time.Sleep(2 * time.Second)
+				entry, err = worlds.Create(c.Context(), s.site, plan, s.loader())
+			}
 			if err != nil {
 				return err
 			}
@@ -70,7 +76,8 @@ func newWorldCreate() *cobra.Command {
 	c.Flags().StringVar(&plan.Name, "name", "", "the world's name (default: home, home-2, ...)")
 	c.Flags().StringVar(&seed, "seed", "", "a `number` that decides which lands the tide brings (default: random)")
 	c.Flags().BoolVar(&plan.IfMissing, "if-missing", false, "do nothing if there is a world of that name or, without a name, any world")
-	addHostFlags(c, "store")
+	addHostFlags(c, "store", "standby")
+	c.Flags().Lookup("standby").Usage = "with --if-missing, wait for a database that is away"
 	addJSONFlag(c)
 	return c
 }

@@ -51,7 +51,7 @@ func Handler(o *Office, door Door, metrics http.Handler) http.Handler {
 		case run != "" && run != door.Run:
 			answer(w, http.StatusGone, problem{"that run has ended"})
 		case world != "" && !slices.Contains(door.World, world):
-			answer(w, http.StatusMisdirectedRequest, problem{"the server at that address hosts another world"})
+			answer(w, http.StatusMisdirectedRequest, problem{ErrOtherWorld.Error()})
 		default:
 			mux.ServeHTTP(w, r)
 		}

@@ -19,6 +19,8 @@ import (
 var (
 	// ErrNotRunning means that nothing was asked, because no server was there.
 	ErrNotRunning = errors.New("the server is not running")
+	// ErrOtherWorld is the answer of a server that was asked for a world that it does not host.
+	ErrOtherWorld error = Mistake{errors.New("the server at that address hosts another world")}
 	// ErrNoAnswer leaves open whether the server did what it was asked.
 	ErrNoAnswer = errors.New("the server has not answered, and may or may not have done this")
 )
@@ -91,8 +93,10 @@ func (c Call[Q, A]) Send(ctx context.Context, door Door, question Q) (result A, 
 	}
 	refusal := problem{"the server answers " + response.Status}
 	_ = json.UnmarshalRead(response.Body, &refusal)
-	if err = errors.New(refusal.Error); response.StatusCode == http.StatusBadRequest || response.StatusCode == http.StatusMisdirectedRequest {
+	if err = errors.New(refusal.Error); response.StatusCode == http.StatusBadRequest {
 		err = Mistake{err}
+	} else if response.StatusCode == http.StatusMisdirectedRequest {
+		err = ErrOtherWorld
 	}
 	return result, err
 }

@@ -84,13 +84,13 @@ func (u WebhookURL) Check() error {
 // A StoreURL is a database, or "" for the data folder.
 type StoreURL string
 
-// With an @ anywhere else, a part of the password would be taken for a name, and be logged.
-var storeForm = regexp.MustCompile(`^postgres(ql)?://([^@/?#]*@)?[^@]*$`)
+// With an @ anywhere else, or a stray &, a part of the password would be taken for a name, and be logged.
+var storeForm = regexp.MustCompile(`^postgres(ql)?://([^@/?#]*@)?[^@?]*(\?\w+=[^@&]*(&\w+=[^@&]*)*)?$`)
 
 // Check implements jsonfile.Checker.
 func (u StoreURL) Check() error {
 	if u != "" && !storeForm.MatchString(string(u)) {
-		return errors.New("must be like postgres://USER@HOST/DATABASE; in a password, write @ as %40, / as %2F, ? as %3F and # as %23")
+		return errors.New("must be like postgres://USER@HOST/DATABASE; in a password, write @ as %40, / as %2F, ? as %3F, & as %26 and # as %23")
 	}
 	return nil
 }

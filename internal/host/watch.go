@@ -10,6 +10,7 @@ import (
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store"
 	"driftlands/internal/table"
 	"driftlands/internal/webhook"
 )
@@ -43,8 +44,11 @@ func (h *Host) watch(ctx context.Context) {
 			return
 		case now := <-ticker.C:
 			h.countDown(now)
-			if errors.Is(h.world.Store.Problem(), persist.ErrLost) {
+			if problem := h.world.Store.Problem(); errors.Is(problem, persist.ErrLost) {
 				h.quit() // the final flush is refused, and says so
+			} else if errors.Is(problem, store.ErrBehind) {
+				h.log.Warn().Err(problem).Msg("writing the whole world again")
+				_, _ = h.Order(ctx, game.Checkpoint{}) // it fails only at a stop, which flushes too
 			}
 			if isFailing := h.saveProblem() != ""; isFailing && !failing {
 				h.hook.Send(webhook.Event{Kind: webhook.SaveFailing})

@@ -85,6 +85,11 @@ func golden(edits ...string) []byte {
 	return []byte(strings.NewReplacer(edits...).Replace(string(must(os.ReadFile("../worlds/testdata/format-1.json")))))
 }
 
+// another is golden for a world of another id and name.
+func another(edits ...string) []byte {
+	return golden(append(edits, goldenID, uuid.NewString(), "Skär", uuid.NewString())...)
+}
+
 func loader() worlds.Loader {
 	settings := config.Defaults()
 	options := game.Options{Content: must(content.Load(settings.Content)), Tide: settings.Tide, MaxPlayers: 8, CheckpointSecs: 10, Stats: true}
@@ -117,7 +122,7 @@ func aWorldComesBackAsTheSameBytes(t *testing.T, site store.Site) {
 	}
 	for _, save := range [][]byte{
 		golden(),
-		golden(goldenID, uuid.NewString(), `      "today"`, rows.String()+`      "today"`),
+		another(`      "today"`, rows.String()+`      "today"`),
 		golden(goldenID, uuid.NewString(), `Skär`, `\u0000'; --`, `"today": {"rain":true}`, `"\u0000": null,`+"\n"+`      "a/b": "\u0000"`),
 	} {
 		entry := add(site, save)
@@ -159,15 +164,15 @@ func twoFirstStartsMakeOneWorld(t *testing.T, site store.Site) {
 func oneProcessHasAWorld(t *testing.T, site store.Site) {
 	entry := add(site, golden())
 	first, second := locked(t, site.Open(entry)), site.Open(entry)
-	locked(t, site.Open(add(site, golden(goldenID, uuid.NewString()))))
+	locked(t, site.Open(add(site, another())))
 	check(t, first.PostDoor([]byte("this way")))
 	check(t, second.Unlock())
-	if err, door := second.Lock(), must(second.Door()); !errors.Is(err, persist.ErrInUse) || string(door) != "this way" || first.Problem() != nil {
-		t.Fatal(err, door)
+	if door, lapsed, err := second.Door(); !errors.Is(second.Lock(), persist.ErrInUse) || string(door) != "this way" || lapsed || first.Problem() != nil {
+		t.Fatal(door, lapsed, err)
 	}
 	check(t, first.Unlock())
-	if door := must(locked(t, second).Door()); door != nil {
-		t.Error(door)
+	if door, lapsed, err := locked(t, second).Door(); door != nil || lapsed || err != nil {
+		t.Error(door, lapsed, err)
 	}
 }
 
@@ -208,15 +213,15 @@ func everyFlushLeavesTheWholeWorld(t *testing.T, site store.Site) {
 }
 
 func overwritingLeavesNoRowBehind(t *testing.T, site store.Site) {
-	s, otherSave := locked(t, site.Open(add(site, golden()))), golden(goldenID, uuid.NewString())
+	s, otherSave := locked(t, site.Open(add(site, golden()))), another()
 	other := site.Open(add(site, otherSave))
 	renamed := golden("Skär", "Holm", `      "plank": {},`+"\n", "", `"today"`, `"tomorrow"`, `"hits":3`, `"hits":4`)
 	kept := must(s.KeepBeforeMigrate(golden(), time.Now()))
 	check(t, s.Overwrite(renamed))
 	wantSave(t, s, renamed)
 	wantSave(t, other, otherSave)
-	if found := must(worlds.Find(site, `Holm "two"`)); found.WorldID != goldenID || !strings.Contains(kept, "save.before-migrate-") {
-		t.Error(found, kept)
+	if !strings.Contains(kept, "save.before-migrate-") {
+		t.Error(kept)
 	}
 }
 
@@ -263,7 +268,7 @@ func ids(h *history.History) (all []int64) {
 func eachWorldHasAHistoryOfItsOwn(t *testing.T, site store.Site) {
 	ctx, auto, keep := t.Context(), history.Snapshot{Kind: history.Auto}, history.Retention{Newest: 2}
 	version := func(n int) []byte { return golden(`"hits":3`, fmt.Sprint(`"hits":`, n)) }
-	for _, save := range [][]byte{golden(), golden(goldenID, uuid.NewString())} {
+	for _, save := range [][]byte{golden(), another()} {
 		s := locked(t, site.Open(add(site, save)))
 		if _, err := s.History(ctx, history.Reader); !errors.Is(err, history.ErrNone) {
 			t.Fatal(err)
@@ -305,11 +310,11 @@ func aCopyHasTheSaveAccessAndSnapshots(t *testing.T, site store.Site) {
 	check(t, from.Store.Access().Write(list))
 	made := must(from.Snapshot(ctx, must(from.Load(false)), history.Manual, "first", true))
 
-	there := workshop(site.Open(must(from.CopyTo(ctx, site)).Entry))
-	if _, err := from.CopyTo(ctx, site); !strings.Contains(fmt.Sprint(err), "never merged") {
+	there := workshop(site.Open(must(from.CopyTo(ctx, site, "")).Entry))
+	if _, err := from.CopyTo(ctx, site, ""); !strings.Contains(fmt.Sprint(err), "never merged") {
 		t.Error(err)
 	}
-	again := workshop(back.Open(must(there.CopyTo(ctx, back)).Entry))
+	again := workshop(back.Open(must(there.CopyTo(ctx, back, "")).Entry))
 	for _, w := range []*worlds.Workshop{there, again} {
 		wantSave(t, w.Store, golden())
 		h := must(w.History(ctx, history.Writer))

@@ -83,18 +83,18 @@ func (f *Folder) PostDoor(text []byte) error {
 }
 
 // Door implements Store.
-func (f *Folder) Door() ([]byte, error) {
-	text, err := f.FS.ReadFile(f.Path(doorName), maxDoorBytes)
+func (f *Folder) Door() (text []byte, lapsed bool, err error) {
+	text, err = f.FS.ReadFile(f.Path(doorName), maxDoorBytes)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil
+		return nil, false, nil
 	case errors.Is(err, fs.ErrPermission):
-		return nil, fmt.Errorf("%w; run this as the server's user, or with sudo", err)
+		return nil, false, fmt.Errorf("%w; run this as the server's user, or with sudo", err)
 	case err != nil:
-		return nil, err
+		return nil, false, err
 	}
 	if lock, err := f.FS.Lock(f.Path(lockName)); err == nil { // so a crash left the file
-		return nil, lock.Close()
+		return nil, false, lock.Close()
 	}
-	return text, nil
+	return text, false, nil
 }

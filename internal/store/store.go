@@ -14,8 +14,12 @@ import (
 	"driftlands/internal/persist/history"
 )
 
-// ErrAway marks a store that does not answer for now.
-var ErrAway = errors.New("the database is away")
+var (
+	// ErrAway marks a store that does not answer for now.
+	ErrAway = errors.New("the database is away")
+	// ErrBehind is a store's problem until the next flush, which writes everything.
+	ErrBehind = errors.New("the database has lost commits that it had acknowledged")
+)
 
 // A Site holds any number of worlds.
 type Site interface {
@@ -74,6 +78,7 @@ type Store interface {
 
 	// PostDoor leaves the way to this process's admin API, for as long as it has the lock.
 	PostDoor(text []byte) error
-	// Door returns nil if the world is not being served.
-	Door() ([]byte, error)
+	// Door returns nil if the world is not being served. It has lapsed if the server
+	// has lost its hold without letting go: it may be dead, or only cut off.
+	Door() (text []byte, lapsed bool, err error)
 }

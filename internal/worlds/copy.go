@@ -1,6 +1,7 @@
 package worlds
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,12 +22,13 @@ type Copy struct {
 // CopyTo puts the world in another site, whole or not at all. It needs no
 // lock: the save and the access list are only ever replaced atomically, and the
 // list is read second, so it knows every player in the save.
-func (w *Workshop) CopyTo(ctx context.Context, target store.Site) (Copy, error) {
+// A database lists it under name, if that is not "".
+func (w *Workshop) CopyTo(ctx context.Context, target store.Site, name string) (Copy, error) {
 	loaded, err := w.Load(true)
 	if err != nil {
 		return Copy{}, err
 	}
-	n := &store.Newcomer{WorldID: string(loaded.Header.WorldID), WorldName: loaded.Header.WorldName, Save: loaded.Text}
+	n := &store.Newcomer{WorldID: string(loaded.Header.WorldID), WorldName: cmp.Or(name, loaded.Header.WorldName), Save: loaded.Text}
 	if n.Access, err = w.Store.Access().Read(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Copy{}, disk.Explain(err)
 	}

@@ -38,7 +38,7 @@ env:
   {{- end }}{{ end }}
   {{- if not $onVolume }}
   {{- $url := required (printf "the world %s is on postgres, so set database.url" .world.name) $values.database.url }}
-  {{- if regexMatch "://[^/@]*:[^/]*@|[?&]password=" $url }}{{ fail "take the password out of database.url, and name a Secret with it as database.secret" }}{{ end }}
+  {{- if regexMatch "://[^/@]*:.*@|password=" $url }}{{ fail "take the password out of database.url, and name a Secret with it as database.secret" }}{{ end }}
   - {name: DRIFTLANDS_STORE, value: {{ include "driftlands.literal" $url }}}
   {{- with $values.database.secret }}
   - name: PGPASSWORD

@@ -42,7 +42,7 @@ spec:
       {{- if not .world }}
       initContainers:
         - name: create
-          args: [world, create, --if-missing, --name, {{ quote .name }}]
+          args: [world, create, --if-missing, --standby, --name, {{ quote .name }}]
           {{- include "driftlands.container" $this | nindent 10 }}
       {{- end }}
       containers:

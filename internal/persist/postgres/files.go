@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"driftlands/internal/access"
+	"driftlands/internal/store"
 )
 
 type accessFile struct{ *World }
@@ -29,14 +30,16 @@ func (f accessFile) Read() (text []byte, err error) {
 	return text, err
 }
 
+// Write does not make a newcomer wait for a database that is known to be away.
 func (f accessFile) Write(text []byte) error {
+	if problem := f.Problem(); errors.Is(problem, store.ErrAway) {
+		return problem
+	}
 	return f.write(func(tx *sql.Tx) error {
 		f.access = text
-		return putAccess(tx, text)
+		return putFile(tx, access.FileName, text)
 	})
 }
-
-func putAccess(tx *sql.Tx, text []byte) error { return putFile(tx, access.FileName, text) }
 
 func putFile(tx *sql.Tx, name string, data []byte) error {
 	_, err := tx.Exec("INSERT INTO files (name, data) VALUES ($1, $2) ON CONFLICT (world, name) DO UPDATE SET data = $2", name, data)

@@ -40,11 +40,12 @@ func (h historyTables) Write(ctx context.Context, work func(*sql.Tx) error) erro
 		if _, err := tx.ExecContext(ctx, "SELECT FROM histories WHERE world = this_world() FOR NO KEY UPDATE"); err != nil {
 			return err
 		}
-		if err := work(tx); err != nil || h.fence.Load() == 0 {
+		g := h.grant.Load()
+		if err := work(tx); err != nil || g == nil {
 			return err
 		}
-		err := tx.QueryRowContext(ctx, `SELECT set_config('idle_in_transaction_session_timeout', $2, true)
-			FROM worlds WHERE id = this_world() AND fence = $1 FOR SHARE`, h.fence.Load(), holding.idleLimit).Scan(new(string))
+		err := tx.QueryRowContext(ctx, `SELECT set_config('idle_in_transaction_session_timeout', $3, true)
+			FROM worlds WHERE id = this_world() AND (fence, holder) = ($1, $2) FOR SHARE`, g.fence, g.holder, holding.idleLimit).Scan(new(string))
 		if errors.Is(err, sql.ErrNoRows) {
 			return persist.ErrLost
 		}

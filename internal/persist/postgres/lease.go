@@ -2,12 +2,14 @@ package postgres
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
 	"time"
 
 	"driftlands/internal/persist"
+	"driftlands/internal/store"
 )
 
 const (
@@ -20,15 +22,22 @@ const (
 	unlockLimit = time.Second
 )
 
+// A grant is what one Lock got.
+type grant struct {
+	fence            int64
+	holder, previous string
+}
+
 // Lock implements store.Store. After an outage, or a start of the database, a
 // lease that was not given back lasts once more, so that its holder can save first.
 func (w *World) Lock() error {
-	var fence, number int64
-	began := time.Now()
+	var number int64
+	g, began := grant{holder: rand.Text()}, time.Now()
 	err := w.db.transact(context.Background(), w.entry.WorldID, holding, func(tx *sql.Tx) error {
-		return tx.QueryRow(`UPDATE worlds SET fence = fence + 1, lease_until = clock_timestamp() + `+leaseSQL+`, door = NULL
+		return tx.QueryRow(`UPDATE worlds SET fence = fence + 1, holder = $2, lease_until = clock_timestamp() + `+leaseSQL+`, door = NULL
 			WHERE id = this_world() AND (lease_until IS NULL OR $1 AND greatest(lease_until, pg_postmaster_start_time() + `+leaseSQL+`) < now())
-			RETURNING fence, commit_number`, w.db.isCalm() && time.Since(began) < slowAnswer).Scan(&fence, &number)
+			RETURNING fence, commit_number, (SELECT holder FROM worlds WHERE id = this_world())`,
+			w.db.isCalm() && time.Since(began) < slowAnswer, g.holder).Scan(&g.fence, &number, &g.previous)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		if time.Since(began) >= slowAnswer {
@@ -40,7 +49,7 @@ func (w *World) Lock() error {
 	}
 	w.writing.Lock()
 	defer w.writing.Unlock()
-	w.fence.Store(fence)
+	w.grant.Store(&g)
 	w.problem.Store(nil)
 	w.sent, w.acked, w.ackedAt = number, number, time.Now()
 	var held context.Context
@@ -75,7 +84,9 @@ func (w *World) Unlock() error {
 	ctx, cancel := context.WithTimeout(context.Background(), unlockLimit)
 	defer cancel()
 	return w.db.transact(ctx, w.entry.WorldID, holding, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, "UPDATE worlds SET fence = fence + 1, lease_until = NULL, door = NULL WHERE id = this_world() AND fence = $1", w.fence.Load())
+		g := w.grant.Load()
+		_, err := tx.ExecContext(ctx, `UPDATE worlds SET fence = fence + 1, lease_until = NULL, door = NULL
+			WHERE id = this_world() AND (fence, holder) = ($1, $2)`, g.fence, g.holder)
 		return err
 	})
 }
@@ -97,26 +108,33 @@ func (w *World) write(work func(*sql.Tx) error) error {
 // commit is every write of the holder, and needs the mutex. Its first statement
 // checks the fence, renews the lease, and locks the world's row. So it waits for
 // an earlier commit that timed out, and one that comes later still is refused.
+//
+// To find the previous holder named is to find a database that has gone back to
+// before the Lock, and that nobody has locked since. The world is then still ours.
 func (w *World) commit(work func(*sql.Tx) error) error {
 	w.sent++
 	err := w.db.transact(context.Background(), w.entry.WorldID, holding, func(tx *sql.Tx) error {
-		var before int64
-		err := tx.QueryRow(`UPDATE worlds SET commit_number = $2, lease_until = clock_timestamp() + `+leaseSQL+`
-			WHERE id = this_world() AND fence = $1 AND commit_number < $2 AND lease_until IS NOT NULL
-			RETURNING (SELECT commit_number FROM worlds WHERE id = this_world())`, w.fence.Load(), w.sent).Scan(&before)
+		g, wentBack := w.grant.Load(), false
+		err := tx.QueryRow(`UPDATE worlds SET fence = $1, holder = $2, commit_number = $4, lease_until = clock_timestamp() + `+leaseSQL+`
+			WHERE id = this_world() AND ((fence, holder) = ($1, $2) AND commit_number < $4 OR holder = $3)
+			RETURNING (SELECT commit_number < $5 OR holder = $3 FROM worlds WHERE id = this_world())`,
+			g.fence, g.holder, g.previous, w.sent, w.acked).Scan(&wentBack)
 		if errors.Is(err, sql.ErrNoRows) {
 			return persist.ErrLost
 		} else if err != nil {
 			return err
 		}
-		w.behind = w.behind || before < w.acked
+		w.behind = w.behind || wentBack
 		return work(tx)
 	})
+	problem := err
 	if err == nil {
-		w.acked, w.ackedAt = w.sent, time.Now()
+		if w.acked, w.ackedAt = w.sent, time.Now(); w.behind {
+			problem = store.ErrBehind
+		}
 	}
 	if !errors.Is(w.Problem(), persist.ErrLost) {
-		w.problem.Store(&err)
+		w.problem.Store(&problem)
 	}
 	return err
 }
@@ -124,15 +142,20 @@ func (w *World) commit(work func(*sql.Tx) error) error {
 // PostDoor implements store.Store.
 func (w *World) PostDoor(text []byte) error {
 	return w.write(func(tx *sql.Tx) error {
-		_, err := tx.Exec("UPDATE worlds SET door = $1 WHERE id = this_world()", text)
-		return err
+		w.door = text
+		return putDoor(tx, text)
 	})
 }
 
+func putDoor(tx *sql.Tx, text []byte) error {
+	_, err := tx.Exec("UPDATE worlds SET door = $1 WHERE id = this_world()", text)
+	return err
+}
+
 // Door implements store.Store.
-func (w *World) Door() (text []byte, err error) {
+func (w *World) Door() (text []byte, lapsed bool, err error) {
 	err = w.read(func(tx *sql.Tx) error {
-		return tx.QueryRow("SELECT (SELECT door FROM worlds WHERE id = this_world() AND lease_until > now())").Scan(&text)
+		return tx.QueryRow("SELECT door, door IS NOT NULL AND (lease_until > now()) IS NOT TRUE FROM worlds WHERE id = this_world()").Scan(&text, &lapsed)
 	})
-	return text, err
+	return text, lapsed, err
 }

@@ -165,8 +165,10 @@ func TestASilentDatabaseTimesOutAndIsCaughtUpWith(t *testing.T) {
 	s := newSession(t)
 	s.do("place", aChest)
 	s.relay.silent.Store(true)
-	if s.flushFails(); s.Store.Problem() == nil {
-		t.Error("there is no problem")
+	s.flushFails()
+	w, sent := s.Store.(*World), s.Store.(*World).sent
+	if err := w.Access().Write(nil); !errors.Is(err, store.ErrAway) || w.sent != sent {
+		t.Error("a newcomer would wait for it again:", err)
 	}
 	s.relay.silent.Store(false)
 	s.do("store", someWood)
@@ -175,19 +177,37 @@ func TestASilentDatabaseTimesOutAndIsCaughtUpWith(t *testing.T) {
 	}
 }
 
-// As after a failover to a replica that was behind.
-func TestADatabaseThatWentBackGetsTheWholeWorldAgain(t *testing.T) {
+// As after a failover to a replica that had missed the Lock, whose next holder gets the same fence.
+func TestAFenceThatIsIssuedTwiceServesOnlyItsLaterHolder(t *testing.T) {
 	s := newSession(t)
-	s.server.SQL("CREATE TABLE old_rows AS TABLE world_rows; CREATE TABLE old_files AS TABLE files; CREATE TABLE old_world AS TABLE worlds")
-	s.do("place", aChest)
-	check(t, s.Store.Access().Write([]byte("a ban")))
-	s.flushStoresAll()
-	s.server.SQL(`TRUNCATE world_rows, files; INSERT INTO world_rows TABLE old_rows; INSERT INTO files TABLE old_files;
-		UPDATE worlds SET (frame, commit_number) = (SELECT frame, commit_number FROM old_world)`)
+	s.server.SQL("UPDATE worlds SET (fence, holder, commit_number, lease_until) = (0, '', 0, NULL)")
+	next := theWorld(connect(t, s.server.URL()))
+	check(t, next.Lock())
 	s.do("store", someWood)
-	if s.flushStoresAll(); string(must(s.Store.Access().Read())) != "a ban" {
-		t.Error("the ban is lost")
+	if err := s.flusher.Flush(); !errors.Is(err, persist.ErrLost) {
+		t.Error(err)
 	}
+	check(t, errors.Join(s.Close(), next.Overwrite(golden()), next.Unlock()))
+}
+
+func TestAStandbyWaitsOneMoreLeaseAfterAnOutageThatWasNoRestart(t *testing.T) {
+	s := newSession(t)
+	db := connect(t, strings.Replace(s.server.URL(), s.server.Address, s.relay.address, 1))
+	standby := theWorld(db)
+	s.relay.silent.Store(true)
+	for began := time.Now(); time.Since(began) <= leaseTime; {
+		if err := standby.Lock(); !errors.Is(err, store.ErrAway) {
+			t.Fatal(err)
+		}
+	}
+	s.relay.silent.Store(false)
+	for range 2 {
+		if !errors.Is(standby.Lock(), persist.ErrInUse) {
+			t.Fatal("it did not wait")
+		}
+	}
+	db.backAt = db.backAt.Add(-leaseTime)
+	check(t, errors.Join(standby.Lock(), standby.Unlock()))
 }
 
 func TestAProcessThatHasLostTheWorldWritesNothing(t *testing.T) {

@@ -1,9 +1,10 @@
 CREATE TABLE worlds (
 	id text PRIMARY KEY,
-	name bytea NOT NULL,
+	name bytea NOT NULL, -- like a folder's: a restore does not change it
 	frame bytea NOT NULL, -- the save, with every table empty
 	commit_number bigint NOT NULL DEFAULT 0,
 	fence bigint NOT NULL DEFAULT 0,
+	holder text NOT NULL DEFAULT '', -- random, as a replica that was behind would issue a fence twice
 	lease_until timestamptz, -- null once the holder has let go
 	door bytea
 );

@@ -41,8 +41,10 @@ func (d *Database) prepare(ctx context.Context) error {
 			steps = `DO $$ BEGIN IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'driftlands') THEN CREATE SCHEMA driftlands; END IF; END $$;
 				CREATE TABLE schema_version AS SELECT 0 AS version;` + steps
 		}
-		_, err = tx.ExecContext(ctx, steps+fmt.Sprint("UPDATE schema_version SET version = ", len(schema)))
-		return err
+		if _, err := tx.ExecContext(ctx, steps+fmt.Sprint("UPDATE schema_version SET version = ", len(schema))); err != nil {
+			return fmt.Errorf("making the schema driftlands in %s, for which the user must own the database or that schema: %w", d, err)
+		}
+		return nil
 	})
 	d.prepared.Store(err == nil)
 	return err

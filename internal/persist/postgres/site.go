@@ -3,6 +3,8 @@ package postgres
 import (
 	"context"
 	"database/sql"
+	"fmt"
+	"slices"
 
 	"driftlands/internal/access"
 	"driftlands/internal/persist"
@@ -45,7 +47,7 @@ func (d *Database) entry(id, name string) store.Entry {
 // Open implements store.Site.
 func (d *Database) Open(e store.Entry) store.Store { return &World{db: d, entry: e} }
 
-// Add implements store.Site, in one transaction.
+// Add implements store.Site, in one transaction. It refuses a name that is taken, as that would keep the other world from starting.
 func (d *Database) Add(ctx context.Context, choose func([]store.Entry) (*store.Newcomer, error)) (added store.Entry, err error) {
 	if err := d.prepare(ctx); err != nil {
 		return added, err
@@ -61,6 +63,9 @@ func (d *Database) Add(ctx context.Context, choose func([]store.Entry) (*store.N
 		n, err := choose(existing)
 		if n == nil || err != nil {
 			return err
+		}
+		if n.WorldName != "" && slices.ContainsFunc(existing, func(e store.Entry) bool { return e.WorldName == n.WorldName }) {
+			return fmt.Errorf("%s has a world called %q already; choose another name with --name", d, n.WorldName)
 		}
 		added = d.entry(n.WorldID, n.WorldName)
 		return insert(ctx, tx, n)

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"driftlands/internal/access"
 	"driftlands/internal/disk"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
@@ -19,15 +20,15 @@ type World struct {
 	db    *Database
 	entry store.Entry
 
-	fence   atomic.Int64 // 0 until the first Lock
+	grant   atomic.Pointer[grant] // nil until the first Lock
 	problem atomic.Pointer[error]
 	letGo   context.CancelFunc // ends the renewals; nil without the lock
 
-	writing     sync.Mutex
-	sent, acked int64 // commit numbers
-	ackedAt     time.Time
-	behind      bool   // the database has lost a commit that it acknowledged
-	access      []byte // as last written
+	writing      sync.Mutex
+	sent, acked  int64 // commit numbers
+	ackedAt      time.Time
+	behind       bool   // the database has lost a commit that it acknowledged
+	access, door []byte // as last written
 }
 
 func (w *World) String() string { return w.entry.Path }
@@ -112,10 +113,8 @@ func (w *World) Overwrite(text []byte) error {
 	w.writing.Lock()
 	defer w.writing.Unlock()
 	err = w.commit(func(tx *sql.Tx) error {
-		if w.behind && w.access != nil {
-			if err := putAccess(tx, w.access); err != nil {
-				return err
-			}
+		if err := w.putBack(tx); err != nil {
+			return err
 		}
 		if err := dropUnchanged(tx, rows); err != nil {
 			return err
@@ -125,12 +124,25 @@ func (w *World) Overwrite(text []byte) error {
 		}
 		return putFrame(tx, frame)
 	})
-	w.behind = w.behind && err != nil
+	if err == nil {
+		w.behind = false
+		w.problem.Store(nil)
+	}
+	return err
+}
+
+// putBack gives a database that is behind whatever else this process has written.
+func (w *World) putBack(tx *sql.Tx) (err error) {
+	if w.behind {
+		err = putDoor(tx, w.door)
+	}
+	if w.behind && w.access != nil && err == nil {
+		err = putFile(tx, access.FileName, w.access)
+	}
 	return err
 }
 
 func putFrame(tx *sql.Tx, frame []byte) error {
-	_, name := persist.Identify(frame)
-	_, err := tx.Exec("UPDATE worlds SET frame = $1, name = $2 WHERE id = this_world()", frame, []byte(name))
+	_, err := tx.Exec("UPDATE worlds SET frame = $1 WHERE id = this_world()", frame)
 	return err
 }
