@@ -133,7 +133,7 @@ func TestTheChartsWorldsStartAsRenderedAndOutlastFailingSaves(t *testing.T) {
 			t.Errorf("something is on the local disk, or the Secret was not used: %s", links)
 		}
 		db.Crash()
-		d.await("/readyz", http.StatusServiceUnavailable)
+		d.awaitReadyz(http.StatusServiceUnavailable)
 		for _, probe := range []probe{server.Startup, server.Readiness, server.Liveness} {
 			if code, _ := fetch(t, http.MethodGet, "http://"+p.game+probe.Get.Path, "", ""); code != http.StatusOK {
 				t.Errorf("%s answers %d while saves fail", probe.Get.Path, code)

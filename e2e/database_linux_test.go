@@ -41,12 +41,12 @@ func (d *daemon) answers(path string) int {
 	return response.StatusCode
 }
 
-// await has the patience that is promised for a takeover.
-func (d *daemon) await(path string, code int) {
+// awaitReadyz has the patience that is promised for a takeover.
+func (d *daemon) awaitReadyz(code int) {
 	d.t.Helper()
-	for began := time.Now(); d.answers(path) != code; time.Sleep(20 * time.Millisecond) {
+	for began := time.Now(); d.answers("/readyz") != code; time.Sleep(20 * time.Millisecond) {
 		if time.Since(began) > 15*time.Second {
-			d.t.Fatalf("%s answers %d, not %d", path, d.answers(path), code)
+			d.t.Fatalf("/readyz answers %d, not %d", d.answers("/readyz"), code)
 		}
 	}
 }
@@ -130,7 +130,7 @@ func (h hosted) isCaughtUpWith() {
 	h.db.Crash()
 	ada.do("store", aPieceOfWood)
 	stored := ada.Drain
-	holder.await("/readyz", http.StatusServiceUnavailable)
+	holder.awaitReadyz(http.StatusServiceUnavailable)
 	for ada.Drain < stored+11*50 { // longer than a lease
 		if ada.do("move", fields{"dx": 0, "dy": 0}); ada.Durable >= stored {
 			h.t.Fatal("that cannot be durable")
@@ -141,10 +141,10 @@ func (h hosted) isCaughtUpWith() {
 	time.Sleep(1500 * time.Millisecond)
 	holder.signal(syscall.SIGCONT)
 	ada.until(func() bool { return ada.Durable >= stored })
-	holder.await("/readyz", http.StatusOK)
+	holder.awaitReadyz(http.StatusOK)
 
 	holder.stop()
-	standby.await("/readyz", http.StatusOK)
+	standby.awaitReadyz(http.StatusOK)
 	if inChest(standby.join("Ada")) != 1 || strings.Contains(log.String(), pgtest.Password) || !strings.Contains(log.String(), "save flush recovered") {
 		h.t.Errorf("the wood is lost, or the log is wrong:\n%s", &log)
 	}
@@ -159,7 +159,7 @@ func (h hosted) goesToAStandby() {
 	_, err := ada.Send("take", aPieceOfWood) // which it finds when it wakes
 	check(h.t, err)
 
-	standby.await("/readyz", http.StatusOK)
+	standby.awaitReadyz(http.StatusOK)
 	again := standby.join("Ada") // with no invite
 	if again.Welcome.You != ada.Welcome.You || inChest(again) != 1 {
 		h.t.Fatal("Ada is not herself")
@@ -190,7 +190,7 @@ func (h hosted) isHandedOver() {
 	standby := h.standBy()
 	holder.join("Ada").do("store", aPieceOfWood)
 	holder.stop()
-	standby.await("/readyz", http.StatusOK)
+	standby.awaitReadyz(http.StatusOK)
 	if inChest(standby.join("Ada")) != 1 {
 		h.t.Error("the wood is lost")
 	}
@@ -214,7 +214,7 @@ func (h hosted) isWrittenAgain() {
 				h.t.Fatalf("after the %s, the database stays behind", verb)
 			}
 		}
-		d.await("/readyz", http.StatusOK)
+		d.awaitReadyz(http.StatusOK)
 		h.db.SQL(keep)
 	}
 	d.stop()
