@@ -1,0 +1,42 @@
+package e2e
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/go/packages"
+)
+
+// This takes seconds, where compiling SQLite for each system takes minutes. Of a library it reads only the declarations.
+func TestTheDaemonTypeChecksWithoutCgoForEachSystemAndProcessor(t *testing.T) {
+	t.Parallel()
+	root, err := filepath.Abs("..")
+	check(t, err)
+	parse := func(files *token.FileSet, name string, source []byte) (*ast.File, error) {
+		file, err := parser.ParseFile(files, name, source, parser.SkipObjectResolution)
+		for _, declaration := range file.Decls {
+			if f, ok := declaration.(*ast.FuncDecl); ok && !strings.HasPrefix(name, root+string(filepath.Separator)) {
+				f.Body = nil
+			}
+		}
+		return file, err
+	}
+	for _, target := range strings.Fields("linux/arm darwin/arm64 windows/amd64") {
+		system, processor, _ := strings.Cut(target, "/")
+		env := append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor)
+		loaded, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax, Env: env, ParseFile: parse}, "driftlands/cmd/driftlandsd")
+		check(t, err)
+		for p := range packages.Postorder(loaded) {
+			for _, problem := range p.Errors {
+				if strings.HasPrefix(p.PkgPath, "driftlands/") || problem.Kind == packages.ListError {
+					t.Errorf("%s: %v", target, problem)
+				}
+			}
+		}
+	}
+}
