@@ -154,11 +154,11 @@ func decodeTables(file jsonfile.File, doc document, saved []table.Owned) error {
 func (l Loader[W]) reconcile(world W, doc document, size int) *Loaded[W] {
 	loaded := &Loaded[W]{World: world, Header: doc.Header, Encoder: newEncoder(doc.Header, doc.Extensions, size)}
 	report := &loaded.Report
-	verifyChecksums(doc, world.Tables(), loaded.Encoder, report)
+	edits := verifyChecksums(doc, world.Tables(), loaded.Encoder)
 
 	if doc.ConfigVersion != l.ConfigVersion {
 		report.Add(table.Upgraded, "configVersion", "", fmt.Sprintf("from %d to %d", doc.ConfigVersion, l.ConfigVersion))
-		loaded.Header.ConfigVersion, loaded.Encoder.header.ConfigVersion = l.ConfigVersion, l.ConfigVersion
+		loaded.Header.ConfigVersion = l.ConfigVersion
 	}
 
 	clock := doc.Tide.Advance(l.Now)
@@ -179,24 +179,34 @@ func (l Loader[W]) reconcile(world W, doc document, size int) *Loaded[W] {
 		owned.Reconcile(report)
 	}
 	world.RaiseCounters(report)
+	*report = append(<-edits, *report...)
+	loaded.Encoder.header = loaded.Header
 	adoptExtensions(world.Extensions(), doc.Extensions, loaded.Encoder, report)
 	closeRegistry(saved)
 	return loaded
 }
 
 // verifyChecksums hashes our own encoding of what was read, so layout does not count.
-func verifyChecksums(doc document, tables *table.Set, encoder *Encoder, report *table.Report) {
+// It has the encoder, on another core, until it answers.
+func verifyChecksums(doc document, tables *table.Set, encoder *Encoder) <-chan table.Report {
+	answer := make(chan table.Report, 1)
 	if len(doc.Checksums) == 0 {
-		return
+		answer <- nil
+		return answer
 	}
 	table.NewCell[tide.Clock](tables, table.TideCell).Put(doc.Tide)
 	table.NewCell[table.Counters](tables, table.CountersCell).Put(doc.Counters)
-	_, actual := encoder.encode(tables.Peek(), false)
-	for _, row := range actual {
-		if sum, ok := doc.Checksums[row.Key]; ok && `"`+sum+`"` != string(row.JSON) {
-			report.Add(table.Edited, row.Key, "", "its checksum does not match")
+	go func(view table.View) {
+		var edits table.Report
+		_, actual := encoder.encode(view, false)
+		for _, row := range actual {
+			if sum, ok := doc.Checksums[row.Key]; ok && `"`+sum+`"` != string(row.JSON) {
+				edits.Add(table.Edited, row.Key, "", "its checksum does not match")
+			}
 		}
-	}
+		answer <- edits
+	}(tables.Peek())
+	return answer
 }
 
 // closeRegistry guards the rule that only harvest diffs ever go stale.

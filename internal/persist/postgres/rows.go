@@ -13,7 +13,7 @@ import (
 // pageRows is the most rows in one statement, so that a world of any size stays within the time-out.
 const pageRows = 5000
 
-// eachRow visits the rows of a world in no order, as one moment had them.
+// eachRow visits the rows of a world in no order, as one moment had them. A value lasts only for its visit.
 func eachRow(tx *sql.Tx, visit func(id persist.RowID, value []byte) error) error {
 	_, err := tx.Exec("DECLARE pages NO SCROLL CURSOR FOR SELECT table_id, key, value FROM world_rows WHERE world = this_world()")
 	for n := pageRows; n == pageRows && err == nil; {
@@ -29,10 +29,13 @@ func nextPage(tx *sql.Tx, visit func(persist.RowID, []byte) error) (n int, err e
 	}
 	defer page.Close()
 	var id persist.RowID
-	var value []byte // each Scan makes a new one
+	var name, key, value sql.RawBytes
 	for ; page.Next(); n++ {
-		if err := page.Scan(&id.Table, &id.Key, &value); err != nil {
+		if err := page.Scan(&name, &key, &value); err != nil {
 			return n, err
+		}
+		if id.Key = string(key); id.Table != string(name) {
+			id.Table = string(name)
 		}
 		if err := visit(id, value); err != nil {
 			return n, err

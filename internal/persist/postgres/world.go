@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"database/sql"
@@ -57,7 +58,7 @@ func (w *World) Read(string) ([]byte, error) {
 			return err
 		}
 		return eachRow(tx, func(id persist.RowID, value []byte) error {
-			tables[id.Table] = append(tables[id.Table], table.Row{Key: id.Key, JSON: value})
+			tables[id.Table] = append(tables[id.Table], table.Row{Key: id.Key, JSON: bytes.Clone(value)})
 			if size += len(id.Key) + len(value); size > persist.MaxBytes {
 				return disk.ErrTooLarge
 			}
