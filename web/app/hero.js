@@ -10,6 +10,7 @@ import { me, targets } from './world.js';
 
 const STOP = { dx: 0, dy: 0 };
 const NOTICE = 380; // the action walks to something this near
+const THERE = 15; // this near to a waypoint is at it
 const MARGIN = 25; // kept inside the reach, as the server sees the player a moment later
 
 export class Hero {
@@ -90,9 +91,17 @@ export class Hero {
     if (!inReach) this.#tapped = false;
     else if ((errand || this.holding || this.#tapped) && now >= this.#readyAt) this.#act(inReach, now);
 
-    // A slow frame covers more ground, and must not circle its waypoint.
-    while (this.route.length > 0 && distance(at, this.route[0]) < Math.max(15, ms * 0.6)) this.route.shift();
+    // A slow frame covers more ground, and must neither circle a waypoint nor stop short of the last.
+    while (this.route.length > 1 && distance(at, this.route[0]) < Math.max(THERE, ms * 0.6)) this.route.shift();
+    if (this.route.length === 1 && this.#hasReached(this.route[0], ms)) this.route = [];
     this.walker.update(ms, steered || !this.route[0] ? this.steering : heading(at, this.route[0]));
+  }
+
+  /** Whether the player is there, or has just gone past. @param {Point} goal @param {number} ms */
+  #hasReached(goal, ms) {
+    const { at, velocity } = this.walker;
+    const behind = (goal.x - at.x) * velocity.x + (goal.y - at.y) * velocity.y < 0;
+    return distance(at, goal) < (behind ? Math.max(THERE, ms * 0.6) : THERE);
   }
 
   /** @param {Target} errand @param {number} now */

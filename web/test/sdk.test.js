@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { Hero } from '../app/hero.js';
 import { Walker } from '../app/walker.js';
 import { distance, Driftlands, parseLink, slide, velocityOf } from '../sdk/driftlands.js';
 import { Daemon, eventually, keyOf } from './daemon.js';
@@ -223,4 +224,18 @@ describe('against the daemon', { concurrency: true }, () => {
     assert.match(stdout, /^12 wood/m);
     assert.ok(readFileSync(example, 'utf8').split('\n').length < 40);
   });
+});
+
+test('at a few frames a second, a walk to a land does not end on the pier', async (t) => {
+  const game = await join(t, (await new Daemon(t).start()).link, { name: 'Ada' });
+  const [hero, [pier]] = [new Hero(game), game.content.home.piers];
+  assert.ok(hero.walkTo({ x: pier.x * 100 + 50, y: pier.y * 100 + 50 }));
+  for (let last = performance.now(); hero.route.length > 0; ) {
+    await new Promise((resolve) => setTimeout(resolve, 300));
+    const now = performance.now();
+    hero.update(now, now - last, game.drain);
+    last = now;
+  }
+  await game.send('move', { dx: 0, dy: 0 });
+  assert.ok(game.tables.sessionActors[game.you].onLand, JSON.stringify(game.position()));
 });
