@@ -2,7 +2,6 @@ package persist
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -72,12 +71,8 @@ func Join(frame []byte, tables map[string][]table.Row) []byte {
 func sortRows(rows []table.Row, name string) {
 	byNumber := !strings.HasPrefix(name, extensionPrefix) &&
 		!slices.ContainsFunc(rows, func(r table.Row) bool { return strings.TrimLeft(strings.TrimPrefix(r.Key, "s"), "0123456789") != "" })
-	slices.SortFunc(rows, func(a, b table.Row) int {
-		if byNumber && len(a.Key) != len(b.Key) {
-			return cmp.Compare(len(a.Key), len(b.Key))
-		}
-		return cmp.Compare(a.Key, b.Key)
-	})
+	spec := table.Spec{ByNumber: byNumber}
+	slices.SortFunc(rows, func(a, b table.Row) int { return spec.Compare(a.Key, b.Key) })
 }
 
 // replaceTables copies a save, but for each object of rows has replace append something.

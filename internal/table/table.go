@@ -40,7 +40,8 @@ type Spec struct {
 	Version int64
 }
 
-func (s Spec) compare(a, b string) int {
+// Compare orders two keys of the table.
+func (s Spec) Compare(a, b string) int {
 	if s.ByNumber && len(a) != len(b) {
 		return cmp.Compare(len(a), len(b))
 	}
@@ -49,7 +50,7 @@ func (s Spec) compare(a, b string) int {
 
 // newTree has small nodes, because every commit copies those on the path to a changed row.
 func (s Spec) newTree() *btree.BTreeG[Row] {
-	return btree.NewBTreeGOptions(func(a, b Row) bool { return s.compare(a.Key, b.Key) < 0 }, btree.Options{NoLocks: true, Degree: 8})
+	return btree.NewBTreeGOptions(func(a, b Row) bool { return s.Compare(a.Key, b.Key) < 0 }, btree.Options{NoLocks: true, Degree: 8})
 }
 
 // A Key is a string that knows its own form.
@@ -200,7 +201,7 @@ func spread(n int, work func(i int)) {
 	others.Wait()
 }
 
-func (t *Table[K, V]) compare(a, b K) int { return t.spec.compare(string(a), string(b)) }
+func (t *Table[K, V]) compare(a, b K) int { return t.spec.Compare(string(a), string(b)) }
 
 func (t *Table[K, V]) touch(key K) {
 	t.touched = append(t.touched, key)

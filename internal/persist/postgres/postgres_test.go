@@ -51,7 +51,7 @@ func loader() worlds.Loader {
 
 func connect(t *testing.T, url string) *Database {
 	db := must(Open(url))
-	t.Cleanup(func() { _ = db.pool.Close() })
+	t.Cleanup(func() { _ = db.Close() })
 	return db
 }
 

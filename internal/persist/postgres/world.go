@@ -133,14 +133,14 @@ func (w *World) Overwrite(text []byte) error {
 }
 
 // putBack gives a database that is behind whatever else this process has written.
-func (w *World) putBack(tx *sql.Tx) (err error) {
-	if w.behind {
-		err = putDoor(tx, w.door)
+func (w *World) putBack(tx *sql.Tx) error {
+	if !w.behind {
+		return nil
 	}
-	if w.behind && w.access != nil && err == nil {
-		err = putFile(tx, access.FileName, w.access)
+	if err := putDoor(tx, w.door); err != nil || w.access == nil {
+		return err
 	}
-	return err
+	return putFile(tx, access.FileName, w.access)
 }
 
 func putFrame(tx *sql.Tx, frame []byte) error {
