@@ -11,6 +11,7 @@ import { me, targets } from './world.js';
 const STOP = { dx: 0, dy: 0 };
 const NOTICE = 380; // the action walks to something this near
 const THERE = 15; // this near to a waypoint is at it
+const STEERED_MS = 20; // a turn counts from this long ago, so that it shows in the frame that makes it
 const MARGIN = 25; // kept inside the reach, as the server sees the player a moment later
 
 export class Hero {
@@ -72,6 +73,8 @@ export class Hero {
 
   /** @param {number} now @param {number} ms Since the last frame. @param {number} drain */
   update(now, ms, drain) {
+    // The server has walked on all through a slow frame, so choose from where that has led.
+    this.walker.walkOn(Math.max(ms - STEERED_MS, 0));
     const { at } = this.walker;
     const reach = this.game.content.rules.nearReach - MARGIN;
     const steered = this.steering.dx !== 0 || this.steering.dy !== 0;
@@ -94,7 +97,7 @@ export class Hero {
     // A slow frame covers more ground, and must neither circle a waypoint nor stop short of the last.
     while (this.route.length > 1 && distance(at, this.route[0]) < Math.max(THERE, ms * 0.6)) this.route.shift();
     if (this.route.length === 1 && this.#hasReached(this.route[0], ms)) this.route = [];
-    this.walker.update(ms, steered || !this.route[0] ? this.steering : heading(at, this.route[0]));
+    this.walker.update(Math.min(ms, STEERED_MS), steered || !this.route[0] ? this.steering : heading(at, this.route[0]));
   }
 
   /** Whether the player is there, or has just gone past. @param {Point} goal @param {number} ms */

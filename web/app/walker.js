@@ -36,12 +36,18 @@ export class Walker {
   /** Runs one frame. @param {number} ms Since the last. @param {{dx: number, dy: number}} direction */
   update(ms, direction) {
     const { game } = this;
-    const stepMs = 1000 / game.tickRate;
     const able = game.status === 'online' && game.tables.sessionActors[game.you].state === 'alive';
     if (!able) this.#moves = [];
     if (game.drain !== this.#drain) this.#reconcile();
     if (able) this.#steer(direction);
     else this.velocity = STILL;
+    this.walkOn(ms);
+  }
+
+  /** Lets time pass, in the direction that the server was last told. @param {number} ms */
+  walkOn(ms) {
+    const { game } = this;
+    const stepMs = 1000 / game.tickRate;
     for (this.#spareMs += ms; this.#spareMs >= stepMs; this.#spareMs -= stepMs) {
       this.#step++;
       this.at = slide(this.at, this.velocity, game.isOpen);

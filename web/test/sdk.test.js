@@ -72,8 +72,8 @@ function scripted(t) {
   });
   game.connect();
   const tell = (message) => sockets.at(-1).onmessage({ data: JSON.stringify(message) });
-  const content = { rules: { walkSpeed: 10 }, structures: {}, home: { x: 0, y: 0, tiles: ['.'.repeat(50)] } };
-  const tables = { players: { k: { name: 'Ida' } }, sessionActors: { k: { actorId: 1, state: 'alive' } }, motion: { 1: [50, 50, 0, 0] }, structures: {}, lands: {} };
+  const content = { rules: { walkSpeed: 10, nearReach: 200 }, structures: {}, home: { x: 0, y: 0, tiles: ['.'.repeat(50)] } };
+  const tables = { players: { k: { name: 'Ida' } }, sessionActors: { k: { actorId: 1, state: 'alive' } }, motion: { 1: [50, 50, 0, 0] }, structures: {}, lands: {}, enemies: {} };
   tell({ type: 'welcome', you: 'k', runId: 'r', connectionId: 'c', drain: 1, tickRate: 50, content, snapshot: { tables } });
   return { game, sockets, tell };
 }
@@ -112,6 +112,31 @@ test('with 100 ms of latency, a walk is shown without a hitch', async (t) => {
     await Promise.resolve();
     walker.update(20, { dx: 100, dy: 0 });
     assert.equal(walker.shown.x, 50 + 10 * frame);
+  }
+});
+
+test('however slow and uneven the frames, a walk ends at its goal or within a frame past it', async (t) => {
+  const { game, sockets: [{ sent }], tell } = scripted(t);
+  const hero = new Hero(game);
+  let [x, speed, drain, luck] = [50, 0, 1, 7];
+  for (let walk = 0; walk < 60; walk++) {
+    const [goal, way] = walk % 2 ? [1000, -1] : [3000, 1];
+    let drains = 0; // in the last frame
+    assert.ok(hero.walkTo({ x: goal, y: 50 }));
+    while (hero.route.length > 0) {
+      luck = (luck * 48271) % 2147483647;
+      drains = 1 + (luck % (1 + (walk % 25)));
+      for (let i = 0; i < drains; i++) {
+        const moves = sent.splice(0);
+        if (moves.length > 0) speed = moves.at(-1).dx / 10;
+        x += speed;
+        tell({ type: 'tick', drain: ++drain, changes: { motion: { 1: [x, 50, speed, 0] } }, results: moves.map(({ seq }) => ({ seq, ok: true })) });
+      }
+      await Promise.resolve();
+      hero.update(drain * 20, drains * 20, drain);
+    }
+    const past = (x - goal) * way;
+    assert.ok(sent.at(-1).dx === 0 && past >= -20 && past <= drains * 10, `walk ${walk} ended ${past} past its goal`);
   }
 });
 
@@ -224,18 +249,4 @@ describe('against the daemon', { concurrency: true }, () => {
     assert.match(stdout, /^12 wood/m);
     assert.ok(readFileSync(example, 'utf8').split('\n').length < 40);
   });
-});
-
-test('at a few frames a second, a walk to a land does not end on the pier', async (t) => {
-  const game = await join(t, (await new Daemon(t).start()).link, { name: 'Ada' });
-  const [hero, [pier]] = [new Hero(game), game.content.home.piers];
-  assert.ok(hero.walkTo({ x: pier.x * 100 + 50, y: pier.y * 100 + 50 }));
-  for (let last = performance.now(); hero.route.length > 0; ) {
-    await new Promise((resolve) => setTimeout(resolve, 300));
-    const now = performance.now();
-    hero.update(now, now - last, game.drain);
-    last = now;
-  }
-  await game.send('move', { dx: 0, dy: 0 });
-  assert.ok(game.tables.sessionActors[game.you].onLand, JSON.stringify(game.position()));
 });
