@@ -13,18 +13,19 @@ let browser;
 before(async () => (browser = await launch()));
 after(() => browser.close());
 
-/** The pixel of a point that is so many units from the player. */
-function beside(page, x, y) {
-  const { width, height } = page.viewportSize();
-  return [width / 2 + x * 0.46, height / 2 + y * 0.46];
-}
-
 const everyoneHasArrived = (page) =>
   eventually(() => page.evaluate(async () => {
     const before = document.getElementById('chart').toDataURL();
-    for (let frames = 0; frames < 30; frames++) await new Promise(requestAnimationFrame);
+    for (let frames = 0, end = performance.now() + 500; frames < 4 || performance.now() < end; frames++) await new Promise(requestAnimationFrame);
     return document.getElementById('chart').toDataURL() === before;
   }));
+
+/** Clicks a point of the world on the first player's page. The view follows her, and where a walk ends depends on the frame rate. */
+async function clickAt(page, onlooker, x, y) {
+  await everyoneHasArrived(page);
+  const [{ width, height }, centre] = [page.viewportSize(), onlooker.position(1)];
+  await page.mouse.click(width / 2 + (x - centre.x) * 0.46, height / 2 + (y - centre.y) * 0.46);
+}
 
 for (const route of ['directly', 'under /game/ through nginx']) {
   test(`two friends play from the link to a restart, ${route}`, async (t) => {
@@ -37,13 +38,14 @@ for (const route of ['directly', 'under /game/ through nginx']) {
     const bo = await giveName(await visit(t, browser, PHONE, link), MARKUP);
     await shows(bo, '#online', 'Ada');
     await shows(ada, '#online', MARKUP);
+    const onlooker = await new Driftlands(daemon.link, { name: 'Cy' }).connect();
+    t.after(() => onlooker.close());
 
     // Both cross to the meadow. A tree and a rock stand by its landing.
     await buttonOf(bo, /^Meadow E/).tap();
     await buttonOf(ada, /^Meadow E/).click();
-    await shows(ada, '#hint', 'Gather');
-    await everyoneHasArrived(ada);
-    await ada.mouse.click(...beside(ada, 300, -130));
+    await eventually(() => onlooker.position(1).x > 3000);
+    await clickAt(ada, onlooker, 3450, -80);
     await shows(ada, '#hint', 'Gather 2 stone for an axe');
     await paints(ada, SECOND_COAT);
     await paints(bo, FIRST_COAT);
@@ -67,10 +69,9 @@ for (const route of ['directly', 'under /game/ through nginx']) {
     await ada.keyboard.press('b');
     await buttonOf(ada, 'Build Chest').click();
     for (const page of [ada, bo]) await paints(page, '#d9cfb4'); // the stone where people wash ashore
-    await everyoneHasArrived(ada);
-    await ada.mouse.click(...beside(ada, 0, 0));
+    await clickAt(ada, onlooker, 50, 50);
     await shows(ada, '#toasts', 'You can build only on the ground of home');
-    await ada.mouse.click(...beside(ada, 0, 100));
+    await clickAt(ada, onlooker, 50, 150);
     await shows(ada, '#act', 'Open chest');
     await ada.keyboard.press('Space');
     await ada.getByRole('group', { name: 'Carried' }).getByRole('button', { name: '1 Wood' }).click();
@@ -167,8 +168,8 @@ test('a fight, a host that cannot save, and a land that leaves', async (t) => {
   await shows(ada, '#act', 'Fight crab');
   await ada.keyboard.down('Space');
   await ada.keyboard.press('i');
-  await buttonOf(ada, '2 Crab meat').waitFor();
-  await shows(ada, '#saved', 'Saving…');
+  // The mark shows for about half a second, so look at every frame.
+  await Promise.all([buttonOf(ada, '2 Crab meat').waitFor(), ada.waitForFunction(() => document.getElementById('saved').textContent === 'Saving…')]);
   await ada.keyboard.up('Space');
   await ada.keyboard.press('Escape');
   await paints(ada, MEADOW);

@@ -22,6 +22,11 @@ export async function visit(t, browser, device, link) {
     await context.close();
     assert.deepEqual(problems, []);
   });
+  // Drawing without a GPU would take both cores. Ten frames a second also test a slow phone on every machine.
+  await page.addInitScript(() => {
+    const soon = requestAnimationFrame;
+    window.requestAnimationFrame = (frame) => setTimeout(() => soon(frame), 90);
+  });
   await page.goto(url);
   return page;
 }
