@@ -56,7 +56,11 @@ func NewCommented(name string, raw []byte) (File, error) {
 	}
 	// Standardize wants a newline after a last comment, and works in place.
 	if f.Text, err = hujson.Standardize(append(bytes.Clone(f.Text), '\n')); err != nil {
-		return File{}, fmt.Errorf("%s, %s", name, strings.TrimPrefix(err.Error(), "hujson: "))
+		problem := strings.TrimPrefix(err.Error(), "hujson: ")
+		if place, _, repeats := strings.Cut(problem, "invalid literal"); repeats { // which may be a secret
+			problem = place + `not a valid value; text goes in "double quotes", with each \ doubled`
+		}
+		return File{}, fmt.Errorf("%s, %s", name, problem)
 	}
 	return f, nil
 }
