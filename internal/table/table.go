@@ -9,10 +9,13 @@ package table
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/btree"
@@ -185,11 +188,18 @@ func decode[K Key, V any](key K, text []byte, row *V) error {
 }
 
 // spread does work for each number below n: on every core for as many as a load has, and else in turn.
+// A panic comes out of the call, so that the host can still save.
 func spread(n int, work func(i int)) {
 	const share = 8192
 	var others sync.WaitGroup
+	var bug atomic.Value
 	for from := share; from < n; from += share {
 		others.Go(func() {
+			defer func() {
+				if problem := recover(); problem != nil {
+					bug.Store(fmt.Sprintf("%v\n%s", problem, debug.Stack()))
+				}
+			}()
 			for i := from; i < min(from+share, n); i++ {
 				work(i)
 			}
@@ -199,6 +209,9 @@ func spread(n int, work func(i int)) {
 		work(i)
 	}
 	others.Wait()
+	if problem := bug.Load(); problem != nil {
+		panic(problem)
+	}
 }
 
 func (t *Table[K, V]) compare(a, b K) int { return t.spec.Compare(string(a), string(b)) }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -122,6 +123,19 @@ func BenchmarkCommitOfOneRow(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestAPanicInSpreadWorkReachesTheCaller(t *testing.T) {
+	defer func() {
+		if got := fmt.Sprint(recover()); !strings.HasPrefix(got, "a bug\n") {
+			t.Errorf("recovered %s", got)
+		}
+	}()
+	spread(20_000, func(i int) {
+		if i == 19_000 {
+			panic("a bug")
+		}
+	})
 }
 
 func TestALoadThatIsSpreadOverCoresKeepsEveryRowAndNamesTheFirstBadOne(t *testing.T) {
