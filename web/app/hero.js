@@ -12,6 +12,7 @@ const STOP = { dx: 0, dy: 0 };
 const NOTICE = 380; // the action walks to something this near
 const THERE = 15; // this near to a waypoint is at it
 const STEERED_MS = 20; // a turn counts from this long ago, so that it shows in the frame that makes it
+const REROUTE_MS = 400;
 const MARGIN = 25; // kept inside the reach, as the server sees the player a moment later
 
 export class Hero {
@@ -26,6 +27,7 @@ export class Hero {
   #tapped = false;
   #readyAt = 0;
   #routedAt = 0;
+  #progress = { at: { x: 0, y: 0 }, when: 0 };
 
   /** @param {Driftlands} game */
   constructor(game) {
@@ -89,18 +91,27 @@ export class Hero {
     if (this.#tapped && this.target && near.length === 0) this.pursue(this.target);
 
     if (errand && near.includes(errand)) this.route = [];
-    else if (errand && now - this.#routedAt > 400) this.#approach(errand, now);
+    else if (errand && now - this.#routedAt > REROUTE_MS) this.#approach(errand, now);
     const inReach = this.target && near.includes(this.target) && this.target;
     if (!inReach) this.#tapped = false;
     else if ((errand || this.holding || this.#tapped) && now >= this.#readyAt) this.#act(inReach, now);
 
-    // A slow frame covers more ground, and must neither circle a waypoint nor stop short of the last.
-    while (this.route.length > 1 && distance(at, this.route[0]) < Math.max(THERE, ms * 0.6)) this.route.shift();
-    if (this.route.length === 1 && this.#hasReached(this.route[0], ms)) this.route = [];
+    this.#getUnstuck(now);
+    if (this.route[0] && this.#hasReached(this.route[0], ms)) this.route.shift();
     this.walker.update(Math.min(ms, STEERED_MS), steered || !this.route[0] ? this.steering : heading(at, this.route[0]));
   }
 
-  /** Whether the player is there, or has just gone past. @param {Point} goal @param {number} ms */
+  /** Finds a new way when a missed corner, or something newly built, holds the player up. @param {number} now */
+  #getUnstuck(now) {
+    const [{ at }, goal] = [this.walker, this.route.at(-1)];
+    if (goal && distance(at, this.#progress.at) < THERE) {
+      if (now - this.#progress.when < REROUTE_MS) return;
+      this.route = this.game.route(at, goal);
+    }
+    this.#progress = { at, when: now };
+  }
+
+  /** Whether the player is there, or has gone past in this frame. @param {Point} goal @param {number} ms */
   #hasReached(goal, ms) {
     const { at, velocity } = this.walker;
     const behind = (goal.x - at.x) * velocity.x + (goal.y - at.y) * velocity.y < 0;

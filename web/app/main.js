@@ -13,6 +13,7 @@ import { Status } from './status.js';
 import { drawChart, showPiers, showWarning } from './tide.js';
 
 const HUD_MS = 80;
+const LAPSE_MS = 2000; // the server walks no longer than this without a new move
 
 const game = await enter();
 const [drains, tide] = [new Clock(game.tickRate, 15), new Clock(1, 2)];
@@ -42,7 +43,7 @@ function frame(now) {
   const t = tide.read(now);
   const drifters = drift.at(t);
   input.update(now);
-  hero.update(now, Math.min(Math.max(now - lastFrame, 0), 500), drain);
+  hero.update(now, Math.min(Math.max(now - lastFrame, 0), LAPSE_MS), drain);
   lastFrame = now;
   scene.draw({ now, drain, drifters, ghost: controls.builder.ghost, signpost: hint?.signpost });
 

@@ -54,7 +54,7 @@ test('a link keeps its sub-path', () => {
 });
 
 /** A game whose server is the test, for what the real one cannot be made to do. */
-function scripted(t) {
+function scripted(t, tiles = ['.'.repeat(50)]) {
   t.mock.timers.enable({ apis: ['setTimeout'] });
   const sockets = [];
   const game = new Driftlands('host:1', {
@@ -72,7 +72,7 @@ function scripted(t) {
   });
   game.connect();
   const tell = (message) => sockets.at(-1).onmessage({ data: JSON.stringify(message) });
-  const content = { rules: { walkSpeed: 10, nearReach: 200 }, structures: {}, home: { x: 0, y: 0, tiles: ['.'.repeat(50)] } };
+  const content = { rules: { walkSpeed: 10, nearReach: 200 }, structures: {}, home: { x: 0, y: 0, tiles } };
   const tables = { players: { k: { name: 'Ida' } }, sessionActors: { k: { actorId: 1, state: 'alive' } }, motion: { 1: [50, 50, 0, 0] }, structures: {}, lands: {}, enemies: {} };
   tell({ type: 'welcome', you: 'k', runId: 'r', connectionId: 'c', drain: 1, tickRate: 50, content, snapshot: { tables } });
   return { game, sockets, tell };
@@ -115,28 +115,51 @@ test('with 100 ms of latency, a walk is shown without a hitch', async (t) => {
   }
 });
 
-test('however slow and uneven the frames, a walk ends at its goal or within a frame past it', async (t) => {
-  const { game, sockets: [{ sent }], tell } = scripted(t);
+/** A hero on a scripted server that walks as the real one does. `walk` takes frames of up to so many drains. */
+function hiker(t, tiles) {
+  const { game, sockets: [{ sent }], tell } = scripted(t, tiles);
   const hero = new Hero(game);
-  let [x, speed, drain, luck] = [50, 0, 1, 7];
-  for (let walk = 0; walk < 60; walk++) {
-    const [goal, way] = walk % 2 ? [1000, -1] : [3000, 1];
-    let drains = 0; // in the last frame
-    assert.ok(hero.walkTo({ x: goal, y: 50 }));
-    while (hero.route.length > 0) {
+  let [at, velocity, drain, luck] = [game.position(), { x: 0, y: 0 }, 1, 7];
+  return async function walk(goal, slowest) {
+    let drains = 0;
+    assert.ok(hero.walkTo(goal));
+    for (const limit = drain + 3000; hero.route.length > 0; ) {
+      assert.ok(drain < limit, `stuck at ${at.x},${at.y} with frames of up to ${slowest} drains`);
       luck = (luck * 48271) % 2147483647;
-      drains = 1 + (luck % (1 + (walk % 25)));
+      drains = 1 + (luck % slowest);
       for (let i = 0; i < drains; i++) {
         const moves = sent.splice(0);
-        if (moves.length > 0) speed = moves.at(-1).dx / 10;
-        x += speed;
-        tell({ type: 'tick', drain: ++drain, changes: { motion: { 1: [x, 50, speed, 0] } }, results: moves.map(({ seq }) => ({ seq, ok: true })) });
+        for (const { dx, dy } of moves) velocity = velocityOf({ x: dx, y: dy }, 10);
+        const from = at;
+        at = slide(from, velocity, game.isOpen);
+        tell({ type: 'tick', drain: ++drain, changes: { motion: { 1: [at.x, at.y, at.x - from.x, at.y - from.y] } }, results: moves.map(({ seq }) => ({ seq, ok: true })) });
       }
       await Promise.resolve();
       hero.update(drain * 20, drains * 20, drain);
     }
-    const past = (x - goal) * way;
-    assert.ok(sent.at(-1).dx === 0 && past >= -20 && past <= drains * 10, `walk ${walk} ended ${past} past its goal`);
+    assert.deepEqual([sent.at(-1).dx, sent.at(-1).dy], [0, 0]);
+    return { at, lastStride: drains * 10 };
+  };
+}
+
+test('with uneven frames of up to a second, a walk ends at its goal or within a frame past it', async (t) => {
+  const walk = hiker(t);
+  for (let slowest = 1; slowest <= 50; slowest++) {
+    for (const [x, way] of [[3000, 1], [1000, -1]]) {
+      const { at, lastStride } = await walk({ x, y: 50 }, slowest);
+      const past = (at.x - x) * way;
+      assert.ok(past >= -20 && past <= lastStride, `ended ${past} past the goal with frames of up to ${slowest} drains`);
+    }
+  }
+});
+
+test('with slow frames, a walk gets around a wall', async (t) => {
+  const walk = hiker(t, Array.from({ length: 12 }, (_, y) => (y < 5 ? '..~.........' : '............')));
+  for (let slowest = 1; slowest <= 15; slowest++) {
+    for (const goal of [{ x: 950, y: 450 }, { x: 150, y: 50 }]) {
+      const { at, lastStride } = await walk(goal, slowest);
+      assert.ok(distance(at, goal) <= lastStride * 1.2 + 20, `ended at ${at.x},${at.y} with frames of up to ${slowest} drains`);
+    }
   }
 });
 
