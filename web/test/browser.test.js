@@ -166,10 +166,14 @@ test('a fight, a host that cannot save, and a land that leaves', async (t) => {
   await daemon.start();
   const ada = await visit(t, browser, DESKTOP, `http://${daemon.address}/#token=${token}`);
   await shows(ada, '#act', 'Fight crab');
+  await shows(ada, '#saved', '✓ Saved'); // her joining
+  // The loot brings up the mark for about half a second, which polling could miss.
+  await ada.locator('#saved').evaluate((mark) =>
+    new MutationObserver(() => (window.wasSaving ||= mark.textContent === 'Saving…')).observe(mark, { childList: true }));
   await ada.keyboard.down('Space');
   await ada.keyboard.press('i');
-  // The mark shows for about half a second, so look at every frame.
-  await Promise.all([buttonOf(ada, '2 Crab meat').waitFor(), ada.waitForFunction(() => document.getElementById('saved').textContent === 'Saving…')]);
+  await buttonOf(ada, '2 Crab meat').waitFor();
+  await ada.waitForFunction(() => window.wasSaving);
   await ada.keyboard.up('Space');
   await ada.keyboard.press('Escape');
   await paints(ada, MEADOW);
