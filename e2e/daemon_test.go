@@ -3,6 +3,7 @@ package e2e
 
 import (
 	"bufio"
+	"bytes"
 	"flag"
 	"fmt"
 	"net"
@@ -63,12 +64,22 @@ func command(args ...string) *exec.Cmd {
 	return cmd
 }
 
+// output runs a program, expects it to succeed, and returns its stdout.
+func output(t testing.TB, cmd *exec.Cmd) string {
+	t.Helper()
+	var problems bytes.Buffer
+	cmd.Stderr = &problems
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s%s", cmd, err, out, &problems)
+	}
+	return string(out)
+}
+
 // newWorld returns a data folder with a world whose first land, at the eastern pier, is a meadow.
 func newWorld(t testing.TB) string {
 	dir := t.TempDir()
-	if out, err := command("world", "create", "--data-dir", dir, "--seed", "7").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	output(t, command("world", "create", "--data-dir", dir, "--seed", "7"))
 	return dir
 }
 

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"bytes"
 	"errors"
 	"net/http"
 	"os/exec"
@@ -13,17 +12,6 @@ import (
 
 	"driftlands/internal/persist/postgres/pgtest"
 )
-
-func output(t testing.TB, cmd *exec.Cmd) string {
-	t.Helper()
-	var problems bytes.Buffer
-	cmd.Stderr = &problems
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s%s", cmd, err, out, &problems)
-	}
-	return string(out)
-}
 
 func exitCodeOf(err error) int {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {

@@ -35,9 +35,7 @@ func TestTheDockerfilesBuildAndEntryPointSaveOnSIGTERMDespiteAStuckClient(t *tes
 	image := t.TempDir()
 	build := exec.Command("sh", "-c", strings.ReplaceAll(line(`RUN (.*go build.*)`), "/image", `"$IMAGE"`))
 	build.Dir, build.Env = "..", append(os.Environ(), "IMAGE="+image)
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	output(t, build)
 	program, err := elf.Open(filepath.Join(image, "driftlandsd"))
 	check(t, err)
 	defer program.Close()

@@ -21,14 +21,7 @@ import (
 // on runs a command on a data folder, and expects it to succeed.
 func on(t *testing.T, dataDir string, args ...string) string {
 	t.Helper()
-	cmd := command(append(args, "--data-dir", dataDir)...)
-	var problems strings.Builder
-	cmd.Stderr = &problems
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%q: %v\n%s%s", args, err, out, &problems)
-	}
-	return string(out)
+	return output(t, command(append(args, "--data-dir", dataDir)...))
 }
 
 func wantIn(t *testing.T, text string, parts ...string) {

@@ -17,11 +17,7 @@ func runIn(t *testing.T, dir string, words ...string) string {
 	t.Helper()
 	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Dir = dir
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%q: %v\n%s", words, err, out)
-	}
-	return string(out)
+	return output(t, cmd)
 }
 
 // The package is unpacked into a folder. As root, the unit's command and the
