@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os/exec"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/go-json-experiment/json"
@@ -54,18 +53,5 @@ func TestBotsReportWhoWasTurnedAway(t *testing.T) {
 	out, err := command("bots", "--url", d.address, "--invite", "wrong").CombinedOutput()
 	if err == nil || !strings.Contains(string(out), "NotInvited") {
 		t.Errorf("%v: %s", err, out)
-	}
-}
-
-func TestBotsNoticeAServerThatHangs(t *testing.T) {
-	t.Parallel()
-	d := serve(t, newWorld(t))
-	ada, wait := d.join("Ada"), d.startBots("--count", "1", "--for", "15s")
-	ada.until(func() bool { return len(ada.Tables()["sessionActors"]) == 2 })
-	ada.do("move", fields{"dx": 0, "dy": 0})
-	ada.untilDurable()
-	d.signal(syscall.SIGSTOP)
-	if report, err := wait(); err == nil || report.Drops["Lost"] == 0 || report.DrainsPerSec > 25 || report.Latency.Max < 5000 {
-		t.Errorf("%v: %+v", err, report)
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // This takes seconds, where compiling SQLite for each system takes minutes. Of a library it reads only the declarations.
-func TestTheDaemonTypeChecksWithoutCgoForEachSystemAndProcessor(t *testing.T) {
+func TestTheDaemonAndItsTestsTypeCheckWithoutCgoForEachSystemAndProcessor(t *testing.T) {
 	t.Parallel()
 	root, err := filepath.Abs("..")
 	check(t, err)
@@ -29,11 +29,12 @@ func TestTheDaemonTypeChecksWithoutCgoForEachSystemAndProcessor(t *testing.T) {
 	for _, target := range strings.Fields("linux/arm darwin/arm64 windows/amd64") {
 		system, processor, _ := strings.Cut(target, "/")
 		env := append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor)
-		loaded, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax, Env: env, ParseFile: parse}, "driftlands/cmd/driftlandsd")
+		loaded, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax, Env: env, ParseFile: parse, Tests: true}, "driftlands/...")
 		check(t, err)
 		for p := range packages.Postorder(loaded) {
+			isOurs := strings.HasPrefix(p.PkgPath, "driftlands/") && !strings.HasSuffix(p.PkgPath, ".test") // which go test generates
 			for _, problem := range p.Errors {
-				if strings.HasPrefix(p.PkgPath, "driftlands/") || problem.Kind == packages.ListError {
+				if isOurs || problem.Kind == packages.ListError {
 					t.Errorf("%s: %v", target, problem)
 				}
 			}

@@ -94,7 +94,7 @@ func (s *sim) command(p *peer) {
 	kind := anyOf(s.luck, commandKinds)
 	fields := s.fieldsOf(kind, p.Player)
 	if s.oneIn(12) {
-		fields[anyOf(s.luck, append(keysOf(fields), "extra"))] = anyOf(s.luck, []any{nil, -1, 0, 1.5, 1 << 53, "", "1", "s1", "wood", "__proto__", []int{}})
+		fields[anyOf(s.luck, append(keysOf(fields), "extra"))] = anyOf(s.luck, []any{nil, -1, 0, 1.5, int64(1 << 53), "", "1", "s1", "wood", "__proto__", []int{}})
 	}
 	s.sent = append(s.sent, order{sender: p, kind: kind, fields: fields})
 	fields["type"], fields["seq"] = kind, len(s.sent)
