@@ -20,10 +20,20 @@ import (
 	"time"
 )
 
+// binary is the daemon under test.
 var binary string
 
 func TestMain(m *testing.M) {
+	flag.StringVar(&binary, "binary", "", "the absolute path of a driftlandsd to test, in place of a fresh build")
 	_ = flag.Set("test.parallel", fmt.Sprint(runtime.GOMAXPROCS(0)+1)) // most of these tests wait more than they work
+	flag.Parse()
+	// Or, when the tests run under nohup, the daemons would inherit an ignored SIGHUP.
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+	if binary != "" {
+		os.Exit(m.Run())
+	}
 	os.Exit(buildAndRun(m))
 }
 
@@ -42,10 +52,6 @@ func buildAndRun(m *testing.M) int {
 	if out, err := build.CombinedOutput(); err != nil {
 		fmt.Printf("%v\n%s", err, out)
 		return 1
-	}
-	// Or, when the tests run under nohup, the daemons would inherit an ignored SIGHUP.
-	if signal.Ignored(syscall.SIGHUP) {
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	}
 	return m.Run()
 }
