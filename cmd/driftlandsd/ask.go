@@ -40,8 +40,10 @@ func (j job) reach(send func(admin.Door) error) (err error) {
 		return settingsError{errors.New("--admin-listen: needs a port, and --admin-token")}
 	}
 	first := isGiven && (flagged || settings.Store != "")
+	var firstErr error
 	if first {
-		if err := send(given); flagged || !errors.Is(err, admin.ErrNotRunning) && !errors.Is(err, admin.ErrOtherWorld) {
+		firstErr = send(given)
+		if err := firstErr; flagged || !errors.Is(err, admin.ErrNotRunning) && !errors.Is(err, admin.ErrOtherWorld) {
 			return err
 		}
 	}
@@ -59,7 +61,9 @@ func (j job) reach(send func(admin.Door) error) (err error) {
 		return err
 	}
 	posted, err := admin.ReadDoor(text)
-	if err != nil {
+	if err != nil && errors.Is(firstErr, admin.ErrStandby) {
+		return firstErr
+	} else if err != nil {
 		return err
 	}
 	if err = send(posted); errors.Is(err, admin.ErrNotRunning) && settings.Store != "" && !lapsed {
@@ -102,7 +106,11 @@ func ask[Q, A any](j job, call admin.Call[Q, A], question Q) (answer A, err erro
 		return answer, err
 	}
 	url := gameURL(j.setup.Host, string(j.setup.Host.Listen))
-	return call.Run(&admin.Office{World: worlds.Stopped{Workshop: j.Workshop, Loaded: loaded}, Access: list, URL: url, Log: zerolog.Nop()}, j.ctx, question)
+	office := &admin.Office{World: worlds.Stopped{Workshop: j.Workshop, Loaded: loaded}, Access: list, URL: url, Log: zerolog.Nop()}
+	if answer, err = call.Run(office, j.ctx, question); err == nil && call.Method != http.MethodGet {
+		j.noteOfflineChange()
+	}
+	return answer, err
 }
 
 // askAndReport is ask for a command that only has to print the answer.

@@ -35,7 +35,7 @@ type inspection struct {
 func newWorldInspect() *cobra.Command {
 	c := &cobra.Command{Use: "inspect", Short: "Show what is in a world, and what a load would do", Example: "  driftlandsd world inspect --json"}
 	return onWorld(c, func(j job) error {
-		loaded, err := j.Load(false)
+		loaded, err := j.loadPresent(false)
 		if err != nil {
 			return err
 		}
@@ -79,14 +79,12 @@ func printFindings(w io.Writer, findings table.Report) {
 }
 
 func newWorldVerify() *cobra.Command {
-	c := &cobra.Command{Use: "verify", Short: "Check the save, its backups and their checksums", Example: "  driftlandsd world verify"}
+	c := &cobra.Command{Use: "verify", Short: "Check the save, the previous saves, the access list and the history", Example: "  driftlandsd world verify"}
 	return onWorld(c, func(j job) error {
-		verdicts, err := j.Loader.Verify(j.Store)
+		j.warnIfUnsaved()
+		verdicts, err := j.Verify(j.ctx)
 		if err != nil {
 			return err
-		}
-		if err := j.CheckAccess(); err != nil {
-			verdicts = append(verdicts, persist.Verdict{Path: j.Store.Access().String(), Problem: err.Error()})
 		}
 		ok := !slices.ContainsFunc(verdicts, func(v persist.Verdict) bool { return !v.OK })
 		err = report(c, map[string]any{"ok": ok, "files": verdicts}, func(w io.Writer) {

@@ -9,7 +9,6 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -62,11 +61,18 @@ func asJob(c *cobra.Command, run func(job) error) *cobra.Command {
 		j := job{&worlds.Workshop{Loader: s.loader(), Server: version, Progress: showStage, Warn: warn}, s, ctx, c, args}
 		defer showStage("")
 		defer j.Close()
+		if _, err := localZone(); err != nil && !c.Flags().Changed("at") {
+			if c.Annotations["times"] == "needed" && !wantsJSON(c) {
+				return err
+			}
+			warn(fmt.Errorf("%w. Until then, times are in UTC", err))
+		}
 		switch err = run(j); {
 		case err != nil && ctx.Err() != nil && !errors.Is(err, admin.ErrNoAnswer):
 			return errors.New("cancelled; the save is as it was")
 		case errors.Is(err, history.ErrUnusable):
-			return fmt.Errorf("%w.\nThe save does not depend on it. The next start of the server sets it aside and begins a new one; to keep your snapshots, put a copy of it back first", err)
+			return fmt.Errorf("%w.\nThe save does not depend on the history. The next start of the server sets the file aside and "+
+				"begins a new one. To keep your snapshots, first delete every history.sqlite* and put a copy back", err)
 		case errors.Is(err, persist.ErrNoWholeSave):
 			return withRestoreAdvice(ctx, err, s, j.Store)
 		}
@@ -90,7 +96,17 @@ func (j job) Lock() error {
 
 // withoutContent marks a command that may do without a loader, so that a broken pack cannot stand in its way.
 func withoutContent(c *cobra.Command) *cobra.Command {
-	c.Annotations = map[string]string{"content": "unused"}
+	return annotate(c, "content", "unused")
+}
+
+// showsTimes marks a command whose point is local times, so that it refuses an unknown time zone.
+func showsTimes(c *cobra.Command) *cobra.Command { return annotate(c, "times", "needed") }
+
+func annotate(c *cobra.Command, key, value string) *cobra.Command {
+	if c.Annotations == nil {
+		c.Annotations = map[string]string{}
+	}
+	c.Annotations[key] = value
 	return c
 }
 
@@ -151,7 +167,7 @@ func (j job) snapshot(choice string) (*history.History, history.Snapshot, error)
 // loadSnapshotOr loads a snapshot to look at, or for "" the present world.
 func (j job) loadSnapshotOr(choice string) (*worlds.Loaded, error) {
 	if choice == "" {
-		return j.Load(true)
+		return j.loadPresent(true)
 	}
 	_, s, err := j.snapshot(choice)
 	if err != nil {
@@ -159,8 +175,6 @@ func (j job) loadSnapshotOr(choice string) (*worlds.Loaded, error) {
 	}
 	return j.LoadSnapshot(j.ctx, s, true)
 }
-
-func localTime(t int64) string { return time.Unix(t, 0).Format(time.DateTime) }
 
 func playTime(secs int64) string { return fmt.Sprintf("%d:%02d h", secs/3600, secs/60%60) }
 

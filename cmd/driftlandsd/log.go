@@ -18,7 +18,7 @@ func startLog(settings config.Host) (log zerolog.Logger, stop func()) {
 	var out io.Writer = os.Stderr
 	terminal := term.IsTerminal(int(os.Stderr.Fd()))
 	if settings.LogFormat == "console" || settings.LogFormat == "" && terminal {
-		out = zerolog.ConsoleWriter{Out: colorable.NewColorableStderr(), NoColor: !terminal || os.Getenv("NO_COLOR") != "", TimeFormat: time.DateTime}
+		out = zerolog.ConsoleWriter{Out: colorable.NewColorableStderr(), NoColor: !terminal || os.Getenv("NO_COLOR") != "", TimeFormat: time.DateTime + " Z07:00"}
 	}
 	writer := logging.NewWriter(out)
 	level, _ := zerolog.ParseLevel(string(settings.LogLevel)) // it has been checked

@@ -3,11 +3,16 @@ package main
 import (
 	"context"
 	"errors"
+	"net"
 	"os/signal"
 	"time"
 
 	"github.com/rs/zerolog"
 
+	"driftlands/internal/admin"
+	"driftlands/internal/daemon"
+	"driftlands/internal/host"
+	"driftlands/internal/metrics"
 	gamenet "driftlands/internal/net"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
@@ -19,8 +24,9 @@ const standbyPause = 500 * time.Millisecond
 // An opener gets the world that is to be served.
 type opener struct {
 	setup
-	log   zerolog.Logger
-	found store.Store
+	log    zerolog.Logger
+	budget daemon.Budget
+	found  store.Store
 }
 
 func (o *opener) open(ctx context.Context) (world *worlds.World, err error) {
@@ -61,7 +67,18 @@ func (o *opener) standBy(ctx context.Context, port *gamePort, obstacle error) (w
 	if err != nil {
 		return nil, err
 	}
-	defer gamenet.StandBy(listener, string(o.Host.BasePath))()
+	limit := &gamenet.ConnLimit{MaxPending: host.SpareConns, MaxTotal: o.budget.GameConns}
+	defer gamenet.StandBy(listener, string(o.Host.BasePath), limit)()
+	event := o.log.Info().Stringer("address", listener.Addr())
+	if adminListener, err := net.Listen("tcp", string(o.Host.AdminListen)); err != nil {
+		// The server that has the world may have that port too, and gives both up together.
+		o.log.Warn().Err(err).Msg("this standby has no metrics until it takes over")
+	} else {
+		defer serveAdmin(adminListener, admin.StandbyHandler(metrics.StandbyHandler()), o.budget, o.log)()
+		event.Stringer("adminAddress", adminListener.Addr())
+	}
+	event.Msg("starting as a standby")
+	go daemon.NotifySystemd(ctx, "standby: waiting for the world", func() bool { return true })
 
 	for logged := ""; mayPass(obstacle); world, obstacle = o.open(ctx) {
 		reason := "another process has the world"

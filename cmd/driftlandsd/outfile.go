@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/config"
 	"driftlands/internal/disk"
 )
 
@@ -32,6 +33,9 @@ func isInAWorld(path, own string) bool {
 
 // writeOutput touches no name but path, as the folder is the user's.
 func (j job) writeOutput(path string, data []byte) error {
+	if err := config.CheckLocalPath(path); err != nil {
+		return settingsError{fmt.Errorf("--output: %w", err)}
+	}
 	if info, err := os.Stat(path); path == "" || err == nil && !info.Mode().IsRegular() {
 		return settingsError{errors.New("--output: must name a plain file")}
 	}

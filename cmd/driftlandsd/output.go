@@ -15,11 +15,16 @@ import (
 
 func addJSONFlag(c *cobra.Command) { c.Flags().Bool("json", false, "print one JSON value") }
 
+func wantsJSON(c *cobra.Command) bool {
+	text, _ := given(c, "json")
+	asJSON, _ := strconv.ParseBool(text)
+	return asJSON
+}
+
 // report prints value for scripts, or else lets forPeople write, in tab-separated columns.
 func report(c *cobra.Command, value any, forPeople func(io.Writer)) error {
 	showStage("")
-	text, _ := given(c, "json")
-	if asJSON, _ := strconv.ParseBool(text); asJSON {
+	if wantsJSON(c) {
 		_, err := fmt.Fprintf(c.OutOrStdout(), "%s\n", indented(value))
 		return err
 	}

@@ -54,6 +54,7 @@ func newSnapshotRestore() *cobra.Command {
 		if err := j.Restore(j.ctx, plan); err != nil {
 			return err
 		}
+		j.noteOfflineChange()
 		return report(c, plan, func(w io.Writer) {
 			fmt.Fprintf(w, "Restored %s:\n%s", describe(plan.Snapshot), changeList(plan.Changes))
 			if plan.Undo != nil {
@@ -64,7 +65,11 @@ func newSnapshotRestore() *cobra.Command {
 }
 
 func (j job) snapshotAt(text, worldID string) (history.Snapshot, error) {
-	t, err := parseTime(text, time.Now())
+	zone, err := localZone()
+	if err != nil {
+		return history.Snapshot{}, err
+	}
+	t, err := parseTime(text, time.Now().In(zone))
 	if err != nil {
 		return history.Snapshot{}, settingsError{err}
 	}
@@ -98,7 +103,7 @@ func withRestoreAdvice(ctx context.Context, problem error, s setup, world store.
 	defer shop.Close()
 	snapshot, err := shop.Rescue(ctx)
 	if errors.Is(err, history.ErrNone) {
-		return problem
+		return worlds.WithStrayAdvice(problem, s.site)
 	} else if err != nil {
 		return fmt.Errorf("%w.\nThe history is no help: %s", problem, err.Error())
 	}

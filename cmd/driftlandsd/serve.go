@@ -10,15 +10,16 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 	"time"
 
-	"github.com/coreos/go-systemd/v22/daemon"
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/admin"
 	"driftlands/internal/config"
+	"driftlands/internal/daemon"
 	"driftlands/internal/host"
 	"driftlands/internal/jsonfile"
 	gamenet "driftlands/internal/net"
@@ -42,6 +43,8 @@ func newServe() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			// Go would exit 2 on a crash, which supervisors take for wrong settings. This makes it abort.
+			debug.SetTraceback("crash")
 			signal.Ignore(syscall.SIGPIPE)
 			if os.Getenv("GOMAXPROCS") == "" && runtime.GOMAXPROCS(0) < minThreads {
 				runtime.GOMAXPROCS(minThreads)
@@ -64,7 +67,10 @@ func serve(ctx context.Context, s setup, stdout io.Writer, log zerolog.Logger) e
 	if err != nil {
 		return err
 	}
-	port, opener := &gamePort{string(s.Host.Listen), certificate}, &opener{setup: s, log: log}
+	budget := daemon.NewBudget(s.Host.MaxPlayers)
+	s.Host.MaxPlayers = budget.MaxPlayers
+	port := &gamePort{string(s.Host.Listen), certificate}
+	opener := &opener{setup: s, log: log, budget: budget}
 	world, err := opener.open(ctx)
 	if s.Host.Standby && mayPass(err) {
 		world, err = opener.standBy(ctx, port, err)
@@ -72,7 +78,12 @@ func serve(ctx context.Context, s setup, stdout io.Writer, log zerolog.Logger) e
 	if world == nil {
 		return err
 	}
-	defer world.Close()
+	running := false
+	defer func() {
+		if !running { // once it runs, the host decides whether it is safe to unlock
+			_ = world.Close()
+		}
+	}()
 
 	listener, err := port.listen()
 	if err != nil {
@@ -84,18 +95,33 @@ func serve(ctx context.Context, s setup, stdout io.Writer, log zerolog.Logger) e
 		return fmt.Errorf("%w; choose another address with --admin-listen", err)
 	}
 	defer adminListener.Close()
+	for _, warning := range startWarnings(s, world, budget, listener.Addr().(*net.TCPAddr)) {
+		world.Warn(log, warning)
+	}
 
 	h := host.New(world, s.Settings, version, log)
 	h.History = worlds.NewKeeper(world, s.retention(), version, log)
+	h.MaxConns = budget.GameConns
 	if err := h.Boot(time.Now()); err != nil {
 		return err
 	}
-	office := &admin.Office{World: h, Server: h, Access: world.Access, URL: gameURL(s.Host, listener.Addr().String()), Log: log}
-	closeOffice, err := openOffice(office, adminListener, string(s.Host.AdminToken), s.Host.World, world, h.Metrics.Handler())
-	if err != nil {
+	address := adminListener.Addr().(*net.TCPAddr)
+	if !address.IP.IsLoopback() {
+		log.Warn().Msg("the admin API is plain HTTP and its metrics need no token, so keep --admin-listen on a network that you trust")
+	}
+	door := admin.NewDoor(address, string(s.Host.AdminToken), string(world.Header.WorldID), world.Header.WorldName, s.Host.World)
+	if err := world.Store.PostDoor(jsonfile.Encode(door)); err != nil {
 		return err
 	}
-	defer closeOffice()
+	office := &admin.Office{
+		World:       h,
+		Server:      h,
+		Access:      world.Access,
+		URL:         gameURL(s.Host, listener.Addr().String()),
+		Log:         log,
+		DiskTimeout: s.Host.StopTimeout.Value(),
+	}
+	defer serveAdmin(adminListener, admin.Handler(office, door, h.Metrics.Handler()), budget, log)()
 
 	// Until here a signal may end the process, even on a disk that hangs: every
 	// write so far was atomic, and nobody has played.
@@ -103,8 +129,27 @@ func serve(ctx context.Context, s setup, stdout io.Writer, log zerolog.Logger) e
 	log.Info().Stringer("address", listener.Addr()).Stringer("adminAddress", adminListener.Addr()).Str("version", version).Msg("listening")
 	// On its own goroutine, because a console with text selected blocks its writers.
 	go fmt.Fprint(stdout, banner(s.Host, office.URL, world.Access.StandingInvite()))
-	go notifySystemd(ctx, h.Healthy)
+	go daemon.NotifySystemd(ctx, "serving", h.Healthy)
+	context.AfterFunc(ctx, daemon.NotifyStopping)
+	running = true
 	return h.Run(ctx, listener)
+}
+
+// startWarnings may include some without a text, which are none.
+func startWarnings(s setup, world *worlds.World, budget daemon.Budget, listening *net.TCPAddr) []worlds.Warning {
+	warnings := []worlds.Warning{budget.Warning, {Text: daemon.PublicURLWarning(s.Host, listening)}}
+	for _, text := range s.Warnings {
+		warnings = append(warnings, worlds.Warning{Text: text, Advice: "restart the server afterwards"})
+	}
+	if _, err := localZone(); err != nil {
+		warnings = append(warnings, worlds.Warning{Text: err.Error() + ". Until then, times are in UTC"})
+	}
+	if len(world.World.Residents()) == 0 {
+		if advice := worlds.StrayAdvice(s.site); advice != "" {
+			warnings = append(warnings, worlds.Warning{Text: "nobody has played in this world yet. If you expected another: " + advice})
+		}
+	}
+	return warnings
 }
 
 // A gamePort stays the same once it has been picked, so a standby serves where it waited.
@@ -135,26 +180,24 @@ func checkServing(settings config.Host, log zerolog.Logger) (certificate *gamene
 	return certificate, nil
 }
 
-// openOffice serves the admin API. Its stop lets the answer to a `stop` get out.
-func openOffice(office *admin.Office, listener net.Listener, token, choice string, world *worlds.World, metrics http.Handler) (stop func(), err error) {
-	address := listener.Addr().(*net.TCPAddr)
-	if !address.IP.IsLoopback() {
-		office.Log.Warn().Msg("the admin API is plain HTTP and its metrics need no token, so keep --admin-listen on a network that you trust")
-	}
-	door := admin.NewDoor(address, token, string(world.Header.WorldID), world.Header.WorldName, choice)
-	if err := world.Store.PostDoor(jsonfile.Encode(door)); err != nil {
-		return nil, err
-	}
+// serveAdmin serves the admin listener until stop, which lets the answer to a `stop` command get out.
+func serveAdmin(listener net.Listener, handler http.Handler, budget daemon.Budget, log zerolog.Logger) (stop func()) {
+	limit := &gamenet.ConnLimit{MaxPending: budget.AdminConns, MaxTotal: budget.AdminConns}
 	server := &http.Server{
-		Handler: admin.Handler(office, door, metrics), ErrorLog: stdlog.New(office.Log, "", 0),
-		ReadHeaderTimeout: 5 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
+		Handler:           handler,
+		ConnState:         limit.Track,
+		ErrorLog:          stdlog.New(log, "", 0),
+		ReadHeaderTimeout: 5 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    32 << 10,
 	}
 	go func() { _ = server.Serve(listener) }() // it outlasts passing errors, and ends at the stop
 	return func() {
 		ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
 		defer cancel()
 		_ = server.Shutdown(ctx)
-	}, nil
+		_ = listener.Close() // which the server may not have seen yet
+	}
 }
 
 // untilSignal never lets go of the signals, so a second one cannot cut the final flush short.
@@ -169,22 +212,4 @@ func stopSignals() []os.Signal {
 		signals = append(signals, syscall.SIGHUP)
 	}
 	return signals
-}
-
-// notifySystemd says that the world is ready, and feeds any watchdog while the
-// loop ticks. Without systemd, it does nothing.
-func notifySystemd(ctx context.Context, ticking func() bool) {
-	_, _ = daemon.SdNotify(false, daemon.SdNotifyReady)
-	patience, _ := daemon.SdWatchdogEnabled(false)
-	for feed := time.Tick(patience / 3); ; {
-		select {
-		case <-ctx.Done():
-			_, _ = daemon.SdNotify(false, daemon.SdNotifyStopping)
-			return
-		case <-feed:
-			if ticking() {
-				_, _ = daemon.SdNotify(false, daemon.SdNotifyWatchdog)
-			}
-		}
-	}
 }

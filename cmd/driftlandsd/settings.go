@@ -97,6 +97,7 @@ type setup struct {
 	config.Settings
 	site    store.Site
 	content *content.Content
+	broken  error
 }
 
 func loadSetup(c *cobra.Command) (s setup, err error) {

@@ -27,6 +27,7 @@ func newSnapshotCreate() *cobra.Command {
 		if *name = strings.TrimSpace(*name); c.Flags().Changed("name") && (!isName(*name) || strings.Trim(*name, "0123456789") == "") {
 			return settingsError{errors.New("--name: must have 1 to 64 characters, no control characters, and not only digits")}
 		}
+		j.warnIfUnsaved()
 		loaded, err := j.Load(true)
 		if err != nil {
 			return err
@@ -41,6 +42,7 @@ func newSnapshotCreate() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		j.noteHistoryChange()
 		return report(c, s, func(w io.Writer) { fmt.Fprintf(w, "Made %s\n", describe(s)) })
 	})
 }
@@ -58,7 +60,7 @@ func (j job) snapshots() (*history.History, []history.Snapshot, error) {
 
 func newSnapshotList() *cobra.Command {
 	c := &cobra.Command{Use: "list", Short: "List the snapshots, newest first", Example: "  driftlandsd snapshot list"}
-	return onWorld(withoutContent(c), func(j job) error {
+	return onWorld(withoutContent(showsTimes(c)), func(j job) error {
 		_, all, err := j.snapshots()
 		if err != nil {
 			return err
@@ -93,13 +95,8 @@ func newSnapshotVerify() *cobra.Command {
 			Damaged []int64 `json:"damaged"`
 		}{Checked: len(all)}
 		var problems []error
-		for _, s := range all {
-			_, err := h.Read(j.ctx, s.ID)
-			if errors.Is(err, history.ErrDamaged) {
-				result.Damaged, problems = append(result.Damaged, s.ID), append(problems, err)
-			} else if err != nil && !errors.Is(err, history.ErrChoice) { // a running server may have pruned it
-				return err
-			}
+		if result.Damaged, problems, err = h.Verify(j.ctx, all); err != nil {
+			return err
 		}
 		result.OK = problems == nil
 		return errors.Join(append(problems, report(c, result, func(w io.Writer) {
@@ -141,6 +138,7 @@ func newSnapshotPin(verb string, pinned bool) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		j.noteHistoryChange()
 		return report(c, s, func(w io.Writer) { fmt.Fprintf(w, "%s is %sned.\n", describe(s), verb) })
 	})
 }
@@ -161,6 +159,7 @@ func newSnapshotDelete() *cobra.Command {
 		if err := h.Delete(j.ctx, s.ID); err != nil {
 			return err
 		}
+		j.noteHistoryChange()
 		return report(c, s, func(w io.Writer) { fmt.Fprintf(w, "Deleted %s\n", describe(s)) })
 	})
 }
@@ -179,6 +178,9 @@ func newSnapshotExport() *cobra.Command {
 		}
 		if isInAWorld(*path, j.Store.String()) {
 			return settingsError{errors.New("--output: " + printable(filepath.Dir(*path)) + " is a world's folder, and only a restore may put a save there")}
+		}
+		if err := j.setup.CheckOutsideOwnFolders(*path); err != nil {
+			return settingsError{fmt.Errorf("--output: %w", err)}
 		}
 		if info, err := os.Stat(*path); err == nil && info.Mode().IsRegular() {
 			if err := j.confirm("Replace " + printable(*path) + "?"); err != nil {

@@ -15,16 +15,48 @@ import (
 func newStatus() *cobra.Command {
 	c := &cobra.Command{
 		Use: "status", Short: "Show whether the world is safe, who is on, and the tide",
-		Long:    "Show whether the world is safe, who is on, and the tide. It exits 1 if the server is not running.",
-		Example: "  driftlandsd status\n  driftlandsd status --json | jq .saveHealthy",
+		Long: "Show whether the world is safe, who is on, and the tide. It exits 1 if the server is not running.\n" +
+			"With --check, print only what needs a person, a line for each problem, and exit 1 if there is any.",
+		Example: "  driftlandsd status\n  driftlandsd status --check || echo 'the world needs you'",
 	}
+	check := c.Flags().Bool("check", false, "exit 1 if anything needs a person, and say what to do")
 	return live(c, func(j job) error {
-		err := askAndReport(j, admin.GetStatus, admin.None{}, printStatus)
-		if errors.Is(err, admin.ErrNotRunning) {
+		status, err := ask(j, admin.GetStatus, admin.None{})
+		switch {
+		case *check:
+			return reportProblems(j, status, err)
+		case errors.Is(err, admin.ErrNotRunning):
 			return errors.Join(err, report(c, map[string]bool{"running": false}, func(io.Writer) {}))
+		case err != nil:
+			return err
 		}
-		return err
+		return report(c, status, func(w io.Writer) { printStatus(w, status) })
 	})
+}
+
+// reportProblems takes any failure to get the status for a problem too.
+func reportProblems(j job, status admin.Status, failure error) error {
+	problems := status.Problems
+	switch {
+	case errors.Is(failure, admin.ErrNotRunning):
+		problems = []admin.Problem{{Check: "running", Text: failure.Error(), Advice: "start the server; its log says why it stopped"}}
+	case failure != nil:
+		problems = []admin.Problem{{Check: "running", Text: "the server could not be asked: " + failure.Error(), Advice: "look at its process and its log"}}
+	case problems == nil: // a server that has not been restarted since an upgrade sends none
+		problems = status.Check()
+	}
+	if j.setup.broken != nil {
+		problems = append(problems, admin.Problem{Check: "settings", Text: j.setup.broken.Error(), Advice: "fix that, or the next start will fail"})
+	}
+	err := report(j.cmd, map[string]any{"ok": len(problems) == 0, "problems": problems}, func(w io.Writer) {
+		for _, p := range problems {
+			fmt.Fprintln(w, printable(strings.Join(strings.Fields(p.Text+". What to do: "+p.Advice+"."), " ")))
+		}
+	})
+	if err == nil && len(problems) > 0 {
+		return loggedError{errors.New("something needs a person")}
+	}
+	return err
 }
 
 func since(t int64) time.Duration { return time.Since(time.Unix(t, 0)).Truncate(time.Second).Abs() }
@@ -46,6 +78,9 @@ func printStatus(w io.Writer, s admin.Status) {
 		fmt.Fprintf(w, "History\tok, last snapshot %v ago, %.1f MB\n", since(h.LastMadeT), float64(h.Bytes)/1e6)
 	default:
 		fmt.Fprintln(w, "History\tok, nothing new to keep")
+	}
+	if s.History.Lost != "" {
+		fmt.Fprintf(w, "Warning\tthe history lost its snapshots: %s\n", printable(s.History.Lost))
 	}
 	if s.WebhookProblem != "" {
 		fmt.Fprintf(w, "Webhook\tFAILING: %s\n", printable(s.WebhookProblem))

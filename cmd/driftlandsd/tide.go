@@ -1,66 +1,58 @@
 package main
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/admin"
 	"driftlands/internal/game"
-	"driftlands/internal/game/content"
 )
-
-// forecastCycles is how many dockings of each socket are shown, beside the live one.
-const forecastCycles = 3
-
-type forecast struct {
-	Docking    string     `json:"docking"`
-	Socket     int64      `json:"socket"`
-	TemplateID content.ID `json:"templateId"`
-	ArrivesT   int64      `json:"arrivesT"`
-	DepartsT   int64      `json:"departsT"`
-	Docked     bool       `json:"docked"`
-}
 
 func newTide() *cobra.Command {
 	c := &cobra.Command{
-		Use:     "tide",
-		Short:   "Show the coming dockings, in local time",
-		Long:    "Show the lands that are docked and those that come next. It writes nothing, and works while the world is served.",
+		Use:   "tide",
+		Short: "Show the coming dockings, in local time",
+		Long: "Show the lands that are docked and those that come next: as the server has them, or while it is stopped,\n" +
+			"as the next start would. It writes nothing.",
 		Example: "  driftlandsd tide --world home",
 	}
-	return onWorld(c, func(j job) error {
-		loaded, err := j.Load(false)
+	return onWorld(withoutContent(showsTimes(c)), func(j job) error {
+		dockings, err := j.forecast()
 		if err != nil {
 			return err
 		}
-		dockings := forecastOf(loaded.World)
 		return report(c, dockings, func(w io.Writer) {
-			local := func(t int64) string { return time.Unix(t, 0).Format("Mon 2 Jan 15:04:05") }
 			fmt.Fprintln(w, "PIER\tLAND\tARRIVES\tLEAVES")
 			for _, d := range dockings {
-				arrives := local(d.ArrivesT)
+				arrives := localTime(d.ArrivesT)
 				if d.Docked {
 					arrives = "here now"
 				}
-				fmt.Fprintf(w, "%d\t%s\t%s\t%s\n", d.Socket+1, printable(j.setup.content.Lands[d.TemplateID].Name), arrives, local(d.DepartsT))
+				fmt.Fprintf(w, "%d\t%s\t%s\t%s\n", d.Socket+1, printable(d.Name), arrives, localTime(d.DepartsT))
 			}
 		})
 	})
 }
 
-func forecastOf(g *game.Game) (dockings []forecast) {
-	schedule, t := g.Schedule()
-	for socket := range schedule.SocketCount {
-		for cycle := range int64(1 + forecastCycles) {
-			if v := schedule.Latest(socket, t+cycle*schedule.CycleSecs); t < v.DepartsT {
-				dockings = append(dockings, forecast{v.Docking.String(), socket, g.TemplateOf(v.Docking), v.ArrivesT, v.DepartsT, cycle == 0})
-			}
-		}
+func (j job) forecast() ([]game.Forecast, error) {
+	dockings, err := glance(j, admin.GetTide)
+	if err == nil {
+		return dockings, nil
 	}
-	slices.SortStableFunc(dockings, func(a, b forecast) int { return cmp.Compare(a.ArrivesT, b.ArrivesT) })
-	return dockings
+	if !errors.Is(err, admin.ErrNotRunning) {
+		j.Warn(fmt.Errorf("warning: this is the tide that the next start would have, because the server could not be asked: %w", err))
+	}
+	s, err := j.setup.withContent()
+	if err != nil {
+		return nil, err
+	}
+	j.Loader = s.loader()
+	loaded, err := j.Load(false)
+	if err != nil {
+		return nil, err
+	}
+	return loaded.World.ForecastIn(loaded.World.Tables().Peek(), j.Loader.Now), nil
 }

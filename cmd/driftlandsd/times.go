@@ -2,10 +2,16 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
+	_ "time/tzdata" // for systems without zone data, such as the container image
 )
 
 var (
@@ -38,9 +44,57 @@ func parseTime(text string, now time.Time) (time.Time, error) {
 		return strings.NewReplacer(" ", "", "UTC", "Z", "GMT", "Z").Replace(zone)
 	})
 	for _, layout := range []string{"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
-		if t, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), now.Location()); err == nil {
+		text := strings.Replace(text, " ", "T", 1)
+		t, err := time.Parse(layout, text)
+		if err == nil && strings.Contains(layout, "Z") {
 			return t, nil
+		} else if err == nil {
+			return onLocalClock(t, now.Location())
 		}
 	}
 	return now, errors.New(`--at: must be like "10m ago", "2d3h ago", "2026-12-25 18:00" or "2026-12-25T18:00:00+01:00"`)
 }
+
+// onLocalClock returns the moment at which clocks in zone show what wall shows in UTC.
+// Around a change of the clocks there may be two such moments, or none.
+func onLocalClock(wall time.Time, zone *time.Location) (time.Time, error) {
+	var moments []time.Time
+	for _, near := range []time.Time{wall.AddDate(0, 0, -1), wall.AddDate(0, 0, 1)} {
+		_, offset := near.In(zone).Zone()
+		moment := wall.Add(-time.Duration(offset) * time.Second).In(zone)
+		if _, actual := moment.Zone(); actual == offset && !slices.ContainsFunc(moments, moment.Equal) {
+			moments = append(moments, moment)
+		}
+	}
+	switch len(moments) {
+	case 0:
+		return wall, fmt.Errorf("--at: the clocks skipped %s when they were put forward", wall.Format(time.DateTime))
+	case 1:
+		return moments[0], nil
+	}
+	return wall, fmt.Errorf("--at: %s is ambiguous, because the clocks were put back; give %q or %q",
+		wall.Format(time.DateTime), formatTime(moments[0]), formatTime(moments[1]))
+}
+
+// formatTime names the zone by its offset, so that parseTime reads the text back as the same moment.
+func formatTime(t time.Time) string {
+	return strings.Replace(t.Format("2006-01-02 15:04:05 Z07:00"), "Z", "UTC", 1)
+}
+
+func localTime(t int64) string {
+	zone, _ := localZone()
+	return formatTime(time.Unix(t, 0).In(zone))
+}
+
+// localZone is the zone that TZ names. For an unknown one, which Go would silently take for UTC, it also returns an error.
+var localZone = sync.OnceValues(func() (*time.Location, error) {
+	name := strings.TrimPrefix(os.Getenv("TZ"), ":")
+	if name == "" || name == "UTC0" || filepath.IsAbs(name) && time.Local.String() != "UTC" {
+		return time.Local, nil
+	}
+	zone, err := time.LoadLocation(name)
+	if err != nil {
+		return time.UTC, settingsError{fmt.Errorf("TZ: there is no time zone %q; use a name like Europe/Berlin", name)}
+	}
+	return zone, nil
+})

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/config"
+	"driftlands/internal/disk"
+	"driftlands/internal/game/content"
 	"driftlands/internal/persist"
 	"driftlands/internal/persist/history"
 	"driftlands/internal/store"
@@ -27,28 +30,46 @@ func newWorldCopy() *cobra.Command {
 	to := c.Flags().String("to", "", "the other data `folder`, or a postgres:// URL")
 	_ = c.MarkFlagRequired("to") // it has just been added
 	name := c.Flags().String("name", "", "the name that a database lists it under (default: its own)")
-	return onWorld(c, func(j job) error {
-		target, err := siteAt(*to)
+	return onWorld(withoutContent(c), func(j job) error {
+		target, err := j.siteAt(*to)
 		if err != nil {
 			return settingsError{fmt.Errorf("--to: %w", err)}
 		}
 		if _, isFolder := target.(store.DataDir); c.Flags().Changed("name") && (isFolder || !isName(*name)) {
 			return settingsError{errors.New("--name: is for a copy to a database, and must have 1 to 64 characters, and no control characters")}
 		}
+		// A copy keeps the save's bytes, so it needs content only to tell a valid save from a damaged one.
+		s, err := j.setup.withContent()
+		if err != nil {
+			j.Warn(fmt.Errorf("warning: checking the save against the built-in content, because of this: %w", err))
+			s = builtInSetup()
+		}
+		j.Loader = s.loader()
+		status := j.warnIfUnsaved()
 		made, err := j.CopyTo(j.ctx, target, *name)
 		if err != nil {
 			return err
 		}
+		if isBehind(status) {
+			made.UnsavedMs = status.UnsavedMs
+		}
 		return report(c, made, func(w io.Writer) {
 			fmt.Fprintf(w, "Copied the world %q to %s\n", made.WorldName, printable(made.Path))
-			if j.setup.ConfigDir != "" || len(j.setup.Packs) > 0 {
+			if j.setup.ConfigDir != "" || len(s.Packs) > 0 {
 				fmt.Fprintln(w, "Your settings and packs were not copied. To serve it from there, bring them along.")
 			}
 		})
 	})
 }
 
-func siteAt(place string) (store.Site, error) {
+func builtInSetup() setup {
+	s := setup{Settings: config.Defaults()}
+	s.content, _ = content.Load(s.Content) // the tests load it too
+	return s
+}
+
+// siteAt returns the target of a copy.
+func (j job) siteAt(place string) (store.Site, error) {
 	if url := config.StoreURL(place); strings.Contains(place, "://") || strings.HasPrefix(place, "postgres:") || strings.Contains(place, "password=") {
 		if err := url.Check(); err != nil {
 			return nil, err
@@ -58,6 +79,13 @@ func siteAt(place string) (store.Site, error) {
 	path, err := filepath.Abs(place)
 	if err != nil || place == "" {
 		return nil, errors.New("must be a folder, or a postgres:// URL")
+	}
+	if err := cmp.Or(config.CheckLocalPath(place), j.setup.CheckOutsideOwnFolders(path)); err != nil {
+		return nil, err
+	}
+	if dir := (store.DataDir{FS: disk.OS{}, Path: path}).EnclosingWorlds(); dir != "" {
+		return nil, fmt.Errorf("%s holds the worlds of a data folder, and a copy inside it would break the next start there. "+
+			"To add this world to that data folder, name %s", printable(dir), printable(filepath.Dir(dir)))
 	}
 	return openSite("", path)
 }
@@ -97,6 +125,7 @@ func newWorldMigrate() *cobra.Command {
 			if *m.Snapshot, m.OldFile, err = j.Migrate(j.ctx, raised); err != nil {
 				return err
 			}
+			j.noteOfflineChange()
 		}
 		return report(c, m, m.print)
 	})
@@ -133,6 +162,7 @@ func newWorldResetClock() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		j.noteOfflineChange()
 		return report(c, map[string]any{"t": j.Loader.Now, "snapshot": pinned}, func(w io.Writer) {
 			fmt.Fprintf(w, "The tide starts anew from %s. The world as it was is snapshot %d.\n", localTime(j.Loader.Now), pinned.ID)
 		})

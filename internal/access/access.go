@@ -4,6 +4,7 @@ package access
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,9 +21,6 @@ import (
 )
 
 const formatVersion = 1
-
-// ErrNotSaved marks a change that holds for now, but would not outlive a restart.
-var ErrNotSaved = errors.New("the access list could not be written")
 
 type file struct {
 	AccessFormatVersion int64             `json:"accessFormatVersion" min:"1" max:"1"`
@@ -46,8 +44,7 @@ type tie struct {
 	Retired bool   `json:"retired,omitzero"`
 }
 
-// A List is one world's access list. A change is in force at once, and is
-// confirmed only when it is on disk.
+// A List is one world's access list. A change is in force at once, and is on disk after the next Save.
 type List struct {
 	// IsNew says that there was no file.
 	IsNew bool
@@ -57,18 +54,27 @@ type List struct {
 
 	mu      sync.Mutex // never held while writing, so known players wait for no disk
 	file    file
+	chosen  string // the standing invite, if it came from the settings
 	unsaved bool
 	problem string
+	began   time.Time       // of the write in progress, or zero
 	pending map[string]bool // tokens that have spent a counted invite, which is not on disk yet
 	guesses *rate.Limiter
 	joins   map[string]*rate.Limiter
 
-	writing sync.Mutex
+	writing chan struct{} // holds a value during a write
 }
 
 // Read returns the list in a file, or an empty one. It writes nothing.
 func Read(home File, log zerolog.Logger) (*List, error) {
-	l := &List{home: home, log: log, pending: map[string]bool{}, guesses: rate.NewLimiter(1, guessBurst), joins: map[string]*rate.Limiter{}}
+	l := &List{
+		home:    home,
+		log:     log,
+		pending: map[string]bool{},
+		guesses: rate.NewLimiter(1, guessBurst),
+		joins:   map[string]*rate.Limiter{},
+		writing: make(chan struct{}, 1),
+	}
 	raw, err := home.Read()
 	if errors.Is(err, fs.ErrNotExist) {
 		l.IsNew = true
@@ -88,7 +94,7 @@ func Open(home File, standingInvite string, log zerolog.Logger) (*List, error) {
 		return nil, err
 	}
 	l.stand(standingInvite, time.Now())
-	return l, l.Save()
+	return l, l.Save(context.Background())
 }
 
 func (l *List) decode(raw []byte) error {
@@ -117,54 +123,4 @@ func IsBlank(home File) bool {
 	raw, err := home.Read()
 	f, _ := jsonfile.New(home.String(), raw)
 	return err == nil && !bytes.Contains(f.Text, []byte(`"invites"`)) && !bytes.Contains(f.Text, []byte(`"players"`))
-}
-
-// change returns once what edit has done is on disk. An edit that fails must have done nothing.
-func (l *List) change(edit func() error) error {
-	l.mu.Lock()
-	err := edit()
-	l.unsaved = l.unsaved || err == nil
-	l.mu.Unlock()
-	if err != nil {
-		return err
-	}
-	if err := l.Save(); err != nil {
-		return fmt.Errorf("%w. The change is not safe from a restart until that is mended; a running server keeps trying", err)
-	}
-	return nil
-}
-
-// Problem says why the last write failed, or is "".
-func (l *List) Problem() string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.problem
-}
-
-// Save writes the list if it has changed. Changes made during one write share the next.
-func (l *List) Save() error {
-	l.writing.Lock()
-	defer l.writing.Unlock()
-	text := l.takeUnsaved()
-	if text == nil {
-		return nil
-	}
-	err := l.home.Write(text)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.problem = ""; err != nil {
-		err = fmt.Errorf("%w: %w", ErrNotSaved, disk.Explain(err))
-		l.unsaved, l.problem = true, err.Error()
-	}
-	return err
-}
-
-func (l *List) takeUnsaved() []byte {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.unsaved {
-		return nil
-	}
-	l.unsaved = false
-	return jsonfile.EncodeIndented(l.file)
 }

@@ -2,6 +2,7 @@ package access
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"os"
 	"strings"
@@ -17,9 +18,15 @@ import (
 
 var now = time.Unix(1_800_000_000, 0)
 
+type onDisk struct{ fs disk.FS }
+
+func (onDisk) String() string            { return "/access.json" }
+func (f onDisk) Read() ([]byte, error)   { return f.fs.ReadFile(f.String(), 1<<20) }
+func (f onDisk) Write(text []byte) error { return disk.Replace(f.fs, f.String(), text, 0o600) }
+
 func open(t *testing.T, fsys disk.FS, invite string) *List {
 	t.Helper()
-	l, err := Open(OnDisk{fsys, "/access.json"}, invite, zerolog.Nop())
+	l, err := Open(onDisk{fsys}, invite, zerolog.Nop())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +34,7 @@ func open(t *testing.T, fsys disk.FS, invite string) *List {
 }
 
 func admit(l *List, token, invite string, hasPlayed bool, at time.Time) error {
-	_, err := l.Admit(token, invite, func(string) bool { return hasPlayed }, at)
+	_, err := l.Admit(context.Background(), token, invite, func(string) bool { return hasPlayed }, at)
 	return err
 }
 
@@ -70,6 +77,19 @@ func TestGuessingShutsOutNewcomersForAWhileAndNobodyElse(t *testing.T) {
 	want(t, admit(l, "bo", "the-invite", false, now.Add(time.Second)), nil)
 }
 
+func TestGuessingHoldsUpOnlyACodeThatTheHostChose(t *testing.T) {
+	for setting, standing := range map[string]error{"": nil, "the-invite": ErrTooFast, "DRIFTLANDSFRIEND": ErrTooFast} {
+		l := open(t, disktest.New(), setting)
+		made := create(t, l, Terms{Uses: 1}, false)
+		for range guessBurst {
+			want(t, admit(l, "eve", "a-guess", false, now), ErrNotInvited)
+		}
+		want(t, admit(l, "ada", l.StandingInvite(), false, now), standing)
+		want(t, admit(l, "bo", made, false, now), nil)
+		want(t, admit(l, "cy", made, false, now), ErrNotInvited)
+	}
+}
+
 func TestOnePlayerMayRejoinTenTimesInABurst(t *testing.T) {
 	l := open(t, disktest.New(), "")
 	for range 1 + 10 {
@@ -103,15 +123,15 @@ func TestFormatOneOpensAndADamagedListIsRefused(t *testing.T) {
 	wantPlayer(t, l, "fixture-token-of-mira-0003", "", KeyOf("fixture-token-of-mira-0001"))
 
 	want(t, disk.Replace(d, "/access.json", text[:40], 0o600), nil)
-	if _, err := Open(OnDisk{d, "/access.json"}, "", zerolog.Nop()); err == nil || !strings.Contains(err.Error(), "access.json, line 3") {
+	if _, err := Open(onDisk{d}, "", zerolog.Nop()); err == nil || !strings.Contains(err.Error(), "access.json, line 3") {
 		t.Error(err)
 	}
 	want(t, disk.Replace(d, "/access.json", bytes.Replace(text, []byte(`"id": 1`), []byte(`"id": null`), 1), 0o600), nil)
-	if _, err := Open(OnDisk{d, "/access.json"}, "", zerolog.Nop()); err == nil || strings.Contains(err.Error(), "FIXTURE") || !strings.Contains(err.Error(), "afresh") {
+	if _, err := Open(onDisk{d}, "", zerolog.Nop()); err == nil || strings.Contains(err.Error(), "FIXTURE") || !strings.Contains(err.Error(), "afresh") {
 		t.Error(err)
 	}
 	want(t, disk.Replace(d, "/access.json", []byte(`{"bans":[],"accessFormatVersion":2}`), 0o600), nil)
-	if _, err := Open(OnDisk{d, "/access.json"}, "", zerolog.Nop()); err == nil || !strings.Contains(err.Error(), "run the newer") {
+	if _, err := Open(onDisk{d}, "", zerolog.Nop()); err == nil || !strings.Contains(err.Error(), "run the newer") {
 		t.Error(err)
 	}
 }

@@ -2,6 +2,7 @@ package access
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -36,14 +37,15 @@ func KeyOf(token string) string {
 
 // Admit returns the player whom a token stands for, or why it may not join. One
 // who hasPlayed needs no invite. A newcomer is on disk before Admit returns. If
-// the disk is failing, an unlimited invite still lets them in, as it would again.
-func (l *List) Admit(token, invite string, hasPlayed func(key string) bool, now time.Time) (key string, err error) {
+// the disk fails, or does not answer before ctx ends, an unlimited invite still
+// lets them in, because it would let them in again after a restart.
+func (l *List) Admit(ctx context.Context, token, invite string, hasPlayed func(key string) bool, now time.Time) (key string, err error) {
 	hash := KeyOf(token)
 	key, isNew, mustSave, err := l.decide(hash, invite, hasPlayed, now)
 	if !isNew && !mustSave {
 		return key, err
 	}
-	if problem := l.Save(); problem != nil {
+	if problem := l.Save(ctx); problem != nil {
 		l.log.Error().Err(problem).Str("player", key).Msg("a newcomer is not on disk yet")
 		if mustSave {
 			return "", problem
@@ -101,10 +103,10 @@ func (l *List) decide(hash, code string, hasPlayed func(string) bool, now time.T
 }
 
 func (l *List) spend(hash, code string, now time.Time) (key string, err error) {
-	if l.guesses.TokensAt(now) < 1 {
+	terms, found := l.file.Invites[code]
+	if !l.isGenerated(code) && l.guesses.TokensAt(now) < 1 {
 		return "", ErrTooFast
 	}
-	terms, found := l.file.Invites[code]
 	switch key = cmp.Or(terms.Player, hash); {
 	case !found || l.stateOf(code, now) != Usable:
 		l.guesses.AllowN(now, 1)
@@ -132,15 +134,15 @@ func (l *List) Records() map[string]Record {
 }
 
 // SetBanned bans a player, or lets them back.
-func (l *List) SetBanned(key, name string, banned bool) error {
-	return l.change(func() error {
-		l.setBanned(key, name, banned)
-		return nil
-	})
+func (l *List) SetBanned(key, name string, banned bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.setBanned(key, name, banned)
 }
 
 func (l *List) setBanned(key, name string, banned bool) {
 	record := l.file.Players[key]
 	record.Banned, record.Name = banned, name
 	l.file.Players[key] = record
+	l.unsaved = true
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
+	"regexp"
 	"slices"
 	"time"
 )
@@ -52,6 +53,15 @@ type Invite struct {
 // newCode has 80 random bits.
 func newCode() string { return rand.Text()[:16] }
 
+var generatedForm = regexp.MustCompile(`^[A-Z2-7]{16}$`)
+
+// isGenerated reports whether code is an invite that newCode made. Nobody can guess such a code,
+// so the limit on wrong guesses does not apply to it. The host can choose only a standing invite.
+func (l *List) isGenerated(code string) bool {
+	terms, found := l.file.Invites[code]
+	return found && (!terms.Standing || code != l.chosen && generatedForm.MatchString(code))
+}
+
 func (l *List) stateOf(code string, now time.Time) State {
 	switch terms := l.file.Invites[code]; {
 	case terms.Revoked:
@@ -81,6 +91,7 @@ func (l *List) stand(wanted string, now time.Time) {
 		l.log.Warn().Int64("inviteId", terms.ID).Msg("the invite in the settings was revoked, and stays so")
 		wanted = ""
 	}
+	l.chosen = wanted
 	code := cmp.Or(wanted, l.file.StandingInvite, newCode())
 	if _, known := l.file.Invites[code]; !known {
 		l.add(code, Terms{Standing: true}, now)
@@ -120,23 +131,21 @@ func (l *List) Invites(now time.Time) (all []Invite) {
 
 // Create makes an invite on the Uses, ExpiresT and Player of terms. With
 // replace, every other way to be that player ends now, not when the invite is used.
-func (l *List) Create(terms Terms, replace bool, now time.Time) (made Invite, err error) {
+func (l *List) Create(terms Terms, replace bool, now time.Time) (Invite, error) {
 	code := newCode()
 	if terms.Player != "" {
 		code, terms.Uses = returnPrefix+code, 1
 	}
-	err = l.change(func() error {
-		if len(l.file.Invites) >= maxInvites {
-			return errors.New("this world has had its 10,000 invites; use one that is open, or name a new one with --invite")
-		}
-		if replace {
-			l.retire(terms.Player)
-		}
-		l.add(code, terms, now)
-		made = l.invite(code, now)
-		return nil
-	})
-	return made, err
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.file.Invites) >= maxInvites {
+		return Invite{}, errors.New("this world has had its 10,000 invites; use one that is open, or name a new one with --invite")
+	}
+	if replace {
+		l.retire(terms.Player)
+	}
+	l.add(code, terms, now)
+	return l.invite(code, now), nil
 }
 
 func (l *List) retire(player string) {
@@ -154,24 +163,23 @@ func (l *List) retire(player string) {
 	}
 }
 
-// Revoke closes an invite for good. With nameOf, the same write bans everyone whom it let in.
+// Revoke closes an invite for good. With nameOf, it also bans everyone whom the invite let in.
 func (l *List) Revoke(code string, nameOf func(key string) string, now time.Time) (revoked Invite, banned []string, err error) {
-	err = l.change(func() error {
-		terms, found := l.file.Invites[code]
-		if !found {
-			return ErrNoInvite
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	terms, found := l.file.Invites[code]
+	if !found {
+		return Invite{}, nil, ErrNoInvite
+	}
+	terms.Revoked = true
+	l.file.Invites[code] = terms
+	l.unsaved = true
+	for key, record := range l.file.Players {
+		if nameOf != nil && record.Invite == code {
+			l.setBanned(key, cmp.Or(nameOf(key), record.Name), true)
+			banned = append(banned, key)
 		}
-		terms.Revoked = true
-		l.file.Invites[code] = terms
-		for key, record := range l.file.Players {
-			if nameOf != nil && record.Invite == code {
-				l.setBanned(key, cmp.Or(nameOf(key), record.Name), true)
-				banned = append(banned, key)
-			}
-		}
-		revoked = l.invite(code, now)
-		return nil
-	})
+	}
 	slices.Sort(banned)
-	return revoked, banned, err
+	return l.invite(code, now), banned, nil
 }

@@ -15,12 +15,13 @@ func create(t *testing.T, l *List, terms Terms, replace bool) string {
 	t.Helper()
 	invite, err := l.Create(terms, replace, now)
 	want(t, err, nil)
+	want(t, l.Save(t.Context()), nil)
 	return invite.Code
 }
 
 func wantPlayer(t *testing.T, l *List, token, invite, player string) {
 	t.Helper()
-	if key, err := l.Admit(token, invite, func(string) bool { return false }, now); err != nil || key != player {
+	if key, err := l.Admit(t.Context(), token, invite, func(string) bool { return false }, now); err != nil || key != player {
 		t.Errorf("%s is %q, %v", token, key, err)
 	}
 }
@@ -60,6 +61,7 @@ func TestNoSettingBringsBackARevokedInviteOrLiftsALimit(t *testing.T) {
 	want(t, admit(l, "ada", once, false, now), nil)
 	_, _, err := l.Revoke("the-invite", nil, now)
 	want(t, err, nil)
+	want(t, l.Save(t.Context()), nil)
 	for _, setting := range []string{"", "the-invite", once} {
 		l = open(t, d, setting)
 		if want(t, admit(l, "bo", setting, false, now), ErrNotInvited); l.StandingInvite() != "" {
@@ -87,11 +89,14 @@ func TestAReturnInviteTiesATokenOnceAndReplaceRetiresTheOthersAtOnce(t *testing.
 	}
 	want(t, admit(l, "thief", unused, false, now), ErrNotInvited)
 
-	want(t, l.SetBanned(ada, "Ada", true), nil)
+	l.SetBanned(ada, "Ada", true)
+	want(t, l.Save(t.Context()), nil)
 	want(t, admit(l, "tablet", last, false, now), ErrBanned)
-	want(t, l.SetBanned(ada, "Ada", false), nil)
+	l.SetBanned(ada, "Ada", false)
+	want(t, l.Save(t.Context()), nil)
 	wantPlayer(t, l, "tablet", last, ada)
-	want(t, l.SetBanned(ada, "Ada", true), nil)
+	l.SetBanned(ada, "Ada", true)
+	want(t, l.Save(t.Context()), nil)
 	want(t, admit(l, "tablet", "", false, now), ErrBanned)
 }
 
@@ -105,7 +110,8 @@ func TestNothingIsConfirmedThatIsNotOnDisk(t *testing.T) {
 		}
 		return nil
 	})
-	want(t, l.SetBanned(KeyOf("eve"), "Eve", true), ErrNotSaved)
+	l.SetBanned(KeyOf("eve"), "Eve", true)
+	want(t, l.Save(t.Context()), ErrNotSaved)
 	want(t, admit(l, "eve", "the-invite", true, now), ErrBanned)
 	for range 2 {
 		want(t, admit(l, "ada", once, false, now), ErrNotSaved)

@@ -58,6 +58,17 @@ func Handler(o *Office, door Door, metrics http.Handler) http.Handler {
 	})
 }
 
+// StandbyHandler serves a process that has no world yet: metrics, and 503 for everything else.
+func StandbyHandler(metrics http.Handler) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/metrics", metrics)
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set(runHeader, "standby")
+		answer(w, http.StatusServiceUnavailable, problem{ErrStandby.Error()})
+	})
+	return mux
+}
+
 type route interface{ mount(*http.ServeMux, *Office) }
 
 func (c Call[Q, A]) mount(mux *http.ServeMux, o *Office) {

@@ -19,6 +19,8 @@ import (
 var (
 	// ErrNotRunning means that nothing was asked, because no server was there.
 	ErrNotRunning = errors.New("the server is not running")
+	// ErrStandby is the answer of a process that waits for its world.
+	ErrStandby = fmt.Errorf("%w: the process at that address is a standby, which waits for the world", ErrNotRunning)
 	// ErrOtherWorld is the answer of a server that was asked for a world that it does not host.
 	ErrOtherWorld error = Mistake{errors.New("the server at that address hosts another world")}
 	// ErrNoAnswer leaves open whether the server did what it was asked.
@@ -97,6 +99,8 @@ func (c Call[Q, A]) Send(ctx context.Context, door Door, question Q) (result A, 
 		err = Mistake{err}
 	} else if response.StatusCode == http.StatusMisdirectedRequest {
 		err = ErrOtherWorld
+	} else if response.StatusCode == http.StatusServiceUnavailable {
+		err = ErrStandby
 	}
 	return result, err
 }

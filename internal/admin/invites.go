@@ -60,14 +60,14 @@ func (o *Office) createInvite(ctx context.Context, asked InviteTerms) (Invite, e
 		terms.Player = p.Key
 	}
 	made, err := o.Access.Create(terms, asked.Replace, now)
-	if made.ID == 0 {
+	if err != nil {
 		return Invite{}, err
 	}
 	if asked.Replace {
 		o.expel(ctx, terms.Player, protocol.NotInvited)
 	}
 	o.Log.Info().Int64("inviteId", made.ID).Str("player", terms.Player).Bool("tokensRetired", asked.Replace).Msg("the operator made an invite")
-	return o.linked(made), err
+	return o.linked(made), o.saveAccess(ctx)
 }
 
 // A Revocation closes an invite.
@@ -93,7 +93,7 @@ func (o *Office) revokeInvite(ctx context.Context, r Revocation) (Revoked, error
 		nameOf = func(key string) string { return game.NameIn(view, key) }
 	}
 	invite, banned, err := o.Access.Revoke(r.Code, nameOf, time.Now())
-	if errors.Is(err, access.ErrNoInvite) {
+	if err != nil {
 		return Revoked{}, Mistake{err}
 	}
 	// Side by side, as each waits for a drain, and a leaked invite may have let in thousands.
@@ -103,5 +103,5 @@ func (o *Office) revokeInvite(ctx context.Context, r Revocation) (Revoked, error
 	}
 	expelling.Wait()
 	o.Log.Info().Int64("inviteId", invite.ID).Strs("banned", banned).Msg("the operator revoked an invite")
-	return Revoked{o.linked(invite), slices.DeleteFunc(o.players(), func(p Player) bool { return p.Invite != r.Code })}, err
+	return Revoked{o.linked(invite), slices.DeleteFunc(o.players(), func(p Player) bool { return p.Invite != r.Code })}, o.saveAccess(ctx)
 }

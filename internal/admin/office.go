@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -30,6 +31,7 @@ type World interface {
 // A Server is what only a served world has.
 type Server interface {
 	Status() Status
+	Forecast() []game.Forecast
 	// Stop waits for the end only if that is now.
 	Stop(context.Context, StopPlan) error
 }
@@ -41,6 +43,8 @@ type Office struct {
 	Access *access.List
 	URL    string // where friends find the game; it ends in a slash
 	Log    zerolog.Logger
+	// DiskTimeout is how long a request waits for the access list to be written, or 0 for no limit.
+	DiskTimeout time.Duration
 }
 
 // A Call is one thing that an operator can ask, as Q, with its answer A.
@@ -53,6 +57,7 @@ type Call[Q, A any] struct {
 // The calls.
 var (
 	GetStatus    = Call[None, Status]{"GET", "/status", true, (*Office).status}
+	GetTide      = Call[None, []game.Forecast]{"GET", "/tide", true, (*Office).tide}
 	ListPlayers  = Call[None, []Player]{"GET", "/players", false, (*Office).listPlayers}
 	Kick         = Call[Who, Player]{"POST", "/kick", true, (*Office).kick}
 	Ban          = Call[Who, Banned]{"POST", "/ban", false, (*Office).ban}
@@ -66,7 +71,7 @@ var (
 	RevokeInvite = Call[Revocation, Revoked]{"POST", "/invites/revoke", false, (*Office).revokeInvite}
 )
 
-var calls = []route{GetStatus, ListPlayers, Kick, Ban, Unban, Give, Say, Save, Stop, ListInvites, CreateInvite, RevokeInvite}
+var calls = []route{GetStatus, GetTide, ListPlayers, Kick, Ban, Unban, Give, Say, Save, Stop, ListInvites, CreateInvite, RevokeInvite}
 
 // None is a question without details.
 type None struct{}
@@ -86,6 +91,24 @@ func (o *Office) order(ctx context.Context, order game.Order) error {
 	default:
 		return errors.New(result.Message)
 	}
+}
+
+// saveAccess returns once the access list is on disk. Enforce a change first, as the disk may be slow.
+func (o *Office) saveAccess(ctx context.Context) error {
+	ctx = context.WithoutCancel(ctx)
+	if o.DiskTimeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, o.DiskTimeout)
+		defer cancel()
+	}
+	err := o.Access.Save(ctx)
+	switch {
+	case err == nil:
+		return nil
+	case o.Server == nil:
+		return fmt.Errorf("%w. Nothing was changed", err)
+	}
+	return fmt.Errorf("%w. The change is in force and the server keeps trying, but until it succeeds a restart would undo the change", err)
 }
 
 // Link returns what to send to a friend.

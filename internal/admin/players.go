@@ -96,21 +96,22 @@ func (o *Office) ban(ctx context.Context, who Who) (Banned, error) {
 	if err != nil {
 		return Banned{}, err
 	}
-	err = o.Access.SetBanned(p.Key, p.Name, true)
+	o.Access.SetBanned(p.Key, p.Name, true)
 	o.expel(ctx, p.Key, protocol.Banned)
 	o.logAction(p, "the operator banned a player")
 	p.Banned, p.Online = true, false
-	return Banned{p, o.Access.IsOpen(p.Invite, time.Now())}, err
+	return Banned{p, o.Access.IsOpen(p.Invite, time.Now())}, o.saveAccess(ctx)
 }
 
-func (o *Office) unban(_ context.Context, who Who) (Player, error) {
+func (o *Office) unban(ctx context.Context, who Who) (Player, error) {
 	p, err := o.find(who.Player)
 	if err != nil {
 		return p, err
 	}
 	p.Banned = false
+	o.Access.SetBanned(p.Key, p.Name, false)
 	o.logAction(p, "the operator lifted a ban")
-	return p, o.Access.SetBanned(p.Key, p.Name, false)
+	return p, o.saveAccess(ctx)
 }
 
 // A Gift is items for a player's bag. In the answer, Player is their key.

@@ -1,7 +1,6 @@
 package admin
 
 import (
-	"cmp"
 	"context"
 
 	"driftlands/internal/game"
@@ -19,15 +18,18 @@ type Status struct {
 	WorldName string `json:"worldName"`
 	URL       string `json:"url"`
 	StartedT  int64  `json:"startedT"`
+	// ContentHash tells a command whether it has loaded the same content as the server.
+	ContentHash string `json:"contentHash"`
 
 	Drain   int64          `json:"drain"`
 	Ticking bool           `json:"ticking"`
 	Tick    metrics.Timing `json:"tick"`
 
-	PlayersOnline int           `json:"playersOnline"`
-	MaxPlayers    int           `json:"maxPlayers"`
-	Online        []game.Person `json:"online"`
-	Tide          []game.Berth  `json:"tide"`
+	PlayersOnline   int           `json:"playersOnline"`
+	MaxPlayers      int           `json:"maxPlayers"`
+	Online          []game.Person `json:"online"`
+	Tide            []game.Berth  `json:"tide"`
+	ClockBehindSecs int64         `json:"clockBehindSecs"` // how far the machine's clock is behind the world's
 
 	LastDurableDrain int64                `json:"lastDurableDrain"`
 	SaveHealthy      bool                 `json:"saveHealthy"`
@@ -41,12 +43,19 @@ type Status struct {
 
 	StopsT         int64 `json:"stopsT"`
 	StopsWhenEmpty bool  `json:"stopsWhenEmpty"`
+
+	Problems []Problem `json:"problems"`
 }
 
 func (o *Office) status(context.Context, None) (Status, error) {
 	status := o.Server.Status()
 	status.URL = o.URL
+	status.Problems = append(status.Check(), status.Problems...)
 	return status, nil
+}
+
+func (o *Office) tide(context.Context, None) ([]game.Forecast, error) {
+	return o.Server.Forecast(), nil
 }
 
 // Words are for everyone's chat.
@@ -72,8 +81,10 @@ func (o *Office) save(ctx context.Context, _ None) (saved Saved, err error) {
 	if err := o.order(ctx, game.Checkpoint{}); err != nil {
 		return saved, err
 	}
-	saved.LastDurableDrain, err = o.World.Save(ctx)
-	return saved, cmp.Or(err, o.Access.Save())
+	if saved.LastDurableDrain, err = o.World.Save(ctx); err != nil {
+		return saved, err
+	}
+	return saved, o.saveAccess(ctx)
 }
 
 // A StopPlan has at most one field set. With none, the stop is now. It replaces any earlier plan.

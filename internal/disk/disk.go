@@ -17,6 +17,8 @@ var (
 	ErrLocked = errors.New("locked by another process")
 	// ErrTooLarge means that a file is larger than its reader allows.
 	ErrTooLarge = errors.New("file too large")
+	// ErrReplaced means that a path leads to another file than the one that was opened.
+	ErrReplaced = errors.New("replaced by another file")
 )
 
 // FS is a file system. A file's bytes survive a power cut only after its Sync,
@@ -26,6 +28,7 @@ type FS interface {
 	ReadFile(path string, limit int64) ([]byte, error)
 	// List returns what a folder holds, sorted by name.
 	List(dir string) ([]Entry, error)
+	Stat(path string) (Info, error)
 	// Create fails if path exists: it might be a link to a live file.
 	Create(path string, perm fs.FileMode) (File, error)
 	Link(oldPath, newPath string) error
@@ -35,7 +38,22 @@ type FS interface {
 	Mkdir(dir string) error
 	SyncDir(dir string) error
 	// Lock holds path, creating it if need be, until Close or the end of the process.
-	Lock(path string) (io.Closer, error)
+	Lock(path string) (Lock, error)
+	// IsLocked writes nothing, and never makes a Lock fail.
+	IsLocked(path string) (bool, error)
+}
+
+// A Lock is held on a file, and not on its name. It stays with the file if that is moved or deleted.
+type Lock interface {
+	io.Closer
+	// Check fails with fs.ErrNotExist or ErrReplaced if the path no longer leads to the locked file.
+	Check() error
+}
+
+// Info is enough of a file's metadata to tell that the file has changed.
+type Info struct {
+	Bytes      int64
+	ModifiedNs int64
 }
 
 // A File is open for writing.

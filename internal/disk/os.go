@@ -1,10 +1,11 @@
 package disk
 
 import (
-	"io"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // OS is the real file system.
@@ -58,17 +59,78 @@ func (OS) Mkdir(dir string) error {
 	return err
 }
 
-// Lock implements FS. The lock follows the file and not its name, so a lock
-// file must never be renamed or deleted.
-func (OS) Lock(path string) (io.Closer, error) {
+// Stat implements FS.
+func (OS) Stat(path string) (Info, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Info{}, err
+	}
+	return Info{Bytes: info.Size(), ModifiedNs: info.ModTime().UnixNano()}, nil
+}
+
+// Lock implements FS.
+func (OS) Lock(path string) (Lock, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o644)
 	if err != nil {
 		return nil, err
 	}
 	Inherit(path)
-	if err := lock(file); err != nil {
+	if err := lockExclusively(file); err != nil {
 		_ = file.Close()
 		return nil, &fs.PathError{Op: "lock", Path: path, Err: err}
 	}
-	return file, nil
+	return lockedFile{file}, nil
+}
+
+// lockExclusively waits for any IsLocked, which holds a shared lock for a moment.
+func lockExclusively(file *os.File) error {
+	deadline := time.Now().Add(10 * time.Second)
+	for {
+		err := lock(file, true)
+		if !errors.Is(err, ErrLocked) || time.Now().After(deadline) {
+			return err
+		}
+		if err := probe(file); err != nil {
+			return err
+		}
+		time.Sleep(time.Millisecond)
+	}
+}
+
+// probe fails with ErrLocked if another process holds an exclusive lock.
+func probe(file *os.File) error {
+	if err := lock(file, false); err != nil {
+		return err
+	}
+	return unlock(file)
+}
+
+// IsLocked implements FS.
+func (OS) IsLocked(path string) (bool, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	if err = probe(file); errors.Is(err, ErrLocked) {
+		return true, nil
+	}
+	return false, err
+}
+
+type lockedFile struct{ *os.File }
+
+func (f lockedFile) Check() error {
+	named, err := os.Stat(f.Name())
+	if err != nil {
+		return err
+	}
+	locked, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	if !os.SameFile(named, locked) {
+		return ErrReplaced
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"net/netip"
 	"sync/atomic"
 	"time"
@@ -34,6 +35,10 @@ const (
 	senderShare = 512
 	// stallLimit is how long the loop can go without a tick and still be healthy.
 	stallLimit = 2 * time.Second
+	// admitTimeout is how long a newcomer waits for the access list to be written.
+	admitTimeout = 2 * time.Second
+	// SpareConns is the room for strangers, beside every player joining at once.
+	SpareConns = 256
 )
 
 // A Host runs one world.
@@ -41,12 +46,15 @@ type Host struct {
 	// History, if it is set before Run, gets the world at the start, now and then, and at the stop.
 	History *worlds.Keeper
 	Metrics *metrics.Set
+	// MaxConns, if it is lowered before Run, bounds the connections to the game's port.
+	MaxConns int
 
-	version  string
-	started  time.Time
-	settings config.Settings
-	log      zerolog.Logger
-	world    *worlds.World
+	version     string
+	contentHash string
+	started     time.Time
+	settings    config.Settings
+	log         zerolog.Logger
+	world       *worlds.World
 
 	queue   *drain.Queue[protocol.ConnectionID, protocol.Input]
 	game    *game.Game
@@ -60,13 +68,14 @@ type Host struct {
 	pacer     gamenet.Pacer
 	traffic   gamenet.Traffic
 
-	latest   atomic.Pointer[pulse]
-	stopping atomic.Bool
-	looping  context.Context
-	quit     context.CancelFunc    // ends the loop
-	bug      atomic.Pointer[error] // the first panic
-	ended    chan struct{}         // closed when Run returns
-	failure  error                 // what Run returns
+	latest       atomic.Pointer[pulse]
+	stopping     atomic.Bool
+	checkProblem atomic.Pointer[string] // why the last checkStore failed
+	looping      context.Context
+	quit         context.CancelFunc    // ends the loop
+	bug          atomic.Pointer[error] // the first panic
+	ended        chan struct{}         // closed when Run returns
+	failure      error                 // what Run returns
 }
 
 // A pulse is what other goroutines may know of the last tick.
@@ -81,7 +90,7 @@ type pulse struct {
 func New(world *worlds.World, settings config.Settings, version string, log zerolog.Logger) *Host {
 	measures := metrics.New()
 	h := &Host{
-		Metrics: measures, version: version, started: time.Now(), settings: settings, log: log, world: world,
+		Metrics: measures, MaxConns: math.MaxInt, contentHash: worlds.ContentHash(world.World), version: version, started: time.Now(), settings: settings, log: log, world: world,
 		desk: desk{waiting: map[int64]chan protocol.Result{}}, ended: make(chan struct{}),
 		hook:   webhook.New(string(settings.Host.Webhook), string(settings.Host.WebhookFormat), world.Header.WorldName, log),
 		queue:  drain.New[protocol.ConnectionID, protocol.Input](senderShare),
@@ -130,7 +139,11 @@ func (h *Host) backend() gamenet.Backend {
 		proxies = append(proxies, network.Prefix())
 	}
 	return gamenet.Backend{
-		Admit:   func(hello protocol.Hello) (string, error) { return h.admit(hello, time.Now()) },
+		Admit: func(hello protocol.Hello) (string, error) {
+			ctx, cancel := context.WithTimeout(context.Background(), admitTimeout)
+			defer cancel()
+			return h.admit(ctx, hello, time.Now())
+		},
 		Recheck: func(token string) error { return closeFor(h.world.Access.Recheck(token)) },
 		Decode:  game.Decode, Push: h.queue.Push, NameIn: game.NameIn,
 		Healthy: h.Healthy, Ready: h.ready, Guard: h.guard, Files: web.Files, BasePath: string(h.settings.Host.BasePath),
@@ -138,9 +151,9 @@ func (h *Host) backend() gamenet.Backend {
 	}
 }
 
-func (h *Host) admit(hello protocol.Hello, now time.Time) (string, error) {
+func (h *Host) admit(ctx context.Context, hello protocol.Hello, now time.Time) (string, error) {
 	hasPlayed := func(key string) bool { return game.NameIn(h.View(), key) != "" }
-	key, err := h.world.Access.Admit(hello.Token, hello.Invite, hasPlayed, now)
+	key, err := h.world.Access.Admit(ctx, hello.Token, hello.Invite, hasPlayed, now)
 	if err == nil && hello.ConfigVersion != nil && *hello.ConfigVersion != float64(h.world.Header.ConfigVersion) {
 		return "", protocol.ConfigVersion
 	}
@@ -172,6 +185,9 @@ func (h *Host) saveProblem() string {
 	problem := cmp.Or(h.saves.Health(time.Now()).Problem, h.world.Access.Problem())
 	if err := h.world.Store.Problem(); problem == "" && err != nil {
 		return err.Error()
+	}
+	if checked := h.checkProblem.Load(); problem == "" && checked != nil {
+		return *checked
 	}
 	return problem
 }

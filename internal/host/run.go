@@ -1,16 +1,19 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"driftlands/internal/game"
 	gamenet "driftlands/internal/net"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store"
 	"driftlands/internal/table"
 	"driftlands/internal/webhook"
 )
@@ -23,6 +26,7 @@ const (
 	// hangUpLimit bounds the wait for connections after the final flush. Only one
 	// that is stuck in the disk, being admitted, takes this long.
 	hangUpLimit = 1200 * time.Millisecond
+	unlockLimit = 1200 * time.Millisecond
 )
 
 // Boot makes the first flush, which proves that the folder is writable. Call it
@@ -35,29 +39,32 @@ func (h *Host) Boot(now time.Time) error {
 	return nil
 }
 
-// Run hosts a booted world until ctx ends or the operator stops it. It returns
-// nil only if everything is on disk.
+// Run hosts a booted world until ctx ends or the operator stops it. It returns nil only if
+// everything is on disk. It releases the world only then: after a failed flush a write may
+// still be under way, so the lock stays held until the process ends.
 func (h *Host) Run(ctx context.Context, listener net.Listener) error {
 	defer close(h.ended)
 	defer context.AfterFunc(ctx, h.quit)()
-	if h.failure = h.run(listener); h.failure == nil {
-		// Whoever waited for the end finds the lock free. After a failure a write may still be under way.
-		_ = h.world.Close()
-	}
+	h.failure = h.run(listener)
 	return h.failure
 }
 
 func (h *Host) run(listener net.Listener) error {
-	server := gamenet.NewServer(h.clients, h.backend(), h.settings.Host.MaxPlayers, h.log)
+	limit := &gamenet.ConnLimit{MaxPending: h.settings.Host.MaxPlayers + SpareConns, MaxTotal: h.MaxConns}
+	server := gamenet.NewServer(h.clients, h.backend(), limit, h.log)
 	serving := start(func(ctx context.Context) error {
 		defer h.quit()
 		return server.Run(ctx, listener)
 	})
 	loaded := h.View()
-	flushing, watching, posting := h.background(h.saves.Run), h.background(h.watch), h.background(h.hook.Run)
-	keeping := h.background(func(ctx context.Context) { h.keepHistory(ctx, loaded) })
-	defer h.background(h.retryAccess).stop() // not waited for, as the disk may hang
-	if h.hook.Send(webhook.Event{Kind: webhook.Started}); len(h.world.Skipped) > 0 {
+	var saved atomic.Bool
+	flushing := h.background(h.saves.Run)
+	watching := h.background(h.watch)
+	posting := h.background(h.hook.Run)
+	keeping := h.background(func(ctx context.Context) { h.keepHistory(ctx, loaded, &saved) })
+	checking := h.background(h.watchStore)
+	h.hook.Send(webhook.Event{Kind: webhook.Started})
+	if len(h.world.Skipped) > 0 {
 		h.hook.Send(webhook.Event{Kind: webhook.BackupLoaded})
 	}
 
@@ -70,21 +77,22 @@ func (h *Host) run(listener net.Listener) error {
 	h.stopping.Store(true)
 	watching.stop()
 	<-watching.done
-	deadline := time.After(h.settings.Host.StopTimeout.Value())
-	failure := h.finalFlush(flushing)
+	deadline, cancel := context.WithTimeout(context.Background(), h.settings.Host.StopTimeout.Value())
+	defer cancel()
+	failure := h.finalFlush(deadline, flushing)
+	saved.Store(failure == nil)
 	if bug := h.bug.Load(); bug != nil {
 		failure = errors.Join(*bug, failure)
 	}
 	h.farewell(time.Now(), failure)
 
+	checking.stop() // not waited for, as the disk may hang
 	serving.stop()
 	posting.stop()
 	keeping.stop()
 	hungUp := time.After(hangUpLimit)
-	select {
-	case <-keeping.done:
-	case <-deadline:
-		h.log.Warn().Msg("the history did not get its last snapshot in time")
+	if saved.Load() {
+		h.release(deadline, keeping)
 	}
 	<-posting.done
 	select {
@@ -95,21 +103,61 @@ func (h *Host) run(listener net.Listener) error {
 	}
 }
 
-func (h *Host) retryAccess(ctx context.Context) {
-	for retry := time.Tick(time.Second); ; {
+// release waits for the last snapshot and unlocks the world, but not on a disk that has stopped answering.
+func (h *Host) release(deadline context.Context, keeping task) {
+	select {
+	case <-keeping.done:
+	case <-deadline.Done():
+		h.log.Warn().Msg("the history did not get its last snapshot in time")
+	}
+	unlocking := start(func(context.Context) error { return h.world.Close() })
+	defer unlocking.stop()
+	select {
+	case <-unlocking.done:
+	case <-time.After(unlockLimit):
+		h.log.Warn().Msg("the world is saved, but could not be unlocked in time")
+	}
+}
+
+// watchStore retries a failed write of the access list, and checks the store, once a second.
+func (h *Host) watchStore(ctx context.Context) {
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-retry:
-			if h.world.Access.Problem() != "" {
-				_ = h.world.Access.Save() // a failure shows as the problem
-			}
+		case <-ticker.C:
+		}
+		if h.world.Access.Unsaved() {
+			_ = h.world.Access.Save(ctx) // a failure shows as the list's problem
+		}
+		if ctx.Err() == nil {
+			_ = h.checkStore() // and this one as checkProblem
 		}
 	}
 }
 
-// keepHistory makes one last snapshot after ctx has ended.
-func (h *Host) keepHistory(ctx context.Context, loaded table.View) {
+// checkStore has a folder look for files that were deleted or replaced while it is served.
+func (h *Host) checkStore() error {
+	folder, isFolder := h.world.Store.(*store.Folder)
+	if !isFolder {
+		return nil
+	}
+	rewritten, err := folder.Check()
+	for _, path := range rewritten {
+		h.log.Warn().Str("file", path).Msg("a file was deleted or changed while the world is served, and has been written again")
+	}
+	var problem string
+	if err != nil {
+		problem = err.Error()
+	}
+	h.checkProblem.Store(&problem)
+	return err
+}
+
+// keepHistory makes one last snapshot after ctx has ended, if the final flush has succeeded.
+func (h *Host) keepHistory(ctx context.Context, loaded table.View, saved *atomic.Bool) {
 	if h.History == nil {
 		return
 	}
@@ -117,14 +165,15 @@ func (h *Host) keepHistory(ctx context.Context, loaded table.View) {
 	ticker := time.NewTicker(time.Duration(h.settings.Save.HistoryIntervalSecs) * time.Second)
 	defer ticker.Stop()
 	h.History.Keep(loaded, time.Now())
-	for {
+	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
-			h.History.Keep(h.latest.Load().view, time.Now())
-			return
 		case <-ticker.C:
-			h.History.Keep(h.latest.Load().view, time.Now())
+			h.History.Keep(h.View(), time.Now())
 		}
+	}
+	if saved.Load() {
+		h.History.Keep(h.View(), time.Now())
 	}
 }
 
@@ -204,8 +253,8 @@ func (h *Host) lastDrain(now time.Time) {
 	h.tick(now)
 }
 
-// finalFlush waits for the disk, but no longer than the stop time-out.
-func (h *Host) finalFlush(flushing task) error {
+// finalFlush writes the world and the access list, and waits for the disk until the deadline.
+func (h *Host) finalFlush(deadline context.Context, flushing task) error {
 	timeout := h.settings.Host.StopTimeout.Value()
 	slow := time.AfterFunc(2*time.Duration(h.settings.Save.FlushDeadlineMs)*time.Millisecond, func() {
 		h.log.Warn().Stringer("stopTimeout", timeout).Msg("still waiting for the final flush")
@@ -213,18 +262,48 @@ func (h *Host) finalFlush(flushing task) error {
 	defer slow.Stop()
 
 	flushing.stop()
-	final := start(func(ctx context.Context) error {
-		return errors.Join(<-flushing.done, h.saves.Insist(ctx), h.world.Access.Save())
-	})
-	defer final.stop()
+	result := make(chan error, 1)
+	go func() {
+		err := errors.New("the final flush ran into a bug")
+		h.guard(func() { err = h.saveEverything(deadline, flushing) })
+		result <- err
+	}()
+	var err error
 	select {
-	case err := <-final.done:
-		return err
-	case <-time.After(timeout):
-		return fmt.Errorf("the world was not saved within %v: %s holds it up to drain %d, and what changed from then to drain %d, %v of play, is lost",
-			timeout, h.world.Store, h.saves.Durable().Drain, h.latest.Load().drain,
-			time.Duration(h.latest.Load().drain-h.saves.Durable().Drain)*tickPeriod)
+	case err = <-result:
+		if err == nil {
+			return nil
+		}
+	case <-deadline.Done():
 	}
+	if deadline.Err() != nil {
+		cause := cmp.Or(h.saveProblem(), "the disk does not answer")
+		err = fmt.Errorf("the world was not saved within %v: %s", timeout, cause)
+	}
+	durable, last := h.saves.Durable().Drain, h.latest.Load().drain
+	if durable >= last {
+		return err
+	}
+	return fmt.Errorf("%w. It was last saved at drain %d; what changed from then to drain %d, %v of play, is lost from %s",
+		err, durable, last, time.Duration(last-durable)*tickPeriod, h.world.Store)
+}
+
+// saveEverything begins no write after ctx has ended.
+func (h *Host) saveEverything(ctx context.Context, flushing task) error {
+	<-flushing.done
+	for _, save := range []func(context.Context) error{
+		h.saves.Insist,
+		h.world.Access.Save,
+		func(context.Context) error { return h.checkStore() },
+	} {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := save(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // farewell tells the clients whether everything is durable, and closes them.

@@ -84,7 +84,7 @@ func (s *sim) join(other *peer) {
 	if other != nil && s.oneIn(4) {
 		hello.Resume = other.ID
 	}
-	if key, err := s.host.admit(hello, s.elapsed); err == nil {
+	if key, err := s.host.admit(s.t.Context(), hello, s.elapsed); err == nil {
 		s.comings = true
 		s.connect(protocol.Join{Player: key, Name: hello.Name, Resume: hello.Resume})
 	}

@@ -47,7 +47,9 @@ func (h *Host) watch(ctx context.Context) {
 			if problem := h.world.Store.Problem(); errors.Is(problem, persist.ErrLost) {
 				h.quit() // the final flush is refused, and says so
 			} else if errors.Is(problem, store.ErrBehind) {
-				h.log.Warn().Err(problem).Msg("writing the whole world again")
+				if !failing {
+					h.log.Warn().Err(problem).Msg("writing the whole world again")
+				}
 				_, _ = h.Order(ctx, game.Checkpoint{}) // it fails only at a stop, which flushes too
 			}
 			if isFailing := h.saveProblem() != ""; isFailing && !failing {
@@ -73,7 +75,14 @@ func (h *Host) Status() admin.Status {
 		Online:           slices.DeleteFunc(game.PeopleIn(latest.view), func(p game.Person) bool { return !p.Online }),
 		LastDurableDrain: durable.Drain, SaveHealthy: problem == "", SaveProblem: problem,
 		LastSavedT: health.LastSaved.Unix(), UnsavedMs: health.Unsaved.Milliseconds(),
-		Warnings: h.world.Warnings, History: h.History.Health(), WebhookProblem: h.hook.Problem(),
+		History: h.History.Health(), WebhookProblem: h.hook.Problem(), ContentHash: h.contentHash,
+		ClockBehindSecs: max(game.TimeIn(latest.view)-time.Now().Unix(), 0),
+	}
+	for _, warning := range h.world.Warnings {
+		s.Warnings = append(s.Warnings, warning.Text)
+		if warning.Advice != "" {
+			s.Problems = append(s.Problems, admin.Problem{Check: "start", Text: warning.Text, Advice: warning.Advice})
+		}
 	}
 	if len(h.world.Skipped) > 0 {
 		s.LoadedBackup = h.world.From
@@ -85,6 +94,9 @@ func (h *Host) Status() admin.Status {
 	}
 	return s
 }
+
+// Forecast implements admin.Server.
+func (h *Host) Forecast() []game.Forecast { return h.game.ForecastIn(h.View(), time.Now().Unix()) }
 
 func (h *Host) addMetrics() {
 	m := h.Metrics

@@ -16,7 +16,10 @@ import (
 	"driftlands/internal/protocol"
 )
 
-const prefix = "driftlands_"
+const (
+	prefix      = "driftlands_"
+	standbyHelp = "1 while this process waits for its world, and 0 while it serves."
+)
 
 // recentTicks is a minute's worth.
 const recentTicks = 60 * protocol.TickRate
@@ -49,6 +52,7 @@ func New() *Set {
 	s.flushFailures = add.NewCounter(prometheus.CounterOpts{Name: prefix + "flush_failures_total", Help: "Attempts to save that failed."})
 	s.commands = add.NewCounterVec(prometheus.CounterOpts{Name: prefix + "commands_total", Help: "Players' commands, by ok or their refusal."}, []string{"outcome"})
 	s.findings = add.NewGaugeVec(prometheus.GaugeOpts{Name: prefix + "load_findings", Help: "What the load reconciled, by kind."}, []string{"kind"})
+	s.Gauge("standby", standbyHelp, func() float64 { return 0 })
 	s.succeeded = s.commands.WithLabelValues("ok")
 	return s
 }
@@ -68,6 +72,13 @@ func (s *Set) Handler() http.Handler {
 	process := prometheus.NewRegistry()
 	process.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(prometheus.Gatherers{s.registry, process}, promhttp.HandlerOpts{MaxRequestsInFlight: 4, DisableCompression: true})
+}
+
+// StandbyHandler serves the metrics of a process that waits for its world.
+func StandbyHandler() http.Handler {
+	s := &Set{registry: prometheus.NewRegistry()}
+	s.Gauge("standby", standbyHelp, func() float64 { return 1 })
+	return s.Handler()
 }
 
 // Found counts one finding of the load.

@@ -61,7 +61,7 @@ func newConnection(s *Server, ws *websocket.Conn, m *meter, address string) *con
 
 func (c *connection) serve(ctx context.Context) {
 	defer c.ws.Close()
-	defer c.server.lobby.leave(c.meter.Conn)
+	defer c.server.limit.forget(c.meter.Conn)
 	// Once the server stops, no connection has more than closeGrace.
 	ended := make(chan struct{})
 	defer close(ended)
@@ -119,13 +119,13 @@ func (c *connection) greet() (protocol.Join, error) {
 		return protocol.Join{}, err
 	}
 	// Admission may wait for the disk, and strangers must not push a friend out meanwhile.
-	if !c.server.lobby.leave(c.meter.Conn) {
+	if !c.server.limit.admit(c.meter.Conn) {
 		return protocol.Join{}, lost // or its late join could replace the client's next try
 	}
 	c.token = hello.Token
 	player, err := c.server.backend.Admit(hello)
 	if err != nil {
-		c.server.lobby.enter(c.meter.Conn)
+		c.server.limit.addPending(c.meter.Conn)
 	}
 	return protocol.Join{Player: player, Name: hello.Name, Resume: hello.Resume}, err
 }

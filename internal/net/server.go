@@ -20,9 +20,6 @@ import (
 	"driftlands/internal/table"
 )
 
-// lobbySlack is the room for strangers, beside every player joining at once.
-const lobbySlack = 256
-
 // A Backend is what a Server serves. Its functions run on connections' goroutines.
 type Backend struct {
 	// Admit returns the player whom a hello stands for, or a protocol.Close.
@@ -54,7 +51,7 @@ type Server struct {
 	backend  Backend
 	log      zerolog.Logger
 	refusals zerolog.Logger // sampled, as strangers decide how many there are
-	lobby    lobby
+	limit    *ConnLimit
 	upgrader websocket.Upgrader
 
 	mu          sync.Mutex // orders connections.Go before connections.Wait
@@ -63,10 +60,10 @@ type Server struct {
 	allowances sync.Map // player to *rate.Limiter of bytes, so that rejoining refills nothing
 }
 
-// NewServer returns a server that has room for maxPlayers to join at once.
-func NewServer(hub *Hub, backend Backend, maxPlayers int, log zerolog.Logger) *Server {
+// NewServer returns a server that keeps its connections within limit.
+func NewServer(hub *Hub, backend Backend, limit *ConnLimit, log zerolog.Logger) *Server {
 	refusals := log.Sample(&zerolog.BurstSampler{Burst: 10, Period: time.Minute})
-	return &Server{hub: hub, backend: backend, log: log, refusals: refusals, lobby: lobby{limit: maxPlayers + lobbySlack}, upgrader: websocket.Upgrader{
+	return &Server{hub: hub, backend: backend, log: log, refusals: refusals, limit: limit, upgrader: websocket.Upgrader{
 		HandshakeTimeout: helloTimeout,
 		ReadBufferSize:   1024,
 		WriteBufferSize:  16 << 10, // a tick that fits is one system call
@@ -87,7 +84,7 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 	mux.HandleFunc("GET /ws", func(w http.ResponseWriter, r *http.Request) { s.upgrade(ctx, w, r) })
 	server := &http.Server{
 		Handler:        alsoUnder(s.backend.BasePath, mux),
-		ConnState:      s.lobby.track,
+		ConnState:      s.limit.trackUpgrades,
 		ReadTimeout:    helloTimeout,
 		WriteTimeout:   silenceTimeout,
 		IdleTimeout:    silenceTimeout,
@@ -108,6 +105,7 @@ func (s *Server) upgrade(ctx context.Context, w http.ResponseWriter, r *http.Req
 	m, address := &meter{traffic: s.backend.Traffic}, clientAddress(r, s.backend.Proxies)
 	ws, err := s.upgrader.Upgrade(meteredWriter{w, m}, r, nil)
 	if err != nil {
+		s.limit.forget(m.Conn)
 		return // the upgrader has answered
 	}
 	s.mu.Lock()

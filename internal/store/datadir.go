@@ -13,8 +13,11 @@ import (
 	"driftlands/internal/persist/history"
 )
 
-// buildingName is a world until it is whole.
-const buildingName = "new.tmp"
+const (
+	// buildingName is the folder of a new world until all its files are written.
+	buildingName   = "new.tmp"
+	createLockName = "create.lock"
+)
 
 // A DataDir is a data folder.
 type DataDir struct {
@@ -50,23 +53,13 @@ func (d DataDir) List() ([]Entry, error) {
 	return entries, nil
 }
 
-// Stray returns a folder that holds a save where no world belongs, or "".
-func (d DataDir) Stray() string {
-	for _, dir := range []string{d.Path, d.String()} {
-		if id, _ := NewFolder(d.FS, dir).Identify(); id != "" {
-			return dir
-		}
-	}
-	return ""
-}
-
 // Add implements Site. It builds the world under a temporary name, and renames it into place.
 func (d DataDir) Add(ctx context.Context, choose func([]Entry) (*Newcomer, error)) (_ Entry, err error) {
 	defer func() { err = disk.Explain(err) }()
 	if err := disk.MkdirAll(d.FS, d.String()); err != nil {
 		return Entry{}, err
 	}
-	lock, err := takeLock(d.FS, filepath.Join(d.Path, "create.lock"))
+	lock, err := takeLock(d.FS, filepath.Join(d.Path, createLockName))
 	if err != nil {
 		return Entry{}, err
 	}

@@ -18,7 +18,7 @@ var (
 	// ErrAway marks a store that does not answer for now.
 	ErrAway = errors.New("the database is away")
 	// ErrBehind is a store's problem until the next flush, which writes everything.
-	ErrBehind = errors.New("the database has lost commits that it had acknowledged")
+	ErrBehind = errors.New("something that had been saved is gone")
 )
 
 // A Site holds any number of worlds.
@@ -41,9 +41,9 @@ type Entry struct {
 
 func (e Entry) String() string {
 	if e.WorldID == "" {
-		return fmt.Sprintf("one without a readable save, which only its folder's name %q finds", filepath.Base(e.Path))
+		return fmt.Sprintf("%q (a folder without a readable save)", filepath.Base(e.Path))
 	}
-	return fmt.Sprintf("%q (%s)", e.WorldName, filepath.Base(e.Path))
+	return fmt.Sprintf("%q (named %q)", filepath.Base(e.Path), e.WorldName)
 }
 
 // A Newcomer is a world on its way into a site. It may lack Access and History.

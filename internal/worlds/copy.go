@@ -17,6 +17,8 @@ import (
 type Copy struct {
 	store.Entry
 	HasHistory bool `json:"hasHistory"`
+	// UnsavedMs is how much play the copy lacks, because the server had not been able to save it.
+	UnsavedMs int64 `json:"unsavedMs"`
 }
 
 // CopyTo puts the world in another site, whole or not at all. It needs no
@@ -35,18 +37,32 @@ func (w *Workshop) CopyTo(ctx context.Context, target store.Site, name string) (
 	if err := w.CheckAccess(); err != nil {
 		w.Warn(err)
 	}
-	if n.History, err = w.History(ctx, history.Reader); errors.Is(err, history.ErrUnusable) { // which must not stand in the way of a backup
+	// No trouble with the history may stand in the way of copying the world.
+	if n.History, err = w.History(ctx, history.Reader); err != nil && !errors.Is(err, history.ErrNone) {
 		w.Warn(fmt.Errorf("the copy has no history: %w", err))
-	} else if err != nil && !errors.Is(err, history.ErrNone) {
-		return Copy{}, err
 	}
+	entry, err := w.add(ctx, target, n)
+	if errors.Is(err, history.ErrUnreadable) {
+		w.Warn(fmt.Errorf("the copy has no history: %w", err))
+		n.History = nil
+		entry, err = w.add(ctx, target, n)
+	}
+	return Copy{Entry: entry, HasHistory: n.History != nil}, err
+}
+
+func (w *Workshop) add(ctx context.Context, target store.Site, n *store.Newcomer) (store.Entry, error) {
+	var others int
 	entry, err := target.Add(ctx, func(existing []store.Entry) (*store.Newcomer, error) {
 		for _, e := range existing {
 			if e.WorldID == n.WorldID || filepath.Base(e.Path) == n.WorldID {
 				return nil, fmt.Errorf("%s has this world already, and saves are never merged or overwritten; copy it somewhere else", e.Path)
 			}
 		}
+		others = len(existing)
 		return n, nil
 	})
-	return Copy{entry, n.History != nil}, err
+	if err == nil && others == 1 {
+		w.Warn(fmt.Errorf("%s now holds two worlds, so `serve` needs --world there", target))
+	}
+	return entry, err
 }

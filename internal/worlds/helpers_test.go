@@ -70,7 +70,11 @@ func loaderAt(t testing.TB, now int64) Loader {
 type files map[string]string
 
 func folderWith(t testing.TB, contents files) *store.Folder {
-	folder := store.NewFolder(disktest.New(), "/data/worlds/w")
+	return folderOn(t, disktest.New(), contents)
+}
+
+func folderOn(t testing.TB, d *disktest.Disk, contents files) *store.Folder {
+	folder := store.NewFolder(d, "/data/worlds/w")
 	check(t, disk.MkdirAll(folder.FS, folder.Dir))
 	for name, text := range contents {
 		check(t, disk.WriteFresh(folder.FS, folder.Path(name), []byte(text), 0o644))

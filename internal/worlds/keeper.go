@@ -27,6 +27,7 @@ type Keeper struct {
 
 	history *history.History // nil until it has been opened
 	problem string           // logged once, not every minute
+	lastID  int64            // of the newest snapshot that was seen
 
 	mu     sync.Mutex
 	health HistoryHealth
@@ -39,6 +40,8 @@ type HistoryHealth struct {
 	LastMadeT int64  `json:"lastMadeT"`
 	Bytes     int64  `json:"bytes"`
 	Problem   string `json:"problem"`
+	// Lost says why earlier snapshots went missing during this run, or is "".
+	Lost string `json:"lost"`
 }
 
 // Health may be called by any goroutine. A nil Keeper has done nothing.
@@ -76,7 +79,13 @@ func NewKeeper(w *World, retention history.Retention, version string, log zerolo
 
 // Keep makes a snapshot of view, if anything but the clock has changed.
 func (k *Keeper) Keep(view table.View, now time.Time) {
+	wasOpen := k.history != nil
 	err := k.add(view, now)
+	if wasOpen && err != nil && !errors.Is(err, history.ErrUnchanged) {
+		// The file may have been deleted or damaged since it was opened.
+		k.Close()
+		err = k.add(view, now)
+	}
 	defer k.note(err, now)
 	switch {
 	case err != nil && !errors.Is(err, history.ErrUnchanged):
@@ -103,14 +112,28 @@ func (k *Keeper) add(view table.View, now time.Time) (err error) {
 			return err
 		}
 		if k.history.SetAside != nil {
-			k.log.Error().Err(k.history.SetAside).Msg("the history was replaced")
+			k.reportLoss(k.history.SetAside)
 		}
 		k.history.Progress = func(stage string) { k.log.Debug().Str("stage", stage).Msg("snapshot") }
 	}
 	s := k.template
 	s.CreatedT, s.Summary = now.Unix(), history.Summary(game.Summarize(view))
-	_, err = k.history.Add(ctx, s, k.encoder.Encode(view), k.retention)
+	s, err = k.history.Add(ctx, s, k.encoder.Encode(view), k.retention)
+	if err == nil && s.ID <= k.lastID { // a history never issues an id twice
+		k.reportLoss(errors.New("it was deleted, or an older one was put in its place"))
+	}
+	if err == nil || errors.Is(err, history.ErrUnchanged) {
+		k.lastID = s.ID
+	}
 	return err
+}
+
+func (k *Keeper) reportLoss(cause error) {
+	k.log.Error().Err(cause).Msg("the history was replaced")
+	k.lastID = 0
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.health.Lost = cause.Error()
 }
 
 // Close closes the history, if it is open.

@@ -1,9 +1,9 @@
 package worlds
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -11,6 +11,7 @@ import (
 	"driftlands/internal/access"
 	"driftlands/internal/disk"
 	"driftlands/internal/game"
+	"driftlands/internal/jsonfile"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
 	"driftlands/internal/table"
@@ -35,7 +36,34 @@ type World struct {
 	Store    store.Store
 	Access   *access.List
 	LoadTime time.Duration
-	Warnings []string // what the operator should know of the load
+	Warnings []Warning
+}
+
+// A Warning is something that the operator should know of a start.
+type Warning struct {
+	Text   string
+	Advice string // "" if nobody has to act
+}
+
+// Warn logs a warning, and keeps it for the status. It must not be called once the world is served.
+func (w *World) Warn(log zerolog.Logger, warning Warning) {
+	if warning.Text == "" {
+		return
+	}
+	w.Warnings = append(w.Warnings, warning)
+	event := log.Warn()
+	if warning.Advice != "" {
+		event.Str("advice", warning.Advice)
+	}
+	event.Msg(warning.Text)
+}
+
+// adviceFor lists the findings of a load that are worth a warning.
+var adviceFor = map[table.Kind]string{
+	table.ClockBehind: "", // the status checks the clock as it is now
+	table.NewEpoch:    "",
+	table.MissingPack: "put the pack back and restart; `driftlandsd world inspect` lists what depends on it",
+	table.Unreadable:  "stop the server and fix that part of the save, or restore a snapshot",
 }
 
 // Close does nothing the second time.
@@ -76,7 +104,10 @@ func (w *World) load(loader Loader, invite string, log zerolog.Logger) (err erro
 		return err
 	}
 	if w.Access.IsNew && len(w.World.Residents()) > 0 {
-		w.Warnings = []string{"this world had players but no " + access.FileName + ", so it has a new invite and no bans"}
+		w.Warn(log, Warning{
+			Text:   "this world had players but no " + access.FileName + ", so it has a new invite and no bans",
+			Advice: "stop the server and put a copy of that file back, or else restart to clear this",
+		})
 	}
 	w.logReport(log)
 	return nil
@@ -86,17 +117,19 @@ func (w *World) logReport(log zerolog.Logger) {
 	counts := map[table.Kind]int{}
 	for _, f := range w.Report {
 		counts[f.Kind]++
-		if slices.Contains([]table.Kind{table.ClockBehind, table.NewEpoch, table.MissingPack, table.Unreadable}, f.Kind) {
-			w.Warnings = append(w.Warnings, f.Detail)
+		if advice, found := adviceFor[f.Kind]; found {
+			w.Warn(log, Warning{f.Detail, advice})
 		}
 		log.Debug().Str("kind", string(f.Kind)).Str("table", f.Table).Str("key", f.Key).Str("detail", f.Detail).Msg("finding")
-	}
-	for _, warning := range w.Warnings {
-		log.Warn().Msg(warning)
 	}
 	if edited := w.Report.Tables(table.Edited); edited != nil {
 		log.Warn().Str("file", w.From).Strs("tables", edited).Msg("checksums do not match; that is fine if you edited the save")
 	}
 	log.Info().Str("worldId", string(w.Header.WorldID)).Str("worldName", w.Header.WorldName).
 		Str("file", w.From).Interface("findings", counts).Msg("world loaded")
+}
+
+// ContentHash identifies the content, packs and tide settings of a game.
+func ContentHash(g *game.Game) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256(jsonfile.Encode(g.ClientContent())))
 }

@@ -121,8 +121,9 @@ func TestAMissingSaveLoadsTheBackupLoudly(t *testing.T) {
 }
 
 func TestAFileThatCannotBeReadIsNotTakenForDamage(t *testing.T) {
-	folder := folderWith(t, files{"save.json": golden(t), "save.1.json": golden(t)})
-	folder.FS.(*disktest.Disk).Intercept(func(op disktest.Op) error {
+	d := disktest.New()
+	folder := folderOn(t, d, files{"save.json": golden(t), "save.1.json": golden(t)})
+	d.Intercept(func(op disktest.Op) error {
 		if op.Kind == "read" && strings.HasSuffix(op.Path, "save.json") {
 			return syscall.EACCES
 		}
@@ -146,9 +147,10 @@ func TestAnOversizedSaveIsRefusedWithoutFallingBack(t *testing.T) {
 
 func TestNoMergeOrImportPathTakesAnythingFromASecondSave(t *testing.T) {
 	other := fixture(t, "older-content")
-	folder := folderWith(t, files{"save.json": golden(t), "save.1.json": other, "other.json": other, "save.json.tmp": other})
+	d := disktest.New()
+	folder := folderOn(t, d, files{"save.json": golden(t), "save.1.json": other, "other.json": other, "save.json.tmp": other})
 	var read []string
-	folder.FS.(*disktest.Disk).Intercept(func(op disktest.Op) error {
+	d.Intercept(func(op disktest.Op) error {
 		if op.Kind == "read" {
 			read = append(read, filepath.Base(op.Path))
 		}

@@ -38,26 +38,43 @@ func Find(site store.Site, choice string) (store.Entry, error) {
 	switch {
 	case len(fitting) == 1:
 		return fitting[0], nil
+	case len(fitting) > 1:
+		return store.Entry{}, fmt.Errorf("%w: choose one of these with --world:%s", ErrChoice, describe(fitting))
 	case len(all) == 0:
 		err = fmt.Errorf("%s holds none. Check --data-dir or --store, or make one with `driftlandsd world create`", site)
-	case len(fitting) == 0:
-		err = fmt.Errorf("none in %s is called %q. There: %s", site, choice, describe(all))
 	default:
-		err = fmt.Errorf("choose one of %s with --world", describe(fitting))
+		err = fmt.Errorf("none in %s is called %q. Choose one of these with --world:%s", site, choice, describe(all))
 	}
-	return store.Entry{}, fmt.Errorf("%w: %w", ErrChoice, err)
+	return store.Entry{}, WithStrayAdvice(fmt.Errorf("%w: %w", ErrChoice, err), site)
 }
 
+// describe lists worlds, one to a line.
 func describe(entries []store.Entry) string {
 	const most = 20
-	var names []string
+	var lines strings.Builder
 	for _, e := range entries[:min(len(entries), most)] {
-		names = append(names, e.String())
+		fmt.Fprintf(&lines, "\n  %s", e)
 	}
 	if len(entries) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(entries)-most))
+		fmt.Fprintf(&lines, "\n  and %d more", len(entries)-most)
 	}
-	return strings.Join(names, ", ")
+	return lines.String()
+}
+
+// StrayAdvice says where a misplaced world is and where it belongs, or is "".
+func StrayAdvice(site store.Site) string {
+	if data, isFolder := site.(store.DataDir); isFolder {
+		return data.StrayAdvice()
+	}
+	return ""
+}
+
+// WithStrayAdvice adds any StrayAdvice to an error about a world that is missing.
+func WithStrayAdvice(problem error, site store.Site) error {
+	if advice := StrayAdvice(site); advice != "" {
+		return fmt.Errorf("%w\nNote that %s", problem, advice)
+	}
+	return problem
 }
 
 // A Plan is a world to be made. With no Name it gets a free one.
@@ -74,11 +91,14 @@ func (p Plan) isMet(existing []store.Entry) bool {
 
 // Create returns the zero Entry if it made no world.
 func Create(ctx context.Context, site store.Site, plan Plan, loader Loader) (store.Entry, error) {
-	if existing, err := site.List(); err != nil || plan.isMet(existing) {
+	existing, err := site.List()
+	if err != nil || plan.isMet(existing) {
 		return store.Entry{}, err
 	}
-	if data, ok := site.(store.DataDir); ok && plan.IfMissing && data.Stray() != "" {
-		return store.Entry{}, fmt.Errorf("%w: %s holds a save, but a world belongs in a folder of its own, as DATA-DIR/worlds/NAME/save.json", ErrChoice, data.Stray())
+	if plan.IfMissing && len(existing) == 0 {
+		if advice := StrayAdvice(site); advice != "" {
+			return store.Entry{}, fmt.Errorf("%w: %s. For a new world instead, run `driftlandsd world create`", ErrChoice, advice)
+		}
 	}
 	entry, err := site.Add(ctx, func(existing []store.Entry) (*store.Newcomer, error) {
 		if plan.isMet(existing) {

@@ -6,7 +6,7 @@ package disktest
 import (
 	"cmp"
 	"errors"
-	"io"
+	"hash/crc32"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -21,7 +21,7 @@ import (
 // ErrAfter is the failure of an operation that has happened all the same, as on a network disk.
 var ErrAfter = errors.New("failed after taking effect")
 
-// An Op is one call on the disk. Kind is read, list, create, write, sync,
+// An Op is one call on the disk. Kind is read, list, stat, create, write, sync,
 // close, link, rename, remove, mkdir, syncdir or lock. The Path of a link or
 // rename is the new name.
 type Op struct{ Kind, Path string }
@@ -153,6 +153,15 @@ func (d *Disk) List(dir string) (entries []disk.Entry, err error) {
 	return entries, err
 }
 
+// Stat implements disk.FS. This disk has no clock, so a checksum stands in for the time.
+func (d *Disk) Stat(path string) (info disk.Info, err error) {
+	err = d.with("stat", path, func(n *node) error {
+		info = disk.Info{Bytes: int64(len(n.data)), ModifiedNs: int64(crc32.ChecksumIEEE(n.data))}
+		return nil
+	})
+	return info, err
+}
+
 // Create implements disk.FS.
 func (d *Disk) Create(path string, _ fs.FileMode) (disk.File, error) {
 	n := &node{}
@@ -208,8 +217,8 @@ func (d *Disk) SyncDir(dir string) error {
 }
 
 // Lock implements disk.FS.
-func (d *Disk) Lock(path string) (io.Closer, error) {
-	held := lock{disk: d}
+func (d *Disk) Lock(path string) (disk.Lock, error) {
+	held := lock{disk: d, path: path}
 	err := d.do("lock", path, func(folder *node, name string) error {
 		if folder.names[name] == nil {
 			folder.change(edit{name: {}})
@@ -223,9 +232,28 @@ func (d *Disk) Lock(path string) (io.Closer, error) {
 	return held, err
 }
 
+// IsLocked implements disk.FS.
+func (d *Disk) IsLocked(path string) (locked bool, err error) {
+	err = d.with("stat", path, func(n *node) error {
+		locked = n.locked
+		return nil
+	})
+	return locked, err
+}
+
 type lock struct {
 	disk *Disk
+	path string
 	node *node
+}
+
+func (l lock) Check() error {
+	return l.disk.with("stat", l.path, func(n *node) error {
+		if n != l.node {
+			return disk.ErrReplaced
+		}
+		return nil
+	})
 }
 
 func (l lock) Close() error {

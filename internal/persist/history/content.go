@@ -32,13 +32,15 @@ func sum(data []byte) []byte {
 }
 
 // Add stores the text of a save, whole or not at all, and returns s with its id
-// and versions. An automatic one also prunes, by keep.
+// and versions. An automatic one also prunes, by keep. With ErrUnchanged, the id
+// is that of the last snapshot.
 func (h *History) Add(ctx context.Context, s Snapshot, text []byte, keep Retention) (Snapshot, error) {
 	parts := persist.Split(text)
 	fingerprint := persist.Fingerprint(parts)
 	s.SaveFormatVersion, s.ConfigVersion = persist.Versions(text)
 	if s.Kind == Auto {
-		if err := h.checkNeeded(ctx, fingerprint, len(text)); err != nil {
+		var err error
+		if s.ID, err = h.checkNeeded(ctx, fingerprint, len(text)); err != nil {
 			return s, err
 		}
 	}
@@ -62,19 +64,18 @@ func (h *History) Add(ctx context.Context, s Snapshot, text []byte, keep Retenti
 	return s, err
 }
 
-func (h *History) checkNeeded(ctx context.Context, fingerprint []byte, size int) error {
-	var id int64
+func (h *History) checkNeeded(ctx context.Context, fingerprint []byte, size int) (id int64, err error) {
 	var last []byte
-	err := h.db.Read(ctx, func(tx *sql.Tx) error {
+	err = h.db.Read(ctx, func(tx *sql.Tx) error {
 		return tx.QueryRowContext(ctx, "SELECT id, fingerprint FROM snapshots ORDER BY id DESC LIMIT 1").Scan(&id, &last)
 	})
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
-		return err
+		return 0, err
 	}
 	if bytes.Equal(last, fingerprint) && h.isWhole(ctx, id) {
-		return ErrUnchanged
+		return id, ErrUnchanged
 	}
-	return h.db.CheckRoom(reserveBytes + reserveSaves*uint64(size))
+	return id, h.db.CheckRoom(reserveBytes + reserveSaves*uint64(size))
 }
 
 // isWhole reads a snapshot once, as an idle world asks about the same one every minute.
@@ -151,6 +152,20 @@ func (h *History) Read(ctx context.Context, id int64) (text []byte, err error) {
 		return nil, damaged("a part of it is missing")
 	}
 	return text, nil
+}
+
+// Verify reads snapshots, and returns the ids of those that are damaged, and why.
+func (h *History) Verify(ctx context.Context, snapshots []Snapshot) (damaged []int64, problems []error, err error) {
+	for _, s := range snapshots {
+		_, err := h.Read(ctx, s.ID)
+		if errors.Is(err, ErrDamaged) {
+			damaged = append(damaged, s.ID)
+			problems = append(problems, err)
+		} else if err != nil && !errors.Is(err, ErrChoice) { // a running server may have pruned it
+			return nil, nil, err
+		}
+	}
+	return damaged, problems, nil
 }
 
 // unpack leaves any failure for the checksum to find.

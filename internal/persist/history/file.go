@@ -59,30 +59,36 @@ CREATE INDEX parts_by_blob ON parts (blob_id);
 `}
 
 // A file is a Database in SQLite.
+//
+// It uses a rollback journal. With a write-ahead log even a reader has to write, which a full or
+// frozen disk prevents, and a killed server leaves a log that SQLite would merge into any copy
+// that is put in the file's place. A file that still has a write-ahead log is read as it is, and
+// the holder of the world's lock converts it.
 type file struct {
 	db        *sql.DB
 	path      string
+	opened    fs.FileInfo // to notice that the path leads elsewhere
 	freeBytes func(dir string) (uint64, error)
 }
+
+// sideFiles are the suffixes of the files that SQLite may keep beside a database.
+var sideFiles = []string{"-journal", "-wal", "-shm"}
 
 // Open opens the history in a world's folder and checks it. A file that is only
 // busy or unreadable is an error, and is never replaced.
 func Open(ctx context.Context, dir string, role Role) (*History, error) {
 	path := filepath.Join(dir, FileName)
-	if _, err := os.Stat(path); role == Reader && errors.Is(err, fs.ErrNotExist) {
-		return nil, ErrNone
+	if role == Reader {
+		return openToRead(ctx, path)
 	}
-	h, problem := open(ctx, path, role, "0")
-	if _, noLog := os.Stat(path + "-wal"); role == Reader && noLog != nil && hasCode(problem, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN) {
-		// Reading a WAL database needs side files, which a read-only folder cannot get. Without a log, nobody is writing.
-		return open(ctx, path, role, "1")
-	}
+	defer disk.Inherit(path) // SQLite gives its side files the same owner
+	h, problem := open(ctx, path, role, "")
 	if !errors.Is(problem, ErrUnusable) || role != Holder {
 		return h, problem
 	}
 	aside, err := moveAside(path)
 	if err == nil {
-		h, err = open(ctx, path, role, "0")
+		h, err = open(ctx, path, role, "")
 	}
 	if err != nil {
 		return nil, errors.Join(problem, err)
@@ -91,13 +97,43 @@ func Open(ctx context.Context, dir string, role Role) (*History, error) {
 	return h, nil
 }
 
-func (f *file) Size() (bytes int64) {
-	for _, suffix := range []string{"", "-wal"} {
-		if info, err := os.Stat(f.path + suffix); err == nil {
-			bytes += info.Size()
+// openToRead also reads a file with a write-ahead log where SQLite cannot make
+// the side files for that, because the folder is read-only or the disk is full.
+func openToRead(ctx context.Context, path string) (*History, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrNone
+	}
+	h, err := open(ctx, path, Reader, "mode=rw")
+	cannotWrite := hasCode(err, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)
+	if !cannotWrite || sizeOf(path+"-journal") > 0 {
+		return h, err
+	}
+	if sizeOf(path+"-wal") > 0 {
+		return open(ctx, path, Reader, "mode=rw&_pragma=locking_mode(EXCLUSIVE)") // the log's index is then in memory
+	}
+	return open(ctx, path, Reader, "immutable=1")
+}
+
+func sizeOf(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
+func (f *file) Size() int64 { return sizeOf(f.path) + sizeOf(f.path+"-wal") }
+
+// explain names a full disk, which SQLite reports under several codes.
+func (f *file) explain(err error) error {
+	const nearlyNothing = 1 << 20
+	dir := filepath.Dir(f.path)
+	if hasCode(err, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_FULL) {
+		if free, problem := f.freeBytes(dir); problem == nil && free < nearlyNothing || hasCode(err, sqlite3.SQLITE_FULL) {
+			return fmt.Errorf("the disk of %s is full; free some space on it (%w)", dir, err)
 		}
 	}
-	return bytes
+	return err
 }
 
 func (f *file) CheckRoom(bytes uint64) error {
@@ -125,32 +161,39 @@ func wasEmptied(path string) bool {
 	return true
 }
 
-func open(ctx context.Context, path string, role Role, immutable string) (*History, error) {
+const connectionSettings = "_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=fullfsync(1)&_pragma=foreign_keys(1)"
+
+// open takes more of SQLite's URI parameters in options.
+func open(ctx context.Context, path string, role Role, options string) (*History, error) {
 	if wasEmptied(path) {
 		return nil, fmt.Errorf("%s: %w: it is empty", path, ErrUnusable)
 	}
-	settings := url.Values{"immutable": {immutable}, "_txlock": {"immediate"}, "_pragma": {
-		"busy_timeout(5000)", "synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)", "journal_size_limit(1048576)",
-	}}
-	location := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
+	location := url.URL{
+		Scheme: "file",
+		Path:   "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		// EXTRA also syncs the folder after the journal is deleted, which is the moment of a commit.
+		RawQuery: connectionSettings + "&" + options + "&_pragma=synchronous(EXTRA)",
+	}
 	db, err := sql.Open("sqlite", location.String())
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1)
-	f := &file{db, path, disk.FreeBytes}
-	defer disk.Inherit(path) // SQLite gives its side files the same owner
+	f := &file{db: db, path: path, freeBytes: disk.FreeBytes}
 	if err = f.prepare(ctx, role); err == nil {
 		return In(f), nil
 	}
 	if hasCode(err, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) {
 		err = fmt.Errorf("%w: %w", ErrUnusable, err)
 	}
-	return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
+	return nil, errors.Join(fmt.Errorf("%s: %w", path, f.explain(err)), db.Close())
 }
 
 func (f *file) prepare(ctx context.Context, role Role) error {
 	version, err := f.check(ctx)
+	if err == nil {
+		f.opened, err = os.Stat(f.path)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -163,11 +206,14 @@ func (f *file) prepare(ctx context.Context, role Role) error {
 			return err
 		}
 	}
-	if role == Reader {
-		return nil
+	if role == Holder {
+		// While another process has the file open, it keeps its write-ahead log until the next start.
+		if _, err := f.db.ExecContext(ctx, "PRAGMA journal_mode = DELETE"); err != nil && !hasCode(err, sqlite3.SQLITE_BUSY) {
+			return err
+		}
 	}
-	if _, err := f.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil || version == len(schema) {
-		return err
+	if version == len(schema) {
+		return nil
 	}
 	return f.Write(ctx, func(tx *sql.Tx) error {
 		// Another process may have got there first.
@@ -228,10 +274,10 @@ func unusedPath(path, why string) string {
 	}
 }
 
-// moveAside takes the write-ahead log first, so that a crash cannot leave it beside a new file.
+// moveAside takes the side files first, so that a crash cannot leave them beside a new file.
 func moveAside(path string) (string, error) {
 	aside := unusedPath(path, "unreadable")
-	for _, suffix := range []string{"-wal", "-shm", ""} {
+	for _, suffix := range append(slices.Clone(sideFiles), "") {
 		if err := disk.Publish(disk.OS{}, path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", err
 		}
@@ -256,10 +302,25 @@ func (f *file) Read(ctx context.Context, work func(*sql.Tx) error) error {
 }
 
 func (f *file) Write(ctx context.Context, work func(*sql.Tx) error) error {
-	return f.transact(ctx, nil, work)
+	if err := f.transact(ctx, nil, work); err != nil {
+		return f.explain(err)
+	}
+	return f.checkInPlace()
+}
+
+// checkInPlace fails if the file has been deleted or replaced. SQLite would go on using the old one.
+func (f *file) checkInPlace() error {
+	info, err := os.Stat(f.path)
+	if err == nil && !os.SameFile(info, f.opened) {
+		return fmt.Errorf("%s was %w", f.path, disk.ErrReplaced)
+	}
+	return err
 }
 
 func (f *file) transact(ctx context.Context, options *sql.TxOptions, work func(*sql.Tx) error) error {
+	if err := f.checkInPlace(); err != nil {
+		return err
+	}
 	tx, err := f.db.BeginTx(ctx, options)
 	if err != nil {
 		return err

@@ -11,8 +11,12 @@ import (
 	"strings"
 )
 
-// ErrNone means that a world has no history yet.
-var ErrNone = errors.New("this world has no history yet")
+var (
+	// ErrNone means that a world has no history yet.
+	ErrNone = errors.New("this world has no history yet")
+	// ErrUnreadable marks a failure of Export that is the fault of the source, and not of the target.
+	ErrUnreadable = errors.New("the history cannot be read")
+)
 
 // A Database has one world's tables snapshots, blobs and parts.
 type Database interface {
@@ -82,14 +86,15 @@ func (h *History) Export(ctx context.Context, to *sql.Tx) error {
 		{"blobs", "id", "sha256, stored_sha256, data", []any{&a, &x, &y, &z}},
 		{"parts", "snapshot_id", "position, blob_id", []any{&a, &b, &c}},
 	}
-	return h.db.Read(ctx, func(from *sql.Tx) error {
+	var writeErr error
+	err := h.db.Read(ctx, func(from *sql.Tx) error {
 		for _, t := range tables {
 			keys, err := numbers(ctx, from, "SELECT DISTINCT "+t.key+" FROM "+t.name)
 			insert := fmt.Sprintf("INSERT INTO %s (%s, %s) VALUES (%s)", t.name, t.key, t.others, placeholders(len(t.fields)))
 			for i := 0; i < len(keys) && err == nil; i++ { // one at a time, as each statement has a time-out
 				err = each(ctx, from, t.fields, func() error {
-					_, err := to.ExecContext(ctx, insert, t.fields...)
-					return err
+					_, writeErr = to.ExecContext(ctx, insert, t.fields...)
+					return writeErr
 				}, fmt.Sprintf("SELECT %s, %s FROM %s WHERE %[1]s = $1", t.key, t.others, t.name), keys[i])
 			}
 			if err != nil {
@@ -98,6 +103,10 @@ func (h *History) Export(ctx context.Context, to *sql.Tx) error {
 		}
 		return nil
 	})
+	if err != nil && writeErr == nil && ctx.Err() == nil {
+		return fmt.Errorf("%w: %w", ErrUnreadable, err)
+	}
+	return err
 }
 
 func placeholders(n int) string {

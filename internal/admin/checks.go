@@ -1,0 +1,85 @@
+package admin
+
+import "fmt"
+
+// A Problem is something that needs a person.
+type Problem struct {
+	Check  string `json:"check"` // a fixed name, for scripts
+	Text   string `json:"text"`
+	Advice string `json:"advice"`
+}
+
+// maxClockBehindSecs lets an ordinary correction of the clock pass.
+const maxClockBehindSecs = 60
+
+// checks are what `status --check` looks at, the most urgent first. To add one, add a row.
+// Its find returns what is wrong, or "".
+var checks = []struct {
+	name   string
+	find   func(Status) string
+	advice string
+}{
+	{
+		name:   "saving",
+		find:   func(s Status) string { return when(!s.SaveHealthy, "saves are failing: "+s.SaveProblem) },
+		advice: "fix the cause and keep the server running; it has the only copy of the newest play, and retries by itself",
+	},
+	{
+		name:   "ticking",
+		find:   func(s Status) string { return when(!s.Ticking, "the game has stalled") },
+		advice: "see whether the machine is overloaded, and otherwise restart the server",
+	},
+	{
+		name: "loadedBackup",
+		find: func(s Status) string {
+			return when(s.LoadedBackup != "", "the save was damaged, so this run began from "+s.LoadedBackup)
+		},
+		advice: "check the disk and run `driftlandsd world verify`; a restart clears this",
+	},
+	{
+		name: "history",
+		find: func(s Status) string {
+			return when(s.History.Problem != "", "snapshots are failing: "+s.History.Problem)
+		},
+		advice: "fix the cause; the server retries by itself",
+	},
+	{
+		name: "historyLost",
+		find: func(s Status) string {
+			return when(s.History.Lost != "", "the history lost its snapshots: "+s.History.Lost)
+		},
+		advice: "if you have a copy of the history, stop the server and put it back; a restart clears this",
+	},
+	{
+		name: "clock",
+		find: func(s Status) string {
+			text := fmt.Sprintf("the tide stands still, because this machine's clock is %d s behind the world's", s.ClockBehindSecs)
+			return when(s.ClockBehindSecs > maxClockBehindSecs, text)
+		},
+		advice: "set the machine's clock; if the world's is the wrong one, stop the server and run `driftlandsd world reset-clock`",
+	},
+	{
+		name: "webhook",
+		find: func(s Status) string {
+			return when(s.WebhookProblem != "", "the webhook is failing: "+s.WebhookProblem)
+		},
+		advice: "check the webhook setting; the next post that succeeds clears this",
+	},
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+// Check returns the problems that a status shows.
+func (s Status) Check() (problems []Problem) {
+	for _, check := range checks {
+		if text := check.find(s); text != "" {
+			problems = append(problems, Problem{check.name, text, check.advice})
+		}
+	}
+	return problems
+}
