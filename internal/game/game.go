@@ -45,7 +45,10 @@ type Game struct {
 	lands        *table.Table[socketKey, landRow]
 	upcoming     *table.Table[socketKey, upcomingRow]
 	enemies      *table.Table[serial, enemyRow]
-	stats        *table.Table[playerKey, Stats] // nil while the extension is a passenger
+
+	// The table of an extension is nil while the extension is switched off or cannot be read.
+	stats          *table.Table[playerKey, Stats]
+	harvestedNodes *table.Table[harvestKey, harvestedNodeRow]
 
 	// The rest is derived, or lasts only for this run.
 	t           int64

@@ -95,7 +95,7 @@ func (g *Game) depart(s *socket, key socketKey) {
 		g.despawn(e)
 	}
 	for nodeID := range s.land.Nodes {
-		g.harvests.Delete(harvestKeyOf(s.land.Docking, nodeID))
+		g.deleteHarvest(harvestKeyOf(s.land.Docking, nodeID))
 	}
 	s.land = nil
 	g.lands.Delete(key)

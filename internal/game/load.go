@@ -22,6 +22,20 @@ func (g *Game) Saved() []table.Owned {
 	}
 }
 
+// Extensions lists those that are switched on.
+func (g *Game) Extensions() []table.Extension {
+	extensions := []table.Extension{{
+		Name:      harvestedNodesName,
+		Version:   harvestedNodesVersion,
+		Adopt:     g.adoptHarvestedNodes,
+		Reconcile: g.reconcileHarvestedNodes,
+	}}
+	if g.options.Stats {
+		extensions = append(extensions, table.Extension{Name: statsName, Version: statsVersion, Adopt: g.adoptStats})
+	}
+	return extensions
+}
+
 // Begin takes the header of a save, whose clock is already guarded, and docks
 // the lands of that moment. It comes before any table is reconciled.
 func (g *Game) Begin(seed uint64, clock tide.Clock, counters table.Counters) {

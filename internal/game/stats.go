@@ -1,9 +1,6 @@
 package game
 
 import (
-	"cmp"
-	"fmt"
-
 	"driftlands/internal/jsonfile"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
@@ -20,26 +17,9 @@ type Stats struct {
 	Revives    int64 `json:"revives" min:"0"`
 }
 
-// Extensions lists those that are switched on.
-func (g *Game) Extensions() []table.Extension {
-	if !g.options.Stats {
-		return nil
-	}
-	return []table.Extension{{Name: statsName, Version: statsVersion, Adopt: g.adoptStats}}
-}
-
-func (g *Game) adoptStats(rows []table.Row) error {
-	decoded := make([]Stats, len(rows))
-	for i, row := range rows {
-		if err := cmp.Or(playerKey(row.Key).Check(), jsonfile.Decode(row.JSON, &decoded[i])); err != nil {
-			return fmt.Errorf("row %.40q: %w", row.Key, err)
-		}
-	}
-	g.stats = table.New[playerKey, Stats](&g.tables, table.Spec{ID: statsName, Saved: true, Audience: table.Nobody, Version: statsVersion})
-	for i, row := range rows {
-		g.stats.Put(playerKey(row.Key), decoded[i])
-	}
-	return nil
+func (g *Game) adoptStats(rows []table.Row) (err error) {
+	g.stats, err = table.Adopt[playerKey, Stats](&g.tables, statsName, statsVersion, rows)
+	return err
 }
 
 func (g *Game) count(key playerKey, n int64, field func(*Stats) *int64) {

@@ -104,6 +104,9 @@ func adoptExtensions(known []table.Extension, saved map[string]extension, encode
 		if delete(encoder.passengers, x.Name); version < x.Version {
 			report.Add(table.Upgraded, "extensions", x.Name, fmt.Sprintf("from version %d to %d", version, x.Version))
 		}
+		if x.Reconcile != nil {
+			x.Reconcile(report)
+		}
 	}
 	for _, name := range sortedKeys(saved) {
 		if !tried[name] {

@@ -1,6 +1,10 @@
 package table
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
 
 // A Class says whether a table's rows can go stale.
 type Class int
@@ -48,6 +52,24 @@ type Extension struct {
 	// Adopt takes all the rows, in the present version, or fails and takes none.
 	// Until it succeeds, the owner must leave the extension alone.
 	Adopt func(rows []Row) error
+	// Reconcile, if there is one, runs after a successful Adopt. By then every table is reconciled.
+	Reconcile func(*Report)
+}
+
+// Adopt adds the table of an extension to set, with these rows. No client sees the table.
+// If a row cannot be read, Adopt adds nothing and returns a nil table.
+func Adopt[K Key, V any](set *Set, name string, version int64, rows []Row) (*Table[K, V], error) {
+	decoded := make([]V, len(rows))
+	for i, row := range rows {
+		if err := decode(K(row.Key), row.JSON, &decoded[i]); err != nil {
+			return nil, fmt.Errorf("row %.40q: %w", row.Key, err)
+		}
+	}
+	t := New[K, V](set, Spec{ID: name, Saved: true, Audience: Nobody, Version: version})
+	for i, row := range rows {
+		t.Put(K(row.Key), decoded[i])
+	}
+	return t, nil
 }
 
 // Counters are the last ids issued.

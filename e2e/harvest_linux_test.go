@@ -1,0 +1,58 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"driftlands/internal/persist/postgres/pgtest"
+)
+
+// groveLands has one land with more nodes than the test hits, and so heavy that the tide brings no other.
+const groveLands = `{"grove.isle": {
+	"name": "Grove", "look": {"shape": "grass", "color": "#a9cf6a"}, "weight": 1000000,
+	"unlocks": [], "nodes": {"T": "tree"}, "enemies": {}, "tiles": ["TTTTTT", "......", "TTTTTT"]
+}}`
+
+func TestAPackThatDocksAnotherLandLeavesItsNodesUndamaged(t *testing.T) {
+	t.Parallel()
+	for _, store := range []string{"folder", "database"} {
+		t.Run(store, func(t *testing.T) {
+			t.Parallel()
+			data := newWorld(t)
+			var flags []string
+			if store == "database" {
+				url := pgtest.Start(t).URL()
+				output(t, command("world", "copy", "--data-dir", data, "--to", url))
+				data = t.TempDir()
+				flags = []string{"--store", url}
+			}
+			d := launch(t, serveCommand(data, flags...))
+			ada := d.join("Ada")
+			walk(3450, ada)
+			ada.do("harvest", fields{"docking": "0:0:0", "nodeId": "n8"})
+			d.stop()
+
+			d = launch(t, serveCommand(data, flags...))
+			if diffs := d.join("Ada").Tables()["harvestDiffs"]; len(diffs) != 1 {
+				t.Fatalf("with the same content, the diffs are %s", diffs)
+			}
+			d.stop()
+
+			pack := filepath.Join(data, "packs", "grove")
+			check(t, os.MkdirAll(pack, 0o755))
+			check(t, os.WriteFile(filepath.Join(pack, "pack.json"), []byte(`{"prefix": "grove"}`), 0o644))
+			check(t, os.WriteFile(filepath.Join(pack, "lands.json"), []byte(groveLands), 0o644))
+			d = launch(t, serveCommand(data, flags...))
+			tables := d.join("Ada").Tables()
+			land := string(tables["lands"]["0"])
+			if !strings.Contains(land, "grove.isle") || !strings.Contains(land, `"n8"`) {
+				t.Fatalf("the land is %s", land)
+			}
+			if diffs := tables["harvestDiffs"]; len(diffs) != 0 {
+				t.Errorf("the new land has the diffs %s", diffs)
+			}
+		})
+	}
+}
