@@ -4,9 +4,6 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
-
 	"driftlands/internal/jsonfile"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
@@ -33,17 +30,11 @@ type roster struct {
 	online       []*player
 	byKey        map[playerKey]*player
 	byConnection map[protocol.ConnectionID]*player
-	names        map[string]int // a hand-edited save can hold a name twice
+	names        nameIndex
 }
 
 func newRoster() roster {
-	return roster{byKey: map[playerKey]*player{}, byConnection: map[protocol.ConnectionID]*player{}, names: map[string]int{}}
-}
-
-// fold makes names equal that differ only in case, in how accents are encoded,
-// or in what cannot be seen.
-func (n playerName) fold() string {
-	return norm.NFC.String(cases.Fold().String(norm.NFD.String(protocol.Visible(string(n)))))
+	return roster{byKey: map[playerKey]*player{}, byConnection: map[protocol.ConnectionID]*player{}, names: nameIndex{}}
 }
 
 // NameIn returns a player's name in a view, or "" if they have never joined.
@@ -58,8 +49,8 @@ func NameIn(view table.View, key string) string {
 // placePlayers gives every saved player a place to stand and full health.
 func (g *Game) placePlayers(report *table.Report) {
 	for key, row := range g.players.All() {
-		if g.roster.names[row.Name.fold()] > 0 {
-			report.Add(table.Conflict, g.players.ID(), string(key), "another player has this name")
+		if g.roster.names.isTaken(key, row.Name) {
+			report.Add(table.Conflict, g.players.ID(), string(key), "another player has this name, or one that looks the same")
 		}
 		p := g.enrol(key, row)
 		p.land = g.liveLand(docking(row.Docking))
@@ -78,7 +69,7 @@ func (g *Game) enrol(key playerKey, row playerRow) *player {
 	p := &player{body: body{id: int64(len(g.roster.all)) + 1, at: point{row.X, row.Y}}, key: key}
 	g.roster.all = append(g.roster.all, p)
 	g.roster.byKey[key] = p
-	g.roster.names[row.Name.fold()]++
+	g.roster.names.add(key, row.Name)
 	g.sessions.Put(key, sessionRow{ActorID: p.id, HP: g.rules.MaxHP, MaxHP: g.rules.MaxHP, State: alive})
 	return p
 }
@@ -168,12 +159,16 @@ func (g *Game) refuseJoin(key playerKey, name playerName, resume protocol.Connec
 	p := g.roster.byKey[key]
 	row, known := g.players.Get(key)
 	takesOver := known && p.connection != ""
+	// A player may always keep their name, even one that nobody could choose.
+	isNewName := name != "" && !SameName(string(name), string(row.Name))
 	switch {
 	case takesOver && resume != "" && resume != p.connection:
 		return protocol.Replaced, true
 	case !known && name == "":
 		return protocol.Violation("a new player needs a name"), true
-	case name != "" && name.fold() != row.Name.fold() && g.roster.names[name.fold()] > 0:
+	case isNewName && name.isBlank():
+		return protocol.Violation("a name cannot be blank"), true
+	case isNewName && g.roster.names.isTaken(key, name):
 		return protocol.NameTaken, true
 	case !takesOver && len(g.roster.online) >= g.options.MaxPlayers, !known && g.players.Len() >= maxCharacters:
 		return protocol.Full, true
@@ -186,11 +181,8 @@ func (g *Game) rename(p *player, name playerName) {
 	if row.Name == name {
 		return
 	}
-	old := row.Name.fold()
-	if g.roster.names[old]--; g.roster.names[old] == 0 {
-		delete(g.roster.names, old)
-	}
-	g.roster.names[name.fold()]++
+	g.roster.names.remove(p.key, row.Name)
+	g.roster.names.add(p.key, name)
 	row.Name = name
 	g.players.Put(p.key, row)
 }

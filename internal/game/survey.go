@@ -70,9 +70,6 @@ func PeopleIn(view table.View) (people []Person) {
 	return people
 }
 
-// SameName reports whether two players could not have these names at once.
-func SameName(a, b string) bool { return playerName(a).fold() == playerName(b).fold() }
-
 // A Berth is the land at a pier, or if there is none the next one.
 type Berth struct {
 	Socket     int64      `json:"socket"`

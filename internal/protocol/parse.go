@@ -87,7 +87,8 @@ func ParseHello(message []byte) (Hello, error) {
 	return h, nil
 }
 
-// CheckName says what is wrong with a player's name, if anything.
+// CheckName says what is wrong with a player's name, if anything. Saves are checked with it too, so a stricter
+// rule here would make them unreadable. The game has further rules for choosing a name.
 func CheckName(name string) error {
 	if n := utf8.RuneCountInString(name); n > 32 || Visible(name) == "" {
 		return errors.New("a name has 1 to 32 characters")
@@ -101,11 +102,29 @@ func CheckName(name string) error {
 // Visible returns a name without the characters that draw nothing.
 func Visible(name string) string {
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) {
+		if isInvisible(r) {
 			return -1
 		}
 		return r
 	}, name))
+}
+
+func isInvisible(r rune) bool {
+	return unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
+}
+
+// IsBlank reports whether r shows as a gap or as nothing.
+func IsBlank(r rune) bool {
+	switch r {
+	case 0x2800, // Braille pattern blank
+		0xfffc,  // object replacement character
+		0x13441, // Egyptian hieroglyph full blank
+		0x13442, // Egyptian hieroglyph half blank
+		0x16fe4, // Khitan small script filler
+		0x1d159: // musical symbol null notehead
+		return true
+	}
+	return unicode.IsSpace(r) || isInvisible(r)
 }
 
 // isControl counts the separators of lines and paragraphs, and the marks that

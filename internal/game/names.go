@@ -1,0 +1,86 @@
+package game
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"driftlands/internal/protocol"
+)
+
+// SameName reports whether a and b are one name. They may differ in letter case, in how accents are encoded, and in
+// invisible characters.
+func SameName(a, b string) bool {
+	return foldCase(norm.NFD, protocol.Visible(a)) == foldCase(norm.NFD, protocol.Visible(b))
+}
+
+// NamesLookAlike reports whether a player could be taken for another by these names. Nobody may take a name that looks
+// like another player's, but a save can hold such a pair. It is true wherever SameName is.
+//
+// Letters of different scripts, like the Latin and the Cyrillic "a", count as different.
+func NamesLookAlike(a, b string) bool { return appearanceOf(a).matches(appearanceOf(b)) }
+
+func foldCase(form norm.Form, text string) string {
+	return form.String(cases.Fold().String(form.String(text)))
+}
+
+// An appearance is a name as a reader sees it, without letter case and compatibility forms such as wide letters.
+type appearance struct {
+	letters string // without any spacing
+	words   string // with one space between words
+	// unclearSpacing is set by any blank character but the ordinary space. Whether such a character shows as a gap
+	// depends on the font, so the name can pass for the same letters with any spacing.
+	unclearSpacing bool
+}
+
+func appearanceOf(name string) appearance {
+	printed := strings.Map(func(r rune) rune {
+		if r != ' ' && protocol.IsBlank(r) {
+			return -1
+		}
+		return r
+	}, name)
+	words := strings.Fields(foldCase(norm.NFKD, printed))
+	return appearance{
+		letters:        strings.Join(words, ""),
+		words:          strings.Join(words, " "),
+		unclearSpacing: printed != name,
+	}
+}
+
+func (a appearance) matches(b appearance) bool {
+	return a.letters == b.letters && (a.words == b.words || a.unclearSpacing || b.unclearSpacing)
+}
+
+// A nameIndex holds the players' names by their letters.
+type nameIndex map[string][]indexedName
+
+type indexedName struct {
+	owner      playerKey
+	appearance appearance
+}
+
+func (index nameIndex) add(owner playerKey, name playerName) {
+	a := appearanceOf(string(name))
+	index[a.letters] = append(index[a.letters], indexedName{owner, a})
+}
+
+func (index nameIndex) remove(owner playerKey, name playerName) {
+	letters := appearanceOf(string(name)).letters
+	index[letters] = slices.DeleteFunc(index[letters], func(other indexedName) bool { return other.owner == owner })
+	if len(index[letters]) == 0 {
+		delete(index, letters)
+	}
+}
+
+// isTaken reports whether name looks like that of any player but asker.
+func (index nameIndex) isTaken(asker playerKey, name playerName) bool {
+	a := appearanceOf(string(name))
+	return slices.ContainsFunc(index[a.letters], func(other indexedName) bool {
+		return other.owner != asker && other.appearance.matches(a)
+	})
+}
+
+func (n playerName) isBlank() bool { return strings.TrimFunc(string(n), protocol.IsBlank) == "" }
