@@ -43,14 +43,15 @@ type Event struct {
 	Name   string `json:"name,omitzero"`
 }
 
-var discordHost = regexp.MustCompile(`(^|\.)discord(app)?\.com$`)
+// isChatter reports whether the event is a join or a leave.
+func (e Event) isChatter() bool { return e.Player != "" }
 
 func formatOf(address string) string {
 	u, _ := url.Parse(address) // it has been checked
-	switch host := strings.ToLower(u.Hostname()); {
-	case discordHost.MatchString(host):
+	switch {
+	case isDiscord(u):
 		return "discord"
-	case host == "hooks.slack.com":
+	case strings.EqualFold(u.Hostname(), "hooks.slack.com"):
 		return "slack"
 	}
 	return "json"

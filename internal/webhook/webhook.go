@@ -5,11 +5,11 @@ package webhook
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -19,10 +19,17 @@ import (
 
 const (
 	queueLength = 64
-	// The pause between attempts doubles from a second, so these span 7 s and over an hour.
-	chatterAttempts, newsAttempts = 4, 13
-	postTimeout                   = 10 * time.Second
-	longestWait                   = time.Hour
+	postTimeout = 10 * time.Second
+
+	// A join or a leave is tried chatterAttempts times, and any other event for newsRetryPeriod.
+	chatterAttempts = 4
+	newsRetryPeriod = time.Hour
+
+	// The pause between two attempts doubles from minPause to maxBackoff, unless Retry-After asks for another.
+	minPause      = time.Second
+	maxBackoff    = time.Minute
+	maxRetryAfter = 10 * time.Minute
+
 	// grace is how long Run goes on after its context has ended. With the default
 	// stop time-out, that is still within Docker's ten seconds.
 	grace = 1500 * time.Millisecond
@@ -33,12 +40,12 @@ type Hook struct {
 	url, format, world string
 	log                zerolog.Logger
 	client             *http.Client
+	redactor           redactor
 
 	// Comings and goings must not crowd out the news that saves are failing.
 	news, chatter chan Event
 	dropped       atomic.Int64
 	problem       atomic.Value
-	notBefore     time.Time
 }
 
 // New returns nil for no address. With no format, the address decides.
@@ -50,7 +57,8 @@ func New(address, format, world string, log zerolog.Logger) *Hook {
 		format = formatOf(address)
 	}
 	return &Hook{
-		url: address, format: format, world: world, log: log.Sample(&zerolog.BurstSampler{Burst: 3, Period: time.Minute}),
+		url: withDiscordVersion(address), format: format, world: world, redactor: newRedactor(address),
+		log: log.Sample(&zerolog.BurstSampler{Burst: 3, Period: time.Minute}),
 		// A redirect would turn the POST into a GET that seems to succeed.
 		client: &http.Client{Timeout: postTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
 		news:   make(chan Event, queueLength), chatter: make(chan Event, queueLength),
@@ -63,7 +71,7 @@ func (h *Hook) Send(e Event) {
 		return
 	}
 	queue := h.news
-	if e.Player != "" {
+	if e.isChatter() {
 		queue = h.chatter
 	}
 	e.T, e.World = time.Now().Unix(), h.world
@@ -96,9 +104,7 @@ func (h *Hook) Run(ctx context.Context) {
 		if !ok {
 			return
 		}
-		if err := h.deliver(posting, e); err != nil {
-			h.log.Warn().Err(err).Str("event", string(e.Kind)).Msg("the webhook failed")
-		}
+		h.deliver(posting, e)
 		if n := h.dropped.Swap(0); n > 0 {
 			h.log.Warn().Int64("events", n).Msg("the webhook fell behind, and events were dropped")
 		}
@@ -121,46 +127,91 @@ func (h *Hook) next(ctx context.Context) (Event, bool) {
 	return <-h.news, true
 }
 
-func (h *Hook) deliver(ctx context.Context, e Event) (err error) {
-	attempts := newsAttempts
-	if e.Player != "" {
-		attempts = chatterAttempts
+// deliver posts an event or logs why it could not. Its first attempt is at once, whatever became of earlier events.
+func (h *Hook) deliver(ctx context.Context, e Event) {
+	began := time.Now()
+	backoff := minPause
+	for attempt := 1; ; attempt++ {
+		failed := h.post(ctx, e)
+		if failed == nil {
+			h.problem.Store("")
+			return
+		}
+		h.problem.Store(failed.problem)
+
+		exhausted := time.Since(began) >= newsRetryPeriod
+		if e.isChatter() {
+			exhausted = attempt == chatterAttempts
+		}
+		if !failed.retryable || exhausted || !h.pause(ctx, e, cmp.Or(failed.retryAfter, backoff)) {
+			h.log.Warn().Str(zerolog.ErrorFieldName, failed.problem).Str("event", string(e.Kind)).Msg("the webhook failed")
+			return
+		}
+		backoff = min(2*backoff, maxBackoff)
 	}
-	for attempt := range attempts {
-		select {
-		case <-ctx.Done():
-			return errors.Join(err, ctx.Err())
-		case <-time.After(time.Until(h.notBefore)):
-		}
-		var status int
-		h.notBefore = time.Now().Add(time.Second << attempt)
-		if status, err = h.post(ctx, e); err == nil && status >= 300 {
-			err = fmt.Errorf("it answers %d", status)
-		}
-		if h.problem.Store(""); err != nil {
-			h.problem.Store(err.Error())
-		}
-		if status != 0 && status != http.StatusTooManyRequests && status < 500 { // trying again would not help
-			h.notBefore = time.Time{}
-			return err
-		}
-	}
-	return err
 }
 
-func (h *Hook) post(ctx context.Context, e Event) (status int, err error) {
-	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, h.url, bytes.NewReader(e.body(h.format))) // the URL has been checked
+// pause waits before the next attempt at e, and reports false if ctx has ended.
+// While a join or a leave waits, it delivers the other events.
+func (h *Hook) pause(ctx context.Context, e Event, length time.Duration) bool {
+	var overtaking <-chan Event
+	if e.isChatter() {
+		overtaking = h.news
+	}
+	over := time.After(length)
+	for ctx.Err() == nil {
+		select {
+		case <-over:
+			return true
+		case news := <-overtaking:
+			h.deliver(ctx, news)
+		case <-ctx.Done():
+		}
+	}
+	return false
+}
+
+// A failure is an attempt that did not deliver its event.
+type failure struct {
+	problem    string
+	retryable  bool
+	retryAfter time.Duration // 0 if the other end did not say
+}
+
+// post returns nil if the event was accepted.
+func (h *Hook) post(ctx context.Context, e Event) *failure {
+	body := bytes.NewReader(e.body(h.format))
+	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, h.url, body) // the URL has been checked
 	request.Header.Set("Content-Type", "application/json")
 	response, err := h.client.Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return 0, failure.Err // without the URL
+	if err != nil {
+		cause := errors.Unwrap(err) // the outer error only adds the URL
+		return &failure{problem: h.redactor.redact(cause.Error()), retryable: true}
 	}
 	defer response.Body.Close()
-	after := response.Header.Get("Retry-After")
-	if secs, err := strconv.ParseFloat(after, 64); err == nil && secs >= 0 {
-		h.notBefore = time.Now().Add(time.Duration(min(secs, longestWait.Seconds()) * float64(time.Second)))
-	} else if t, err := http.ParseTime(after); err == nil {
-		h.notBefore = time.Now().Add(min(time.Until(t), longestWait))
+	status := response.StatusCode
+	if status < 300 {
+		return nil
 	}
-	return response.StatusCode, nil
+	problem := fmt.Sprintf("it answers %d", status)
+	if reason := h.redactor.redact(reasonIn(response.Body)); reason != "" {
+		problem += ": " + reason
+	}
+	return &failure{
+		problem:    problem,
+		retryable:  status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= 500,
+		retryAfter: parseRetryAfter(response.Header.Get("Retry-After")),
+	}
+}
+
+// parseRetryAfter returns a pause from minPause to maxRetryAfter, or 0 if the header is neither seconds nor a date.
+func parseRetryAfter(header string) time.Duration {
+	if secs, err := strconv.ParseFloat(header, 64); err == nil && secs >= 0 {
+		secs = min(secs, maxRetryAfter.Seconds())
+		return max(time.Duration(secs*float64(time.Second)), minPause)
+	}
+	if date, err := http.ParseTime(header); err == nil {
+		return min(max(time.Until(date), minPause), maxRetryAfter)
+	}
+	return 0
 }

@@ -1,0 +1,188 @@
+package webhook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/rs/zerolog"
+)
+
+// A service stands in for the other end. It needs the fake clock of synctest.
+type service struct {
+	hook  *Hook
+	log   strings.Builder
+	urls  []string
+	posts map[Kind][]time.Duration // since the start
+}
+
+// An answer is a response, or with no status a failure of the connection whose text is the body.
+type answer struct {
+	status           int
+	retryAfter, body string
+}
+
+// newService gives the answer to so many posts, and accepts the rest.
+func newService(address string, times int, a answer) *service {
+	s := &service{posts: map[Kind][]time.Duration{}}
+	s.hook = New(address, "json", "home", zerolog.New(&s.log))
+	began := time.Now()
+	s.hook.client.Transport = transport(func(r *http.Request) (*http.Response, error) {
+		body, _ := io.ReadAll(r.Body)
+		kind := Kind(strings.Split(string(body), `"`)[3])
+		s.posts[kind] = append(s.posts[kind], time.Since(began))
+		s.urls = append(s.urls, r.URL.String())
+		switch {
+		case len(s.urls) > times:
+			return &http.Response{StatusCode: http.StatusNoContent, Body: http.NoBody}, nil
+		case a.status == 0:
+			return nil, errors.New(a.body)
+		}
+		header := http.Header{"Retry-After": {a.retryAfter}}
+		return &http.Response{StatusCode: a.status, Header: header, Body: io.NopCloser(strings.NewReader(a.body))}, nil
+	})
+	return s
+}
+
+// run sends the events, and runs the hook for three hours.
+func (s *service) run(events ...Event) {
+	for _, e := range events {
+		s.hook.Send(e)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Hour)
+	defer cancel()
+	s.hook.Run(ctx)
+}
+
+const (
+	anyAddress = "http://127.0.0.1/the-secret"
+	always     = 1 << 30
+)
+
+func TestAnEventOutlastsTwentyRateLimits(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newService(anyAddress, 20, answer{status: 429, retryAfter: "1"})
+		s.run(Event{Kind: SaveFailing})
+		if posts := s.posts[SaveFailing]; len(posts) != 21 || posts[20] != 20*time.Second || s.hook.Problem() != "" {
+			t.Error(posts, s.hook.Problem())
+		}
+	})
+}
+
+func TestAnEventIsTriedForAnHourWithCappedPausesAndTheNextOneAtOnce(t *testing.T) {
+	for a, longestPause := range map[answer]time.Duration{
+		{body: "no route"}:                 time.Minute,
+		{status: 500}:                      time.Minute,
+		{status: 408}:                      time.Minute,
+		{status: 429, retryAfter: "soon"}:  time.Minute,
+		{status: 429, retryAfter: "0"}:     time.Second,
+		{status: 429, retryAfter: "90"}:    90 * time.Second,
+		{status: 429, retryAfter: "1e300"}: 10 * time.Minute,
+		{status: 503, retryAfter: "Fri, 01 Jan 1999 00:00:00 GMT"}: time.Second,
+		{status: 503, retryAfter: "Fri, 01 Jan 2100 00:00:00 GMT"}: 10 * time.Minute,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			s := newService(anyAddress, always, a)
+			s.run(Event{Kind: SaveFailing}, Event{Kind: SaveRecovered})
+			posts := s.posts[SaveFailing]
+			var longest time.Duration
+			for i := 1; i < len(posts); i++ {
+				longest = max(longest, posts[i]-posts[i-1])
+			}
+			last := posts[len(posts)-1]
+			if last < time.Hour || last >= time.Hour+longestPause || longest != longestPause {
+				t.Errorf("%+v: tried for %v, with pauses of up to %v", a, last, longest)
+			}
+			if next := s.posts[SaveRecovered]; len(next) == 0 || next[0] != last {
+				t.Errorf("%+v: the next event was not tried at %v", a, last)
+			}
+		})
+	}
+}
+
+func TestAJoinThatWaitsDoesNotHoldUpTheNewsThatSavesFail(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newService(anyAddress, 1, answer{status: 429, retryAfter: "300"})
+		time.AfterFunc(time.Minute, func() { s.hook.Send(Event{Kind: SaveFailing}) })
+		s.run(Event{Kind: Joined, Player: "a"})
+		if got := fmt.Sprint(s.posts); got != "map[joined:[0s 5m0s] saveFailing:[1m0s]]" {
+			t.Error(got)
+		}
+	})
+}
+
+func TestAJoinIsTriedFourTimes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newService(anyAddress, always, answer{status: 500})
+		s.run(Event{Kind: Joined, Player: "a"}, Event{Kind: Left, Player: "a"})
+		if got := fmt.Sprint(s.posts); got != "map[joined:[0s 1s 3s 7s] left:[7s 8s 10s 14s]]" {
+			t.Error(got)
+		}
+	})
+}
+
+func TestDiscordIsAskedInAVersionThatCountsInSeconds(t *testing.T) {
+	for address, want := range map[string]string{
+		"https://discord.com/api/webhooks/1/x":                "https://discord.com/api/v10/webhooks/1/x",
+		"https://ptb.discordapp.com/api/webhooks/1/x/slack":   "https://ptb.discordapp.com/api/v10/webhooks/1/x/slack",
+		"https://discord.com/api/v6/webhooks/1/x?thread_id=2": "https://discord.com/api/v10/webhooks/1/x?thread_id=2",
+		"https://discord.com/api/v9/webhooks/1/x":             "https://discord.com/api/v9/webhooks/1/x",
+		"https://discord.com/api/v11/webhooks/1/x":            "https://discord.com/api/v11/webhooks/1/x",
+		"https://example.org/api/webhooks/1/x":                "https://example.org/api/webhooks/1/x",
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			s := newService(address, 0, answer{})
+			s.run(Event{Kind: Started})
+			if s.urls[0] != want {
+				t.Errorf("%s was posted to %s", address, s.urls[0])
+			}
+		})
+	}
+}
+
+func TestTheReasonOfARefusalIsShownAsOneShortLineWithoutTheURL(t *testing.T) {
+	const (
+		discord = "https://discord.com/api/webhooks/123456789/Tok3n-of_the-Channel"
+		slack   = "https://hooks.slack.com/services/T01/B01/Tok3nOfTheChannel"
+		own     = "https://ada:pw1@example.org/in/k3y?sig=a%2Bb%2Fc%2Bd%2Fe"
+	)
+	for _, c := range []struct{ address, body, want string }{
+		{discord, `{"message": "Unknown Webhook", "code": 10015}`, ": Unknown Webhook"},
+		{discord, `{"message": "no \/api\/webhooks\/123456789\/Tok3n-of_the-Channel here"}`, ": no [hidden] here"},
+		{discord, "bad token Tok3n-of_t...", ": bad token [hidden]"},
+		{slack, "no_service", ": no_service"},
+		{slack, "to=%2Fservices%2FT01%2FB01%2FTok3nOfTheChannel is gone", ": [hidden] is gone"},
+		{own, `{"error": "Cannot POST /in/k3y"}`, ": Cannot POST [hidden]"},
+		{own, "password 'pw1' or YWRhOnB3MQ== or a+b/c+d/e", ": password [hidden] or [hidden] or [hidden]"},
+		{own, "<!DOCTYPE html><title>Not found</title>", ""},
+		{own, "", ""},
+		{own, "one\r\ntwo\x1b[2J\u202ethree\xff", ": one two [2J three?"},
+		{own, strings.Repeat("é", 1<<20), ": " + strings.Repeat("é", 200) + "..."},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			s := newService(c.address, always, answer{status: 404, body: c.body})
+			s.run(Event{Kind: Started})
+			want := "it answers 404" + c.want
+			if got := s.hook.Problem(); got != want || !strings.Contains(s.log.String(), `"error":"`+want+`"`) {
+				t.Errorf("got %q, want %q; the log has %s", got, want, &s.log)
+			}
+		})
+	}
+}
+
+func TestAnErrorThatQuotesTheOtherEndIsBoundedAndWithoutTheURL(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newService(anyAddress, always, answer{body: "malformed response /the-secret\n" + strings.Repeat("x", 1<<16)})
+		s.run(Event{Kind: Joined, Player: "a"})
+		got := s.hook.Problem()
+		if !strings.HasPrefix(got, "malformed response [hidden] x") || len(got) > 203 {
+			t.Errorf("%.300q", got)
+		}
+	})
+}
