@@ -1,12 +1,30 @@
 # Prometheus rules for a scrape job called driftlands.
+# With several worlds, give each target a label called world, the same for a server and its standbys. The chart does.
 groups:
   - name: driftlands
     rules:
       - alert: DriftlandsDown
-        expr: up{job="driftlands"} == 0
+        # A pod that is gone has no "up" series at all, and its replacement has another instance label.
+        # So the second part finds a world that had a target in the last day and has none left.
+        # The third part finds a job without any target.
+        expr: |
+          up{job="driftlands"} == 0
+          or (
+            group by (job, namespace, world) (max_over_time(up{job="driftlands"}[1d]))
+            unless on (job, namespace, world) up{job="driftlands"}
+          )
+          or absent_over_time(up{job="driftlands"}[1d])
         for: 2m
         labels: {severity: critical}
         annotations: {summary: The server does not answer.}
+      - alert: DriftlandsOnlyStandbys
+        # Only a process that serves its world has driftlands_save_healthy.
+        expr: |
+          group by (job, namespace, world) (driftlands_standby == 1)
+          unless on (job, namespace, world) driftlands_save_healthy
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: No server has the world. The log of a standby says what it waits for.}
       - alert: DriftlandsNotSaving
         expr: driftlands_oldest_unsaved_change_age_seconds > 30 or driftlands_save_healthy == 0
         for: 30s

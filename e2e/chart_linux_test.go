@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,13 +26,20 @@ type manifest struct {
 	Metadata struct{ Name string }
 	Spec     struct {
 		Template struct {
-			Spec struct {
+			Metadata struct{ Labels, Annotations map[string]string }
+			Spec     struct {
 				GraceSecs  int         `yaml:"terminationGracePeriodSeconds"`
 				Init       []container `yaml:"initContainers"`
 				Containers []container
 			}
 		}
-		Rules []struct {
+		Selector struct {
+			MatchLabels map[string]string `yaml:"matchLabels"`
+		}
+		JobLabel     string                  `yaml:"jobLabel"`
+		TargetLabels []string                `yaml:"podTargetLabels"`
+		Endpoints    []struct{ Port string } `yaml:"podMetricsEndpoints"`
+		Rules        []struct {
 			HTTP struct {
 				Paths []struct {
 					Path    string
@@ -50,9 +58,15 @@ type container struct {
 			Secret struct{ Name, Key string } `yaml:"secretKeyRef"`
 		} `yaml:"valueFrom"`
 	}
+	Ports     []containerPort
 	Startup   probe `yaml:"startupProbe"`
 	Readiness probe `yaml:"readinessProbe"`
 	Liveness  probe `yaml:"livenessProbe"`
+}
+
+type containerPort struct {
+	Name   string
+	Number string `yaml:"containerPort"`
 }
 
 type probe struct {
@@ -63,10 +77,10 @@ func helm(t *testing.T, verb string, args ...string) ([]byte, error) {
 	return exec.Command(program(t, "helm"), append([]string{verb, "../deploy/chart", "-f", "testdata/chart-values.yaml"}, args...)...).CombinedOutput()
 }
 
-func renderChart(t *testing.T, databaseURL string) map[string]manifest {
-	set := "--set-literal=database.url=" + databaseURL
-	linted, err := helm(t, "lint", "--strict", set)
-	text, renderErr := helm(t, "template", set)
+func renderChart(t *testing.T, databaseURL string, flags ...string) map[string]manifest {
+	flags = append(flags, "--set-literal=database.url="+databaseURL)
+	linted, err := helm(t, "lint", append(flags, "--strict")...)
+	text, renderErr := helm(t, "template", flags...)
 	if err != nil || renderErr != nil {
 		t.Fatalf("%s%s", linted, text)
 	}
@@ -148,6 +162,47 @@ func TestTheChartsWorldsStartAsRenderedAndOutlastFailingSaves(t *testing.T) {
 	}
 }
 
+func TestTheChartsPodsCanBeScrapedWithTheLabelsThatTheAlertsNeed(t *testing.T) {
+	t.Parallel()
+	worlds := []string{"release-name-winter", "release-name-2027"}
+	all := renderChart(t, "postgres://db")
+	for _, world := range worlds {
+		template := all["Deployment "+world].Spec.Template
+		labels, annotations := template.Metadata.Labels, template.Metadata.Annotations
+		if labels["job"] != "driftlands" || labels["world"] != world {
+			t.Errorf("%s has the labels %v", world, labels)
+		}
+		port := containerPort{"metrics", annotations["prometheus.io/port"]}
+		if annotations["prometheus.io/scrape"] != "true" || !slices.Contains(template.Spec.Containers[0].Ports, port) {
+			t.Errorf("%s has the annotations %v", world, annotations)
+		}
+	}
+
+	all = renderChart(t, "postgres://db", "--set=podMonitor.enabled=true")
+	monitor := all["PodMonitor release-name"].Spec
+	if len(monitor.Selector.MatchLabels) == 0 || len(monitor.Endpoints) != 1 || !slices.Contains(monitor.TargetLabels, "world") {
+		t.Fatalf("the PodMonitor is %+v", monitor)
+	}
+	for _, world := range worlds {
+		template := all["Deployment "+world].Spec.Template
+		labels := template.Metadata.Labels
+		for name, value := range monitor.Selector.MatchLabels {
+			if labels[name] != value {
+				t.Errorf("the PodMonitor does not select %s, whose %s is %q", world, name, labels[name])
+			}
+		}
+		if labels[monitor.JobLabel] != "driftlands" || labels["world"] != world {
+			t.Errorf("%s has the labels %v", world, labels)
+		}
+		if !slices.Contains(template.Spec.Containers[0].Ports, containerPort{monitor.Endpoints[0].Port, "7781"}) {
+			t.Errorf("%s has no port %q", world, monitor.Endpoints[0].Port)
+		}
+		if template.Metadata.Annotations != nil {
+			t.Errorf("%s would be scraped twice", world)
+		}
+	}
+}
+
 func TestTheChartRefusesValuesThatWouldGoWrong(t *testing.T) {
 	for value, want := range map[string]string{
 		"database.url=postgres://ada:secret@db/worlds":  "take the password out",
@@ -156,6 +211,7 @@ func TestTheChartRefusesValuesThatWouldGoWrong(t *testing.T) {
 		"worlds[1].name=winter":                     "two worlds are called winter",
 		"worlds[0].name=Winter Isle":                "name",
 		"worlds[0].name=" + strings.Repeat("w", 60): "63 characters",
+		"metrics=false,podMonitor.enabled=true":     "set metrics to true",
 		"databse.url=postgres://db":                 "databse",
 	} {
 		if out, err := helm(t, "template", "--set", "database.url=postgres://db", "--set", value); err == nil || !strings.Contains(string(out), want) {

@@ -36,7 +36,14 @@ ingress:
   https: false
 
 # Opens port 7781 of each pod, which has /metrics and, behind its token, the admin API.
+# The pods get prometheus.io annotations to be scraped by, and the labels job and world, which deploy/alerts.yml needs.
 metrics: false
+
+# For the Prometheus Operator: a PodMonitor in place of those annotations. It needs metrics.
+podMonitor:
+  enabled: false
+  # The labels by which your Prometheus selects PodMonitors, like {release: kube-prometheus-stack}.
+  labels: {}
 
 # How long a stop waits for the final flush.
 stopTimeoutSeconds: 20

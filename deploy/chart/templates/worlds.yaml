@@ -20,6 +20,16 @@ spec:
   template:
     metadata:
       labels: {{- $labels | nindent 8 }}
+        {{- if $.Values.metrics }}
+        # Prometheus copies these two to the pod's metrics, where the alert rules expect them.
+        job: driftlands
+        world: {{ quote $name }}
+        {{- end }}
+      {{- if and $.Values.metrics (not ($.Values.podMonitor).enabled) }}
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "7781"
+      {{- end }}
     spec:
       terminationGracePeriodSeconds: {{ add $.Values.stopTimeoutSeconds 10 }}
       automountServiceAccountToken: false
