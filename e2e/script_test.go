@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -30,6 +32,8 @@ import (
 //	does WHO TYPE JSON      send a command that must succeed
 //	sees WHO TEXT           wait for this in a row or in the chat
 //	closed WHO REASON       wait for the close
+//	truncate FILE BYTES     cut a file short
+//	cpdir FROM TO           copy a folder
 //	get PATH                fetch from the admin listener into stdout, without the token
 //	database                start PostgreSQL, and set $URL, its $PASSWORD, and a free address $ADMIN
 type scene struct {
@@ -48,6 +52,13 @@ func TestCommandLine(t *testing.T) {
 		"exits": (*scene).exits, "keep": (*scene).keep, "serve": (*scene).serve, "ended": (*scene).ended, "get": (*scene).get,
 		"join": (*scene).join, "does": (*scene).does, "sees": (*scene).sees, "closed": (*scene).closed, "database": (*scene).database,
 		"crash": func(s *scene, _ *testscript.TestScript, _ []string) { s.daemon.kill() },
+		"cpdir": func(_ *scene, ts *testscript.TestScript, args []string) {
+			ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(ts.MkAbs(args[0]))))
+		},
+		"truncate": func(_ *scene, ts *testscript.TestScript, args []string) {
+			size, err := strconv.ParseInt(args[1], 10, 64)
+			ts.Check(errors.Join(err, os.Truncate(ts.MkAbs(args[0]), size)))
+		},
 		"leave": func(s *scene, ts *testscript.TestScript, args []string) { ts.Check(s.players[args[0]].Close()) },
 	} {
 		commands[name] = func(ts *testscript.TestScript, _ bool, args []string) { run(ts.Value(sceneKey{}).(*scene), ts, args) }
@@ -59,6 +70,7 @@ func TestCommandLine(t *testing.T) {
 			env.Setenv("DRIFTLANDS_DATA_DIR", filepath.Join(env.WorkDir, "data"))
 			golden, err := filepath.Abs("../internal/worlds/testdata/format-1.json")
 			env.Setenv("GOLDEN", golden)
+			env.Setenv("EXAMPLES", filepath.Join(golden, "../../../../examples/packs"))
 			env.Setenv("DRIFTLANDS_LISTEN", "127.0.0.1:0")
 			return err
 		},

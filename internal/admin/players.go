@@ -45,13 +45,21 @@ func (o *Office) listPlayers(context.Context, None) ([]Player, error) { return o
 
 // find prefers a key, so that nobody can hide behind a name that is another's key.
 func (o *Office) find(choice string) (found Player, err error) {
+	players := o.players()
+	if i := slices.IndexFunc(players, func(p Player) bool { return p.Key == choice }); i >= 0 {
+		return players[i], nil
+	}
 	var keys []string
-	for _, p := range o.players() {
-		if p.Key == choice {
-			return p, nil
+	// A name that only looks like the typed one counts if nobody has that very name.
+	for _, matches := range []func(a, b string) bool{game.SameName, game.NamesLookAlike} {
+		for _, p := range players {
+			if p.Name != "" && matches(p.Name, strings.TrimSpace(choice)) {
+				found = p
+				keys = append(keys, p.Key)
+			}
 		}
-		if p.Name != "" && game.SameName(p.Name, strings.TrimSpace(choice)) {
-			found, keys = p, append(keys, p.Key)
+		if len(keys) > 0 {
+			break
 		}
 	}
 	switch len(keys) {

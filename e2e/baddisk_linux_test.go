@@ -1,0 +1,230 @@
+package e2e
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"driftlands/internal/client"
+	"driftlands/internal/disk"
+	"driftlands/internal/protocol"
+)
+
+// A full disk, a frozen disk and a low limit on open files, each of them real.
+
+// mount mounts a file system for the length of a test, which needs root.
+func mount(t *testing.T, args ...string) (dir string) {
+	dir = t.TempDir()
+	if out, err := exec.Command(program(t, "mount"), append(args, dir)...).CombinedOutput(); err != nil {
+		t.Skipf("this needs the right to mount a file system: %s", out)
+	}
+	t.Cleanup(func() { check(t, unix.Unmount(dir, unix.MNT_DETACH)) })
+	return dir
+}
+
+// worldOn moves a stopped world with three walls to another disk.
+func worldOn(t *testing.T, mounted string) (dataDir string) {
+	source, d, _ := withBase(t)
+	d.stop()
+	dataDir = filepath.Join(mounted, "data")
+	check(t, os.CopyFS(dataDir, os.DirFS(source)))
+	return dataDir
+}
+
+func smallDisk(t *testing.T) string { return mount(t, "-t", "tmpfs", "-o", "size=2m", "tmpfs") }
+
+func fill(t *testing.T, dir string) (free func()) {
+	path := filepath.Join(dir, "filler")
+	if err := os.WriteFile(path, make([]byte, 2<<20), 0o644); !errors.Is(err, syscall.ENOSPC) {
+		t.Fatal("the disk is not full: ", err)
+	}
+	return func() { check(t, os.Remove(path)) }
+}
+
+func TestAWorldCanBeRescuedFromAFullDisk(t *testing.T) {
+	t.Parallel()
+	for _, journal := range []string{"DELETE", "WAL"} { // the first release used the second
+		t.Run(journal, func(t *testing.T) {
+			data, healthy := worldOn(t, smallDisk(t)), t.TempDir()
+			db, err := sql.Open("sqlite", filepath.Join(worldDir(t, data), "history.sqlite"))
+			check(t, err)
+			_, err = db.Exec("PRAGMA journal_mode = " + journal)
+			check(t, errors.Join(err, db.Close()))
+			fill(t, data)
+
+			wantIn(t, on(t, data, "snapshot", "list", "--json"), `"structures": 3`)
+			on(t, data, "snapshot", "export", "1", "-o", filepath.Join(healthy, "first.json"))
+			on(t, data, "snapshot", "diff", "1")
+			on(t, data, "world", "verify")
+			wantIn(t, on(t, data, "world", "copy", "--to", healthy, "--json"), `"hasHistory": true`)
+			wantWalls(t, healthy, 3)
+			for _, args := range [][]string{
+				{"snapshot", "create"}, {"snapshot", "pin", "1"}, {"snapshot", "restore", "1", "--yes"},
+				{"ban", "Ada"}, {"give", "Ada", "wood", "1"}, {"serve", "--listen", "127.0.0.1:0"},
+			} {
+				wantExit(t, 1, "free some space", append(args, "--data-dir", data)...)
+			}
+		})
+	}
+}
+
+func TestWhileSavingFailsStatusCheckFailsAndACopyWarnsOfItsAge(t *testing.T) {
+	t.Parallel()
+	data := worldOn(t, smallDisk(t))
+	ada := serve(t, data).join("Ada")
+	ada.awaitDurable(ada.Drain)
+	free := fill(t, data)
+	placed := ada.placeWall(-1)
+	ada.until(func() bool { return ada.SaveFailing })
+
+	t.Run("status", func(t *testing.T) {
+		wantExit(t, 0, "FAILING", "status", "--data-dir", data)
+		wantExit(t, 1, "saves are failing: ", "status", "--check", "--data-dir", data)
+		wantExit(t, 1, `"check": "saving"`, "status", "--check", "--json", "--data-dir", data)
+	})
+	t.Run("copy", func(t *testing.T) {
+		for _, args := range [][]string{{"world", "copy", "--to", t.TempDir()}, {"world", "inspect"}, {"world", "verify"}} {
+			wantExit(t, 0, "failing to save, so this is the world as it was", append(args, "--data-dir", data)...)
+		}
+	})
+	free()
+	ada.awaitDurable(placed)
+}
+
+// A freezer can stop all writing to a disk of its own.
+type freezer struct {
+	t   *testing.T
+	dir string
+}
+
+func newFreezer(t *testing.T) freezer {
+	image := filepath.Join(t.TempDir(), "disk.img")
+	output(t, exec.Command(program(t, "mkfs.ext4"), "-q", image, "100M"))
+	return freezer{t, mount(t, "-o", "loop", image)}
+}
+
+// freeze has a shell thaw the disk when its input ends, so the disk also thaws if the test is killed.
+func (f freezer) freeze() (thaw func()) {
+	cmd := exec.Command("sh", "-c", `"$0" -f "$1" && echo && read -r _; "$0" -u "$1"`, program(f.t, "fsfreeze"), f.dir)
+	input, err := cmd.StdinPipe()
+	check(f.t, err)
+	frozen, err := cmd.StdoutPipe()
+	check(f.t, err)
+	check(f.t, cmd.Start())
+	thaw = func() {
+		_ = input.Close()
+		_ = cmd.Wait()
+	}
+	f.t.Cleanup(thaw)
+	_, err = frozen.Read(make([]byte, 1))
+	check(f.t, err)
+	return thaw
+}
+
+func TestAStopOnAFrozenDiskLogsItsVerdictAndKeepsTheLock(t *testing.T) {
+	t.Parallel()
+	f := newFreezer(t)
+	data := worldOn(t, f.dir)
+	d, log := serveLogged(t, data, "--stop-timeout", "1s")
+	ada := d.join("Ada")
+	ada.awaitDurable(ada.Drain)
+	thaw := f.freeze()
+	ada.placeWall(-1)
+
+	d.signal(syscall.SIGTERM)
+	log.await("the world was not saved within 1s")
+	wantIn(t, log.String(), "of play, is lost from")
+	if locked, err := (disk.OS{}).IsLocked(filepath.Join(worldDir(t, data), "lock")); !locked {
+		t.Error("the lock was released with a write under way: ", err)
+	}
+	thaw()
+	if code := d.exitCode(); code != 1 {
+		t.Errorf("it exits %d", code)
+	}
+	on(t, data, "world", "verify")
+}
+
+func TestOnAFrozenDiskABanIsEnforcedAndNewcomersAreAnswered(t *testing.T) {
+	t.Parallel()
+	f := newFreezer(t)
+	data := worldOn(t, f.dir)
+	d, _ := serveLogged(t, data, "--stop-timeout", "1s")
+	eve := d.join("Eve")
+	_, counted, _ := strings.Cut(strings.TrimSpace(on(t, data, "invite", "create", "--uses", "1")), "#invite=")
+	thaw := f.freeze()
+
+	wantExit(t, 1, "The change is in force", "ban", "Eve", "--data-dir", data)
+	if err := eve.Until(t.Context(), func() bool { return false }); !errors.Is(err, protocol.Banned) {
+		t.Fatal("Eve was not banned: ", err)
+	}
+	d.join("Bo")
+	hello := protocol.Hello{Token: tokenOf("Cy"), Name: "Cy", Invite: counted}
+	if _, err := client.Dial(t.Context(), "ws://"+d.address+"/ws", hello); !errors.Is(err, protocol.CannotSave) {
+		t.Error("a counted invite was spent with no record of it: ", err)
+	}
+	wantExit(t, 0, "Copied", "world", "copy", "--to", t.TempDir(), "--data-dir", data)
+
+	thaw()
+	eventually(t, "a save", func() bool { return command("save", "--data-dir", data).Run() == nil })
+	d.kill()
+	if _, err := serve(t, data).dial("Eve"); !errors.Is(err, protocol.Banned) {
+		t.Error("the ban was forgotten: ", err)
+	}
+}
+
+func TestWithFewFileDescriptorsNoCrowdStopsSavingOrTheAdminAPI(t *testing.T) {
+	t.Parallel()
+	idle := func(t *testing.T, address string) {
+		for range 300 {
+			conn, err := net.Dial("tcp", address)
+			check(t, err)
+			t.Cleanup(func() { _ = conn.Close() })
+		}
+	}
+	for name, crowd := range map[string]func(t *testing.T, d *daemon, dataDir string){
+		"idle connections":       func(t *testing.T, d *daemon, _ string) { idle(t, d.address) },
+		"idle admin connections": func(t *testing.T, _ *daemon, dataDir string) { idle(t, doorOf(t, dataDir).Address) },
+		"players": func(t *testing.T, d *daemon, _ string) {
+			for i := range 280 {
+				c, err := d.dial(fmt.Sprint("Player ", i))
+				if errors.Is(err, protocol.Full) {
+					return
+				}
+				check(t, err)
+				t.Cleanup(func() { _ = c.Close() })
+				go func() { _ = c.Until(t.Context(), func() bool { return false }) }()
+			}
+			t.Error("nobody was told that the server is full")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			data := newWorld(t)
+			grantAda(t, data, 50)
+			cmd := serveCommand(data, "--max-players", "300")
+			cmd.Path = program(t, "prlimit")
+			cmd.Args = append([]string{"prlimit", "--nofile=128:128"}, cmd.Args...)
+			log := logTo(t, cmd)
+			d := launch(t, cmd)
+			ada := d.join("Ada")
+			crowd(t, d, data)
+
+			ada.placeWall(0)
+			on(t, data, "save")
+			wantExit(t, 1, "ulimit -n", "status", "--check", "--data-dir", data)
+			d.stop()
+			if text := log.String(); strings.Contains(text, "too many open files") || !strings.Contains(text, "the limit of 128 open files") {
+				t.Error("the log lacks the warning, or descriptors ran out")
+			}
+			wantWalls(t, data, 1)
+		})
+	}
+}

@@ -1,0 +1,129 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Files and folders that are moved, deleted or replaced while the world is served.
+
+func TestAServerWhoseFolderIsReplacedWritesNothingThereAndExits(t *testing.T) {
+	t.Parallel()
+	data, first, ada := withBase(t)
+	dir, older := worldDir(t, data), filepath.Join(t.TempDir(), "older")
+	on(t, data, "save")
+	check(t, os.CopyFS(older, os.DirFS(dir)))
+	ada.awaitDurable(ada.placeWall(-1))
+
+	check(t, os.Rename(dir, filepath.Join(t.TempDir(), "moved away")))
+	check(t, os.Rename(older, dir))
+	second := serve(t, data)
+	bo := second.join("Bo")
+	bo.awaitDurable(bo.Drain)
+	_, _ = ada.Do("place", fields{"structureId": "wall", "x": -2, "y": 2, "rotation": 0})
+
+	if code := first.exitCode(); code != 5 {
+		t.Errorf("the first server exits %d", code)
+	}
+	if save := readFile(t, savePath(t, data)); !strings.Contains(save, `"Bo"`) || strings.Count(save, `"wall"`) != 3 {
+		t.Errorf("the first server has written into the second one's folder:\n%s", save)
+	}
+	wantIn(t, on(t, data, "status"), "1 of 32: Bo")
+	rescued, _ := filepath.Glob(dir + ".rescued-*.json")
+	if len(rescued) != 1 || strings.Count(readFile(t, rescued[0]), `"wall"`) < 4 {
+		t.Errorf("the first server's world is not in %q", rescued)
+	}
+}
+
+func TestAServerWhoseLockFileIsDeletedSaysSoAndExits(t *testing.T) {
+	t.Parallel()
+	data := newWorld(t)
+	d, log := serveLogged(t, data)
+	check(t, os.Remove(filepath.Join(worldDir(t, data), "lock")))
+	if code := d.exitCode(); code != 5 {
+		t.Errorf("it exits %d", code)
+	}
+	wantIn(t, log.String(), "its lock file, was replaced")
+}
+
+func TestAFolderThatIsMovedAwayAndBackLosesNothing(t *testing.T) {
+	t.Parallel()
+	data, d, ada := withBase(t)
+	dir, away := worldDir(t, data), filepath.Join(t.TempDir(), "away")
+	check(t, os.Rename(dir, away))
+	placed := ada.placeWall(-1)
+	ada.until(func() bool { return ada.SaveFailing })
+	if rescued, _ := filepath.Glob(dir + ".rescued-*.json"); len(rescued) != 1 || ada.Durable >= placed {
+		t.Errorf("drain %d is durable, and the rescue files are %q", ada.Durable, rescued)
+	}
+	check(t, os.Rename(away, dir))
+	ada.awaitDurable(placed)
+	d.stop()
+	if rescued, _ := filepath.Glob(dir + ".rescued-*"); rescued != nil {
+		t.Errorf("%q is left", rescued)
+	}
+	wantWalls(t, data, 4)
+}
+
+func TestFilesThatAreDeletedUnderAnIdleServerAreWrittenAgain(t *testing.T) {
+	t.Parallel()
+	data, d, _ := withBase(t)
+	on(t, data, "ban", "Ada")
+	on(t, data, "save")
+	dir := worldDir(t, data)
+	for _, name := range []string{"save.json", "access.json", "admin.json"} {
+		path := filepath.Join(dir, name)
+		check(t, os.Remove(path))
+		eventually(t, name+" is back", func() bool { return exists(path) })
+	}
+	d.kill()
+	d = serve(t, data)
+	if _, err := d.dial("Ada"); !strings.Contains(fmt.Sprint(err), "Banned") {
+		t.Error(err)
+	}
+	if walls := len(d.join("Bo").Tables()["structures"]); walls != 3 {
+		t.Errorf("there are %d walls", walls)
+	}
+}
+
+func TestAHistoryThatIsDeletedWhileServingBeginsAnewWithAWarning(t *testing.T) {
+	t.Parallel()
+	data := newWorld(t)
+	grantAda(t, data, 50)
+	writeConfig(t, data, "save.json", `{"historyIntervalSecs": 1}`)
+	d, log := serveLogged(t, data)
+	eventually(t, "the first snapshot", func() bool { return statusOf(t, data).History.Made > 0 })
+	files, _ := filepath.Glob(filepath.Join(worldDir(t, data), "history.sqlite*"))
+	for _, path := range files {
+		_ = os.Remove(path) // a journal may be gone already
+	}
+	d.join("Ada").placeWall(0)
+	log.await("the history was replaced")
+	eventually(t, "a snapshot with the wall", func() bool {
+		list, _ := command("snapshot", "list", "--json", "--data-dir", data).Output()
+		return strings.Contains(string(list), `"structures": 1`)
+	})
+	wantExit(t, 1, "the history lost its snapshots", "status", "--check", "--data-dir", data)
+}
+
+func TestACopyOfTheHistoryThatIsPutBackAfterAKillIsIntact(t *testing.T) {
+	t.Parallel()
+	data, d, _ := withBase(t)
+	d.stop()
+	path := filepath.Join(worldDir(t, data), "history.sqlite")
+	backup, listed := readFile(t, path), on(t, data, "snapshot", "list")
+	d = serve(t, data)
+	ada := d.join("Ada")
+	ada.awaitDurable(ada.placeWall(-1))
+	on(t, data, "snapshot", "create")
+	d.kill()
+
+	check(t, os.WriteFile(path, []byte(backup), 0o644))
+	if now := on(t, data, "snapshot", "list"); now != listed {
+		t.Errorf("the copy had\n%sand now has\n%s", listed, now)
+	}
+	on(t, data, "snapshot", "verify")
+}
