@@ -34,6 +34,16 @@ type Server struct {
 
 // Start returns a new server that ends with the test.
 func Start(t testing.TB) *Server {
+	s := newServer(t)
+	s.writeFile("password", []byte(Password))
+	s.run("initdb", "-D", "data", "-U", "driftlands", "--pwfile", "password", "-A", "scram-sha-256",
+		"-E", "UTF8", "--no-locale", "--no-sync")
+	s.Restart()
+	return s
+}
+
+// newServer returns a server with a free address and an empty folder.
+func newServer(t testing.TB) *Server {
 	s := &Server{t: t, bin: findPrograms(t)}
 	var err error
 	s.dir, err = os.MkdirTemp("", "pgtest") // the test's own folder would be closed to nobody
@@ -42,20 +52,32 @@ func Start(t testing.TB) *Server {
 		s.Crash()
 		_ = os.RemoveAll(s.dir)
 	})
-	if os.Geteuid() == 0 {
-		s.check(os.Chown(s.dir, nobody, nobody))
-	}
-	s.check(os.WriteFile(filepath.Join(s.dir, "password"), []byte(Password), 0o644))
-	out, err := s.command("initdb", "-D", "data", "-U", "driftlands", "--pwfile", "password", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	s.handOver(s.dir)
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	s.check(err)
 	s.Address = free.Addr().String()
 	s.check(free.Close())
-	s.Restart()
 	return s
+}
+
+// handOver gives a file to the user who runs the server.
+func (s *Server) handOver(path string) {
+	if os.Geteuid() == 0 {
+		s.check(os.Chown(path, nobody, nobody))
+	}
+}
+
+func (s *Server) writeFile(name string, data []byte) (path string) {
+	path = filepath.Join(s.dir, name)
+	s.check(os.WriteFile(path, data, 0o600))
+	s.handOver(path)
+	return path
+}
+
+func (s *Server) run(program string, args ...string) {
+	if out, err := s.command(program, args...).CombinedOutput(); err != nil {
+		s.t.Fatalf("%s: %v\n%s", program, err, out)
+	}
 }
 
 func findPrograms(t testing.TB) string {
@@ -68,7 +90,11 @@ func findPrograms(t testing.TB) string {
 	} else if len(found) == 0 {
 		t.Skip("needs PostgreSQL's initdb")
 	}
-	return filepath.Dir(found[len(found)-1])
+	initdb, err := filepath.EvalSymlinks(found[len(found)-1]) // the other programs are beside the real one
+	if err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Dir(initdb)
 }
 
 func (s *Server) check(err error) {
@@ -88,15 +114,22 @@ func (s *Server) command(program string, args ...string) *exec.Cmd {
 }
 
 // Restart follows a Crash, and returns once the server answers.
-func (s *Server) Restart() {
+func (s *Server) Restart() { s.RestartUntil("") }
+
+// RestartUntil is Restart that is also content with a refusal that has the given text, unless that is "".
+func (s *Server) RestartUntil(refusal string) {
 	host, port, _ := net.SplitHostPort(s.Address)
 	var log strings.Builder
 	s.process = s.command("postgres", "-D", "data", "-h", host, "-p", port, "-k", "", "-N", "200")
 	s.process.Stderr = &log
 	s.check(s.process.Start())
 	for began := time.Now(); time.Since(began) < time.Minute; time.Sleep(20 * time.Millisecond) {
-		if conn, err := pgx.Connect(context.Background(), s.URL()); err == nil {
+		conn, err := pgx.Connect(context.Background(), s.URL())
+		if err == nil {
 			s.check(conn.Close(context.Background()))
+			return
+		}
+		if refusal != "" && strings.Contains(err.Error(), refusal) {
 			return
 		}
 	}
@@ -117,8 +150,29 @@ func (s *Server) Crash() {
 func (s *Server) Pid() int { return s.process.Process.Pid }
 
 // URL has the password in it.
-func (s *Server) URL() string {
-	return fmt.Sprintf("postgres://driftlands:%s@%s/postgres?sslmode=disable", Password, s.Address)
+func (s *Server) URL() string { return URL(s.Address) }
+
+// URL is for the test servers at some addresses, which a client tries in turn.
+func URL(addresses ...string) string {
+	return fmt.Sprintf("postgres://driftlands:%s@%s/postgres?sslmode=disable", Password, strings.Join(addresses, ","))
+}
+
+// Await returns once a query gives the wanted rows.
+func (s *Server) Await(query, want string) {
+	s.t.Helper()
+	for began := time.Now(); s.SQL(query) != want; time.Sleep(50 * time.Millisecond) {
+		if time.Since(began) > 30*time.Second {
+			s.t.Fatalf("%s gives %q, not %q", query, s.SQL(query), want)
+		}
+	}
+}
+
+// Set changes a setting, and returns once new connections have it.
+func (s *Server) Set(name, value string) {
+	s.t.Helper()
+	s.SQL(fmt.Sprintf("ALTER SYSTEM SET %s = '%s'", name, value))
+	s.SQL("SELECT pg_reload_conf()")
+	s.Await("SHOW "+name, value)
 }
 
 // SQL runs statements, and returns the last one's rows as lines of text.
