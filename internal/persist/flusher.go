@@ -21,6 +21,8 @@ const (
 	hungAfter = 10 * time.Second
 )
 
+var errPanicked = errors.New("a bug interrupted the last flush")
+
 // A Policy is when and how a Flusher writes.
 type Policy struct {
 	Debounce time.Duration
@@ -34,7 +36,7 @@ type Policy struct {
 type Durable struct {
 	Drain   int64 // every saved change up to this drain survives a power cut
 	Flushes int64 // how many have succeeded
-	Failing bool  // the last one did not
+	Failing bool  // the last one did not, or a change has waited for longer than hungAfter
 }
 
 // Health is how saving is going, for people.
@@ -60,6 +62,7 @@ type Flusher struct {
 	mu               sync.Mutex
 	running, waiting *job
 	status           Durable // whose Drain is the last that ended
+	lastDrainAt      time.Time
 	health           Health
 
 	lastProblem, lastWarning string // each is logged once, not at every attempt
@@ -68,7 +71,7 @@ type Flusher struct {
 // A job is a view, and the oldest change in it that is not on disk.
 type job struct {
 	view      table.View
-	touched   map[RowID]bool // nil if it includes the load
+	touched   map[RowID]bool // nil if the whole world must be written
 	oldest    int64
 	confirmed time.Time
 	late      bool // and logged as such
@@ -102,6 +105,7 @@ func (f *Flusher) EndOfDrain(commit table.Commit, now time.Time) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.status.Drain = commit.Drain
+	f.lastDrainAt = now
 	if !commit.Unsaved {
 		return
 	}
@@ -126,6 +130,7 @@ func (f *Flusher) Durable() Durable {
 	status := f.status
 	if j := cmp.Or(f.running, f.waiting); j != nil {
 		status.Drain = j.oldest - 1
+		status.Failing = status.Failing || f.lastDrainAt.Sub(j.confirmed) > hungAfter
 	}
 	return status
 }
@@ -186,6 +191,7 @@ func sleep(ctx context.Context, d time.Duration) (whole bool) {
 }
 
 // Flush makes one attempt to write the waiting view, if there is one.
+// After a failure or a panic, the view is waiting again.
 func (f *Flusher) Flush() error {
 	f.mu.Lock()
 	j := f.waiting
@@ -195,29 +201,47 @@ func (f *Flusher) Flush() error {
 		return nil
 	}
 
-	began, stopWatching := time.Now(), f.watchDeadline(j)
-	warning, err := f.saves.Flush(Draft{f.encoder, j.view, j.touched}, f.policy.Backups)
-	stopWatching()
-	if err = disk.Explain(err); f.policy.Timed != nil {
-		f.policy.Timed(time.Since(began), err)
-	}
+	warning, err := f.attempt(j)
+	f.logAttempt(disk.Explain(warning), err)
+	return err
+}
 
+// attempt writes the running job, and settles it however the write ends.
+func (f *Flusher) attempt(j *job) (warning, err error) {
+	outcome := errPanicked // unless the store returns
+	defer func() { f.settle(j, outcome) }()
+	stopWatching := f.watchDeadline(j)
+	defer stopWatching()
+
+	began := time.Now()
+	warning, err = f.saves.Flush(Draft{f.encoder, j.view, j.touched}, f.policy.Backups)
+	outcome = disk.Explain(err)
+	if f.policy.Timed != nil {
+		f.policy.Timed(time.Since(began), outcome)
+	}
+	return warning, outcome
+}
+
+// settle records how the running job ended. A job that failed is put back, because a
+// database is sent only the touched rows, and later jobs do not know this one's.
+func (f *Flusher) settle(j *job, err error) {
 	f.mu.Lock()
-	f.running, f.status.Failing = nil, err != nil
+	defer f.mu.Unlock()
+	f.running = nil
+	f.status.Failing = err != nil
 	if err == nil {
 		f.status.Flushes++
 		f.health = Health{LastSaved: time.Now()}
-	} else {
-		f.health.Problem = err.Error()
-		if f.waiting != nil {
-			j.absorb(f.waiting)
-		}
-		f.waiting = j
+		return
 	}
-	f.mu.Unlock()
-
-	f.logAttempt(disk.Explain(warning), err)
-	return err
+	f.health.Problem = err.Error()
+	if errors.Is(err, errPanicked) {
+		j.touched = nil // the bug may be in writing changes, so the next attempt does without that code
+	}
+	if f.waiting != nil {
+		j.absorb(f.waiting)
+	}
+	f.waiting = j
 }
 
 // watchDeadline logs a late flush even if the disk never answers.
