@@ -7,13 +7,9 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
-	"fmt"
-	"io"
 	"net"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -21,10 +17,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
-
-	"driftlands/internal/store"
 )
 
 // callTimeout bounds every connect and every statement, on both ends.
@@ -60,8 +53,10 @@ func Open(url string) (*Database, error) {
 	}
 	config.ConnectTimeout, config.Tracer = cmp.Or(config.ConnectTimeout, callTimeout), deadlines{}
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "driftlandsd")
+	config.ValidateConnect = writableAnd(config.ValidateConnect)
 	// A ping would have no time-out.
-	pool := stdlib.OpenDB(*config, stdlib.OptionShouldPing(func(context.Context, stdlib.ShouldPingParams) bool { return false }))
+	neverPing := stdlib.OptionShouldPing(func(context.Context, stdlib.ShouldPingParams) bool { return false })
+	pool := stdlib.OpenDB(*config, neverPing, stdlib.OptionResetSession(dropIfReadOnly))
 	pool.SetConnMaxIdleTime(leaseTime)
 	address := net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))
 	return &Database{pool: pool, name: "postgres://" + address + "/" + cmp.Or(config.Database, config.User)}, nil
@@ -80,23 +75,27 @@ func (key deadlines) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.Tra
 	return context.WithValue(ctx, key, cancel)
 }
 
-func (key deadlines) TraceQueryEnd(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryEndData) {
+func (key deadlines) TraceQueryEnd(ctx context.Context, conn *pgx.Conn, end pgx.TraceQueryEndData) {
 	ctx.Value(key).(context.CancelFunc)()
+	noteReadOnly(conn.PgConn(), end.Err)
 }
 
 // A mode is a kind of transaction. The database ends one that is left idle, as a frozen process would leave it.
 type mode struct {
 	sql.TxOptions
-	idleLimit string
+	idleLimit   string
+	primaryOnly bool
 }
 
 var (
-	// reading sees one state of the database.
-	reading = mode{sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, "1min"}
+	// reading sees one state of the database, which may be a replica.
+	reading = mode{sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, "1min", false}
+	// readingPrimary is reading for a process that will write back what it read.
+	readingPrimary = mode{reading.TxOptions, "1min", true}
 	// writing sees, in each statement, whatever was committed while the one before waited for a lock.
-	writing = mode{sql.TxOptions{Isolation: sql.LevelReadCommitted}, "1min"}
+	writing = mode{sql.TxOptions{Isolation: sql.LevelReadCommitted}, "1min", true}
 	// holding is writing with the world's own row locked, which would keep a standby waiting.
-	holding = mode{writing.TxOptions, "4s"}
+	holding = mode{writing.TxOptions, "4s", true}
 )
 
 const settings = `SELECT set_config('search_path', 'driftlands', true), set_config('driftlands.world', $1, true),
@@ -106,6 +105,9 @@ const settings = `SELECT set_config('search_path', 'driftlands', true), set_conf
 // transact commits what work does to one world. After an error that may still have happened.
 func (d *Database) transact(ctx context.Context, world string, m mode, work func(*sql.Tx) error) (err error) {
 	defer func() { err = d.judge(err) }()
+	if m.primaryOnly {
+		ctx = requireWritable(ctx)
+	}
 	tx, err := d.pool.BeginTx(ctx, &m.TxOptions)
 	if err != nil {
 		return err
@@ -120,30 +122,16 @@ func (d *Database) transact(ctx context.Context, world string, m mode, work func
 	return tx.Commit()
 }
 
-// judge marks the errors that time may mend, and notes when an outage has ended.
+// judge marks the errors that time may fix, and notes when an outage has ended.
 func (d *Database) judge(err error) error {
-	away := isAway(err)
+	outage, err := classify(err)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.away && !away {
+	if d.away && !outage {
 		d.backAt = time.Now()
 	}
-	if d.away = away; away {
-		return fmt.Errorf("%w: %w", store.ErrAway, err)
-	}
+	d.away = outage
 	return err
-}
-
-func isAway(err error) bool {
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		// Connections, a replica or an idle transaction, resources, and shutdowns or time-outs.
-		return slices.Contains([]string{"08", "25", "53", "57"}, refusal.Code[:min(2, len(refusal.Code))])
-	}
-	_, network := errors.AsType[*net.OpError](err)
-	_, connecting := errors.AsType[*pgconn.ConnectError](err)
-	return network || connecting || pgconn.SafeToRetry(err) || slices.ContainsFunc(
-		[]error{context.DeadlineExceeded, io.ErrUnexpectedEOF, io.EOF, driver.ErrBadConn, pgconn.ErrConnClosed},
-		func(cause error) bool { return errors.Is(err, cause) })
 }
 
 // isCalm reports whether this process has seen no outage for the length of a lease.
