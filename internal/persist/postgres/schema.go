@@ -19,34 +19,54 @@ var schema = []string{schemaOne}
 // takeTurns lasts until the end of the transaction, so it also works through a pooler. The number is "drift" in ASCII.
 const takeTurns = "SELECT pg_advisory_xact_lock(431416764020)"
 
-// prepare brings the schema up to date, once. Any number of processes may do so at the same time.
+// createSchema avoids CREATE SCHEMA IF NOT EXISTS, which asks for the right to create a schema even if it is there.
+const createSchema = `DO $$ BEGIN
+		IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'driftlands') THEN CREATE SCHEMA driftlands; END IF;
+	END $$;
+	CREATE TABLE driftlands.schema_version AS SELECT 0 AS version;`
+
+// setVersion first gives the table a replica identity. It has no primary key, so a
+// publication that includes it would otherwise forbid the update.
+const setVersion = `ALTER TABLE schema_version REPLICA IDENTITY FULL;
+	UPDATE schema_version SET version = %d`
+
+// prepare brings the schema up to date, once. If it is up to date already, a read-only replica will do.
 func (d *Database) prepare(ctx context.Context) error {
 	if d.prepared.Load() {
 		return nil
 	}
-	err := d.transact(ctx, "", writing, func(tx *sql.Tx) error {
-		if version, err := d.version(ctx, tx); err != nil || version == len(schema) {
-			return err
-		}
-		if _, err := tx.ExecContext(ctx, takeTurns); err != nil {
-			return err
-		}
-		version, err := d.version(ctx, tx) // another may have got there first
-		if err != nil || version == len(schema) {
-			return err
-		}
-		steps := strings.Join(schema[version:], "")
-		if version == 0 {
-			// CREATE SCHEMA IF NOT EXISTS would ask for the right to create one even if it is there.
-			steps = `DO $$ BEGIN IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'driftlands') THEN CREATE SCHEMA driftlands; END IF; END $$;
-				CREATE TABLE schema_version AS SELECT 0 AS version;` + steps
-		}
-		if _, err := tx.ExecContext(ctx, steps+fmt.Sprint("UPDATE schema_version SET version = ", len(schema))); err != nil {
-			return fmt.Errorf("making the schema driftlands in %s, for which the user must own the database or that schema: %w", d, err)
-		}
-		return nil
+	var version int
+	err := d.transact(ctx, "", reading, func(tx *sql.Tx) (err error) {
+		version, err = d.version(ctx, tx)
+		return err
 	})
+	if err == nil && version < len(schema) {
+		err = d.transact(ctx, "", writing, func(tx *sql.Tx) error { return d.upgrade(ctx, tx) })
+		if hasCode(err, insufficientPrivilege) {
+			err = fmt.Errorf("%w; the user must own the schema and its tables, or the database if the schema is missing", err)
+		}
+		if err != nil {
+			err = fmt.Errorf("setting up the schema driftlands in %s: %w", d, err)
+		}
+	}
 	d.prepared.Store(err == nil)
+	return err
+}
+
+// upgrade runs the missing steps. Any number of processes may try at the same time.
+func (d *Database) upgrade(ctx context.Context, tx *sql.Tx) error {
+	if _, err := tx.ExecContext(ctx, takeTurns); err != nil {
+		return err
+	}
+	version, err := d.version(ctx, tx) // another process may have got there first
+	if err != nil || version == len(schema) {
+		return err
+	}
+	steps := strings.Join(schema[version:], "")
+	if version == 0 {
+		steps = createSchema + steps
+	}
+	_, err = tx.ExecContext(ctx, steps+fmt.Sprintf(setVersion, len(schema)))
 	return err
 }
 

@@ -1,0 +1,59 @@
+package postgres
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"driftlands/internal/persist/postgres/pgtest"
+)
+
+// This test is not parallel, because it adds a step to the schema.
+func TestASchemaIsUpgradedUnderAPublication(t *testing.T) {
+	server := pgtest.Start(t)
+	server.SQL(string(must(os.ReadFile("testdata/schema-1.sql"))))
+	server.SQL("CREATE PUBLICATION everything FOR ALL TABLES")
+	const versionTable = "SELECT v.xmin, c.xmin, version FROM schema_version v, pg_class c WHERE c.oid = v.tableoid"
+	before := server.SQL(versionTable)
+	must(connect(t, server.URL()).List())
+	if server.SQL(versionTable) != before {
+		t.Error("opening a database that is up to date changed it")
+	}
+
+	released := schema
+	defer func() { schema = released }()
+	schema = append(slices.Clone(released), "ALTER TABLE worlds ADD COLUMN later text;")
+	db := connect(t, server.URL())
+	_, err := db.List()
+	check(t, err)
+	if server.SQL("SELECT version FROM schema_version") != fmt.Sprint(len(schema)) || !bytes.Equal(must(theWorld(db).Read("")), golden()) {
+		t.Error("the schema was not upgraded, or the world has changed")
+	}
+}
+
+func TestOwnershipIsBlamedOnlyWhenItIsTheCause(t *testing.T) {
+	t.Parallel()
+	server := pgtest.Start(t)
+	server.SQL("CREATE ROLE guest LOGIN PASSWORD '" + pgtest.Password + "'")
+	guest := strings.Replace(server.URL(), "driftlands:", "guest:", 1)
+	expect := func(url, cause string, blamesOwnership bool) {
+		t.Helper()
+		_, err := connect(t, url).List()
+		if text := fmt.Sprint(err); !strings.Contains(text, cause) || strings.Contains(text, "must own") != blamesOwnership {
+			t.Errorf("for %q the error is: %v", cause, err)
+		}
+	}
+	expect(guest, "permission denied for database", true)
+	expect(server.URL()+"&default_transaction_read_only=on", "read-only", false)
+	server.SQL("CREATE SCHEMA driftlands")
+	expect(guest, "permission denied for schema", true)
+	server.SQL("CREATE TABLE driftlands.files ()")
+	expect(server.URL(), "already exists", false)
+
+	server.SQL("DROP TABLE files; ALTER SCHEMA driftlands OWNER TO guest; CREATE PUBLICATION everything FOR ALL TABLES")
+	_, err := connect(t, guest).List()
+	check(t, err)
+}
