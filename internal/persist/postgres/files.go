@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"bytes"
 	"database/sql"
 	"errors"
 	"io/fs"
@@ -27,7 +28,20 @@ func (f accessFile) Read() (text []byte, err error) {
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, fs.ErrNotExist
 	}
+	if err == nil {
+		f.remember(text)
+	}
 	return text, err
+}
+
+// remember keeps the list that a server started with. The server may never write
+// it, and a promoted replica may lack the last changes that were made to it.
+func (f accessFile) remember(text []byte) {
+	f.writing.Lock()
+	defer f.writing.Unlock()
+	if f.access == nil {
+		f.access = bytes.Clone(text)
+	}
 }
 
 // Write does not make a newcomer wait for a database that is known to be away.
@@ -53,6 +67,7 @@ func (w *World) SetAside(damaged string, now time.Time) (string, error) {
 	name := path.Base(damaged) + ".unreadable-" + stamp(now)
 	if damaged != w.Live() {
 		return w.path(name), w.write(func(tx *sql.Tx) error {
+			w.access = nil // the access list is the only file that can be damaged, and must not be put back
 			_, err := tx.Exec("UPDATE files SET name = $2 WHERE world = this_world() AND name = $1", path.Base(damaged), name)
 			return err
 		})

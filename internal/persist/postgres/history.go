@@ -12,7 +12,7 @@ import (
 // History implements store.Store.
 func (w *World) History(ctx context.Context, role history.Role) (*history.History, error) {
 	var made int64
-	err := w.db.transact(ctx, w.entry.WorldID, reading, func(tx *sql.Tx) error {
+	err := w.db.transact(ctx, w.entry.WorldID, w.readMode(), func(tx *sql.Tx) error {
 		return tx.QueryRowContext(ctx, "SELECT last_id FROM histories WHERE world = this_world()").Scan(&made)
 	})
 	if err != nil {
@@ -28,7 +28,7 @@ func (w *World) History(ctx context.Context, role history.Role) (*history.Histor
 type historyTables struct{ *World }
 
 func (h historyTables) Read(ctx context.Context, work func(*sql.Tx) error) error {
-	return h.db.transact(ctx, h.entry.WorldID, reading, work)
+	return h.db.transact(ctx, h.entry.WorldID, h.readMode(), work)
 }
 
 // Write checks the holder's fence last, so that no flush waits for a snapshot to be compressed.

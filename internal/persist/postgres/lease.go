@@ -51,6 +51,7 @@ func (w *World) Lock() error {
 	defer w.writing.Unlock()
 	w.grant.Store(&g)
 	w.problem.Store(nil)
+	w.access = nil // another process may have changed it since an earlier Lock
 	w.sent, w.acked, w.ackedAt = number, number, time.Now()
 	var held context.Context
 	held, w.letGo = context.WithCancel(context.Background())
@@ -65,11 +66,17 @@ func (w *World) renew(held context.Context) {
 			return
 		case <-ticks:
 		}
-		w.writing.Lock()
-		if time.Since(w.ackedAt) > renewAfter && held.Err() == nil {
-			_ = w.commit(func(*sql.Tx) error { return nil }) // a failure shows as the problem
+		if bug := catchPanic(func() { w.renewIfDue(held) }); bug != nil {
+			w.setProblem(fmt.Errorf("a bug kept the lease from being renewed, please report it: %w", bug))
 		}
-		w.writing.Unlock()
+	}
+}
+
+func (w *World) renewIfDue(held context.Context) {
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	if time.Since(w.ackedAt) > renewAfter && held.Err() == nil {
+		_ = w.commit(func(*sql.Tx) error { return nil }) // a failure shows as the problem
 	}
 }
 
@@ -97,6 +104,13 @@ func (w *World) Problem() error {
 		return *problem
 	}
 	return nil
+}
+
+// setProblem never replaces persist.ErrLost, which is final.
+func (w *World) setProblem(problem error) {
+	if !errors.Is(w.Problem(), persist.ErrLost) {
+		w.problem.Store(&problem)
+	}
 }
 
 func (w *World) write(work func(*sql.Tx) error) error {
@@ -133,9 +147,7 @@ func (w *World) commit(work func(*sql.Tx) error) error {
 			problem = store.ErrBehind
 		}
 	}
-	if !errors.Is(w.Problem(), persist.ErrLost) {
-		w.problem.Store(&problem)
-	}
+	w.setProblem(problem)
 	return err
 }
 

@@ -2,9 +2,10 @@ package postgres
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"database/sql"
+	"fmt"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,7 +30,7 @@ type World struct {
 	sent, acked  int64 // commit numbers
 	ackedAt      time.Time
 	behind       bool   // the database has lost a commit that it acknowledged
-	access, door []byte // as last written
+	access, door []byte // as last written or, for the access list, as read under the lock
 }
 
 func (w *World) String() string { return w.entry.Path }
@@ -46,7 +47,16 @@ func (w *World) path(name string) string { return w.entry.Path + "/" + name }
 func (w *World) Candidates() ([]string, error) { return []string{w.Live()}, nil }
 
 func (w *World) read(work func(*sql.Tx) error) error {
-	return w.db.transact(context.Background(), w.entry.WorldID, reading, work)
+	return w.db.transact(context.Background(), w.entry.WorldID, w.readMode(), work)
+}
+
+// readMode keeps a process that has locked the world off replicas. It would load an
+// older world from a replica that is behind, and then save that over the newer one.
+func (w *World) readMode() mode {
+	if w.grant.Load() != nil {
+		return readingPrimary
+	}
+	return reading
 }
 
 // Read implements persist.Saves. It puts the rows together as the text of a save, for the one loader.
@@ -87,22 +97,52 @@ func (w *World) Flush(draft persist.Draft, _ int) (warning, err error) {
 
 // flushChanges writes nothing to a database that is behind.
 func (w *World) flushChanges(draft persist.Draft) (behind bool, err error) {
-	var frame []byte
-	var unfit error
-	var hashing sync.WaitGroup // while the database is at work
-	hashing.Go(func() { frame, unfit = draft.Frame() })
-	defer hashing.Wait()
+	awaitFrame := startFrame(draft)
+	defer func() { _, _ = awaitFrame() }() // the encoder must be free when this returns
 	err = w.write(func(tx *sql.Tx) error {
 		if behind = w.behind; behind {
 			return nil
 		}
-		err := putRows(tx, draft.Changes())
-		if hashing.Wait(); err != nil || unfit != nil {
-			return cmp.Or(err, unfit)
+		if err := putRows(tx, draft.Changes()); err != nil {
+			return err
+		}
+		frame, err := awaitFrame()
+		if err != nil {
+			return err
 		}
 		return putFrame(tx, frame)
 	})
 	return behind, err
+}
+
+// startFrame hashes a draft on another goroutine, while the database is at work.
+// A panic there comes out of await, where the host can catch it and still save.
+func startFrame(draft persist.Draft) (await func() ([]byte, error)) {
+	var frame []byte
+	var err, bug error
+	var hashing sync.WaitGroup
+	hashing.Go(func() {
+		bug = catchPanic(func() { frame, err = draft.Frame() })
+	})
+	return func() ([]byte, error) {
+		hashing.Wait()
+		if caught := bug; caught != nil {
+			bug = nil
+			panic(caught)
+		}
+		return frame, err
+	}
+}
+
+// catchPanic is for this package's own goroutines, where a panic would end the process without a final flush.
+func catchPanic(work func()) (bug error) {
+	defer func() {
+		if problem := recover(); problem != nil {
+			bug = fmt.Errorf("%v\n%s", problem, debug.Stack())
+		}
+	}()
+	work()
+	return nil
 }
 
 // Overwrite implements store.Store.
