@@ -42,6 +42,7 @@ var contract = map[string]func(*testing.T, store.Site){
 	"TwoFirstStartsMakeOneWorld":        twoFirstStartsMakeOneWorld,
 	"OneProcessHasAWorld":               oneProcessHasAWorld,
 	"EveryFlushLeavesTheWholeWorld":     everyFlushLeavesTheWholeWorld,
+	"AFlushThatPanicsIsMadeUpFor":       aFlushThatPanicsIsMadeUpFor,
 	"OverwritingLeavesNoRowBehind":      overwritingLeavesNoRowBehind,
 	"TheAccessListIsKeptAndSetAside":    theAccessListIsKeptAndSetAside,
 	"TheLoaderJudgesWhatWasStored":      theLoaderJudgesWhatWasStored,
@@ -57,6 +58,7 @@ func TestFolders(t *testing.T) {
 
 func TestPostgreSQL(t *testing.T) {
 	server := pgtest.Start(t)
+	server.SQL("CREATE PUBLICATION everything FOR ALL TABLES") // under which a table needs a key to be changed
 	for name, part := range contract {
 		t.Run(name, func(t *testing.T) {
 			server.SQL("DROP SCHEMA IF EXISTS driftlands CASCADE")
@@ -210,6 +212,76 @@ func everyFlushLeavesTheWholeWorld(t *testing.T, site store.Site) {
 	if len(done) != 5 {
 		t.Errorf("only these were tried: %v", done)
 	}
+}
+
+// buggySaves has a flush pass through a hook.
+type buggySaves struct {
+	persist.Saves
+	around func(flush func())
+}
+
+func (s *buggySaves) Flush(draft persist.Draft, backups int) (warning, err error) {
+	s.around(func() { warning, err = s.Saves.Flush(draft, backups) })
+	return warning, err
+}
+
+func aFlushThatPanicsIsMadeUpFor(t *testing.T, site store.Site) {
+	s := site.Open(add(site, golden(`"x":3150,"y":50,"docking":"1:0:8"`, `"x":50,"y":50,"docking":""`)))
+	world := must(worlds.Open(s, loader(), "", zerolog.Nop()))
+	defer world.Close()
+	noBug := func(flush func()) { flush() }
+	saves, encoder := &buggySaves{s, noBug}, world.Encoder.Fork()
+	flusher := persist.NewFlusher(saves, encoder, persist.Policy{Deadline: time.Minute}, zerolog.Nop())
+	flusher.EndOfDrain(world.World.Tables().Commit(), time.Now())
+	drain := func(action any) (number int64) {
+		world.World.Step(goldenT, []protocol.Input{{Connection: "c", Seq: 1, Action: action}})
+		commit := world.World.Tables().Commit()
+		if !commit.Unsaved {
+			t.Fatalf("%+v changed nothing", action)
+		}
+		flusher.EndOfDrain(commit, time.Now())
+		return commit.Drain
+	}
+	drain(protocol.Join{Player: mira, Name: "Mirabel"})
+	check(t, flusher.Flush())
+
+	for _, bug := range []func(flush func()){
+		func(func()) { panic("before the write") },
+		func(flush func()) {
+			flush()
+			panic("after the write")
+		},
+		// An empty encoder panics as it hashes. In a database that is on another goroutine, with rows already sent.
+		func(flush func()) {
+			working := *encoder
+			defer func() { *encoder = working }()
+			*encoder = persist.Encoder{}
+			flush()
+		},
+	} {
+		stored := drain(game.Decode("store", []byte(`{"type":"store","container":"s10","itemId":"wood","count":1}`)))
+		saves.around = bug
+		if !panics(func() { _ = flusher.Flush() }) {
+			t.Fatal("the panic did not reach the caller")
+		}
+		saves.around = noBug
+		if durable := flusher.Durable(); durable.Drain >= stored {
+			t.Errorf("drain %d is called durable", durable.Drain)
+		}
+		if problem := must(loader().Verify(s))[0].Problem; problem != "" {
+			t.Error(problem)
+		}
+
+		drain(game.Give{Player: mira, Item: "stone", Count: 1}) // which leaves the chest's row alone
+		check(t, flusher.Flush())
+		wantSave(t, s, world.Encoder.Encode(world.World.Tables().Peek()))
+	}
+}
+
+func panics(work func()) (panicked bool) {
+	defer func() { panicked = recover() != nil }()
+	work()
+	return false
 }
 
 func overwritingLeavesNoRowBehind(t *testing.T, site store.Site) {

@@ -1,0 +1,115 @@
+package host
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"driftlands/internal/client"
+	"driftlands/internal/config"
+	"driftlands/internal/disk"
+	"driftlands/internal/persist"
+	"driftlands/internal/persist/postgres"
+	"driftlands/internal/persist/postgres/pgtest"
+	"driftlands/internal/protocol"
+	"driftlands/internal/store"
+	"driftlands/internal/worlds"
+)
+
+// These tests run in real time, on a real folder and a real database.
+
+// A buggyStore passes the first flush that has Ada in it through a hook.
+type buggyStore struct {
+	store.Store
+	hook func(flush func())
+}
+
+func (s *buggyStore) Flush(draft persist.Draft, backups int) (warning, err error) {
+	flush := func() { warning, err = s.Store.Flush(draft, backups) }
+	hook := s.hook
+	if hook != nil && hasAda(draft) {
+		s.hook = nil
+		hook(flush)
+	} else {
+		flush()
+	}
+	return warning, err
+}
+
+func hasAda(draft persist.Draft) bool {
+	for _, row := range draft.Changes() {
+		if bytes.Contains(row, []byte(`"Ada"`)) {
+			return true
+		}
+	}
+	return false
+}
+
+func TestAPanicLeavesAWholeWorldInEitherStore(t *testing.T) {
+	// Each bug strikes at the flush of Ada's arrival.
+	bugs := map[string]func(h *Host, flush func()){
+		"BeforeTheWrite": func(*Host, func()) { panic("in the flusher") },
+		"InHashing": func(h *Host, flush func()) {
+			working := *h.world.Encoder
+			defer func() { *h.world.Encoder = working }()
+			*h.world.Encoder = persist.Encoder{}
+			flush()
+		},
+		"InTheLoop": func(h *Host, flush func()) {
+			unencodable := protocol.Join{Player: strings.Repeat("b", 32), Name: "\xff"}
+			h.queue.Push("bug", protocol.Input{Connection: "bug", Action: unencodable})
+			<-h.looping.Done()
+			flush()
+		},
+	}
+	t.Run("Folder", func(t *testing.T) {
+		for name, bug := range bugs {
+			t.Run(name, func(t *testing.T) { servePastAPanic(t, store.DataDir{FS: disk.OS{}, Path: t.TempDir()}, bug) })
+		}
+	})
+	t.Run("PostgreSQL", func(t *testing.T) {
+		database, err := postgres.Open(pgtest.Start(t).URL())
+		check(t, err)
+		defer database.Close()
+		for name, bug := range bugs {
+			t.Run(name, func(t *testing.T) { servePastAPanic(t, database, bug) })
+		}
+	})
+}
+
+func servePastAPanic(t *testing.T, site store.Site, bug func(h *Host, flush func())) {
+	settings := config.Defaults()
+	loader := loaderOf(settings, shippedContent(), time.Now())
+	entry, err := worlds.Create(t.Context(), site, worlds.Plan{Seed: 1}, loader)
+	check(t, err)
+	buggy := &buggyStore{Store: site.Open(entry)}
+	world, err := worlds.Open(buggy, loader, invite, zerolog.Nop())
+	check(t, err)
+	defer world.Close()
+	h := New(world, settings, "test", zerolog.Nop())
+	check(t, h.Boot(time.Now()))
+	buggy.hook = func(flush func()) { bug(h, flush) }
+
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	done := make(chan error, 1)
+	go func() { done <- h.Run(ctx, listener) }()
+	ada, err := client.Dial(ctx, "ws://"+listener.Addr().String()+"/ws", helloOf("Ada"))
+	check(t, err)
+	defer ada.Close()
+	want[error](t, "the close", ada.Until(ctx, func() bool { return false }), protocol.StoppingUnsaved)
+	want(t, "reported", strings.Contains(fmt.Sprint(<-done), "stopped by a bug"), true)
+
+	saved, err := buggy.Read(buggy.Live())
+	check(t, err)
+	want(t, "Ada is saved", bytes.Contains(saved, []byte(`"Ada"`)), true)
+	want(t, "the save is the last whole drain", bytes.Equal(saved, world.Encoder.Fork().Encode(h.View())), true)
+}
