@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"driftlands/internal/persist/postgres/pgtest"
 )
 
@@ -86,6 +88,8 @@ func TestADatabase(t *testing.T) {
 		"IsCaughtUpWithByTheHolderAfterAnOutage":             hosted.isCaughtUpWith,
 		"GoesToAStandbyAndAFrozenHolderThenChangesNoRow":     hosted.goesToAStandby,
 		"RefusesASecondDaemonAndGoesToAStandbyAfterAStop":    hosted.isHandedOver,
+		"ThatPublishesAllTablesTakesAFirstStart":             hosted.takesAFirstStartUnderAPublication,
+		"ThatRefusesALoginEndsAStandbyButNotTheHolder":       hosted.refusesALogin,
 	} {
 		all.Go(func() { t.Run(name, func(t *testing.T) { test(newHosted(t)) }) })
 	}
@@ -182,6 +186,49 @@ func (h hosted) isHandedOver() {
 	if inChest(standby.join("Ada")) != 1 {
 		h.t.Error("the wood is lost")
 	}
+}
+
+func (h hosted) takesAFirstStartUnderAPublication() {
+	h.db.SQL("DROP SCHEMA driftlands CASCADE; CREATE PUBLICATION everything FOR ALL TABLES")
+	d := h.serve()
+	d.join("Ada").untilDurable()
+	d.stop()
+}
+
+func (h hosted) refusesALogin() {
+	holder := h.serve()
+	ada := holder.join("Ada")
+	needsTLS := strings.Replace(h.db.URL(), "sslmode=disable", "sslmode=require", 1)
+	for _, cmd := range []*exec.Cmd{
+		serveCommand(h.home, "--standby", "--store", needsTLS),
+		command("world", "create", "--if-missing", "--standby", "--data-dir", h.home, "--store", needsTLS),
+	} {
+		var out strings.Builder
+		cmd.Stderr = &out
+		check(h.t, cmd.Start())
+		patience := time.AfterFunc(10*time.Second, func() { _ = cmd.Process.Kill() })
+		err := cmd.Wait()
+		patience.Stop()
+		if exitCodeOf(err) != 1 || !strings.Contains(out.String(), "refused TLS") {
+			h.t.Errorf("%s: %v\n%s", cmd.Args[1], err, &out)
+		}
+	}
+
+	h.db.SQL("CREATE ROLE rescuer SUPERUSER LOGIN PASSWORD '" + pgtest.Password + "'")
+	rescuer, err := pgx.Connect(h.t.Context(), strings.Replace(h.db.URL(), "driftlands:", "rescuer:", 1))
+	check(h.t, err)
+	defer rescuer.Close(h.t.Context())
+	run := func(statement string) {
+		_, err := rescuer.Exec(h.t.Context(), statement)
+		check(h.t, err)
+	}
+	run("ALTER ROLE driftlands PASSWORD 'another'")
+	run("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = 'driftlandsd'")
+	stored := storeWood(ada)
+	expectUnsaved(ada, stored, 3)
+	run("ALTER ROLE driftlands PASSWORD '" + pgtest.Password + "'")
+	awaitDurable(ada, stored)
+	holder.stop()
 }
 
 // As after a failover to a replica that had missed this run's later commits, or all of them.

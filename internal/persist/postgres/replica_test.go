@@ -1,0 +1,74 @@
+package postgres
+
+import (
+	"bytes"
+	"errors"
+	"testing"
+
+	"driftlands/internal/persist/history"
+	"driftlands/internal/persist/postgres/pgtest"
+	"driftlands/internal/store"
+	"driftlands/internal/worlds"
+)
+
+func TestNoConnectionStaysOnAReplicaOrLoadsFromOne(t *testing.T) {
+	t.Parallel()
+	primary := pgtest.Start(t)
+	must(worlds.Create(t.Context(), connect(t, primary.URL()), worlds.Plan{}, loader()))
+	replica := primary.StartReplica()
+	replica.StopFollowing()
+	address := pgtest.NewAddress(t, primary)
+	w := theWorld(connect(t, address.URL()))
+	check(t, w.Lock())
+	w.(*World).letGo() // so that no renewal replaces the connection
+	check(t, w.Overwrite(golden()))
+	h := must(w.History(t.Context(), history.Holder))
+
+	for name, job := range map[string]func() error{
+		"a snapshot": func() error {
+			_, err := h.Add(t.Context(), history.Snapshot{Kind: history.Manual}, golden(), history.Retention{})
+			return err
+		},
+		"a load": func() error {
+			text, err := w.Read(w.Live())
+			if err == nil && !bytes.Equal(text, golden()) {
+				return errors.New("it read an older world")
+			}
+			return err
+		},
+	} {
+		address.PointAt(replica)
+		address.HangUp()
+		for range 2 { // the first try may only find the connection closed
+			if err := job(); !errors.Is(err, store.ErrAway) {
+				t.Errorf("%s on the replica: %v", name, err)
+			}
+		}
+		address.PointAt(primary)
+		if err := job(); err != nil {
+			t.Errorf("%s, with the address back at the primary: %v", name, err)
+		}
+	}
+}
+
+func TestAWriterPassesOverTheReadOnlyHostsOfAURL(t *testing.T) {
+	t.Parallel()
+	first := pgtest.Start(t)
+	must(worlds.Create(t.Context(), connect(t, first.URL()), worlds.Plan{}, loader()))
+	second := first.StartReplica()
+	w := theWorld(connect(t, pgtest.URL(second.Address, first.Address)))
+	check(t, w.Lock())
+	w.(*World).letGo()
+
+	// A planned switchover, in which the old primary keeps its connections.
+	first.Set("default_transaction_read_only", "on")
+	second.CatchUp(first)
+	second.Promote()
+	if err := w.Overwrite(golden()); !errors.Is(err, store.ErrAway) {
+		t.Fatal(err)
+	}
+	check(t, w.Overwrite(golden()))
+	if !bytes.Equal(must(theWorld(connect(t, second.URL())).Read("")), golden()) {
+		t.Error("the new primary lacks the save")
+	}
+}
