@@ -135,6 +135,34 @@ func TestAFlippedByteIsFoundByVerifyAndRefusedByRestore(t *testing.T) {
 	}
 }
 
+func TestAKillDuringACopyLeavesAWholeCopyOrNone(t *testing.T) {
+	t.Parallel()
+	data, d, _ := withBase(t)
+	defer d.stop()
+	began := time.Now()
+	on(t, data, "world", "copy", "--to", t.TempDir())
+	took := time.Since(began)
+	luck, killed := rand.New(rand.NewPCG(4, 4)), 0
+	for range 8 {
+		target := t.TempDir()
+		cmd := command("world", "copy", "--to", target, "--data-dir", data)
+		check(t, cmd.Start())
+		time.AfterFunc(time.Duration(luck.Int64N(int64(took))), func() { _ = cmd.Process.Kill() })
+		if cmd.Wait() != nil {
+			killed++
+		}
+		if on(t, target, "world", "list", "--json") == "[]\n" {
+			on(t, data, "world", "copy", "--to", target)
+		}
+		on(t, target, "world", "verify")
+		wantIn(t, on(t, target, "world", "inspect"), "Structures: 3")
+		wantIn(t, on(t, target, "snapshot", "list"), "auto")
+	}
+	if killed == 0 {
+		t.Error("none was killed before its end")
+	}
+}
+
 // Each kill comes at a random moment of the time that the last whole run took.
 func TestAKillDuringASnapshotOrARestoreLosesNothing(t *testing.T) {
 	t.Parallel()

@@ -173,7 +173,9 @@ func TestAPowerCutAfterAnyOperationLeavesAWholeWorldWithAllThatWasDurable(t *tes
 		}
 		l.live(func(op disktest.Op) error {
 			operations++
-			cut(fmt.Sprint("before operation ", operations, op))
+			if op.Kind != "stat" { // which changes nothing, so the cut before the next operation is the same
+				cut(fmt.Sprint("before operation ", operations, op))
+			}
 			return linkError(op, links)
 		})
 		cut("after the stop")

@@ -1,0 +1,153 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"driftlands/internal/access"
+	"driftlands/internal/admin"
+	"driftlands/internal/client"
+	"driftlands/internal/disk"
+	"driftlands/internal/disk/disktest"
+	"driftlands/internal/persist"
+	"driftlands/internal/protocol"
+	"driftlands/internal/store"
+)
+
+// The seed picks the operation from which on the disk answers no more.
+func TestSeededADiskThatNeverAnswersStallsNothingAndEndsInAVerdict(t *testing.T) {
+	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			withRig(t, func(r *rig) { r.playOnAFrozenDisk(1 + rand.New(rand.NewPCG(seed, 2)).Int64N(100)) })
+		})
+	}
+}
+
+func (r *rig) playOnAFrozenDisk(frozenFrom int64) {
+	eve, _ := r.join("Eve")
+	go func() { _ = eve.Until(r.t.Context(), func() bool { return false }) }()
+	var operations atomic.Int64
+	end := make(chan struct{})
+	defer close(end)
+	r.disk.Intercept(func(disktest.Op) error {
+		if operations.Add(1) < frozenFrom {
+			return nil
+		}
+		<-end
+		return errDead
+	})
+
+	// Each name is the number of a change.
+	var ada *client.Client
+	var drains []int64
+	for last := false; !last; time.Sleep(time.Second) {
+		last = operations.Load() >= frozenFrom
+		ada = r.rename("Ada", fmt.Sprint("change ", len(drains)))
+		drains = append(drains, ada.Drain)
+	}
+	began, drain := time.Now(), r.latest.Load().drain
+	r.listen(ada, 12*time.Second)
+	synctest.Wait()
+	want(r.t, "drains", time.Duration(r.latest.Load().drain-drain), time.Since(began)/tickPeriod)
+	want(r.t, "players are told", ada.SaveFailing, true)
+	want(r.t, "the operator is told", r.Status().SaveHealthy, false)
+	_, after, _ := strings.Cut(r.saved(), `"change `)
+	onDisk, err := strconv.Atoi(strings.SplitN(after, `"`, 2)[0])
+	for change, drain := range drains {
+		if drain <= ada.Durable && (err != nil || change > onDisk) {
+			r.t.Errorf("change %d was called durable, and is not on disk", change)
+		}
+	}
+
+	office := &admin.Office{World: r.Host, Server: r.Host, Access: r.world.Access, Log: zerolog.Nop(), DiskTimeout: time.Second}
+	_, err = admin.Ban.Run(office, r.t.Context(), admin.Who{Player: "Eve"})
+	want(r.t, "the ban is reported as unsaved", errors.Is(err, access.ErrNotSaved), true)
+	_, err = client.Join(r.socket(), helloOf("Eve"))
+	want[error](r.t, "the ban is in force", err, protocol.Banned)
+	r.join("Newcomer")
+
+	began = time.Now()
+	err = r.stop()
+	want(r.t, "the verdict", strings.Contains(fmt.Sprint(err), "not saved within 8s"), true)
+	want(r.t, "in time", time.Since(began) <= 8*time.Second+hangUpLimit+tickPeriod, true)
+	before := operations.Load()
+	time.Sleep(time.Minute)
+	want(r.t, "operations after the verdict", operations.Load()-before, 0)
+	r.disk.Intercept(nil)
+	locked, _ := r.disk.IsLocked(r.world.Store.String() + "/lock")
+	want(r.t, "the lock is kept", locked, true)
+}
+
+// At each disk operation in turn, the world's folder is moved away, and an older copy is put in its place.
+func TestAFolderThatIsReplacedAtAnyOperationKeepsItsSaveAndNothingIsCalledDurableInVain(t *testing.T) {
+	t.Parallel()
+	for at, reached := 1, true; reached; at++ {
+		d := disktest.New()
+		h, err := openHost(d, defaults(), smallContent(), sweepTime, zerolog.Nop())
+		check(t, err)
+		dir := h.world.Store.String()
+		away, older := dir+".away.tmp", filesIn(t, d, dir)
+		replace := sync.OnceFunc(func() {
+			d.Intercept(nil)
+			check(t, d.Rename(dir, away))
+			check(t, d.Mkdir(dir))
+			for name, text := range older {
+				check(t, disk.WriteFresh(d, path.Join(dir, name), text, 0o644))
+			}
+		})
+		operations := 0
+		d.Intercept(func(disktest.Op) error {
+			if operations++; operations == at {
+				replace()
+			}
+			return nil
+		})
+		durable, banned := 0, false
+		for change := 1; change <= 3; change++ {
+			h.queue.Push("c", protocol.Input{Connection: "c", Action: protocol.Join{Player: sweepPlayer, Name: fmt.Sprint("change ", change)}})
+			h.tick(sweepTime)
+			if _ = h.saves.Flush(); h.saves.Durable().Drain == h.latest.Load().drain {
+				durable = change
+			}
+			if change == 2 {
+				h.world.Access.SetBanned(sweepPlayer, "", true)
+				banned = h.world.Access.Save(t.Context()) == nil
+			}
+		}
+		reached = operations >= at
+		replace()
+
+		ours, theirs := filesIn(t, d, away), filesIn(t, d, dir)
+		for _, name := range []string{"save.json", "access.json"} {
+			want(t, fmt.Sprint(name, " of the copy, replaced at ", at), string(theirs[name]), string(older[name]))
+		}
+		_, kept, _ := strings.Cut(string(ours["save.json"]), `"change `)
+		if durable > 0 && kept < fmt.Sprint(durable) || banned && !strings.Contains(string(ours["access.json"]), `"banned"`) {
+			t.Fatalf("replaced at %d: change %d or the ban was called durable, and is not in the server's own folder", at, durable)
+		}
+		_, err = h.world.Store.(*store.Folder).Check()
+		want(t, "the server knows", errors.Is(err, persist.ErrLost), true)
+	}
+}
+
+func filesIn(t *testing.T, d *disktest.Disk, dir string) map[string][]byte {
+	entries, err := d.List(dir)
+	check(t, err)
+	files := map[string][]byte{}
+	for _, e := range entries {
+		files[e.Name], err = d.ReadFile(path.Join(dir, e.Name), persist.MaxBytes)
+		check(t, err)
+	}
+	return files
+}

@@ -1,0 +1,335 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/rs/zerolog"
+
+	"driftlands/internal/access"
+	"driftlands/internal/admin"
+	"driftlands/internal/disk/disktest"
+	"driftlands/internal/game"
+	"driftlands/internal/persist/history"
+	"driftlands/internal/protocol"
+	"driftlands/internal/store"
+	"driftlands/internal/table"
+	"driftlands/internal/worlds"
+)
+
+// This simulation mixes an operator's commands into play, and cuts them off with kills and power cuts.
+// Whatever a command has reported as done must survive, and whatever was cut off must be all or nothing.
+//
+// The saves are on the crashable disk. The history is a real SQLite file at the same path, so a crash
+// comes before or after its transactions. The tests of the real binary kill those in the middle.
+
+func TestSeededOperatorCommandsSurviveCrashes(t *testing.T) {
+	t.Parallel()
+	tally := map[string]int{}
+	for seed := *firstSeed; seed < *firstSeed+max(*seedCount/4, 1); seed++ {
+		o := newOperatorSim(t, seed, tally)
+		for range 60 {
+			o.run()
+		}
+	}
+	t.Log(tally)
+	for _, command := range []string{"give", "ban", "snapshot", "copy", "offline give", "offline ban", "restore"} {
+		if *seedCount >= 12 && (tally[command+" done"] == 0 || tally[command+" cut off"] == 0) {
+			t.Errorf("%s was not both done and cut off", command)
+		}
+	}
+}
+
+type operatorSim struct {
+	t     *testing.T
+	seed  uint64
+	luck  *rand.Rand
+	tally map[string]int
+	root  string
+	entry store.Entry
+
+	disk    *disktest.Disk
+	wreck   *disktest.Disk // the disk as the crash left it
+	opsLeft int
+	names   int
+
+	// What a crash may leave. The first of each is durable.
+	states []string
+	bans   []bool
+
+	snapshots map[int64]string
+	copies    []copyAttempt
+}
+
+type copyAttempt struct {
+	path   string
+	done   bool
+	states []string
+}
+
+func newOperatorSim(t *testing.T, seed uint64, tally map[string]int) *operatorSim {
+	o := &operatorSim{
+		t: t, seed: seed, luck: rand.New(rand.NewPCG(seed, 1)), tally: tally, root: t.TempDir(),
+		disk: disktest.New(), bans: []bool{false}, snapshots: map[int64]string{},
+	}
+	var err error
+	o.entry, err = worlds.Create(t.Context(), store.DataDir{FS: o.disk, Path: o.root}, worlds.Plan{Seed: seed}, o.loader())
+	check(t, err)
+	check(t, os.MkdirAll(o.entry.Path, 0o755))
+	h := o.boot()
+	o.play(h)
+	check(t, h.saves.Flush())
+	o.states, o.disk = []string{stateOf(h.View())}, o.disk.Kill()
+	return o
+}
+
+// stateOf is Ada's name and bag. Play gives her a new name each time, so no state comes twice by chance.
+func stateOf(view table.View) string {
+	bag, _ := view.Table("carries").Get(sweepPlayer)
+	return game.NameIn(view, sweepPlayer) + string(bag.JSON)
+}
+
+func (o *operatorSim) loader() worlds.Loader { return loaderOf(defaults(), smallContent(), sweepTime) }
+
+func (o *operatorSim) workshop(d *disktest.Disk, dir string) *worlds.Workshop {
+	return &worlds.Workshop{Store: store.NewFolder(d, dir), Loader: o.loader(), Progress: func(string) {}, Warn: func(error) {}}
+}
+
+// run is a server or an offline command, up to the crash that ends it.
+func (o *operatorSim) run() {
+	o.wreck, o.opsLeft = nil, 1+o.luck.IntN(50)
+	o.disk.Intercept(func(disktest.Op) error {
+		if o.opsLeft--; o.opsLeft == 0 {
+			o.crash()
+		}
+		if o.wreck != nil {
+			return errDead
+		}
+		return nil
+	})
+	if o.luck.IntN(2) == 0 {
+		o.opsLeft = 1 + o.luck.IntN(300)
+		o.serve()
+	} else {
+		o.offline()
+	}
+	o.crash()
+	o.disk = o.wreck
+	o.checkRecovery()
+}
+
+func (o *operatorSim) crash() {
+	if o.wreck == nil && o.luck.IntN(4) == 0 {
+		o.wreck = o.disk.Kill()
+	} else if o.wreck == nil {
+		o.wreck = o.disk.PowerCut(o.luck)
+	}
+}
+
+// done reports whether a command has succeeded. Only a crash may make one fail.
+func (o *operatorSim) done(command string, err error) bool {
+	if o.wreck != nil {
+		o.tally[command+" cut off"]++
+		return false
+	}
+	if err != nil {
+		o.t.Fatalf("seed %d: %s: %v", o.seed, command, err)
+	}
+	o.tally[command+" done"]++
+	return true
+}
+
+func (o *operatorSim) boot() *Host {
+	world, err := worlds.Open(store.NewFolder(o.disk, o.entry.Path), o.loader(), invite, zerolog.Nop())
+	if !o.done("load", err) {
+		return nil
+	}
+	h := New(world, defaults(), "test", zerolog.Nop())
+	o.states = append(o.states, stateOf(world.World.Tables().Peek()))
+	o.done("boot", h.Boot(sweepTime))
+	return h
+}
+
+func (o *operatorSim) serve() {
+	h := o.boot()
+	for o.wreck == nil {
+		office := &admin.Office{World: steppedHost{h}, Server: h, Access: h.world.Access, Log: zerolog.Nop()}
+		switch o.luck.IntN(6) {
+		case 0:
+			o.give("give", office)
+		case 1:
+			o.ban("ban", office)
+		case 2:
+			o.snapshot()
+		case 3:
+			o.copy()
+		default:
+			o.play(h)
+			if o.luck.IntN(2) == 0 && o.done("flush", h.saves.Flush()) {
+				o.states = o.states[len(o.states)-1:]
+			}
+		}
+	}
+}
+
+func (o *operatorSim) play(h *Host) {
+	o.names++
+	h.queue.Push("c", protocol.Input{Connection: "c", Action: protocol.Join{Player: sweepPlayer, Name: fmt.Sprint("Ada ", o.names)}})
+	h.tick(sweepTime)
+	o.states = append(o.states, stateOf(h.View()))
+}
+
+// A steppedHost ticks and flushes when the operator waits for it, so that no goroutine is needed.
+type steppedHost struct{ *Host }
+
+func (h steppedHost) Order(_ context.Context, order game.Order) (protocol.Result, error) {
+	seq, answered := h.desk.expect()
+	h.queue.Push(operator, protocol.Input{Connection: operator, Seq: seq, Action: order})
+	h.tick(sweepTime)
+	return <-answered, nil
+}
+
+func (h steppedHost) Save(ctx context.Context) (int64, error) {
+	if err := h.saves.Flush(); err != nil {
+		return 0, err
+	}
+	return h.Host.Save(ctx)
+}
+
+func (o *operatorSim) give(command string, office *admin.Office) {
+	before := stateOf(office.World.View())
+	_, err := admin.Give.Run(office, o.t.Context(), admin.Gift{Player: sweepPlayer, ItemID: "wood", Count: 1})
+	after := stateOf(office.World.View())
+	o.states = append(o.states, after)
+	if after == before {
+		o.t.Fatalf("seed %d: nothing was given: %v", o.seed, err)
+	}
+	if o.done(command, err) {
+		o.states = []string{after}
+	}
+}
+
+func (o *operatorSim) ban(command string, office *admin.Office) {
+	var err error
+	banned := !office.Access.Records()[sweepPlayer].Banned
+	if banned {
+		_, err = admin.Ban.Run(office, o.t.Context(), admin.Who{Player: sweepPlayer})
+	} else {
+		_, err = admin.Unban.Run(office, o.t.Context(), admin.Who{Player: sweepPlayer})
+	}
+	o.bans = append(o.bans, banned)
+	if o.done(command, err) {
+		o.bans = []bool{banned}
+	}
+}
+
+func (o *operatorSim) snapshot() {
+	shop := o.workshop(o.disk, o.entry.Path)
+	defer shop.Close()
+	loaded, err := shop.Load(false)
+	var s history.Snapshot
+	if err == nil {
+		s, err = shop.Snapshot(o.t.Context(), loaded, history.Manual, "", false)
+	}
+	if o.done("snapshot", err) {
+		o.snapshots[s.ID] = o.expect("a snapshot", loaded, o.states)
+	}
+}
+
+func (o *operatorSim) copy() {
+	shop := o.workshop(o.disk, o.entry.Path)
+	defer shop.Close()
+	path := filepath.Join(o.root, fmt.Sprint("copy-", o.luck.Uint64()))
+	check(o.t, os.MkdirAll(filepath.Join(path, "worlds", "new.tmp"), 0o755)) // for the history
+	_, err := shop.CopyTo(o.t.Context(), store.DataDir{FS: o.disk, Path: path}, "")
+	o.copies = append(o.copies, copyAttempt{path, o.done("copy", err), slices.Clone(o.states)})
+}
+
+func (o *operatorSim) offline() {
+	shop := o.workshop(o.disk, o.entry.Path)
+	defer shop.Close()
+	if !o.done("lock", shop.Lock()) {
+		return
+	}
+	loaded, err := shop.Load(false)
+	if !o.done("load", err) {
+		return
+	}
+	list, err := access.Read(shop.Store.Access(), zerolog.Nop())
+	if !o.done("load", err) {
+		return
+	}
+	office := &admin.Office{World: worlds.Stopped{Workshop: shop, Loaded: loaded}, Access: list, Log: zerolog.Nop()}
+	switch choice := o.luck.IntN(3); {
+	case choice == 0 && len(o.snapshots) > 0:
+		o.restore(shop, stateOf(loaded.World.Tables().Peek()))
+	case choice == 1:
+		o.ban("offline ban", office)
+	default:
+		o.give("offline give", office)
+	}
+}
+
+func (o *operatorSim) restore(shop *worlds.Workshop, present string) {
+	ctx, id := o.t.Context(), anyOf(o.luck, slices.Sorted(maps.Keys(o.snapshots)))
+	h, err := shop.History(ctx, history.Reader)
+	var plan *worlds.Restore
+	if err == nil {
+		plan, err = shop.PlanRestore(ctx, func(string) (history.Snapshot, error) { return h.Find(ctx, fmt.Sprint(id)) }, false)
+	}
+	if err == nil {
+		err = shop.Restore(ctx, plan)
+	}
+	if plan != nil && plan.Undo != nil { // without that pin, the save must not have changed
+		pinned, err := shop.LoadSnapshot(ctx, *plan.Undo, false)
+		check(o.t, err)
+		o.snapshots[plan.Undo.ID] = o.expect("the pin", pinned, []string{present})
+		o.states = append(o.states, o.snapshots[id])
+	}
+	if o.done("restore", err) {
+		o.states = []string{o.snapshots[id]}
+	}
+}
+
+func (o *operatorSim) expect(what string, loaded *worlds.Loaded, possible []string) string {
+	state := stateOf(loaded.World.Tables().Peek())
+	if !slices.Contains(possible, state) || len(loaded.Skipped) > 0 {
+		o.t.Fatalf("seed %d: %s, from %s, is %s, which is none of %q", o.seed, what, loaded.From, state, possible)
+	}
+	return state
+}
+
+func (o *operatorSim) checkRecovery() {
+	shop := o.workshop(o.disk.Kill(), o.entry.Path)
+	loaded, err := shop.Load(false)
+	check(o.t, err)
+	o.expect("the world", loaded, o.states)
+	list, err := access.Read(shop.Store.Access(), zerolog.Nop())
+	check(o.t, err)
+	if banned := list.Records()[sweepPlayer].Banned; !slices.Contains(o.bans, banned) {
+		o.t.Fatalf("seed %d: Ada's ban is %v", o.seed, banned)
+	}
+
+	for _, c := range o.copies {
+		found, err := store.DataDir{FS: o.disk, Path: c.path}.List()
+		if err != nil || len(found) > 1 || c.done && len(found) == 0 {
+			o.t.Fatalf("seed %d: a copy holds %v: %v", o.seed, found, err)
+		}
+		for _, entry := range found {
+			copied := o.workshop(o.disk, entry.Path)
+			loaded, err := copied.Load(false)
+			check(o.t, err)
+			o.expect("a copy", loaded, c.states)
+			_, err = copied.Store.Access().Read()
+			check(o.t, err)
+		}
+		check(o.t, o.disk.Remove(c.path))
+	}
+	o.copies = nil
+}
