@@ -34,6 +34,9 @@ type Settings struct {
 	Content map[string]jsonfile.File `json:"-"`
 	// Packs are likewise the files of each folder in Host.Pack, after ReadPacks.
 	Packs []map[string]jsonfile.File `json:"-"`
+	// Warnings name the files that are ignored, each in a sentence that says what to do.
+	// The list is complete after ReadPacks.
+	Warnings []string `json:"-"`
 }
 
 // Save is save.json in the config folder.
