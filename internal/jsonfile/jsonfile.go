@@ -5,6 +5,9 @@
 // omitzero, null is never a value, and integers stay within their min and max
 // tags and within 2^53. A string type with a Check method is checked wherever
 // it appears, as a value or as a map key.
+//
+// A file that people write is loose: a value is accepted in any form that has
+// one meaning, such as "8" or 8.0 for 8. Everything else is strict.
 package jsonfile
 
 import (
@@ -18,7 +21,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -33,6 +35,10 @@ const largeText = 1 << 20
 type File struct {
 	Name string
 	Text []byte
+	// Loose is set for what people write.
+	Loose bool
+	// BuiltIn is set for a file that comes with the program, and so is never the one to fix.
+	BuiltIn bool
 }
 
 // New takes the bytes of a file, with or without a byte order mark.
@@ -44,38 +50,24 @@ func New(name string, raw []byte) (File, error) {
 	return File{Name: name, Text: text}, nil
 }
 
-// NewCommented is New for a file that may have comments and trailing commas.
-func NewCommented(name string, raw []byte) (File, error) {
-	f, err := New(name, raw)
-	if err != nil {
-		return File{}, err
-	}
-	// What follows the text makes it valid only if it has no value of its own.
-	if _, err := hujson.Parse(append(bytes.Clone(f.Text), "\n0"...)); err == nil {
-		return File{}, fmt.Errorf("%s is empty; write {} in it, or delete it", name)
-	}
-	// Standardize wants a newline after a last comment, and works in place.
-	if f.Text, err = hujson.Standardize(append(bytes.Clone(f.Text), '\n')); err != nil {
-		problem := strings.TrimPrefix(err.Error(), "hujson: ")
-		if place, _, repeats := strings.Cut(problem, "invalid literal"); repeats { // which may be a secret
-			problem = place + `not a valid value; text goes in "double quotes", with each \ doubled`
-		}
-		return File{}, fmt.Errorf("%s, %s", name, problem)
-	}
-	return f, nil
-}
-
 // Decode fills what v points to.
-func (f File) Decode(v any) error { return f.Locate(decode(f.Text, v, false)) }
+func (f File) Decode(v any) error { return f.decode(v, false) }
 
 // Overlay is Decode with no key required: what the file leaves out keeps its value.
-func (f File) Overlay(v any) error { return f.Locate(decode(f.Text, v, true)) }
+func (f File) Overlay(v any) error { return f.decode(v, true) }
+
+func (f File) decode(v any, partial bool) error {
+	if f.Loose {
+		return f.Locate(decodeLoosely(f.Text, v, partial))
+	}
+	return f.Locate(decode(f.Text, v, partial))
+}
 
 // Decode is File.Decode for text that is no file, or only part of one.
 func Decode(text []byte, v any) error { return decode(text, v, false) }
 
-// Overlay is File.Overlay for text that is no file.
-func Overlay(text []byte, v any) error { return decode(text, v, true) }
+// Overlay is File.Overlay for loose text that is no file, such as a flag.
+func Overlay(text []byte, v any) error { return decodeLoosely(text, v, true) }
 
 // Encode returns v on one line, with its maps in key order. It panics on a
 // value that JSON cannot hold, which only a bug can produce.
@@ -99,11 +91,11 @@ func EncodeIndented(v any) []byte {
 func decode(text []byte, v any, partial bool) error {
 	if len(text) > largeText {
 		misshapen := make(chan error)
-		go func() { misshapen <- checkShape(text, reflect.TypeOf(v).Elem(), partial) }()
+		go func() { misshapen <- checkShape(text, reflect.TypeOf(v).Elem(), partial, nil) }()
 		err := unmarshal(text, v)
 		return cmp.Or(<-misshapen, err)
 	}
-	if err := checkShape(text, reflect.TypeOf(v).Elem(), partial); err != nil {
+	if err := checkShape(text, reflect.TypeOf(v).Elem(), partial, nil); err != nil {
 		return err
 	}
 	return unmarshal(text, v)

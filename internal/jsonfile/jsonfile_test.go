@@ -47,7 +47,7 @@ func TestAnErrorNamesTheFileTheLineAndTheKey(t *testing.T) {
 		head + "\"big\": 1}\n{}":              `line 5: more text follows the end`,
 		"{\n\"name\": \"\xff\", \"count\":1}": `line 2: name: invalid UTF-8`,
 	} {
-		err := File{"f.json", []byte(text)}.Decode(new(sample))
+		err := File{Name: "f.json", Text: []byte(text)}.Decode(new(sample))
 		if err == nil || err.Error() != "f.json, "+want {
 			t.Errorf("%q\n got %v\nwant f.json, %s", text, err, want)
 		}

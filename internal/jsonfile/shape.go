@@ -23,6 +23,7 @@ type Checker interface{ Check() error }
 type shape struct {
 	dec     *jsontext.Decoder
 	partial bool
+	rewrite *rewrite // nil for strict text
 }
 
 // bounds apply to an integer field, and to the integers in a list or map field.
@@ -32,12 +33,12 @@ var anyInteger = bounds{-MaxInteger, MaxInteger}
 
 var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 
-func checkShape(text []byte, t reflect.Type, partial bool) error {
+func checkShape(text []byte, t reflect.Type, partial bool, r *rewrite) error {
 	dec := decoders.Get().(*jsontext.Decoder)
 	defer decoders.Put(dec)
 	dec.Reset(bytes.NewBuffer(text))
 
-	err := shape{dec, partial}.value(t, anyInteger)
+	err := shape{dec, partial, r}.value(t, anyInteger)
 	if errors.Is(err, io.EOF) {
 		return &fault{problem: "it is empty"}
 	}
@@ -52,6 +53,8 @@ func checkShape(text []byte, t reflect.Type, partial bool) error {
 			e.problem = "the text is cut short"
 		} else if errors.Is(err, jsontext.ErrDuplicateName) {
 			e.problem = "duplicate key"
+		} else if r != nil {
+			e.problem = notUTF8 // the syntax of loose text has been checked, but not its characters
 		}
 		return e
 	}
@@ -69,44 +72,62 @@ func (s shape) value(t reflect.Type, b bounds) error {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
+	if s.rewrite != nil && slices.Contains([]jsontext.Kind{'"', '0', 't', 'f'}, s.dec.PeekKind()) {
+		return s.looseValue(t, b)
+	}
 	token, err := s.dec.ReadToken()
 	if err != nil {
 		return err
 	}
-	var want string
 	switch kind := token.Kind(); t.Kind() {
 	case reflect.Struct:
-		if want = "an object"; kind == '{' {
+		if kind == '{' {
 			return s.object(fieldsOf(t))
 		}
 	case reflect.Map:
-		if want = "an object"; kind == '{' {
+		if kind == '{' {
 			return s.dictionary(t, b)
 		}
 	case reflect.Slice, reflect.Array:
-		if want = "a list"; kind == '[' {
+		if kind == '[' {
 			return s.list(t, b)
 		}
 	case reflect.String:
-		if want = "a string"; kind == '"' {
+		if kind == '"' {
 			return s.text(t, token)
 		}
 	case reflect.Bool:
-		if want = "true or false"; kind == 't' || kind == 'f' {
+		if kind == 't' || kind == 'f' {
 			return nil
 		}
 	case reflect.Uint64:
 		if _, err := strconv.ParseUint(token.String(), 10, 64); kind == '0' && err == nil {
 			return nil
 		}
-		want = "a whole number from 0 to 2^64-1"
 	default:
 		if n, err := strconv.ParseInt(token.String(), 10, 64); kind == '0' && err == nil && b.min <= n && n <= b.max {
 			return nil
 		}
-		want = strings.ReplaceAll(fmt.Sprintf("a whole number from %d to %d", b.min, b.max), "9007199254740992", "2^53")
 	}
-	return s.errorf("must be %s, not %s", want, describe(token))
+	return s.errorf("must be %s, not %s", wanted(t, b), describe(token))
+}
+
+// wanted describes the values of a type.
+func wanted(t reflect.Type, b bounds) string {
+	switch t.Kind() {
+	case reflect.Struct, reflect.Map:
+		return "an object"
+	case reflect.Slice, reflect.Array:
+		return "a list"
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Uint64:
+		return "a whole number from 0 to 2^64-1"
+	default:
+		return strings.ReplaceAll(fmt.Sprintf("a whole number from %d to %d", b.min, b.max), "9007199254740992", "2^53")
+	}
 }
 
 func describe(token jsontext.Token) string {
@@ -163,7 +184,7 @@ func (s shape) dictionary(t reflect.Type, b bounds) error {
 
 func (s shape) object(fields []field) error {
 	var seen uint64
-	for {
+	for position := 1; ; position++ {
 		key, err := s.dec.ReadToken()
 		if err != nil {
 			return err
@@ -174,7 +195,7 @@ func (s shape) object(fields []field) error {
 		name := key.String()
 		i := slices.IndexFunc(fields, func(f field) bool { return f.name == name })
 		if i < 0 {
-			return s.errorf("unknown key; allowed here: %s", names(fields))
+			return s.unknownKey(name, position, fields)
 		}
 		seen |= 1 << i
 		if err := s.value(fields[i].typ, fields[i].bounds); err != nil {

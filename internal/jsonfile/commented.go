@@ -1,0 +1,125 @@
+package jsonfile
+
+import (
+	"bytes"
+	"fmt"
+	"iter"
+	"regexp"
+	"strings"
+
+	"github.com/tailscale/hujson"
+)
+
+// maxDepth is far more than any setting or content needs. The parser for comments has no limit of its own.
+const maxDepth = 100
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// NewCommented is New for a file that people write. It may have comments and
+// trailing commas, and its values are read loosely.
+func NewCommented(name string, raw []byte) (File, error) {
+	f, err := New(name, raw)
+	if err != nil {
+		return File{}, err
+	}
+	// Standardize wants a newline after a last comment.
+	text := []byte(lineEnds.Replace(string(f.Text)) + "\n")
+	if err := checkOutline(name, text); err != nil {
+		return File{}, err
+	}
+	text, err = hujson.Standardize(text)
+	if err != nil {
+		return File{}, fmt.Errorf("%s, %s", name, explainSyntax(err))
+	}
+	return File{Name: name, Text: text, Loose: true}, nil
+}
+
+// checkOutline refuses text that holds nothing, or is nested too deeply to parse.
+func checkOutline(name string, text []byte) error {
+	depth := 0
+	empty := true
+	for word := range scan(text) {
+		if strings.HasPrefix(word.text, "#") {
+			return nil // the parser stops here, and its error is explained
+		}
+		empty = false
+		switch word.text {
+		case "{", "[":
+			depth++
+		case "}", "]":
+			depth--
+		}
+		if depth > maxDepth {
+			line := 1 + bytes.Count(text[:word.offset], []byte{'\n'})
+			return fmt.Errorf("%s, line %d: lists and objects are nested more than %d deep", name, line, maxDepth)
+		}
+	}
+	if empty {
+		return fmt.Errorf("%s is empty; write {} in it, or delete it", name)
+	}
+	return nil
+}
+
+// A lexeme is a string, a punctuation mark, a line's rest from #, or a run of anything else.
+type lexeme struct {
+	text   string
+	offset int
+}
+
+// A string that is not closed ends with its line, and such a comment with the text.
+var lexemeForm = regexp.MustCompile(`^(?:"(?:[^"\\\n]|\\.)*"?|//.*|#.*|/\*(?s:.*?)(?:\*/|\z)|[^\s"/#\[\]{}:,]+|(?s:.))`)
+
+// scan splits text that need not be valid. It leaves out spaces and comments.
+func scan(text []byte) iter.Seq[lexeme] {
+	return func(yield func(lexeme) bool) {
+		rest := bytes.TrimLeft(text, " \t\r\n")
+		for len(rest) > 0 {
+			word := string(lexemeForm.Find(rest))
+			offset := len(text) - len(rest)
+			// After a colon, // more likely belongs to a URL that lacks its quotes.
+			isLineComment := strings.HasPrefix(word, "//") && !bytes.HasSuffix(text[:offset], []byte(":"))
+			isBlockComment := strings.HasPrefix(word, "/*") && strings.HasSuffix(word[2:], "*/")
+			if !isLineComment && !isBlockComment && !yield(lexeme{word, offset}) {
+				return
+			}
+			rest = bytes.TrimLeft(rest[len(word):], " \t\r\n")
+		}
+	}
+}
+
+const quoteAdvice = `not a valid value; text goes in "double quotes", with each \ doubled`
+
+// syntaxCauses turn the parser's errors into causes. The first that matches counts.
+var syntaxCauses = []struct {
+	form  *regexp.Regexp
+	cause string
+}{
+	{regexp.MustCompile(`^invalid literal`), quoteAdvice},
+	{regexp.MustCompile(`^invalid character '[“”„‘’«»]'`), `a curly quote, as word processors write them; use straight "double quotes"`},
+	{regexp.MustCompile(`^invalid character '\\''`), `a single quote; keys and text go in "double quotes"`},
+	{regexp.MustCompile("^invalid character '`'"), "a backtick; delete the ``` lines that came with the copied text"},
+	{regexp.MustCompile(`^invalid character '#'`), "a comment starts with //, not with #"},
+	{regexp.MustCompile(`^invalid character '\\(x|u0000)|^invalid UTF-8`), notUTF8},
+	{regexp.MustCompile(`^invalid character '\\u`), "an invisible character, such as a no-break space from a web page; type this line again"},
+	{regexp.MustCompile(`^parsing comment`), "a comment that starts with /* is never closed with */"},
+	{regexp.MustCompile(`^parsing string`), "a closing quote is missing"},
+	{regexp.MustCompile(`unexpected EOF$`), "the text is cut short; a closing } or ] is missing"},
+	{regexp.MustCompile(`after top-level value$`), "more text follows the end; everything goes inside one pair of { }"},
+	{regexp.MustCompile(`at start of object name$`), `a key goes in "double quotes"`},
+	{regexp.MustCompile(`after object name$`), "a colon must follow the key"},
+	{regexp.MustCompile(`after (object|array) value`), `a comma or a closing bracket is missing before this place, or a " is missing or one too many`},
+	{regexp.MustCompile(`^invalid character '[,\]}]'`), "a value is missing here, or a comma is one too many"},
+}
+
+const notUTF8 = "this is not UTF-8 text; save the file as plain text in UTF-8"
+
+// explainSyntax keeps only the place of the parser's error, because the rest quotes the text, which may be a secret.
+func explainSyntax(err error) string {
+	place, problem, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ": ")
+	for _, known := range syntaxCauses {
+		if known.form.MatchString(problem) {
+			return place + ": " + known.cause
+		}
+	}
+	return place + ": " + quoteAdvice
+}

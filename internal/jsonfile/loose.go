@@ -1,0 +1,175 @@
+package jsonfile
+
+import (
+	"fmt"
+	"math/big"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A Normalizer is a string type with more than one way to write a value.
+// In a loose file, Normalize gives the form that is checked and kept.
+type Normalizer interface{ Normalize() string }
+
+// A SecretHolder is a type whose text holds secrets. A slip can turn a secret
+// into a key, so errors are careful about which unknown keys they repeat.
+type SecretHolder interface{ HoldsSecrets() }
+
+// minSecretLength is that of the shortest secret, an invite.
+const minSecretLength = 8
+
+// A rewrite is a copy of loose text in which every value has its strict form.
+type rewrite struct {
+	source       []byte
+	copied       int64 // how much of source has been dealt with
+	result       []byte
+	holdsSecrets bool
+}
+
+// decodeLoosely is decode for what people write.
+func decodeLoosely(text []byte, v any, partial bool) error {
+	_, holdsSecrets := v.(SecretHolder)
+	r := &rewrite{source: text, holdsSecrets: holdsSecrets}
+	if err := checkShape(text, reflect.TypeOf(v).Elem(), partial, r); err != nil {
+		return err
+	}
+	return unmarshal(append(r.result, text[r.copied:]...), v)
+}
+
+// looseValue reads a string, a number or a boolean as the type t, and writes its strict form.
+func (s shape) looseValue(t reflect.Type, b bounds) error {
+	raw, err := s.dec.ReadValue()
+	if err != nil {
+		return err
+	}
+	text := string(raw)
+	if raw.Kind() == '"' {
+		unquoted, _ := jsontext.AppendUnquote(nil, raw) // the decoder has checked it
+		text = string(unquoted)
+	}
+	value, err := convert(t, b, raw.Kind(), text)
+	if err != nil {
+		return s.errorf("%v", err)
+	}
+	r, end := s.rewrite, s.dec.InputOffset()
+	r.result = append(r.result, r.source[r.copied:end-int64(len(raw))]...)
+	r.result = append(r.result, Encode(value)...)
+	r.copied = end
+	return nil
+}
+
+func convert(t reflect.Type, b bounds, kind jsontext.Kind, text string) (any, error) {
+	switch t.Kind() {
+	case reflect.String:
+		return convertString(t, kind, text)
+	case reflect.Bool:
+		if on, ok := booleans[strings.ToLower(strings.TrimSpace(text))]; ok {
+			return on, nil
+		}
+	case reflect.Int, reflect.Int64:
+		number := strings.TrimSpace(text)
+		if thousandsForm.MatchString(number) {
+			return nil, fmt.Errorf("must be %s; write it without a point or a comma, as %s can be read in two ways", wanted(t, b), number)
+		}
+		if n, ok := wholeNumber(number); ok && b.min <= n && n <= b.max {
+			return n, nil
+		}
+	case reflect.Slice:
+		if t.Elem().Kind() == reflect.String && kind == '"' {
+			only, err := convertString(t.Elem(), kind, text)
+			return []string{only}, err
+		}
+	}
+	return nil, fmt.Errorf("must be %s, not %s", wanted(t, b), describeDiscreetly(kind, text))
+}
+
+// convertString never repeats the value, as every secret is a string.
+func convertString(t reflect.Type, kind jsontext.Kind, text string) (string, error) {
+	as := func(text string) any { return reflect.ValueOf(text).Convert(t).Interface() }
+	if normalizer, ok := as(text).(Normalizer); ok {
+		text = normalizer.Normalize()
+	}
+	if checker, ok := as(text).(Checker); ok {
+		if err := checker.Check(); err != nil {
+			return "", err
+		}
+	}
+	if kind != '"' {
+		return "", fmt.Errorf("must be %s; put it in \"double quotes\"", wanted(t, anyInteger))
+	}
+	return text, nil
+}
+
+var booleans = map[string]bool{
+	"true": true, "t": true, "yes": true, "on": true, "1": true,
+	"false": false, "f": false, "no": false, "off": false, "0": false,
+}
+
+var (
+	numberForm = regexp.MustCompile(`^[+-]?\d{1,30}(\.\d{1,30})?([eE][+-]?\d{1,2})?$`)
+	// In much of the world 1.000 is a thousand, and 1,000 is one.
+	thousandsForm = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
+)
+
+// wholeNumber reads 8, 08, 8.0 and 8e0 alike, and rounds nothing.
+func wholeNumber(text string) (int64, bool) {
+	if !numberForm.MatchString(text) {
+		return 0, false
+	}
+	number, ok := new(big.Rat).SetString(text)
+	if !ok || !number.IsInt() || !number.Num().IsInt64() {
+		return 0, false
+	}
+	return number.Num().Int64(), true
+}
+
+// describeDiscreetly repeats only a value that is too short to be a secret in the wrong place.
+func describeDiscreetly(kind jsontext.Kind, text string) string {
+	short := utf8.RuneCountInString(text) < minSecretLength
+	switch {
+	case kind == '"' && short:
+		return fmt.Sprintf("the string %q", text)
+	case kind == '"':
+		return "this string"
+	case short:
+		return text
+	}
+	return "this number"
+}
+
+// unknownKey reports the key that was just read, which is the position-th of its object.
+func (s shape) unknownKey(key string, position int, fields []field) error {
+	allowed := "allowed here: " + names(fields)
+	if s.rewrite == nil {
+		return s.errorf("unknown key; %s", allowed)
+	}
+	if i := slices.IndexFunc(fields, func(f field) bool { return isSlipFor(key, f.name) }); i >= 0 {
+		return s.errorf("unknown key; did you mean %q? Keys %s", fields[i].name, allowed)
+	}
+	if s.rewrite.holdsSecrets && utf8.RuneCountInString(key) >= minSecretLength {
+		problem := fmt.Sprintf("key number %d is an unknown key (not repeated, in case it is a secret); %s", position, allowed)
+		return &fault{offset: s.dec.InputOffset(), problem: problem}
+	}
+	return s.errorf("unknown key; %s", allowed)
+}
+
+var separators = strings.NewReplacer("-", "", "_", "", " ", "")
+
+// isSlipFor reports whether key is name, but for case, separators, and up to two letters in one place.
+func isSlipFor(key, name string) bool {
+	key = strings.ToLower(separators.Replace(key))
+	name = strings.ToLower(name)
+	limit := min(2, (len(name)-1)/2)
+	for key != "" && name != "" && key[0] == name[0] {
+		key, name = key[1:], name[1:]
+	}
+	for key != "" && name != "" && key[len(key)-1] == name[len(name)-1] {
+		key, name = key[:len(key)-1], name[:len(name)-1]
+	}
+	return len(key) <= limit && len(name) <= limit
+}

@@ -1,0 +1,64 @@
+package jsonfile
+
+import (
+	"strings"
+	"testing"
+)
+
+func decodeCommented(text string) (sample, error) {
+	var got sample
+	f, err := NewCommented("f.json", []byte(text))
+	if err == nil {
+		err = f.Overlay(&got)
+	}
+	return got, err
+}
+
+func TestOnlyWhatPeopleWriteIsReadLoosely(t *testing.T) {
+	for _, number := range []string{`"10"`, `10.0`, `" 10 "`, `"010"`, `1e1`, `"+10.00"`} {
+		text := `{"name": "a", "big": ` + number + `, "count": 2}`
+		if got, err := decodeCommented(text); err != nil || got.Big != 10 || got.Count != 2 {
+			t.Errorf("%s: got %+v, %v", number, got, err)
+		}
+		if Decode([]byte(text), new(sample)) == nil {
+			t.Errorf("strict text may hold %s", number)
+		}
+	}
+	for _, number := range []string{`1.5`, `1.000`, `"1,000"`, `"0x10"`, `""`, `true`, `1e99`, `9007199254740992.5`, `9007199254740993`} {
+		if got, err := decodeCommented(`{"big": ` + number + `}`); err == nil {
+			t.Errorf("%s was read as %d", number, got.Big)
+		}
+	}
+}
+
+func TestASyntaxErrorNamesItsCause(t *testing.T) {
+	for text, want := range map[string]string{
+		`{“name”: “a”}`:                    "curly quote",
+		`{'name': 'a'}`:                    "single quote",
+		"{\u00a0\"name\": \"a\"}":          "no-break space",
+		"```json\n{}\n```":                 "backtick",
+		"# note\n{}":                       "starts with //",
+		"{\x00}\x00":                       "not UTF-8",
+		"{\"name\": \"Zo\xeb\"}":           "not UTF-8",
+		"{} /* note":                       "never closed",
+		`{"name": "a"`:                     "cut short",
+		`{"name": "a" "count": 1}`:         "a comma",
+		`{"name" = "a"}`:                   "a colon",
+		`{"name": "a",, "count": 1}`:       "one too many",
+		`{"name": "a"} {"count": 1}`:       "more text follows",
+		"// note\r{\r\"name\": null\r}":    "line 3: name",
+		strings.Repeat(`{"a": /*]*/`, 101): "nested more than 100 deep",
+	} {
+		if _, err := decodeCommented(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestBracketsInStringsAndCommentsAreNoNesting(t *testing.T) {
+	brackets := strings.Repeat("[", 200)
+	got, err := decodeCommented(`{"name": "\"` + brackets + `" /* ` + brackets + ` */} // ` + brackets)
+	if err != nil || got.Name != `"`+brackets {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}

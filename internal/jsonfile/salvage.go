@@ -1,0 +1,80 @@
+package jsonfile
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Member is a key of an object and the text of its value, which may be invalid.
+type Member struct{ Key, Value string }
+
+// Salvage picks the members of the outermost object from a file whose syntax
+// may be broken. It takes those that plainly begin and end, and whose value is
+// one word, one string or a flat list. Apart from comments, the rest is left over.
+func (f File) Salvage() (members []Member, leftOver string) {
+	text := []byte(lineEnds.Replace(string(f.Text)))
+	words := slices.DeleteFunc(slices.Collect(scan(text)), func(word lexeme) bool {
+		// A # after a space was meant as a comment.
+		return strings.HasPrefix(word.text, "#") && (word.offset == 0 || text[word.offset-1] <= ' ')
+	})
+	var rest strings.Builder
+	depth := 0
+	for i := 0; i < len(words); i++ {
+		if depth <= 1 && (i == 0 || separates(text, words[i-1], words[i])) {
+			if member, length := readMember(words[i:]); length > 0 {
+				members = append(members, member)
+				i += length - 1
+				continue
+			}
+		}
+		switch words[i].text {
+		case "{":
+			depth++
+		case "}":
+			depth--
+		}
+		rest.WriteString(words[i].text + " ")
+	}
+	return members, rest.String()
+}
+
+// separates reports whether a member can start at word, which follows previous.
+func separates(text []byte, previous, word lexeme) bool {
+	startsLine := bytes.ContainsRune(text[previous.offset:word.offset], '\n')
+	return startsLine || previous.text == "{" || previous.text == ","
+}
+
+// readMember returns the member at the start of words, and how many words it has. That is 0 if there is none.
+func readMember(words []lexeme) (Member, int) {
+	at := func(i int) string {
+		if i < len(words) {
+			return words[i].text
+		}
+		return ""
+	}
+	key, err := strconv.Unquote(at(0))
+	if err != nil || at(1) != ":" || at(2) == "" || at(2) == "{" {
+		return Member{}, 0
+	}
+	end := 3
+	if at(2) == "[" {
+		for at(end) == "," || strings.HasPrefix(at(end), `"`) {
+			end++
+		}
+		if at(end) != "]" {
+			return Member{}, 0
+		}
+		end++
+	}
+	nextIsKey := strings.HasPrefix(at(end), `"`) && at(end+1) == ":"
+	if !nextIsKey && !slices.Contains([]string{",", "}", ""}, at(end)) {
+		return Member{}, 0
+	}
+	var value strings.Builder
+	for _, word := range words[2:end] {
+		value.WriteString(word.text)
+	}
+	return Member{key, value.String()}, end
+}
