@@ -8,10 +8,8 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 
 	"driftlands/configs"
@@ -20,8 +18,16 @@ import (
 )
 
 const (
-	contentDir   = "content"
-	maxFileBytes = 4 << 20
+	contentDir = "content"
+	hostFile   = "host.json"
+	builtIn    = "(built in)"
+)
+
+var (
+	settingsFiles = []string{hostFile, "save.json", "tide.json"}
+	contentFiles  = []string{
+		"enemies.json", "home.json", "items.json", "lands.json", "nodes.json", "recipes.json", "rules.json", "structures.json",
+	}
 )
 
 // Settings are everything that the operator can choose.
@@ -37,6 +43,8 @@ type Settings struct {
 	// Warnings name the files that are ignored, each in a sentence that says what to do.
 	// The list is complete after ReadPacks.
 	Warnings []string `json:"-"`
+	// Broken is why the settings were only partly read, or nil if they were read in full. See LoadPartly.
+	Broken error `json:"-"`
 }
 
 // Save is save.json in the config folder.
@@ -57,7 +65,7 @@ type Save struct {
 // Defaults returns what is built in. Its DataDir is empty.
 func Defaults() Settings {
 	s := Settings{Content: map[string]jsonfile.File{}}
-	if err := s.overlay(configs.Files, "(built in)"); err != nil {
+	if err := s.overlay(configs.Files, builtIn); err != nil {
 		panic(err)
 	}
 	return s
@@ -66,33 +74,95 @@ func Defaults() Settings {
 // Load lays a config folder and then the overrides over the defaults. With
 // configDir "", it is config in the data folder, if that exists.
 func Load(configDir string, overrides []Override) (Settings, error) {
-	s := Defaults()
-	// Twice, because the overrides say where the folder is, and also beat it.
-	if err := s.override(overrides); err != nil {
+	s, err := locate(configDir, overrides)
+	if err != nil {
 		return s, err
 	}
-	if s.ConfigDir = configDir; configDir == "" {
-		s.ConfigDir = filepath.Join(s.Host.DataDir, "config")
-		if _, err := os.Lstat(s.ConfigDir); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-			s.ConfigDir = ""
-			return s, nil
+	if s.ConfigDir != "" {
+		if err := s.overlay(os.DirFS(s.ConfigDir), s.ConfigDir); err != nil {
+			return s, err
 		}
 	}
-	if err := s.overlay(os.DirFS(s.ConfigDir), s.ConfigDir); err != nil {
-		return s, err
-	}
-	// Paths in host.json must not depend on where the daemon starts.
-	s.Host.DataDir = within(s.ConfigDir, s.Host.DataDir)
-	s.Host.TLSCert, s.Host.TLSKey = within(s.ConfigDir, s.Host.TLSCert), within(s.ConfigDir, s.Host.TLSKey)
-	for i, dir := range s.Host.Pack {
-		s.Host.Pack[i] = within(s.ConfigDir, dir)
-	}
-	err := s.override(overrides)
+	err = s.finish(overrides, "dataDir", "pack", "tlsCert", "tlsKey")
 	return s, err
 }
 
+// locate returns the defaults with the overrides, and finds the config folder.
+func locate(configDir string, overrides []Override) (Settings, error) {
+	s := Defaults()
+	if err := s.override(overrides); err != nil {
+		return s, err
+	}
+	if configDir != "" {
+		s.ConfigDir = configDir
+		return s, checkPathToRead("--config-dir", "", configDir)
+	}
+	dir := filepath.Join(s.Host.DataDir, configFolder)
+	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		s.ConfigDir = dir
+	}
+	return s, nil
+}
+
+// finish follows the reading of host.json. It applies the overrides again, as
+// they beat the file, and checks the paths of the given keys.
+func (s *Settings) finish(overrides []Override, pathKeys ...string) error {
+	written := map[string][]string{
+		"dataDir": {s.Host.DataDir},
+		"pack":    slices.Clone(s.Host.Pack),
+		"tlsCert": {s.Host.TLSCert},
+		"tlsKey":  {s.Host.TLSKey},
+	}
+	// Paths in host.json must not depend on where the daemon starts.
+	s.Host.DataDir = within(s.ConfigDir, s.Host.DataDir)
+	s.Host.TLSCert = within(s.ConfigDir, s.Host.TLSCert)
+	s.Host.TLSKey = within(s.ConfigDir, s.Host.TLSKey)
+	for i, dir := range s.Host.Pack {
+		s.Host.Pack[i] = within(s.ConfigDir, dir)
+	}
+	if err := s.override(overrides); err != nil {
+		return err
+	}
+
+	for _, key := range pathKeys {
+		if key == "dataDir" && s.Host.Store != "" {
+			continue // no world goes there, and the folder need not exist
+		}
+		source, base, paths := filepath.Join(s.ConfigDir, hostFile)+": "+key, s.ConfigDir, written[key]
+		if o, ok := findOverride(overrides, key); ok {
+			source, base, paths = o.Source, "", o.paths()
+		}
+		for _, path := range paths {
+			if err := checkPathToRead(source, base, path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func findOverride(overrides []Override, key string) (Override, bool) {
+	i := slices.IndexFunc(overrides, func(o Override) bool { return o.Key == key })
+	if i < 0 {
+		return Override{}, false
+	}
+	return overrides[i], true
+}
+
+// checkPathToRead is CheckLocalPath, except that a place that exists is accepted, as it may hold a world.
+func checkPathToRead(source, base, path string) error {
+	err := CheckLocalPath(path)
+	if err == nil {
+		return nil
+	}
+	if _, statErr := os.Lstat(within(base, path)); statErr == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", source, err)
+}
+
 func within(dir, path string) string {
-	if path == "" || filepath.IsAbs(path) {
+	if dir == "" || path == "" || filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(dir, path)
@@ -116,8 +186,8 @@ func (s *Settings) override(overrides []Override) (err error) {
 }
 
 func (s *Settings) overlay(folder fs.FS, name string) error {
-	targets := map[string]any{"host.json": &s.Host, "save.json": &s.Save, "tide.json": &s.Tide}
-	files, err := readJSON(folder, name, ".", slices.Sorted(maps.Keys(targets)))
+	targets := map[string]any{hostFile: &s.Host, "save.json": &s.Save, "tide.json": &s.Tide}
+	files, err := readJSON(folder, name, ".", settingsFiles)
 	if err != nil {
 		return err
 	}
@@ -132,48 +202,18 @@ func (s *Settings) overlay(folder fs.FS, name string) error {
 	if _, err := fs.Lstat(folder, contentDir); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	content, err := readJSON(folder, name, contentDir, slices.Sorted(maps.Keys(s.Content)))
+	content, err := readJSON(folder, name, contentDir, contentFiles)
 	maps.Copy(s.Content, content)
 	return err
 }
 
 func checkTide(file jsonfile.File, t tide.Settings) error {
+	const tooLong = "is %d, and must be less than %s, which is %d. A key that the file leaves out keeps its default, so set both"
 	if t.DockedSecs >= t.CycleSecs {
-		return file.Errorf([]string{"dockedSecs"}, "is %d, and must be less than cycleSecs, which is %d", t.DockedSecs, t.CycleSecs)
+		return file.Errorf([]string{"dockedSecs"}, tooLong, t.DockedSecs, "cycleSecs", t.CycleSecs)
 	}
 	if t.WarningSecs >= t.DockedSecs {
-		return file.Errorf([]string{"warningSecs"}, "is %d, and must be less than dockedSecs, which is %d", t.WarningSecs, t.DockedSecs)
+		return file.Errorf([]string{"warningSecs"}, tooLong, t.WarningSecs, "dockedSecs", t.DockedSecs)
 	}
 	return nil
-}
-
-// readJSON reads the JSON files in dir. One that is not among any allowed names
-// is an error, because a mistyped name would be ignored without a word.
-func readJSON(folder fs.FS, folderName, dir string, allowed []string) (map[string]jsonfile.File, error) {
-	entries, err := fs.ReadDir(folder, dir)
-	if err != nil {
-		return nil, fmt.Errorf("reading the folder %s: %w", filepath.Join(folderName, dir), errors.Unwrap(err))
-	}
-	files := map[string]jsonfile.File{}
-	for _, entry := range entries {
-		base := entry.Name()
-		name, plain := filepath.Join(folderName, dir, base), strings.TrimSuffix(strings.ToLower(base), ".txt")
-		if path.Ext(plain) != ".json" || strings.HasPrefix(base, ".") {
-			continue
-		}
-		if len(allowed) > 0 && !slices.Contains(allowed, base) {
-			return nil, fmt.Errorf("%s: unknown file; allowed here: %s", name, strings.Join(allowed, ", "))
-		}
-		if info, err := fs.Stat(folder, path.Join(dir, base)); err == nil && info.Size() > maxFileBytes {
-			return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, maxFileBytes>>20)
-		}
-		raw, err := fs.ReadFile(folder, path.Join(dir, base))
-		if err != nil {
-			return nil, fmt.Errorf("reading %s: %w", name, errors.Unwrap(err))
-		}
-		if files[base], err = jsonfile.NewCommented(name, raw); err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
 }

@@ -38,6 +38,9 @@ type Host struct {
 	WebhookFormat  WebhookFormat `json:"webhookFormat,omitzero"`
 }
 
+// HoldsSecrets implements jsonfile.SecretHolder.
+func (Host) HoldsSecrets() {}
+
 // ListSeparator joins the values of a repeated flag. No argument can hold it.
 const ListSeparator = "\x00"
 
@@ -48,22 +51,32 @@ type Override struct {
 	Value  string
 }
 
+// paths returns the paths in the override of a setting that is one path or several.
+func (o Override) paths() []string {
+	switch {
+	case o.Key != "pack":
+		return []string{o.Value}
+	case o.Source == "--pack" && o.Value != "":
+		return strings.Split(o.Value, ListSeparator)
+	}
+	return filepath.SplitList(o.Value)
+}
+
 // apply holds an override to the same rules as the file.
 func (h *Host) apply(o Override) error {
 	if !utf8.ValidString(o.Value) {
 		return fmt.Errorf("%s: must be UTF-8", o.Source)
 	}
 	var value any = o.Value
-	if n, err := strconv.ParseInt(o.Value, 10, 64); err == nil && o.Key == "maxPlayers" {
-		value = n
-	} else if on, err := strconv.ParseBool(o.Value); err == nil && o.Key == "standby" {
-		value = on
-	} else if o.Key == "pack" && o.Source == "--pack" && o.Value != "" {
-		value = strings.Split(o.Value, ListSeparator)
-	} else if o.Key == "pack" {
-		value = filepath.SplitList(o.Value)
-	} else if o.Key == "trustedProxies" {
+	switch o.Key {
+	case "pack":
+		value = o.paths()
+	case "trustedProxies":
 		value = strings.Fields(strings.ReplaceAll(o.Value, ",", " "))
+	case "maxPlayers":
+		if n, err := strconv.ParseInt(o.Value, 10, 64); err == nil {
+			value = n // so that an error does not call it a string
+		}
 	}
 	if err := jsonfile.Overlay(jsonfile.Encode(map[string]any{o.Key: value}), h); err != nil {
 		return errors.New(o.Source + strings.TrimPrefix(err.Error(), o.Key))

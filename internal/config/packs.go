@@ -6,35 +6,59 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
+
+	"driftlands/internal/jsonfile"
 )
 
-var packFiles = []string{"pack.json", "items.json", "nodes.json", "recipes.json", "structures.json", "enemies.json", "lands.json"}
+const manifestFile = "pack.json"
+
+var packFiles = []string{manifestFile, "items.json", "nodes.json", "recipes.json", "structures.json", "enemies.json", "lands.json"}
 
 // ReadPacks reads the folders that were named, or else those in the data folder's packs.
+// It also fills in the Warnings.
 func (s *Settings) ReadPacks() error {
-	if s.Host.Pack == nil {
-		parent := filepath.Join(s.Host.DataDir, "packs")
+	packsAreNamed := s.Host.Pack != nil
+	if !packsAreNamed {
+		parent := filepath.Join(s.Host.DataDir, packsFolder)
 		entries, err := os.ReadDir(parent)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 			return fmt.Errorf("listing the packs: %w", err)
 		}
 		for _, entry := range entries {
-			if !entry.Type().IsRegular() && !strings.ContainsAny(entry.Name()[:1], ".@") && entry.Name() != "__MACOSX" {
+			if !entry.Type().IsRegular() && !isSystemEntry(entry.Name()) {
 				s.Host.Pack = append(s.Host.Pack, filepath.Join(parent, entry.Name()))
 			}
 		}
 	}
 	for _, dir := range s.Host.Pack {
-		files, err := readJSON(os.DirFS(dir), dir, ".", packFiles)
+		files, err := readPack(dir)
 		if err != nil {
 			return err
 		}
-		if _, ok := files["pack.json"]; !ok {
-			return fmt.Errorf("%s is no content pack: it has no pack.json", dir)
-		}
 		s.Packs = append(s.Packs, files)
 	}
+	s.Warnings = s.findIgnored(packsAreNamed)
 	return nil
+}
+
+func readPack(dir string) (map[string]jsonfile.File, error) {
+	if dir == "" {
+		return nil, errors.New("pack: a folder's name is empty")
+	}
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("%s is a file, and a content pack is a folder; unpack it, or name the folder that holds pack.json", dir)
+	}
+	files, err := readJSON(os.DirFS(dir), dir, ".", packFiles)
+	if err != nil {
+		return nil, err
+	}
+	if _, ok := files[manifestFile]; ok {
+		return files, nil
+	}
+	if deeper, _ := fs.Glob(os.DirFS(dir), "*/"+manifestFile); len(deeper) > 0 {
+		inner := filepath.Join(dir, filepath.Dir(deeper[0]))
+		return nil, fmt.Errorf("%s is no content pack: it has no pack.json. %s has one, so move that folder up, or name it with --pack", dir, inner)
+	}
+	return nil, fmt.Errorf("%s is no content pack: it has no pack.json", dir)
 }

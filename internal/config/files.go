@@ -1,0 +1,67 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"driftlands/internal/jsonfile"
+)
+
+const maxFileBytes = 4 << 20
+
+// readJSON reads the JSON files in dir, by their names in lower case. One that is not
+// among the allowed names is an error, because a mistyped name would be ignored without a word.
+func readJSON(folder fs.FS, folderName, dir string, allowed []string) (map[string]jsonfile.File, error) {
+	entries, err := fs.ReadDir(folder, dir)
+	if err != nil {
+		return nil, fmt.Errorf("reading the folder %s: %w", filepath.Join(folderName, dir), errors.Unwrap(err))
+	}
+	files := map[string]jsonfile.File{}
+	for _, entry := range entries {
+		name := filepath.Join(folderName, dir, entry.Name())
+		base := strings.ToLower(entry.Name())
+		if path.Ext(strings.TrimSuffix(base, ".txt")) != ".json" || strings.HasPrefix(base, ".") {
+			continue
+		}
+		if !slices.Contains(allowed, base) {
+			return nil, fmt.Errorf("%s: unknown file; allowed here: %s", name, strings.Join(allowed, ", "))
+		}
+		if twin, ok := files[base]; ok {
+			return nil, fmt.Errorf("%s and %s are both %s; keep one", twin.Name, name, base)
+		}
+		raw, err := readFile(folder, path.Join(dir, entry.Name()), name)
+		if err != nil {
+			return nil, err
+		}
+		file, err := jsonfile.NewCommented(name, raw)
+		if err != nil {
+			return nil, err
+		}
+		file.BuiltIn = folderName == builtIn
+		files[base] = file
+	}
+	return files, nil
+}
+
+// readFile reads the file at place in folder. Errors call it name.
+func readFile(folder fs.FS, place, name string) ([]byte, error) {
+	file, err := folder.Open(place)
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", name, errors.Unwrap(err))
+	}
+	defer file.Close()
+	raw, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", name, errors.Unwrap(err))
+	}
+	if len(raw) > maxFileBytes {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, maxFileBytes>>20)
+	}
+	return raw, nil
+}
