@@ -9,6 +9,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // Content is everything in the content folder, a field for each file, and in the packs.
@@ -73,6 +74,9 @@ type Color string
 
 var colorForm = regexp.MustCompile(`^#[0-9a-fA-F]{6}$`)
 
+// Normalize implements jsonfile.Normalizer.
+func (c Color) Normalize() string { return strings.TrimSpace(string(c)) }
+
 // Check implements jsonfile.Checker.
 func (c Color) Check() error {
 	if !colorForm.MatchString(string(c)) {
@@ -106,6 +110,9 @@ type Slot string
 
 // Slots are in the order of a player's equipment.
 var Slots = [2]Slot{"weapon", "armor"}
+
+// Normalize implements jsonfile.Normalizer.
+func (s Slot) Normalize() string { return strings.ToLower(strings.TrimSpace(string(s))) }
 
 // Check implements jsonfile.Checker.
 func (s Slot) Check() error {

@@ -68,22 +68,58 @@ func (c *checker) require(ok bool, path []string, format string, args ...any) {
 	if ok || c.err != nil {
 		return
 	}
-	file := c.base[c.part]
-	if len(path) > 0 {
-		file = c.fileOf(origin{c.part, ID(path[0])})
-	}
-	c.err = file.Errorf(path, format, args...)
+	c.err = c.fileAt(path).Errorf(path, format, args...)
 }
 
+// fileAt returns the file that holds a path of the part that is being checked.
+func (c *checker) fileAt(path []string) jsonfile.File {
+	if len(path) == 0 {
+		return c.base[c.part]
+	}
+	return c.fileOf(origin{c.part, ID(path[0])})
+}
+
+// definedIn is the file that defines each kind of thing.
+var definedIn = map[string]string{
+	"item": "items.json", "node": "nodes.json", "recipe": "recipes.json",
+	"structure": "structures.json", "enemy": "enemies.json", "land": "lands.json",
+}
+
+// exists checks a reference. If a built-in file makes it, the mistake is in the file that dropped the id.
 func exists[V any](c *checker, path []string, id ID, in map[ID]V, kind string) {
-	_, ok := in[id]
-	c.require(ok, path, "there is no %s %q", kind, id)
+	if has(in, id) || c.err != nil {
+		return
+	}
+	definer := c.base[definedIn[kind]]
+	switch {
+	case definer.BuiltIn:
+		c.require(false, path, "there is no %s %q", kind, id)
+	case c.fileAt(path).BuiltIn:
+		c.err = fmt.Errorf("%s: the %s %q is missing, and the built-in %s needs it for %s. "+
+			"This file replaces the whole built-in one: start from the copy that `driftlandsd config init` writes, "+
+			"or put additions in a content pack", definer.Name, kind, id, c.part, strings.Join(path, "."))
+	default:
+		c.require(false, path, "there is no %s %q in %s or in a pack", kind, id, definer.Name)
+	}
 }
 
 // material checks an item that is counted. Gear cannot be, as each piece has an id.
 func (c *checker) material(path []string, id ID) {
 	exists(c, path, id, c.Items, "item")
-	c.require(c.Items[id].Gear == nil, path, "%q is gear, which can only be crafted", id)
+	if c.Items[id].Gear == nil {
+		return
+	}
+	c.refuseGear(path, id, fmt.Sprintf("%q is gear, which can only be crafted", id))
+}
+
+// refuseGear reports a use of an item that gear does not allow. If a built-in
+// file uses the item so, the mistake is in the file that made it gear.
+func (c *checker) refuseGear(path []string, id ID, problem string) {
+	definer := c.fileOf(origin{"items.json", id})
+	if c.err == nil && c.fileAt(path).BuiltIn && !definer.BuiltIn {
+		c.err = definer.Errorf(at(id, "gear"), "this item cannot be gear, because the built-in %s counts it in %s", c.part, strings.Join(path, "."))
+	}
+	c.require(false, path, "%s", problem)
 }
 
 func (c *checker) materials(path []string, amounts Amounts) {
@@ -112,7 +148,9 @@ func (c *checker) recipes() {
 	for id, recipe := range Sorted(c.Recipes) {
 		c.materials(at(id, "cost"), recipe.Cost)
 		exists(c, at(id, "item"), recipe.Item, c.Items, "item")
-		c.require(c.Items[recipe.Item].Gear == nil || recipe.Count == 1, at(id, "count"), "must be 1 for gear")
+		if c.Items[recipe.Item].Gear != nil && recipe.Count != 1 {
+			c.refuseGear(at(id, "count"), recipe.Item, "must be 1 for gear")
+		}
 		if recipe.Station != "" {
 			exists(c, at(id, "station"), recipe.Station, c.Structures, "structure")
 		}
@@ -191,17 +229,10 @@ func (c *checker) home() {
 	if c.err != nil {
 		return
 	}
-	claimed := map[Tile]int{}
 	for i, pier := range c.Home.Piers {
 		c.require(c.Home.At(pier.Place(Tile{X: -1})) == Planks, at("piers", i), "the tile behind the landing must be a pier (%c)", Planks)
-		for id, land := range Sorted(c.Lands) {
-			for t := range pier.Dock(land).Dry() {
-				other, taken := claimed[t]
-				if c.Home.At(t) != Water || taken && other != i {
-					c.require(false, at("piers", i), "the land %q does not fit here: tile %d,%d is home or another pier's", id, t.X, t.Y)
-				}
-				claimed[t] = i
-			}
-		}
+	}
+	if c.err == nil {
+		c.err = c.checkFit()
 	}
 }
