@@ -71,6 +71,14 @@ func given(c *cobra.Command, name string) (value, source string) {
 	return "", ""
 }
 
+// asksServer reports whether live has completed the command. The other commands
+// that do without content work on a world's files, and so need all the settings.
+func asksServer(c *cobra.Command) bool {
+	return c.Annotations["content"] == "unused" && c.Flags().Lookup("admin-token") != nil
+}
+
+// loadSettings reads the settings. For a command that only has to reach the
+// server, a broken file is a warning, and the result's Broken is set.
 func loadSettings(c *cobra.Command) (config.Settings, error) {
 	for _, name := range []string{"data-dir", "config-dir", "world", "store"} {
 		// Most likely an unset shell variable, and the default could be the wrong world.
@@ -78,18 +86,36 @@ func loadSettings(c *cobra.Command) (config.Settings, error) {
 			return config.Settings{}, settingsError{errors.New(source + ": cannot be empty")}
 		}
 	}
-	var overrides []config.Override
-	for _, f := range hostFlags {
-		if value, source := given(c, f.name); source != "" {
-			overrides = append(overrides, config.Override{Source: source, Key: f.key, Value: value})
-		}
-	}
 	configDir, _ := given(c, "config-dir")
-	settings, err := config.Load(configDir, overrides)
+	var settings config.Settings
+	var err error
+	switch {
+	case c.Name() == "healthcheck":
+		settings, err = config.LoadPartly(configDir, overrides(c), "listen")
+	case asksServer(c):
+		settings, err = config.LoadPartly(configDir, overrides(c), "dataDir", "store")
+	default:
+		settings, err = config.Load(configDir, overrides(c))
+	}
 	if err != nil {
 		return settings, settingsError{err}
 	}
+	if settings.Broken != nil {
+		c.PrintErrln("driftlandsd: warning:", settings.Broken)
+		c.PrintErrln("Looking for the server with the settings that can be read. It will not start again until this is fixed.")
+	}
 	return settings, nil
+}
+
+// overrides returns the settings that flags and variables give.
+func overrides(c *cobra.Command) []config.Override {
+	var all []config.Override
+	for _, f := range hostFlags {
+		if value, source := given(c, f.name); source != "" {
+			all = append(all, config.Override{Source: source, Key: f.key, Value: value})
+		}
+	}
+	return all
 }
 
 // A setup is the settings, the site that they name, and their content, checked.
@@ -120,7 +146,12 @@ func openSite(url config.StoreURL, dataDir string) (store.Site, error) {
 	return postgres.Open(string(url))
 }
 
+// withContent adds the content and the packs. It refuses settings that were
+// only partly read, so that no world is loaded or changed with them.
 func (s setup) withContent() (_ setup, err error) {
+	if s.Broken != nil {
+		return s, settingsError{s.Broken}
+	}
 	if err = s.ReadPacks(); err == nil {
 		s.content, err = content.Load(s.Content, s.Packs...)
 	}
