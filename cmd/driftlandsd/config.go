@@ -8,12 +8,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
 	"driftlands/configs"
 	"driftlands/internal/config"
+	"driftlands/internal/disk"
 	"driftlands/internal/persist/postgres"
 )
 
@@ -61,21 +63,64 @@ func newConfigInit() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: runs(func(c *cobra.Command, args []string) error {
 			dir := args[0]
-			err := fs.WalkDir(configs.Files, ".", func(name string, entry fs.DirEntry, _ error) error {
-				if _, err := os.Lstat(filepath.Join(dir, name)); err == nil && !entry.IsDir() {
-					return errors.New(printable(filepath.Join(dir, name)) + " exists already, so nothing was written; name an empty folder")
-				}
-				return nil
-			})
-			if err == nil {
-				err = os.CopyFS(dir, configs.Files)
+			if err := checkDirArgument(dir); err != nil {
+				return err
 			}
-			if err == nil {
-				fmt.Fprintf(c.OutOrStdout(), "Wrote the settings and content to %s\n", printable(dir))
+			// Fresh files are a way out of broken settings, so those only tell which folders to keep clear of.
+			configDir, _ := given(c, "config-dir")
+			settings, _ := config.LoadPartly(configDir, overrides(c))
+			if err := settings.CheckNewConfigDir(dir); err != nil && settings.Host.DataDir != "" {
+				return settingsError{err}
 			}
-			return err
+			if err := writeBuiltInFiles(dir); err != nil {
+				return err
+			}
+			fmt.Fprintf(c.OutOrStdout(), "Wrote the settings and content to %s\n", printable(dir))
+			return nil
 		}),
 	}
+}
+
+// checkDirArgument checks the folder that a command is to write to.
+func checkDirArgument(dir string) error {
+	if dir == "" {
+		return settingsError{errors.New("DIR: cannot be empty")}
+	}
+	if err := config.CheckLocalPath(dir); err != nil {
+		return settingsError{fmt.Errorf("DIR: %w", err)}
+	}
+	return nil
+}
+
+// writeBuiltInFiles copies the built-in files to dir. What root makes goes to the owner of the folder around it.
+func writeBuiltInFiles(dir string) error {
+	var created []string // each folder comes before what it holds
+	dir = filepath.Clean(dir)
+	for above := filepath.Dir(dir); isMissing(above) && above != filepath.Dir(above); above = filepath.Dir(above) {
+		created = slices.Insert(created, 0, above)
+	}
+	err := fs.WalkDir(configs.Files, ".", func(name string, entry fs.DirEntry, _ error) error {
+		path := filepath.Join(dir, name)
+		if isMissing(path) {
+			created = append(created, path)
+		} else if !entry.IsDir() {
+			return errors.New(printable(path) + " exists already, so nothing was written; name an empty folder")
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	err = os.CopyFS(dir, configs.Files)
+	for _, path := range created {
+		disk.Inherit(path)
+	}
+	return err
+}
+
+func isMissing(path string) bool {
+	_, err := os.Lstat(path)
+	return err != nil
 }
 
 func newConfigCheck() *cobra.Command {
@@ -92,15 +137,26 @@ func newConfigCheck() *cobra.Command {
 			if _, err := checkServing(s.Host, zerolog.Nop()); err != nil {
 				return err
 			}
-			return report(c, map[string]any{"ok": true, "configDir": s.ConfigDir, "packs": s.content.Packs}, func(w io.Writer) {
-				fmt.Fprintf(w, "The settings and content are fine (%s).\n", printable(cmp.Or(s.ConfigDir, "built in")))
-				for _, prefix := range s.content.Packs {
-					fmt.Fprintf(w, "So is the pack %s.\n", prefix)
-				}
-			})
+			result := map[string]any{"ok": true, "configDir": s.ConfigDir, "packs": s.content.Packs, "warnings": s.Warnings}
+			return report(c, result, func(w io.Writer) { printCheck(w, s) })
 		}),
 	}
 	addHostFlags(c)
 	addJSONFlag(c)
 	return c
+}
+
+func printCheck(w io.Writer, s setup) {
+	place := printable(cmp.Or(s.ConfigDir, "built in"))
+	if len(s.Warnings) == 0 {
+		fmt.Fprintf(w, "The settings and content are fine (%s).\n", place)
+	} else {
+		for _, warning := range s.Warnings {
+			fmt.Fprintf(w, "Warning: %s\n", warning)
+		}
+		fmt.Fprintf(w, "The server would start without what is named above. The rest is valid (%s).\n", place)
+	}
+	for _, prefix := range s.content.Packs {
+		fmt.Fprintf(w, "So is the pack %s.\n", prefix)
+	}
 }
