@@ -13,7 +13,6 @@ import (
 
 	"driftlands/internal/access"
 	"driftlands/internal/admin"
-	"driftlands/internal/store"
 	"driftlands/internal/worlds"
 )
 
@@ -25,7 +24,7 @@ func live(c *cobra.Command, run func(job) error) *cobra.Command {
 	addHostFlags(c, "admin-listen", "admin-token")
 	c.Flags().Lookup("admin-listen").Usage = "the `address` of the server's admin API (default: as the server has posted it)"
 	c.Flags().Lookup("admin-token").Usage = "that API's `token`"
-	return asJob(withoutContent(c), run)
+	return asJob(despiteBrokenSettings(c), run)
 }
 
 // reach offers send each door that the world's server may have. It finds the world's store only if it has to.
@@ -50,7 +49,7 @@ func (j job) reach(send func(admin.Door) error) (err error) {
 	switch j.Store, err = j.setup.findWorld(); {
 	case errors.Is(err, worlds.ErrChoice) && isGiven && !first:
 		return send(given)
-	case errors.Is(err, store.ErrAway):
+	case err != nil && settings.Store != "" && !errors.Is(err, worlds.ErrChoice):
 		return fmt.Errorf("%w\nTo reach a server without it, give that server's --admin-listen and --admin-token", err)
 	case err != nil:
 		return err
@@ -87,14 +86,14 @@ func ask[Q, A any](j job, call admin.Call[Q, A], question Q) (answer A, err erro
 	if !errors.Is(err, admin.ErrNotRunning) || call.NeedsServer || j.Store == nil {
 		return answer, err
 	}
+	s, err := j.setup.withContent()
+	if err != nil {
+		return answer, err
+	}
 	if call.Method != http.MethodGet {
 		if err := j.Lock(); err != nil {
 			return answer, err
 		}
-	}
-	s, err := j.setup.withContent()
-	if err != nil {
-		return answer, err
 	}
 	j.Loader = s.loader()
 	loaded, err := j.Load(true)

@@ -99,6 +99,12 @@ func withoutContent(c *cobra.Command) *cobra.Command {
 	return annotate(c, "content", "unused")
 }
 
+// despiteBrokenSettings marks a command that reaches the server or rescues a world, so that a typo cannot stand in its way.
+// It must not change a stopped world without calling withContent, which refuses broken settings.
+func despiteBrokenSettings(c *cobra.Command) *cobra.Command {
+	return annotate(withoutContent(c), "settings", "partial")
+}
+
 // showsTimes marks a command whose point is local times, so that it refuses an unknown time zone.
 func showsTimes(c *cobra.Command) *cobra.Command { return annotate(c, "times", "needed") }
 

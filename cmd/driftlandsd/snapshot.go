@@ -60,7 +60,7 @@ func (j job) snapshots() (*history.History, []history.Snapshot, error) {
 
 func newSnapshotList() *cobra.Command {
 	c := &cobra.Command{Use: "list", Short: "List the snapshots, newest first", Example: "  driftlandsd snapshot list"}
-	return onWorld(withoutContent(showsTimes(c)), func(j job) error {
+	return onWorld(despiteBrokenSettings(showsTimes(c)), func(j job) error {
 		_, all, err := j.snapshots()
 		if err != nil {
 			return err
@@ -167,7 +167,7 @@ func newSnapshotDelete() *cobra.Command {
 func newSnapshotExport() *cobra.Command {
 	c := &cobra.Command{Use: "export ID -o FILE", Short: "Write a snapshot out as a save file", Example: "  driftlandsd snapshot export 41 -o friday.json", Args: cobra.ExactArgs(1)}
 	path := outputFlag(c)
-	return onWorld(withoutContent(destructive(c)), func(j job) error {
+	return onWorld(despiteBrokenSettings(destructive(c)), func(j job) error {
 		h, s, err := j.snapshot(j.args[0])
 		if err != nil {
 			return err

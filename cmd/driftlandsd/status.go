@@ -45,8 +45,8 @@ func reportProblems(j job, status admin.Status, failure error) error {
 	case problems == nil: // a server that has not been restarted since an upgrade sends none
 		problems = status.Check()
 	}
-	if j.setup.broken != nil {
-		problems = append(problems, admin.Problem{Check: "settings", Text: j.setup.broken.Error(), Advice: "fix that, or the next start will fail"})
+	if j.setup.Broken != nil {
+		problems = append(problems, admin.Problem{Check: "settings", Text: j.setup.Broken.Error(), Advice: "fix that, or the next start will fail"})
 	}
 	err := report(j.cmd, map[string]any{"ok": len(problems) == 0, "problems": problems}, func(w io.Writer) {
 		for _, p := range problems {

@@ -30,7 +30,7 @@ func newWorldCopy() *cobra.Command {
 	to := c.Flags().String("to", "", "the other data `folder`, or a postgres:// URL")
 	_ = c.MarkFlagRequired("to") // it has just been added
 	name := c.Flags().String("name", "", "the name that a database lists it under (default: its own)")
-	return onWorld(withoutContent(c), func(j job) error {
+	return onWorld(despiteBrokenSettings(c), func(j job) error {
 		target, err := j.siteAt(*to)
 		if err != nil {
 			return settingsError{fmt.Errorf("--to: %w", err)}

@@ -56,10 +56,11 @@ func (r *rig) playOnAFrozenDisk(frozenFrom int64) {
 		ada = r.rename("Ada", fmt.Sprint("change ", len(drains)))
 		drains = append(drains, ada.Drain)
 	}
+	synctest.Wait()
 	began, drain := time.Now(), r.latest.Load().drain
 	r.listen(ada, 12*time.Second)
 	synctest.Wait()
-	want(r.t, "drains", time.Duration(r.latest.Load().drain-drain), time.Since(began)/tickPeriod)
+	want(r.t, "drains", r.latest.Load().drain-drain, int64(time.Since(began)/tickPeriod))
 	want(r.t, "players are told", ada.SaveFailing, true)
 	want(r.t, "the operator is told", r.Status().SaveHealthy, false)
 	_, after, _ := strings.Cut(r.saved(), `"change `)
