@@ -17,12 +17,12 @@ import (
 	"driftlands/internal/disk"
 )
 
-func doorPath(t testing.TB, dataDir string) string {
+func endpointPath(t testing.TB, dataDir string) string {
 	return filepath.Join(filepath.Dir(savePath(t, dataDir)), "admin.json")
 }
 
-func doorOf(t testing.TB, dataDir string) (door admin.Door) {
-	text, err := os.ReadFile(doorPath(t, dataDir))
+func endpointOf(t testing.TB, dataDir string) (door admin.Endpoint) {
+	text, err := os.ReadFile(endpointPath(t, dataDir))
 	check(t, err)
 	check(t, json.Unmarshal(text, &door))
 	return door
@@ -46,9 +46,9 @@ func TestTheAdminAPIRefusesEveryRouteButMetricsWithoutTheToken(t *testing.T) {
 	t.Parallel()
 	data := newWorld(t)
 	d := serve(t, data)
-	door := doorOf(t, data)
+	door := endpointOf(t, data)
 	api := "http://" + door.Address
-	if info, _ := os.Stat(doorPath(t, data)); info.Mode() != 0o600 || !strings.HasPrefix(door.Address, "127.0.0.1:") {
+	if info, _ := os.Stat(endpointPath(t, data)); info.Mode() != 0o600 || !strings.HasPrefix(door.Address, "127.0.0.1:") {
 		t.Error(info.Mode(), door.Address)
 	}
 	source, _ := os.ReadFile("../internal/admin/office.go")
@@ -91,7 +91,7 @@ func TestTheAdminAPIRefusesEveryRouteButMetricsWithoutTheToken(t *testing.T) {
 		wantIn(t, string(docs), "`"+name[1]+"`")
 	}
 	d.stop()
-	if _, err := os.Stat(doorPath(t, data)); err == nil {
+	if _, err := os.Stat(endpointPath(t, data)); err == nil {
 		t.Error("the file outlives a clean stop")
 	}
 }
@@ -103,8 +103,8 @@ func TestAStaleFileNeverLeadsToWhoeverHasThePortNow(t *testing.T) {
 	launch(t, serveCommand(other, "--admin-token", token))
 	stranger := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "{}") }))
 	defer stranger.Close()
-	for _, address := range []string{doorOf(t, other).Address, stranger.Listener.Addr().String()} {
-		check(t, os.WriteFile(doorPath(t, crashed), fmt.Appendf(nil, `{"address":%q,"token":%q,"run":"ENDED"}`, address, token), 0o600))
+	for _, address := range []string{endpointOf(t, other).Address, stranger.Listener.Addr().String()} {
+		check(t, os.WriteFile(endpointPath(t, crashed), fmt.Appendf(nil, `{"address":%q,"token":%q,"run":"ENDED"}`, address, token), 0o600))
 		wantExit(t, 1, "not running", "stop", "--data-dir", crashed)
 		// As it is while the next server is loading.
 		lock, err := disk.OS{}.Lock(filepath.Join(filepath.Dir(savePath(t, crashed)), "lock"))

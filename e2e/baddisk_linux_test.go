@@ -192,7 +192,7 @@ func TestWithFewFileDescriptorsNoCrowdStopsSavingOrTheAdminAPI(t *testing.T) {
 	}
 	for name, crowd := range map[string]func(t *testing.T, d *daemon, dataDir string){
 		"idle connections":       func(t *testing.T, d *daemon, _ string) { idle(t, d.address) },
-		"idle admin connections": func(t *testing.T, _ *daemon, dataDir string) { idle(t, doorOf(t, dataDir).Address) },
+		"idle admin connections": func(t *testing.T, _ *daemon, dataDir string) { idle(t, endpointOf(t, dataDir).Address) },
 		"players": func(t *testing.T, d *daemon, _ string) {
 			for i := range 280 {
 				c, err := d.dial(fmt.Sprint("Player ", i))

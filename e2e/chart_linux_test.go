@@ -17,7 +17,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"driftlands/internal/persist/postgres/pgtest"
+	"driftlands/internal/store/postgres/pgtest"
 )
 
 // A manifest is what the test reads of any of the chart's objects.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"driftlands/internal/bots"
-	"driftlands/internal/persist/postgres/pgtest"
+	"driftlands/internal/store/postgres/pgtest"
 )
 
 // inDatabase copies a data folder's world to a new database, and returns the flags that serve it.

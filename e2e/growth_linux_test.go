@@ -28,7 +28,7 @@ func atEachSize(b *testing.B, sizes []int, run func(b *testing.B, dataDir string
 var worldSizes = []int{500, 5_000, 50_000}
 
 func askAdmin(t testing.TB, dataDir, path string) string {
-	door := doorOf(t, dataDir)
+	door := endpointOf(t, dataDir)
 	_, text := fetch(t, http.MethodGet, "http://"+door.Address+path, door.Token, "")
 	return text
 }
@@ -139,7 +139,7 @@ func bareWriteMs(b *testing.B, path string) float64 {
 // BenchmarkADrainOf500Rows times only those bursts that fell into one drain.
 func BenchmarkADrainOf500Rows(b *testing.B) {
 	atEachSize(b, worldSizes, func(b *testing.B, dataDir string) {
-		measureBursts(b, serve(b, dataDir), doorOf(b, dataDir).Address)
+		measureBursts(b, serve(b, dataDir), endpointOf(b, dataDir).Address)
 	})
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"driftlands/internal/persist/postgres/pgtest"
+	"driftlands/internal/store/postgres/pgtest"
 )
 
 // groveLands has one land with more nodes than the test hits, and so heavy that the tide brings no other.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"driftlands/internal/persist/postgres/pgtest"
+	"driftlands/internal/store/postgres/pgtest"
 )
 
 // A replicated is a hosted world whose database has a streaming replica, and an address that can lead to either.

@@ -17,8 +17,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"driftlands/internal/client"
-	"driftlands/internal/persist/postgres/pgtest"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store/postgres/pgtest"
 )
 
 // A scene is what a script has started. Its commands, beside testscript's own:
@@ -114,7 +114,7 @@ func (s *scene) ended(ts *testscript.TestScript, _ []string) {
 }
 
 func (s *scene) get(ts *testscript.TestScript, args []string) {
-	response, err := http.Get("http://" + doorOf(s.t, ts.Getenv("DRIFTLANDS_DATA_DIR")).Address + args[0])
+	response, err := http.Get("http://" + endpointOf(s.t, ts.Getenv("DRIFTLANDS_DATA_DIR")).Address + args[0])
 	ts.Check(err)
 	defer response.Body.Close()
 	_, err = io.Copy(ts.Stdout(), response.Body)

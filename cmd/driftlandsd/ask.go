@@ -31,10 +31,10 @@ func live(c *cobra.Command, run func(job) error) *cobra.Command {
 //
 // A door in the settings is not tried first for a folder, as its server may have
 // overridden them. For a database it is, as the database may be what is wrong.
-func (j job) reach(send func(admin.Door) error) (err error) {
+func (j job) reach(send func(admin.Endpoint) error) (err error) {
 	settings, flagged := j.setup.Host, j.cmd.Flags().Changed("admin-listen")
 	address, isFixed := dialAddress(settings.AdminListen)
-	given, isGiven := admin.Door{Address: address, Token: string(settings.AdminToken), World: []string{settings.World}}, isFixed && settings.AdminToken != ""
+	given, isGiven := admin.Endpoint{Address: address, Token: string(settings.AdminToken), World: []string{settings.World}}, isFixed && settings.AdminToken != ""
 	if flagged && !isGiven {
 		return settingsError{errors.New("--admin-listen: needs a port, and --admin-token")}
 	}
@@ -55,11 +55,11 @@ func (j job) reach(send func(admin.Door) error) (err error) {
 		return err
 	}
 
-	text, lapsed, err := j.Store.Door()
+	text, lapsed, err := j.Store.Endpoint()
 	if err != nil {
 		return err
 	}
-	posted, err := admin.ReadDoor(text)
+	posted, err := admin.ParseEndpoint(text)
 	if err != nil && errors.Is(firstErr, admin.ErrStandby) {
 		return firstErr
 	} else if err != nil {
@@ -73,13 +73,13 @@ func (j job) reach(send func(admin.Door) error) (err error) {
 
 // ask puts a question to the world's server. With none running, it does the
 // work itself where that makes sense, and under the lock unless it only looks.
-func ask[Q, A any](j job, call admin.Call[Q, A], question Q) (answer A, err error) {
+func ask[Q, A any](j job, call admin.Command[Q, A], question Q) (answer A, err error) {
 	if err := call.Check(question); err != nil {
 		return answer, err
 	}
 	ctx, cancel := context.WithTimeout(j.ctx, j.setup.Host.StopTimeout.Value()+answerSlack)
 	defer cancel()
-	err = j.reach(func(door admin.Door) (err error) {
+	err = j.reach(func(door admin.Endpoint) (err error) {
 		answer, err = call.Send(ctx, door, question)
 		return err
 	})
@@ -105,7 +105,7 @@ func ask[Q, A any](j job, call admin.Call[Q, A], question Q) (answer A, err erro
 		return answer, err
 	}
 	url := gameURL(j.setup.Host, string(j.setup.Host.Listen))
-	office := &admin.Office{World: worlds.Stopped{Workshop: j.Workshop, Loaded: loaded}, Access: list, URL: url, Log: zerolog.Nop()}
+	office := &admin.Service{World: worlds.OfflineWorld{Maintenance: j.Maintenance, Loaded: loaded}, Access: list, URL: url, Log: zerolog.Nop()}
 	if answer, err = call.Run(office, j.ctx, question); err == nil && call.Method != http.MethodGet {
 		j.noteOfflineChange()
 	}
@@ -113,7 +113,7 @@ func ask[Q, A any](j job, call admin.Call[Q, A], question Q) (answer A, err erro
 }
 
 // askAndReport is ask for a command that only has to print the answer.
-func askAndReport[Q, A any](j job, call admin.Call[Q, A], question Q, forPeople func(io.Writer, A)) error {
+func askAndReport[Q, A any](j job, call admin.Command[Q, A], question Q, forPeople func(io.Writer, A)) error {
 	answer, err := ask(j, call, question)
 	if err != nil {
 		return err

@@ -16,7 +16,7 @@ import (
 	"driftlands/configs"
 	"driftlands/internal/config"
 	"driftlands/internal/disk"
-	"driftlands/internal/persist/postgres"
+	"driftlands/internal/store/postgres"
 )
 
 func newConfig() *cobra.Command {

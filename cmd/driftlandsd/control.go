@@ -14,14 +14,14 @@ import (
 func newSay() *cobra.Command {
 	c := &cobra.Command{Use: "say TEXT", Short: "Say something in everyone's chat", Example: `  driftlandsd say "Back in ten minutes"`, Args: cobra.MinimumNArgs(1)}
 	return live(c, func(j job) error {
-		return askAndReport(j, admin.Say, admin.Words{Text: strings.Join(j.args, " ")}, func(w io.Writer, _ admin.Words) { fmt.Fprintln(w, "Said.") })
+		return askAndReport(j, admin.Say, admin.SayRequest{Text: strings.Join(j.args, " ")}, func(w io.Writer, _ admin.SayRequest) { fmt.Fprintln(w, "Said.") })
 	})
 }
 
 func newSave() *cobra.Command {
 	c := &cobra.Command{Use: "save", Short: "Return once everything so far is on disk, positions too", Example: "  driftlandsd save && driftlandsd snapshot create"}
 	return live(c, func(j job) error {
-		return askAndReport(j, admin.Save, admin.None{}, func(w io.Writer, _ admin.Saved) { fmt.Fprintln(w, "Everything is on disk.") })
+		return askAndReport(j, admin.Save, admin.Empty{}, func(w io.Writer, _ admin.SaveResult) { fmt.Fprintln(w, "Everything is on disk.") })
 	})
 }
 
@@ -31,7 +31,7 @@ func newStop() *cobra.Command {
 		Long:    "Save and stop the server, and wait until it has. With a flag, only plan the stop, in place of any earlier plan.",
 		Example: "  driftlandsd stop\n  driftlandsd stop --in 5m\n  driftlandsd stop --when-empty",
 	}
-	var plan admin.StopPlan
+	var plan admin.StopRequest
 	c.Flags().String("in", "", "after a countdown of this `time`, which players see")
 	c.Flags().BoolVar(&plan.WhenEmpty, "when-empty", false, "when the last player leaves")
 	c.Flags().BoolVar(&plan.Cancel, "cancel", false, "call off a planned stop")
@@ -40,7 +40,7 @@ func newStop() *cobra.Command {
 		if plan.InSecs, err = secondsFlag(c, "in", 7); err != nil {
 			return err
 		}
-		return askAndReport(j, admin.Stop, plan, func(w io.Writer, s admin.Stopping) {
+		return askAndReport(j, admin.Stop, plan, func(w io.Writer, s admin.StopResult) {
 			switch {
 			case s.Stopped:
 				fmt.Fprintln(w, "The server has stopped, with everything on disk.")

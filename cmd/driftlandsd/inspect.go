@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"driftlands/internal/chart"
 	"driftlands/internal/game"
+	"driftlands/internal/mapimage"
 	"driftlands/internal/persist"
 	"driftlands/internal/table"
 )
@@ -86,7 +86,7 @@ func newWorldVerify() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		ok := !slices.ContainsFunc(verdicts, func(v persist.Verdict) bool { return !v.OK })
+		ok := !slices.ContainsFunc(verdicts, func(v persist.VerifyResult) bool { return !v.OK })
 		err = report(c, map[string]any{"ok": ok, "files": verdicts}, func(w io.Writer) {
 			for _, v := range verdicts {
 				fmt.Fprintf(w, "%s\t%s\n", filepath.Base(v.Path), cmp.Or(v.Problem, "ok"))
@@ -110,7 +110,7 @@ func newWorldMap() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		picture, err := chart.PNG(loaded.World.Patches())
+		picture, err := mapimage.PNG(loaded.World.MapRects())
 		if err != nil {
 			return err
 		}

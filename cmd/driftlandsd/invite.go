@@ -28,7 +28,7 @@ func newInviteCreate() *cobra.Command {
 		Use: "create", Short: "Make a link for new friends, or for one who has lost their character",
 		Example: "  driftlandsd invite create --uses 1 --expires 2d\n  driftlandsd invite create --player Ada",
 	}
-	var terms admin.InviteTerms
+	var terms admin.InviteRequest
 	uses := c.Flags().String("uses", "", "the `number` of friends it lets in (default: any)")
 	c.Flags().String("expires", "", "the `time` that it lasts, like 12h or 7d (default: until it is revoked)")
 	c.Flags().StringVar(&terms.Player, "player", "", "make a one-time link to the character with this `name`")
@@ -85,7 +85,7 @@ func purpose(invite admin.Invite) string {
 func newInviteList() *cobra.Command {
 	c := &cobra.Command{Use: "list", Short: "List the invites, with the links of those that are open", Example: "  driftlandsd invite list"}
 	return live(c, func(j job) error {
-		invites, err := ask(j, admin.ListInvites, admin.None{})
+		invites, err := ask(j, admin.ListInvites, admin.Empty{})
 		if err != nil {
 			return err
 		}
@@ -116,7 +116,7 @@ func newInviteRevoke() *cobra.Command {
 		if _, escaped, isLink := strings.Cut(code, "/#invite="); isLink {
 			code, _ = url.PathUnescape(escaped)
 		}
-		return askAndReport(j, admin.RevokeInvite, admin.Revocation{Code: code, BanPlayers: *banPlayers}, func(w io.Writer, r admin.Revoked) {
+		return askAndReport(j, admin.RevokeInvite, admin.RevokeRequest{Code: code, BanPlayers: *banPlayers}, func(w io.Writer, r admin.RevokeResult) {
 			fmt.Fprintf(w, "Revoked invite %d. `driftlandsd invite create` makes a new one.\n", r.ID)
 			if r.Player != "" && r.Used > 0 {
 				fmt.Fprintf(w, "It had been used, and whoever used it is still in. To shut them out:\n  driftlandsd invite create --player %s --replace\n", shellWord(r.Player))

@@ -14,15 +14,15 @@ import (
 	"golang.org/x/term"
 
 	"driftlands/internal/admin"
+	"driftlands/internal/history"
 	"driftlands/internal/persist"
-	"driftlands/internal/persist/history"
 	"driftlands/internal/worlds"
 )
 
 // A job is one run of a command on a world. Ctrl-C cancels its context, and
 // every job is whole or not at all.
 type job struct {
-	*worlds.Workshop
+	*worlds.Maintenance
 	setup setup
 	ctx   context.Context
 	cmd   *cobra.Command
@@ -58,7 +58,7 @@ func asJob(c *cobra.Command, run func(job) error) *cobra.Command {
 			showStage("")
 			c.PrintErrln("driftlandsd:", err)
 		}
-		j := job{&worlds.Workshop{Loader: s.loader(), Server: version, Progress: showStage, Warn: warn}, s, ctx, c, args}
+		j := job{&worlds.Maintenance{Loader: s.loader(), Version: version, Progress: showStage, Warn: warn}, s, ctx, c, args}
 		defer showStage("")
 		defer j.Close()
 		if _, err := localZone(); err != nil && !c.Flags().Changed("at") {
@@ -73,7 +73,7 @@ func asJob(c *cobra.Command, run func(job) error) *cobra.Command {
 		case errors.Is(err, history.ErrUnusable):
 			return fmt.Errorf("%w.\nThe save does not depend on the history. The next start of the server sets the file aside and "+
 				"begins a new one. To keep your snapshots, first delete every history.sqlite* and put a copy back", err)
-		case errors.Is(err, persist.ErrNoWholeSave):
+		case errors.Is(err, persist.ErrNoValidSave):
 			return withRestoreAdvice(ctx, err, s, j.Store)
 		}
 		return err
@@ -84,14 +84,14 @@ func asJob(c *cobra.Command, run func(job) error) *cobra.Command {
 // Lock does not take a world unasked from a server that may only be cut off from its database.
 func (j job) Lock() error {
 	yes, _ := j.cmd.Flags().GetBool("yes")
-	if _, lapsed, _ := j.Store.Door(); lapsed && !yes {
+	if _, lapsed, _ := j.Store.Endpoint(); lapsed && !yes {
 		advice := "serve it again first"
 		if j.cmd.Flags().Lookup("yes") != nil {
 			advice = "add --yes"
 		}
 		return fmt.Errorf("%w, or had it and never stopped. If it is only cut off from the database, this would lose its unsaved play. If it is gone, %s", persist.ErrInUse, advice)
 	}
-	return j.Workshop.Lock()
+	return j.Maintenance.Lock()
 }
 
 // withoutContent marks a command that may do without a loader, so that a broken pack cannot stand in its way.

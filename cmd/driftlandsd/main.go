@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/admin"
+	"driftlands/internal/history"
 	"driftlands/internal/persist"
-	"driftlands/internal/persist/history"
 	"driftlands/internal/worlds"
 )
 
@@ -102,13 +102,13 @@ func runs(run func(c *cobra.Command, args []string) error) func(*cobra.Command, 
 func exitCode(err error) int {
 	_, ran := errors.AsType[runError](err)
 	_, badSettings := errors.AsType[settingsError](err)
-	_, mistake := errors.AsType[admin.Mistake](err)
+	_, mistake := errors.AsType[admin.InvalidRequestError](err)
 	switch {
 	case !ran, badSettings, mistake, errors.Is(err, worlds.ErrChoice), errors.Is(err, history.ErrChoice):
 		return exitUsage
 	case errors.Is(err, persist.ErrVersion):
 		return exitVersion
-	case errors.Is(err, persist.ErrNoWholeSave):
+	case errors.Is(err, persist.ErrNoValidSave):
 		return exitNoWholeSave
 	case errors.Is(err, persist.ErrInUse):
 		return exitInUse

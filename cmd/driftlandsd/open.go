@@ -36,7 +36,7 @@ func (o *opener) open(ctx context.Context) (world *worlds.World, err error) {
 		}
 	}
 	world, err = worlds.Open(o.found, o.loader(), string(o.Host.Invite), o.log)
-	if errors.Is(err, persist.ErrNoWholeSave) {
+	if errors.Is(err, persist.ErrNoValidSave) {
 		err = withRestoreAdvice(ctx, err, o.setup, o.found)
 	}
 	return world, err
@@ -44,7 +44,7 @@ func (o *opener) open(ctx context.Context) (world *worlds.World, err error) {
 
 func (o *opener) findOrCreate(ctx context.Context) (store.Store, error) {
 	if o.Host.World == "" {
-		made, err := worlds.Create(ctx, o.site, worlds.Plan{Seed: newSeed(), IfMissing: true}, o.loader())
+		made, err := worlds.Create(ctx, o.site, worlds.CreateOptions{Seed: newSeed(), IfMissing: true}, o.loader())
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +56,7 @@ func (o *opener) findOrCreate(ctx context.Context) (store.Store, error) {
 }
 
 func mayPass(err error) bool {
-	return errors.Is(err, persist.ErrInUse) || errors.Is(err, store.ErrAway)
+	return errors.Is(err, persist.ErrInUse) || errors.Is(err, store.ErrUnavailable)
 }
 
 // standBy tries again for as long as the obstacle may pass. After a signal it returns neither a world nor an error.
@@ -82,7 +82,7 @@ func (o *opener) standBy(ctx context.Context, port *gamePort, obstacle error) (w
 
 	for logged := ""; mayPass(obstacle); world, obstacle = o.open(ctx) {
 		reason := "another process has the world"
-		if errors.Is(obstacle, store.ErrAway) {
+		if errors.Is(obstacle, store.ErrUnavailable) {
 			reason = obstacle.Error()
 		}
 		if reason != logged {

@@ -17,7 +17,7 @@ func nameOf(p admin.Player) string { return printable(cmp.Or(p.Name, p.Key)) }
 func newPlayers() *cobra.Command {
 	c := &cobra.Command{Use: "players", Short: "List everyone who has joined, and by which invite", Example: "  driftlandsd players\n  driftlandsd players --json"}
 	return live(c, func(j job) error {
-		return askAndReport(j, admin.ListPlayers, admin.None{}, func(w io.Writer, players []admin.Player) {
+		return askAndReport(j, admin.ListPlayers, admin.Empty{}, func(w io.Writer, players []admin.Player) {
 			fmt.Fprintln(w, "NAME\tSTATE\tKEY\tINVITE\tSINCE")
 			for _, p := range players {
 				state, admitted := "away", "-"
@@ -36,12 +36,12 @@ func newPlayers() *cobra.Command {
 }
 
 // onPlayer makes a command whose one argument is a key, or a name that only one player has.
-func onPlayer[A any](verb, short string, call admin.Call[admin.Who, A], forPeople func(io.Writer, A)) *cobra.Command {
+func onPlayer[A any](verb, short string, call admin.Command[admin.PlayerRef, A], forPeople func(io.Writer, A)) *cobra.Command {
 	c := &cobra.Command{
 		Use: verb + " PLAYER", Short: short, Long: short + ". PLAYER is a name, or a key from `driftlandsd players`.",
 		Example: "  driftlandsd " + verb + " Ada", Args: cobra.ExactArgs(1),
 	}
-	return live(c, func(j job) error { return askAndReport(j, call, admin.Who{Player: j.args[0]}, forPeople) })
+	return live(c, func(j job) error { return askAndReport(j, call, admin.PlayerRef{Player: j.args[0]}, forPeople) })
 }
 
 func newKick() *cobra.Command {
@@ -51,7 +51,7 @@ func newKick() *cobra.Command {
 }
 
 func newBan() *cobra.Command {
-	return onPlayer("ban", "Disconnect a player and keep them out", admin.Ban, func(w io.Writer, b admin.Banned) {
+	return onPlayer("ban", "Disconnect a player and keep them out", admin.Ban, func(w io.Writer, b admin.BanResult) {
 		fmt.Fprintf(w, "Banned %s.\n", nameOf(b.Player))
 		switch {
 		case b.InviteOpen:
@@ -81,7 +81,7 @@ func newGive() *cobra.Command {
 		if err != nil {
 			return settingsError{errors.New("COUNT must be a whole number")}
 		}
-		return askAndReport(j, admin.Give, admin.Gift{Player: j.args[0], ItemID: j.args[1], Count: count}, func(w io.Writer, gift admin.Gift) {
+		return askAndReport(j, admin.Give, admin.GiveRequest{Player: j.args[0], ItemID: j.args[1], Count: count}, func(w io.Writer, gift admin.GiveRequest) {
 			fmt.Fprintf(w, "Gave %s %d %s.\n", printable(j.args[0]), gift.Count, gift.ItemID)
 		})
 	})

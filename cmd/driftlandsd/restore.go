@@ -14,9 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"driftlands/internal/persist/history"
-	"driftlands/internal/persist/postgres"
+	"driftlands/internal/history"
 	"driftlands/internal/store"
+	"driftlands/internal/store/postgres"
 	"driftlands/internal/worlds"
 )
 
@@ -99,9 +99,9 @@ func restoreCommand(s setup, world store.Store, id int64) string {
 
 // withRestoreAdvice adds the way out, if there is one, to the news that no save is whole.
 func withRestoreAdvice(ctx context.Context, problem error, s setup, world store.Store) error {
-	shop := worlds.Workshop{Store: world, Loader: s.loader(), Progress: func(string) {}}
+	shop := worlds.Maintenance{Store: world, Loader: s.loader(), Progress: func(string) {}}
 	defer shop.Close()
-	snapshot, err := shop.Rescue(ctx)
+	snapshot, err := shop.NewestValidSnapshot(ctx)
 	if errors.Is(err, history.ErrNone) {
 		return worlds.WithStrayAdvice(problem, s.site)
 	} else if err != nil {

@@ -100,7 +100,7 @@ func serve(ctx context.Context, s setup, stdout io.Writer, log zerolog.Logger) e
 	}
 
 	h := host.New(world, s.Settings, version, log)
-	h.History = worlds.NewKeeper(world, s.retention(), version, log)
+	h.Snapshotter = worlds.NewSnapshotter(world, s.retention(), version, log)
 	h.MaxConns = budget.GameConns
 	if err := h.Boot(time.Now()); err != nil {
 		return err
@@ -109,11 +109,11 @@ func serve(ctx context.Context, s setup, stdout io.Writer, log zerolog.Logger) e
 	if !address.IP.IsLoopback() {
 		log.Warn().Msg("the admin API is plain HTTP and its metrics need no token, so keep --admin-listen on a network that you trust")
 	}
-	door := admin.NewDoor(address, string(s.Host.AdminToken), string(world.Header.WorldID), world.Header.WorldName, s.Host.World)
-	if err := world.Store.PostDoor(jsonfile.Encode(door)); err != nil {
+	door := admin.NewEndpoint(address, string(s.Host.AdminToken), string(world.Header.WorldID), world.Header.WorldName, s.Host.World)
+	if err := world.Store.PublishEndpoint(jsonfile.Encode(door)); err != nil {
 		return err
 	}
-	office := &admin.Office{
+	office := &admin.Service{
 		World:       h,
 		Server:      h,
 		Access:      world.Access,

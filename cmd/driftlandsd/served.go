@@ -21,13 +21,13 @@ const (
 )
 
 // glance asks the world's server, if it has one, and never falls back to the stored world.
-func glance[A any](j job, call admin.Call[admin.None, A]) (answer A, err error) {
+func glance[A any](j job, call admin.Command[admin.Empty, A]) (answer A, err error) {
 	ctx, cancel := context.WithTimeout(j.ctx, glanceTimeout)
 	defer cancel()
 	id, _ := j.Store.Identify()
-	err = j.reach(func(door admin.Door) (err error) {
+	err = j.reach(func(door admin.Endpoint) (err error) {
 		door.World = []string{id}
-		answer, err = call.Send(ctx, door, admin.None{})
+		answer, err = call.Send(ctx, door, admin.Empty{})
 		return err
 	})
 	return answer, err

@@ -14,8 +14,8 @@ import (
 	"driftlands/internal/disk"
 	"driftlands/internal/game"
 	"driftlands/internal/game/content"
-	"driftlands/internal/persist/postgres"
 	"driftlands/internal/store"
+	"driftlands/internal/store/postgres"
 	"driftlands/internal/worlds"
 )
 
@@ -115,7 +115,7 @@ func overrides(c *cobra.Command) []config.Override {
 // A setup is the settings, the site that they name, and their content, checked.
 type setup struct {
 	config.Settings
-	site    store.Site
+	site    store.Catalog
 	content *content.Content
 }
 
@@ -133,7 +133,7 @@ func loadSetup(c *cobra.Command) (s setup, err error) {
 }
 
 // openSite returns the database, or without one the data folder.
-func openSite(url config.StoreURL, dataDir string) (store.Site, error) {
+func openSite(url config.StoreURL, dataDir string) (store.Catalog, error) {
 	if url == "" {
 		return store.DataDir{FS: disk.OS{}, Path: dataDir}, nil
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/game"
+	"driftlands/internal/history"
 	"driftlands/internal/persist"
-	"driftlands/internal/persist/history"
 )
 
 func newSnapshot() *cobra.Command {

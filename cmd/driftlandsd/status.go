@@ -21,7 +21,7 @@ func newStatus() *cobra.Command {
 	}
 	check := c.Flags().Bool("check", false, "exit 1 if anything needs a person, and say what to do")
 	return live(c, func(j job) error {
-		status, err := ask(j, admin.GetStatus, admin.None{})
+		status, err := ask(j, admin.GetStatus, admin.Empty{})
 		switch {
 		case *check:
 			return reportProblems(j, status, err)

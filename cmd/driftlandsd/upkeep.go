@@ -13,8 +13,8 @@ import (
 	"driftlands/internal/config"
 	"driftlands/internal/disk"
 	"driftlands/internal/game/content"
+	"driftlands/internal/history"
 	"driftlands/internal/persist"
-	"driftlands/internal/persist/history"
 	"driftlands/internal/store"
 	"driftlands/internal/table"
 )
@@ -69,7 +69,7 @@ func builtInSetup() setup {
 }
 
 // siteAt returns the target of a copy.
-func (j job) siteAt(place string) (store.Site, error) {
+func (j job) siteAt(place string) (store.Catalog, error) {
 	if url := config.StoreURL(place); strings.Contains(place, "://") || strings.HasPrefix(place, "postgres:") || strings.Contains(place, "password=") {
 		if err := url.Check(); err != nil {
 			return nil, err

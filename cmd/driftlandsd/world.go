@@ -27,7 +27,7 @@ func newWorld() *cobra.Command {
 func newSeed() uint64 { return rand.Uint64N(jsonfile.MaxInteger) }
 
 func newWorldCreate() *cobra.Command {
-	var plan worlds.Plan
+	var plan worlds.CreateOptions
 	var seed string // a number flag would read 010 as octal
 	c := &cobra.Command{
 		Use:     "create",

@@ -24,12 +24,12 @@ const (
 	worldHeader = "Driftlands-World"
 )
 
-type problem struct {
+type errorBody struct {
 	Error string `json:"error"`
 }
 
 // Handler serves the API. Only /metrics is open to all.
-func Handler(o *Office, door Door, metrics http.Handler) http.Handler {
+func Handler(o *Service, door Endpoint, metrics http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	for _, call := range calls {
 		call.mount(mux, o)
@@ -47,11 +47,11 @@ func Handler(o *Office, door Door, metrics http.Handler) http.Handler {
 			metrics.ServeHTTP(w, r)
 		case subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+door.Token)) == 0:
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			answer(w, http.StatusUnauthorized, problem{"this needs the server's --admin-token, or else the token in admin.json, in the world's folder"})
+			writeJSON(w, http.StatusUnauthorized, errorBody{"this needs the server's --admin-token, or else the token in admin.json, in the world's folder"})
 		case run != "" && run != door.Run:
-			answer(w, http.StatusGone, problem{"that run has ended"})
+			writeJSON(w, http.StatusGone, errorBody{"that run has ended"})
 		case world != "" && !slices.Contains(door.World, world):
-			answer(w, http.StatusMisdirectedRequest, problem{ErrOtherWorld.Error()})
+			writeJSON(w, http.StatusMisdirectedRequest, errorBody{ErrOtherWorld.Error()})
 		default:
 			mux.ServeHTTP(w, r)
 		}
@@ -64,14 +64,16 @@ func StandbyHandler(metrics http.Handler) http.Handler {
 	mux.Handle("/metrics", metrics)
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set(runHeader, "standby")
-		answer(w, http.StatusServiceUnavailable, problem{ErrStandby.Error()})
+		writeJSON(w, http.StatusServiceUnavailable, errorBody{ErrStandby.Error()})
 	})
 	return mux
 }
 
-type route interface{ mount(*http.ServeMux, *Office) }
+type route interface {
+	mount(*http.ServeMux, *Service)
+}
 
-func (c Call[Q, A]) mount(mux *http.ServeMux, o *Office) {
+func (c Command[Q, A]) mount(mux *http.ServeMux, o *Service) {
 	mux.HandleFunc(c.Method+" "+c.Path, func(w http.ResponseWriter, r *http.Request) {
 		var question Q
 		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
@@ -82,21 +84,21 @@ func (c Call[Q, A]) mount(mux *http.ServeMux, o *Office) {
 			err = jsonfile.Decode(body, &question)
 		}
 		if err != nil {
-			answer(w, http.StatusBadRequest, problem{err.Error()})
+			writeJSON(w, http.StatusBadRequest, errorBody{err.Error()})
 			return
 		}
 		result, err := c.Run(o, r.Context(), question)
-		if _, wrong := errors.AsType[Mistake](err); wrong {
-			answer(w, http.StatusBadRequest, problem{err.Error()})
+		if _, wrong := errors.AsType[InvalidRequestError](err); wrong {
+			writeJSON(w, http.StatusBadRequest, errorBody{err.Error()})
 		} else if err != nil {
-			answer(w, http.StatusConflict, problem{err.Error()})
+			writeJSON(w, http.StatusConflict, errorBody{err.Error()})
 		} else {
-			answer(w, http.StatusOK, result)
+			writeJSON(w, http.StatusOK, result)
 		}
 	})
 }
 
-func answer(w http.ResponseWriter, status int, value any) {
+func writeJSON(w http.ResponseWriter, status int, value any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.MarshalWrite(w, value, jsontext.AllowInvalidUTF8(true)) // a path need not be UTF-8

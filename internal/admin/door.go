@@ -22,13 +22,13 @@ var (
 	// ErrStandby is the answer of a process that waits for its world.
 	ErrStandby = fmt.Errorf("%w: the process at that address is a standby, which waits for the world", ErrNotRunning)
 	// ErrOtherWorld is the answer of a server that was asked for a world that it does not host.
-	ErrOtherWorld error = Mistake{errors.New("the server at that address hosts another world")}
+	ErrOtherWorld error = InvalidRequestError{errors.New("the server at that address hosts another world")}
 	// ErrNoAnswer leaves open whether the server did what it was asked.
 	ErrNoAnswer = errors.New("the server has not answered, and may or may not have done this")
 )
 
-// A Door is the way to one run's API.
-type Door struct {
+// A Endpoint is the way to one run's API.
+type Endpoint struct {
 	Address string `json:"address"`
 	Token   string `json:"token"`
 	Run     string `json:"run"` // "" for whichever is there
@@ -36,17 +36,17 @@ type Door struct {
 	World []string `json:"-"`
 }
 
-// NewDoor makes up a token if it is given none.
-func NewDoor(listening *net.TCPAddr, token string, world ...string) Door {
+// NewEndpoint makes up a token if it is given none.
+func NewEndpoint(listening *net.TCPAddr, token string, world ...string) Endpoint {
 	address := *listening
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
-	return Door{address.String(), cmp.Or(token, rand.Text()), rand.Text()[:16], world}
+	return Endpoint{address.String(), cmp.Or(token, rand.Text()), rand.Text()[:16], world}
 }
 
-// ReadDoor takes what a server has posted.
-func ReadDoor(text []byte) (d Door, err error) {
+// ParseEndpoint takes what a server has posted.
+func ParseEndpoint(text []byte) (d Endpoint, err error) {
 	if json.Unmarshal(text, &d) != nil || d.Run == "" {
 		return d, ErrNotRunning
 	}
@@ -54,7 +54,7 @@ func ReadDoor(text []byte) (d Door, err error) {
 }
 
 // Check holds a question to the rules that the API has for it.
-func (c Call[Q, A]) Check(question Q) error {
+func (c Command[Q, A]) Check(question Q) error {
 	text, err := json.Marshal(question)
 	if err == nil {
 		err = jsonfile.Decode(text, new(Q))
@@ -63,13 +63,13 @@ func (c Call[Q, A]) Check(question Q) error {
 		err = errors.New("that is too long")
 	}
 	if err != nil {
-		return Mistake{err}
+		return InvalidRequestError{err}
 	}
 	return nil
 }
 
 // Send asks a server a question that has been checked.
-func (c Call[Q, A]) Send(ctx context.Context, door Door, question Q) (result A, err error) {
+func (c Command[Q, A]) Send(ctx context.Context, door Endpoint, question Q) (result A, err error) {
 	request, err := http.NewRequestWithContext(ctx, c.Method, "http://"+door.Address+c.Path, bytes.NewReader(jsonfile.Encode(question)))
 	if err != nil {
 		return result, err
@@ -93,10 +93,10 @@ func (c Call[Q, A]) Send(ctx context.Context, door Door, question Q) (result A, 
 		err = json.UnmarshalRead(response.Body, &result)
 		return result, err
 	}
-	refusal := problem{"the server answers " + response.Status}
+	refusal := errorBody{"the server answers " + response.Status}
 	_ = json.UnmarshalRead(response.Body, &refusal)
 	if err = errors.New(refusal.Error); response.StatusCode == http.StatusBadRequest {
-		err = Mistake{err}
+		err = InvalidRequestError{err}
 	} else if response.StatusCode == http.StatusMisdirectedRequest {
 		err = ErrOtherWorld
 	} else if response.StatusCode == http.StatusServiceUnavailable {

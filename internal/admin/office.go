@@ -22,8 +22,8 @@ import (
 // A World is a served one, or a stopped one that has been loaded.
 type World interface {
 	View() table.View
-	// Order returns when the order has been confirmed, or refused.
-	Order(context.Context, game.Order) (protocol.Result, error)
+	// Apply returns when the order has been confirmed, or refused.
+	Apply(context.Context, game.Order) (protocol.Result, error)
 	// Save returns when all that has been confirmed is durable, with the last drain that is.
 	Save(context.Context) (int64, error)
 }
@@ -33,11 +33,11 @@ type Server interface {
 	Status() Status
 	Forecast() []game.Forecast
 	// Stop waits for the end only if that is now.
-	Stop(context.Context, StopPlan) error
+	Stop(context.Context, StopRequest) error
 }
 
-// An Office does an operator's business with one world.
-type Office struct {
+// An Service does an operator's business with one world.
+type Service struct {
 	World  World
 	Server Server // nil while the world is stopped
 	Access *access.List
@@ -47,54 +47,56 @@ type Office struct {
 	DiskTimeout time.Duration
 }
 
-// A Call is one thing that an operator can ask, as Q, with its answer A.
-type Call[Q, A any] struct {
+// A Command is one thing that an operator can ask, as Q, with its answer A.
+type Command[Q, A any] struct {
 	Method, Path string
 	NeedsServer  bool
-	Run          func(*Office, context.Context, Q) (A, error)
+	Run          func(*Service, context.Context, Q) (A, error)
 }
 
 // The calls.
 var (
-	GetStatus    = Call[None, Status]{"GET", "/status", true, (*Office).status}
-	GetTide      = Call[None, []game.Forecast]{"GET", "/tide", true, (*Office).tide}
-	ListPlayers  = Call[None, []Player]{"GET", "/players", false, (*Office).listPlayers}
-	Kick         = Call[Who, Player]{"POST", "/kick", true, (*Office).kick}
-	Ban          = Call[Who, Banned]{"POST", "/ban", false, (*Office).ban}
-	Unban        = Call[Who, Player]{"POST", "/unban", false, (*Office).unban}
-	Give         = Call[Gift, Gift]{"POST", "/give", false, (*Office).give}
-	Say          = Call[Words, Words]{"POST", "/say", true, (*Office).say}
-	Save         = Call[None, Saved]{"POST", "/save", true, (*Office).save}
-	Stop         = Call[StopPlan, Stopping]{"POST", "/stop", true, (*Office).stop}
-	ListInvites  = Call[None, []Invite]{"GET", "/invites", false, (*Office).listInvites}
-	CreateInvite = Call[InviteTerms, Invite]{"POST", "/invites", false, (*Office).createInvite}
-	RevokeInvite = Call[Revocation, Revoked]{"POST", "/invites/revoke", false, (*Office).revokeInvite}
+	GetStatus    = Command[Empty, Status]{"GET", "/status", true, (*Service).status}
+	GetTide      = Command[Empty, []game.Forecast]{"GET", "/tide", true, (*Service).tide}
+	ListPlayers  = Command[Empty, []Player]{"GET", "/players", false, (*Service).listPlayers}
+	Kick         = Command[PlayerRef, Player]{"POST", "/kick", true, (*Service).kick}
+	Ban          = Command[PlayerRef, BanResult]{"POST", "/ban", false, (*Service).ban}
+	Unban        = Command[PlayerRef, Player]{"POST", "/unban", false, (*Service).unban}
+	Give         = Command[GiveRequest, GiveRequest]{"POST", "/give", false, (*Service).give}
+	Say          = Command[SayRequest, SayRequest]{"POST", "/say", true, (*Service).say}
+	Save         = Command[Empty, SaveResult]{"POST", "/save", true, (*Service).save}
+	Stop         = Command[StopRequest, StopResult]{"POST", "/stop", true, (*Service).stop}
+	ListInvites  = Command[Empty, []Invite]{"GET", "/invites", false, (*Service).listInvites}
+	CreateInvite = Command[InviteRequest, Invite]{"POST", "/invites", false, (*Service).createInvite}
+	RevokeInvite = Command[RevokeRequest, RevokeResult]{"POST", "/invites/revoke", false, (*Service).revokeInvite}
 )
 
 var calls = []route{GetStatus, GetTide, ListPlayers, Kick, Ban, Unban, Give, Say, Save, Stop, ListInvites, CreateInvite, RevokeInvite}
 
-// None is a question without details.
-type None struct{}
+// Empty is a question without details.
+type Empty struct{}
 
-// A Mistake is in the question, such as a name that nobody has.
-type Mistake struct{ error }
+// A InvalidRequestError is in the question, such as a name that nobody has.
+type InvalidRequestError struct{ error }
 
-func mistake(format string, args ...any) error { return Mistake{fmt.Errorf(format, args...)} }
+func invalidRequest(format string, args ...any) error {
+	return InvalidRequestError{fmt.Errorf(format, args...)}
+}
 
-// order makes an error of a refusal.
-func (o *Office) order(ctx context.Context, order game.Order) error {
-	switch result, err := o.World.Order(ctx, order); {
+// apply makes an error of a refusal.
+func (o *Service) apply(ctx context.Context, apply game.Order) error {
+	switch result, err := o.World.Apply(ctx, apply); {
 	case err != nil || result.OK:
 		return err
 	case result.Error == protocol.NotFound, result.Error == protocol.BadCommand:
-		return Mistake{errors.New(result.Message)}
+		return InvalidRequestError{errors.New(result.Message)}
 	default:
 		return errors.New(result.Message)
 	}
 }
 
 // saveAccess returns once the access list is on disk. Enforce a change first, as the disk may be slow.
-func (o *Office) saveAccess(ctx context.Context) error {
+func (o *Service) saveAccess(ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
 	if o.DiskTimeout > 0 {
 		var cancel context.CancelFunc

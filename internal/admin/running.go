@@ -25,11 +25,11 @@ type Status struct {
 	Ticking bool           `json:"ticking"`
 	Tick    metrics.Timing `json:"tick"`
 
-	PlayersOnline   int           `json:"playersOnline"`
-	MaxPlayers      int           `json:"maxPlayers"`
-	Online          []game.Person `json:"online"`
-	Tide            []game.Berth  `json:"tide"`
-	ClockBehindSecs int64         `json:"clockBehindSecs"` // how far the machine's clock is behind the world's
+	PlayersOnline   int               `json:"playersOnline"`
+	MaxPlayers      int               `json:"maxPlayers"`
+	Online          []game.PlayerInfo `json:"online"`
+	Tide            []game.PierStatus `json:"tide"`
+	ClockBehindSecs int64             `json:"clockBehindSecs"` // how far the machine's clock is behind the world's
 
 	LastDurableDrain int64                `json:"lastDurableDrain"`
 	SaveHealthy      bool                 `json:"saveHealthy"`
@@ -47,38 +47,38 @@ type Status struct {
 	Problems []Problem `json:"problems"`
 }
 
-func (o *Office) status(context.Context, None) (Status, error) {
+func (o *Service) status(context.Context, Empty) (Status, error) {
 	status := o.Server.Status()
 	status.URL = o.URL
 	status.Problems = append(status.Check(), status.Problems...)
 	return status, nil
 }
 
-func (o *Office) tide(context.Context, None) ([]game.Forecast, error) {
+func (o *Service) tide(context.Context, Empty) ([]game.Forecast, error) {
 	return o.Server.Forecast(), nil
 }
 
-// Words are for everyone's chat.
-type Words struct {
+// SayRequest are for everyone's chat.
+type SayRequest struct {
 	Text string `json:"text"`
 }
 
-func (o *Office) say(ctx context.Context, words Words) (Words, error) {
-	err := o.order(ctx, game.Announce(words))
+func (o *Service) say(ctx context.Context, words SayRequest) (SayRequest, error) {
+	err := o.apply(ctx, game.Announce(words))
 	if err == nil {
 		o.Log.Info().Msg("the operator said something") // which may well be a link with an invite
 	}
 	return words, err
 }
 
-// Saved is how far the world is on disk.
-type Saved struct {
+// SaveResult is how far the world is on disk.
+type SaveResult struct {
 	LastDurableDrain int64 `json:"lastDurableDrain"`
 }
 
-func (o *Office) save(ctx context.Context, _ None) (saved Saved, err error) {
+func (o *Service) save(ctx context.Context, _ Empty) (saved SaveResult, err error) {
 	o.Log.Info().Msg("the operator asked for a save")
-	if err := o.order(ctx, game.Checkpoint{}); err != nil {
+	if err := o.apply(ctx, game.Checkpoint{}); err != nil {
 		return saved, err
 	}
 	if saved.LastDurableDrain, err = o.World.Save(ctx); err != nil {
@@ -87,23 +87,23 @@ func (o *Office) save(ctx context.Context, _ None) (saved Saved, err error) {
 	return saved, o.saveAccess(ctx)
 }
 
-// A StopPlan has at most one field set. With none, the stop is now. It replaces any earlier plan.
-type StopPlan struct {
+// A StopRequest has at most one field set. With none, the stop is now. It replaces any earlier plan.
+type StopRequest struct {
 	InSecs    int64 `json:"inSecs,omitzero" min:"1" max:"604800"`
 	WhenEmpty bool  `json:"whenEmpty,omitzero"`
 	Cancel    bool  `json:"cancel,omitzero"`
 }
 
-// Stopping says whether the server has stopped already.
-type Stopping struct {
+// StopResult says whether the server has stopped already.
+type StopResult struct {
 	Stopped bool `json:"stopped"`
-	StopPlan
+	StopRequest
 }
 
-func (o *Office) stop(ctx context.Context, plan StopPlan) (Stopping, error) {
+func (o *Service) stop(ctx context.Context, plan StopRequest) (StopResult, error) {
 	if plan.InSecs > 0 && (plan.WhenEmpty || plan.Cancel) || plan.WhenEmpty && plan.Cancel {
-		return Stopping{}, mistake("give only one of inSecs, whenEmpty and cancel")
+		return StopResult{}, invalidRequest("give only one of inSecs, whenEmpty and cancel")
 	}
 	o.Log.Info().Interface("plan", plan).Msg("the operator planned the stop")
-	return Stopping{plan == StopPlan{}, plan}, o.Server.Stop(ctx, plan)
+	return StopResult{plan == StopRequest{}, plan}, o.Server.Stop(ctx, plan)
 }

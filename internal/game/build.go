@@ -23,9 +23,9 @@ func (g *Game) isContainer(r structureRow) bool {
 func (g *Game) markSite(r structureRow, n int32) {
 	id := g.resolve(r.StructureID)
 	if kind, live := g.content.Structures[id]; live {
-		g.site.mark(r.footprint(), id, kind.Solid, n)
+		g.grid.mark(r.footprint(), id, kind.Solid, n)
 	} else {
-		g.site.mark(r.footprint(), "", true, n)
+		g.grid.mark(r.footprint(), "", true, n)
 	}
 }
 
@@ -50,7 +50,7 @@ func (c *place) run(g *Game, p *player) protocol.Result {
 		if g.content.Home.At(t) != content.Ground || t == depositPoint.tile() {
 			return protocol.NotBuildable.With("You can build only on the ground of home, clear of the piers and the spot where people wash ashore.")
 		}
-		if g.site.plot(t).structures > 0 {
+		if g.grid.plot(t).structures > 0 {
 			return protocol.Occupied.With("Something is built there already.")
 		}
 	}
@@ -131,7 +131,7 @@ func (g *Game) reconcileStructures(report *table.Report) {
 
 func (g *Game) fits(footprint area) bool {
 	for t := range footprint.tiles {
-		if g.content.Home.At(t) != content.Ground || g.site.plot(t).structures > 0 {
+		if g.content.Home.At(t) != content.Ground || g.grid.plot(t).structures > 0 {
 			return false
 		}
 	}

@@ -25,7 +25,7 @@ func (c *craft) run(g *Game, p *player) protocol.Result {
 		return protocol.NotLearned.With("Nobody has found the land that teaches this yet.")
 	case gear != nil && c.Count > 1:
 		return protocol.BadCommand.With("count: gear is made one at a time")
-	case recipe.Station != "" && !g.site.hasWithin(recipe.Station, p.at, g.rules.FarReach):
+	case recipe.Station != "" && !g.grid.hasWithin(recipe.Station, p.at, g.rules.FarReach):
 		return protocol.NeedsStation.With("You must be near this to make it: %s.", g.content.Structures[recipe.Station].Name)
 	case gear != nil && counters.GearInstanceID >= jsonfile.MaxInteger:
 		return noMoreIDs

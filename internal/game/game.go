@@ -54,7 +54,7 @@ type Game struct {
 	t           int64
 	schedule    tide.Schedule
 	sockets     []socket
-	site        site
+	grid        occupancyGrid
 	roster      roster
 	bleeding    []*player
 	lastEnemyID int64
@@ -66,7 +66,7 @@ type Game struct {
 // New returns a game that is ready to be loaded.
 func New(options Options) *Game {
 	g := &Game{options: options, content: options.Content, rules: options.Content.Rules}
-	g.site, g.roster = newSite(g.content.Home.Map), newRoster()
+	g.grid, g.roster = newOccupancyGrid(g.content.Home.Map), newRoster()
 	set := &g.tables
 	g.clock = table.NewCell[tide.Clock](set, table.TideCell)
 	g.counters = table.NewCell[table.Counters](set, table.CountersCell)

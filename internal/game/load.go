@@ -9,8 +9,8 @@ import (
 )
 
 // Saved lists the saved tables in the order of the document.
-func (g *Game) Saved() []table.Owned {
-	return []table.Owned{
+func (g *Game) Saved() []table.SavedTable {
+	return []table.SavedTable{
 		{Table: g.knownLands, Class: table.Permanent, Stage: table.UnionStage, Reconcile: g.reconcileKnownLands},
 		{Table: g.knownRecipes, Class: table.Permanent, Stage: table.UnionStage, Reconcile: g.reconcileRecipes},
 		{Table: g.harvests, Class: table.Droppable, Stage: table.DroppableStage, Reconcile: g.reconcileHarvests},

@@ -29,7 +29,7 @@ func (g *Game) advance(b *body, open func(content.Tile) bool) {
 		g.motion.Put(serialOf(b.id), b.motionRow())
 	} else if len(g.outcome.Welcomed) > 0 {
 		// A welcome's rows date from its own drain.
-		g.motion.Restate(serialOf(b.id), b.motionRow())
+		g.motion.PutSilently(serialOf(b.id), b.motionRow())
 	}
 }
 
@@ -43,7 +43,7 @@ func (g *Game) hide(b *body) {
 // walkable reports whether a player can stand on a tile.
 func (g *Game) walkable(t content.Tile) bool {
 	if g.content.Home.At(t) != content.Water {
-		return !g.site.blocked(t)
+		return !g.grid.blocked(t)
 	}
 	return g.landAt(t) != nil
 }

@@ -230,7 +230,7 @@ func (s *stage) arrange(w []string, json string) {
 		g.setLand(p, g.landAt(p.at.tile()))
 	case "edit":
 		saved := g.Saved()
-		_, err := saved[slices.IndexFunc(saved, func(o table.Owned) bool { return o.Table.ID() == w[1] })].Table.Load(map[string]jsontext.Value{w[2]: []byte(json)})
+		_, err := saved[slices.IndexFunc(saved, func(o table.SavedTable) bool { return o.Table.ID() == w[1] })].Table.Load(map[string]jsontext.Value{w[2]: []byte(json)})
 		s.expect(err, nil)
 	case "content":
 		s.patchContent(w[1], content.ID(w[len(w)-1]))

@@ -2,9 +2,9 @@ package game
 
 import "driftlands/internal/game/content"
 
-// A site indexes what stands on each tile of home. It counts, because loaded
+// A occupancyGrid indexes what stands on each tile of home. It counts, because loaded
 // structures may overlap. Whatever lies off the map is left out.
-type site struct {
+type occupancyGrid struct {
 	bounds area
 	plots  []plot
 	kinds  map[kindAt]int32
@@ -17,18 +17,18 @@ type kindAt struct {
 	tile content.Tile
 }
 
-func newSite(home content.Map) site {
+func newOccupancyGrid(home content.Map) occupancyGrid {
 	w, h := home.Size()
-	return site{area{home.X, home.Y, home.X + w, home.Y + h}, make([]plot, w*h), map[kindAt]int32{}}
+	return occupancyGrid{area{home.X, home.Y, home.X + w, home.Y + h}, make([]plot, w*h), map[kindAt]int32{}}
 }
 
 // plot takes a tile within the bounds.
-func (s site) plot(t content.Tile) *plot {
+func (s occupancyGrid) plot(t content.Tile) *plot {
 	return &s.plots[(t.Y-s.bounds.y0)*(s.bounds.x1-s.bounds.x0)+t.X-s.bounds.x0]
 }
 
 // mark counts a structure in, with n = 1, or out, with n = -1. A relic has no kind.
-func (s site) mark(footprint area, kind content.ID, solid bool, n int32) {
+func (s occupancyGrid) mark(footprint area, kind content.ID, solid bool, n int32) {
 	for t := range footprint.clip(s.bounds).tiles {
 		s.plot(t).structures += n
 		if solid {
@@ -42,9 +42,11 @@ func (s site) mark(footprint area, kind content.ID, solid bool, n int32) {
 
 // blocked spares the deposit tile, whatever a save has put there, so that there
 // is always a place to stand.
-func (s site) blocked(t content.Tile) bool { return s.plot(t).solid > 0 && t != depositPoint.tile() }
+func (s occupancyGrid) blocked(t content.Tile) bool {
+	return s.plot(t).solid > 0 && t != depositPoint.tile()
+}
 
-func (s site) hasWithin(kind content.ID, from point, reach int64) bool {
+func (s occupancyGrid) hasWithin(kind content.ID, from point, reach int64) bool {
 	for t := range from.around(reach).tiles {
 		if s.kinds[kindAt{kind, t}] > 0 && from.reaches(reach, area{t.X, t.Y, t.X + 1, t.Y + 1}) {
 			return true

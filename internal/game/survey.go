@@ -53,25 +53,25 @@ func (g *Game) Residents() (residents []Resident) {
 	return residents
 }
 
-// A Person is a player as a view shows them.
-type Person struct {
+// A PlayerInfo is a player as a view shows them.
+type PlayerInfo struct {
 	Key    string `json:"key"`
 	Name   string `json:"name"`
 	Online bool   `json:"online"`
 }
 
-// PeopleIn lists the players in a view.
-func PeopleIn(view table.View) (people []Person) {
+// PlayersIn lists the players in a view.
+func PlayersIn(view table.View) (people []PlayerInfo) {
 	for row := range view.Table("sessionActors").All() {
 		var session sessionRow
 		_ = jsonfile.Decode(row.JSON, &session) // it was encoded from one
-		people = append(people, Person{row.Key, NameIn(view, row.Key), session.Connected})
+		people = append(people, PlayerInfo{row.Key, NameIn(view, row.Key), session.Connected})
 	}
 	return people
 }
 
-// A Berth is the land at a pier, or if there is none the next one.
-type Berth struct {
+// A PierStatus is the land at a pier, or if there is none the next one.
+type PierStatus struct {
 	Socket     int64      `json:"socket"`
 	TemplateID content.ID `json:"templateId"`
 	Name       string     `json:"name"`
@@ -80,16 +80,16 @@ type Berth struct {
 	DepartsT   int64      `json:"departsT,omitzero"`
 }
 
-// BerthsIn reads only the view and the content, so it works on any goroutine.
-func (g *Game) BerthsIn(view table.View) (berths []Berth) {
+// PiersIn reads only the view and the content, so it works on any goroutine.
+func (g *Game) PiersIn(view table.View) (berths []PierStatus) {
 	for row := range view.Table("upcoming").All() {
 		var next upcomingRow
 		_ = jsonfile.Decode(row.JSON, &next)
-		b := Berth{Socket: int64(len(berths)), TemplateID: next.TemplateID, ArrivesT: next.ArrivesT}
+		b := PierStatus{Socket: int64(len(berths)), TemplateID: next.TemplateID, ArrivesT: next.ArrivesT}
 		if row, docked := view.Table("lands").Get(row.Key); docked {
 			var here landRow
 			_ = jsonfile.Decode(row.JSON, &here)
-			b = Berth{Socket: b.Socket, TemplateID: here.TemplateID, Docked: true, DepartsT: here.DepartsT}
+			b = PierStatus{Socket: b.Socket, TemplateID: here.TemplateID, Docked: true, DepartsT: here.DepartsT}
 		}
 		b.Name = g.content.Lands[b.TemplateID].Name
 		berths = append(berths, b)
@@ -97,16 +97,16 @@ func (g *Game) BerthsIn(view table.View) (berths []Berth) {
 	return berths
 }
 
-// A Patch is a rectangle of one color, in units.
-type Patch struct {
+// A MapRect is a rectangle of one color, in units.
+type MapRect struct {
 	X, Y, W, H int64
 	Color      string
 }
 
-// Patches draws the world from above, the lowest first.
-func (g *Game) Patches() (patches []Patch) {
+// MapRects draws the world from above, the lowest first.
+func (g *Game) MapRects() (patches []MapRect) {
 	add := func(a area, inset int64, color content.Color) {
-		patches = append(patches, Patch{a.x0*tileUnits + inset, a.y0*tileUnits + inset, (a.x1-a.x0)*tileUnits - 2*inset, (a.y1-a.y0)*tileUnits - 2*inset, string(color)})
+		patches = append(patches, MapRect{a.x0*tileUnits + inset, a.y0*tileUnits + inset, (a.x1-a.x0)*tileUnits - 2*inset, (a.y1-a.y0)*tileUnits - 2*inset, string(color)})
 	}
 	square := func(t content.Tile) area { return area{t.X, t.Y, t.X + 1, t.Y + 1} }
 	for t, c := range g.content.Home.Dry() {
@@ -121,7 +121,7 @@ func (g *Game) Patches() (patches []Patch) {
 		}
 	}
 	for _, row := range g.structures.All() {
-		if a := row.footprint().clip(g.site.bounds); a.x0 < a.x1 && a.y0 < a.y1 {
+		if a := row.footprint().clip(g.grid.bounds); a.x0 < a.x1 && a.y0 < a.y1 {
 			add(a, 0, "#3a2c22")
 			add(a, 10, cmp.Or(g.content.Structures[g.resolve(row.StructureID)].Look.Color, "#9a94a8"))
 		}

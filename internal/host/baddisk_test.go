@@ -71,8 +71,8 @@ func (r *rig) playOnAFrozenDisk(frozenFrom int64) {
 		}
 	}
 
-	office := &admin.Office{World: r.Host, Server: r.Host, Access: r.world.Access, Log: zerolog.Nop(), DiskTimeout: time.Second}
-	_, err = admin.Ban.Run(office, r.t.Context(), admin.Who{Player: "Eve"})
+	office := &admin.Service{World: r.Host, Server: r.Host, Access: r.world.Access, Log: zerolog.Nop(), DiskTimeout: time.Second}
+	_, err = admin.Ban.Run(office, r.t.Context(), admin.PlayerRef{Player: "Eve"})
 	want(r.t, "the ban is reported as unsaved", errors.Is(err, access.ErrNotSaved), true)
 	_, err = client.Join(r.socket(), helloOf("Eve"))
 	want[error](r.t, "the ban is in force", err, protocol.Banned)
@@ -118,7 +118,7 @@ func TestAFolderThatIsReplacedAtAnyOperationKeepsItsSaveAndNothingIsCalledDurabl
 		for change := 1; change <= 3; change++ {
 			h.queue.Push("c", protocol.Input{Connection: "c", Action: protocol.Join{Player: sweepPlayer, Name: fmt.Sprint("change ", change)}})
 			h.tick(sweepTime)
-			if _ = h.saves.Flush(); h.saves.Durable().Drain == h.latest.Load().drain {
+			if _ = h.flusher.Flush(); h.flusher.Durable().Drain == h.latest.Load().drain {
 				durable = change
 			}
 			if change == 2 {

@@ -240,7 +240,7 @@ func TestOnePlayerCannotSayMoreThanASlowLineCarries(t *testing.T) {
 func TestAnEmptyServerStillMakesFiftyDrainsASecond(t *testing.T) {
 	withRig(t, func(r *rig) {
 		time.Sleep(10 * time.Second)
-		if c, _ := r.join("Ada"); c.Drain < 500 || c.Drain > 500+dozeTicks+1 {
+		if c, _ := r.join("Ada"); c.Drain < 500 || c.Drain > 500+idleTicks+1 {
 			r.t.Errorf("the welcome is of drain %d", c.Drain)
 		}
 	})

@@ -24,8 +24,8 @@ type countdown struct {
 }
 
 // Stop implements admin.Server.
-func (h *Host) Stop(ctx context.Context, plan admin.StopPlan) error {
-	if plan == (admin.StopPlan{}) {
+func (h *Host) Stop(ctx context.Context, plan admin.StopRequest) error {
+	if plan == (admin.StopRequest{}) {
 		h.quit()
 		select {
 		case <-h.ended:

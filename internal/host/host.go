@@ -43,9 +43,9 @@ const (
 
 // A Host runs one world.
 type Host struct {
-	// History, if it is set before Run, gets the world at the start, now and then, and at the stop.
-	History *worlds.Keeper
-	Metrics *metrics.Set
+	// Snapshotter, if it is set before Run, gets the world at the start, now and then, and at the stop.
+	Snapshotter *worlds.Snapshotter
+	Metrics     *metrics.Set
 	// MaxConns, if it is lowered before Run, bounds the connections to the game's port.
 	MaxConns int
 
@@ -60,26 +60,26 @@ type Host struct {
 	game    *game.Game
 	tables  *table.Set
 	clients *gamenet.Hub
-	saves   *persist.Flusher
+	flusher *persist.Flusher
 
-	desk      desk
+	pending   pendingCommands
 	countdown countdown
-	hook      *webhook.Hook
-	pacer     gamenet.Pacer
+	webhook   *webhook.Hook
+	batcher   gamenet.Batcher
 	traffic   gamenet.Traffic
 
-	latest       atomic.Pointer[pulse]
+	latest       atomic.Pointer[tickState]
 	stopping     atomic.Bool
 	checkProblem atomic.Pointer[string] // why the last checkStore failed
 	looping      context.Context
 	quit         context.CancelFunc    // ends the loop
-	bug          atomic.Pointer[error] // the first panic
+	panicked     atomic.Pointer[error] // the first panic
 	ended        chan struct{}         // closed when Run returns
 	failure      error                 // what Run returns
 }
 
-// A pulse is what other goroutines may know of the last tick.
-type pulse struct {
+// A tickState is what other goroutines may know of the last tick.
+type tickState struct {
 	at     time.Time
 	drain  int64
 	online int
@@ -91,11 +91,11 @@ func New(world *worlds.World, settings config.Settings, version string, log zero
 	measures := metrics.New()
 	h := &Host{
 		Metrics: measures, MaxConns: math.MaxInt, contentHash: worlds.ContentHash(world.World), version: version, started: time.Now(), settings: settings, log: log, world: world,
-		desk: desk{waiting: map[int64]chan protocol.Result{}}, ended: make(chan struct{}),
-		hook:   webhook.New(string(settings.Host.Webhook), string(settings.Host.WebhookFormat), world.Header.WorldName, log),
-		queue:  drain.New[protocol.ConnectionID, protocol.Input](senderShare),
-		game:   world.World,
-		tables: world.World.Tables(),
+		pending: pendingCommands{waiting: map[int64]chan protocol.Result{}}, ended: make(chan struct{}),
+		webhook: webhook.New(string(settings.Host.Webhook), string(settings.Host.WebhookFormat), world.Header.WorldName, log),
+		queue:   drain.New[protocol.ConnectionID, protocol.Input](senderShare),
+		game:    world.World,
+		tables:  world.World.Tables(),
 		clients: gamenet.NewHub(protocol.Welcome{
 			Server:  version,
 			Content: jsonfile.Encode(world.World.ClientContent()),
@@ -104,11 +104,11 @@ func New(world *worlds.World, settings config.Settings, version string, log zero
 				WorldSeed: world.Header.WorldSeed, ConfigVersion: world.Header.ConfigVersion,
 			},
 		}),
-		saves: persist.NewFlusher(world.Store, world.Encoder, persist.Policy{
-			Debounce: time.Duration(settings.Save.SaveDebounceMs) * time.Millisecond,
-			Deadline: time.Duration(settings.Save.FlushDeadlineMs) * time.Millisecond,
-			Backups:  settings.Save.BackupCopies,
-			Timed:    measures.Flushed,
+		flusher: persist.NewFlusher(world.Store, world.Encoder, persist.FlushOptions{
+			Debounce:      time.Duration(settings.Save.SaveDebounceMs) * time.Millisecond,
+			Deadline:      time.Duration(settings.Save.FlushDeadlineMs) * time.Millisecond,
+			PreviousSaves: settings.Save.BackupCopies,
+			OnAttempt:     measures.Flushed,
 		}, log),
 	}
 	h.looping, h.quit = context.WithCancel(context.Background())
@@ -121,16 +121,16 @@ func (h *Host) tick(now time.Time) { h.step(h.queue.Drain(), now) }
 
 // step is one drain. It waits for no disk, socket or log.
 func (h *Host) step(batch []protocol.Input, now time.Time) {
-	outcome := h.game.Step(now.Unix(), batch)                                // rules only
-	commit := h.tables.Commit()                                              // encodes the changed rows
-	h.clients.Broadcast(outcome, commit, gamenet.Durable(h.saves.Durable())) // confirmed
-	h.endOfDrain(commit, now)                                                // on its way to being durable
-	h.tell(len(batch), outcome, commit.View)                                 // the operator
+	outcome := h.game.Step(now.Unix(), batch)                                  // rules only
+	commit := h.tables.Commit()                                                // encodes the changed rows
+	h.clients.Broadcast(outcome, commit, gamenet.Durable(h.flusher.Durable())) // confirmed
+	h.endOfDrain(commit, now)                                                  // on its way to being durable
+	h.report(len(batch), outcome, commit.View)                                 // the operator
 }
 
 func (h *Host) endOfDrain(commit table.Commit, now time.Time) {
-	h.saves.EndOfDrain(commit, now)
-	h.latest.Store(&pulse{now, commit.Drain, h.game.Online(), commit.View})
+	h.flusher.EndOfDrain(commit, now)
+	h.latest.Store(&tickState{now, commit.Drain, h.game.Online(), commit.View})
 }
 
 func (h *Host) backend() gamenet.Backend {
@@ -147,7 +147,7 @@ func (h *Host) backend() gamenet.Backend {
 		Recheck: func(token string) error { return closeFor(h.world.Access.Recheck(token)) },
 		Decode:  game.Decode, Push: h.queue.Push, NameIn: game.NameIn,
 		Healthy: h.Healthy, Ready: h.ready, Guard: h.guard, Files: web.Files, BasePath: string(h.settings.Host.BasePath),
-		Proxies: proxies, Traffic: &h.traffic, Pacer: &h.pacer,
+		Proxies: proxies, Traffic: &h.traffic, Pacer: &h.batcher,
 	}
 }
 
@@ -182,7 +182,7 @@ func (h *Host) ready() bool {
 }
 
 func (h *Host) saveProblem() string {
-	problem := cmp.Or(h.saves.Health(time.Now()).Problem, h.world.Access.Problem())
+	problem := cmp.Or(h.flusher.Health(time.Now()).Problem, h.world.Access.Problem())
 	if err := h.world.Store.Problem(); problem == "" && err != nil {
 		return err.Error()
 	}

@@ -16,7 +16,7 @@ import (
 	"driftlands/internal/admin"
 	"driftlands/internal/disk/disktest"
 	"driftlands/internal/game"
-	"driftlands/internal/persist/history"
+	"driftlands/internal/history"
 	"driftlands/internal/protocol"
 	"driftlands/internal/store"
 	"driftlands/internal/table"
@@ -79,12 +79,12 @@ func newOperatorSim(t *testing.T, seed uint64, tally map[string]int) *operatorSi
 		disk: disktest.New(), bans: []bool{false}, snapshots: map[int64]string{},
 	}
 	var err error
-	o.entry, err = worlds.Create(t.Context(), store.DataDir{FS: o.disk, Path: o.root}, worlds.Plan{Seed: seed}, o.loader())
+	o.entry, err = worlds.Create(t.Context(), store.DataDir{FS: o.disk, Path: o.root}, worlds.CreateOptions{Seed: seed}, o.loader())
 	check(t, err)
 	check(t, os.MkdirAll(o.entry.Path, 0o755))
 	h := o.boot()
 	o.play(h)
-	check(t, h.saves.Flush())
+	check(t, h.flusher.Flush())
 	o.states, o.disk = []string{stateOf(h.View())}, o.disk.Kill()
 	return o
 }
@@ -97,8 +97,8 @@ func stateOf(view table.View) string {
 
 func (o *operatorSim) loader() worlds.Loader { return loaderOf(defaults(), smallContent(), sweepTime) }
 
-func (o *operatorSim) workshop(d *disktest.Disk, dir string) *worlds.Workshop {
-	return &worlds.Workshop{Store: store.NewFolder(d, dir), Loader: o.loader(), Progress: func(string) {}, Warn: func(error) {}}
+func (o *operatorSim) workshop(d *disktest.Disk, dir string) *worlds.Maintenance {
+	return &worlds.Maintenance{Store: store.NewFolder(d, dir), Loader: o.loader(), Progress: func(string) {}, Warn: func(error) {}}
 }
 
 // run is a server or an offline command, up to the crash that ends it.
@@ -159,7 +159,7 @@ func (o *operatorSim) boot() *Host {
 func (o *operatorSim) serve() {
 	h := o.boot()
 	for o.wreck == nil {
-		office := &admin.Office{World: steppedHost{h}, Server: h, Access: h.world.Access, Log: zerolog.Nop()}
+		office := &admin.Service{World: steppedHost{h}, Server: h, Access: h.world.Access, Log: zerolog.Nop()}
 		switch o.luck.IntN(6) {
 		case 0:
 			o.give("give", office)
@@ -171,7 +171,7 @@ func (o *operatorSim) serve() {
 			o.copy()
 		default:
 			o.play(h)
-			if o.luck.IntN(2) == 0 && o.done("flush", h.saves.Flush()) {
+			if o.luck.IntN(2) == 0 && o.done("flush", h.flusher.Flush()) {
 				o.states = o.states[len(o.states)-1:]
 			}
 		}
@@ -189,22 +189,22 @@ func (o *operatorSim) play(h *Host) {
 type steppedHost struct{ *Host }
 
 func (h steppedHost) Order(_ context.Context, order game.Order) (protocol.Result, error) {
-	seq, answered := h.desk.expect()
+	seq, answered := h.pending.add()
 	h.queue.Push(operator, protocol.Input{Connection: operator, Seq: seq, Action: order})
 	h.tick(sweepTime)
 	return <-answered, nil
 }
 
 func (h steppedHost) Save(ctx context.Context) (int64, error) {
-	if err := h.saves.Flush(); err != nil {
+	if err := h.flusher.Flush(); err != nil {
 		return 0, err
 	}
 	return h.Host.Save(ctx)
 }
 
-func (o *operatorSim) give(command string, office *admin.Office) {
+func (o *operatorSim) give(command string, office *admin.Service) {
 	before := stateOf(office.World.View())
-	_, err := admin.Give.Run(office, o.t.Context(), admin.Gift{Player: sweepPlayer, ItemID: "wood", Count: 1})
+	_, err := admin.Give.Run(office, o.t.Context(), admin.GiveRequest{Player: sweepPlayer, ItemID: "wood", Count: 1})
 	after := stateOf(office.World.View())
 	o.states = append(o.states, after)
 	if after == before {
@@ -215,13 +215,13 @@ func (o *operatorSim) give(command string, office *admin.Office) {
 	}
 }
 
-func (o *operatorSim) ban(command string, office *admin.Office) {
+func (o *operatorSim) ban(command string, office *admin.Service) {
 	var err error
 	banned := !office.Access.Records()[sweepPlayer].Banned
 	if banned {
-		_, err = admin.Ban.Run(office, o.t.Context(), admin.Who{Player: sweepPlayer})
+		_, err = admin.Ban.Run(office, o.t.Context(), admin.PlayerRef{Player: sweepPlayer})
 	} else {
-		_, err = admin.Unban.Run(office, o.t.Context(), admin.Who{Player: sweepPlayer})
+		_, err = admin.Unban.Run(office, o.t.Context(), admin.PlayerRef{Player: sweepPlayer})
 	}
 	o.bans = append(o.bans, banned)
 	if o.done(command, err) {
@@ -265,7 +265,7 @@ func (o *operatorSim) offline() {
 	if !o.done("load", err) {
 		return
 	}
-	office := &admin.Office{World: worlds.Stopped{Workshop: shop, Loaded: loaded}, Access: list, Log: zerolog.Nop()}
+	office := &admin.Service{World: worlds.OfflineWorld{Maintenance: shop, Loaded: loaded}, Access: list, Log: zerolog.Nop()}
 	switch choice := o.luck.IntN(3); {
 	case choice == 0 && len(o.snapshots) > 0:
 		o.restore(shop, stateOf(loaded.World.Tables().Peek()))
@@ -276,10 +276,10 @@ func (o *operatorSim) offline() {
 	}
 }
 
-func (o *operatorSim) restore(shop *worlds.Workshop, present string) {
+func (o *operatorSim) restore(shop *worlds.Maintenance, present string) {
 	ctx, id := o.t.Context(), anyOf(o.luck, slices.Sorted(maps.Keys(o.snapshots)))
 	h, err := shop.History(ctx, history.Reader)
-	var plan *worlds.Restore
+	var plan *worlds.RestorePlan
 	if err == nil {
 		plan, err = shop.PlanRestore(ctx, func(string) (history.Snapshot, error) { return h.Find(ctx, fmt.Sprint(id)) }, false)
 	}

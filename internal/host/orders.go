@@ -18,14 +18,14 @@ const operator protocol.ConnectionID = "operator"
 
 var errStopping = errors.New("the server is stopping")
 
-// A desk brings the results of orders back to those who wait for them.
-type desk struct {
+// A pendingCommands brings the results of orders back to those who wait for them.
+type pendingCommands struct {
 	mu      sync.Mutex
 	seq     int64
 	waiting map[int64]chan protocol.Result
 }
 
-func (d *desk) expect() (int64, <-chan protocol.Result) {
+func (d *pendingCommands) add() (int64, <-chan protocol.Result) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.seq++
@@ -33,17 +33,17 @@ func (d *desk) expect() (int64, <-chan protocol.Result) {
 	return d.seq, d.waiting[d.seq]
 }
 
-func (d *desk) take(seq int64) chan<- protocol.Result {
+func (d *pendingCommands) remove(seq int64) chan<- protocol.Result {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	defer delete(d.waiting, seq)
 	return d.waiting[seq]
 }
 
-func (d *desk) answer(results []protocol.To[protocol.Result]) {
+func (d *pendingCommands) deliver(results []protocol.To[protocol.Result]) {
 	for _, result := range results {
 		if result.Connection == operator {
-			d.take(result.Message.Seq) <- result.Message
+			d.remove(result.Message.Seq) <- result.Message
 		}
 	}
 }
@@ -51,11 +51,11 @@ func (d *desk) answer(results []protocol.To[protocol.Result]) {
 // View implements admin.World.
 func (h *Host) View() table.View { return h.latest.Load().view }
 
-// Order implements admin.World.
-func (h *Host) Order(ctx context.Context, order game.Order) (protocol.Result, error) {
-	seq, answered := h.desk.expect()
+// Apply implements admin.World.
+func (h *Host) Apply(ctx context.Context, order game.Order) (protocol.Result, error) {
+	seq, answered := h.pending.add()
 	if !h.queue.Push(operator, protocol.Input{Connection: operator, Seq: seq, Action: order}) {
-		h.desk.take(seq)
+		h.pending.remove(seq)
 		return protocol.Result{}, errStopping
 	}
 	select {
@@ -70,13 +70,13 @@ func (h *Host) Order(ctx context.Context, order game.Order) (protocol.Result, er
 func (h *Host) Save(ctx context.Context) (int64, error) {
 	ctx, cancel := context.WithTimeout(ctx, h.settings.Host.StopTimeout.Value())
 	defer cancel()
-	for wanted := h.latest.Load().drain; h.saves.Durable().Drain < wanted; {
+	for wanted := h.latest.Load().drain; h.flusher.Durable().Drain < wanted; {
 		select {
 		case <-time.After(tickPeriod / 4):
 		case <-ctx.Done():
-			problem := h.saves.Health(time.Now()).Problem
+			problem := h.flusher.Health(time.Now()).Problem
 			return 0, fmt.Errorf("the world is not on disk yet: %s", cmp.Or(problem, "the disk is slow"))
 		}
 	}
-	return h.saves.Durable().Drain, nil
+	return h.flusher.Durable().Drain, nil
 }

@@ -61,7 +61,7 @@ func loaderOf(settings config.Settings, c *content.Content, now time.Time) world
 // openHost does what serve does, up to the first flush.
 func openHost(d *disktest.Disk, settings config.Settings, c *content.Content, now time.Time, log zerolog.Logger) (*Host, error) {
 	data, loader := store.DataDir{FS: d, Path: dataPath}, loaderOf(settings, c, now)
-	if _, err := worlds.Create(context.Background(), data, worlds.Plan{Seed: 1, IfMissing: true}, loader); err != nil {
+	if _, err := worlds.Create(context.Background(), data, worlds.CreateOptions{Seed: 1, IfMissing: true}, loader); err != nil {
 		return nil, err
 	}
 	entry, err := worlds.Find(data, "")

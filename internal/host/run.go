@@ -21,8 +21,8 @@ import (
 const (
 	tickPeriod = time.Second / protocol.TickRate
 	maxCatchUp = 5
-	// dozeTicks are put off until the next while nobody is connected: waking costs far more than they do.
-	dozeTicks = 3
+	// idleTicks are put off until the next while nobody is connected: waking costs far more than they do.
+	idleTicks = 3
 	// hangUpLimit bounds the wait for connections after the final flush. Only one
 	// that is stuck in the disk, being admitted, takes this long.
 	hangUpLimit = 1200 * time.Millisecond
@@ -33,7 +33,7 @@ const (
 // with the listener open, so that a restart loop on a busy port rotates no backup.
 func (h *Host) Boot(now time.Time) error {
 	h.endOfDrain(h.tables.Commit(), now)
-	if err := h.saves.Flush(); err != nil {
+	if err := h.flusher.Flush(); err != nil {
 		return fmt.Errorf("saving to %s: %w", h.world.Store, err)
 	}
 	return nil
@@ -58,14 +58,14 @@ func (h *Host) run(listener net.Listener) error {
 	})
 	loaded := h.View()
 	var saved atomic.Bool
-	flushing := h.background(h.saves.Run)
+	flushing := h.background(h.flusher.Run)
 	watching := h.background(h.watch)
-	posting := h.background(h.hook.Run)
+	posting := h.background(h.webhook.Run)
 	keeping := h.background(func(ctx context.Context) { h.keepHistory(ctx, loaded, &saved) })
 	checking := h.background(h.watchStore)
-	h.hook.Send(webhook.Event{Kind: webhook.Started})
+	h.webhook.Send(webhook.Event{Kind: webhook.Started})
 	if len(h.world.Skipped) > 0 {
-		h.hook.Send(webhook.Event{Kind: webhook.BackupLoaded})
+		h.webhook.Send(webhook.Event{Kind: webhook.BackupLoaded})
 	}
 
 	h.guard(func() {
@@ -81,10 +81,10 @@ func (h *Host) run(listener net.Listener) error {
 	defer cancel()
 	failure := h.finalFlush(deadline, flushing)
 	saved.Store(failure == nil)
-	if bug := h.bug.Load(); bug != nil {
+	if bug := h.panicked.Load(); bug != nil {
 		failure = errors.Join(*bug, failure)
 	}
-	h.farewell(time.Now(), failure)
+	h.closeClients(time.Now(), failure)
 
 	checking.stop() // not waited for, as the disk may hang
 	serving.stop()
@@ -158,22 +158,22 @@ func (h *Host) checkStore() error {
 
 // keepHistory makes one last snapshot after ctx has ended, if the final flush has succeeded.
 func (h *Host) keepHistory(ctx context.Context, loaded table.View, saved *atomic.Bool) {
-	if h.History == nil {
+	if h.Snapshotter == nil {
 		return
 	}
-	defer h.History.Close()
+	defer h.Snapshotter.Close()
 	ticker := time.NewTicker(time.Duration(h.settings.Save.HistoryIntervalSecs) * time.Second)
 	defer ticker.Stop()
-	h.History.Keep(loaded, time.Now())
+	h.Snapshotter.Snapshot(loaded, time.Now())
 	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
 		case <-ticker.C:
-			h.History.Keep(h.View(), time.Now())
+			h.Snapshotter.Snapshot(h.View(), time.Now())
 		}
 	}
 	if saved.Load() {
-		h.History.Keep(h.View(), time.Now())
+		h.Snapshotter.Snapshot(h.View(), time.Now())
 	}
 }
 
@@ -203,7 +203,7 @@ func (h *Host) guard(work func()) {
 	defer func() {
 		if problem := recover(); problem != nil {
 			err := fmt.Errorf("stopped by a bug, please report it: %v\n%s", problem, debug.Stack())
-			h.bug.CompareAndSwap(nil, &err)
+			h.panicked.CompareAndSwap(nil, &err)
 			h.quit()
 		}
 	}()
@@ -218,10 +218,10 @@ func (h *Host) loop(ctx context.Context) {
 	for due := time.Now().Add(tickPeriod); ; due = due.Add(tickPeriod) {
 		var dozed time.Duration
 		if h.clients.Empty() && time.Now().Before(due) {
-			dozed = dozeTicks * tickPeriod
+			dozed = idleTicks * tickPeriod
 		}
 		planned := due.Add(dozed)
-		due = forgive(planned, time.Now())
+		due = clampCatchUp(planned, time.Now())
 		timer.Reset(time.Until(due))
 		select {
 		case <-ctx.Done():
@@ -234,20 +234,20 @@ func (h *Host) loop(ctx context.Context) {
 			h.Metrics.Ticked(0, time.Since(now))
 		}
 		now := time.Now()
-		h.pacer.Collect()
+		h.batcher.Collect()
 		h.tick(now)
 		h.Metrics.Ticked(now.Sub(planned), time.Since(now))
 	}
 }
 
-// forgive moves a tick that is long overdue up the grid, leaving maxCatchUp to be made up.
-func forgive(due, now time.Time) time.Time {
+// clampCatchUp moves a tick that is long overdue up the grid, leaving maxCatchUp to be made up.
+func clampCatchUp(due, now time.Time) time.Time {
 	return due.Add(max(now.Sub(due)/tickPeriod-maxCatchUp+1, 0) * tickPeriod)
 }
 
 func (h *Host) lastDrain(now time.Time) {
 	h.stopping.Store(true)
-	h.pacer.Collect()
+	h.batcher.Collect()
 	h.queue.Push("", protocol.Input{Action: game.Stop{}})
 	h.queue.Close()
 	h.tick(now)
@@ -280,7 +280,7 @@ func (h *Host) finalFlush(deadline context.Context, flushing task) error {
 		cause := cmp.Or(h.saveProblem(), "the disk does not answer")
 		err = fmt.Errorf("the world was not saved within %v: %s", timeout, cause)
 	}
-	durable, last := h.saves.Durable().Drain, h.latest.Load().drain
+	durable, last := h.flusher.Durable().Drain, h.latest.Load().drain
 	if durable >= last {
 		return err
 	}
@@ -292,7 +292,7 @@ func (h *Host) finalFlush(deadline context.Context, flushing task) error {
 func (h *Host) saveEverything(ctx context.Context, flushing task) error {
 	<-flushing.done
 	for _, save := range []func(context.Context) error{
-		h.saves.Insist,
+		h.flusher.FlushWithRetry,
 		h.world.Access.Save,
 		func(context.Context) error { return h.checkStore() },
 	} {
@@ -306,16 +306,16 @@ func (h *Host) saveEverything(ctx context.Context, flushing task) error {
 	return nil
 }
 
-// farewell tells the clients whether everything is durable, and closes them.
-func (h *Host) farewell(now time.Time, failure error) {
+// closeClients tells the clients whether everything is durable, and closes them.
+func (h *Host) closeClients(now time.Time, failure error) {
 	if failure != nil {
 		h.clients.Shut(protocol.StoppingUnsaved)
-		h.hook.Send(webhook.Event{Kind: webhook.StoppedUnsaved})
+		h.webhook.Send(webhook.Event{Kind: webhook.StoppedUnsaved})
 		return
 	}
 	outcome, commit := h.game.Step(now.Unix(), nil), h.tables.Commit()
 	h.clients.Broadcast(outcome, commit, gamenet.Durable{Drain: commit.Drain})
 	h.clients.Shut(protocol.Stopping)
-	h.hook.Send(webhook.Event{Kind: webhook.Stopped})
+	h.webhook.Send(webhook.Event{Kind: webhook.Stopped})
 	h.log.Info().Int64("lastDurableDrain", commit.Drain).Msg("world saved")
 }

@@ -188,7 +188,7 @@ func TestAStalledLoopIsUnhealthyAndMakesUpFiveTicksAtMost(t *testing.T) {
 		want(t, "healthy at first", h.Healthy(), true)
 		time.Sleep(3*time.Second + time.Millisecond)
 		want(t, "healthy or ready after a stall", h.Healthy() || h.ready(), false)
-		want(t, "the next tick", forgive(began, time.Now()).Sub(began), 3*time.Second-4*tickPeriod)
-		want(t, "after a short stall", forgive(began, began.Add(3*tickPeriod)), began)
+		want(t, "the next tick", clampCatchUp(began, time.Now()).Sub(began), 3*time.Second-4*tickPeriod)
+		want(t, "after a short stall", clampCatchUp(began, began.Add(3*tickPeriod)), began)
 	})
 }

@@ -177,7 +177,7 @@ func (s *sim) receive() (events []protocol.Event) {
 	return events
 }
 
-func (s *sim) read(p *peer, mail gamenet.Mail) (tick protocol.Tick) {
+func (s *sim) read(p *peer, mail gamenet.Outgoing) (tick protocol.Tick) {
 	var err error
 	if mail.Welcome != nil {
 		var message bytes.Buffer

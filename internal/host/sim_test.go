@@ -141,7 +141,7 @@ var defaults = sync.OnceValue(config.Defaults)
 
 // createWorld starts everyone with something in their bag, so that there is something to lose.
 func (s *sim) createWorld() {
-	entry, err := worlds.Create(context.Background(), store.DataDir{FS: s.disk, Path: dataPath}, worlds.Plan{Seed: s.seed}, loaderOf(s.settings, s.content, s.now))
+	entry, err := worlds.Create(context.Background(), store.DataDir{FS: s.disk, Path: dataPath}, worlds.CreateOptions{Seed: s.seed}, loaderOf(s.settings, s.content, s.now))
 	check(s.t, err)
 	s.dir = entry.Path
 	var bags []string
@@ -195,7 +195,7 @@ func (s *sim) play(drains int) {
 	s.step(s.host.lastDrain)
 	for s.stopping = true; s.wreck == nil; {
 		if s.flush() == nil && s.wreck == nil {
-			s.host.farewell(s.now, nil)
+			s.host.closeClients(s.now, nil)
 			s.receive()
 			if s.promised <= s.drain {
 				s.failf("a clean stop did not say that all is durable")
@@ -228,9 +228,9 @@ func (s *sim) passTime() {
 }
 
 func (s *sim) flush() error {
-	before, faults, flushes := s.saves(), s.faults, s.host.saves.Durable().Flushes
+	before, faults, flushes := s.saves(), s.faults, s.host.flusher.Durable().Flushes
 	s.duringFlush = true
-	err := s.host.saves.Flush()
+	err := s.host.flusher.Flush()
 	s.duringFlush = false
 	if s.wreck != nil {
 		return err
@@ -238,8 +238,8 @@ func (s *sim) flush() error {
 	if err != nil {
 		s.tally["failed flushes"]++
 	}
-	s.promise(s.host.saves.Durable().Drain)
-	s.checkBackups(before, err, s.faults == faults && s.host.saves.Durable().Flushes > flushes)
+	s.promise(s.host.flusher.Durable().Drain)
+	s.checkBackups(before, err, s.faults == faults && s.host.flusher.Durable().Flushes > flushes)
 	return err
 }
 

@@ -15,10 +15,10 @@ import (
 	"driftlands/internal/config"
 	"driftlands/internal/disk"
 	"driftlands/internal/persist"
-	"driftlands/internal/persist/postgres"
-	"driftlands/internal/persist/postgres/pgtest"
 	"driftlands/internal/protocol"
 	"driftlands/internal/store"
+	"driftlands/internal/store/postgres"
+	"driftlands/internal/store/postgres/pgtest"
 	"driftlands/internal/worlds"
 )
 
@@ -30,7 +30,7 @@ type buggyStore struct {
 	hook func(flush func())
 }
 
-func (s *buggyStore) Flush(draft persist.Draft, backups int) (warning, err error) {
+func (s *buggyStore) Flush(draft persist.PendingSave, backups int) (warning, err error) {
 	flush := func() { warning, err = s.Store.Flush(draft, backups) }
 	hook := s.hook
 	if hook != nil && hasAda(draft) {
@@ -42,7 +42,7 @@ func (s *buggyStore) Flush(draft persist.Draft, backups int) (warning, err error
 	return warning, err
 }
 
-func hasAda(draft persist.Draft) bool {
+func hasAda(draft persist.PendingSave) bool {
 	for _, row := range draft.Changes() {
 		if bytes.Contains(row, []byte(`"Ada"`)) {
 			return true
@@ -83,10 +83,10 @@ func TestAPanicLeavesAWholeWorldInEitherStore(t *testing.T) {
 	})
 }
 
-func servePastAPanic(t *testing.T, site store.Site, bug func(h *Host, flush func())) {
+func servePastAPanic(t *testing.T, site store.Catalog, bug func(h *Host, flush func())) {
 	settings := config.Defaults()
 	loader := loaderOf(settings, shippedContent(), time.Now())
-	entry, err := worlds.Create(t.Context(), site, worlds.Plan{Seed: 1}, loader)
+	entry, err := worlds.Create(t.Context(), site, worlds.CreateOptions{Seed: 1}, loader)
 	check(t, err)
 	buggy := &buggyStore{Store: site.Open(entry)}
 	world, err := worlds.Open(buggy, loader, invite, zerolog.Nop())

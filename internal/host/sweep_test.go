@@ -72,10 +72,10 @@ func (l *life) live(intercept func(disktest.Op) error) {
 		} else {
 			h.lastDrain(sweepTime)
 		}
-		if h.saves.Flush() != nil {
-			check(l.t, h.saves.Flush())
+		if h.flusher.Flush() != nil {
+			check(l.t, h.flusher.Flush())
 		}
-		want(l.t, "durable", h.saves.Durable().Drain, h.latest.Load().drain)
+		want(l.t, "durable", h.flusher.Durable().Drain, h.latest.Load().drain)
 		l.durable = l.made
 	}
 	l.disk.Intercept(nil)

@@ -19,17 +19,17 @@ import (
 
 const watchPeriod = 250 * time.Millisecond
 
-// tell ends a tick, and like the rest of it waits for nothing.
-func (h *Host) tell(inputs int, outcome protocol.Outcome, view table.View) {
+// report ends a tick, and like the rest of it waits for nothing.
+func (h *Host) report(inputs int, outcome protocol.Outcome, view table.View) {
 	h.Metrics.Drained(inputs, outcome)
-	h.desk.answer(outcome.Results)
+	h.pending.deliver(outcome.Results)
 	for _, loss := range outcome.Losses {
 		h.log.Info().Str("player", loss.Player).Str("name", loss.Name).Str("what", loss.What).
 			Str("instance", loss.Instance).Int64("count", loss.Count).Msg("player " + loss.How)
 	}
 	for _, event := range outcome.Events {
 		if event.Type == protocol.Joined || event.Type == protocol.Left {
-			h.hook.Send(webhook.Event{Kind: webhook.Kind(event.Type), Player: event.By, Name: game.NameIn(view, event.By)})
+			h.webhook.Send(webhook.Event{Kind: webhook.Kind(event.Type), Player: event.By, Name: game.NameIn(view, event.By)})
 		}
 	}
 }
@@ -50,12 +50,12 @@ func (h *Host) watch(ctx context.Context) {
 				if !failing {
 					h.log.Warn().Err(problem).Msg("writing the whole world again")
 				}
-				_, _ = h.Order(ctx, game.Checkpoint{}) // it fails only at a stop, which flushes too
+				_, _ = h.Apply(ctx, game.Checkpoint{}) // it fails only at a stop, which flushes too
 			}
 			if isFailing := h.saveProblem() != ""; isFailing && !failing {
-				h.hook.Send(webhook.Event{Kind: webhook.SaveFailing})
+				h.webhook.Send(webhook.Event{Kind: webhook.SaveFailing})
 			} else if failing && !isFailing {
-				h.hook.Send(webhook.Event{Kind: webhook.SaveRecovered})
+				h.webhook.Send(webhook.Event{Kind: webhook.SaveRecovered})
 			} else {
 				continue
 			}
@@ -66,16 +66,16 @@ func (h *Host) watch(ctx context.Context) {
 
 // Status implements admin.Server.
 func (h *Host) Status() admin.Status {
-	durable, health, latest := h.saves.Durable(), h.saves.Health(time.Now()), h.latest.Load()
+	durable, health, latest := h.flusher.Durable(), h.flusher.Health(time.Now()), h.latest.Load()
 	problem := h.saveProblem()
 	s := admin.Status{
 		Running: true, Version: h.version, WorldID: string(h.world.Header.WorldID), WorldName: h.world.Header.WorldName, StartedT: h.started.Unix(),
 		Drain: max(latest.drain, durable.Drain), Ticking: h.Healthy(), Tick: h.Metrics.Recent(),
-		PlayersOnline: latest.online, MaxPlayers: h.settings.Host.MaxPlayers, Tide: h.game.BerthsIn(latest.view),
-		Online:           slices.DeleteFunc(game.PeopleIn(latest.view), func(p game.Person) bool { return !p.Online }),
+		PlayersOnline: latest.online, MaxPlayers: h.settings.Host.MaxPlayers, Tide: h.game.PiersIn(latest.view),
+		Online:           slices.DeleteFunc(game.PlayersIn(latest.view), func(p game.PlayerInfo) bool { return !p.Online }),
 		LastDurableDrain: durable.Drain, SaveHealthy: problem == "", SaveProblem: problem,
 		LastSavedT: health.LastSaved.Unix(), UnsavedMs: health.Unsaved.Milliseconds(),
-		History: h.History.Health(), WebhookProblem: h.hook.Problem(), ContentHash: h.contentHash,
+		History: h.Snapshotter.Health(), WebhookProblem: h.webhook.Problem(), ContentHash: h.contentHash,
 		ClockBehindSecs: max(game.TimeIn(latest.view)-time.Now().Unix(), 0),
 	}
 	for _, warning := range h.world.Warnings {
@@ -109,11 +109,11 @@ func (h *Host) addMetrics() {
 	m.Counter("received_bytes_total", "Bytes from WebSockets.", h.traffic.Received.Load)
 	m.Counter("sent_bytes_total", "Bytes to WebSockets.", h.traffic.Sent.Load)
 	m.Gauge("save_healthy", "1 while saves succeed.", func() float64 { return oneIf(h.saveProblem() == "") })
-	m.Gauge("oldest_unsaved_change_age_seconds", "0 while everything is on disk.", func() float64 { return h.saves.Health(time.Now()).Unsaved.Seconds() })
-	m.Gauge("history_healthy", "1 while snapshots succeed.", func() float64 { return oneIf(h.History.Health().Problem == "") })
-	m.Gauge("history_bytes", "The size of the history.", func() float64 { return float64(h.History.Health().Bytes) })
-	m.Counter("history_snapshots_total", "Automatic snapshots that were made.", func() int64 { return h.History.Health().Made })
-	m.Counter("history_failures_total", "Automatic snapshots that failed.", func() int64 { return h.History.Health().Failures })
+	m.Gauge("oldest_unsaved_change_age_seconds", "0 while everything is on disk.", func() float64 { return h.flusher.Health(time.Now()).Unsaved.Seconds() })
+	m.Gauge("history_healthy", "1 while snapshots succeed.", func() float64 { return oneIf(h.Snapshotter.Health().Problem == "") })
+	m.Gauge("history_bytes", "The size of the history.", func() float64 { return float64(h.Snapshotter.Health().Bytes) })
+	m.Counter("history_snapshots_total", "Automatic snapshots that were made.", func() int64 { return h.Snapshotter.Health().Made })
+	m.Counter("history_failures_total", "Automatic snapshots that failed.", func() int64 { return h.Snapshotter.Health().Failures })
 }
 
 func oneIf(condition bool) float64 {

@@ -34,8 +34,8 @@ type Outbox struct {
 	results []byte
 }
 
-// Mail is the next thing to write. One of its fields is set.
-type Mail struct {
+// Outgoing is the next thing to write. One of its fields is set.
+type Outgoing struct {
 	Welcome *Welcome
 	Frame   Frame
 	Close   protocol.Close
@@ -95,7 +95,7 @@ func (o *Outbox) close(reason protocol.Close) {
 }
 
 // Take returns the next mail, if there is any. The caller has written the last.
-func (o *Outbox) Take() (mail Mail, ok bool) {
+func (o *Outbox) Take() (mail Outgoing, ok bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	switch {

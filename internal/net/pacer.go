@@ -10,7 +10,7 @@ import (
 // collectLimit bounds what readers can cost a tick. What they have not decoded by then waits for the next.
 const collectLimit = 4 * time.Millisecond
 
-// A Pacer has the connections read once a tick.
+// A Batcher has the connections read once a tick.
 //
 // Waking a thread for a message costs several times more than handling it, and
 // no command is looked at before the next drain anyway. So a paced socket does
@@ -18,7 +18,7 @@ const collectLimit = 4 * time.Millisecond
 // Collect reads every socket once and wakes those that had something.
 //
 // The zero value is ready. Only plain TCP on Linux is paced.
-type Pacer struct {
+type Batcher struct {
 	mu      sync.Mutex
 	parked  []*wire
 	round   int64
@@ -31,7 +31,7 @@ type Pacer struct {
 // A wire is the reading side of a paced socket. While it is parked, Collect owns it.
 type wire struct {
 	*socket
-	pacer  *Pacer
+	pacer  *Batcher
 	closed <-chan struct{}
 	wake   chan struct{}
 
@@ -41,13 +41,13 @@ type wire struct {
 	err    error
 }
 
-func (p *Pacer) pace(s *socket, closed <-chan struct{}) *wire {
+func (p *Batcher) pace(s *socket, closed <-chan struct{}) *wire {
 	s.announceInput(false)
 	return &wire{socket: s, pacer: p, closed: closed, wake: make(chan struct{}, 1), round: -1}
 }
 
 // Collect returns when what had arrived is in the queue. It waits for decoding, and for no socket.
-func (p *Pacer) Collect() {
+func (p *Batcher) Collect() {
 	p.mu.Lock()
 	p.round++
 	p.woken = p.woken[:0]
@@ -77,7 +77,7 @@ func (p *Pacer) Collect() {
 }
 
 // settle needs the mutex.
-func (p *Pacer) settle(w *wire) {
+func (p *Batcher) settle(w *wire) {
 	if w.round == p.round {
 		if p.pending--; p.pending == 0 {
 			close(p.settled)

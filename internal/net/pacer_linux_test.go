@@ -20,7 +20,7 @@ func must(t *testing.T, err error) {
 }
 
 // pacedPair returns the two ends of a real connection.
-func pacedPair(t *testing.T, p *Pacer, closed chan struct{}) (client, accepted net.Conn, server *wire) {
+func pacedPair(t *testing.T, p *Batcher, closed chan struct{}) (client, accepted net.Conn, server *wire) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	defer listener.Close()
@@ -32,7 +32,7 @@ func pacedPair(t *testing.T, p *Pacer, closed chan struct{}) (client, accepted n
 	return client, accepted, p.pace(newSocket(accepted), closed)
 }
 
-func collectUntil[T any](p *Pacer, done chan T) T {
+func collectUntil[T any](p *Batcher, done chan T) T {
 	for {
 		select {
 		case result := <-done:
@@ -44,7 +44,7 @@ func collectUntil[T any](p *Pacer, done chan T) T {
 }
 
 func TestPacedReadersGetEveryByteInOrderAndThenTheEnd(t *testing.T) {
-	var p Pacer
+	var p Batcher
 	const connections = 20
 	same := make(chan bool)
 	for i := range connections {
@@ -74,7 +74,7 @@ func TestPacedReadersGetEveryByteInOrderAndThenTheEnd(t *testing.T) {
 }
 
 func TestAParkedReaderEndsWithItsOutboxOrItsDeadline(t *testing.T) {
-	var p Pacer
+	var p Batcher
 	ended := make(chan error)
 	read := func(w *wire) {
 		_, err := w.Read(make([]byte, 1))
@@ -102,7 +102,7 @@ func TestAParkedReaderEndsWithItsOutboxOrItsDeadline(t *testing.T) {
 func TestCollectWaitsForWhatHadArrivedButOnlyUpToItsLimit(t *testing.T) {
 	for _, decoding := range []time.Duration{collectLimit / 2, time.Minute} {
 		synctest.Test(t, func(t *testing.T) {
-			var p Pacer
+			var p Batcher
 			var handled atomic.Bool
 			closed := make(chan struct{})
 			client, _, server := pacedPair(t, &p, closed)

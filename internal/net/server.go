@@ -42,7 +42,7 @@ type Backend struct {
 	// Proxies are believed about whom they forward for. Only the log uses addresses.
 	Proxies []netip.Prefix
 	Traffic *Traffic
-	Pacer   *Pacer
+	Pacer   *Batcher
 }
 
 // A Server is the game's port.

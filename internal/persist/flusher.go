@@ -15,21 +15,21 @@ import (
 )
 
 const (
-	firstRetry = 50 * time.Millisecond
-	lastRetry  = time.Second
+	minRetryPause = 50 * time.Millisecond
+	maxRetryPause = time.Second
 	// hungAfter is when a disk that does not answer counts as a failing one.
 	hungAfter = 10 * time.Second
 )
 
 var errPanicked = errors.New("a bug interrupted the last flush")
 
-// A Policy is when and how a Flusher writes.
-type Policy struct {
-	Debounce time.Duration
-	Deadline time.Duration
-	Backups  int
-	// Timed, if set, hears how each attempt went.
-	Timed func(took time.Duration, err error)
+// A FlushOptions is when and how a Flusher writes.
+type FlushOptions struct {
+	Debounce      time.Duration
+	Deadline      time.Duration
+	PreviousSaves int
+	// OnAttempt, if set, hears how each attempt went.
+	OnAttempt func(took time.Duration, err error)
 }
 
 // Durable is how much of a run is on disk.
@@ -55,7 +55,7 @@ type Health struct {
 type Flusher struct {
 	saves   Saves
 	encoder *Encoder
-	policy  Policy
+	options FlushOptions
 	log     zerolog.Logger
 	wake    chan struct{}
 
@@ -88,16 +88,16 @@ func (j *job) add(commit table.Commit) {
 	}
 }
 
-// absorb takes over a later job, after a failure.
-func (j *job) absorb(later *job) {
+// merge takes over a later job, after a failure.
+func (j *job) merge(later *job) {
 	if j.view = later.view; j.touched != nil {
 		maps.Copy(j.touched, later.touched)
 	}
 }
 
 // NewFlusher returns a flusher with nothing to write.
-func NewFlusher(saves Saves, encoder *Encoder, policy Policy, log zerolog.Logger) *Flusher {
-	return &Flusher{saves: saves, encoder: encoder, policy: policy, log: log, wake: make(chan struct{}, 1)}
+func NewFlusher(saves Saves, encoder *Encoder, policy FlushOptions, log zerolog.Logger) *Flusher {
+	return &Flusher{saves: saves, encoder: encoder, options: policy, log: log, wake: make(chan struct{}, 1)}
 }
 
 // EndOfDrain takes every commit, once clients have been told of it at now.
@@ -158,7 +158,7 @@ func (f *Flusher) Run(ctx context.Context) {
 		case <-f.wake:
 		}
 		if sleep(ctx, f.debounceLeft()) {
-			_ = f.Insist(ctx) // every failure is in the log
+			_ = f.FlushWithRetry(ctx) // every failure is in the log
 		}
 	}
 }
@@ -169,12 +169,12 @@ func (f *Flusher) debounceLeft() time.Duration {
 	if f.waiting == nil {
 		return 0
 	}
-	return time.Until(f.waiting.confirmed.Add(f.policy.Debounce))
+	return time.Until(f.waiting.confirmed.Add(f.options.Debounce))
 }
 
-// Insist flushes, and retries until that succeeds, ctx ends or the world is lost.
-func (f *Flusher) Insist(ctx context.Context) error {
-	for pause := firstRetry; ; pause = min(2*pause, lastRetry) {
+// FlushWithRetry flushes, and retries until that succeeds, ctx ends or the world is lost.
+func (f *Flusher) FlushWithRetry(ctx context.Context) error {
+	for pause := minRetryPause; ; pause = min(2*pause, maxRetryPause) {
 		if err := f.Flush(); err == nil || errors.Is(err, ErrLost) || !sleep(ctx, pause) {
 			return err
 		}
@@ -209,22 +209,22 @@ func (f *Flusher) Flush() error {
 // attempt writes the running job, and settles it however the write ends.
 func (f *Flusher) attempt(j *job) (warning, err error) {
 	outcome := errPanicked // unless the store returns
-	defer func() { f.settle(j, outcome) }()
+	defer func() { f.finish(j, outcome) }()
 	stopWatching := f.watchDeadline(j)
 	defer stopWatching()
 
 	began := time.Now()
-	warning, err = f.saves.Flush(Draft{f.encoder, j.view, j.touched}, f.policy.Backups)
+	warning, err = f.saves.Flush(PendingSave{f.encoder, j.view, j.touched}, f.options.PreviousSaves)
 	outcome = disk.Explain(err)
-	if f.policy.Timed != nil {
-		f.policy.Timed(time.Since(began), outcome)
+	if f.options.OnAttempt != nil {
+		f.options.OnAttempt(time.Since(began), outcome)
 	}
 	return warning, outcome
 }
 
-// settle records how the running job ended. A job that failed is put back, because a
+// finish records how the running job ended. A job that failed is put back, because a
 // database is sent only the touched rows, and later jobs do not know this one's.
-func (f *Flusher) settle(j *job, err error) {
+func (f *Flusher) finish(j *job, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.running = nil
@@ -239,19 +239,19 @@ func (f *Flusher) settle(j *job, err error) {
 		j.touched = nil // the bug may be in writing changes, so the next attempt does without that code
 	}
 	if f.waiting != nil {
-		j.absorb(f.waiting)
+		j.merge(f.waiting)
 	}
 	f.waiting = j
 }
 
 // watchDeadline logs a late flush even if the disk never answers.
 func (f *Flusher) watchDeadline(j *job) (stop func()) {
-	deadline := j.confirmed.Add(f.policy.Debounce + f.policy.Deadline)
+	deadline := j.confirmed.Add(f.options.Debounce + f.options.Deadline)
 	check := sync.OnceFunc(func() {
 		if !j.late && !time.Now().Before(deadline) {
 			j.late = true
 			f.log.Warn().Int64("lastDurableDrain", j.oldest-1).Int64("waitedMs", time.Since(j.confirmed).Milliseconds()).
-				Int64("flushDeadlineMs", f.policy.Deadline.Milliseconds()).Msg("save flush late")
+				Int64("flushDeadlineMs", f.options.Deadline.Milliseconds()).Msg("save flush late")
 		}
 	})
 	timer := time.AfterFunc(time.Until(deadline), check)

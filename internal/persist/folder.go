@@ -71,7 +71,7 @@ func (f Folder) Identify() (id, name string) {
 // Flush implements Saves. The save before becomes the first of so many backups.
 // After a failure no backup has moved. Trouble with the backups alone is only a
 // warning: it must not keep the world from being saved.
-func (f Folder) Flush(draft Draft, backups int) (warning, err error) {
+func (f Folder) Flush(draft PendingSave, backups int) (warning, err error) {
 	text, err := draft.Text()
 	if err != nil {
 		return nil, err

@@ -14,13 +14,13 @@ import (
 	"driftlands/internal/tide"
 )
 
-// ErrNoWholeSave marks a world that has nothing to be loaded from.
-var ErrNoWholeSave = errors.New("there is no whole save")
+// ErrNoValidSave marks a world that has nothing to be loaded from.
+var ErrNoValidSave = errors.New("there is no whole save")
 
 // A World is the owners of the saved tables.
 type World interface {
 	Tables() *table.Set
-	Saved() []table.Owned
+	Saved() []table.SavedTable
 	Extensions() []table.Extension
 	Begin(seed uint64, clock tide.Clock, counters table.Counters)
 	RaiseCounters(*table.Report)
@@ -71,7 +71,7 @@ func (l Loader[W]) Load(saves Saves) (*Loaded[W], error) {
 	for _, path := range paths {
 		raw, err := saves.Read(path)
 		if errors.Is(err, disk.ErrTooLarge) {
-			return nil, fmt.Errorf("%w: %s is larger than the limit of %d MiB. Move it away to load a backup instead", ErrNoWholeSave, path, MaxBytes>>20)
+			return nil, fmt.Errorf("%w: %s is larger than the limit of %d MiB. Move it away to load a backup instead", ErrNoValidSave, path, MaxBytes>>20)
 		} else if err != nil {
 			return nil, fmt.Errorf("reading the save: %w", disk.Explain(err))
 		}
@@ -88,7 +88,7 @@ func (l Loader[W]) Load(saves Saves) (*Loaded[W], error) {
 	for _, damage := range skipped {
 		fmt.Fprintf(&problems, "\n  %v", damage.Problem)
 	}
-	return nil, fmt.Errorf("%w in %s:%s\nMend what is wrong, or put a good copy in its place. Nothing was changed", ErrNoWholeSave, saves, &problems)
+	return nil, fmt.Errorf("%w in %s:%s\nMend what is wrong, or put a good copy in its place. Nothing was changed", ErrNoValidSave, saves, &problems)
 }
 
 // New makes a world that has never been played, by the steps of any other load.
@@ -123,7 +123,7 @@ func (l Loader[W]) Decode(path string, raw []byte) (*Loaded[W], error) {
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
-func decodeTables(file jsonfile.File, doc document, saved []table.Owned) error {
+func decodeTables(file jsonfile.File, doc document, saved []table.SavedTable) error {
 	var ids []string
 	for _, owned := range saved {
 		ids = append(ids, owned.Table.ID())
@@ -174,7 +174,7 @@ func (l Loader[W]) reconcile(world W, doc document, size int) *Loaded[W] {
 	world.Begin(doc.WorldSeed, clock, doc.Counters)
 
 	saved := world.Saved()
-	slices.SortStableFunc(saved, func(a, b table.Owned) int { return cmp.Compare(a.Stage, b.Stage) })
+	slices.SortStableFunc(saved, func(a, b table.SavedTable) int { return cmp.Compare(a.Stage, b.Stage) })
 	for _, owned := range saved {
 		owned.Reconcile(report)
 	}
@@ -210,7 +210,7 @@ func verifyChecksums(doc document, tables *table.Set, encoder *Encoder) <-chan t
 }
 
 // closeRegistry guards the rule that only harvest diffs ever go stale.
-func closeRegistry(saved []table.Owned) {
+func closeRegistry(saved []table.SavedTable) {
 	var droppable []string
 	for _, owned := range saved {
 		if owned.Class == table.Droppable {

@@ -25,7 +25,7 @@ func (key) Check() error { return nil }
 // A fakeWorld has owners that keep everything, and note when they are called.
 type fakeWorld struct {
 	set   table.Set
-	saved []table.Owned
+	saved []table.SavedTable
 	rows  []*table.Table[key, int64]
 	calls []string
 
@@ -36,7 +36,7 @@ func newFakeWorld() *fakeWorld {
 	w := &fakeWorld{}
 	for i, id := range []string{"placed", "bags", "built", "harvestDiffs", "known"} {
 		rows := table.New[key, int64](&w.set, table.Spec{ID: id, Saved: true})
-		owned := table.Owned{Table: rows, Stage: table.PlacementStage - table.Stage(i), Reconcile: func(*table.Report) {
+		owned := table.SavedTable{Table: rows, Stage: table.PlacementStage - table.Stage(i), Reconcile: func(*table.Report) {
 			w.calls = append(w.calls, fmt.Sprint(id, " sees ", w.rows[0].Len()))
 		}}
 		if id == "harvestDiffs" {
@@ -49,7 +49,7 @@ func newFakeWorld() *fakeWorld {
 
 func (w *fakeWorld) Tables() *table.Set            { return &w.set }
 func (w *fakeWorld) Extensions() []table.Extension { return w.extensions }
-func (w *fakeWorld) Saved() []table.Owned          { return w.saved }
+func (w *fakeWorld) Saved() []table.SavedTable     { return w.saved }
 func (w *fakeWorld) RaiseCounters(*table.Report)   { w.calls = append(w.calls, "counters") }
 
 func (w *fakeWorld) Begin(_ uint64, clock tide.Clock, counters table.Counters) {
@@ -121,7 +121,7 @@ func (b *bench) logged(text string) int {
 func newBench(t *testing.T, debounce time.Duration) *bench {
 	loaded := fakeLoader.New(fakeHeader)
 	b := &bench{disk: disktest.New(), world: loaded.World}
-	b.Flusher = NewFlusher(Folder{b.disk, "/"}, loaded.Encoder, Policy{Debounce: debounce, Deadline: 250 * time.Millisecond, Backups: 3}, zerolog.New(b))
+	b.Flusher = NewFlusher(Folder{b.disk, "/"}, loaded.Encoder, FlushOptions{Debounce: debounce, Deadline: 250 * time.Millisecond, PreviousSaves: 3}, zerolog.New(b))
 	if b.drain(true); b.Flush() != nil {
 		t.Fatal("the first flush failed")
 	}
@@ -186,7 +186,7 @@ func TestBackupsAreTheFlushesBeforeWithOrWithoutHardLinks(t *testing.T) {
 		b.drain(false)
 		b.want(t, 6, "5 4 3 2")
 
-		b.policy.Backups = 1
+		b.options.PreviousSaves = 1
 		b.drain(true)
 		_ = b.Flush()
 		b.want(t, 7, "7 5")

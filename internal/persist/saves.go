@@ -28,18 +28,18 @@ type Saves interface {
 	Read(path string) ([]byte, error)
 	// Flush makes a draft the live save. After success that survives a power cut.
 	// After a failure the live save is whole, and is this draft or an earlier one.
-	Flush(draft Draft, backups int) (warning, err error)
+	Flush(draft PendingSave, backups int) (warning, err error)
 }
 
-// A Draft is a save that has yet to be encoded, whole or as its changes.
-type Draft struct {
+// A PendingSave is a save that has yet to be encoded, whole or as its changes.
+type PendingSave struct {
 	encoder *Encoder
 	view    table.View
 	touched map[RowID]bool // since the last flush that is known to have succeeded; nil if there was none
 }
 
 // Text returns the whole save.
-func (d Draft) Text() ([]byte, error) {
+func (d PendingSave) Text() ([]byte, error) {
 	text := d.encoder.Encode(d.view)
 	if len(text) > MaxBytes {
 		return nil, errTooLarge
@@ -48,10 +48,10 @@ func (d Draft) Text() ([]byte, error) {
 }
 
 // IsFirst reports that only Text will do, as there is nothing to tell changes from.
-func (d Draft) IsFirst() bool { return d.touched == nil }
+func (d PendingSave) IsFirst() bool { return d.touched == nil }
 
 // Frame returns what Cut would. It hashes every table that has changed, and can run beside Changes.
-func (d Draft) Frame() ([]byte, error) {
+func (d PendingSave) Frame() ([]byte, error) {
 	text, _ := d.encoder.encode(d.view, false)
 	size := len(text)
 	for _, known := range d.encoder.sums {
@@ -67,7 +67,7 @@ func (d Draft) Frame() ([]byte, error) {
 // Changes returns every row that was touched. That includes those that are as
 // they were before: a flush that seemed to fail may have written them otherwise.
 // A deleted row is nil.
-func (d Draft) Changes() Rows {
+func (d PendingSave) Changes() Rows {
 	rows := Rows{}
 	for id := range d.touched {
 		from := d.view.Table(id.Table)

@@ -11,25 +11,25 @@ import (
 	"driftlands/internal/table"
 )
 
-// A Verdict is what one of a world's saves is like.
-type Verdict struct {
+// A VerifyResult is what one of a world's saves is like.
+type VerifyResult struct {
 	Path    string `json:"path"`
 	OK      bool   `json:"ok"`
 	Problem string `json:"problem,omitzero"`
 }
 
 // Verify loads the live save and every backup. It writes nothing.
-func (l Loader[W]) Verify(saves Saves) (verdicts []Verdict, err error) {
+func (l Loader[W]) Verify(saves Saves) (verdicts []VerifyResult, err error) {
 	paths, err := saves.Candidates()
 	if live := saves.Live(); !slices.Contains(paths, live) {
-		verdicts = []Verdict{{Path: live, Problem: "it is missing"}}
+		verdicts = []VerifyResult{{Path: live, Problem: "it is missing"}}
 	}
 	for _, path := range paths {
 		switch err := l.verify(saves, path); {
 		case err == nil:
-			verdicts = append(verdicts, Verdict{Path: path, OK: true})
+			verdicts = append(verdicts, VerifyResult{Path: path, OK: true})
 		case !errors.Is(err, fs.ErrNotExist): // a running server may be rotating it
-			verdicts = append(verdicts, Verdict{Path: path, Problem: err.Error()})
+			verdicts = append(verdicts, VerifyResult{Path: path, Problem: err.Error()})
 		}
 	}
 	return verdicts, disk.Explain(err)

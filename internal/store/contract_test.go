@@ -20,12 +20,12 @@ import (
 	"driftlands/internal/disk"
 	"driftlands/internal/game"
 	"driftlands/internal/game/content"
+	"driftlands/internal/history"
 	"driftlands/internal/persist"
-	"driftlands/internal/persist/history"
-	"driftlands/internal/persist/postgres"
-	"driftlands/internal/persist/postgres/pgtest"
 	"driftlands/internal/protocol"
 	"driftlands/internal/store"
+	"driftlands/internal/store/postgres"
+	"driftlands/internal/store/postgres/pgtest"
 	"driftlands/internal/worlds"
 )
 
@@ -36,7 +36,7 @@ const (
 )
 
 // The contract is what every site and its stores must do. Each part gets an empty site.
-var contract = map[string]func(*testing.T, store.Site){
+var contract = map[string]func(*testing.T, store.Catalog){
 	"AWorldComesBackAsTheSameBytes":     aWorldComesBackAsTheSameBytes,
 	"AddingIsWholeOrNotAtAll":           addingIsWholeOrNotAtAll,
 	"TwoFirstStartsMakeOneWorld":        twoFirstStartsMakeOneWorld,
@@ -98,10 +98,10 @@ func loader() worlds.Loader {
 	return worlds.NewLoader(options, time.Unix(goldenT, 0))
 }
 
-func add(site store.Site, save []byte) store.Entry {
+func add(site store.Catalog, save []byte) store.Entry {
 	id, name := persist.Identify(save)
-	return must(site.Add(context.Background(), func([]store.Entry) (*store.Newcomer, error) {
-		return &store.Newcomer{WorldID: id, WorldName: name, Save: save}, nil
+	return must(site.Add(context.Background(), func([]store.Entry) (*store.NewWorld, error) {
+		return &store.NewWorld{WorldID: id, WorldName: name, Save: save}, nil
 	}))
 }
 
@@ -117,7 +117,7 @@ func wantSave(t *testing.T, s store.Store, want []byte) {
 	}
 }
 
-func aWorldComesBackAsTheSameBytes(t *testing.T, site store.Site) {
+func aWorldComesBackAsTheSameBytes(t *testing.T, site store.Catalog) {
 	var rows strings.Builder // more than two pages
 	for i := range 11_000 {
 		fmt.Fprintf(&rows, "      \"day %05d\": {\"z\":1.50,\"a\":1e400},\n", i)
@@ -135,11 +135,11 @@ func aWorldComesBackAsTheSameBytes(t *testing.T, site store.Site) {
 	}
 }
 
-func addingIsWholeOrNotAtAll(t *testing.T, site store.Site) {
+func addingIsWholeOrNotAtAll(t *testing.T, site store.Catalog) {
 	ctx, cancel := context.WithCancel(t.Context())
-	_, err := site.Add(ctx, func([]store.Entry) (*store.Newcomer, error) {
+	_, err := site.Add(ctx, func([]store.Entry) (*store.NewWorld, error) {
 		cancel()
-		return &store.Newcomer{WorldID: goldenID, Save: golden()}, nil
+		return &store.NewWorld{WorldID: goldenID, Save: golden()}, nil
 	})
 	if all := must(site.List()); err == nil || len(all) > 0 {
 		t.Fatal(err, all)
@@ -149,11 +149,11 @@ func addingIsWholeOrNotAtAll(t *testing.T, site store.Site) {
 	}
 }
 
-func twoFirstStartsMakeOneWorld(t *testing.T, site store.Site) {
+func twoFirstStartsMakeOneWorld(t *testing.T, site store.Catalog) {
 	var starts sync.WaitGroup
 	for range 6 {
 		starts.Go(func() {
-			if _, err := worlds.Create(t.Context(), site, worlds.Plan{IfMissing: true}, loader()); err != nil && !errors.Is(err, persist.ErrInUse) {
+			if _, err := worlds.Create(t.Context(), site, worlds.CreateOptions{IfMissing: true}, loader()); err != nil && !errors.Is(err, persist.ErrInUse) {
 				t.Error(err)
 			}
 		})
@@ -163,26 +163,26 @@ func twoFirstStartsMakeOneWorld(t *testing.T, site store.Site) {
 	}
 }
 
-func oneProcessHasAWorld(t *testing.T, site store.Site) {
+func oneProcessHasAWorld(t *testing.T, site store.Catalog) {
 	entry := add(site, golden())
 	first, second := locked(t, site.Open(entry)), site.Open(entry)
 	locked(t, site.Open(add(site, another())))
-	check(t, first.PostDoor([]byte("this way")))
+	check(t, first.PublishEndpoint([]byte("this way")))
 	check(t, second.Unlock())
-	if door, lapsed, err := second.Door(); !errors.Is(second.Lock(), persist.ErrInUse) || string(door) != "this way" || lapsed || first.Problem() != nil {
+	if door, lapsed, err := second.Endpoint(); !errors.Is(second.Lock(), persist.ErrInUse) || string(door) != "this way" || lapsed || first.Problem() != nil {
 		t.Fatal(door, lapsed, err)
 	}
 	check(t, first.Unlock())
-	if door, lapsed, err := locked(t, second).Door(); door != nil || lapsed || err != nil {
+	if door, lapsed, err := locked(t, second).Endpoint(); door != nil || lapsed || err != nil {
 		t.Error(door, lapsed, err)
 	}
 }
 
-func everyFlushLeavesTheWholeWorld(t *testing.T, site store.Site) {
+func everyFlushLeavesTheWholeWorld(t *testing.T, site store.Catalog) {
 	s := site.Open(add(site, golden(`"x":3150,"y":50,"docking":"1:0:8"`, `"x":50,"y":50,"docking":""`)))
 	world := must(worlds.Open(s, loader(), "", zerolog.Nop()))
 	defer world.Close()
-	flusher := persist.NewFlusher(s, world.Encoder.Fork(), persist.Policy{Backups: 1, Deadline: time.Minute}, zerolog.Nop())
+	flusher := persist.NewFlusher(s, world.Encoder.Fork(), persist.FlushOptions{PreviousSaves: 1, Deadline: time.Minute}, zerolog.Nop())
 	flusher.EndOfDrain(world.World.Tables().Commit(), time.Now())
 	luck, done := rand.New(rand.NewPCG(8, 8)), map[string]int{}
 	world.World.Step(goldenT, []protocol.Input{{Connection: "c", Action: protocol.Join{Player: mira, Name: "Mira"}}})
@@ -220,18 +220,18 @@ type buggySaves struct {
 	around func(flush func())
 }
 
-func (s *buggySaves) Flush(draft persist.Draft, backups int) (warning, err error) {
+func (s *buggySaves) Flush(draft persist.PendingSave, backups int) (warning, err error) {
 	s.around(func() { warning, err = s.Saves.Flush(draft, backups) })
 	return warning, err
 }
 
-func aFlushThatPanicsIsMadeUpFor(t *testing.T, site store.Site) {
+func aFlushThatPanicsIsMadeUpFor(t *testing.T, site store.Catalog) {
 	s := site.Open(add(site, golden(`"x":3150,"y":50,"docking":"1:0:8"`, `"x":50,"y":50,"docking":""`)))
 	world := must(worlds.Open(s, loader(), "", zerolog.Nop()))
 	defer world.Close()
 	noBug := func(flush func()) { flush() }
 	saves, encoder := &buggySaves{s, noBug}, world.Encoder.Fork()
-	flusher := persist.NewFlusher(saves, encoder, persist.Policy{Deadline: time.Minute}, zerolog.Nop())
+	flusher := persist.NewFlusher(saves, encoder, persist.FlushOptions{Deadline: time.Minute}, zerolog.Nop())
 	flusher.EndOfDrain(world.World.Tables().Commit(), time.Now())
 	drain := func(action any) (number int64) {
 		world.World.Step(goldenT, []protocol.Input{{Connection: "c", Seq: 1, Action: action}})
@@ -284,7 +284,7 @@ func panics(work func()) (panicked bool) {
 	return false
 }
 
-func overwritingLeavesNoRowBehind(t *testing.T, site store.Site) {
+func overwritingLeavesNoRowBehind(t *testing.T, site store.Catalog) {
 	s, otherSave := locked(t, site.Open(add(site, golden()))), another()
 	other := site.Open(add(site, otherSave))
 	renamed := golden("Skär", "Holm", `      "plank": {},`+"\n", "", `"today"`, `"tomorrow"`, `"hits":3`, `"hits":4`)
@@ -297,7 +297,7 @@ func overwritingLeavesNoRowBehind(t *testing.T, site store.Site) {
 	}
 }
 
-func theAccessListIsKeptAndSetAside(t *testing.T, site store.Site) {
+func theAccessListIsKeptAndSetAside(t *testing.T, site store.Catalog) {
 	entry := add(site, golden())
 	s, reader := locked(t, site.Open(entry)), site.Open(entry).Access()
 	for _, text := range []string{"first", "\x00 second"} {
@@ -313,11 +313,11 @@ func theAccessListIsKeptAndSetAside(t *testing.T, site store.Site) {
 	}
 }
 
-func theLoaderJudgesWhatWasStored(t *testing.T, site store.Site) {
+func theLoaderJudgesWhatWasStored(t *testing.T, site store.Catalog) {
 	s := locked(t, site.Open(add(site, golden())))
 	for want, save := range map[error][]byte{
 		persist.ErrVersion:     golden(`"saveFormatVersion": 1`, `"saveFormatVersion": 2`),
-		persist.ErrNoWholeSave: golden(`"hits":3`, `"hits":"three"`),
+		persist.ErrNoValidSave: golden(`"hits":3`, `"hits":"three"`),
 	} {
 		check(t, s.Overwrite(save))
 		if _, err := loader().Load(s); !errors.Is(err, want) {
@@ -337,7 +337,7 @@ func ids(h *history.History) (all []int64) {
 	return all
 }
 
-func eachWorldHasAHistoryOfItsOwn(t *testing.T, site store.Site) {
+func eachWorldHasAHistoryOfItsOwn(t *testing.T, site store.Catalog) {
 	ctx, auto, keep := t.Context(), history.Snapshot{Kind: history.Auto}, history.Retention{Newest: 2}
 	version := func(n int) []byte { return golden(`"hits":3`, fmt.Sprint(`"hits":`, n)) }
 	for _, save := range [][]byte{golden(), another()} {
@@ -345,7 +345,7 @@ func eachWorldHasAHistoryOfItsOwn(t *testing.T, site store.Site) {
 		if _, err := s.History(ctx, history.Reader); !errors.Is(err, history.ErrNone) {
 			t.Fatal(err)
 		}
-		h := must(s.History(ctx, history.Holder))
+		h := must(s.History(ctx, history.LockHolder))
 		for n := 1; n <= 6; n++ {
 			if made := must(h.Add(ctx, auto, version(n), keep)); n == 2 {
 				check(t, h.Pin(ctx, made.ID, true))
@@ -370,10 +370,10 @@ func eachWorldHasAHistoryOfItsOwn(t *testing.T, site store.Site) {
 	}
 }
 
-func aCopyHasTheSaveAccessAndSnapshots(t *testing.T, site store.Site) {
+func aCopyHasTheSaveAccessAndSnapshots(t *testing.T, site store.Catalog) {
 	ctx, list := t.Context(), must(os.ReadFile("../access/testdata/format-1.json"))
-	workshop := func(s store.Store) *worlds.Workshop {
-		w := &worlds.Workshop{Store: s, Loader: loader(), Progress: func(string) {}, Warn: func(err error) { t.Error(err) }}
+	workshop := func(s store.Store) *worlds.Maintenance {
+		w := &worlds.Maintenance{Store: s, Loader: loader(), Progress: func(string) {}, Warn: func(err error) { t.Error(err) }}
 		t.Cleanup(w.Close)
 		return w
 	}
@@ -387,7 +387,7 @@ func aCopyHasTheSaveAccessAndSnapshots(t *testing.T, site store.Site) {
 		t.Error(err)
 	}
 	again := workshop(back.Open(must(there.CopyTo(ctx, back, "")).Entry))
-	for _, w := range []*worlds.Workshop{there, again} {
+	for _, w := range []*worlds.Maintenance{there, again} {
 		wantSave(t, w.Store, golden())
 		h := must(w.History(ctx, history.Writer))
 		if !bytes.Equal(must(w.Store.Access().Read()), list) || must(h.Find(ctx, "first")) != made || !bytes.Equal(must(h.Read(ctx, made.ID)), golden()) {

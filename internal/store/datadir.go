@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"driftlands/internal/disk"
-	"driftlands/internal/persist/history"
+	"driftlands/internal/history"
 )
 
 const (
@@ -54,7 +54,7 @@ func (d DataDir) List() ([]Entry, error) {
 }
 
 // Add implements Site. It builds the world under a temporary name, and renames it into place.
-func (d DataDir) Add(ctx context.Context, choose func([]Entry) (*Newcomer, error)) (_ Entry, err error) {
+func (d DataDir) Add(ctx context.Context, choose func([]Entry) (*NewWorld, error)) (_ Entry, err error) {
 	defer func() { err = disk.Explain(err) }()
 	if err := disk.MkdirAll(d.FS, d.String()); err != nil {
 		return Entry{}, err
@@ -87,7 +87,7 @@ func (d DataDir) Add(ctx context.Context, choose func([]Entry) (*Newcomer, error
 }
 
 // fill writes the save last, which syncs the folder for all.
-func (f *Folder) fill(ctx context.Context, n *Newcomer) error {
+func (f *Folder) fill(ctx context.Context, n *NewWorld) error {
 	if n.History != nil {
 		h, err := f.History(ctx, history.Writer)
 		if err != nil {

@@ -11,14 +11,14 @@ import (
 
 	"driftlands/internal/access"
 	"driftlands/internal/disk"
+	"driftlands/internal/history"
 	"driftlands/internal/persist"
-	"driftlands/internal/persist/history"
 )
 
 const (
-	lockName     = "lock"
-	doorName     = "admin.json"
-	maxDoorBytes = 16 << 10
+	lockName         = "lock"
+	endpointName     = "admin.json"
+	maxEndpointBytes = 16 << 10
 )
 
 // A Folder is a world as files.
@@ -44,7 +44,7 @@ func NewFolder(fsys disk.FS, dir string) *Folder {
 
 // Flush implements persist.Saves. If the folder is gone or is no longer ours, the
 // flush fails, but the world is written to a file beside the folder.
-func (f *Folder) Flush(draft persist.Draft, backups int) (warning, err error) {
+func (f *Folder) Flush(draft persist.PendingSave, backups int) (warning, err error) {
 	f.saved.Store(nil)
 	warning, err = f.Folder.Flush(draft, backups)
 	if errors.Is(err, persist.ErrLost) || errors.Is(err, errFolderGone) {
@@ -63,7 +63,7 @@ func (f *Folder) Flush(draft persist.Draft, backups int) (warning, err error) {
 }
 
 // rescue returns problem, with where the world was written if that succeeded.
-func (f *Folder) rescue(draft persist.Draft, problem error) error {
+func (f *Folder) rescue(draft persist.PendingSave, problem error) error {
 	if f.rescuePath == "" {
 		f.rescuePath = f.Dir + ".rescued-" + time.Now().UTC().Format("20060102T150405Z") + ".json"
 	}
@@ -144,18 +144,18 @@ func (f *Folder) Unlock() error {
 		return nil
 	}
 	f.private.forget()
-	_ = f.FS.Remove(f.Path(doorName)) // a command can tell a stale one
+	_ = f.FS.Remove(f.Path(endpointName)) // a command can tell a stale one
 	return (*f.guard.lock.Swap(nil)).Close()
 }
 
-// PostDoor implements Store.
-func (f *Folder) PostDoor(text []byte) error {
-	return disk.Explain(f.private.write(f.Path(doorName), text))
+// PublishEndpoint implements Store.
+func (f *Folder) PublishEndpoint(text []byte) error {
+	return disk.Explain(f.private.write(f.Path(endpointName), text))
 }
 
-// Door implements Store.
-func (f *Folder) Door() (text []byte, lapsed bool, err error) {
-	text, err = f.FS.ReadFile(f.Path(doorName), maxDoorBytes)
+// Endpoint implements Store.
+func (f *Folder) Endpoint() (text []byte, lapsed bool, err error) {
+	text, err = f.FS.ReadFile(f.Path(endpointName), maxEndpointBytes)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, false, nil

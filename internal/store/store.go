@@ -1,5 +1,5 @@
 // Package store is the contract between a world and the place where it is kept,
-// and the folders that fulfil it. persist/postgres is the other such place.
+// and the folders that fulfil it. store/postgres is the other such place.
 package store
 
 import (
@@ -10,26 +10,26 @@ import (
 	"time"
 
 	"driftlands/internal/access"
+	"driftlands/internal/history"
 	"driftlands/internal/persist"
-	"driftlands/internal/persist/history"
 )
 
 var (
-	// ErrAway marks a store that does not answer for now.
-	ErrAway = errors.New("the database is away")
+	// ErrUnavailable marks a store that does not answer for now.
+	ErrUnavailable = errors.New("the database is away")
 	// ErrBehind is a store's problem until the next flush, which writes everything.
 	ErrBehind = errors.New("something that had been saved is gone")
 )
 
-// A Site holds any number of worlds.
-type Site interface {
+// A Catalog holds any number of worlds.
+type Catalog interface {
 	fmt.Stringer
 	List() ([]Entry, error)
 	// Open touches nothing yet.
 	Open(Entry) Store
 	// Add calls choose while nobody else can add a world, and stores its choice
 	// whole or not at all. For nil it returns the zero Entry.
-	Add(ctx context.Context, choose func(existing []Entry) (*Newcomer, error)) (Entry, error)
+	Add(ctx context.Context, choose func(existing []Entry) (*NewWorld, error)) (Entry, error)
 }
 
 // An Entry is one world of a site. Its id and name are "" if no save tells them.
@@ -46,8 +46,8 @@ func (e Entry) String() string {
 	return fmt.Sprintf("%q (named %q)", filepath.Base(e.Path), e.WorldName)
 }
 
-// A Newcomer is a world on its way into a site. It may lack Access and History.
-type Newcomer struct {
+// A NewWorld is a world on its way into a site. It may lack Access and History.
+type NewWorld struct {
 	WorldID, WorldName string
 	Save, Access       []byte
 	History            *history.History
@@ -76,9 +76,9 @@ type Store interface {
 	// Problem says why the lock is in doubt, is persist.ErrLost once it is gone, and is otherwise nil.
 	Problem() error
 
-	// PostDoor leaves the way to this process's admin API, for as long as it has the lock.
-	PostDoor(text []byte) error
-	// Door returns nil if the world is not being served. It has lapsed if the server
+	// PublishEndpoint leaves the way to this process's admin API, for as long as it has the lock.
+	PublishEndpoint(text []byte) error
+	// Endpoint returns nil if the world is not being served. It has lapsed if the server
 	// has lost its hold without letting go: it may be dead, or only cut off.
-	Door() (text []byte, lapsed bool, err error)
+	Endpoint() (text []byte, lapsed bool, err error)
 }

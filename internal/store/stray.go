@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"driftlands/internal/disk"
+	"driftlands/internal/history"
 	"driftlands/internal/jsonfile"
 	"driftlands/internal/persist"
-	"driftlands/internal/persist/history"
 )
 
 // The data folder may be someone's whole home folder, so the search for a stray world has limits.

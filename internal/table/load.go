@@ -27,8 +27,8 @@ const (
 	PlacementStage
 )
 
-// Owned is a saved table as its owner hands it to the loader.
-type Owned struct {
+// SavedTable is a saved table as its owner hands it to the loader.
+type SavedTable struct {
 	Table Loader
 	Class Class
 	Stage Stage

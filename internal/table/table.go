@@ -71,15 +71,15 @@ type encoder interface{ Encode() []byte }
 
 // A Table maps keys to rows. Rows go in and come out as values.
 type Table[K Key, V any] struct {
-	set      *Set
-	spec     Spec
-	clone    func(V) V
-	rows     map[K]V
-	touched  []K
-	restated []K
-	order    []K // all keys, sorted; nil if one has come or gone since All
-	encoded  *btree.BTreeG[Row]
-	hint     btree.PathHint
+	set     *Set
+	spec    Spec
+	clone   func(V) V
+	rows    map[K]V
+	touched []K
+	silent  []K
+	order   []K // all keys, sorted; nil if one has come or gone since All
+	encoded *btree.BTreeG[Row]
+	hint    btree.PathHint
 }
 
 // New adds an empty table to set.
@@ -124,11 +124,11 @@ func (t *Table[K, V]) store(key K, row V) {
 	}
 }
 
-// Restate stores a row that says what clients have already worked out for
+// PutSilently stores a row that says what clients have already worked out for
 // themselves. Later views have it, but it is no change.
-func (t *Table[K, V]) Restate(key K, row V) {
+func (t *Table[K, V]) PutSilently(key K, row V) {
 	t.store(key, row)
-	t.restated = append(t.restated, key)
+	t.silent = append(t.silent, key)
 }
 
 // Delete removes a row, if there is one.
@@ -163,7 +163,7 @@ func (t *Table[K, V]) Load(texts map[string]jsontext.Value) (badKey string, err 
 	}
 	slices.SortFunc(keys, t.compare)
 	rows, problems := make([]V, len(keys)), make([]error, len(keys))
-	spread(len(keys), func(i int) { problems[i] = decode(keys[i], texts[string(keys[i])], &rows[i]) })
+	parallelFor(len(keys), func(i int) { problems[i] = decode(keys[i], texts[string(keys[i])], &rows[i]) })
 	if i := slices.IndexFunc(problems, func(err error) bool { return err != nil }); i >= 0 {
 		return string(keys[i]), problems[i]
 	}
@@ -187,9 +187,9 @@ func decode[K Key, V any](key K, text []byte, row *V) error {
 	return nil
 }
 
-// spread does work for each number below n: on every core for as many as a load has, and else in turn.
+// parallelFor does work for each number below n: on every core for as many as a load has, and else in turn.
 // A panic comes out of the call, so that the host can still save.
-func spread(n int, work func(i int)) {
+func parallelFor(n int, work func(i int)) {
 	const share = 8192
 	var others sync.WaitGroup
 	var bug atomic.Value
@@ -223,18 +223,18 @@ func (t *Table[K, V]) touch(key K) {
 
 // commit encodes the noted rows. Its tree is nil if there were none.
 func (t *Table[K, V]) commit() (changed []Row, tree *btree.BTreeG[Row]) {
-	if len(t.touched)+len(t.restated) == 0 {
+	if len(t.touched)+len(t.silent) == 0 {
 		return nil, nil
 	}
 	slices.SortFunc(t.touched, t.compare)
 	keys := slices.Compact(t.touched)
 	changed = make([]Row, len(keys))
-	spread(len(keys), func(i int) { changed[i] = t.encode(keys[i]) })
+	parallelFor(len(keys), func(i int) { changed[i] = t.encode(keys[i]) })
 	changed = slices.DeleteFunc(changed, func(row Row) bool { return !t.show(row) })
-	for _, key := range t.restated {
+	for _, key := range t.silent {
 		t.show(t.encode(key))
 	}
-	t.touched, t.restated = t.touched[:0], t.restated[:0]
+	t.touched, t.silent = t.touched[:0], t.silent[:0]
 	return changed, t.encoded.Copy()
 }
 

@@ -131,7 +131,7 @@ func TestAPanicInSpreadWorkReachesTheCaller(t *testing.T) {
 			t.Errorf("recovered %s", got)
 		}
 	}()
-	spread(20_000, func(i int) {
+	parallelFor(20_000, func(i int) {
 		if i == 19_000 {
 			panic("a bug")
 		}

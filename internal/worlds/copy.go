@@ -9,12 +9,12 @@ import (
 	"path/filepath"
 
 	"driftlands/internal/disk"
-	"driftlands/internal/persist/history"
+	"driftlands/internal/history"
 	"driftlands/internal/store"
 )
 
-// A Copy is where a world was copied to.
-type Copy struct {
+// A CopyResult is where a world was copied to.
+type CopyResult struct {
 	store.Entry
 	HasHistory bool `json:"hasHistory"`
 	// UnsavedMs is how much play the copy lacks, because the server had not been able to save it.
@@ -25,14 +25,14 @@ type Copy struct {
 // lock: the save and the access list are only ever replaced atomically, and the
 // list is read second, so it knows every player in the save.
 // A database lists it under name, if that is not "".
-func (w *Workshop) CopyTo(ctx context.Context, target store.Site, name string) (Copy, error) {
+func (w *Maintenance) CopyTo(ctx context.Context, target store.Catalog, name string) (CopyResult, error) {
 	loaded, err := w.Load(true)
 	if err != nil {
-		return Copy{}, err
+		return CopyResult{}, err
 	}
-	n := &store.Newcomer{WorldID: string(loaded.Header.WorldID), WorldName: cmp.Or(name, loaded.Header.WorldName), Save: loaded.Text}
+	n := &store.NewWorld{WorldID: string(loaded.Header.WorldID), WorldName: cmp.Or(name, loaded.Header.WorldName), Save: loaded.Text}
 	if n.Access, err = w.Store.Access().Read(); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return Copy{}, disk.Explain(err)
+		return CopyResult{}, disk.Explain(err)
 	}
 	if err := w.CheckAccess(); err != nil {
 		w.Warn(err)
@@ -47,12 +47,12 @@ func (w *Workshop) CopyTo(ctx context.Context, target store.Site, name string) (
 		n.History = nil
 		entry, err = w.add(ctx, target, n)
 	}
-	return Copy{Entry: entry, HasHistory: n.History != nil}, err
+	return CopyResult{Entry: entry, HasHistory: n.History != nil}, err
 }
 
-func (w *Workshop) add(ctx context.Context, target store.Site, n *store.Newcomer) (store.Entry, error) {
+func (w *Maintenance) add(ctx context.Context, target store.Catalog, n *store.NewWorld) (store.Entry, error) {
 	var others int
-	entry, err := target.Add(ctx, func(existing []store.Entry) (*store.Newcomer, error) {
+	entry, err := target.Add(ctx, func(existing []store.Entry) (*store.NewWorld, error) {
 		for _, e := range existing {
 			if e.WorldID == n.WorldID || filepath.Base(e.Path) == n.WorldID {
 				return nil, fmt.Errorf("%s has this world already, and saves are never merged or overwritten; copy it somewhere else", e.Path)

@@ -15,7 +15,7 @@ import (
 
 	"driftlands/internal/disk"
 	"driftlands/internal/game"
-	"driftlands/internal/persist/history"
+	"driftlands/internal/history"
 	"driftlands/internal/store"
 	"driftlands/internal/table"
 )
@@ -41,14 +41,14 @@ func playEvenings(t testing.TB, days, snapshotsEach int, keep history.Retention)
 		build(id + 1)
 	}
 	var log strings.Builder
-	keeper := NewKeeper(world, keep, "test", zerolog.New(&log).Level(zerolog.InfoLevel))
+	keeper := NewSnapshotter(world, keep, "test", zerolog.New(&log).Level(zerolog.InfoLevel))
 	defer keeper.Close()
 	for day := range days {
 		for minute := range snapshotsEach {
 			build(1 + luck.IntN(1000))
 			put(carries, mira, fmt.Appendf(nil, `{"stacks":[{"itemId":"wood","count":%d}],"equipment":["",""]}`, 1+luck.IntN(99)))
 			put(storage, fmt.Sprint("s", 1+luck.IntN(30)), fmt.Appendf(nil, `{"stacks":[{"itemId":"stone","count":%d}]}`, 1+luck.IntN(99)))
-			keeper.Keep(world.World.Tables().Commit().View, time.Unix(goldenT, 0).AddDate(0, 0, day).Add(time.Duration(minute)*3*time.Hour/time.Duration(snapshotsEach)))
+			keeper.Snapshot(world.World.Tables().Commit().View, time.Unix(goldenT, 0).AddDate(0, 0, day).Add(time.Duration(minute)*3*time.Hour/time.Duration(snapshotsEach)))
 		}
 		var size int64
 		paths, _ := filepath.Glob(folder.Path(history.FileName + "*"))

@@ -10,15 +10,15 @@ import (
 	"github.com/rs/zerolog"
 
 	"driftlands/internal/game"
+	"driftlands/internal/history"
 	"driftlands/internal/persist"
-	"driftlands/internal/persist/history"
 	"driftlands/internal/store"
 	"driftlands/internal/table"
 )
 
-// A Keeper makes the automatic snapshots of a world that is being served. One
+// A Snapshotter makes the automatic snapshots of a world that is being served. One
 // goroutine, never the loop's, uses it. Its failures go to the log and nowhere else.
-type Keeper struct {
+type Snapshotter struct {
 	store     store.Store
 	encoder   *persist.Encoder
 	template  history.Snapshot
@@ -45,7 +45,7 @@ type HistoryHealth struct {
 }
 
 // Health may be called by any goroutine. A nil Keeper has done nothing.
-func (k *Keeper) Health() HistoryHealth {
+func (k *Snapshotter) Health() HistoryHealth {
 	if k == nil {
 		return HistoryHealth{}
 	}
@@ -54,7 +54,7 @@ func (k *Keeper) Health() HistoryHealth {
 	return k.health
 }
 
-func (k *Keeper) note(err error, now time.Time) {
+func (k *Snapshotter) note(err error, now time.Time) {
 	bytes := k.Health().Bytes
 	if k.history != nil {
 		bytes = k.history.Size()
@@ -69,16 +69,16 @@ func (k *Keeper) note(err error, now time.Time) {
 	}
 }
 
-// NewKeeper opens nothing yet, so that checking a large history delays no start.
-func NewKeeper(w *World, retention history.Retention, version string, log zerolog.Logger) *Keeper {
-	return &Keeper{
+// NewSnapshotter opens nothing yet, so that checking a large history delays no start.
+func NewSnapshotter(w *World, retention history.Retention, version string, log zerolog.Logger) *Snapshotter {
+	return &Snapshotter{
 		store: w.Store, encoder: w.Encoder.Fork(), retention: retention, log: log,
 		template: history.Snapshot{Kind: history.Auto, WorldID: string(w.Header.WorldID), Server: version},
 	}
 }
 
-// Keep makes a snapshot of view, if anything but the clock has changed.
-func (k *Keeper) Keep(view table.View, now time.Time) {
+// Snapshot makes a snapshot of view, if anything but the clock has changed.
+func (k *Snapshotter) Snapshot(view table.View, now time.Time) {
 	wasOpen := k.history != nil
 	err := k.add(view, now)
 	if wasOpen && err != nil && !errors.Is(err, history.ErrUnchanged) {
@@ -100,7 +100,7 @@ func (k *Keeper) Keep(view table.View, now time.Time) {
 	}
 }
 
-func (k *Keeper) add(view table.View, now time.Time) (err error) {
+func (k *Snapshotter) add(view table.View, now time.Time) (err error) {
 	defer func() {
 		if problem := recover(); problem != nil {
 			err = fmt.Errorf("a bug, please report it: %v", problem)
@@ -108,7 +108,7 @@ func (k *Keeper) add(view table.View, now time.Time) (err error) {
 	}()
 	ctx := context.Background()
 	if k.history == nil {
-		if k.history, err = k.store.History(ctx, history.Holder); err != nil {
+		if k.history, err = k.store.History(ctx, history.LockHolder); err != nil {
 			return err
 		}
 		if k.history.SetAside != nil {
@@ -128,7 +128,7 @@ func (k *Keeper) add(view table.View, now time.Time) (err error) {
 	return err
 }
 
-func (k *Keeper) reportLoss(cause error) {
+func (k *Snapshotter) reportLoss(cause error) {
 	k.log.Error().Err(cause).Msg("the history was replaced")
 	k.lastID = 0
 	k.mu.Lock()
@@ -137,7 +137,7 @@ func (k *Keeper) reportLoss(cause error) {
 }
 
 // Close closes the history, if it is open.
-func (k *Keeper) Close() {
+func (k *Snapshotter) Close() {
 	if k.history != nil {
 		_ = k.history.Close() // every snapshot was committed when it was made
 		k.history = nil

@@ -77,7 +77,7 @@ func TestDamageIsNamedByFileLineAndKey(t *testing.T) {
 		{`"header"`, `"head"`, "checksums.head: unknown key"},
 		{`"hits":3}`, `"hits":3},`, "line 22: "},
 	} {
-		got := refusal(t, files{"save.json": golden(t, c[0], c[1])}, loader, persist.ErrNoWholeSave)
+		got := refusal(t, files{"save.json": golden(t, c[0], c[1])}, loader, persist.ErrNoValidSave)
 		if !strings.Contains(got, "save.json, line ") || !strings.Contains(got, c[2]) {
 			t.Errorf("with %s\n got %s\nwant %s", c[1], got, c[2])
 		}
@@ -89,7 +89,7 @@ func TestATornTemporaryFileIsNeverLoaded(t *testing.T) {
 	for _, temporary := range []string{newer[:len(newer)/2], newer} {
 		o := openFolder(t, folderWith(t, files{"save.json": golden(t), "save.json.tmp": temporary, "save.prev.tmp": temporary}), goldenT)
 		o.wantRow("sharedStorage", "s10", `"count":30`)
-		refusal(t, files{"save.json.tmp": temporary, "save.prev.tmp": temporary}, loaderAt(t, goldenT), persist.ErrNoWholeSave)
+		refusal(t, files{"save.json.tmp": temporary, "save.prev.tmp": temporary}, loaderAt(t, goldenT), persist.ErrNoValidSave)
 	}
 }
 
@@ -140,7 +140,7 @@ func TestAnOversizedSaveIsRefusedWithoutFallingBack(t *testing.T) {
 		check(t, os.WriteFile(folder.Path(name), []byte(golden(t)), 0o644))
 	}
 	check(t, os.Truncate(folder.Path("save.json"), persist.MaxBytes+1))
-	if _, err := Open(folder, loaderAt(t, goldenT), "", zerolog.Nop()); !errors.Is(err, persist.ErrNoWholeSave) || !strings.Contains(err.Error(), "256 MiB") {
+	if _, err := Open(folder, loaderAt(t, goldenT), "", zerolog.Nop()); !errors.Is(err, persist.ErrNoValidSave) || !strings.Contains(err.Error(), "256 MiB") {
 		t.Error(err)
 	}
 }

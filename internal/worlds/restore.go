@@ -11,13 +11,13 @@ import (
 	"driftlands/internal/access"
 	"driftlands/internal/disk"
 	"driftlands/internal/game"
+	"driftlands/internal/history"
 	"driftlands/internal/jsonfile"
 	"driftlands/internal/persist"
-	"driftlands/internal/persist/history"
 )
 
-// A Restore is one that has been tried in memory, and has changed nothing yet.
-type Restore struct {
+// A RestorePlan is one that has been tried in memory, and has changed nothing yet.
+type RestorePlan struct {
 	Snapshot history.Snapshot `json:"restored"`
 	// Changes is what it would do, in players' terms.
 	Changes []string `json:"changes"`
@@ -31,7 +31,7 @@ type Restore struct {
 
 // worldID is the save's. If no save is whole it is the history's, unless the
 // remains of a save or the folder's name say that this is another world.
-func (w *Workshop) worldID(ctx context.Context, current *Loaded) (string, error) {
+func (w *Maintenance) worldID(ctx context.Context, current *Loaded) (string, error) {
 	if current != nil {
 		return string(current.Header.WorldID), nil
 	}
@@ -48,7 +48,7 @@ func (w *Workshop) worldID(ctx context.Context, current *Loaded) (string, error)
 
 // survey loads the current world, whatever its version. It finds none, and no
 // error, if every file is damaged.
-func (w *Workshop) survey() (current *Loaded, damaged []persist.Damage, err error) {
+func (w *Maintenance) survey() (current *Loaded, damaged []persist.Damage, err error) {
 	paths, err := w.Store.Candidates()
 	loader := w.Loader
 	loader.Migrate = true
@@ -76,7 +76,7 @@ func (w *Workshop) survey() (current *Loaded, damaged []persist.Damage, err erro
 
 // PlanRestore takes the snapshot that choose picks through a whole load. With
 // migrate, it may be of an older config version, and is raised.
-func (w *Workshop) PlanRestore(ctx context.Context, choose func(worldID string) (history.Snapshot, error), migrate bool) (*Restore, error) {
+func (w *Maintenance) PlanRestore(ctx context.Context, choose func(worldID string) (history.Snapshot, error), migrate bool) (*RestorePlan, error) {
 	if _, err := w.History(ctx, history.Reader); err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (w *Workshop) PlanRestore(ctx context.Context, choose func(worldID string) 
 		return nil, fmt.Errorf("snapshot %d is of the world %s, and this is %q; export it to a folder of its own instead", s.ID, candidate.Header.WorldID, id)
 	}
 
-	r := &Restore{Snapshot: s, text: candidate.Text, current: current, damaged: damaged}
+	r := &RestorePlan{Snapshot: s, text: candidate.Text, current: current, damaged: damaged}
 	if s.ConfigVersion != w.Loader.ConfigVersion {
 		r.text = encode(candidate)
 	}
@@ -122,7 +122,7 @@ func (w *Workshop) PlanRestore(ctx context.Context, choose func(worldID string) 
 }
 
 // Restore pins the current world and then replaces it, atomically.
-func (w *Workshop) Restore(ctx context.Context, r *Restore) error {
+func (w *Maintenance) Restore(ctx context.Context, r *RestorePlan) error {
 	if r.current != nil {
 		undo, err := w.Snapshot(ctx, r.current, history.BeforeRestore, "", true)
 		if err != nil {
@@ -133,8 +133,8 @@ func (w *Workshop) Restore(ctx context.Context, r *Restore) error {
 	return w.replace(ctx, r.text, r.damaged)
 }
 
-// Rescue returns the newest snapshot that a world without a whole save could be restored from.
-func (w *Workshop) Rescue(ctx context.Context) (history.Snapshot, error) {
+// NewestValidSnapshot returns the newest snapshot that a world without a whole save could be restored from.
+func (w *Maintenance) NewestValidSnapshot(ctx context.Context) (history.Snapshot, error) {
 	h, err := w.History(ctx, history.Reader)
 	if err != nil {
 		return history.Snapshot{}, err

@@ -21,7 +21,7 @@ import (
 var ErrChoice = errors.New("cannot tell which world")
 
 // Find returns the world with the given folder name, id or name, or for "" the only one.
-func Find(site store.Site, choice string) (store.Entry, error) {
+func Find(site store.Catalog, choice string) (store.Entry, error) {
 	all, err := site.List()
 	if err != nil {
 		return store.Entry{}, err
@@ -62,7 +62,7 @@ func describe(entries []store.Entry) string {
 }
 
 // StrayAdvice says where a misplaced world is and where it belongs, or is "".
-func StrayAdvice(site store.Site) string {
+func StrayAdvice(site store.Catalog) string {
 	if data, isFolder := site.(store.DataDir); isFolder {
 		return data.StrayAdvice()
 	}
@@ -70,27 +70,27 @@ func StrayAdvice(site store.Site) string {
 }
 
 // WithStrayAdvice adds any StrayAdvice to an error about a world that is missing.
-func WithStrayAdvice(problem error, site store.Site) error {
+func WithStrayAdvice(problem error, site store.Catalog) error {
 	if advice := StrayAdvice(site); advice != "" {
 		return fmt.Errorf("%w\nNote that %s", problem, advice)
 	}
 	return problem
 }
 
-// A Plan is a world to be made. With no Name it gets a free one.
-type Plan struct {
+// A CreateOptions is a world to be made. With no Name it gets a free one.
+type CreateOptions struct {
 	Name string
 	Seed uint64
 	// IfMissing makes nothing if there is a world of that Name or, without one, any world at all.
 	IfMissing bool
 }
 
-func (p Plan) isMet(existing []store.Entry) bool {
+func (p CreateOptions) isMet(existing []store.Entry) bool {
 	return p.IfMissing && slices.ContainsFunc(existing, func(e store.Entry) bool { return p.Name == "" || p.Name == e.WorldName })
 }
 
 // Create returns the zero Entry if it made no world.
-func Create(ctx context.Context, site store.Site, plan Plan, loader Loader) (store.Entry, error) {
+func Create(ctx context.Context, site store.Catalog, plan CreateOptions, loader Loader) (store.Entry, error) {
 	existing, err := site.List()
 	if err != nil || plan.isMet(existing) {
 		return store.Entry{}, err
@@ -100,11 +100,11 @@ func Create(ctx context.Context, site store.Site, plan Plan, loader Loader) (sto
 			return store.Entry{}, fmt.Errorf("%w: %s. For a new world instead, run `driftlandsd world create`", ErrChoice, advice)
 		}
 	}
-	entry, err := site.Add(ctx, func(existing []store.Entry) (*store.Newcomer, error) {
+	entry, err := site.Add(ctx, func(existing []store.Entry) (*store.NewWorld, error) {
 		if plan.isMet(existing) {
 			return nil, nil // two first starts must not make two worlds
 		}
-		n := &store.Newcomer{WorldID: uuid.NewString(), WorldName: cmp.Or(plan.Name, freeName(existing))}
+		n := &store.NewWorld{WorldID: uuid.NewString(), WorldName: cmp.Or(plan.Name, freeName(existing))}
 		loaded := loader.New(persist.Header{ConfigVersion: loader.ConfigVersion, WorldID: persist.WorldID(n.WorldID), WorldName: n.WorldName, WorldSeed: plan.Seed})
 		n.Save = loaded.Encoder.Encode(loaded.World.Tables().Commit().View)
 		return n, nil

@@ -5,27 +5,27 @@ import (
 	"errors"
 	"fmt"
 
+	"driftlands/internal/history"
 	"driftlands/internal/persist"
-	"driftlands/internal/persist/history"
 )
 
 // Verify checks the save, the previous saves, the access list and every snapshot.
 // The access list and the history get a verdict only if something is wrong with them.
-func (w *Workshop) Verify(ctx context.Context) ([]persist.Verdict, error) {
+func (w *Maintenance) Verify(ctx context.Context) ([]persist.VerifyResult, error) {
 	verdicts, err := w.Loader.Verify(w.Store)
 	if err != nil {
 		return nil, err
 	}
 	if err := w.CheckAccess(); err != nil {
-		verdicts = append(verdicts, persist.Verdict{Path: w.Store.Access().String(), Problem: err.Error()})
+		verdicts = append(verdicts, persist.VerifyResult{Path: w.Store.Access().String(), Problem: err.Error()})
 	}
 	if err := w.checkHistory(ctx); err != nil && !errors.Is(err, history.ErrNone) {
-		verdicts = append(verdicts, persist.Verdict{Path: w.Store.String() + "/" + history.FileName, Problem: err.Error()})
+		verdicts = append(verdicts, persist.VerifyResult{Path: w.Store.String() + "/" + history.FileName, Problem: err.Error()})
 	}
 	return verdicts, ctx.Err()
 }
 
-func (w *Workshop) checkHistory(ctx context.Context) error {
+func (w *Maintenance) checkHistory(ctx context.Context) error {
 	h, err := w.History(ctx, history.Reader)
 	if err != nil {
 		return err

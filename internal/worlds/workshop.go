@@ -11,20 +11,20 @@ import (
 	"driftlands/internal/access"
 	"driftlands/internal/disk"
 	"driftlands/internal/game"
+	"driftlands/internal/history"
 	"driftlands/internal/persist"
-	"driftlands/internal/persist/history"
 	"driftlands/internal/store"
 )
 
 // Loaded is a game, and the save that it came from.
 type Loaded = persist.Loaded[*game.Game]
 
-// A Workshop is for an operator's jobs on one world. It opens what they need,
+// A Maintenance is for an operator's jobs on one world. It opens what they need,
 // when they need it, and Close closes all that.
-type Workshop struct {
+type Maintenance struct {
 	Store    store.Store
 	Loader   Loader
-	Server   string
+	Version  string
 	Progress func(stage string)
 	Warn     func(error)
 
@@ -33,14 +33,14 @@ type Workshop struct {
 }
 
 // Lock must come before any job that replaces the save.
-func (w *Workshop) Lock() error {
+func (w *Maintenance) Lock() error {
 	err := w.Store.Lock()
 	w.locked = err == nil
 	return err
 }
 
 // Close releases the history and the lock.
-func (w *Workshop) Close() {
+func (w *Maintenance) Close() {
 	if w.history != nil {
 		_ = w.history.Close()
 	}
@@ -50,12 +50,12 @@ func (w *Workshop) Close() {
 }
 
 // History opens the world's history. Only with the lock can a bad one be replaced.
-func (w *Workshop) History(ctx context.Context, role history.Role) (h *history.History, err error) {
+func (w *Maintenance) History(ctx context.Context, role history.Role) (h *history.History, err error) {
 	if w.history != nil {
 		return w.history, nil
 	}
 	if w.locked && role == history.Writer {
-		role = history.Holder
+		role = history.LockHolder
 	}
 	w.Progress("checking the history")
 	if h, err = w.Store.History(ctx, role); err != nil {
@@ -69,7 +69,7 @@ func (w *Workshop) History(ctx context.Context, role history.Role) (h *history.H
 }
 
 // Load loads the world as a start would, but writes nothing. With migrate, an older one too.
-func (w *Workshop) Load(migrate bool) (*Loaded, error) {
+func (w *Maintenance) Load(migrate bool) (*Loaded, error) {
 	w.Progress("loading the world")
 	loader := w.Loader
 	loader.Migrate = migrate
@@ -83,13 +83,13 @@ func (w *Workshop) Load(migrate bool) (*Loaded, error) {
 }
 
 // CheckAccess returns what a start would have against the access list.
-func (w *Workshop) CheckAccess() error {
+func (w *Maintenance) CheckAccess() error {
 	_, err := access.Read(w.Store.Access(), zerolog.Nop())
 	return err
 }
 
 // LoadSnapshot is Load for a snapshot, at the time when it was made.
-func (w *Workshop) LoadSnapshot(ctx context.Context, s history.Snapshot, migrate bool) (*Loaded, error) {
+func (w *Maintenance) LoadSnapshot(ctx context.Context, s history.Snapshot, migrate bool) (*Loaded, error) {
 	text, err := w.history.Read(ctx, s.ID)
 	if err != nil {
 		return nil, err
@@ -100,12 +100,12 @@ func (w *Workshop) LoadSnapshot(ctx context.Context, s history.Snapshot, migrate
 }
 
 // Snapshot stores the save as it was read, before any reconciling.
-func (w *Workshop) Snapshot(ctx context.Context, of *Loaded, kind history.Kind, name string, pinned bool) (history.Snapshot, error) {
+func (w *Maintenance) Snapshot(ctx context.Context, of *Loaded, kind history.Kind, name string, pinned bool) (history.Snapshot, error) {
 	h, err := w.History(ctx, history.Writer)
 	if err != nil {
 		return history.Snapshot{}, err
 	}
-	s := history.Snapshot{Kind: kind, Name: name, Pinned: pinned, CreatedT: w.Loader.Now, WorldID: string(of.Header.WorldID), Server: w.Server}
+	s := history.Snapshot{Kind: kind, Name: name, Pinned: pinned, CreatedT: w.Loader.Now, WorldID: string(of.Header.WorldID), Server: w.Version}
 	if of.World != nil {
 		s.Summary = history.Summary(game.Summarize(of.World.Tables().Peek()))
 	}
@@ -114,7 +114,7 @@ func (w *Workshop) Snapshot(ctx context.Context, of *Loaded, kind history.Kind, 
 
 // replace is the end of every job that changes the save. It deletes nothing:
 // damaged files are set aside, and a caller that takes anything away has pinned it.
-func (w *Workshop) replace(ctx context.Context, text []byte, damaged []persist.Damage) error {
+func (w *Maintenance) replace(ctx context.Context, text []byte, damaged []persist.Damage) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -136,7 +136,7 @@ func encode(l *Loaded) []byte { return l.Encoder.Encode(l.World.Tables().Peek())
 
 // Migrate writes a world that Load has raised. The old save is pinned, and also
 // kept as a file that the old server can read.
-func (w *Workshop) Migrate(ctx context.Context, raised *Loaded) (pinned history.Snapshot, oldFile string, err error) {
+func (w *Maintenance) Migrate(ctx context.Context, raised *Loaded) (pinned history.Snapshot, oldFile string, err error) {
 	if pinned, err = w.Snapshot(ctx, raised, history.BeforeMigrate, "", true); err != nil {
 		return pinned, "", err
 	}
@@ -147,7 +147,7 @@ func (w *Workshop) Migrate(ctx context.Context, raised *Loaded) (pinned history.
 }
 
 // ResetClock pins the current world, and starts a new epoch at today's time.
-func (w *Workshop) ResetClock(ctx context.Context, current *Loaded) (history.Snapshot, error) {
+func (w *Maintenance) ResetClock(ctx context.Context, current *Loaded) (history.Snapshot, error) {
 	loader := w.Loader
 	loader.ResetClock = true
 	reset, err := loader.Decode(current.From, current.Text)

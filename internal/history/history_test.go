@@ -46,7 +46,7 @@ func add(t *testing.T, h *History, kind Kind, text []byte) int64 {
 }
 
 func TestATableThatDidNotChangeIsStoredOnceAndAClockAloneIsNoChange(t *testing.T) {
-	h := opened(t, t.TempDir(), Holder)
+	h := opened(t, t.TempDir(), LockHolder)
 	add(t, h, Auto, saveWith(1, 1))
 	blobs := h.count(t, "blobs")
 	if _, err := h.Add(t.Context(), Snapshot{Kind: Auto}, saveWith(2, 1), everything); !errors.Is(err, ErrUnchanged) {
@@ -73,7 +73,7 @@ func TestEveryKindOfDamageIsFoundAndANewSnapshotSharesNone(t *testing.T) {
 		"UPDATE blobs SET (data, stored_sha256) = (SELECT data, stored_sha256 FROM blobs WHERE id = 1) WHERE id = 2",
 		"DELETE FROM parts WHERE position = 1",
 	} {
-		h := opened(t, t.TempDir(), Holder)
+		h := opened(t, t.TempDir(), LockHolder)
 		id := add(t, h, Manual, saveWith(1, 1))
 		_, err := h.db.(*file).db.Exec(damage)
 		check(t, err)
@@ -87,7 +87,7 @@ func TestEveryKindOfDamageIsFoundAndANewSnapshotSharesNone(t *testing.T) {
 }
 
 func TestACancelledJobLeavesNothingAndAFullDiskPausesOnlyAutomaticOnes(t *testing.T) {
-	h := opened(t, t.TempDir(), Holder)
+	h := opened(t, t.TempDir(), LockHolder)
 	ctx, cancel := context.WithCancel(t.Context())
 	h.Progress = func(stage string) {
 		if strings.HasPrefix(stage, "storing part 3") {
@@ -131,7 +131,7 @@ func TestRetentionCountsPeriodsThatHoldASnapshotNotTimeThatPassed(t *testing.T) 
 func TestOnlyTheHolderReplacesACorruptOrNewerFileAndKeepsIt(t *testing.T) {
 	for _, spoil := range []string{"PRAGMA user_version = 99", "DROP INDEX parts_by_blob", "PRAGMA foreign_keys = 0; DELETE FROM blobs", "zeros", "a page", "emptied"} {
 		dir := t.TempDir()
-		path, h := filepath.Join(dir, FileName), opened(t, dir, Holder)
+		path, h := filepath.Join(dir, FileName), opened(t, dir, LockHolder)
 		add(t, h, Manual, saveWith(1, 1))
 		_, sqlErr := h.db.(*file).db.Exec(spoil)
 		check(t, h.Close())
@@ -146,7 +146,7 @@ func TestOnlyTheHolderReplacesACorruptOrNewerFileAndKeepsIt(t *testing.T) {
 		if _, err := Open(t.Context(), dir, Writer); !errors.Is(err, ErrUnusable) {
 			t.Errorf("%s: a guest got %v", spoil, err)
 		}
-		h = opened(t, dir, Holder)
+		h = opened(t, dir, LockHolder)
 		aside, _ := filepath.Glob(path + ".unreadable-*Z")
 		if len(aside) != 1 || h.SetAside == nil || add(t, h, Auto, saveWith(1, 1)) != 1 {
 			t.Fatalf("%s: %v, %v", spoil, aside, h.SetAside)
@@ -159,10 +159,10 @@ func TestOnlyTheHolderReplacesACorruptOrNewerFileAndKeepsIt(t *testing.T) {
 
 func TestAFileThatIsBusyOrCannotBeReadIsNeverReplaced(t *testing.T) {
 	busy, unreadable := t.TempDir(), t.TempDir()
-	_, err := opened(t, busy, Holder).db.(*file).db.Exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+	_, err := opened(t, busy, LockHolder).db.(*file).db.Exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
 	check(t, errors.Join(err, os.Mkdir(filepath.Join(unreadable, FileName), 0o755)))
 	for _, dir := range []string{busy, unreadable} {
-		_, err := Open(t.Context(), dir, Holder)
+		_, err := Open(t.Context(), dir, LockHolder)
 		if aside, _ := filepath.Glob(filepath.Join(dir, "*.unreadable-*")); err == nil || errors.Is(err, ErrUnusable) || aside != nil {
 			t.Errorf("%v, %v", err, aside)
 		}
@@ -187,13 +187,13 @@ func TestSchemaOneOpensAndIsCopiedAsideBeforeAnUpgrade(t *testing.T) {
 	released := schema
 	defer func() { schema = released }()
 	schema = append(slices.Clip(released), "ALTER TABLE snapshots ADD note TEXT; this step fails halfway;")
-	for _, role := range []Role{Writer, Holder} {
+	for _, role := range []Role{Writer, LockHolder} {
 		if _, err := Open(t.Context(), dir, role); err == nil || errors.Is(err, ErrUnusable) {
 			t.Fatal(err)
 		}
 	}
 	schema[len(released)] = "ALTER TABLE snapshots ADD note TEXT;"
-	readsWhole(Holder)
+	readsWhole(LockHolder)
 	readsWhole(Reader)
 	if copies, _ := filepath.Glob(filepath.Join(dir, "*.schema1-*")); len(copies) != 2 {
 		t.Errorf("the copies are %v", copies)

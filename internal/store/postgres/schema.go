@@ -16,8 +16,8 @@ var schemaOne string
 // schema is the steps to each version from the one before. A released step never changes.
 var schema = []string{schemaOne}
 
-// takeTurns lasts until the end of the transaction, so it also works through a pooler. The number is "drift" in ASCII.
-const takeTurns = "SELECT pg_advisory_xact_lock(431416764020)"
+// advisoryLock lasts until the end of the transaction, so it also works through a pooler. The number is "drift" in ASCII.
+const advisoryLock = "SELECT pg_advisory_xact_lock(431416764020)"
 
 // createSchema avoids CREATE SCHEMA IF NOT EXISTS, which asks for the right to create a schema even if it is there.
 const createSchema = `DO $$ BEGIN
@@ -55,7 +55,7 @@ func (d *Database) prepare(ctx context.Context) error {
 
 // upgrade runs the missing steps. Any number of processes may try at the same time.
 func (d *Database) upgrade(ctx context.Context, tx *sql.Tx) error {
-	if _, err := tx.ExecContext(ctx, takeTurns); err != nil {
+	if _, err := tx.ExecContext(ctx, advisoryLock); err != nil {
 		return err
 	}
 	version, err := d.version(ctx, tx) // another process may have got there first

@@ -72,19 +72,19 @@ func (h *History) checkNeeded(ctx context.Context, fingerprint []byte, size int)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return 0, err
 	}
-	if bytes.Equal(last, fingerprint) && h.isWhole(ctx, id) {
+	if bytes.Equal(last, fingerprint) && h.isValid(ctx, id) {
 		return id, ErrUnchanged
 	}
 	return id, h.db.CheckRoom(reserveBytes + reserveSaves*uint64(size))
 }
 
-// isWhole reads a snapshot once, as an idle world asks about the same one every minute.
-func (h *History) isWhole(ctx context.Context, id int64) bool {
-	if h.checked != id {
+// isValid reads a snapshot once, as an idle world asks about the same one every minute.
+func (h *History) isValid(ctx context.Context, id int64) bool {
+	if h.lastValidID != id {
 		if _, err := h.Read(ctx, id); err != nil {
 			return false
 		}
-		h.checked = id
+		h.lastValidID = id
 	}
 	return true
 }

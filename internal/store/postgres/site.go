@@ -48,12 +48,12 @@ func (d *Database) entry(id, name string) store.Entry {
 func (d *Database) Open(e store.Entry) store.Store { return &World{db: d, entry: e} }
 
 // Add implements store.Site, in one transaction. It refuses a name that is taken, as that would keep the other world from starting.
-func (d *Database) Add(ctx context.Context, choose func([]store.Entry) (*store.Newcomer, error)) (added store.Entry, err error) {
+func (d *Database) Add(ctx context.Context, choose func([]store.Entry) (*store.NewWorld, error)) (added store.Entry, err error) {
 	if err := d.prepare(ctx); err != nil {
 		return added, err
 	}
 	err = d.transact(ctx, "", writing, func(tx *sql.Tx) error {
-		if _, err := tx.Exec(takeTurns); err != nil {
+		if _, err := tx.Exec(advisoryLock); err != nil {
 			return err
 		}
 		existing, err := d.list(tx)
@@ -73,7 +73,7 @@ func (d *Database) Add(ctx context.Context, choose func([]store.Entry) (*store.N
 	return added, err
 }
 
-func insert(ctx context.Context, tx *sql.Tx, n *store.Newcomer) error {
+func insert(ctx context.Context, tx *sql.Tx, n *store.NewWorld) error {
 	frame, rows, err := persist.Cut(n.Save)
 	if err != nil {
 		return err

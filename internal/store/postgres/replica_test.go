@@ -5,24 +5,24 @@ import (
 	"errors"
 	"testing"
 
-	"driftlands/internal/persist/history"
-	"driftlands/internal/persist/postgres/pgtest"
+	"driftlands/internal/history"
 	"driftlands/internal/store"
+	"driftlands/internal/store/postgres/pgtest"
 	"driftlands/internal/worlds"
 )
 
 func TestNoConnectionStaysOnAReplicaOrLoadsFromOne(t *testing.T) {
 	t.Parallel()
 	primary := pgtest.Start(t)
-	must(worlds.Create(t.Context(), connect(t, primary.URL()), worlds.Plan{}, loader()))
+	must(worlds.Create(t.Context(), connect(t, primary.URL()), worlds.CreateOptions{}, loader()))
 	replica := primary.StartReplica()
 	replica.StopFollowing()
 	address := pgtest.NewAddress(t, primary)
 	w := theWorld(connect(t, address.URL()))
 	check(t, w.Lock())
-	w.(*World).letGo() // so that no renewal replaces the connection
+	w.(*World).stopRenewing() // so that no renewal replaces the connection
 	check(t, w.Overwrite(golden()))
-	h := must(w.History(t.Context(), history.Holder))
+	h := must(w.History(t.Context(), history.LockHolder))
 
 	for name, job := range map[string]func() error{
 		"a snapshot": func() error {
@@ -40,7 +40,7 @@ func TestNoConnectionStaysOnAReplicaOrLoadsFromOne(t *testing.T) {
 		address.PointAt(replica)
 		address.HangUp()
 		for range 2 { // the first try may only find the connection closed
-			if err := job(); !errors.Is(err, store.ErrAway) {
+			if err := job(); !errors.Is(err, store.ErrUnavailable) {
 				t.Errorf("%s on the replica: %v", name, err)
 			}
 		}
@@ -54,17 +54,17 @@ func TestNoConnectionStaysOnAReplicaOrLoadsFromOne(t *testing.T) {
 func TestAWriterPassesOverTheReadOnlyHostsOfAURL(t *testing.T) {
 	t.Parallel()
 	first := pgtest.Start(t)
-	must(worlds.Create(t.Context(), connect(t, first.URL()), worlds.Plan{}, loader()))
+	must(worlds.Create(t.Context(), connect(t, first.URL()), worlds.CreateOptions{}, loader()))
 	second := first.StartReplica()
 	w := theWorld(connect(t, pgtest.URL(second.Address, first.Address)))
 	check(t, w.Lock())
-	w.(*World).letGo()
+	w.(*World).stopRenewing()
 
 	// A planned switchover, in which the old primary keeps its connections.
 	first.Set("default_transaction_read_only", "on")
 	second.CatchUp(first)
 	second.Promote()
-	if err := w.Overwrite(golden()); !errors.Is(err, store.ErrAway) {
+	if err := w.Overwrite(golden()); !errors.Is(err, store.ErrUnavailable) {
 		t.Fatal(err)
 	}
 	check(t, w.Overwrite(golden()))

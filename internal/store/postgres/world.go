@@ -22,15 +22,15 @@ type World struct {
 	db    *Database
 	entry store.Entry
 
-	grant   atomic.Pointer[grant] // nil until the first Lock
-	problem atomic.Pointer[error]
-	letGo   context.CancelFunc // ends the renewals; nil without the lock
+	lease        atomic.Pointer[lease] // nil until the first Lock
+	problem      atomic.Pointer[error]
+	stopRenewing context.CancelFunc // ends the renewals; nil without the lock
 
-	writing      sync.Mutex
-	sent, acked  int64 // commit numbers
-	ackedAt      time.Time
-	behind       bool   // the database has lost a commit that it acknowledged
-	access, door []byte // as last written or, for the access list, as read under the lock
+	writing          sync.Mutex
+	sent, acked      int64 // commit numbers
+	ackedAt          time.Time
+	behind           bool   // the database has lost a commit that it acknowledged
+	access, endpoint []byte // as last written or, for the access list, as read under the lock
 }
 
 func (w *World) String() string { return w.entry.Path }
@@ -52,8 +52,8 @@ func (w *World) read(work func(*sql.Tx) error) error {
 
 // readMode keeps a process that has locked the world off replicas. It would load an
 // older world from a replica that is behind, and then save that over the newer one.
-func (w *World) readMode() mode {
-	if w.grant.Load() != nil {
+func (w *World) readMode() txMode {
+	if w.lease.Load() != nil {
 		return readingPrimary
 	}
 	return reading
@@ -82,7 +82,7 @@ func (w *World) Read(string) ([]byte, error) {
 }
 
 // Flush implements persist.Saves.
-func (w *World) Flush(draft persist.Draft, _ int) (warning, err error) {
+func (w *World) Flush(draft persist.PendingSave, _ int) (warning, err error) {
 	if !draft.IsFirst() {
 		if behind, err := w.flushChanges(draft); err != nil || !behind {
 			return nil, err
@@ -96,7 +96,7 @@ func (w *World) Flush(draft persist.Draft, _ int) (warning, err error) {
 }
 
 // flushChanges writes nothing to a database that is behind.
-func (w *World) flushChanges(draft persist.Draft) (behind bool, err error) {
+func (w *World) flushChanges(draft persist.PendingSave) (behind bool, err error) {
 	awaitFrame := startFrame(draft)
 	defer func() { _, _ = awaitFrame() }() // the encoder must be free when this returns
 	err = w.write(func(tx *sql.Tx) error {
@@ -110,14 +110,14 @@ func (w *World) flushChanges(draft persist.Draft) (behind bool, err error) {
 		if err != nil {
 			return err
 		}
-		return putFrame(tx, frame)
+		return putEnvelope(tx, frame)
 	})
 	return behind, err
 }
 
 // startFrame hashes a draft on another goroutine, while the database is at work.
 // A panic there comes out of await, where the host can catch it and still save.
-func startFrame(draft persist.Draft) (await func() ([]byte, error)) {
+func startFrame(draft persist.PendingSave) (await func() ([]byte, error)) {
 	var frame []byte
 	var err, bug error
 	var hashing sync.WaitGroup
@@ -154,7 +154,7 @@ func (w *World) Overwrite(text []byte) error {
 	w.writing.Lock()
 	defer w.writing.Unlock()
 	err = w.commit(func(tx *sql.Tx) error {
-		if err := w.putBack(tx); err != nil {
+		if err := w.restoreFiles(tx); err != nil {
 			return err
 		}
 		if err := dropUnchanged(tx, rows); err != nil {
@@ -163,7 +163,7 @@ func (w *World) Overwrite(text []byte) error {
 		if err := putRows(tx, rows); err != nil {
 			return err
 		}
-		return putFrame(tx, frame)
+		return putEnvelope(tx, frame)
 	})
 	if err == nil {
 		w.behind = false
@@ -172,18 +172,18 @@ func (w *World) Overwrite(text []byte) error {
 	return err
 }
 
-// putBack gives a database that is behind whatever else this process has written.
-func (w *World) putBack(tx *sql.Tx) error {
+// restoreFiles gives a database that is behind whatever else this process has written.
+func (w *World) restoreFiles(tx *sql.Tx) error {
 	if !w.behind {
 		return nil
 	}
-	if err := putDoor(tx, w.door); err != nil || w.access == nil {
+	if err := putEndpoint(tx, w.endpoint); err != nil || w.access == nil {
 		return err
 	}
 	return putFile(tx, access.FileName, w.access)
 }
 
-func putFrame(tx *sql.Tx, frame []byte) error {
+func putEnvelope(tx *sql.Tx, frame []byte) error {
 	_, err := tx.Exec("UPDATE worlds SET frame = $1 WHERE id = this_world()", frame)
 	return err
 }

@@ -1,5 +1,5 @@
-// Package chart draws a world from above, as a PNG.
-package chart
+// Package mapimage draws a world from above, as a PNG.
+package mapimage
 
 import (
 	"bytes"
@@ -19,8 +19,8 @@ const (
 )
 
 // PNG draws the patches on a sea that is just large enough for them.
-func PNG(patches []game.Patch) ([]byte, error) {
-	rectangle := func(p game.Patch) image.Rectangle {
+func PNG(patches []game.MapRect) ([]byte, error) {
+	rectangle := func(p game.MapRect) image.Rectangle {
 		return image.Rect(int(p.X), int(p.Y), int(p.X+p.W), int(p.Y+p.H))
 	}
 	var all image.Rectangle

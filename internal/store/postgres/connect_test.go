@@ -11,8 +11,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"driftlands/internal/persist/postgres/pgtest"
 	"driftlands/internal/store"
+	"driftlands/internal/store/postgres/pgtest"
 	"driftlands/internal/worlds"
 )
 
@@ -40,9 +40,9 @@ func TestOnlyWhatTimeMayFixIsWaitedFor(t *testing.T) {
 	}
 	expect := func(waits bool, cause, url string) {
 		t.Helper()
-		_, err := worlds.Create(t.Context(), connect(t, url), worlds.Plan{IfMissing: true}, loader())
+		_, err := worlds.Create(t.Context(), connect(t, url), worlds.CreateOptions{IfMissing: true}, loader())
 		text := fmt.Sprint(err)
-		if errors.Is(err, store.ErrAway) != waits || !strings.Contains(text, cause) || strings.Contains(text, pgtest.Password) {
+		if errors.Is(err, store.ErrUnavailable) != waits || !strings.Contains(text, cause) || strings.Contains(text, pgtest.Password) {
 			t.Errorf("waiting must be %t for %q, but the error is: %v", waits, cause, err)
 		}
 	}
@@ -93,7 +93,7 @@ func TestAHostNameIsJudgedByTheAddressThatAnswers(t *testing.T) {
 		if err == nil {
 			t.Fatal("it connected")
 		}
-		return errors.Is(new(Database).judge(err), store.ErrAway)
+		return errors.Is(new(Database).observe(err), store.ErrUnavailable)
 	}
 	unresolved := func(_ context.Context, name string) ([]string, error) {
 		return nil, &net.DNSError{Name: name, Err: "no such host", IsNotFound: true}

@@ -83,7 +83,7 @@ func Open(ctx context.Context, dir string, role Role) (*History, error) {
 	}
 	defer disk.Inherit(path) // SQLite gives its side files the same owner
 	h, problem := open(ctx, path, role, "")
-	if !errors.Is(problem, ErrUnusable) || role != Holder {
+	if !errors.Is(problem, ErrUnusable) || role != LockHolder {
 		return h, problem
 	}
 	aside, err := moveAside(path)
@@ -181,7 +181,7 @@ func open(ctx context.Context, path string, role Role, options string) (*History
 	db.SetMaxOpenConns(1)
 	f := &file{db: db, path: path, freeBytes: disk.FreeBytes}
 	if err = f.prepare(ctx, role); err == nil {
-		return In(f), nil
+		return New(f), nil
 	}
 	if hasCode(err, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) {
 		err = fmt.Errorf("%w: %w", ErrUnusable, err)
@@ -199,14 +199,14 @@ func (f *file) prepare(ctx context.Context, role Role) error {
 		return err
 	case version == 0 && role == Reader:
 		return ErrNone
-	case version > 0 && version < len(schema) && role != Holder:
+	case version > 0 && version < len(schema) && role != LockHolder:
 		return errors.New("it is of an older schema, which the next start of the server upgrades")
 	case version > 0 && version < len(schema):
 		if err := f.copyTo(ctx, unusedPath(f.path, fmt.Sprint("schema", version))); err != nil {
 			return err
 		}
 	}
-	if role == Holder {
+	if role == LockHolder {
 		// While another process has the file open, it keeps its write-ahead log until the next start.
 		if _, err := f.db.ExecContext(ctx, "PRAGMA journal_mode = DELETE"); err != nil && !hasCode(err, sqlite3.SQLITE_BUSY) {
 			return err

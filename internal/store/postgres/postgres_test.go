@@ -16,11 +16,11 @@ import (
 	"driftlands/internal/config"
 	"driftlands/internal/game"
 	"driftlands/internal/game/content"
+	"driftlands/internal/history"
 	"driftlands/internal/persist"
-	"driftlands/internal/persist/history"
-	"driftlands/internal/persist/postgres/pgtest"
 	"driftlands/internal/protocol"
 	"driftlands/internal/store"
+	"driftlands/internal/store/postgres/pgtest"
 	"driftlands/internal/worlds"
 )
 
@@ -72,13 +72,13 @@ func newSession(t *testing.T) *session {
 	s.relay = newRelay(t, s.server.Address)
 	db := connect(t, strings.Replace(s.server.URL(), s.server.Address, s.relay.address, 1))
 	save := bytes.Replace(golden(), []byte(`"x":3150,"y":50,"docking":"1:0:8"`), []byte(`"x":50,"y":50,"docking":""`), 1)
-	must(db.Add(t.Context(), func([]store.Entry) (*store.Newcomer, error) {
+	must(db.Add(t.Context(), func([]store.Entry) (*store.NewWorld, error) {
 		id, name := persist.Identify(save)
-		return &store.Newcomer{WorldID: id, WorldName: name, Save: save}, nil
+		return &store.NewWorld{WorldID: id, WorldName: name, Save: save}, nil
 	}))
 	s.World = must(worlds.Open(theWorld(db), loader(), "", zerolog.Nop()))
-	s.Store.(*World).letGo() // or a renewal might meet the fault that is meant for a flush
-	s.flusher = persist.NewFlusher(s.Store, s.Encoder.Fork(), persist.Policy{Deadline: time.Minute}, zerolog.Nop())
+	s.Store.(*World).stopRenewing() // or a renewal might meet the fault that is meant for a flush
+	s.flusher = persist.NewFlusher(s.Store, s.Encoder.Fork(), persist.FlushOptions{Deadline: time.Minute}, zerolog.Nop())
 	s.flusher.EndOfDrain(s.World.World.Tables().Commit(), time.Now())
 	s.step(protocol.Input{Connection: "c", Action: protocol.Join{Player: mira, Name: "Mira"}})
 	check(t, s.flusher.Flush())
@@ -113,7 +113,7 @@ func (s *session) isStored() bool {
 func (s *session) flushFails() {
 	s.t.Helper()
 	before := s.flusher.Durable().Drain
-	if err := s.flusher.Flush(); !errors.Is(err, store.ErrAway) || s.flusher.Durable().Drain != before {
+	if err := s.flusher.Flush(); !errors.Is(err, store.ErrUnavailable) || s.flusher.Durable().Drain != before {
 		s.t.Fatal(err, s.flusher.Durable())
 	}
 }
@@ -167,7 +167,7 @@ func TestASilentDatabaseTimesOutAndIsCaughtUpWith(t *testing.T) {
 	s.relay.silent.Store(true)
 	s.flushFails()
 	w, sent := s.Store.(*World), s.Store.(*World).sent
-	if err := w.Access().Write(nil); !errors.Is(err, store.ErrAway) || w.sent != sent {
+	if err := w.Access().Write(nil); !errors.Is(err, store.ErrUnavailable) || w.sent != sent {
 		t.Error("a newcomer would wait for it again:", err)
 	}
 	s.relay.silent.Store(false)
@@ -196,7 +196,7 @@ func TestAStandbyWaitsOneMoreLeaseAfterAnOutageThatWasNoRestart(t *testing.T) {
 	standby := theWorld(db)
 	s.relay.silent.Store(true)
 	for began := time.Now(); time.Since(began) <= leaseTime; {
-		if err := standby.Lock(); !errors.Is(err, store.ErrAway) {
+		if err := standby.Lock(); !errors.Is(err, store.ErrUnavailable) {
 			t.Fatal(err)
 		}
 	}
@@ -206,24 +206,24 @@ func TestAStandbyWaitsOneMoreLeaseAfterAnOutageThatWasNoRestart(t *testing.T) {
 			t.Fatal("it did not wait")
 		}
 	}
-	db.backAt = db.backAt.Add(-leaseTime)
+	db.outageEndedAt = db.outageEndedAt.Add(-leaseTime)
 	check(t, errors.Join(standby.Lock(), standby.Unlock()))
 }
 
 func TestAProcessThatHasLostTheWorldWritesNothing(t *testing.T) {
 	s := newSession(t)
-	h := must(s.Store.History(t.Context(), history.Holder))
+	h := must(s.Store.History(t.Context(), history.LockHolder))
 	s.server.SQL("UPDATE worlds SET lease_until = NULL")
 	next := theWorld(connect(t, s.server.URL())).(*World)
 	check(t, next.Lock())
-	next.letGo()
+	next.stopRenewing()
 	everything := func() string {
 		return s.server.SQL("SELECT w::text FROM worlds w UNION ALL SELECT r::text FROM world_rows r UNION ALL SELECT f::text FROM files f UNION ALL SELECT s::text FROM all_snapshots s")
 	}
 	before := everything()
 	s.do("store", someWood)
 	_, snapshot := h.Add(t.Context(), history.Snapshot{Kind: history.Manual}, golden(), history.Retention{})
-	for i, err := range []error{snapshot, s.flusher.Insist(t.Context()), s.Store.Overwrite(golden()), s.Store.Access().Write([]byte("{}")), s.Store.PostDoor([]byte("{}")), s.Store.Problem()} {
+	for i, err := range []error{snapshot, s.flusher.FlushWithRetry(t.Context()), s.Store.Overwrite(golden()), s.Store.Access().Write([]byte("{}")), s.Store.PublishEndpoint([]byte("{}")), s.Store.Problem()} {
 		if !errors.Is(err, persist.ErrLost) {
 			t.Errorf("write %d: %v", i, err)
 		}
@@ -236,7 +236,7 @@ func TestAProcessThatHasLostTheWorldWritesNothing(t *testing.T) {
 func TestARowThatHasNoPlaceInTheSaveIsDamage(t *testing.T) {
 	s := newSession(t)
 	s.server.SQL("INSERT INTO world_rows SELECT id, 'pets', 'cat', '{}' FROM worlds")
-	if _, err := loader().Load(s.Store); !errors.Is(err, persist.ErrNoWholeSave) {
+	if _, err := loader().Load(s.Store); !errors.Is(err, persist.ErrNoValidSave) {
 		t.Error(err)
 	}
 }
@@ -247,7 +247,7 @@ func TestTheSchemaIsMadeOnceAndANewerOneIsRefused(t *testing.T) {
 	var starts sync.WaitGroup
 	for range 16 {
 		starts.Go(func() {
-			if _, err := worlds.Create(t.Context(), connect(t, server.URL()), worlds.Plan{IfMissing: true}, loader()); err != nil {
+			if _, err := worlds.Create(t.Context(), connect(t, server.URL()), worlds.CreateOptions{IfMissing: true}, loader()); err != nil {
 				t.Error(err)
 			}
 		})

@@ -46,7 +46,7 @@ func (f accessFile) remember(text []byte) {
 
 // Write does not make a newcomer wait for a database that is known to be away.
 func (f accessFile) Write(text []byte) error {
-	if problem := f.Problem(); errors.Is(problem, store.ErrAway) {
+	if problem := f.Problem(); errors.Is(problem, store.ErrUnavailable) {
 		return problem
 	}
 	return f.write(func(tx *sql.Tx) error {
@@ -60,11 +60,13 @@ func putFile(tx *sql.Tx, name string, data []byte) error {
 	return err
 }
 
-func stamp(now time.Time) string { return now.UTC().Format("20060102T150405Z-") + uuid.NewString()[:8] }
+func uniqueSuffix(now time.Time) string {
+	return now.UTC().Format("20060102T150405Z-") + uuid.NewString()[:8]
+}
 
 // SetAside implements store.Store. The rows of a save stay until it is overwritten.
 func (w *World) SetAside(damaged string, now time.Time) (string, error) {
-	name := path.Base(damaged) + ".unreadable-" + stamp(now)
+	name := path.Base(damaged) + ".unreadable-" + uniqueSuffix(now)
 	if damaged != w.Live() {
 		return w.path(name), w.write(func(tx *sql.Tx) error {
 			w.access = nil // the access list is the only file that can be damaged, and must not be put back
@@ -76,14 +78,14 @@ func (w *World) SetAside(damaged string, now time.Time) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return w.keep(name, text)
+	return w.keepFile(name, text)
 }
 
 // KeepBeforeMigrate implements store.Store.
 func (w *World) KeepBeforeMigrate(text []byte, now time.Time) (string, error) {
-	return w.keep("save.before-migrate-"+stamp(now)+".json", text)
+	return w.keepFile("save.before-migrate-"+uniqueSuffix(now)+".json", text)
 }
 
-func (w *World) keep(name string, text []byte) (string, error) {
+func (w *World) keepFile(name string, text []byte) (string, error) {
 	return w.path(name), w.write(func(tx *sql.Tx) error { return putFile(tx, name, text) })
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"driftlands/internal/persist/postgres/pgtest"
+	"driftlands/internal/store/postgres/pgtest"
 )
 
 // This test is not parallel, because it adds a step to the schema.

@@ -33,14 +33,14 @@ func TestAPanicInATransactionWritesNothingAndBlocksNothing(t *testing.T) {
 func TestAPanicInARenewalIsReportedAndTheWorldIsStillSaved(t *testing.T) {
 	s := newSession(t)
 	w := s.Store.(*World)
-	granted := w.grant.Swap(nil) // which a commit cannot do without
+	granted := w.lease.Swap(nil) // which a commit cannot do without
 	go w.renew(t.Context())
 	for began := time.Now(); !strings.Contains(fmt.Sprint(w.Problem()), "a bug"); time.Sleep(20 * time.Millisecond) {
 		if time.Since(began) > 30*time.Second {
 			t.Fatal("the problem is", w.Problem())
 		}
 	}
-	w.grant.Store(granted)
+	w.lease.Store(granted)
 	s.do("store", someWood)
 	s.flushStoresAll()
 }

@@ -51,7 +51,7 @@ func classify(err error) (outage bool, classified error) {
 	case connecting && !mayConnectLater(failure):
 		return true, fmt.Errorf("%w; check the user, password, database and TLS settings in the URL", err)
 	case connecting || isTemporary(err) || pgconn.SafeToRetry(err):
-		return true, fmt.Errorf("%w: %w", store.ErrAway, err)
+		return true, fmt.Errorf("%w: %w", store.ErrUnavailable, err)
 	}
 	return false, err
 }

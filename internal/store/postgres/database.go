@@ -29,9 +29,9 @@ type Database struct {
 	name     string
 	prepared atomic.Bool
 
-	mu     sync.Mutex
-	away   bool
-	backAt time.Time // when it first answered again
+	mu            sync.Mutex
+	inOutage      bool
+	outageEndedAt time.Time // when it first answered again
 }
 
 var passwords = regexp.MustCompile(`(://[^:@/]*):[^@]*(@)|([?&])(?:ssl)?password=[^&]*&?`)
@@ -51,7 +51,7 @@ func Open(url string) (*Database, error) {
 		_, err = pgx.ParseConfig(Redact(url))
 		return nil, cmp.Or(err, errors.New("the password must be percent-encoded, or be given in PGPASSWORD"))
 	}
-	config.ConnectTimeout, config.Tracer = cmp.Or(config.ConnectTimeout, callTimeout), deadlines{}
+	config.ConnectTimeout, config.Tracer = cmp.Or(config.ConnectTimeout, callTimeout), statementTimeouts{}
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "driftlandsd")
 	config.ValidateConnect = writableAnd(config.ValidateConnect)
 	// A ping would have no time-out.
@@ -67,21 +67,21 @@ func (d *Database) String() string { return d.name }
 // Close ends the connections.
 func (d *Database) Close() error { return d.pool.Close() }
 
-// deadlines uses the one hook that sees every statement, COMMIT included.
-type deadlines struct{}
+// statementTimeouts uses the one hook that sees every statement, COMMIT included.
+type statementTimeouts struct{}
 
-func (key deadlines) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
+func (key statementTimeouts) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	return context.WithValue(ctx, key, cancel)
 }
 
-func (key deadlines) TraceQueryEnd(ctx context.Context, conn *pgx.Conn, end pgx.TraceQueryEndData) {
+func (key statementTimeouts) TraceQueryEnd(ctx context.Context, conn *pgx.Conn, end pgx.TraceQueryEndData) {
 	ctx.Value(key).(context.CancelFunc)()
 	noteReadOnly(conn.PgConn(), end.Err)
 }
 
-// A mode is a kind of transaction. The database ends one that is left idle, as a frozen process would leave it.
-type mode struct {
+// A txMode is a kind of transaction. The database ends one that is left idle, as a frozen process would leave it.
+type txMode struct {
 	sql.TxOptions
 	idleLimit   string
 	primaryOnly bool
@@ -89,22 +89,22 @@ type mode struct {
 
 var (
 	// reading sees one state of the database, which may be a replica.
-	reading = mode{sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, "1min", false}
+	reading = txMode{sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, "1min", false}
 	// readingPrimary is reading for a process that will write back what it read.
-	readingPrimary = mode{reading.TxOptions, "1min", true}
+	readingPrimary = txMode{reading.TxOptions, "1min", true}
 	// writing sees, in each statement, whatever was committed while the one before waited for a lock.
-	writing = mode{sql.TxOptions{Isolation: sql.LevelReadCommitted}, "1min", true}
-	// holding is writing with the world's own row locked, which would keep a standby waiting.
-	holding = mode{writing.TxOptions, "4s", true}
+	writing = txMode{sql.TxOptions{Isolation: sql.LevelReadCommitted}, "1min", true}
+	// writingLocked is writing with the world's own row locked, which would keep a standby waiting.
+	writingLocked = txMode{writing.TxOptions, "4s", true}
 )
 
-const settings = `SELECT set_config('search_path', 'driftlands', true), set_config('driftlands.world', $1, true),
+const configureTransaction = `SELECT set_config('search_path', 'driftlands', true), set_config('driftlands.world', $1, true),
 	set_config('statement_timeout', $2, true), set_config('idle_in_transaction_session_timeout', $3, true),
 	CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`
 
 // transact commits what work does to one world. After an error that may still have happened.
-func (d *Database) transact(ctx context.Context, world string, m mode, work func(*sql.Tx) error) (err error) {
-	defer func() { err = d.judge(err) }()
+func (d *Database) transact(ctx context.Context, world string, m txMode, work func(*sql.Tx) error) (err error) {
+	defer func() { err = d.observe(err) }()
 	if m.primaryOnly {
 		ctx = requireWritable(ctx)
 	}
@@ -113,7 +113,7 @@ func (d *Database) transact(ctx context.Context, world string, m mode, work func
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // nothing, after a commit
-	if _, err := tx.ExecContext(ctx, settings, world, strconv.FormatInt(callTimeout.Milliseconds(), 10), m.idleLimit); err != nil {
+	if _, err := tx.ExecContext(ctx, configureTransaction, world, strconv.FormatInt(callTimeout.Milliseconds(), 10), m.idleLimit); err != nil {
 		return err
 	}
 	if err := work(tx); err != nil {
@@ -122,21 +122,21 @@ func (d *Database) transact(ctx context.Context, world string, m mode, work func
 	return tx.Commit()
 }
 
-// judge marks the errors that time may fix, and notes when an outage has ended.
-func (d *Database) judge(err error) error {
+// observe marks the errors that time may fix, and notes when an outage has ended.
+func (d *Database) observe(err error) error {
 	outage, err := classify(err)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.away && !outage {
-		d.backAt = time.Now()
+	if d.inOutage && !outage {
+		d.outageEndedAt = time.Now()
 	}
-	d.away = outage
+	d.inOutage = outage
 	return err
 }
 
-// isCalm reports whether this process has seen no outage for the length of a lease.
-func (d *Database) isCalm() bool {
+// noRecentOutage reports whether this process has seen no outage for the length of a lease.
+func (d *Database) noRecentOutage() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return !d.away && time.Since(d.backAt) > leaseTime
+	return !d.inOutage && time.Since(d.outageEndedAt) > leaseTime
 }

@@ -22,8 +22,8 @@ const (
 	unlockLimit = time.Second
 )
 
-// A grant is what one Lock got.
-type grant struct {
+// A lease is what one Lock got.
+type lease struct {
 	fence            int64
 	holder, previous string
 }
@@ -32,16 +32,16 @@ type grant struct {
 // lease that was not given back lasts once more, so that its holder can save first.
 func (w *World) Lock() error {
 	var number int64
-	g, began := grant{holder: rand.Text()}, time.Now()
-	err := w.db.transact(context.Background(), w.entry.WorldID, holding, func(tx *sql.Tx) error {
+	g, began := lease{holder: rand.Text()}, time.Now()
+	err := w.db.transact(context.Background(), w.entry.WorldID, writingLocked, func(tx *sql.Tx) error {
 		return tx.QueryRow(`UPDATE worlds SET fence = fence + 1, holder = $2, lease_until = clock_timestamp() + `+leaseSQL+`, door = NULL
 			WHERE id = this_world() AND (lease_until IS NULL OR $1 AND greatest(lease_until, pg_postmaster_start_time() + `+leaseSQL+`) < now())
 			RETURNING fence, commit_number, (SELECT holder FROM worlds WHERE id = this_world())`,
-			w.db.isCalm() && time.Since(began) < slowAnswer, g.holder).Scan(&g.fence, &number, &g.previous)
+			w.db.noRecentOutage() && time.Since(began) < slowAnswer, g.holder).Scan(&g.fence, &number, &g.previous)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		if time.Since(began) >= slowAnswer {
-			_ = w.db.judge(context.DeadlineExceeded)
+			_ = w.db.observe(context.DeadlineExceeded)
 		}
 		return fmt.Errorf("%w %s; stop that one first. If it has crashed, its lease ends within %v, and serve --standby waits for that", persist.ErrInUse, w, leaseTime)
 	} else if err != nil {
@@ -49,12 +49,12 @@ func (w *World) Lock() error {
 	}
 	w.writing.Lock()
 	defer w.writing.Unlock()
-	w.grant.Store(&g)
+	w.lease.Store(&g)
 	w.problem.Store(nil)
 	w.access = nil // another process may have changed it since an earlier Lock
 	w.sent, w.acked, w.ackedAt = number, number, time.Now()
 	var held context.Context
-	held, w.letGo = context.WithCancel(context.Background())
+	held, w.stopRenewing = context.WithCancel(context.Background())
 	go w.renew(held)
 	return nil
 }
@@ -83,15 +83,15 @@ func (w *World) renewIfDue(held context.Context) {
 // Unlock implements store.Store. It raises the fence against any write that is
 // still on its way. If it fails, the lease ends by itself.
 func (w *World) Unlock() error {
-	if w.letGo == nil {
+	if w.stopRenewing == nil {
 		return nil
 	}
-	w.letGo()
-	w.letGo = nil
+	w.stopRenewing()
+	w.stopRenewing = nil
 	ctx, cancel := context.WithTimeout(context.Background(), unlockLimit)
 	defer cancel()
-	return w.db.transact(ctx, w.entry.WorldID, holding, func(tx *sql.Tx) error {
-		g := w.grant.Load()
+	return w.db.transact(ctx, w.entry.WorldID, writingLocked, func(tx *sql.Tx) error {
+		g := w.lease.Load()
 		_, err := tx.ExecContext(ctx, `UPDATE worlds SET fence = fence + 1, lease_until = NULL, door = NULL
 			WHERE id = this_world() AND (fence, holder) = ($1, $2)`, g.fence, g.holder)
 		return err
@@ -127,8 +127,8 @@ func (w *World) write(work func(*sql.Tx) error) error {
 // before the Lock, and that nobody has locked since. The world is then still ours.
 func (w *World) commit(work func(*sql.Tx) error) error {
 	w.sent++
-	err := w.db.transact(context.Background(), w.entry.WorldID, holding, func(tx *sql.Tx) error {
-		g, wentBack := w.grant.Load(), false
+	err := w.db.transact(context.Background(), w.entry.WorldID, writingLocked, func(tx *sql.Tx) error {
+		g, wentBack := w.lease.Load(), false
 		err := tx.QueryRow(`UPDATE worlds SET fence = $1, holder = $2, commit_number = $4, lease_until = clock_timestamp() + `+leaseSQL+`
 			WHERE id = this_world() AND ((fence, holder) = ($1, $2) AND commit_number < $4 OR holder = $3)
 			RETURNING (SELECT commit_number < $5 OR holder = $3 FROM worlds WHERE id = this_world())`,
@@ -151,21 +151,21 @@ func (w *World) commit(work func(*sql.Tx) error) error {
 	return err
 }
 
-// PostDoor implements store.Store.
-func (w *World) PostDoor(text []byte) error {
+// PublishEndpoint implements store.Store.
+func (w *World) PublishEndpoint(text []byte) error {
 	return w.write(func(tx *sql.Tx) error {
-		w.door = text
-		return putDoor(tx, text)
+		w.endpoint = text
+		return putEndpoint(tx, text)
 	})
 }
 
-func putDoor(tx *sql.Tx, text []byte) error {
+func putEndpoint(tx *sql.Tx, text []byte) error {
 	_, err := tx.Exec("UPDATE worlds SET door = $1 WHERE id = this_world()", text)
 	return err
 }
 
-// Door implements store.Store.
-func (w *World) Door() (text []byte, lapsed bool, err error) {
+// Endpoint implements store.Store.
+func (w *World) Endpoint() (text []byte, lapsed bool, err error) {
 	err = w.read(func(tx *sql.Tx) error {
 		return tx.QueryRow("SELECT door, door IS NOT NULL AND (lease_until > now()) IS NOT TRUE FROM worlds WHERE id = this_world()").Scan(&text, &lapsed)
 	})

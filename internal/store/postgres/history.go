@@ -5,8 +5,8 @@ import (
 	"database/sql"
 	"errors"
 
+	"driftlands/internal/history"
 	"driftlands/internal/persist"
-	"driftlands/internal/persist/history"
 )
 
 // History implements store.Store.
@@ -21,7 +21,7 @@ func (w *World) History(ctx context.Context, role history.Role) (*history.Histor
 	if made == 0 && role == history.Reader {
 		return nil, history.ErrNone
 	}
-	return history.In(historyTables{w}), nil
+	return history.New(historyTables{w}), nil
 }
 
 // historyTables is a history.Database.
@@ -40,12 +40,12 @@ func (h historyTables) Write(ctx context.Context, work func(*sql.Tx) error) erro
 		if _, err := tx.ExecContext(ctx, "SELECT FROM histories WHERE world = this_world() FOR NO KEY UPDATE"); err != nil {
 			return err
 		}
-		g := h.grant.Load()
+		g := h.lease.Load()
 		if err := work(tx); err != nil || g == nil {
 			return err
 		}
 		err := tx.QueryRowContext(ctx, `SELECT set_config('idle_in_transaction_session_timeout', $3, true)
-			FROM worlds WHERE id = this_world() AND (fence, holder) = ($1, $2) FOR SHARE`, g.fence, g.holder, holding.idleLimit).Scan(new(string))
+			FROM worlds WHERE id = this_world() AND (fence, holder) = ($1, $2) FOR SHARE`, g.fence, g.holder, writingLocked.idleLimit).Scan(new(string))
 		if errors.Is(err, sql.ErrNoRows) {
 			return persist.ErrLost
 		}

@@ -36,9 +36,9 @@ type Role int
 
 // The roles.
 const (
-	Reader Role = iota // finds ErrNone if there is none
-	Writer             // may begin one
-	Holder             // has the world's lock, so may also upgrade or replace one
+	Reader     Role = iota // finds ErrNone if there is none
+	Writer                 // may begin one
+	LockHolder             // has the world's lock, so may also upgrade or replace one
 )
 
 // A History is an open history.
@@ -48,12 +48,12 @@ type History struct {
 	// SetAside says which file was moved away in opening this one, and why.
 	SetAside error
 
-	db      Database
-	checked int64 // the last snapshot that was found whole
+	db          Database
+	lastValidID int64 // the last snapshot that was found whole
 }
 
-// In returns the history that is in db.
-func In(db Database) *History { return &History{db: db} }
+// New returns the history that is in db.
+func New(db Database) *History { return &History{db: db} }
 
 // Size returns about how many bytes the history takes up.
 func (h *History) Size() int64 { return h.db.Size() }
