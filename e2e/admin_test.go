@@ -21,11 +21,11 @@ func endpointPath(t testing.TB, dataDir string) string {
 	return filepath.Join(filepath.Dir(savePath(t, dataDir)), "admin.json")
 }
 
-func endpointOf(t testing.TB, dataDir string) (door admin.Endpoint) {
+func endpointOf(t testing.TB, dataDir string) (endpoint admin.Endpoint) {
 	text, err := os.ReadFile(endpointPath(t, dataDir))
 	check(t, err)
-	check(t, json.Unmarshal(text, &door))
-	return door
+	check(t, json.Unmarshal(text, &endpoint))
+	return endpoint
 }
 
 func fetch(t testing.TB, method, url, token, body string) (int, string) {
@@ -46,28 +46,25 @@ func TestTheAdminAPIRefusesEveryRouteButMetricsWithoutTheToken(t *testing.T) {
 	t.Parallel()
 	data := newWorld(t)
 	d := serve(t, data)
-	door := endpointOf(t, data)
-	api := "http://" + door.Address
-	if info, _ := os.Stat(endpointPath(t, data)); info.Mode() != 0o600 || !strings.HasPrefix(door.Address, "127.0.0.1:") {
-		t.Error(info.Mode(), door.Address)
+	endpoint := endpointOf(t, data)
+	api := "http://" + endpoint.Address
+	if info, _ := os.Stat(endpointPath(t, data)); info.Mode() != 0o600 || !strings.HasPrefix(endpoint.Address, "127.0.0.1:") {
+		t.Error(info.Mode(), endpoint.Address)
 	}
-	source, _ := os.ReadFile("../internal/admin/office.go")
-	docs, _ := os.ReadFile("../docs/operating.md")
-	routes := regexp.MustCompile(`\{"(GET|POST)", "(/.*?)"`).FindAllStringSubmatch(string(source), -1)
-	if len(routes) < 12 {
-		t.Fatal(routes)
+	docs := readFile(t, "../docs/operating.md")
+	routes := []string{"GET /debug/pprof/", "GET /metrics/../status"}
+	for _, spec := range admin.Specs() {
+		routes = append(routes, spec.Route)
 	}
-	for _, route := range append(routes, []string{"", "GET", "/debug/pprof/"}, []string{"", "GET", "/metrics/../status"}) {
-		for _, token := range []string{"", door.Token[1:], d.invite} {
-			if status, _ := fetch(t, route[1], api+route[2], token, ""); status != 401 {
-				t.Errorf("%s answers %d to the token %q", route[2], status, token)
+	for _, route := range routes {
+		method, path, _ := strings.Cut(route, " ")
+		for _, token := range []string{"", endpoint.Token[1:], d.invite} {
+			if status, _ := fetch(t, method, api+path, token, ""); status != 401 {
+				t.Errorf("%s answers %d to the token %q", route, status, token)
 			}
 		}
-		if status, _ := fetch(t, route[1], "http://"+d.address+route[2], door.Token, ""); status < 400 {
-			t.Errorf("the game's port has %s", route[2])
-		}
-		if route[0] != "" {
-			wantIn(t, string(docs), "`"+route[1]+" "+route[2]+"`")
+		if status, _ := fetch(t, method, "http://"+d.address+path, endpoint.Token, ""); status < 400 {
+			t.Errorf("the game's port has %s", route)
 		}
 	}
 	for _, c := range []struct {
@@ -77,7 +74,7 @@ func TestTheAdminAPIRefusesEveryRouteButMetricsWithoutTheToken(t *testing.T) {
 		{"GET", "/debug/pprof/goroutine", "", 200}, {"GET", "/status", "", 200}, {"GET", "/stop", "", 405},
 		{"POST", "/stop", `{"inSec":60}`, 400}, {"POST", "/stop", `{"inSecs":60,"cancel":true}`, 400}, {"POST", "/say", strings.Repeat("[", 1<<15), 400},
 	} {
-		if status, text := fetch(t, c.method, api+c.path, door.Token, c.body); status != c.status {
+		if status, text := fetch(t, c.method, api+c.path, endpoint.Token, c.body); status != c.status {
 			t.Errorf("%s %.30s: %d %s", c.path, c.body, status, text)
 		}
 	}
@@ -88,7 +85,7 @@ func TestTheAdminAPIRefusesEveryRouteButMetricsWithoutTheToken(t *testing.T) {
 		wantIn(t, metrics, "\n"+name+" ")
 	}
 	for _, name := range regexp.MustCompile(`# TYPE driftlands_(\w+)`).FindAllStringSubmatch(metrics, -1) {
-		wantIn(t, string(docs), "`"+name[1]+"`")
+		wantIn(t, docs, "`"+name[1]+"`")
 	}
 	d.stop()
 	if _, err := os.Stat(endpointPath(t, data)); err == nil {
@@ -146,7 +143,7 @@ func TestTheWebhookAndStatusTellOfABackupAndOfFailingSaves(t *testing.T) {
 	on(t, data, "save")
 	check(t, os.Rename(save, save+".away"))
 	check(t, os.Mkdir(save, 0o755))
-	wantExit(t, 1, "do not give it again", "give", "Ada", "wood", "1", "--data-dir", data)
+	wantExit(t, 1, "do not make it again", "give", "Ada", "wood", "1", "--data-dir", data)
 	expect("saveFailing")
 	wantIn(t, on(t, data, "status"), "FAILING: ", "save.json", "this run began from")
 	check(t, os.Remove(save))

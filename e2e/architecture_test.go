@@ -1,10 +1,12 @@
 package e2e
 
 import (
+	"encoding/json"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -12,38 +14,45 @@ import (
 	"testing"
 )
 
-// mayImport is the project's own packages that each may import; * is any but host.
+// mayImport is the project's own packages that each package may import.
 var mayImport = map[string]string{
-	"cmd/driftlandsd":       "* host",
-	"configs":               "",
-	"access":                "disk jsonfile",
-	"admin":                 "access game worlds metrics protocol table jsonfile",
-	"daemon":                "* host",
-	"metrics":               "protocol",
+	"cmd/driftlandsd": "daemon admin worlds bots mapimage display configs config access game history persist protocol " +
+		"store store/folder store/postgres table disk",
+	"daemon": "host admin worlds net metrics logging display config game game/content history persist " +
+		"store store/folder store/postgres disk jsonfile",
+	"host": "admin worlds net net/batchread metrics webhook web access config drain game persist protocol store table " +
+		"jsonfile parallel",
+	"admin":                 "worlds metrics access config game protocol store table jsonfile",
+	"worlds":                "access game history persist protocol store table disk jsonfile parallel",
+	"store/folder":          "store access history persist disk",
+	"store/postgres":        "store access history persist table disk parallel",
+	"store/postgres/pgtest": "",
+	"store":                 "access history persist",
+	"history":               "persist disk",
+	"persist":               "drain table tide disk jsonfile parallel",
+	"table":                 "jsonfile parallel",
+	"game":                  "drain table tide game/content protocol jsonfile",
+	"game/content":          "jsonfile",
+	"net":                   "net/batchread drain protocol table jsonfile",
+	"net/batchread":         "",
+	"access":                "disk jsonfile parallel",
+	"metrics":               "drain protocol",
 	"webhook":               "jsonfile",
 	"bots":                  "client protocol game/content",
-	"chart":                 "game",
-	"history":               "persist disk",
 	"client":                "protocol",
+	"mapimage":              "game",
 	"config":                "configs tide jsonfile",
-	"disk":                  "",
+	"drain":                 "protocol",
 	"disk/disktest":         "disk",
-	"drain":                 "",
-	"game":                  "table tide game/content protocol jsonfile",
-	"game/content":          "jsonfile",
-	"host":                  "*",
+	"configs":               "",
+	"disk":                  "",
+	"display":               "",
 	"jsonfile":              "",
 	"logging":               "",
-	"net":                   "protocol table jsonfile",
-	"persist":               "table tide disk jsonfile",
+	"parallel":              "",
 	"protocol":              "",
-	"store":                 "access persist history disk jsonfile",
-	"store/postgres":        "store access persist history table disk",
-	"store/postgres/pgtest": "",
-	"table":                 "jsonfile",
 	"tide":                  "",
 	"web":                   "",
-	"worlds":                "game persist history store access disk table jsonfile protocol",
 }
 
 // eachSource visits the project's Go files, apart from tests.
@@ -72,7 +81,7 @@ func TestPackagesImportOnlyWhatTheyMaySoPersistKnowsNoOwner(t *testing.T) {
 		for _, imported := range imports {
 			name, ours := strings.CutPrefix(imported, "driftlands/")
 			name, allowed := strings.TrimPrefix(name, "internal/"), strings.Fields(list)
-			if ours && !slices.Contains(allowed, name) && (name == "host" || !slices.Contains(allowed, "*")) {
+			if ours && !slices.Contains(allowed, name) {
 				t.Errorf("%s imports %s", pkg, name)
 			}
 		}
@@ -92,6 +101,26 @@ func TestTheRulesAndTheTideArePure(t *testing.T) {
 		for node := range ast.Preorder(file) {
 			if _, ok := node.(*ast.GoStmt); ok {
 				t.Errorf("%s starts a goroutine", pkg)
+			}
+		}
+	})
+}
+
+func TestTheStoragePackagesNameNoTableOrFieldOfTheGame(t *testing.T) {
+	var save struct {
+		Tables     map[string]any
+		Extensions map[string]any
+	}
+	check(t, json.Unmarshal([]byte(readFile(t, "../internal/worlds/testdata/format-1.json")), &save))
+	names := slices.AppendSeq(slices.AppendSeq([]string{"playedSecs"}, maps.Keys(save.Tables)), maps.Keys(save.Extensions))
+	eachSource(t, func(pkg string, file *ast.File, _ []string) {
+		if pkg != "persist" && !strings.HasPrefix(pkg, "store") {
+			return
+		}
+		for node := range ast.Preorder(file) {
+			literal, ok := node.(*ast.BasicLit)
+			if ok && slices.ContainsFunc(names, func(name string) bool { return strings.Contains(literal.Value, name) }) {
+				t.Errorf("%s has %s", pkg, literal.Value)
 			}
 		}
 	})

@@ -142,7 +142,7 @@ func TestAStopOnAFrozenDiskLogsItsVerdictAndKeepsTheLock(t *testing.T) {
 
 	d.signal(syscall.SIGTERM)
 	log.await("the world was not saved within 1s")
-	wantIn(t, log.String(), "of play, is lost from")
+	wantIn(t, log.String(), "the disk does not answer", "and lacks what changed from then to drain")
 	if locked, err := (disk.OS{}).IsLocked(filepath.Join(worldDir(t, data), "lock")); !locked {
 		t.Error("the lock was released with a write under way: ", err)
 	}

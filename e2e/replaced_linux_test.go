@@ -46,7 +46,7 @@ func TestAServerWhoseLockFileIsDeletedSaysSoAndExits(t *testing.T) {
 	if code := d.exitCode(); code != 5 {
 		t.Errorf("it exits %d", code)
 	}
-	wantIn(t, log.String(), "its lock file, was replaced")
+	wantIn(t, log.String(), "its lock file was deleted")
 }
 
 func TestAFolderThatIsMovedAwayAndBackLosesNothing(t *testing.T) {

@@ -56,9 +56,11 @@ func TestAPrintedTimeCanBeGivenBackAndAnAmbiguousOneIsRefused(t *testing.T) {
 func TestAZoneIsHonouredWithoutZoneDataAndAnUnknownOneIsAnError(t *testing.T) {
 	t.Parallel()
 	data := worldAroundAClockChange(t)
-	for _, args := range [][]string{{"snapshot", "list"}, {"tide"}, {"config", "check"}, {"snapshot", "restore", "--at", "2026-11-01 12:00", "--yes"}} {
+	for _, args := range [][]string{{"snapshot", "list"}, {"tide"}, {"snapshot", "restore", "--at", "2026-11-01 12:00", "--yes"}} {
 		wantRefusal(t, inZone("Europe/Berlim", data, args...), `no time zone "Europe/Berlim"`)
 	}
+	wantIn(t, output(t, inZone("Europe/Berlim", data, "config", "check")), "Warning: TZ: there is no time zone")
+	wantIn(t, output(t, inZone("utc", data, "snapshot", "list")), "2026-10-25 00:30:00 UTC")
 	if os.Geteuid() != 0 {
 		t.Skip("the rest needs root")
 	}

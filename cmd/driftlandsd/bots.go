@@ -19,6 +19,7 @@ import (
 	"golang.org/x/term"
 
 	"driftlands/internal/bots"
+	"driftlands/internal/display"
 	"driftlands/internal/protocol"
 )
 
@@ -38,16 +39,16 @@ func newBots() *cobra.Command {
 	c.Flags().String("stay", "", "have each leave for a moment after about this `time` (default: never)")
 	_ = c.MarkFlagRequired("url") // it has just been added
 	addJSONFlag(c)
-	c.RunE = runs(func(c *cobra.Command, _ []string) error {
+	c.RunE = markRunErrors(func(c *cobra.Command, _ []string) error {
 		secs, forErr := secondsFlag(c, "for", 7)
 		stay, stayErr := secondsFlag(c, "stay", 7)
-		if err := cmp.Or(forErr, stayErr, aim(&plan, *link)); err != nil {
+		if err := cmp.Or(forErr, stayErr, parseTarget(&plan, *link)); err != nil {
 			return err
 		}
 		if plan.Count < 1 || plan.Count > 1024 {
-			return settingsError{errors.New("--count: must be from 1 to 1024")}
+			return usageErrorf("--count: must be from 1 to 1024")
 		}
-		if invite, source := given(c, "invite"); source == "--invite" || plan.Invite == "" {
+		if invite, source := flagOrEnv(c, "invite"); source == "--invite" || plan.Invite == "" {
 			plan.Invite = invite
 		}
 		plan.Stay = time.Duration(stay) * time.Second
@@ -56,14 +57,14 @@ func newBots() *cobra.Command {
 	return c
 }
 
-// aim takes an address in any of the forms that people have at hand.
-func aim(plan *bots.Plan, link string) error {
+// parseTarget takes an address in any of the forms that people have at hand.
+func parseTarget(plan *bots.Plan, link string) error {
 	if !strings.Contains(link, "://") {
 		link = "http://" + link
 	}
 	u, err := url.Parse(link)
 	if err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "ws", "wss"}, u.Scheme) {
-		return settingsError{errors.New(`--url: must be like "http://127.0.0.1:7780"`)}
+		return usageErrorf(`--url: must be like "http://127.0.0.1:7780"`)
 	}
 	plan.Invite, _ = strings.CutPrefix(u.Fragment, "invite=")
 	socket := url.URL{Scheme: strings.Replace(u.Scheme, "http", "ws", 1), Host: u.Host, Path: strings.TrimSuffix(strings.TrimSuffix(u.Path, "/ws"), "/") + "/ws"}
@@ -119,7 +120,7 @@ func printBots(w io.Writer, r bots.Report) {
 	list := func(counts map[string]int64) string {
 		var parts []string
 		for _, name := range slices.Sorted(maps.Keys(counts)) {
-			parts = append(parts, fmt.Sprint(counts[name], " ", printable(name)))
+			parts = append(parts, fmt.Sprint(counts[name], " ", display.Text(name)))
 		}
 		return cmp.Or(strings.Join(parts, ", "), "none")
 	}

@@ -10,12 +10,13 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
 	"driftlands/configs"
 	"driftlands/internal/config"
+	"driftlands/internal/daemon"
 	"driftlands/internal/disk"
+	"driftlands/internal/display"
 	"driftlands/internal/store/postgres"
 )
 
@@ -29,7 +30,7 @@ func newConfigShow() *cobra.Command {
 		Short:   "Print the settings that serve would use",
 		Example: "  driftlandsd config show --max-players 8",
 		Args:    cobra.NoArgs,
-		RunE: runs(func(c *cobra.Command, _ []string) error {
+		RunE: markRunErrors(func(c *cobra.Command, _ []string) error {
 			settings, err := loadSettings(c)
 			if err != nil {
 				return err
@@ -61,21 +62,21 @@ func newConfigInit() *cobra.Command {
 			"Delete what you do not change, so that it follows later versions.",
 		Example: "  driftlandsd config init ./config && driftlandsd serve --config-dir ./config",
 		Args:    cobra.ExactArgs(1),
-		RunE: runs(func(c *cobra.Command, args []string) error {
+		RunE: markRunErrors(func(c *cobra.Command, args []string) error {
 			dir := args[0]
 			if err := checkDirArgument(dir); err != nil {
 				return err
 			}
 			// Fresh files are a way out of broken settings, so those only tell which folders to keep clear of.
-			configDir, _ := given(c, "config-dir")
+			configDir, _ := flagOrEnv(c, "config-dir")
 			settings, _ := config.LoadPartly(configDir, overrides(c))
 			if err := settings.CheckNewConfigDir(dir); err != nil && settings.Host.DataDir != "" {
-				return settingsError{err}
+				return usageErrorf("%w", err)
 			}
 			if err := writeBuiltInFiles(dir); err != nil {
 				return err
 			}
-			fmt.Fprintf(c.OutOrStdout(), "Wrote the settings and content to %s\n", printable(dir))
+			fmt.Fprintf(c.OutOrStdout(), "Wrote the settings and content to %s\n", display.Text(dir))
 			return nil
 		}),
 	}
@@ -84,10 +85,10 @@ func newConfigInit() *cobra.Command {
 // checkDirArgument checks the folder that a command is to write to.
 func checkDirArgument(dir string) error {
 	if dir == "" {
-		return settingsError{errors.New("DIR: cannot be empty")}
+		return usageErrorf("DIR: cannot be empty")
 	}
 	if err := config.CheckLocalPath(dir); err != nil {
-		return settingsError{fmt.Errorf("DIR: %w", err)}
+		return usageErrorf("DIR: %w", err)
 	}
 	return nil
 }
@@ -104,7 +105,7 @@ func writeBuiltInFiles(dir string) error {
 		if isMissing(path) {
 			created = append(created, path)
 		} else if !entry.IsDir() {
-			return errors.New(printable(path) + " exists already, so nothing was written; name an empty folder")
+			return errors.New(display.Text(path) + " exists already, so nothing was written; name an empty folder")
 		}
 		return nil
 	})
@@ -129,18 +130,16 @@ func newConfigCheck() *cobra.Command {
 		Short:   "Check the settings and content without starting",
 		Example: "  driftlandsd config check --config-dir ./config",
 		Args:    cobra.NoArgs,
-		RunE: runs(func(c *cobra.Command, _ []string) error {
-			s, err := loadSetup(c)
+		RunE: markRunErrors(func(c *cobra.Command, _ []string) error {
+			s, err := loadSetup(c, withoutContent)
 			if err != nil {
 				return err
 			}
-			if _, err := checkServing(s.Host, zerolog.Nop()); err != nil {
+			if err := s.Check(); err != nil {
 				return err
 			}
-			if _, err := localZone(); err != nil {
-				return err
-			}
-			result := map[string]any{"ok": true, "configDir": s.ConfigDir, "packs": s.content.Packs, "warnings": s.Warnings}
+			s.Warnings = append(s.Warnings, zoneWarnings()...)
+			result := map[string]any{"ok": true, "configDir": s.ConfigDir, "packs": s.Game.Packs, "warnings": s.Warnings}
 			return report(c, result, func(w io.Writer) { printCheck(w, s) })
 		}),
 	}
@@ -149,8 +148,8 @@ func newConfigCheck() *cobra.Command {
 	return c
 }
 
-func printCheck(w io.Writer, s setup) {
-	place := printable(cmp.Or(s.ConfigDir, "built in"))
+func printCheck(w io.Writer, s daemon.Setup) {
+	place := display.Text(cmp.Or(s.ConfigDir, "built in"))
 	if len(s.Warnings) == 0 {
 		fmt.Fprintf(w, "The settings and content are fine (%s).\n", place)
 	} else {
@@ -159,7 +158,7 @@ func printCheck(w io.Writer, s setup) {
 		}
 		fmt.Fprintf(w, "The server would start without what is named above. The rest is valid (%s).\n", place)
 	}
-	for _, prefix := range s.content.Packs {
+	for _, prefix := range s.Game.Packs {
 		fmt.Fprintf(w, "So is the pack %s.\n", prefix)
 	}
 }

@@ -9,19 +9,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/admin"
+	"driftlands/internal/display"
 )
 
 func newSay() *cobra.Command {
 	c := &cobra.Command{Use: "say TEXT", Short: "Say something in everyone's chat", Example: `  driftlandsd say "Back in ten minutes"`, Args: cobra.MinimumNArgs(1)}
-	return live(c, func(j job) error {
-		return askAndReport(j, admin.Say, admin.SayRequest{Text: strings.Join(j.args, " ")}, func(w io.Writer, _ admin.SayRequest) { fmt.Fprintln(w, "Said.") })
+	return adminCommand(c, func(j job) error {
+		return callAndReport(j, admin.Say, admin.SayRequest{Text: strings.Join(j.args, " ")}, func(w io.Writer, _ admin.SayRequest) { fmt.Fprintln(w, "Said.") })
 	})
 }
 
 func newSave() *cobra.Command {
 	c := &cobra.Command{Use: "save", Short: "Return once everything so far is on disk, positions too", Example: "  driftlandsd save && driftlandsd snapshot create"}
-	return live(c, func(j job) error {
-		return askAndReport(j, admin.Save, admin.Empty{}, func(w io.Writer, _ admin.SaveResult) { fmt.Fprintln(w, "Everything is on disk.") })
+	return adminCommand(c, func(j job) error {
+		return callAndReport(j, admin.Save, admin.Empty{}, func(w io.Writer, _ admin.SaveResult) { fmt.Fprintln(w, "Everything is on disk.") })
 	})
 }
 
@@ -36,11 +37,11 @@ func newStop() *cobra.Command {
 	c.Flags().BoolVar(&plan.WhenEmpty, "when-empty", false, "when the last player leaves")
 	c.Flags().BoolVar(&plan.Cancel, "cancel", false, "call off a planned stop")
 	c.MarkFlagsMutuallyExclusive("in", "when-empty", "cancel")
-	return live(c, func(j job) (err error) {
+	return adminCommand(c, func(j job) (err error) {
 		if plan.InSecs, err = secondsFlag(c, "in", 7); err != nil {
 			return err
 		}
-		return askAndReport(j, admin.Stop, plan, func(w io.Writer, s admin.StopResult) {
+		return callAndReport(j, admin.Stop, plan, func(w io.Writer, s admin.StopResult) {
 			switch {
 			case s.Stopped:
 				fmt.Fprintln(w, "The server has stopped, with everything on disk.")
@@ -49,7 +50,7 @@ func newStop() *cobra.Command {
 			case s.WhenEmpty:
 				fmt.Fprintln(w, "The server stops when nobody is on. To call it off: driftlandsd stop --cancel")
 			default:
-				fmt.Fprintf(w, "The server stops at %s. To call it off: driftlandsd stop --cancel\n", localTime(time.Now().Unix()+s.InSecs))
+				fmt.Fprintf(w, "The server stops at %s. To call it off: driftlandsd stop --cancel\n", display.Time(time.Now().Unix()+s.InSecs))
 			}
 		})
 	})
@@ -64,5 +65,5 @@ func secondsFlag(c *cobra.Command, name string, maxDays int64) (int64, error) {
 	if secs := int64((span + time.Second - 1) / time.Second); ok && secs > 0 && secs <= maxDays*86400 {
 		return secs, nil
 	}
-	return 0, settingsError{fmt.Errorf(`--%s: must be a time like "90s", "5m" or "2d12h", above zero and at most %dd`, name, maxDays)}
+	return 0, usageErrorf(`--%s: must be a time like "90s", "5m" or "2d12h", above zero and at most %dd`, name, maxDays)
 }

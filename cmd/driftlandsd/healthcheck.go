@@ -2,11 +2,13 @@ package main
 
 import (
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"time"
+
+	"driftlands/internal/admin"
+	"driftlands/internal/daemon"
 
 	"github.com/spf13/cobra"
 )
@@ -17,17 +19,17 @@ func newHealthcheck() *cobra.Command {
 		Short:   "Exit 0 if the server on this machine is ticking",
 		Example: "  driftlandsd healthcheck --listen :9000",
 		Args:    cobra.NoArgs,
-		RunE: runs(func(c *cobra.Command, _ []string) error {
-			settings, err := loadSettings(c)
+		RunE: markRunErrors(func(c *cobra.Command, _ []string) error {
+			settings, err := loadSettings(c, "listen")
 			if err != nil {
 				return err
 			}
-			address, isFixed := dialAddress(settings.Host.Listen)
+			address, isFixed := admin.DialAddress(string(settings.Host.Listen))
 			if !isFixed {
-				return settingsError{errors.New("--listen: name the port that the server picked, not 0")}
+				return usageErrorf("--listen: name the port that the server picked, not 0")
 			}
-			url := scheme(settings.Host) + address + "/healthz"
-			// Never through a proxy. A certificate is for the public name, and no secret is sent.
+			url := daemon.Scheme(settings.Host) + address + "/healthz"
+			// This uses no proxy. It does not verify the certificate, which is for the public name, and it sends no secret.
 			direct := http.Client{Timeout: 3 * time.Second, Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
 			response, err := direct.Get(url)
 			if err != nil {

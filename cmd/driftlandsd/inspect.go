@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/display"
 	"driftlands/internal/game"
 	"driftlands/internal/mapimage"
 	"driftlands/internal/persist"
@@ -28,20 +29,39 @@ type inspection struct {
 	SaveFormatVersion int64           `json:"saveFormatVersion"`
 	ConfigVersion     int64           `json:"configVersion"`
 	Rows              map[string]int  `json:"rows"`
-	Players           []game.Resident `json:"players"`
+	Players           []playerStats   `json:"players"`
 	Findings          table.Report    `json:"findings"`
+}
+
+type playerStats struct {
+	Key   string      `json:"key"`
+	Name  string      `json:"name"`
+	Stats *game.Stats `json:"stats,omitzero"`
 }
 
 func newWorldInspect() *cobra.Command {
 	c := &cobra.Command{Use: "inspect", Short: "Show what is in a world, and what a load would do", Example: "  driftlandsd world inspect --json"}
-	return onWorld(c, func(j job) error {
+	return worldCommand(c, withContent, func(j job) error {
 		loaded, err := j.loadPresent(false)
 		if err != nil {
 			return err
 		}
-		h := loaded.Header
-		in := inspection{h.WorldID, h.WorldName, h.WorldSeed, j.Store.String(), loaded.From, persist.FormatVersion, h.ConfigVersion, map[string]int{}, loaded.World.Residents(), loaded.Report}
-		for _, rows := range loaded.World.Tables().Peek().Tables {
+		in := inspection{
+			WorldID:           loaded.Header.WorldID,
+			WorldName:         loaded.Header.WorldName,
+			WorldSeed:         loaded.Header.WorldSeed,
+			Path:              j.Store.String(),
+			File:              loaded.From,
+			SaveFormatVersion: persist.FormatVersion,
+			ConfigVersion:     loaded.Header.ConfigVersion,
+			Rows:              map[string]int{},
+			Findings:          loaded.Report,
+		}
+		view := loaded.World.Tables().Peek()
+		for _, p := range game.PlayersIn(view) {
+			in.Players = append(in.Players, playerStats{p.Key, p.Name, loaded.World.StatsOf(p.Key)})
+		}
+		for _, rows := range view.Tables {
 			if rows.Saved && rows.Version == 0 {
 				in.Rows[rows.ID] = rows.Len()
 			}
@@ -51,7 +71,7 @@ func newWorldInspect() *cobra.Command {
 }
 
 func (in inspection) print(w io.Writer) {
-	fmt.Fprintf(w, "World %q, id %s, seed %d\n%s (format %d, config %d)\n", in.WorldName, in.WorldID, in.WorldSeed, printable(in.File), in.SaveFormatVersion, in.ConfigVersion)
+	fmt.Fprintf(w, "World %q, id %s, seed %d\n%s (format %d, config %d)\n", in.WorldName, in.WorldID, in.WorldSeed, display.Text(in.File), in.SaveFormatVersion, in.ConfigVersion)
 	fmt.Fprintf(w, "Structures: %d. Containers: %d. Gear: %d. Known lands: %d. Known recipes: %d.\n",
 		in.Rows["structures"], in.Rows["sharedStorage"], in.Rows["instanceMetadata"], in.Rows["knownLandTemplates"], in.Rows["knownRecipes"])
 	if len(in.Players) > 0 {
@@ -59,9 +79,9 @@ func (in inspection) print(w io.Writer) {
 	}
 	for _, p := range in.Players {
 		if s := p.Stats; s != nil {
-			fmt.Fprintf(w, "%s\t%s\t%d\t%d\t%d\t%d\n", printable(p.Name), playTime(s.PlayedSecs), s.Harvested, s.Crafted, s.Built, s.Revives)
+			fmt.Fprintf(w, "%s\t%s\t%d\t%d\t%d\t%d\n", display.Text(p.Name), playTime(s.PlayedSecs), s.Harvested, s.Crafted, s.Built, s.Revives)
 		} else {
-			fmt.Fprintf(w, "%s\t-\t-\t-\t-\t-\n", printable(p.Name))
+			fmt.Fprintf(w, "%s\t-\t-\t-\t-\t-\n", display.Text(p.Name))
 		}
 	}
 	printFindings(w, in.Findings)
@@ -74,26 +94,26 @@ func printFindings(w io.Writer, findings table.Report) {
 	}
 	fmt.Fprintln(w, "\nA LOAD FINDS\tIN\tKEY")
 	for _, f := range findings {
-		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", f.Kind, f.Table, printable(f.Key), printable(f.Detail))
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", f.Kind, f.Table, display.Text(f.Key), display.Text(f.Detail))
 	}
 }
 
 func newWorldVerify() *cobra.Command {
 	c := &cobra.Command{Use: "verify", Short: "Check the save, the previous saves, the access list and the history", Example: "  driftlandsd world verify"}
-	return onWorld(c, func(j job) error {
+	return worldCommand(c, withContent, func(j job) error {
 		j.warnIfUnsaved()
-		verdicts, err := j.Verify(j.ctx)
+		results, err := j.Verify(j.ctx)
 		if err != nil {
 			return err
 		}
-		ok := !slices.ContainsFunc(verdicts, func(v persist.VerifyResult) bool { return !v.OK })
-		err = report(c, map[string]any{"ok": ok, "files": verdicts}, func(w io.Writer) {
-			for _, v := range verdicts {
+		ok := !slices.ContainsFunc(results, func(v persist.VerifyResult) bool { return !v.OK })
+		err = report(c, map[string]any{"ok": ok, "files": results}, func(w io.Writer) {
+			for _, v := range results {
 				fmt.Fprintf(w, "%s\t%s\n", filepath.Base(v.Path), cmp.Or(v.Problem, "ok"))
 			}
 		})
 		if !ok {
-			return errors.New("not every file is as it should be")
+			return errors.New("some of the world's files have problems")
 		}
 		return err
 	})
@@ -101,10 +121,11 @@ func newWorldVerify() *cobra.Command {
 
 func newWorldMap() *cobra.Command {
 	c := &cobra.Command{Use: "map -o FILE.png", Short: "Draw a world, or a snapshot of it, from above", Example: "  driftlandsd world map --snapshot 41 -o friday.png"}
-	path, snapshot := outputFlag(c), c.Flags().String("snapshot", "", "a snapshot's `id` or name")
-	return onWorld(c, func(j job) error {
+	path := outputFlag(c)
+	snapshot := c.Flags().String("snapshot", "", "a snapshot's `id` or name")
+	return worldCommand(c, withContent, func(j job) error {
 		if !strings.EqualFold(filepath.Ext(*path), ".png") { // so that it replaces nothing but a picture
-			return settingsError{errors.New("--output: must end in .png")}
+			return usageErrorf("--output: must end in .png")
 		}
 		loaded, err := j.loadSnapshotOr(*snapshot)
 		if err != nil {

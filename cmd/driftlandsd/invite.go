@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"net/url"
@@ -13,6 +12,8 @@ import (
 
 	"driftlands/internal/access"
 	"driftlands/internal/admin"
+	"driftlands/internal/daemon"
+	"driftlands/internal/display"
 )
 
 func newInvite() *cobra.Command {
@@ -28,39 +29,40 @@ func newInviteCreate() *cobra.Command {
 		Use: "create", Short: "Make a link for new friends, or for one who has lost their character",
 		Example: "  driftlandsd invite create --uses 1 --expires 2d\n  driftlandsd invite create --player Ada",
 	}
-	var terms admin.InviteRequest
+	var request admin.InviteRequest
 	uses := c.Flags().String("uses", "", "the `number` of friends it lets in (default: any)")
 	c.Flags().String("expires", "", "the `time` that it lasts, like 12h or 7d (default: until it is revoked)")
-	c.Flags().StringVar(&terms.Player, "player", "", "make a one-time link to the character with this `name`")
-	c.Flags().BoolVar(&terms.Replace, "replace", false, "with --player: shut out every browser that has that character now")
-	return live(c, func(j job) (err error) {
-		if terms.Uses, _ = strconv.ParseInt(*uses, 10, 64); c.Flags().Changed("uses") && (terms.Uses < 1 || terms.Uses > 1024) {
-			return settingsError{errors.New("--uses: must be a whole number from 1 to 1024")}
+	c.Flags().StringVar(&request.Player, "player", "", "make a one-time link to the character with this `name`")
+	c.Flags().BoolVar(&request.Replace, "replace", false, "with --player: shut out every browser that has that character now")
+	return adminCommand(c, func(j job) (err error) {
+		request.Uses, _ = strconv.ParseInt(*uses, 10, 64)
+		if c.Flags().Changed("uses") && (request.Uses < 1 || request.Uses > 1024) {
+			return usageErrorf("--uses: must be a whole number from 1 to 1024")
 		}
-		if c.Flags().Changed("player") && terms.Player == "" { // which would make a link for everyone
-			return settingsError{errors.New("--player: cannot be empty")}
+		if c.Flags().Changed("player") && request.Player == "" { // which would make a link for everyone
+			return usageErrorf("--player: cannot be empty")
 		}
-		if terms.ExpiresInSecs, err = secondsFlag(c, "expires", 3650); err != nil {
+		if request.ExpiresInSecs, err = secondsFlag(c, "expires", 3650); err != nil {
 			return err
 		}
-		invite, err := ask(j, admin.CreateInvite, terms)
+		invite, err := callAdmin(j, admin.CreateInvite, request)
 		if err != nil {
 			return err
 		}
 		j.relink(&invite)
 		return report(c, invite, func(w io.Writer) {
 			fmt.Fprintf(w, "This link is %s:\n%s\n", purpose(invite), invite.Link)
-			if terms.Replace {
+			if request.Replace {
 				fmt.Fprintln(w, "Their old browsers and personal links no longer work.")
 			}
 		})
 	})
 }
 
-// relink lets this command's own --public-url beat the server's.
+// relink makes the link with this command's own --public-url, if it has one, instead of the server's.
 func (j job) relink(invite *admin.Invite) {
 	if j.cmd.Flags().Changed("public-url") && j.setup.Host.PublicURL != "" {
-		invite.Link = admin.Link(gameURL(j.setup.Host, ""), invite.Code)
+		invite.Link = admin.Link(daemon.GameURL(j.setup.Host, ""), invite.Code)
 	}
 }
 
@@ -68,7 +70,7 @@ func purpose(invite admin.Invite) string {
 	text := "for any number of friends"
 	switch {
 	case invite.Player != "":
-		text = "for becoming " + printable(cmp.Or(invite.Name, invite.Player)) + ", once"
+		text = "for becoming " + display.Text(cmp.Or(invite.Name, invite.Player)) + ", once"
 	case invite.Standing:
 		text = "the standing invite"
 	case invite.Uses == 1:
@@ -77,15 +79,15 @@ func purpose(invite admin.Invite) string {
 		text = fmt.Sprintf("for %d friends", invite.Uses)
 	}
 	if invite.ExpiresT > 0 {
-		text += ", until " + localTime(invite.ExpiresT)
+		text += ", until " + display.Time(invite.ExpiresT)
 	}
 	return text
 }
 
 func newInviteList() *cobra.Command {
 	c := &cobra.Command{Use: "list", Short: "List the invites, with the links of those that are open", Example: "  driftlandsd invite list"}
-	return live(c, func(j job) error {
-		invites, err := ask(j, admin.ListInvites, admin.Empty{})
+	return adminCommand(c, func(j job) error {
+		invites, err := callAdmin(j, admin.ListInvites, admin.Empty{})
 		if err != nil {
 			return err
 		}
@@ -99,7 +101,7 @@ func newInviteList() *cobra.Command {
 				if invite.State == access.Usable {
 					shown = invite.Link
 				}
-				fmt.Fprintf(w, "%d\t%s\t%d\t%s\t%s\n", invite.ID, invite.State, invite.Used, purpose(invite), printable(shown))
+				fmt.Fprintf(w, "%d\t%s\t%d\t%s\t%s\n", invite.ID, invite.State, invite.Used, purpose(invite), display.Text(shown))
 			}
 		})
 	})
@@ -111,22 +113,22 @@ func newInviteRevoke() *cobra.Command {
 		Example: "  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD\n  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD --ban-players", Args: cobra.ExactArgs(1),
 	}
 	banPlayers := c.Flags().Bool("ban-players", false, "also ban everyone whom it let in")
-	return live(c, func(j job) error {
+	return adminCommand(c, func(j job) error {
 		code := j.args[0]
 		if _, escaped, isLink := strings.Cut(code, "/#invite="); isLink {
 			code, _ = url.PathUnescape(escaped)
 		}
-		return askAndReport(j, admin.RevokeInvite, admin.RevokeRequest{Code: code, BanPlayers: *banPlayers}, func(w io.Writer, r admin.RevokeResult) {
+		return callAndReport(j, admin.RevokeInvite, admin.RevokeRequest{Code: code, BanPlayers: *banPlayers}, func(w io.Writer, r admin.RevokeResult) {
 			fmt.Fprintf(w, "Revoked invite %d. `driftlandsd invite create` makes a new one.\n", r.ID)
 			if r.Player != "" && r.Used > 0 {
-				fmt.Fprintf(w, "It had been used, and whoever used it is still in. To shut them out:\n  driftlandsd invite create --player %s --replace\n", shellWord(r.Player))
+				fmt.Fprintf(w, "It had been used, and whoever used it is still in. To shut them out:\n  driftlandsd invite create --player %s --replace\n", display.ShellWord(r.Player))
 			}
 			for _, p := range r.Players {
 				switch {
 				case p.Banned:
 					fmt.Fprintf(w, "  %s is banned\n", nameOf(p))
 				case p.Name == "":
-					fmt.Fprintf(w, "  somebody without a character can still join, unless you run: driftlandsd ban %s\n", shellWord(p.Key))
+					fmt.Fprintf(w, "  somebody without a character can still join, unless you run: driftlandsd ban %s\n", display.ShellWord(p.Key))
 				default:
 					fmt.Fprintf(w, "  %s can still join\n", nameOf(p))
 				}

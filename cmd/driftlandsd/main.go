@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/admin"
+	"driftlands/internal/daemon"
 	"driftlands/internal/history"
 	"driftlands/internal/persist"
 	"driftlands/internal/worlds"
@@ -21,7 +22,7 @@ const (
 	exitFailed = iota + 1
 	exitUsage
 	exitVersion
-	exitNoWholeSave
+	exitNoValidSave
 	exitInUse
 )
 
@@ -30,7 +31,7 @@ func main() {
 	if err == nil {
 		return
 	}
-	if _, logged := errors.AsType[loggedError](err); !logged {
+	if _, logged := errors.AsType[reportedError](err); !logged {
 		fmt.Fprintln(os.Stderr, "driftlandsd:", err)
 	}
 	if _, ran := errors.AsType[runError](err); !ran {
@@ -41,18 +42,24 @@ func main() {
 
 func newRoot() *cobra.Command {
 	root := group("driftlandsd", "The dedicated server of Driftlands",
-		newServe(), newStatus(), newPlayers(), newKick(), newBan(), newUnban(), newGive(), newSay(), newSave(), newStop(), newInvite(),
-		newWorld(), newSnapshot(), newTide(), newBots(), newConfig(), newHealthcheck(), newVersion(), newMan())
+		newServe(),
+		newStatus(), newPlayers(), newKick(), newBan(), newUnban(), newGive(), newSay(), newSave(), newStop(), newInvite(),
+		newWorld(), newSnapshot(), newTide(),
+		newBots(), newConfig(), newHealthcheck(), newVersion(), newMan(),
+	)
 	root.Long = root.Short + ".\n\nEvery flag that is a setting also has a variable: --data-dir is DRIFTLANDS_DATA_DIR."
 	root.Example = "  driftlandsd serve\n  driftlandsd status"
-	root.Version, root.SilenceErrors, root.SilenceUsage = version, true, true
+	root.Version = version
+	root.SilenceErrors = true
+	root.SilenceUsage = true
 	root.PersistentFlags().String("data-dir", "", "the folder for worlds and settings (default: Driftlands in your data folder)")
 	root.PersistentFlags().String("config-dir", "", "the folder for settings (default: config in the data folder)")
 	root.PersistentFlags().StringArray("pack", nil, "a content pack's `folder`; may be repeated (default: each folder in packs in the data folder)")
 	root.InitDefaultCompletionCmd()
 	for _, c := range root.Commands() {
 		if c.HasSubCommands() {
-			c.Args, c.RunE = root.Args, root.RunE
+			c.Args = root.Args
+			c.RunE = root.RunE
 			c.Example = examplesOf(c.Commands())
 		}
 	}
@@ -79,18 +86,22 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 }
 
 type (
-	// A runError comes from a command that ran. Any other is cobra's, about usage.
+	// A runError comes from a command that ran. Any other error is cobra's, and is about usage.
 	runError struct{ error }
-	// A settingsError is the operator's to mend.
-	settingsError struct{ error }
-	// A loggedError is in the log already.
-	loggedError struct{ error }
+	// A reportedError has been printed or logged already.
+	reportedError struct{ error }
 )
 
-func (e runError) Unwrap() error    { return e.error }
-func (e loggedError) Unwrap() error { return e.error }
+func (e runError) Unwrap() error      { return e.error }
+func (e reportedError) Unwrap() error { return e.error }
 
-func runs(run func(c *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+// usageErrorf is for a wrong flag or argument that cobra cannot see. Its exit code is 2.
+func usageErrorf(format string, args ...any) error {
+	return daemon.SettingsError{Err: fmt.Errorf(format, args...)}
+}
+
+// markRunErrors marks the errors of run as runErrors.
+func markRunErrors(run func(c *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
 	return func(c *cobra.Command, args []string) error {
 		if err := run(c, args); err != nil {
 			return runError{err}
@@ -101,7 +112,7 @@ func runs(run func(c *cobra.Command, args []string) error) func(*cobra.Command, 
 
 func exitCode(err error) int {
 	_, ran := errors.AsType[runError](err)
-	_, badSettings := errors.AsType[settingsError](err)
+	_, badSettings := errors.AsType[daemon.SettingsError](err)
 	_, mistake := errors.AsType[admin.InvalidRequestError](err)
 	switch {
 	case !ran, badSettings, mistake, errors.Is(err, worlds.ErrChoice), errors.Is(err, history.ErrChoice):
@@ -109,7 +120,7 @@ func exitCode(err error) int {
 	case errors.Is(err, persist.ErrVersion):
 		return exitVersion
 	case errors.Is(err, persist.ErrNoValidSave):
-		return exitNoWholeSave
+		return exitNoValidSave
 	case errors.Is(err, persist.ErrInUse):
 		return exitInUse
 	}

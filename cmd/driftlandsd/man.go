@@ -9,7 +9,7 @@ import (
 func newMan() *cobra.Command {
 	return &cobra.Command{
 		Use: "man DIR", Short: "Write the manual pages to a folder", Example: "  driftlandsd man /usr/local/share/man/man1", Args: cobra.ExactArgs(1), Hidden: true,
-		RunE: runs(func(c *cobra.Command, args []string) error {
+		RunE: markRunErrors(func(c *cobra.Command, args []string) error {
 			if err := checkDirArgument(args[0]); err != nil {
 				return err
 			}

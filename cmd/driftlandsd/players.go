@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -10,14 +9,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/admin"
+	"driftlands/internal/display"
 )
 
-func nameOf(p admin.Player) string { return printable(cmp.Or(p.Name, p.Key)) }
+func nameOf(p admin.Player) string { return display.Text(cmp.Or(p.Name, p.Key)) }
 
 func newPlayers() *cobra.Command {
 	c := &cobra.Command{Use: "players", Short: "List everyone who has joined, and by which invite", Example: "  driftlandsd players\n  driftlandsd players --json"}
-	return live(c, func(j job) error {
-		return askAndReport(j, admin.ListPlayers, admin.Empty{}, func(w io.Writer, players []admin.Player) {
+	return adminCommand(c, func(j job) error {
+		return callAndReport(j, admin.ListPlayers, admin.Empty{}, func(w io.Writer, players []admin.Player) {
 			fmt.Fprintln(w, "NAME\tSTATE\tKEY\tINVITE\tSINCE")
 			for _, p := range players {
 				state, admitted := "away", "-"
@@ -27,36 +27,36 @@ func newPlayers() *cobra.Command {
 					state = "online"
 				}
 				if p.AdmittedT > 0 {
-					admitted = localTime(p.AdmittedT)
+					admitted = display.Time(p.AdmittedT)
 				}
-				fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", printable(cmp.Or(p.Name, "(no character)")), state, printable(p.Key), printable(cmp.Or(p.Invite, "-")), admitted)
+				fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", display.Text(cmp.Or(p.Name, "(no character)")), state, display.Text(p.Key), display.Text(cmp.Or(p.Invite, "-")), admitted)
 			}
 		})
 	})
 }
 
-// onPlayer makes a command whose one argument is a key, or a name that only one player has.
-func onPlayer[A any](verb, short string, call admin.Command[admin.PlayerRef, A], forPeople func(io.Writer, A)) *cobra.Command {
+// playerCommand makes a command whose one argument is a key, or a name that only one player has.
+func playerCommand[A any](verb, short string, call admin.Command[admin.PlayerRef, A], printText func(io.Writer, A)) *cobra.Command {
 	c := &cobra.Command{
 		Use: verb + " PLAYER", Short: short, Long: short + ". PLAYER is a name, or a key from `driftlandsd players`.",
 		Example: "  driftlandsd " + verb + " Ada", Args: cobra.ExactArgs(1),
 	}
-	return live(c, func(j job) error { return askAndReport(j, call, admin.PlayerRef{Player: j.args[0]}, forPeople) })
+	return adminCommand(c, func(j job) error { return callAndReport(j, call, admin.PlayerRef{Player: j.args[0]}, printText) })
 }
 
 func newKick() *cobra.Command {
-	return onPlayer("kick", "Disconnect a player, who may come back", admin.Kick, func(w io.Writer, p admin.Player) {
+	return playerCommand("kick", "Disconnect a player, who may come back", admin.Kick, func(w io.Writer, p admin.Player) {
 		fmt.Fprintf(w, "Kicked %s.\n", nameOf(p))
 	})
 }
 
 func newBan() *cobra.Command {
-	return onPlayer("ban", "Disconnect a player and keep them out", admin.Ban, func(w io.Writer, b admin.BanResult) {
+	return playerCommand("ban", "Disconnect a player and keep them out", admin.Ban, func(w io.Writer, b admin.BanResult) {
 		fmt.Fprintf(w, "Banned %s.\n", nameOf(b.Player))
 		switch {
 		case b.InviteOpen:
 			fmt.Fprintf(w, "The invite that let them in is still open, so they could come back under another name. To replace it:\n"+
-				"  driftlandsd invite revoke %s\n  driftlandsd invite create\n", shellWord(b.Invite))
+				"  driftlandsd invite revoke %s\n  driftlandsd invite create\n", display.ShellWord(b.Invite))
 		case b.Invite != "":
 			fmt.Fprintln(w, "The invite that let them in is closed.")
 		default:
@@ -66,7 +66,7 @@ func newBan() *cobra.Command {
 }
 
 func newUnban() *cobra.Command {
-	return onPlayer("unban", "Let a banned player back in", admin.Unban, func(w io.Writer, p admin.Player) {
+	return playerCommand("unban", "Let a banned player back in", admin.Unban, func(w io.Writer, p admin.Player) {
 		fmt.Fprintf(w, "%s may join.\n", nameOf(p))
 	})
 }
@@ -76,13 +76,13 @@ func newGive() *cobra.Command {
 		Use: "give PLAYER ITEM COUNT", Short: "Put items in a player's bag",
 		Example: "  driftlandsd give Ada wood 20\n  driftlandsd give Ada stone_axe 1", Args: cobra.ExactArgs(3),
 	}
-	return live(c, func(j job) error {
+	return adminCommand(c, func(j job) error {
 		count, err := strconv.ParseInt(j.args[2], 10, 64)
 		if err != nil {
-			return settingsError{errors.New("COUNT must be a whole number")}
+			return usageErrorf("COUNT must be a whole number")
 		}
-		return askAndReport(j, admin.Give, admin.GiveRequest{Player: j.args[0], ItemID: j.args[1], Count: count}, func(w io.Writer, gift admin.GiveRequest) {
-			fmt.Fprintf(w, "Gave %s %d %s.\n", printable(j.args[0]), gift.Count, gift.ItemID)
+		return callAndReport(j, admin.Give, admin.GiveRequest{Player: j.args[0], ItemID: j.args[1], Count: count}, func(w io.Writer, gift admin.GiveRequest) {
+			fmt.Fprintf(w, "Gave %s %d %s.\n", display.Text(j.args[0]), gift.Count, gift.ItemID)
 		})
 	})
 }

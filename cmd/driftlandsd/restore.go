@@ -2,22 +2,15 @@ package main
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/display"
 	"driftlands/internal/history"
-	"driftlands/internal/store"
-	"driftlands/internal/store/postgres"
-	"driftlands/internal/worlds"
 )
 
 func newSnapshotRestore() *cobra.Command {
@@ -31,9 +24,9 @@ func newSnapshotRestore() *cobra.Command {
 	}
 	at := c.Flags().String("at", "", "the last snapshot made by this `time`, which is local unless it says otherwise")
 	migrate := c.Flags().Bool("migrate", false, "bring a snapshot of an older config version up to date")
-	return onWorld(destructive(c), func(j job) error {
+	return worldCommand(destructive(c), withContent, func(j job) error {
 		if (*at == "") == (len(j.args) == 0) {
-			return settingsError{errors.New("give either a snapshot's id or name, or --at")}
+			return usageErrorf("give either a snapshot's id or name, or --at")
 		}
 		if err := j.Lock(); err != nil {
 			return err
@@ -58,58 +51,26 @@ func newSnapshotRestore() *cobra.Command {
 		return report(c, plan, func(w io.Writer) {
 			fmt.Fprintf(w, "Restored %s:\n%s", describe(plan.Snapshot), changeList(plan.Changes))
 			if plan.Undo != nil {
-				fmt.Fprintf(w, "To undo it: %s\n", restoreCommand(j.setup, j.Store, plan.Undo.ID))
+				fmt.Fprintf(w, "To undo it: %s\n", j.setup.RestoreCommand(j.Store, plan.Undo.ID))
 			}
 		})
 	})
 }
 
 func (j job) snapshotAt(text, worldID string) (history.Snapshot, error) {
-	zone, err := localZone()
+	zone, err := display.Zone()
 	if err != nil {
-		return history.Snapshot{}, err
+		return history.Snapshot{}, usageErrorf("%w", err)
 	}
 	t, err := parseTime(text, time.Now().In(zone))
 	if err != nil {
-		return history.Snapshot{}, settingsError{err}
+		return history.Snapshot{}, usageErrorf("%w", err)
 	}
 	_, all, err := j.snapshots()
 	all = slices.DeleteFunc(all, func(s history.Snapshot) bool { return s.WorldID != worldID || s.CreatedT > t.Unix() })
 	if len(all) == 0 {
-		return history.Snapshot{}, cmp.Or(err, fmt.Errorf("%w: none was made by %s", history.ErrChoice, localTime(t.Unix())))
+		return history.Snapshot{}, cmp.Or(err, fmt.Errorf("%w: none was made by %s", history.ErrChoice, display.Time(t.Unix())))
 	}
 	// By time and not by id, or one made under a clock that said 1970 would hide all before it.
 	return slices.MaxFunc(all, func(a, b history.Snapshot) int { return cmp.Compare(a.CreatedT, b.CreatedT) }), nil
-}
-
-// restoreCommand can be pasted into a shell, wherever that stands.
-func restoreCommand(s setup, world store.Store, id int64) string {
-	words := []string{"driftlandsd", "snapshot", "restore", strconv.FormatInt(id, 10), "--data-dir", s.Host.DataDir, "--world", filepath.Base(world.String())}
-	if s.Host.Store != "" {
-		words = append(words, "--store", postgres.Redact(string(s.Host.Store)))
-	}
-	if configDir, _ := filepath.Abs(s.ConfigDir); s.ConfigDir != "" && configDir != filepath.Join(s.Host.DataDir, "config") {
-		words = append(words, "--config-dir", configDir)
-	}
-	for i, word := range words {
-		words[i] = shellWord(word)
-	}
-	return strings.Join(words, " ")
-}
-
-// withRestoreAdvice adds the way out, if there is one, to the news that no save is whole.
-func withRestoreAdvice(ctx context.Context, problem error, s setup, world store.Store) error {
-	shop := worlds.Maintenance{Store: world, Loader: s.loader(), Progress: func(string) {}}
-	defer shop.Close()
-	snapshot, err := shop.NewestValidSnapshot(ctx)
-	if errors.Is(err, history.ErrNone) {
-		return worlds.WithStrayAdvice(problem, s.site)
-	} else if err != nil {
-		return fmt.Errorf("%w.\nThe history is no help: %s", problem, err.Error())
-	}
-	command := restoreCommand(s, world, snapshot.ID)
-	if snapshot.ConfigVersion != shop.Loader.ConfigVersion {
-		command += " --migrate"
-	}
-	return fmt.Errorf("%w.\nOr go back to %s, from the history:\n  %s", problem, localTime(snapshot.CreatedT), command)
 }

@@ -8,35 +8,32 @@ import (
 	"time"
 
 	"driftlands/internal/admin"
+	"driftlands/internal/display"
 	"driftlands/internal/worlds"
 )
 
-// What a command that works on the stored world has to know of that world's server.
+// A command that works on the stored world uses these to tell the operator how that relates to the server.
 
 const (
-	// glanceTimeout is short, because a server that hangs must not hold up a rescue.
-	glanceTimeout = 3 * time.Second
+	// queryTimeout is short, because a server that hangs must not hold up a rescue.
+	queryTimeout = 3 * time.Second
 	// usualUnsavedMs is longer than any healthy server leaves a change unsaved.
 	usualUnsavedMs = 2000
 )
 
-// glance asks the world's server, if it has one, and never falls back to the stored world.
-func glance[A any](j job, call admin.Command[admin.Empty, A]) (answer A, err error) {
-	ctx, cancel := context.WithTimeout(j.ctx, glanceTimeout)
+// queryServer asks the server of the job's world, and never falls back to the stored world.
+func queryServer[Result any](j job, command admin.Command[admin.Empty, Result]) (Result, error) {
+	ctx, cancel := context.WithTimeout(j.ctx, queryTimeout)
 	defer cancel()
-	id, _ := j.Store.Identify()
-	err = j.reach(func(door admin.Endpoint) (err error) {
-		door.World = []string{id}
-		answer, err = call.Send(ctx, door, admin.Empty{})
-		return err
-	})
-	return answer, err
+	client := j.client()
+	client.Settings.World, _ = j.Store.Identify()
+	return command.Send(ctx, client, admin.Empty{})
 }
 
 // warnIfUnsaved says so if the stored world lacks the newest play. It returns the
 // server's status, whose Running is false if no server has answered.
 func (j job) warnIfUnsaved() admin.Status {
-	status, err := glance(j, admin.GetStatus)
+	status, err := queryServer(j, admin.GetStatus)
 	switch {
 	case errors.Is(err, admin.ErrNotRunning):
 	case err != nil:
@@ -45,7 +42,7 @@ func (j job) warnIfUnsaved() admin.Status {
 		unsaved := time.Duration(status.UnsavedMs) * time.Millisecond
 		j.Warn(fmt.Errorf("warning: the server is failing to save, so this is the world as it was %v ago, at %s, "+
 			"without the last %v of play. `driftlandsd status` says why",
-			since(status.LastSavedT), localTime(status.LastSavedT), unsaved.Round(time.Second)))
+			since(status.LastSavedT), display.Time(status.LastSavedT), unsaved.Round(time.Second)))
 	}
 	return status
 }
@@ -69,12 +66,12 @@ func (j job) loadPresent(migrate bool) (*worlds.Loaded, error) {
 func (j job) noteOfflineChange() {
 	id, name := j.Store.Identify()
 	showStage("")
-	j.cmd.PrintErrf("The server is not running. This changed the world %q in %s\n", cmp.Or(name, id), printable(j.Store.String()))
+	j.cmd.PrintErrf("The server is not running. This changed the world %q in %s\n", cmp.Or(name, id), display.Text(j.Store.String()))
 }
 
 // noteHistoryChange is noteOfflineChange for a command that also works while the world is served.
 func (j job) noteHistoryChange() {
-	if _, err := glance(j, admin.GetStatus); errors.Is(err, admin.ErrNotRunning) {
+	if _, err := queryServer(j, admin.GetStatus); errors.Is(err, admin.ErrNotRunning) {
 		j.noteOfflineChange()
 	}
 }

@@ -1,22 +1,14 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/config"
-	"driftlands/internal/disk"
-	"driftlands/internal/game"
-	"driftlands/internal/game/content"
-	"driftlands/internal/store"
-	"driftlands/internal/store/postgres"
-	"driftlands/internal/worlds"
+	"driftlands/internal/daemon"
 )
 
 // hostFlags are the settings of host.json, each with its flag.
@@ -56,8 +48,8 @@ func addHostFlags(c *cobra.Command, names ...string) {
 	}
 }
 
-// given returns a flag's value, or else its variable's, and which of them it was.
-func given(c *cobra.Command, name string) (value, source string) {
+// flagOrEnv returns the value of a flag, or else of its environment variable, and the name of whichever gave it.
+func flagOrEnv(c *cobra.Command, name string) (value, source string) {
 	if f := c.Flags().Lookup(name); f != nil && f.Changed {
 		if list, err := c.Flags().GetStringArray(name); err == nil {
 			return strings.Join(list, config.ListSeparator), "--" + name
@@ -71,28 +63,35 @@ func given(c *cobra.Command, name string) (value, source string) {
 	return "", ""
 }
 
-// loadSettings reads the settings. For a command that is marked with
-// despiteBrokenSettings, a broken file is a warning, and the result's Broken is set.
-func loadSettings(c *cobra.Command) (config.Settings, error) {
+// A need says how much of the settings a command has to have.
+type need int
+
+const (
+	// withContent is for a command that always loads a world.
+	withContent need = iota
+	// withoutContent keeps a broken pack from standing in a command's way. The command can still call loadContent.
+	withoutContent
+	// despiteBrokenSettings also turns a mistake in a settings file into a warning. It is for a command
+	// that reaches the server or rescues a world. Before it changes a stopped world it must call loadContent.
+	despiteBrokenSettings
+)
+
+// loadSettings reads the settings. If essential keys are given, a mistake in any other is only a warning.
+func loadSettings(c *cobra.Command, essential ...string) (settings config.Settings, err error) {
 	for _, name := range []string{"data-dir", "config-dir", "world", "store"} {
-		// Most likely an unset shell variable, and the default could be the wrong world.
-		if value, source := given(c, name); value == "" && source != "" {
-			return config.Settings{}, settingsError{errors.New(source + ": cannot be empty")}
+		// An empty value is most likely an unset shell variable, and the default could be the wrong world.
+		if value, source := flagOrEnv(c, name); value == "" && source != "" {
+			return settings, usageErrorf("%s: cannot be empty", source)
 		}
 	}
-	configDir, _ := given(c, "config-dir")
-	var settings config.Settings
-	var err error
-	switch {
-	case c.Name() == "healthcheck":
-		settings, err = config.LoadPartly(configDir, overrides(c), "listen")
-	case c.Annotations["settings"] == "partial":
-		settings, err = config.LoadPartly(configDir, overrides(c), "dataDir", "store")
-	default:
+	configDir, _ := flagOrEnv(c, "config-dir")
+	if len(essential) > 0 {
+		settings, err = config.LoadPartly(configDir, overrides(c), essential...)
+	} else {
 		settings, err = config.Load(configDir, overrides(c))
 	}
 	if err != nil {
-		return settings, settingsError{err}
+		return settings, usageErrorf("%w", err)
 	}
 	if settings.Broken != nil {
 		c.PrintErrln("driftlandsd: warning:", settings.Broken)
@@ -105,71 +104,24 @@ func loadSettings(c *cobra.Command) (config.Settings, error) {
 func overrides(c *cobra.Command) []config.Override {
 	var all []config.Override
 	for _, f := range hostFlags {
-		if value, source := given(c, f.name); source != "" {
+		if value, source := flagOrEnv(c, f.name); source != "" {
 			all = append(all, config.Override{Source: source, Key: f.key, Value: value})
 		}
 	}
 	return all
 }
 
-// A setup is the settings, the site that they name, and their content, checked.
-type setup struct {
-	config.Settings
-	site    store.Catalog
-	content *content.Content
-}
-
-func loadSetup(c *cobra.Command) (s setup, err error) {
-	if s.Settings, err = loadSettings(c); err != nil {
-		return s, err
+func loadSetup(c *cobra.Command, need need) (setup daemon.Setup, err error) {
+	var essential []string
+	if need == despiteBrokenSettings {
+		essential = []string{"dataDir", "store"}
 	}
-	if s.site, err = openSite(s.Host.Store, s.Host.DataDir); err != nil {
-		return s, settingsError{fmt.Errorf("--store: %w", err)}
-	}
-	if c.Annotations["content"] == "unused" {
-		return s, nil
-	}
-	return s.withContent()
-}
-
-// openSite returns the database, or without one the data folder.
-func openSite(url config.StoreURL, dataDir string) (store.Catalog, error) {
-	if url == "" {
-		return store.DataDir{FS: disk.OS{}, Path: dataDir}, nil
-	}
-	return postgres.Open(string(url))
-}
-
-// withContent adds the content and the packs. It refuses settings that were
-// only partly read, so that no world is loaded or changed with them.
-func (s setup) withContent() (_ setup, err error) {
-	if s.Broken != nil {
-		return s, settingsError{s.Broken}
-	}
-	if err = s.ReadPacks(); err == nil {
-		s.content, err = content.Load(s.Content, s.Packs...)
-	}
-	if err != nil {
-		return s, settingsError{err}
-	}
-	return s, nil
-}
-
-func (s setup) loader() worlds.Loader {
-	if s.content == nil {
-		return worlds.Loader{}
-	}
-	return worlds.NewLoader(game.Options{
-		Content: s.content, Tide: s.Tide, MaxPlayers: s.Host.MaxPlayers, CheckpointSecs: s.Save.TideCheckpointSecs, Stats: s.Save.Stats,
-	}, time.Now())
-}
-
-func (s setup) findWorld() (store.Store, error) {
-	entry, err := worlds.Find(s.site, s.Host.World)
+	settings, err := loadSettings(c, essential...)
 	if err == nil {
-		return s.site.Open(entry), nil
-	} else if s.Host.Store != "" {
-		return nil, err
+		setup, err = daemon.NewSetup(settings)
 	}
-	return nil, fmt.Errorf("%w%s", err, config.ServiceHint())
+	if err == nil && need == withContent {
+		err = setup.LoadContent()
+	}
+	return setup, err
 }

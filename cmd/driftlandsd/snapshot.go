@@ -10,33 +10,35 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/display"
 	"driftlands/internal/game"
 	"driftlands/internal/history"
-	"driftlands/internal/persist"
 )
 
 func newSnapshot() *cobra.Command {
-	return group("snapshot", "Look at a world's history, and go back in it", newSnapshotCreate(), newSnapshotList(), newSnapshotVerify(),
-		newSnapshotDiff(), newSnapshotPin("pin", true), newSnapshotPin("unpin", false), newSnapshotDelete(), newSnapshotRestore(), newSnapshotExport())
+	return group("snapshot", "Look at a world's history, and go back in it",
+		newSnapshotCreate(), newSnapshotList(), newSnapshotVerify(), newSnapshotDiff(),
+		newSnapshotPin("pin", "Keep a snapshot from being pruned", true),
+		newSnapshotPin("unpin", "Let a snapshot be pruned again, unless it is a manual one", false),
+		newSnapshotDelete(), newSnapshotRestore(), newSnapshotExport(),
+	)
 }
 
 func newSnapshotCreate() *cobra.Command {
 	c := &cobra.Command{Use: "create", Short: "Keep the world as it is now, for good", Example: "  driftlandsd snapshot create --name before-the-party"}
 	name := c.Flags().String("name", "", "a name to find it by")
-	return onWorld(c, func(j job) error {
-		if *name = strings.TrimSpace(*name); c.Flags().Changed("name") && (!isName(*name) || strings.Trim(*name, "0123456789") == "") {
-			return settingsError{errors.New("--name: must have 1 to 64 characters, no control characters, and not only digits")}
+	return worldCommand(c, withContent, func(j job) error {
+		*name = strings.TrimSpace(*name)
+		if c.Flags().Changed("name") && (!isName(*name) || strings.Trim(*name, "0123456789") == "") {
+			return usageErrorf("--name: must have 1 to 64 characters, no control characters, and not only digits")
 		}
 		j.warnIfUnsaved()
 		loaded, err := j.Load(true)
 		if err != nil {
 			return err
 		}
-		if _, err := j.History(j.ctx, history.Writer); err != nil {
-			// With the lock, a history that is corrupt or older can be put right.
-			if lockErr := j.Lock(); errors.Is(lockErr, persist.ErrInUse) {
-				return err
-			}
+		if err := j.PrepareSnapshot(j.ctx); err != nil {
+			return err
 		}
 		s, err := j.Snapshot(j.ctx, loaded, history.Manual, *name, false)
 		if err != nil {
@@ -47,20 +49,12 @@ func newSnapshotCreate() *cobra.Command {
 	})
 }
 
-func (j job) snapshots() (*history.History, []history.Snapshot, error) {
-	h, err := j.History(j.ctx, history.Reader)
-	if errors.Is(err, history.ErrNone) {
-		return nil, nil, nil
-	} else if err != nil {
-		return nil, nil, err
-	}
-	all, err := h.List(j.ctx)
-	return h, all, err
-}
-
 func newSnapshotList() *cobra.Command {
 	c := &cobra.Command{Use: "list", Short: "List the snapshots, newest first", Example: "  driftlandsd snapshot list"}
-	return onWorld(despiteBrokenSettings(showsTimes(c)), func(j job) error {
+	return worldCommand(c, despiteBrokenSettings, func(j job) error {
+		if err := requireZone(c); err != nil {
+			return err
+		}
 		_, all, err := j.snapshots()
 		if err != nil {
 			return err
@@ -72,7 +66,7 @@ func newSnapshotList() *cobra.Command {
 				if s.Pinned {
 					kind += ", pinned"
 				}
-				fmt.Fprintf(w, "%d\t%s\t%s\t%d\t%d\t%s\t%s\n", s.ID, localTime(s.CreatedT), printable(kind), s.Players, s.Structures, playTime(s.PlayedSecs), printable(s.Name))
+				fmt.Fprintf(w, "%d\t%s\t%s\t%d\t%d\t%s\t%s\n", s.ID, display.Time(s.CreatedT), display.Text(kind), s.Players, s.Structures, playTime(s.PlayedSecs), display.Text(s.Name))
 			}
 		})
 	})
@@ -80,7 +74,7 @@ func newSnapshotList() *cobra.Command {
 
 func newSnapshotVerify() *cobra.Command {
 	c := &cobra.Command{Use: "verify [ID]", Short: "Check the checksums of every snapshot, or of one", Example: "  driftlandsd snapshot verify", Args: cobra.MaximumNArgs(1)}
-	return onWorld(withoutContent(c), func(j job) error {
+	return worldCommand(c, withoutContent, func(j job) error {
 		h, all, err := j.snapshots()
 		if err == nil && len(j.args) == 1 {
 			all = make([]history.Snapshot, 1)
@@ -99,9 +93,10 @@ func newSnapshotVerify() *cobra.Command {
 			return err
 		}
 		result.OK = problems == nil
-		return errors.Join(append(problems, report(c, result, func(w io.Writer) {
-			fmt.Fprintf(w, "%d of %d snapshots are whole.\n", len(all)-len(problems), len(all))
-		}))...)
+		err = report(c, result, func(w io.Writer) {
+			fmt.Fprintf(w, "%d of %d snapshots are valid.\n", len(all)-len(problems), len(all))
+		})
+		return errors.Join(append(problems, err)...)
 	})
 }
 
@@ -110,9 +105,9 @@ func newSnapshotDiff() *cobra.Command {
 		Use: "diff ID [ID]", Short: "Say what changed from one snapshot to another, or to now",
 		Example: "  driftlandsd snapshot diff 41\n  driftlandsd snapshot diff before-the-party 57", Args: cobra.RangeArgs(1, 2),
 	}
-	return onWorld(c, func(j job) error {
+	return worldCommand(c, withContent, func(j job) error {
 		if j.args[0] == "" {
-			return settingsError{errors.New("ID cannot be empty")}
+			return usageErrorf("ID cannot be empty")
 		}
 		var sides [2]*game.Game
 		for i, choice := range append(j.args, "")[:2] {
@@ -127,17 +122,17 @@ func newSnapshotDiff() *cobra.Command {
 	})
 }
 
-func newSnapshotPin(verb string, pinned bool) *cobra.Command {
-	short := map[bool]string{true: "Keep a snapshot from being pruned", false: "Let a snapshot be pruned again, unless it is a manual one"}[pinned]
+func newSnapshotPin(verb, short string, pinned bool) *cobra.Command {
 	c := &cobra.Command{Use: verb + " ID", Short: short, Example: "  driftlandsd snapshot " + verb + " 41", Args: cobra.ExactArgs(1)}
-	return onWorld(withoutContent(c), func(j job) error {
-		h, s, err := j.snapshot(j.args[0])
-		if err == nil {
-			s.Pinned, err = pinned, h.Pin(j.ctx, s.ID, pinned)
-		}
+	return worldCommand(c, withoutContent, func(j job) error {
+		h, s, err := j.snapshotToChange(j.args[0])
 		if err != nil {
 			return err
 		}
+		if err := h.Pin(j.ctx, s.ID, pinned); err != nil {
+			return err
+		}
+		s.Pinned = pinned
 		j.noteHistoryChange()
 		return report(c, s, func(w io.Writer) { fmt.Fprintf(w, "%s is %sned.\n", describe(s), verb) })
 	})
@@ -145,8 +140,8 @@ func newSnapshotPin(verb string, pinned bool) *cobra.Command {
 
 func newSnapshotDelete() *cobra.Command {
 	c := &cobra.Command{Use: "delete ID", Short: "Delete a snapshot for good", Example: "  driftlandsd snapshot delete 41", Args: cobra.ExactArgs(1)}
-	return onWorld(withoutContent(destructive(c)), func(j job) error {
-		h, s, err := j.snapshot(j.args[0])
+	return worldCommand(destructive(c), withoutContent, func(j job) error {
+		h, s, err := j.snapshotToChange(j.args[0])
 		if err != nil {
 			return err
 		}
@@ -167,26 +162,26 @@ func newSnapshotDelete() *cobra.Command {
 func newSnapshotExport() *cobra.Command {
 	c := &cobra.Command{Use: "export ID -o FILE", Short: "Write a snapshot out as a save file", Example: "  driftlandsd snapshot export 41 -o friday.json", Args: cobra.ExactArgs(1)}
 	path := outputFlag(c)
-	return onWorld(despiteBrokenSettings(destructive(c)), func(j job) error {
+	return worldCommand(destructive(c), despiteBrokenSettings, func(j job) error {
 		h, s, err := j.snapshot(j.args[0])
 		if err != nil {
 			return err
 		}
-		text, err := h.Read(j.ctx, s.ID)
+		save, err := h.Read(j.ctx, s.ID)
 		if err != nil {
 			return err
 		}
 		if isInAWorld(*path, j.Store.String()) {
-			return settingsError{errors.New("--output: " + printable(filepath.Dir(*path)) + " is a world's folder, and only a restore may put a save there")}
+			return usageErrorf("%s", "--output: "+display.Text(filepath.Dir(*path))+" is a world's folder, and only a restore may put a save there")
 		}
-		if err := j.setup.CheckOutsideOwnFolders(*path); err != nil {
-			return settingsError{fmt.Errorf("--output: %w", err)}
+		if err := j.setup.CheckOutput(*path); err != nil {
+			return usageErrorf("--output: %w", err)
 		}
 		if info, err := os.Stat(*path); err == nil && info.Mode().IsRegular() {
-			if err := j.confirm("Replace " + printable(*path) + "?"); err != nil {
+			if err := j.confirm("Replace " + display.Text(*path) + "?"); err != nil {
 				return err
 			}
 		}
-		return j.writeOutput(*path, text)
+		return j.writeOutput(*path, save.Text())
 	})
 }

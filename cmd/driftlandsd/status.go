@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/admin"
+	"driftlands/internal/display"
+	"driftlands/internal/worlds"
 )
 
 func newStatus() *cobra.Command {
@@ -20,8 +22,8 @@ func newStatus() *cobra.Command {
 		Example: "  driftlandsd status\n  driftlandsd status --check || echo 'the world needs you'",
 	}
 	check := c.Flags().Bool("check", false, "exit 1 if anything needs a person, and say what to do")
-	return live(c, func(j job) error {
-		status, err := ask(j, admin.GetStatus, admin.Empty{})
+	return adminCommand(c, func(j job) error {
+		status, err := callAdmin(j, admin.GetStatus, admin.Empty{})
 		switch {
 		case *check:
 			return reportProblems(j, status, err)
@@ -34,27 +36,32 @@ func newStatus() *cobra.Command {
 	})
 }
 
-// reportProblems takes any failure to get the status for a problem too.
+// reportProblems prints what `status --check` finds. A failure to get the status is a problem too.
 func reportProblems(j job, status admin.Status, failure error) error {
 	problems := status.Problems
+	add := func(check, text, advice string) {
+		problems = append(problems, admin.Problem{Check: check, Text: text, Advice: advice})
+	}
 	switch {
 	case errors.Is(failure, admin.ErrNotRunning):
-		problems = []admin.Problem{{Check: "running", Text: failure.Error(), Advice: "start the server; its log says why it stopped"}}
+		add("running", failure.Error(), "start the server; its log says why it stopped")
+	case errors.Is(failure, worlds.ErrChoice):
+		add("running", failure.Error(), "give the --data-dir, --store and --world that the server has")
 	case failure != nil:
-		problems = []admin.Problem{{Check: "running", Text: "the server could not be asked: " + failure.Error(), Advice: "look at its process and its log"}}
+		add("running", "the server could not be asked: "+failure.Error(), "look at its process and its log")
 	case problems == nil: // a server that has not been restarted since an upgrade sends none
 		problems = status.Check()
 	}
-	if j.setup.Broken != nil {
-		problems = append(problems, admin.Problem{Check: "settings", Text: j.setup.Broken.Error(), Advice: "fix that, or the next start will fail"})
+	if err := j.setup.Check(); err != nil {
+		add("settings", err.Error(), "fix that, or the next start will fail")
 	}
 	err := report(j.cmd, map[string]any{"ok": len(problems) == 0, "problems": problems}, func(w io.Writer) {
 		for _, p := range problems {
-			fmt.Fprintln(w, printable(strings.Join(strings.Fields(p.Text+". What to do: "+p.Advice+"."), " ")))
+			fmt.Fprintln(w, display.Text(strings.Join(strings.Fields(p.Text+". What to do: "+p.Advice+"."), " ")))
 		}
 	})
 	if err == nil && len(problems) > 0 {
-		return loggedError{errors.New("something needs a person")}
+		return reportedError{errors.New("something needs a person")}
 	}
 	return err
 }
@@ -65,7 +72,7 @@ func printStatus(w io.Writer, s admin.Status) {
 	fmt.Fprintf(w, "World\t%q at %s, up %v (driftlandsd %s)\n", s.WorldName, s.URL, since(s.StartedT), s.Version)
 	switch unsaved := time.Duration(s.UnsavedMs) * time.Millisecond; {
 	case !s.SaveHealthy:
-		fmt.Fprintf(w, "Saving\tFAILING: %s\n\tlast saved %s; %v of play is not on disk\n", printable(s.SaveProblem), localTime(s.LastSavedT), unsaved.Round(time.Second))
+		fmt.Fprintf(w, "Saving\tFAILING: %s\n\tlast saved %s; %v of play is not on disk\n", display.Text(s.SaveProblem), display.Time(s.LastSavedT), unsaved.Round(time.Second))
 	case unsaved > time.Second:
 		fmt.Fprintf(w, "Saving\tslow: last saved %v ago, and a change has waited %v\n", since(s.LastSavedT), unsaved)
 	default:
@@ -73,35 +80,37 @@ func printStatus(w io.Writer, s admin.Status) {
 	}
 	switch h := s.History; {
 	case h.Problem != "":
-		fmt.Fprintf(w, "History\tFAILING: %s\n", printable(h.Problem))
+		fmt.Fprintf(w, "History\tFAILING: %s\n", display.Text(h.Problem))
 	case h.Made > 0:
 		fmt.Fprintf(w, "History\tok, last snapshot %v ago, %.1f MB\n", since(h.LastMadeT), float64(h.Bytes)/1e6)
 	default:
 		fmt.Fprintln(w, "History\tok, nothing new to keep")
 	}
 	if s.History.Lost != "" {
-		fmt.Fprintf(w, "Warning\tthe history lost its snapshots: %s\n", printable(s.History.Lost))
+		fmt.Fprintf(w, "Warning\tthe history lost its snapshots: %s\n", display.Text(s.History.Lost))
 	}
 	if s.WebhookProblem != "" {
-		fmt.Fprintf(w, "Webhook\tFAILING: %s\n", printable(s.WebhookProblem))
+		fmt.Fprintf(w, "Webhook\tFAILING: %s\n", display.Text(s.WebhookProblem))
 	}
 	if s.LoadedBackup != "" {
-		fmt.Fprintf(w, "Warning\tthe save was damaged, so this run began from %s\n", printable(s.LoadedBackup))
+		fmt.Fprintf(w, "Warning\tthe save was damaged, so this run began from %s\n", display.Text(s.LoadedBackup))
 	}
 	for _, warning := range s.Warnings {
-		fmt.Fprintf(w, "Warning\tat the start: %s\n", printable(warning))
+		fmt.Fprintf(w, "Warning\t%s\n", display.Text(warning))
 	}
 
-	names := []string{fmt.Sprintf("%d of %d", s.PlayersOnline, s.MaxPlayers)}
+	fmt.Fprintf(w, "Players\t%d of %d", s.PlayersOnline, s.MaxPlayers)
+	separator := ": "
 	for _, p := range s.Online {
-		names = append(names, printable(p.Name))
+		fmt.Fprint(w, separator, display.Text(p.Name))
+		separator = ", "
 	}
-	fmt.Fprintf(w, "Players\t%s\n", strings.Replace(strings.Join(names, ", "), ",", ":", 1))
+	fmt.Fprintln(w)
 	for _, b := range s.Tide {
 		if b.Docked {
-			fmt.Fprintf(w, "Pier %d\t%s, leaves in %v\n", b.Socket+1, printable(b.Name), since(b.DepartsT))
+			fmt.Fprintf(w, "Pier %d\t%s, leaves in %v\n", b.Socket+1, display.Text(b.Name), since(b.DepartsT))
 		} else {
-			fmt.Fprintf(w, "Pier %d\tempty; %s comes in %v\n", b.Socket+1, printable(b.Name), since(b.ArrivesT))
+			fmt.Fprintf(w, "Pier %d\tempty; %s comes in %v\n", b.Socket+1, display.Text(b.Name), since(b.ArrivesT))
 		}
 	}
 	if s.Ticking {

@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/admin"
+	"driftlands/internal/display"
 	"driftlands/internal/game"
+	"driftlands/internal/worlds"
 )
 
 func newTide() *cobra.Command {
@@ -19,7 +21,10 @@ func newTide() *cobra.Command {
 			"as the next start would. It writes nothing.",
 		Example: "  driftlandsd tide --world home",
 	}
-	return onWorld(withoutContent(showsTimes(c)), func(j job) error {
+	return worldCommand(c, despiteBrokenSettings, func(j job) error {
+		if err := requireZone(c); err != nil {
+			return err
+		}
 		dockings, err := j.forecast()
 		if err != nil {
 			return err
@@ -27,32 +32,30 @@ func newTide() *cobra.Command {
 		return report(c, dockings, func(w io.Writer) {
 			fmt.Fprintln(w, "PIER\tLAND\tARRIVES\tLEAVES")
 			for _, d := range dockings {
-				arrives := localTime(d.ArrivesT)
+				arrives := display.Time(d.ArrivesT)
 				if d.Docked {
 					arrives = "here now"
 				}
-				fmt.Fprintf(w, "%d\t%s\t%s\t%s\n", d.Socket+1, printable(d.Name), arrives, localTime(d.DepartsT))
+				fmt.Fprintf(w, "%d\t%s\t%s\t%s\n", d.Socket+1, display.Text(d.Name), arrives, display.Time(d.DepartsT))
 			}
 		})
 	})
 }
 
 func (j job) forecast() ([]game.Forecast, error) {
-	dockings, err := glance(j, admin.GetTide)
+	dockings, err := queryServer(j, admin.GetTide)
 	if err == nil {
 		return dockings, nil
 	}
 	if !errors.Is(err, admin.ErrNotRunning) {
 		j.Warn(fmt.Errorf("warning: this is the tide that the next start would have, because the server could not be asked: %w", err))
 	}
-	s, err := j.setup.withContent()
-	if err != nil {
+	if err := j.loadContent(); err != nil {
 		return nil, err
 	}
-	j.Loader = s.loader()
 	loaded, err := j.Load(false)
 	if err != nil {
 		return nil, err
 	}
-	return loaded.World.ForecastIn(loaded.World.Tables().Peek(), j.Loader.Now), nil
+	return worlds.OfflineWorld{Maintenance: j.Maintenance, Loaded: loaded}.Forecast(), nil
 }

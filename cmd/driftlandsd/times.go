@@ -3,15 +3,15 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
-	_ "time/tzdata" // for systems without zone data, such as the container image
+
+	"github.com/spf13/cobra"
+
+	"driftlands/internal/display"
 )
 
 var (
@@ -73,28 +73,21 @@ func onLocalClock(wall time.Time, zone *time.Location) (time.Time, error) {
 		return moments[0], nil
 	}
 	return wall, fmt.Errorf("--at: %s is ambiguous, because the clocks were put back; give %q or %q",
-		wall.Format(time.DateTime), formatTime(moments[0]), formatTime(moments[1]))
+		wall.Format(time.DateTime), display.TimeInZone(moments[0]), display.TimeInZone(moments[1]))
 }
 
-// formatTime names the zone by its offset, so that parseTime reads the text back as the same moment.
-func formatTime(t time.Time) string {
-	return strings.Replace(t.Format("2006-01-02 15:04:05 Z07:00"), "Z", "UTC", 1)
-}
-
-func localTime(t int64) string {
-	zone, _ := localZone()
-	return formatTime(time.Unix(t, 0).In(zone))
-}
-
-// localZone is the zone that TZ names. For an unknown one, which Go would silently take for UTC, it also returns an error.
-var localZone = sync.OnceValues(func() (*time.Location, error) {
-	name := strings.TrimPrefix(os.Getenv("TZ"), ":")
-	if name == "" || name == "UTC0" || filepath.IsAbs(name) && time.Local.String() != "UTC" {
-		return time.Local, nil
+// zoneWarnings is empty unless TZ names an unknown zone.
+func zoneWarnings() []string {
+	if _, err := display.Zone(); err != nil {
+		return []string{err.Error() + ". Until then, times are in UTC"}
 	}
-	zone, err := time.LoadLocation(name)
-	if err != nil {
-		return time.UTC, settingsError{fmt.Errorf("TZ: there is no time zone %q; use a name like Europe/Berlin", name)}
+	return nil
+}
+
+// requireZone is for a command whose point is local times. JSON has only Unix times.
+func requireZone(c *cobra.Command) error {
+	if _, err := display.Zone(); err != nil && !wantsJSON(c) {
+		return usageErrorf("%w", err)
 	}
-	return zone, nil
-})
+	return nil
+}

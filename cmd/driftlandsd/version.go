@@ -19,7 +19,7 @@ func newVersion() *cobra.Command {
 		Short:   "Print the versions of this build",
 		Example: "  driftlandsd version --json",
 		Args:    cobra.NoArgs,
-		RunE: runs(func(c *cobra.Command, _ []string) error {
+		RunE: markRunErrors(func(c *cobra.Command, _ []string) error {
 			versions := map[string]any{"version": version, "protocol": protocol.Version, "saveFormatVersion": persist.FormatVersion}
 			return report(c, versions, func(w io.Writer) {
 				fmt.Fprintf(w, "driftlandsd %s (protocol %d, save format %d)\n", version, protocol.Version, persist.FormatVersion)

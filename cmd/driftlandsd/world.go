@@ -2,10 +2,8 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"strconv"
 	"strings"
 	"time"
@@ -14,7 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/daemon"
+	"driftlands/internal/display"
 	"driftlands/internal/worlds"
 )
 
@@ -23,61 +22,58 @@ func newWorld() *cobra.Command {
 		newWorldInspect(), newWorldVerify(), newWorldMap(), newWorldCopy(), newWorldMigrate(), newWorldResetClock())
 }
 
-// newSeed draws one that JavaScript and jq do not round.
-func newSeed() uint64 { return rand.Uint64N(jsonfile.MaxInteger) }
-
 func newWorldCreate() *cobra.Command {
-	var plan worlds.CreateOptions
+	var options worlds.CreateOptions
 	var seed string // a number flag would read 010 as octal
 	c := &cobra.Command{
 		Use:     "create",
 		Short:   "Make a new world",
 		Example: "  driftlandsd world create --name winter --seed 42",
 		Args:    cobra.NoArgs,
-		RunE: runs(func(c *cobra.Command, _ []string) error {
-			plan.Name = strings.TrimSpace(plan.Name)
-			if c.Flags().Changed("name") && !isName(plan.Name) {
-				return settingsError{errors.New("--name: must have 1 to 64 characters, and no control characters")}
+		RunE: markRunErrors(func(c *cobra.Command, _ []string) error {
+			options.Name = strings.TrimSpace(options.Name)
+			if c.Flags().Changed("name") && !isName(options.Name) {
+				return usageErrorf("--name: must have 1 to 64 characters, and no control characters")
 			}
 			var err error
 			if !c.Flags().Changed("seed") {
-				plan.Seed = newSeed()
-			} else if plan.Seed, err = strconv.ParseUint(seed, 10, 64); err != nil {
-				return settingsError{errors.New("--seed: must be a whole number from 0 to 2^64-1")}
+				options.Seed = worlds.RandomSeed()
+			} else if options.Seed, err = strconv.ParseUint(seed, 10, 64); err != nil {
+				return usageErrorf("--seed: must be a whole number from 0 to 2^64-1")
 			}
-			s, err := loadSetup(c)
+			s, err := loadSetup(c, withContent)
 			if err != nil {
 				return err
 			}
-			entry, err := worlds.Create(c.Context(), s.site, plan, s.loader())
-			for s.Host.Standby && plan.IfMissing && mayPass(err) {
+			entry, err := worlds.Create(c.Context(), s.Catalog, options, s.Loader())
+			for s.Host.Standby && options.IfMissing && daemon.IsRetryable(err) {
 				c.PrintErrln("driftlandsd: waiting, because", err)
 				time.Sleep(2 * time.Second)
-				entry, err = worlds.Create(c.Context(), s.site, plan, s.loader())
+				entry, err = worlds.Create(c.Context(), s.Catalog, options, s.Loader())
 			}
 			if err != nil {
 				return err
 			}
 			if entry.Path == "" {
-				if entry, err = worlds.Find(s.site, plan.Name); err != nil {
+				if entry, err = worlds.Find(s.Catalog, options.Name); err != nil {
 					return err
 				}
 				return report(c, entry, func(w io.Writer) { fmt.Fprintf(w, "The world %q is there already.\n", entry.WorldName) })
 			}
 			choice := entry.WorldName
-			if found, _ := worlds.Find(s.site, choice); found != entry {
+			if found, _ := worlds.Find(s.Catalog, choice); found != entry {
 				choice = entry.WorldID // another world has this name
 			}
 			return report(c, entry, func(w io.Writer) {
-				fmt.Fprintf(w, "Made the world %q in %s\nTo host it, add --world %q to driftlandsd serve.\n", entry.WorldName, printable(entry.Path), choice)
+				fmt.Fprintf(w, "Made the world %q in %s\nTo host it, add --world %q to driftlandsd serve.\n", entry.WorldName, display.Text(entry.Path), choice)
 			})
 		}),
 	}
-	c.Flags().StringVar(&plan.Name, "name", "", "the world's name (default: home, home-2, ...)")
+	c.Flags().StringVar(&options.Name, "name", "", "the world's name (default: home, home-2, ...)")
 	c.Flags().StringVar(&seed, "seed", "", "a `number` that decides which lands the tide brings (default: random)")
-	c.Flags().BoolVar(&plan.IfMissing, "if-missing", false, "do nothing if there is a world of that name or, without a name, any world")
+	c.Flags().BoolVar(&options.IfMissing, "if-missing", false, "do nothing if there is a world of that name or, without a name, any world")
 	addHostFlags(c, "store", "standby")
-	c.Flags().Lookup("standby").Usage = "with --if-missing, wait for a database that is away"
+	c.Flags().Lookup("standby").Usage = "with --if-missing, wait for a database that is unavailable"
 	addJSONFlag(c)
 	return c
 }
@@ -93,28 +89,28 @@ func newWorldList() *cobra.Command {
 		Short:   "List the worlds in the data folder, or in the database",
 		Example: "  driftlandsd world list --json",
 		Args:    cobra.NoArgs,
-		RunE: runs(func(c *cobra.Command, _ []string) error {
-			s, err := loadSetup(c)
+		RunE: markRunErrors(func(c *cobra.Command, _ []string) error {
+			s, err := loadSetup(c, withoutContent)
 			if err != nil {
 				return err
 			}
-			entries, err := s.site.List()
+			entries, err := s.Catalog.List()
 			if err != nil {
 				return err
 			}
 			return report(c, entries, func(w io.Writer) {
 				if len(entries) == 0 {
-					fmt.Fprintf(w, "There is no world in %s yet. driftlandsd serve makes one.\n", printable(s.site.String()))
+					fmt.Fprintf(w, "There is no world in %s yet. driftlandsd serve makes one.\n", display.Text(s.Catalog.String()))
 					return
 				}
 				fmt.Fprintln(w, "NAME\tID\tPATH")
 				for _, e := range entries {
-					fmt.Fprintf(w, "%s\t%s\t%s\n", printable(e.WorldName), printable(cmp.Or(e.WorldID, "(no readable save)")), printable(e.Path))
+					fmt.Fprintf(w, "%s\t%s\t%s\n", display.Text(e.WorldName), display.Text(cmp.Or(e.WorldID, "(no readable save)")), display.Text(e.Path))
 				}
 			})
 		}),
 	}
 	addHostFlags(c, "store")
 	addJSONFlag(c)
-	return withoutContent(c)
+	return c
 }

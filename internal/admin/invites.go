@@ -3,8 +3,10 @@ package admin
 import (
 	"context"
 	"errors"
+	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -13,25 +15,30 @@ import (
 	"driftlands/internal/protocol"
 )
 
-// An Invite is one with its link.
+// An Invite is an invite with its link.
 type Invite struct {
 	access.Invite
 	Link string `json:"link"`
 	Name string `json:"name,omitzero"` // of its Player
 }
 
-func (o *Service) withLink(invite access.Invite) Invite {
-	return Invite{invite, Link(o.URL, invite.Code), game.NameIn(o.World.View(), invite.Player)}
+// Link returns what to send to a friend.
+func Link(gameURL, code string) string {
+	return gameURL + "#invite=" + strings.ReplaceAll(url.QueryEscape(code), "+", "%20")
 }
 
-func (o *Service) listInvites(context.Context, Empty) (all []Invite, _ error) {
-	for _, invite := range o.Access.Invites(time.Now()) {
-		all = append(all, o.withLink(invite))
+func (s *Service) withLink(invite access.Invite) Invite {
+	return Invite{invite, Link(s.URL, invite.Code), game.NameIn(s.World.View(), invite.Player)}
+}
+
+func (s *Service) listInvites(context.Context, Empty) (all []Invite, _ error) {
+	for _, invite := range s.Access.Invites(time.Now()) {
+		all = append(all, s.withLink(invite))
 	}
 	return all, nil
 }
 
-// InviteRequest are those of a new invite. With none, it lets in anyone, for good.
+// An InviteRequest describes a new invite. An empty one lets in any number of people until it is revoked.
 type InviteRequest struct {
 	Uses          int64  `json:"uses,omitzero" min:"1" max:"1024"`
 	ExpiresInSecs int64  `json:"expiresInSecs,omitzero" min:"1" max:"315360000"`
@@ -39,18 +46,19 @@ type InviteRequest struct {
 	Replace       bool   `json:"replace,omitzero"`
 }
 
-func (o *Service) createInvite(ctx context.Context, asked InviteRequest) (Invite, error) {
-	now, terms := time.Now(), access.Terms{Uses: asked.Uses}
-	if asked.ExpiresInSecs > 0 {
-		terms.ExpiresT = now.Unix() + asked.ExpiresInSecs
+func (s *Service) createInvite(ctx context.Context, request InviteRequest) (Invite, error) {
+	now := time.Now()
+	terms := access.Terms{Uses: request.Uses}
+	if request.ExpiresInSecs > 0 {
+		terms.ExpiresT = now.Unix() + request.ExpiresInSecs
 	}
 	switch {
-	case asked.Player == "" && asked.Replace:
+	case request.Player == "" && request.Replace:
 		return Invite{}, invalidRequest("--replace needs --player")
-	case asked.Player != "" && asked.Uses > 1:
+	case request.Player != "" && request.Uses > 1:
 		return Invite{}, invalidRequest("an invite for a player works only once")
-	case asked.Player != "":
-		p, err := o.findPlayer(asked.Player)
+	case request.Player != "":
+		p, err := s.findPlayer(request.Player)
 		if err != nil {
 			return Invite{}, err
 		}
@@ -59,15 +67,16 @@ func (o *Service) createInvite(ctx context.Context, asked InviteRequest) (Invite
 		}
 		terms.Player = p.Key
 	}
-	made, err := o.Access.Create(terms, asked.Replace, now)
+	made, err := s.Access.Create(terms, request.Replace, now)
 	if err != nil {
 		return Invite{}, err
 	}
-	if asked.Replace {
-		o.disconnect(ctx, terms.Player, protocol.NotInvited)
+	if request.Replace {
+		s.disconnect(ctx, terms.Player, protocol.NotInvited)
 	}
-	o.Log.Info().Int64("inviteId", made.ID).Str("player", terms.Player).Bool("tokensRetired", asked.Replace).Msg("the operator made an invite")
-	return o.withLink(made), o.saveAccess(ctx)
+	s.Log.Info().Int64("inviteId", made.ID).Str("player", terms.Player).Bool("tokensRetired", request.Replace).
+		Msg("the operator made an invite")
+	return s.withLink(made), nil
 }
 
 // A RevokeRequest closes an invite.
@@ -76,32 +85,33 @@ type RevokeRequest struct {
 	BanPlayers bool   `json:"banPlayers,omitzero"`
 }
 
-// RevokeResult is the invite, and the players whom it had let in.
+// A RevokeResult is the invite, and the players whom it had let in.
 type RevokeResult struct {
 	Invite
 	Players []Player `json:"players"`
 }
 
-func (o *Service) revokeInvite(ctx context.Context, r RevokeRequest) (RevokeResult, error) {
-	for _, invite := range o.Access.Invites(time.Now()) {
+func (s *Service) revokeInvite(ctx context.Context, r RevokeRequest) (RevokeResult, error) {
+	for _, invite := range s.Access.Invites(time.Now()) {
 		if strconv.FormatInt(invite.ID, 10) == r.Code { // no code is as short as an id
 			r.Code = invite.Code
 		}
 	}
 	var nameOf func(string) string
-	if view := o.World.View(); r.BanPlayers {
+	if view := s.World.View(); r.BanPlayers {
 		nameOf = func(key string) string { return game.NameIn(view, key) }
 	}
-	invite, banned, err := o.Access.Revoke(r.Code, nameOf, time.Now())
+	invite, banned, err := s.Access.Revoke(r.Code, nameOf, time.Now())
 	if err != nil {
 		return RevokeResult{}, InvalidRequestError{err}
 	}
-	// Side by side, as each waits for a drain, and a leaked invite may have let in thousands.
-	var expelling sync.WaitGroup
+	// In parallel, because each waits for a drain, and a leaked invite may have let in thousands.
+	var disconnecting sync.WaitGroup
 	for _, key := range banned {
-		expelling.Go(func() { o.disconnect(ctx, key, protocol.Banned) })
+		disconnecting.Go(func() { s.disconnect(ctx, key, protocol.Banned) })
 	}
-	expelling.Wait()
-	o.Log.Info().Int64("inviteId", invite.ID).Strs("banned", banned).Msg("the operator revoked an invite")
-	return RevokeResult{o.withLink(invite), slices.DeleteFunc(o.players(), func(p Player) bool { return p.Invite != r.Code })}, o.saveAccess(ctx)
+	disconnecting.Wait()
+	s.Log.Info().Int64("inviteId", invite.ID).Strs("banned", banned).Msg("the operator revoked an invite")
+	admitted := slices.DeleteFunc(s.players(), func(p Player) bool { return p.Invite != r.Code })
+	return RevokeResult{s.withLink(invite), admitted}, nil
 }

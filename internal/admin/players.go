@@ -3,7 +3,6 @@ package admin
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -12,12 +11,12 @@ import (
 	"driftlands/internal/protocol"
 )
 
-// PlayerRef is a player's key, or a name that only one has.
+// A PlayerRef is a player's key, or a name that only one player has.
 type PlayerRef struct {
 	Player string `json:"player"`
 }
 
-// A Player is one whom the world or its access list knows.
+// A Player is someone whom the world or its access list knows.
 type Player struct {
 	game.PlayerInfo
 	Banned    bool   `json:"banned"`
@@ -25,14 +24,14 @@ type Player struct {
 	AdmittedT int64  `json:"admittedT"`
 }
 
-func (o *Service) players() (players []Player) {
-	records := o.Access.Records()
-	for _, person := range game.PlayersIn(o.World.View()) {
+func (s *Service) players() (players []Player) {
+	records := s.Access.Records()
+	for _, person := range game.PlayersIn(s.World.View()) {
 		r := records[person.Key]
 		players = append(players, Player{person, r.Banned, r.Invite, r.AdmittedT})
 		delete(records, person.Key)
 	}
-	for key, r := range records { // who never got a place, or came after a snapshot that was restored
+	for key, r := range records { // those who were admitted but have no character, as after a restore
 		players = append(players, Player{game.PlayerInfo{Key: key, Name: r.Name}, r.Banned, r.Invite, r.AdmittedT})
 	}
 	slices.SortFunc(players, func(a, b Player) int {
@@ -41,11 +40,11 @@ func (o *Service) players() (players []Player) {
 	return players
 }
 
-func (o *Service) listPlayers(context.Context, Empty) ([]Player, error) { return o.players(), nil }
+func (s *Service) listPlayers(context.Context, Empty) ([]Player, error) { return s.players(), nil }
 
 // findPlayer prefers a key, so that nobody can hide behind a name that is another's key.
-func (o *Service) findPlayer(choice string) (found Player, err error) {
-	players := o.players()
+func (s *Service) findPlayer(choice string) (found Player, err error) {
+	players := s.players()
 	if i := slices.IndexFunc(players, func(p Player) bool { return p.Key == choice }); i >= 0 {
 		return players[i], nil
 	}
@@ -71,77 +70,76 @@ func (o *Service) findPlayer(choice string) (found Player, err error) {
 	return Player{}, invalidRequest("several players are called %q; give one of their keys: %s", choice, strings.Join(keys, ", "))
 }
 
-func (o *Service) logAction(p Player, action string) {
-	o.Log.Info().Str("player", p.Key).Str("name", p.Name).Msg(action)
+func (s *Service) logAction(p Player, action string) {
+	s.Log.Info().Str("player", p.Key).Str("name", p.Name).Msg(action)
 }
 
-// disconnect does not mind if they are away.
-func (o *Service) disconnect(ctx context.Context, key string, reason protocol.Close) {
-	_, _ = o.World.Apply(ctx, game.Kick{Player: key, Reason: reason}) // it is queued, or the server is stopping
+// disconnect does nothing if the player is offline.
+func (s *Service) disconnect(ctx context.Context, key string, reason protocol.Close) {
+	// After an error the kick is still queued, or the server is stopping.
+	_, _ = s.World.Apply(ctx, game.Kick{Player: key, Reason: reason})
 }
 
-func (o *Service) kick(ctx context.Context, who PlayerRef) (Player, error) {
-	p, err := o.findPlayer(who.Player)
+func (s *Service) kick(ctx context.Context, ref PlayerRef) (Player, error) {
+	p, err := s.findPlayer(ref.Player)
 	if err != nil {
 		return p, err
 	}
-	if err := o.apply(ctx, game.Kick{Player: p.Key, Reason: protocol.Kicked}); err != nil {
+	if err := s.apply(ctx, game.Kick{Player: p.Key, Reason: protocol.Kicked}); err != nil {
 		return p, err
 	}
 	p.Online = false
-	o.logAction(p, "the operator kicked a player")
+	s.logAction(p, "the operator kicked a player")
 	return p, nil
 }
 
-// BanResult is a player, and whether their invite would let them in as somebody new.
+// A BanResult is the player, and whether their invite would let them in again under another name.
 type BanResult struct {
 	Player
 	InviteOpen bool `json:"inviteOpen"`
 }
 
-func (o *Service) ban(ctx context.Context, who PlayerRef) (BanResult, error) {
-	p, err := o.findPlayer(who.Player)
+func (s *Service) ban(ctx context.Context, ref PlayerRef) (BanResult, error) {
+	p, err := s.findPlayer(ref.Player)
 	if err != nil {
 		return BanResult{}, err
 	}
-	o.Access.SetBanned(p.Key, p.Name, true)
-	o.disconnect(ctx, p.Key, protocol.Banned)
-	o.logAction(p, "the operator banned a player")
-	p.Banned, p.Online = true, false
-	return BanResult{p, o.Access.IsOpen(p.Invite, time.Now())}, o.saveAccess(ctx)
+	s.Access.SetBanned(p.Key, p.Name, true)
+	s.disconnect(ctx, p.Key, protocol.Banned)
+	s.logAction(p, "the operator banned a player")
+	p.Banned = true
+	p.Online = false
+	return BanResult{p, s.Access.IsOpen(p.Invite, time.Now())}, nil
 }
 
-func (o *Service) unban(ctx context.Context, who PlayerRef) (Player, error) {
-	p, err := o.findPlayer(who.Player)
+func (s *Service) unban(ctx context.Context, ref PlayerRef) (Player, error) {
+	p, err := s.findPlayer(ref.Player)
 	if err != nil {
 		return p, err
 	}
 	p.Banned = false
-	o.Access.SetBanned(p.Key, p.Name, false)
-	o.logAction(p, "the operator lifted a ban")
-	return p, o.saveAccess(ctx)
+	s.Access.SetBanned(p.Key, p.Name, false)
+	s.logAction(p, "the operator lifted a ban")
+	return p, nil
 }
 
-// A GiveRequest is items for a player's bag. In the answer, Player is their key.
+// A GiveRequest puts items in a player's bag. It is also the result, with the player's key.
 type GiveRequest struct {
 	Player string `json:"player"`
 	ItemID string `json:"itemId"`
 	Count  int64  `json:"count" min:"1"`
 }
 
-func (o *Service) give(ctx context.Context, gift GiveRequest) (GiveRequest, error) {
-	p, err := o.findPlayer(gift.Player)
+func (s *Service) give(ctx context.Context, request GiveRequest) (GiveRequest, error) {
+	p, err := s.findPlayer(request.Player)
 	if err != nil {
-		return gift, err
+		return request, err
 	}
-	gift.Player = p.Key
-	if err := o.apply(ctx, game.Give{Player: p.Key, Item: gift.ItemID, Count: gift.Count}); err != nil {
-		return gift, err
+	request.Player = p.Key
+	if err := s.apply(ctx, game.Give{Player: p.Key, Item: request.ItemID, Count: request.Count}); err != nil {
+		return request, err
 	}
-	o.Log.Info().Str("player", p.Key).Str("name", p.Name).Str("itemId", gift.ItemID).Int64("count", gift.Count).Msg("the operator gave items")
-	_, err = o.World.Save(ctx)
-	if err != nil && o.Server != nil {
-		err = fmt.Errorf("it is in their bag, so do not give it again, but %w", err)
-	}
-	return gift, err
+	s.Log.Info().Str("player", p.Key).Str("name", p.Name).Str("itemId", request.ItemID).Int64("count", request.Count).
+		Msg("the operator gave items")
+	return request, nil
 }

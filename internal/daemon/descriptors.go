@@ -1,4 +1,3 @@
-// Package daemon is the parts of the server that belong to the process, and not to one run of a world.
 package daemon
 
 import (
@@ -18,8 +17,8 @@ const (
 	maxAdminConns = 256
 )
 
-// A Budget divides the process's file descriptors, so that saving and the admin API always have some.
-type Budget struct {
+// A descriptorBudget divides the process's file descriptors, so that saving and the admin API always have some.
+type descriptorBudget struct {
 	AdminConns int
 	GameConns  int
 	MaxPlayers int
@@ -27,10 +26,10 @@ type Budget struct {
 	Warning worlds.Warning
 }
 
-// NewBudget returns the budget of this process, if it is to host maxPlayers.
-func NewBudget(maxPlayers int) Budget {
+// newDescriptorBudget returns the budget of this process, if it is to host maxPlayers.
+func newDescriptorBudget(maxPlayers int) descriptorBudget {
 	limit := descriptorLimit()
-	b := Budget{AdminConns: min(max(limit/16, minAdminConns), maxAdminConns)}
+	b := descriptorBudget{AdminConns: min(max(limit/16, minAdminConns), maxAdminConns)}
 	b.GameConns = max(limit-reservedDescriptors-b.AdminConns, 2)
 	b.MaxPlayers = min(maxPlayers, max(b.GameConns-minPendingConns, 1))
 	const advice = "raise the limit with `ulimit -n 4096`, or with LimitNOFILE under systemd, and restart"

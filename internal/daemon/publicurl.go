@@ -11,9 +11,9 @@ import (
 	"driftlands/internal/config"
 )
 
-// PublicURLWarning says that the links may lead to another server, as when two worlds share
+// publicURLWarning says that the links may lead to another server, as when two worlds share
 // one host.json. It is "" if the ports agree, or if the settings show that there is a proxy.
-func PublicURLWarning(settings config.Host, listening *net.TCPAddr) string {
+func publicURLWarning(settings config.Host, listening *net.TCPAddr) string {
 	public, err := url.Parse(string(settings.PublicURL))
 	if err != nil || settings.PublicURL == "" {
 		return ""

@@ -7,9 +7,9 @@ import (
 	systemd "github.com/coreos/go-systemd/v22/daemon"
 )
 
-// NotifySystemd says that the process is ready, with a status for `systemctl status`. Until ctx
+// notifySystemd says that the process is ready, with a status for `systemctl status`. Until ctx
 // ends, it then feeds any watchdog for as long as healthy reports true. Without systemd it does nothing.
-func NotifySystemd(ctx context.Context, status string, healthy func() bool) {
+func notifySystemd(ctx context.Context, status string, healthy func() bool) {
 	_, _ = systemd.SdNotify(false, systemd.SdNotifyReady+"\nSTATUS="+status)
 	timeout, _ := systemd.SdWatchdogEnabled(false)
 	feed := time.Tick(timeout / 3)
@@ -25,5 +25,5 @@ func NotifySystemd(ctx context.Context, status string, healthy func() bool) {
 	}
 }
 
-// NotifyStopping tells systemd that the process has begun to stop.
-func NotifyStopping() { _, _ = systemd.SdNotify(false, systemd.SdNotifyStopping) }
+// notifyStopping tells systemd that the process has begun to stop.
+func notifyStopping() { _, _ = systemd.SdNotify(false, systemd.SdNotifyStopping) }

@@ -1,13 +1,14 @@
-// Package drain is the queue between the connections and the loop. Any
-// goroutine may push; the loop takes everything at once, in order of arrival.
-//
-// Each sender has a share of one batch. A sender that has used its share waits
-// for the next drain, so nothing is dropped and nobody crowds anybody out.
+// Package drain has the queue that feeds the loop, and the types that describe a drain's results.
+// A drain is one tick's batch of inputs: everything that was queued since the tick before.
 package drain
 
 import "sync"
 
-// A Queue holds items of type T from senders named by S.
+// A Queue holds items of type T from senders named by S. Any goroutine may push, and the loop takes
+// everything at once, in order of arrival.
+//
+// Each sender has a share of one batch. A sender that has used its share waits for the next drain,
+// so nothing is dropped and no sender crowds out another.
 type Queue[S comparable, T any] struct {
 	share int
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"driftlands/internal/drain"
 	"driftlands/internal/jsonfile"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
@@ -121,7 +122,7 @@ func (g *Game) updateSession(p *player, change func(*sessionRow)) {
 	}
 }
 
-func (g *Game) join(connection protocol.ConnectionID, j protocol.Join) {
+func (g *Game) join(connection protocol.ConnectionID, j Join) {
 	key, name := playerKey(j.Player), playerName(j.Name)
 	if refusal, refused := g.refuseJoin(key, name, j.Resume); refused {
 		g.close(connection, refusal)
@@ -188,7 +189,7 @@ func (g *Game) rename(p *player, name playerName) {
 }
 
 func (g *Game) close(connection protocol.ConnectionID, reason protocol.Close) {
-	g.outcome.Closed = append(g.outcome.Closed, protocol.To[protocol.Close]{Connection: connection, Message: reason})
+	g.outcome.Closed = append(g.outcome.Closed, drain.To[protocol.Close]{Connection: connection, Message: reason})
 }
 
 func (g *Game) leave(p *player) {

@@ -1,6 +1,7 @@
 package game
 
 import (
+	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
 	"driftlands/internal/jsonfile"
 	"driftlands/internal/protocol"
@@ -103,7 +104,7 @@ func (c *demolish) run(g *Game, p *player) protocol.Result {
 	g.storage.Delete(containerOf(c.InstanceID))
 	g.structures.Delete(c.InstanceID)
 	g.markSite(row, -1)
-	g.lose(p, protocol.Loss{How: "demolished", What: string(row.StructureID), Instance: string(c.InstanceID), Count: 1})
+	g.lose(p, drain.Loss{How: "demolished", What: string(row.StructureID), Instance: string(c.InstanceID), Count: 1})
 	g.emit(protocol.Event{Type: protocol.Demolished, By: string(p.key), InstanceID: string(c.InstanceID), StructureID: string(row.StructureID)})
 	return done
 }

@@ -1,6 +1,9 @@
 package game
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"driftlands/internal/jsonfile"
@@ -31,6 +34,9 @@ var commands = map[string]func() command{
 	"use":      func() command { return new(use) },
 }
 
+// CommandNames lists the type of every command.
+func CommandNames() []string { return slices.Sorted(maps.Keys(commands)) }
+
 // envelope is embedded in every command.
 type envelope struct {
 	Type string `json:"type"`
@@ -55,20 +61,20 @@ func (g *Game) run(c command, p *player) protocol.Result {
 
 // Decode turns a message of the given type into an action for Step: a command,
 // or the refusal of one. It is pure, and runs off the loop. It may overwrite message.
-func Decode(kind string, message []byte) any {
+func Decode(kind string, message []byte) Action {
 	fresh, ok := commands[kind]
 	if !ok {
-		return protocol.BadCommand.With("there is no command %.40q", kind)
+		return Refused{protocol.BadCommand.With("there is no command %.40q", kind)}
 	}
 	c := fresh()
 	if jsonfile.Decode(message, c) == nil {
-		return c
+		return playerCommand{c}
 	}
 	// Some game engines write every 3 as 3.0.
 	text := jsontext.Value(message)
 	_ = text.Format(jsontext.CanonicalizeRawFloats(true)) // what cannot be formatted is left for Decode to explain
 	if err := jsonfile.Decode(text, c); err != nil {
-		return protocol.BadCommand.With("%.200s", err)
+		return Refused{protocol.BadCommand.With("%.200s", err)}
 	}
-	return c
+	return playerCommand{c}
 }

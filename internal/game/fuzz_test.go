@@ -1,10 +1,10 @@
 package game
 
 import (
-	"bytes"
 	"testing"
 
 	"driftlands/internal/jsonfile"
+	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
 )
 
@@ -33,7 +33,7 @@ func FuzzMessage(f *testing.F) {
 	} {
 		s.perform(line)
 	}
-	save := bytes.Clone(s.loaded.Encoder.Encode(s.view))
+	save := s.loaded.Encoder.Encode(s.view).Text()
 
 	f.Fuzz(func(t *testing.T, message []byte) {
 		envelope, err := protocol.ParseEnvelope(message)
@@ -45,17 +45,17 @@ func FuzzMessage(f *testing.F) {
 			return
 		}
 		action := Decode(envelope.Type, message)
-		if refusal, ok := action.(protocol.Result); ok && helloErr != nil {
+		if refusal, ok := action.(Refused); ok && helloErr != nil {
 			jsonfile.Encode(refusal)
 			return
 		}
-		loaded, _ := s.loader().Decode("save.json", save)
-		outcome := loaded.World.Step(s.now, []protocol.Input{
-			{Connection: "c", Action: protocol.Join{Player: string(keyOf("ada")), Name: hello.Name}},
+		loaded, _ := s.loader().Decode(persist.Parse("save.json", save))
+		outcome := loaded.World.Step(s.now, []Input{
+			{Connection: "c", Action: Join{Player: string(keyOf("ada")), Name: hello.Name}},
 			{Connection: "c", Seq: 1, Action: action},
 		})
 		jsonfile.Encode(outcome)
-		if _, err := s.loader().Decode("save.json", loaded.Encoder.Encode(loaded.World.tables.Commit().View)); err != nil || len(outcome.Results) != 1 {
+		if _, err := s.loader().Decode(persist.Parse("save.json", loaded.Encoder.Encode(loaded.World.tables.Commit().View).Text())); err != nil || len(outcome.Results) != 1 {
 			t.Errorf("%+v, and then %v", outcome, err)
 		}
 	})

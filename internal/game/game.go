@@ -8,6 +8,7 @@
 package game
 
 import (
+	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
@@ -60,7 +61,7 @@ type Game struct {
 	lastEnemyID int64
 	highestTag  int64 // in the save, before any metadata was dropped
 	stopped     bool
-	outcome     protocol.Outcome
+	outcome     drain.Outcome
 }
 
 // New returns a game that is ready to be loaded.
@@ -92,13 +93,9 @@ func (g *Game) Tables() *table.Set { return &g.tables }
 // Online returns how many players are connected.
 func (g *Game) Online() int { return len(g.roster.online) }
 
-// Stop is the action that ends the last drain. Everyone halts and is saved
-// where they stand, and later drains change nothing.
-type Stop struct{}
-
 // Step runs one drain at the Unix time now.
-func (g *Game) Step(now int64, batch []protocol.Input) protocol.Outcome {
-	g.outcome = protocol.Outcome{T: g.t}
+func (g *Game) Step(now int64, batch []Input) drain.Outcome {
+	g.outcome = drain.Outcome{T: g.t}
 	if g.stopped {
 		return g.outcome
 	}
@@ -121,53 +118,19 @@ func (g *Game) Step(now int64, batch []protocol.Input) protocol.Outcome {
 	return g.outcome
 }
 
-func (g *Game) apply(input protocol.Input) {
-	p := g.roster.byConnection[input.Connection]
-	switch action := input.Action.(type) {
-	case Stop:
-		g.stopped = true
-		for _, p := range g.roster.online {
-			p.velocity = point{}
-		}
-	case protocol.Join:
-		g.join(input.Connection, action)
-	case protocol.Leave:
-		if p != nil {
-			g.leave(p)
-		}
-	case protocol.Result:
-		if p != nil {
-			g.answer(input, action)
-		}
-	case Order:
-		g.reply(input, action.carryOut(g))
-	case command:
-		if p != nil {
-			g.answer(input, g.run(action, p))
-		}
+func (g *Game) apply(input Input) {
+	result := input.Action.apply(g, input.Connection)
+	if input.Seq != 0 && result != (protocol.Result{}) {
+		result.Seq = input.Seq
+		g.outcome.Results = append(g.outcome.Results, drain.To[protocol.Result]{Connection: input.Connection, Message: result})
 	}
-}
-
-func (g *Game) answer(command protocol.Input, result protocol.Result) {
-	if result.OK {
-		g.outcome.Succeeded++
-	} else {
-		g.outcome.Refused = append(g.outcome.Refused, result.Error)
-	}
-	g.reply(command, result)
 }
 
 // lose tells the log, and no client, of something that is gone for good.
-func (g *Game) lose(p *player, loss protocol.Loss) {
+func (g *Game) lose(p *player, loss drain.Loss) {
 	row, _ := g.players.Get(p.key)
 	loss.Player, loss.Name = string(p.key), string(row.Name)
 	g.outcome.Losses = append(g.outcome.Losses, loss)
-}
-
-func (g *Game) reply(to protocol.Input, result protocol.Result) {
-	if result.Seq = to.Seq; to.Seq != 0 {
-		g.outcome.Results = append(g.outcome.Results, protocol.To[protocol.Result]{Connection: to.Connection, Message: result})
-	}
 }
 
 func (g *Game) emit(event protocol.Event) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
 	"driftlands/internal/protocol"
 )
@@ -49,7 +50,7 @@ func TestAStraightWalkIsOneRowAndNothingToSave(t *testing.T) {
 	s.perform("join ada")
 	s.perform(`ada move "dx":0,"dy":100`)
 	for range 90 {
-		_, commit := s.step(protocol.Input{Connection: s.links["ada"], Action: &move{DY: 100}})
+		_, commit := s.step(Input{Connection: s.links["ada"], Action: playerCommand{&move{DY: 100}}})
 		if commit.Unsaved || len(commit.Changes) > 0 {
 			t.Fatalf("drain %d changed %v", commit.Drain, commit.Changes)
 		}
@@ -73,12 +74,12 @@ func TestAReplacedConnectionHasNoEffect(t *testing.T) {
 	s.perform("join ada")
 	old, ada := s.links["ada"], string(keyOf("ada"))
 	outcome, _ := s.step(
-		protocol.Input{Connection: "laptop", Action: protocol.Join{Player: ada, Resume: old}},
-		protocol.Input{Connection: old, Seq: 1, Action: &move{DX: 100}},
-		protocol.Input{Connection: old, Action: protocol.Leave{}},
-		protocol.Input{Connection: "phone", Action: protocol.Join{Player: ada, Resume: old}})
+		Input{Connection: "laptop", Action: Join{Player: ada, Resume: old}},
+		Input{Connection: old, Seq: 1, Action: playerCommand{&move{DX: 100}}},
+		Input{Connection: old, Action: Leave{}},
+		Input{Connection: "phone", Action: Join{Player: ada, Resume: old}})
 	s.expect(outcome.Welcomed, "[laptop]")
-	s.expect(outcome.Closed, []protocol.To[protocol.Close]{{Connection: old, Message: protocol.Replaced}, {Connection: "phone", Message: protocol.Replaced}})
+	s.expect(outcome.Closed, []drain.To[protocol.Close]{{Connection: old, Message: protocol.Replaced}, {Connection: "phone", Message: protocol.Replaced}})
 	s.expect(len(outcome.Results)+len(outcome.Events), 0)
 	s.perform("at ada 50 50")
 	s.perform("row sessionActors " + ada + ` "connected":true`)
@@ -104,7 +105,8 @@ func TestEveryCommandRefusesWhatIsMalformed(t *testing.T) {
 			}
 		}
 		for _, field := range bad {
-			result, _ := Decode(kind, fmt.Appendf(nil, `{"type":%q,%s}`, kind, field)).(protocol.Result)
+			refused, _ := Decode(kind, fmt.Appendf(nil, `{"type":%q,%s}`, kind, field)).(Refused)
+			result := refused.Result
 			if name, _, _ := strings.Cut(field[1:], `"`); result.Error != protocol.BadCommand || !strings.HasPrefix(result.Message, name+": ") {
 				t.Errorf("%s with %s: got %+v", kind, field, result)
 			}

@@ -20,8 +20,8 @@ type harvestedNodeRow struct {
 }
 
 func (g *Game) adoptHarvestedNodes(rows []table.Row) (err error) {
-	g.harvestedNodes, err = table.Adopt[harvestKey, harvestedNodeRow](
-		&g.tables, harvestedNodesName, harvestedNodesVersion, rows)
+	spec := table.Spec{ID: harvestedNodesName, Version: harvestedNodesVersion}
+	g.harvestedNodes, err = table.Adopt[harvestKey, harvestedNodeRow](&g.tables, spec, rows)
 	return err
 }
 

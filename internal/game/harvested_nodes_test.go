@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"driftlands/internal/game/content"
+	"driftlands/internal/persist"
 )
 
 const hitTree = "0:0:0:n8"
@@ -16,10 +17,10 @@ func (s *stage) hitTree() {
 	s.perform(`ada harvest "docking":"0:0:0","nodeId":"n8"`)
 }
 
-func (s *stage) saveText() string { return string(s.loaded.Encoder.Encode(s.view)) }
+func (s *stage) saveText() string { return string(s.loaded.Encoder.Encode(s.view).Text()) }
 
 func (s *stage) load(text string) {
-	loaded, err := s.loader().Decode("save.json", []byte(text))
+	loaded, err := s.loader().Decode(persist.Parse("save.json", []byte(text)))
 	s.expect(err, nil)
 	s.adopt(loaded)
 }

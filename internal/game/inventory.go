@@ -3,6 +3,7 @@ package game
 import (
 	"slices"
 
+	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
@@ -99,7 +100,7 @@ func (c *discard) run(g *Game, p *player) protocol.Result {
 
 	g.carries.Put(p.key, carry)
 	g.gear.Delete(items.Tag)
-	g.lose(p, protocol.Loss{How: "discarded", What: string(items.ItemID), Instance: string(items.Tag), Count: items.Count})
+	g.lose(p, drain.Loss{How: "discarded", What: string(items.ItemID), Instance: string(items.Tag), Count: items.Count})
 	return done
 }
 

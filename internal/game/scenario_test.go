@@ -12,9 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"driftlands/internal/config"
+	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
 	"driftlands/internal/jsonfile"
 	"driftlands/internal/persist"
@@ -63,7 +62,7 @@ func shippedContent(t testing.TB) *content.Content {
 	return c
 }
 
-// A stage is a game, driven through the door that the host uses.
+// A stage is a game, driven in the same way as the host drives it.
 type stage struct {
 	t       testing.TB
 	where   string
@@ -105,7 +104,7 @@ func (s *stage) expect(got, want any) {
 	}
 }
 
-func (s *stage) step(batch ...protocol.Input) (protocol.Outcome, table.Commit) {
+func (s *stage) step(batch ...Input) (drain.Outcome, table.Commit) {
 	outcome, commit := s.game.Step(s.now, batch), s.game.tables.Commit()
 	s.view = commit.View
 	s.noteEvents(outcome.Events)
@@ -137,7 +136,7 @@ func (s *stage) perform(line string) {
 	case "join":
 		s.expect(s.join(w[1], strings.Trim(cmp.Or(rest(2), w[1]), `"`)), failure)
 	case "leave":
-		s.step(protocol.Input{Connection: s.links[w[1]], Action: protocol.Leave{}})
+		s.step(Input{Connection: s.links[w[1]], Action: Leave{}})
 	case "wait":
 		for range s.number(w[1]) {
 			s.step()
@@ -152,8 +151,8 @@ func (s *stage) perform(line string) {
 		}
 		s.events = nil
 	case "restart":
-		s.step(protocol.Input{Action: Stop{}})
-		loaded, err := s.loader().Decode("save.json", s.loaded.Encoder.Encode(s.view))
+		s.step(Input{Action: Stop{}})
+		loaded, err := s.loader().Decode(persist.Parse("save.json", s.loaded.Encoder.Encode(s.view).Text()))
 		s.expect(err, nil)
 		s.adopt(loaded)
 	case "give", "teleport", "edit", "content":
@@ -188,7 +187,7 @@ func (s *stage) perform(line string) {
 func (s *stage) join(who, name string) (refusal string) {
 	s.joins++
 	id := protocol.ConnectionID(strconv.Itoa(s.joins))
-	outcome, _ := s.step(protocol.Input{Connection: id, Action: protocol.Join{Player: string(keyOf(who)), Name: name}})
+	outcome, _ := s.step(Input{Connection: id, Action: Join{Player: string(keyOf(who)), Name: name}})
 	if len(outcome.Welcomed) == 0 {
 		return outcome.Closed[0].Message.Reason
 	}
@@ -199,8 +198,8 @@ func (s *stage) join(who, name string) (refusal string) {
 func (s *stage) command(who, kind, fields string) protocol.Refusal {
 	message := fmt.Sprintf(`{"type":%q,"seq":1%s}`, kind, strings.TrimSuffix(","+fields, ","))
 	// The command is applied ahead of its drain, to tell its changes from those of the drain.
-	s.game.outcome = protocol.Outcome{}
-	s.game.apply(protocol.Input{Connection: s.links[who], Seq: 1, Action: Decode(kind, []byte(message))})
+	s.game.outcome = drain.Outcome{}
+	s.game.apply(Input{Connection: s.links[who], Seq: 1, Action: Decode(kind, []byte(message))})
 	outcome := s.game.outcome
 	s.expect(len(outcome.Results), 1)
 	result := outcome.Results[0].Message
@@ -230,7 +229,7 @@ func (s *stage) arrange(w []string, json string) {
 		g.setLand(p, g.landAt(p.at.tile()))
 	case "edit":
 		saved := g.Saved()
-		_, err := saved[slices.IndexFunc(saved, func(o table.SavedTable) bool { return o.Table.ID() == w[1] })].Table.Load(map[string]jsontext.Value{w[2]: []byte(json)})
+		_, err := saved[slices.IndexFunc(saved, func(o table.SavedTable) bool { return o.Table.ID() == w[1] })].Table.Load(slices.Values([]table.Row{{Key: w[2], JSON: []byte(json)}}))
 		s.expect(err, nil)
 	case "content":
 		s.patchContent(w[1], content.ID(w[len(w)-1]))

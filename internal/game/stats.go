@@ -18,7 +18,8 @@ type Stats struct {
 }
 
 func (g *Game) adoptStats(rows []table.Row) (err error) {
-	g.stats, err = table.Adopt[playerKey, Stats](&g.tables, statsName, statsVersion, rows)
+	spec := table.Spec{ID: statsName, Version: statsVersion, ClockField: "playedSecs"}
+	g.stats, err = table.Adopt[playerKey, Stats](&g.tables, spec, rows)
 	return err
 }
 

@@ -1,6 +1,9 @@
-// Package history keeps whole saves of a world in an SQL database: an SQLite
-// file beside it, or the one that it lives in. It knows nothing of what is in a
-// save, and never touches the live one. Several processes may have it open.
+// Package history keeps snapshots of a world: complete saves from earlier times. They are in an SQLite file
+// in the world's folder, or in the PostgreSQL database that holds the world.
+//
+// A snapshot is a list of parts, and each part names a compressed blob. Snapshots share blobs, so a table
+// that has not changed is stored once. The package knows no table by name, and never touches the live save.
+// Several processes may have one history open.
 package history
 
 import (
@@ -18,15 +21,15 @@ var (
 	ErrUnreadable = errors.New("the history cannot be read")
 )
 
-// A Database has one world's tables snapshots, blobs and parts.
+// A Database holds the SQL tables snapshots, blobs and parts of one world.
 type Database interface {
-	// Read runs work on one state of them.
+	// Read runs work in a read-only transaction.
 	Read(ctx context.Context, work func(*sql.Tx) error) error
 	// Write commits what work does, while no other writer is at work.
 	Write(ctx context.Context, work func(*sql.Tx) error) error
 	// CheckRoom fails if fewer bytes are free.
 	CheckRoom(bytes uint64) error
-	// Size returns about how many bytes they take up.
+	// Size returns about how many bytes the tables take up.
 	Size() int64
 	Close() error
 }
@@ -36,20 +39,20 @@ type Role int
 
 // The roles.
 const (
-	Reader     Role = iota // finds ErrNone if there is none
-	Writer                 // may begin one
-	LockHolder             // has the world's lock, so may also upgrade or replace one
+	Reader     Role = iota // may not write, and gets ErrNone if there is no history
+	Writer                 // may write, and create a history
+	LockHolder             // has the world's lock, so may also upgrade or replace it
 )
 
 // A History is an open history.
 type History struct {
-	// Progress, if set, hears of each stage of a job.
+	// Progress, if set, is told of each stage of a job.
 	Progress func(stage string)
 	// SetAside says which file was moved away in opening this one, and why.
 	SetAside error
 
 	db          Database
-	lastValidID int64 // the last snapshot that was found whole
+	lastValidID int64
 }
 
 // New returns the history that is in db.
@@ -72,7 +75,7 @@ func (h *History) Import(ctx context.Context, other *History) error {
 	return h.db.Write(ctx, func(tx *sql.Tx) error { return other.Export(ctx, tx) })
 }
 
-// Export copies every row as it is, so ids and any damage stay, into the empty tables of to.
+// Export copies every row as it is, with its id and any damage, into the empty tables of another database.
 func (h *History) Export(ctx context.Context, to *sql.Tx) error {
 	h.report("copying the history")
 	var s Snapshot

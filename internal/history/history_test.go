@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"driftlands/internal/persist"
 )
 
 var everything = Retention{Newest: 1000}
@@ -29,8 +31,10 @@ func opened(t *testing.T, dir string, role Role) *History {
 	return h
 }
 
+func parse(text []byte) *persist.Document { return persist.Parse("save.json", text) }
+
 func saveWith(clock, bag int) []byte {
-	return fmt.Appendf(nil, `{"saveFormatVersion": 1, "configVersion": 2, "tide": {"lastKnownGoodT":%d}, "tables": {"walls": {"1": {}}, "bags": {"a": %d}}, "extensions": {"playedSecs":%[1]d}}`, clock, bag)
+	return fmt.Appendf(nil, `{"saveFormatVersion": 1, "configVersion": 2, "tide": {"lastKnownGoodT":%d}, "tables": {"walls": {"1": {}}, "bags": {"a": %d}}}`, clock, bag)
 }
 
 func (h *History) count(t *testing.T, table string) (n int) {
@@ -40,7 +44,7 @@ func (h *History) count(t *testing.T, table string) (n int) {
 
 func add(t *testing.T, h *History, kind Kind, text []byte) int64 {
 	t.Helper()
-	s, err := h.Add(t.Context(), Snapshot{Kind: kind}, text, everything)
+	s, err := h.Add(t.Context(), Snapshot{Kind: kind}, parse(text), everything)
 	check(t, err)
 	return s.ID
 }
@@ -49,7 +53,7 @@ func TestATableThatDidNotChangeIsStoredOnceAndAClockAloneIsNoChange(t *testing.T
 	h := opened(t, t.TempDir(), LockHolder)
 	add(t, h, Auto, saveWith(1, 1))
 	blobs := h.count(t, "blobs")
-	if _, err := h.Add(t.Context(), Snapshot{Kind: Auto}, saveWith(2, 1), everything); !errors.Is(err, ErrUnchanged) {
+	if _, err := h.Add(t.Context(), Snapshot{Kind: Auto}, parse(saveWith(2, 1)), everything); !errors.Is(err, ErrUnchanged) {
 		t.Error(err)
 	}
 	second := add(t, h, Auto, saveWith(1, 2))
@@ -57,12 +61,12 @@ func TestATableThatDidNotChangeIsStoredOnceAndAClockAloneIsNoChange(t *testing.T
 		t.Errorf("%d blobs became %d", blobs, got)
 	}
 	check(t, h.Delete(t.Context(), 1))
-	if text, err := h.Read(t.Context(), second); err != nil || !bytes.Equal(text, saveWith(1, 2)) || h.count(t, "blobs") != blobs {
-		t.Errorf("%s, %v, with %d blobs", text, err, h.count(t, "blobs"))
+	if save, err := h.Read(t.Context(), second); err != nil || !bytes.Equal(save.Text(), saveWith(1, 2)) || h.count(t, "blobs") != blobs {
+		t.Errorf("%v, %v, with %d blobs", save, err, h.count(t, "blobs"))
 	}
 	for _, odd := range []string{"x", `{"tables": 7}`, `{"tables": {"a": {`, `[]`} {
-		if text, err := h.Read(t.Context(), add(t, h, Manual, []byte(odd))); err != nil || string(text) != odd {
-			t.Errorf("%s came back as %s, %v", odd, text, err)
+		if save, err := h.Read(t.Context(), add(t, h, Manual, []byte(odd))); err != nil || string(save.Text()) != odd {
+			t.Errorf("%s came back as %v, %v", odd, save, err)
 		}
 	}
 }
@@ -94,11 +98,11 @@ func TestACancelledJobLeavesNothingAndAFullDiskPausesOnlyAutomaticOnes(t *testin
 			cancel()
 		}
 	}
-	if _, err := h.Add(ctx, Snapshot{Kind: Manual}, saveWith(1, 1), everything); err == nil || h.count(t, "snapshots")+h.count(t, "blobs") > 0 {
+	if _, err := h.Add(ctx, Snapshot{Kind: Manual}, parse(saveWith(1, 1)), everything); err == nil || h.count(t, "snapshots")+h.count(t, "blobs") > 0 {
 		t.Errorf("it ended with %v, or left rows", err)
 	}
 	h.db.(*file).freeBytes = func(string) (uint64, error) { return 60 << 20, nil }
-	if _, err := h.Add(t.Context(), Snapshot{Kind: Auto}, saveWith(1, 1), everything); err == nil || !strings.Contains(err.Error(), "paused") {
+	if _, err := h.Add(t.Context(), Snapshot{Kind: Auto}, parse(saveWith(1, 1)), everything); err == nil || !strings.Contains(err.Error(), "paused") {
 		t.Error(err)
 	}
 	add(t, h, BeforeRestore, saveWith(1, 1))
@@ -173,16 +177,16 @@ func TestSchemaOneOpensAndIsCopiedAsideBeforeAnUpgrade(t *testing.T) {
 	dir := t.TempDir()
 	fixture, err := os.ReadFile("testdata/schema-1.sqlite")
 	check(t, errors.Join(err, os.WriteFile(filepath.Join(dir, FileName), fixture, 0o644)))
-	readsWhole := func(role Role) {
+	readsBack := func(role Role) {
 		h := opened(t, dir, role)
 		s, err := h.Find(t.Context(), "golden")
 		check(t, err)
-		if text, err := h.Read(t.Context(), s.ID); err != nil || !bytes.Contains(text, []byte(`"Mira"`)) || s.Summary != (Summary{2, 2, 5400}) {
+		if save, err := h.Read(t.Context(), s.ID); err != nil || !bytes.Contains(save.Text(), []byte(`"Mira"`)) || s.Summary != (Summary{2, 2, 5400}) {
 			t.Errorf("%+v: %v", s, err)
 		}
 		check(t, h.Close())
 	}
-	readsWhole(Reader)
+	readsBack(Reader)
 
 	released := schema
 	defer func() { schema = released }()
@@ -193,8 +197,8 @@ func TestSchemaOneOpensAndIsCopiedAsideBeforeAnUpgrade(t *testing.T) {
 		}
 	}
 	schema[len(released)] = "ALTER TABLE snapshots ADD note TEXT;"
-	readsWhole(LockHolder)
-	readsWhole(Reader)
+	readsBack(LockHolder)
+	readsBack(Reader)
 	if copies, _ := filepath.Glob(filepath.Join(dir, "*.schema1-*")); len(copies) != 2 {
 		t.Errorf("the copies are %v", copies)
 	}

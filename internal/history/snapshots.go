@@ -43,10 +43,14 @@ type Summary struct {
 	PlayedSecs int64 `json:"playedSecs"`
 }
 
-const columns = "name, kind, created_t, pinned, world_id, server, save_format_version, config_version, players, structures, played_secs"
+const columns = "name, kind, created_t, pinned, world_id, server, save_format_version, config_version, " +
+	"players, structures, played_secs"
 
 func (s *Snapshot) fields() []any {
-	return []any{&s.Name, &s.Kind, &s.CreatedT, &s.Pinned, &s.WorldID, &s.Server, &s.SaveFormatVersion, &s.ConfigVersion, &s.Players, &s.Structures, &s.PlayedSecs}
+	return []any{
+		&s.Name, &s.Kind, &s.CreatedT, &s.Pinned, &s.WorldID, &s.Server, &s.SaveFormatVersion, &s.ConfigVersion,
+		&s.Players, &s.Structures, &s.PlayedSecs,
+	}
 }
 
 // List returns every snapshot, newest first.
@@ -73,7 +77,8 @@ func (h *History) Find(ctx context.Context, choice string) (found Snapshot, err 
 	var ids []int64
 	for _, s := range all {
 		if choice == strconv.FormatInt(s.ID, 10) || choice != "" && choice == s.Name {
-			found, ids = s, append(ids, s.ID)
+			found = s
+			ids = append(ids, s.ID)
 		}
 	}
 	switch {
@@ -100,7 +105,7 @@ func (h *History) Delete(ctx context.Context, id int64) error {
 
 func remove(ctx context.Context, tx *sql.Tx, ids []int64) error {
 	for _, id := range ids {
-		// Its parts go with it, and then the blobs that only it had.
+		// Deleting a snapshot deletes its parts. The blobs that no other snapshot uses are deleted afterwards.
 		blobs, err := numbers(ctx, tx, `SELECT blob_id FROM parts AS own WHERE snapshot_id = $1
 			AND NOT EXISTS (SELECT 1 FROM parts WHERE blob_id = own.blob_id AND snapshot_id != $1)`, id)
 		if err == nil {
@@ -114,35 +119,4 @@ func remove(ctx context.Context, tx *sql.Tx, ids []int64) error {
 		}
 	}
 	return nil
-}
-
-// A Retention is how many automatic snapshots are kept: the newest, and one for
-// each of so many hours, days and weeks that hold any. Counting those, and not
-// the time that has passed, keeps a long pause or a wrong clock from emptying the history.
-type Retention struct{ Newest, Hours, Days, Weeks int }
-
-// expired takes snapshots newest first. Those of other worlds are not its business.
-func (r Retention) expired(all []Snapshot, worldID string) (ids []int64) {
-	tiers := []struct {
-		secs  int64
-		limit int
-		seen  map[int64]bool
-	}{{3600, r.Hours, map[int64]bool{}}, {86400, r.Days, map[int64]bool{}}, {7 * 86400, r.Weeks, map[int64]bool{}}}
-	rank := 0
-	for _, s := range all {
-		if s.Kind == Manual || s.Pinned || s.WorldID != worldID {
-			continue
-		}
-		rank++
-		keep := rank <= r.Newest
-		for _, tier := range tiers {
-			if period := s.CreatedT / tier.secs; !tier.seen[period] && len(tier.seen) < tier.limit {
-				tier.seen[period], keep = true, true
-			}
-		}
-		if !keep {
-			ids = append(ids, s.ID)
-		}
-	}
-	return ids
 }

@@ -20,9 +20,9 @@ import (
 	"driftlands/internal/client"
 	"driftlands/internal/disk"
 	"driftlands/internal/disk/disktest"
+	"driftlands/internal/game"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
-	"driftlands/internal/store"
 )
 
 // The seed picks the operation from which on the disk answers no more.
@@ -71,8 +71,8 @@ func (r *rig) playOnAFrozenDisk(frozenFrom int64) {
 		}
 	}
 
-	office := &admin.Service{World: r.Host, Server: r.Host, Access: r.world.Access, Log: zerolog.Nop(), DiskTimeout: time.Second}
-	_, err = admin.Ban.Run(office, r.t.Context(), admin.PlayerRef{Player: "Eve"})
+	service := &admin.Service{World: r.Host, Server: r.Host, Access: r.world.Access, Log: zerolog.Nop(), DiskTimeout: time.Second}
+	_, err = admin.Ban.Run(r.t.Context(), service, admin.PlayerRef{Player: "Eve"})
 	want(r.t, "the ban is reported as unsaved", errors.Is(err, access.ErrNotSaved), true)
 	_, err = client.Join(r.socket(), helloOf("Eve"))
 	want[error](r.t, "the ban is in force", err, protocol.Banned)
@@ -81,7 +81,7 @@ func (r *rig) playOnAFrozenDisk(frozenFrom int64) {
 	began = time.Now()
 	err = r.stop()
 	want(r.t, "the verdict", strings.Contains(fmt.Sprint(err), "not saved within 8s"), true)
-	want(r.t, "in time", time.Since(began) <= 8*time.Second+hangUpLimit+tickPeriod, true)
+	want(r.t, "in time", time.Since(began) <= 8*time.Second+connectionsLimit+tickPeriod, true)
 	before := operations.Load()
 	time.Sleep(time.Minute)
 	want(r.t, "operations after the verdict", operations.Load()-before, 0)
@@ -116,7 +116,7 @@ func TestAFolderThatIsReplacedAtAnyOperationKeepsItsSaveAndNothingIsCalledDurabl
 		})
 		durable, banned := 0, false
 		for change := 1; change <= 3; change++ {
-			h.queue.Push("c", protocol.Input{Connection: "c", Action: protocol.Join{Player: sweepPlayer, Name: fmt.Sprint("change ", change)}})
+			h.queue.Push("c", game.Input{Connection: "c", Action: game.Join{Player: sweepPlayer, Name: fmt.Sprint("change ", change)}})
 			h.tick(sweepTime)
 			if _ = h.flusher.Flush(); h.flusher.Durable().Drain == h.latest.Load().drain {
 				durable = change
@@ -137,7 +137,7 @@ func TestAFolderThatIsReplacedAtAnyOperationKeepsItsSaveAndNothingIsCalledDurabl
 		if durable > 0 && kept < fmt.Sprint(durable) || banned && !strings.Contains(string(ours["access.json"]), `"banned"`) {
 			t.Fatalf("replaced at %d: change %d or the ban was called durable, and is not in the server's own folder", at, durable)
 		}
-		_, err = h.world.Store.(*store.Folder).Check()
+		_, err = h.world.Store.Check()
 		want(t, "the server knows", errors.Is(err, persist.ErrLost), true)
 	}
 }

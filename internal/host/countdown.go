@@ -8,7 +8,6 @@ import (
 
 	"driftlands/internal/admin"
 	"driftlands/internal/game"
-	"driftlands/internal/protocol"
 )
 
 // reminders are the seconds before a planned stop at which players hear of it again.
@@ -17,15 +16,25 @@ var reminders = []int64{1, 2, 3, 5, 10, 30, 60, 120, 300, 600, 1800, 3600}
 // A countdown is a stop that the operator has planned.
 type countdown struct {
 	mu        sync.Mutex
-	at        time.Time // or zero
-	told      int64     // the seconds that were left when players last heard
+	at        time.Time // zero unless the stop has a time
+	announced int64     // the seconds that were left at the last announcement
 	whenEmpty bool
-	online    int
+	online    int // at the last look
+}
+
+// plan returns 0 for a stop that has no time.
+func (c *countdown) plan() (stopsT int64, whenEmpty bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.at.IsZero() {
+		stopsT = c.at.Unix()
+	}
+	return stopsT, c.whenEmpty
 }
 
 // Stop implements admin.Server.
-func (h *Host) Stop(ctx context.Context, plan admin.StopRequest) error {
-	if plan == (admin.StopRequest{}) {
+func (h *Host) Stop(ctx context.Context, request admin.StopRequest) error {
+	if request == (admin.StopRequest{}) {
 		h.quit()
 		select {
 		case <-h.ended:
@@ -41,16 +50,20 @@ func (h *Host) Stop(ctx context.Context, plan admin.StopRequest) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	wasPlanned := c.whenEmpty || !c.at.IsZero()
-	c.at, c.told, c.whenEmpty = time.Time{}, plan.InSecs, plan.WhenEmpty
-	if plan.InSecs > 0 {
-		c.at = time.Now().Add(time.Duration(plan.InSecs) * time.Second)
+	c.at = time.Time{}
+	c.announced = request.InSecs
+	c.whenEmpty = request.WhenEmpty
+	if request.InSecs > 0 {
+		c.at = time.Now().Add(time.Duration(request.InSecs) * time.Second)
 	}
-	if c.tell(h, plan.InSecs); plan.Cancel && wasPlanned {
+	h.announceStop(request.InSecs)
+	if request.Cancel && wasPlanned {
 		h.announce("The server stays on after all.")
 	}
 	return nil
 }
 
+// countDown stops the run if its time has come, and otherwise reminds the players.
 func (h *Host) countDown(now time.Time) {
 	c := &h.countdown
 	c.mu.Lock()
@@ -60,19 +73,21 @@ func (h *Host) countDown(now time.Time) {
 		return
 	}
 	online := h.latest.Load().online
-	if online > c.online { // a newcomer has not heard
-		c.tell(h, int64(c.at.Sub(now).Round(time.Second).Seconds()))
+	if online > c.online { // someone has joined since the last announcement
+		h.announceStop(int64(c.at.Sub(now).Round(time.Second).Seconds()))
 	}
 	c.online = online
 	for _, secs := range reminders {
-		if secs < c.told && c.at.Sub(now) <= time.Duration(secs)*time.Second {
-			c.told = secs
-			c.tell(h, secs)
+		if secs < c.announced && c.at.Sub(now) <= time.Duration(secs)*time.Second {
+			c.announced = secs
+			h.announceStop(secs)
 		}
 	}
 }
 
-func (c *countdown) tell(h *Host, secsLeft int64) {
+// announceStop needs the countdown's mutex.
+func (h *Host) announceStop(secsLeft int64) {
+	c := &h.countdown
 	if c.whenEmpty {
 		h.announce("The server stops when the last of you leaves.")
 	} else if !c.at.IsZero() && secsLeft > 0 {
@@ -81,7 +96,7 @@ func (c *countdown) tell(h *Host, secsLeft int64) {
 }
 
 func (h *Host) announce(text string) {
-	h.queue.Push(operator, protocol.Input{Connection: operator, Action: game.Announce{Text: text}})
+	h.push(operator, 0, game.Announce{Text: text})
 }
 
 func inWords(secs int64) string {

@@ -1,53 +1,42 @@
-// Package host is where the running parts meet: boot, tick and stop. The
-// goroutine that calls Run owns the world; everything else hands it inputs or
-// takes immutable views from it.
+// Package host is one run of a world: boot, tick and stop. The goroutine that calls Run owns
+// the world. Every other goroutine hands it inputs, or takes immutable views from it.
+//
+// A run can end while the process stays. The world's lock and the ports belong to the package daemon.
 package host
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"math"
-	"net/netip"
 	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/access"
 	"driftlands/internal/config"
 	"driftlands/internal/drain"
 	"driftlands/internal/game"
 	"driftlands/internal/jsonfile"
 	"driftlands/internal/metrics"
 	gamenet "driftlands/internal/net"
+	"driftlands/internal/net/batchread"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
 	"driftlands/internal/webhook"
 	"driftlands/internal/worlds"
-	"driftlands/web"
 )
 
-const (
-	// senderShare is above the burst of commands that a connection is allowed,
-	// so only one that is flooding ever waits for the next drain.
-	senderShare = 512
-	// stallLimit is how long the loop can go without a tick and still be healthy.
-	stallLimit = 2 * time.Second
-	// admitTimeout is how long a newcomer waits for the access list to be written.
-	admitTimeout = 2 * time.Second
-	// SpareConns is the room for strangers, beside every player joining at once.
-	SpareConns = 256
-)
+// senderShare is how many inputs one connection may have in a drain. It is above the burst of commands
+// that a connection is allowed, so only a connection that is flooding ever waits for the next drain.
+const senderShare = 512
 
-// A Host runs one world.
+// A Host is one run of one world.
 type Host struct {
-	// Snapshotter, if it is set before Run, gets the world at the start, now and then, and at the stop.
+	// Snapshotter, if it is set before Run, gets the world at the start, at intervals, and at the stop.
 	Snapshotter *worlds.Snapshotter
-	Metrics     *metrics.Set
 	// MaxConns, if it is lowered before Run, bounds the connections to the game's port.
 	MaxConns int
+	Metrics  *metrics.Set
 
 	version     string
 	contentHash string
@@ -56,7 +45,7 @@ type Host struct {
 	log         zerolog.Logger
 	world       *worlds.World
 
-	queue   *drain.Queue[protocol.ConnectionID, protocol.Input]
+	queue   *drain.Queue[protocol.ConnectionID, game.Input]
 	game    *game.Game
 	tables  *table.Set
 	clients *gamenet.Hub
@@ -65,17 +54,18 @@ type Host struct {
 	pending   pendingCommands
 	countdown countdown
 	webhook   *webhook.Hook
-	batcher   gamenet.Batcher
+	batcher   batchread.Batcher
 	traffic   gamenet.Traffic
 
-	latest       atomic.Pointer[tickState]
-	stopping     atomic.Bool
-	checkProblem atomic.Pointer[string] // why the last checkStore failed
-	looping      context.Context
-	quit         context.CancelFunc    // ends the loop
-	panicked     atomic.Pointer[error] // the first panic
-	ended        chan struct{}         // closed when Run returns
-	failure      error                 // what Run returns
+	latest     atomic.Pointer[tickState]
+	storeCheck storeCheck
+	stopping   atomic.Bool
+	saved      atomic.Bool           // the final flush has succeeded
+	panicked   atomic.Pointer[error] // the first panic
+	looping    context.Context
+	quit       context.CancelFunc // ends looping
+	ended      chan struct{}      // closed when Run returns
+	failure    error              // what Run returns
 }
 
 // A tickState is what other goroutines may know of the last tick.
@@ -88,29 +78,38 @@ type tickState struct {
 
 // New returns a host for a world that has just been loaded.
 func New(world *worlds.World, settings config.Settings, version string, log zerolog.Logger) *Host {
-	measures := metrics.New()
 	h := &Host{
-		Metrics: measures, MaxConns: math.MaxInt, contentHash: worlds.ContentHash(world.World), version: version, started: time.Now(), settings: settings, log: log, world: world,
-		pending: pendingCommands{waiting: map[int64]chan protocol.Result{}}, ended: make(chan struct{}),
-		webhook: webhook.New(string(settings.Host.Webhook), string(settings.Host.WebhookFormat), world.Header.WorldName, log),
-		queue:   drain.New[protocol.ConnectionID, protocol.Input](senderShare),
-		game:    world.World,
-		tables:  world.World.Tables(),
-		clients: gamenet.NewHub(protocol.Welcome{
-			Server:  version,
-			Content: jsonfile.Encode(world.World.ClientContent()),
-			Snapshot: protocol.Snapshot{
-				WorldID: string(world.Header.WorldID), WorldName: world.Header.WorldName,
-				WorldSeed: world.Header.WorldSeed, ConfigVersion: world.Header.ConfigVersion,
-			},
-		}),
-		flusher: persist.NewFlusher(world.Store, world.Encoder, persist.FlushOptions{
-			Debounce:      time.Duration(settings.Save.SaveDebounceMs) * time.Millisecond,
-			Deadline:      time.Duration(settings.Save.FlushDeadlineMs) * time.Millisecond,
-			PreviousSaves: settings.Save.BackupCopies,
-			OnAttempt:     measures.Flushed,
-		}, log),
+		MaxConns:    math.MaxInt,
+		Metrics:     metrics.New(),
+		version:     version,
+		contentHash: worlds.ContentHash(world.World),
+		started:     time.Now(),
+		settings:    settings,
+		log:         log,
+		world:       world,
+		queue:       drain.New[protocol.ConnectionID, game.Input](senderShare),
+		game:        world.World,
+		tables:      world.World.Tables(),
+		pending:     pendingCommands{waiting: map[int64]chan protocol.Result{}},
+		ended:       make(chan struct{}),
 	}
+	h.clients = gamenet.NewHub(protocol.Welcome{
+		Server:  version,
+		Content: jsonfile.Encode(world.World.ClientContent()),
+		Snapshot: protocol.Snapshot{
+			WorldID:       string(world.Header.WorldID),
+			WorldName:     world.Header.WorldName,
+			WorldSeed:     world.Header.WorldSeed,
+			ConfigVersion: world.Header.ConfigVersion,
+		},
+	})
+	h.flusher = persist.NewFlusher(world.Store, world.Encoder, persist.FlushOptions{
+		Debounce:      time.Duration(settings.Save.SaveDebounceMs) * time.Millisecond,
+		Deadline:      time.Duration(settings.Save.FlushDeadlineMs) * time.Millisecond,
+		PreviousSaves: settings.Save.BackupCopies,
+		OnAttempt:     h.Metrics.Flushed,
+	}, log)
+	h.webhook = webhook.New(string(settings.Host.Webhook), string(settings.Host.WebhookFormat), world.Header.WorldName, log)
 	h.looping, h.quit = context.WithCancel(context.Background())
 	h.addMetrics()
 	return h
@@ -120,12 +119,12 @@ func New(world *worlds.World, settings config.Settings, version string, log zero
 func (h *Host) tick(now time.Time) { h.step(h.queue.Drain(), now) }
 
 // step is one drain. It waits for no disk, socket or log.
-func (h *Host) step(batch []protocol.Input, now time.Time) {
-	outcome := h.game.Step(now.Unix(), batch)                                  // rules only
-	commit := h.tables.Commit()                                                // encodes the changed rows
-	h.clients.Broadcast(outcome, commit, gamenet.Durable(h.flusher.Durable())) // confirmed
-	h.endOfDrain(commit, now)                                                  // on its way to being durable
-	h.report(len(batch), outcome, commit.View)                                 // the operator
+func (h *Host) step(batch []game.Input, now time.Time) {
+	outcome := h.game.Step(now.Unix(), batch)                 // runs the rules
+	commit := h.tables.Commit()                               // encodes the changed rows
+	h.clients.Broadcast(outcome, commit, h.flusher.Durable()) // the drain is now confirmed
+	h.endOfDrain(commit, now)                                 // the flusher will make it durable
+	h.report(len(batch), outcome, commit.View)                // tells the operator
 }
 
 func (h *Host) endOfDrain(commit table.Commit, now time.Time) {
@@ -133,61 +132,17 @@ func (h *Host) endOfDrain(commit table.Commit, now time.Time) {
 	h.latest.Store(&tickState{now, commit.Drain, h.game.Online(), commit.View})
 }
 
-func (h *Host) backend() gamenet.Backend {
-	var proxies []netip.Prefix
-	for _, network := range h.settings.Host.TrustedProxies {
-		proxies = append(proxies, network.Prefix())
+// report passes a drain on to the metrics, the waiting admin requests, the log and the webhook.
+func (h *Host) report(inputs int, outcome drain.Outcome, view table.View) {
+	h.Metrics.Drained(inputs, outcome)
+	h.pending.deliver(outcome.Results)
+	for _, loss := range outcome.Losses {
+		h.log.Info().Str("player", loss.Player).Str("name", loss.Name).Str("what", loss.What).
+			Str("instance", loss.Instance).Int64("count", loss.Count).Msg("player " + loss.How)
 	}
-	return gamenet.Backend{
-		Admit: func(hello protocol.Hello) (string, error) {
-			ctx, cancel := context.WithTimeout(context.Background(), admitTimeout)
-			defer cancel()
-			return h.admit(ctx, hello, time.Now())
-		},
-		Recheck: func(token string) error { return closeFor(h.world.Access.Recheck(token)) },
-		Decode:  game.Decode, Push: h.queue.Push, NameIn: game.NameIn,
-		Healthy: h.Healthy, Ready: h.ready, Guard: h.guard, Files: web.Files, BasePath: string(h.settings.Host.BasePath),
-		Proxies: proxies, Traffic: &h.traffic, Pacer: &h.batcher,
+	for _, event := range outcome.Events {
+		if event.Type == protocol.Joined || event.Type == protocol.Left {
+			h.webhook.Send(webhook.Event{Kind: webhook.Kind(event.Type), Player: event.By, Name: game.NameIn(view, event.By)})
+		}
 	}
-}
-
-func (h *Host) admit(ctx context.Context, hello protocol.Hello, now time.Time) (string, error) {
-	hasPlayed := func(key string) bool { return game.NameIn(h.View(), key) != "" }
-	key, err := h.world.Access.Admit(ctx, hello.Token, hello.Invite, hasPlayed, now)
-	if err == nil && hello.ConfigVersion != nil && *hello.ConfigVersion != float64(h.world.Header.ConfigVersion) {
-		return "", protocol.ConfigVersion
-	}
-	return key, closeFor(err)
-}
-
-func closeFor(refusal error) error {
-	switch {
-	case refusal == nil:
-		return nil
-	case errors.Is(refusal, access.ErrTooFast):
-		return protocol.Flooding
-	case errors.Is(refusal, access.ErrBanned):
-		return protocol.Banned
-	case errors.Is(refusal, access.ErrNotSaved):
-		return protocol.CannotSave
-	}
-	return protocol.NotInvited
-}
-
-// Healthy reports whether the loop is ticking.
-func (h *Host) Healthy() bool { return time.Since(h.latest.Load().at) < stallLimit }
-
-func (h *Host) ready() bool {
-	return h.Healthy() && !h.stopping.Load() && h.saveProblem() == ""
-}
-
-func (h *Host) saveProblem() string {
-	problem := cmp.Or(h.flusher.Health(time.Now()).Problem, h.world.Access.Problem())
-	if err := h.world.Store.Problem(); problem == "" && err != nil {
-		return err.Error()
-	}
-	if checked := h.checkProblem.Load(); problem == "" && checked != nil {
-		return *checked
-	}
-	return problem
 }

@@ -19,6 +19,7 @@ import (
 	"driftlands/internal/history"
 	"driftlands/internal/protocol"
 	"driftlands/internal/store"
+	"driftlands/internal/store/folder"
 	"driftlands/internal/table"
 	"driftlands/internal/worlds"
 )
@@ -79,7 +80,7 @@ func newOperatorSim(t *testing.T, seed uint64, tally map[string]int) *operatorSi
 		disk: disktest.New(), bans: []bool{false}, snapshots: map[int64]string{},
 	}
 	var err error
-	o.entry, err = worlds.Create(t.Context(), store.DataDir{FS: o.disk, Path: o.root}, worlds.CreateOptions{Seed: seed}, o.loader())
+	o.entry, err = worlds.Create(t.Context(), folder.DataDir{FS: o.disk, Path: o.root}, worlds.CreateOptions{Seed: seed}, o.loader())
 	check(t, err)
 	check(t, os.MkdirAll(o.entry.Path, 0o755))
 	h := o.boot()
@@ -97,8 +98,8 @@ func stateOf(view table.View) string {
 
 func (o *operatorSim) loader() worlds.Loader { return loaderOf(defaults(), smallContent(), sweepTime) }
 
-func (o *operatorSim) workshop(d *disktest.Disk, dir string) *worlds.Maintenance {
-	return &worlds.Maintenance{Store: store.NewFolder(d, dir), Loader: o.loader(), Progress: func(string) {}, Warn: func(error) {}}
+func (o *operatorSim) maintain(d *disktest.Disk, dir string) *worlds.Maintenance {
+	return &worlds.Maintenance{Store: folder.New(d, dir), Loader: o.loader(), Progress: func(string) {}, Warn: func(error) {}}
 }
 
 // run is a server or an offline command, up to the crash that ends it.
@@ -146,7 +147,7 @@ func (o *operatorSim) done(command string, err error) bool {
 }
 
 func (o *operatorSim) boot() *Host {
-	world, err := worlds.Open(store.NewFolder(o.disk, o.entry.Path), o.loader(), invite, zerolog.Nop())
+	world, err := lockAndLoad(folder.New(o.disk, o.entry.Path), o.loader(), invite, zerolog.Nop())
 	if !o.done("load", err) {
 		return nil
 	}
@@ -159,12 +160,12 @@ func (o *operatorSim) boot() *Host {
 func (o *operatorSim) serve() {
 	h := o.boot()
 	for o.wreck == nil {
-		office := &admin.Service{World: steppedHost{h}, Server: h, Access: h.world.Access, Log: zerolog.Nop()}
+		service := &admin.Service{World: steppedHost{h}, Server: h, Access: h.world.Access, Log: zerolog.Nop()}
 		switch o.luck.IntN(6) {
 		case 0:
-			o.give("give", office)
+			o.give("give", service)
 		case 1:
-			o.ban("ban", office)
+			o.ban("ban", service)
 		case 2:
 			o.snapshot()
 		case 3:
@@ -180,7 +181,7 @@ func (o *operatorSim) serve() {
 
 func (o *operatorSim) play(h *Host) {
 	o.names++
-	h.queue.Push("c", protocol.Input{Connection: "c", Action: protocol.Join{Player: sweepPlayer, Name: fmt.Sprint("Ada ", o.names)}})
+	h.queue.Push("c", game.Input{Connection: "c", Action: game.Join{Player: sweepPlayer, Name: fmt.Sprint("Ada ", o.names)}})
 	h.tick(sweepTime)
 	o.states = append(o.states, stateOf(h.View()))
 }
@@ -188,9 +189,9 @@ func (o *operatorSim) play(h *Host) {
 // A steppedHost ticks and flushes when the operator waits for it, so that no goroutine is needed.
 type steppedHost struct{ *Host }
 
-func (h steppedHost) Order(_ context.Context, order game.Order) (protocol.Result, error) {
+func (h steppedHost) Apply(_ context.Context, action game.Action) (protocol.Result, error) {
 	seq, answered := h.pending.add()
-	h.queue.Push(operator, protocol.Input{Connection: operator, Seq: seq, Action: order})
+	h.push(operator, seq, action)
 	h.tick(sweepTime)
 	return <-answered, nil
 }
@@ -202,10 +203,10 @@ func (h steppedHost) Save(ctx context.Context) (int64, error) {
 	return h.Host.Save(ctx)
 }
 
-func (o *operatorSim) give(command string, office *admin.Service) {
-	before := stateOf(office.World.View())
-	_, err := admin.Give.Run(office, o.t.Context(), admin.GiveRequest{Player: sweepPlayer, ItemID: "wood", Count: 1})
-	after := stateOf(office.World.View())
+func (o *operatorSim) give(command string, service *admin.Service) {
+	before := stateOf(service.World.View())
+	_, err := admin.Give.Run(o.t.Context(), service, admin.GiveRequest{Player: sweepPlayer, ItemID: "wood", Count: 1})
+	after := stateOf(service.World.View())
 	o.states = append(o.states, after)
 	if after == before {
 		o.t.Fatalf("seed %d: nothing was given: %v", o.seed, err)
@@ -215,13 +216,13 @@ func (o *operatorSim) give(command string, office *admin.Service) {
 	}
 }
 
-func (o *operatorSim) ban(command string, office *admin.Service) {
+func (o *operatorSim) ban(command string, service *admin.Service) {
 	var err error
-	banned := !office.Access.Records()[sweepPlayer].Banned
+	banned := !service.Access.Records()[sweepPlayer].Banned
 	if banned {
-		_, err = admin.Ban.Run(office, o.t.Context(), admin.PlayerRef{Player: sweepPlayer})
+		_, err = admin.Ban.Run(o.t.Context(), service, admin.PlayerRef{Player: sweepPlayer})
 	} else {
-		_, err = admin.Unban.Run(office, o.t.Context(), admin.PlayerRef{Player: sweepPlayer})
+		_, err = admin.Unban.Run(o.t.Context(), service, admin.PlayerRef{Player: sweepPlayer})
 	}
 	o.bans = append(o.bans, banned)
 	if o.done(command, err) {
@@ -230,12 +231,12 @@ func (o *operatorSim) ban(command string, office *admin.Service) {
 }
 
 func (o *operatorSim) snapshot() {
-	shop := o.workshop(o.disk, o.entry.Path)
-	defer shop.Close()
-	loaded, err := shop.Load(false)
+	m := o.maintain(o.disk, o.entry.Path)
+	defer m.Close()
+	loaded, err := m.Load(false)
 	var s history.Snapshot
 	if err == nil {
-		s, err = shop.Snapshot(o.t.Context(), loaded, history.Manual, "", false)
+		s, err = m.Snapshot(o.t.Context(), loaded, history.Manual, "", false)
 	}
 	if o.done("snapshot", err) {
 		o.snapshots[s.ID] = o.expect("a snapshot", loaded, o.states)
@@ -243,51 +244,51 @@ func (o *operatorSim) snapshot() {
 }
 
 func (o *operatorSim) copy() {
-	shop := o.workshop(o.disk, o.entry.Path)
-	defer shop.Close()
+	m := o.maintain(o.disk, o.entry.Path)
+	defer m.Close()
 	path := filepath.Join(o.root, fmt.Sprint("copy-", o.luck.Uint64()))
 	check(o.t, os.MkdirAll(filepath.Join(path, "worlds", "new.tmp"), 0o755)) // for the history
-	_, err := shop.CopyTo(o.t.Context(), store.DataDir{FS: o.disk, Path: path}, "")
+	_, err := m.CopyTo(o.t.Context(), folder.DataDir{FS: o.disk, Path: path}, "")
 	o.copies = append(o.copies, copyAttempt{path, o.done("copy", err), slices.Clone(o.states)})
 }
 
 func (o *operatorSim) offline() {
-	shop := o.workshop(o.disk, o.entry.Path)
-	defer shop.Close()
-	if !o.done("lock", shop.Lock()) {
+	m := o.maintain(o.disk, o.entry.Path)
+	defer m.Close()
+	if !o.done("lock", m.Lock()) {
 		return
 	}
-	loaded, err := shop.Load(false)
+	loaded, err := m.Load(false)
 	if !o.done("load", err) {
 		return
 	}
-	list, err := access.Read(shop.Store.Access(), zerolog.Nop())
+	list, err := access.Read(m.Store.Access(), zerolog.Nop())
 	if !o.done("load", err) {
 		return
 	}
-	office := &admin.Service{World: worlds.OfflineWorld{Maintenance: shop, Loaded: loaded}, Access: list, Log: zerolog.Nop()}
+	service := &admin.Service{World: worlds.OfflineWorld{Maintenance: m, Loaded: loaded}, Access: list, Log: zerolog.Nop()}
 	switch choice := o.luck.IntN(3); {
 	case choice == 0 && len(o.snapshots) > 0:
-		o.restore(shop, stateOf(loaded.World.Tables().Peek()))
+		o.restore(m, stateOf(loaded.World.Tables().Peek()))
 	case choice == 1:
-		o.ban("offline ban", office)
+		o.ban("offline ban", service)
 	default:
-		o.give("offline give", office)
+		o.give("offline give", service)
 	}
 }
 
-func (o *operatorSim) restore(shop *worlds.Maintenance, present string) {
+func (o *operatorSim) restore(m *worlds.Maintenance, present string) {
 	ctx, id := o.t.Context(), anyOf(o.luck, slices.Sorted(maps.Keys(o.snapshots)))
-	h, err := shop.History(ctx, history.Reader)
+	h, err := m.History(ctx, history.Reader)
 	var plan *worlds.RestorePlan
 	if err == nil {
-		plan, err = shop.PlanRestore(ctx, func(string) (history.Snapshot, error) { return h.Find(ctx, fmt.Sprint(id)) }, false)
+		plan, err = m.PlanRestore(ctx, func(string) (history.Snapshot, error) { return h.Find(ctx, fmt.Sprint(id)) }, false)
 	}
 	if err == nil {
-		err = shop.Restore(ctx, plan)
+		err = m.Restore(ctx, plan)
 	}
 	if plan != nil && plan.Undo != nil { // without that pin, the save must not have changed
-		pinned, err := shop.LoadSnapshot(ctx, *plan.Undo, false)
+		pinned, err := m.LoadSnapshot(ctx, *plan.Undo, false)
 		check(o.t, err)
 		o.snapshots[plan.Undo.ID] = o.expect("the pin", pinned, []string{present})
 		o.states = append(o.states, o.snapshots[id])
@@ -306,23 +307,23 @@ func (o *operatorSim) expect(what string, loaded *worlds.Loaded, possible []stri
 }
 
 func (o *operatorSim) checkRecovery() {
-	shop := o.workshop(o.disk.Kill(), o.entry.Path)
-	loaded, err := shop.Load(false)
+	m := o.maintain(o.disk.Kill(), o.entry.Path)
+	loaded, err := m.Load(false)
 	check(o.t, err)
 	o.expect("the world", loaded, o.states)
-	list, err := access.Read(shop.Store.Access(), zerolog.Nop())
+	list, err := access.Read(m.Store.Access(), zerolog.Nop())
 	check(o.t, err)
 	if banned := list.Records()[sweepPlayer].Banned; !slices.Contains(o.bans, banned) {
 		o.t.Fatalf("seed %d: Ada's ban is %v", o.seed, banned)
 	}
 
 	for _, c := range o.copies {
-		found, err := store.DataDir{FS: o.disk, Path: c.path}.List()
+		found, err := folder.DataDir{FS: o.disk, Path: c.path}.List()
 		if err != nil || len(found) > 1 || c.done && len(found) == 0 {
 			o.t.Fatalf("seed %d: a copy holds %v: %v", o.seed, found, err)
 		}
 		for _, entry := range found {
-			copied := o.workshop(o.disk, entry.Path)
+			copied := o.maintain(o.disk, entry.Path)
 			loaded, err := copied.Load(false)
 			check(o.t, err)
 			o.expect("a copy", loaded, c.states)

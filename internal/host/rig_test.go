@@ -22,6 +22,7 @@ import (
 	"driftlands/internal/game/content"
 	"driftlands/internal/protocol"
 	"driftlands/internal/store"
+	"driftlands/internal/store/folder"
 	"driftlands/internal/worlds"
 )
 
@@ -60,7 +61,7 @@ func loaderOf(settings config.Settings, c *content.Content, now time.Time) world
 
 // openHost does what serve does, up to the first flush.
 func openHost(d *disktest.Disk, settings config.Settings, c *content.Content, now time.Time, log zerolog.Logger) (*Host, error) {
-	data, loader := store.DataDir{FS: d, Path: dataPath}, loaderOf(settings, c, now)
+	data, loader := folder.DataDir{FS: d, Path: dataPath}, loaderOf(settings, c, now)
 	if _, err := worlds.Create(context.Background(), data, worlds.CreateOptions{Seed: 1, IfMissing: true}, loader); err != nil {
 		return nil, err
 	}
@@ -68,12 +69,19 @@ func openHost(d *disktest.Disk, settings config.Settings, c *content.Content, no
 	if err != nil {
 		return nil, err
 	}
-	world, err := worlds.Open(data.Open(entry), loader, invite, log)
+	world, err := lockAndLoad(data.Open(entry), loader, invite, log)
 	if err != nil {
 		return nil, err
 	}
 	h := New(world, settings, "test", log)
 	return h, h.Boot(now)
+}
+
+func lockAndLoad(s store.Store, loader worlds.Loader, invite string, log zerolog.Logger) (*worlds.World, error) {
+	if err := s.Lock(); err != nil {
+		return nil, err
+	}
+	return worlds.Load(s, loader, invite, log)
 }
 
 func withRig(t *testing.T, test func(*rig)) {

@@ -17,6 +17,7 @@ import (
 	"driftlands/internal/client"
 	"driftlands/internal/config"
 	"driftlands/internal/disk/disktest"
+	"driftlands/internal/game"
 	"driftlands/internal/protocol"
 )
 
@@ -138,7 +139,7 @@ func TestAPanicFlushesTheLastWholeDrain(t *testing.T) {
 		r.rename("Ada", "Ida")
 		r.rename("Ada", "Oda")
 		// This name cannot be encoded, so the drain breaks with its rows half committed.
-		r.queue.Push("bug", protocol.Input{Connection: "bug", Action: protocol.Join{Player: strings.Repeat("b", 32), Name: "\xff"}})
+		r.queue.Push("bug", game.Input{Connection: "bug", Action: game.Join{Player: strings.Repeat("b", 32), Name: "\xff"}})
 		err := r.wait()
 		want(r.t, "reported", err != nil && strings.Contains(err.Error(), "stopped by a bug"), true)
 		want(r.t, "saved", strings.Contains(r.saved(), `"Oda"`) && !strings.Contains(r.saved(), strings.Repeat("b", 32)), true)

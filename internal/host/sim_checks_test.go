@@ -44,7 +44,7 @@ type version struct {
 }
 
 func (s *sim) saves() map[string]string {
-	return savesOf(s.t, persist.Folder{FS: s.disk.Kill(), Dir: s.dir})
+	return savesOf(s.t, s.disk.Kill(), s.dir)
 }
 
 func (s *sim) remember(text string) {
@@ -163,7 +163,7 @@ func (s *sim) checkSave(books ledger, isLoad bool) {
 			s.failf("the cached rows of %s differ from a full encoding", rows.ID)
 		}
 	}
-	text, before := string(s.encoder.Encode(s.view)), s.state
+	text, before := string(s.encoder.Encode(s.view).Text()), s.state
 	if isLoad || text != s.possible[len(s.possible)-1].text {
 		s.state = s.parse(text)
 		s.remember(text)
@@ -173,7 +173,7 @@ func (s *sim) checkSave(books ledger, isLoad bool) {
 }
 
 func (s *sim) checkRoundTrip(text string) {
-	loaded, err := loaderOf(s.settings, s.content, time.Unix(s.state.Tide.T, 0)).Decode("save.json", []byte(text))
+	loaded, err := loaderOf(s.settings, s.content, time.Unix(s.state.Tide.T, 0)).Decode(persist.Parse("save.json", []byte(text)))
 	if err != nil {
 		s.failf("the save does not load: %v", err)
 	}
@@ -185,7 +185,7 @@ func (s *sim) checkRoundTrip(text string) {
 		// Someone may have built on the spot where a player was last saved.
 		relocated = relocated || f.Kind == table.Relocated && strings.Contains(f.Detail, "could not stand")
 	}
-	again := string(loaded.Encoder.Encode(loaded.World.Tables().Commit().View))
+	again := string(loaded.Encoder.Encode(loaded.World.Tables().Commit().View).Text())
 	if relocated {
 		text, _, _ = strings.Cut(text, `"players": {`)
 		again, _, _ = strings.Cut(again, `"players": {`)
@@ -200,7 +200,7 @@ func (s *sim) checkRoundTrip(text string) {
 
 // checkQuietStart loads the same save again, as nobody is connected to hear a run's first drain.
 func (s *sim) checkQuietStart() {
-	loaded, err := loaderOf(s.settings, s.content, s.now).Decode("save.json", []byte(s.loadedText))
+	loaded, err := loaderOf(s.settings, s.content, s.now).Decode(persist.Parse("save.json", []byte(s.loadedText)))
 	check(s.t, err)
 	loaded.World.Tables().Commit()
 	if outcome := loaded.World.Step(s.now.Unix(), nil); len(outcome.Events) > 0 {

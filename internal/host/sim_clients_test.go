@@ -15,10 +15,9 @@ import (
 
 var playerNames = []string{"Ada", "Bo", "Cy", "Di"}
 
-var commandKinds = []string{
-	"move", "move", "move", "harvest", "harvest", "craft", "craft", "repair", "equip", "equip", "unequip", "store", "store", "take",
-	"discard", "place", "place", "demolish", "attack", "revive", "use", "say",
-}
+// commandKinds has every command of the game once, and some more often. A command
+// that fieldsOf does not know never succeeds, and that fails the simulation.
+var commandKinds = append(game.CommandNames(), "move", "move", "harvest", "craft", "equip", "store", "place")
 
 // The witness joins anew in every drain, so there is always a fresh welcome to compare with.
 const witnessKey = "0000000000000000000000000000beef"
@@ -46,11 +45,11 @@ type order struct {
 	result *protocol.Result
 }
 
-func (s *sim) push(p *peer, seq int, action any) {
-	s.host.queue.Push(p.ID, protocol.Input{Connection: p.ID, Seq: int64(seq), Action: action})
+func (s *sim) push(p *peer, seq int, action game.Action) {
+	s.host.queue.Push(p.ID, game.Input{Connection: p.ID, Seq: int64(seq), Action: action})
 }
 
-func (s *sim) connect(join protocol.Join) {
+func (s *sim) connect(join game.Join) {
 	p := &peer{Outbox: s.host.clients.Open(join.Player)}
 	s.peers = append(s.peers, p)
 	s.push(p, 0, join)
@@ -59,7 +58,7 @@ func (s *sim) connect(join protocol.Join) {
 // act queues what the clients do in one drain.
 func (s *sim) act() {
 	s.sent, s.comings = nil, s.drain == 0
-	s.connect(protocol.Join{Player: witnessKey, Name: "Witness"})
+	s.connect(game.Join{Player: witnessKey, Name: "Witness"})
 	for range anyOf(s.luck, []int{1, 1, 1, 3, 6}) {
 		// A connection's commands are read only after its welcome.
 		players := slices.DeleteFunc(slices.Clone(s.peers), func(p *peer) bool { return p.Player == witnessKey || p.mirror == nil })
@@ -68,7 +67,7 @@ func (s *sim) act() {
 			s.join(p)
 		case s.oneIn(40):
 			p.left, s.comings = true, true
-			s.push(p, 0, protocol.Leave{})
+			s.push(p, 0, game.Leave{})
 		default:
 			s.command(p)
 		}
@@ -86,7 +85,7 @@ func (s *sim) join(other *peer) {
 	}
 	if key, err := s.host.admit(s.t.Context(), hello, s.elapsed); err == nil {
 		s.comings = true
-		s.connect(protocol.Join{Player: key, Name: hello.Name, Resume: hello.Resume})
+		s.connect(game.Join{Player: key, Name: hello.Name, Resume: hello.Resume})
 	}
 }
 

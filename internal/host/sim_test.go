@@ -23,8 +23,9 @@ import (
 	"driftlands/internal/config"
 	"driftlands/internal/disk"
 	"driftlands/internal/disk/disktest"
+	"driftlands/internal/game"
 	"driftlands/internal/game/content"
-	"driftlands/internal/store"
+	"driftlands/internal/store/folder"
 	"driftlands/internal/worlds"
 )
 
@@ -71,7 +72,7 @@ func TestSimulation(t *testing.T) {
 	// A simulation in which little happens would pass every check.
 	due := []string{"power cuts", "kills", "crashes inside a disk operation", "failed flushes", "drains inside a flush", "clean stops", "content patches",
 		"event: landDeparted", "event: deposited", "event: downed", "event: looted", "close: 4005", "close: 4004", "close: 4009", "finding: KeptOrphan", "finding: NewEpoch"}
-	for _, kind := range commandKinds {
+	for _, kind := range game.CommandNames() {
 		due = append(due, "ok: "+kind, "refused: "+kind)
 	}
 	for _, what := range due {
@@ -141,7 +142,7 @@ var defaults = sync.OnceValue(config.Defaults)
 
 // createWorld starts everyone with something in their bag, so that there is something to lose.
 func (s *sim) createWorld() {
-	entry, err := worlds.Create(context.Background(), store.DataDir{FS: s.disk, Path: dataPath}, worlds.CreateOptions{Seed: s.seed}, loaderOf(s.settings, s.content, s.now))
+	entry, err := worlds.Create(context.Background(), folder.DataDir{FS: s.disk, Path: dataPath}, worlds.CreateOptions{Seed: s.seed}, loaderOf(s.settings, s.content, s.now))
 	check(s.t, err)
 	s.dir = entry.Path
 	var bags []string

@@ -14,9 +14,11 @@ import (
 	"driftlands/internal/client"
 	"driftlands/internal/config"
 	"driftlands/internal/disk"
+	"driftlands/internal/game"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
 	"driftlands/internal/store"
+	"driftlands/internal/store/folder"
 	"driftlands/internal/store/postgres"
 	"driftlands/internal/store/postgres/pgtest"
 	"driftlands/internal/worlds"
@@ -30,10 +32,10 @@ type buggyStore struct {
 	hook func(flush func())
 }
 
-func (s *buggyStore) Flush(draft persist.PendingSave, backups int) (warning, err error) {
-	flush := func() { warning, err = s.Store.Flush(draft, backups) }
+func (s *buggyStore) Flush(save persist.PendingSave, backups int) (warning, err error) {
+	flush := func() { warning, err = s.Store.Flush(save, backups) }
 	hook := s.hook
-	if hook != nil && hasAda(draft) {
+	if hook != nil && hasAda(save) {
 		s.hook = nil
 		hook(flush)
 	} else {
@@ -42,8 +44,8 @@ func (s *buggyStore) Flush(draft persist.PendingSave, backups int) (warning, err
 	return warning, err
 }
 
-func hasAda(draft persist.PendingSave) bool {
-	for _, row := range draft.Changes() {
+func hasAda(save persist.PendingSave) bool {
+	for _, row := range save.Changes() {
 		if bytes.Contains(row, []byte(`"Ada"`)) {
 			return true
 		}
@@ -62,15 +64,15 @@ func TestAPanicLeavesAWholeWorldInEitherStore(t *testing.T) {
 			flush()
 		},
 		"InTheLoop": func(h *Host, flush func()) {
-			unencodable := protocol.Join{Player: strings.Repeat("b", 32), Name: "\xff"}
-			h.queue.Push("bug", protocol.Input{Connection: "bug", Action: unencodable})
+			unencodable := game.Join{Player: strings.Repeat("b", 32), Name: "\xff"}
+			h.queue.Push("bug", game.Input{Connection: "bug", Action: unencodable})
 			<-h.looping.Done()
 			flush()
 		},
 	}
 	t.Run("Folder", func(t *testing.T) {
 		for name, bug := range bugs {
-			t.Run(name, func(t *testing.T) { servePastAPanic(t, store.DataDir{FS: disk.OS{}, Path: t.TempDir()}, bug) })
+			t.Run(name, func(t *testing.T) { servePastAPanic(t, folder.DataDir{FS: disk.OS{}, Path: t.TempDir()}, bug) })
 		}
 	})
 	t.Run("PostgreSQL", func(t *testing.T) {
@@ -83,15 +85,15 @@ func TestAPanicLeavesAWholeWorldInEitherStore(t *testing.T) {
 	})
 }
 
-func servePastAPanic(t *testing.T, site store.Catalog, bug func(h *Host, flush func())) {
+func servePastAPanic(t *testing.T, catalog store.Catalog, bug func(h *Host, flush func())) {
 	settings := config.Defaults()
 	loader := loaderOf(settings, shippedContent(), time.Now())
-	entry, err := worlds.Create(t.Context(), site, worlds.CreateOptions{Seed: 1}, loader)
+	entry, err := worlds.Create(t.Context(), catalog, worlds.CreateOptions{Seed: 1}, loader)
 	check(t, err)
-	buggy := &buggyStore{Store: site.Open(entry)}
-	world, err := worlds.Open(buggy, loader, invite, zerolog.Nop())
+	buggy := &buggyStore{Store: catalog.Open(entry)}
+	world, err := lockAndLoad(buggy, loader, invite, zerolog.Nop())
 	check(t, err)
-	defer world.Close()
+	defer func() { _ = buggy.Unlock() }()
 	h := New(world, settings, "test", zerolog.Nop())
 	check(t, h.Boot(time.Now()))
 	buggy.hook = func(flush func()) { bug(h, flush) }
@@ -108,8 +110,9 @@ func servePastAPanic(t *testing.T, site store.Catalog, bug func(h *Host, flush f
 	want[error](t, "the close", ada.Until(ctx, func() bool { return false }), protocol.StoppingUnsaved)
 	want(t, "reported", strings.Contains(fmt.Sprint(<-done), "stopped by a bug"), true)
 
-	saved, err := buggy.Read(buggy.Live())
+	loaded, err := loader.Load(buggy)
 	check(t, err)
+	saved := loaded.Document.Text()
 	want(t, "Ada is saved", bytes.Contains(saved, []byte(`"Ada"`)), true)
-	want(t, "the save is the last whole drain", bytes.Equal(saved, world.Encoder.Fork().Encode(h.View())), true)
+	want(t, "the save is the last whole drain", bytes.Equal(saved, world.Encoder.Fork().Encode(h.View()).Text()), true)
 }

@@ -20,8 +20,7 @@ import (
 	"driftlands/internal/disk/disktest"
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
-	"driftlands/internal/protocol"
-	"driftlands/internal/store"
+	"driftlands/internal/store/folder"
 	"driftlands/internal/worlds"
 )
 
@@ -66,7 +65,7 @@ func (l *life) live(intercept func(disktest.Op) error) {
 	l.durable = versionIn(h)
 	for change := range 5 {
 		l.made++
-		h.queue.Push("c", protocol.Input{Connection: "c", Action: protocol.Join{Player: sweepPlayer, Name: strconv.Itoa(l.made)}})
+		h.queue.Push("c", game.Input{Connection: "c", Action: game.Join{Player: sweepPlayer, Name: strconv.Itoa(l.made)}})
 		if change < 4 {
 			h.tick(sweepTime)
 		} else {
@@ -83,7 +82,7 @@ func (l *life) live(intercept func(disktest.Op) error) {
 
 // survives checks what a start finds on a disk.
 func (l *life) survives(d *disktest.Disk, when string) {
-	found, err := store.DataDir{FS: d, Path: dataPath}.List()
+	found, err := folder.DataDir{FS: d, Path: dataPath}.List()
 	if err != nil || len(found) > 1 || len(found) == 0 && l.durable >= 0 {
 		l.t.Fatalf("%s: the worlds are %v, %v", when, found, err)
 	}
@@ -95,7 +94,7 @@ func (l *life) survives(d *disktest.Disk, when string) {
 		l.t.Fatalf("%s: loaded change %d from %s, but %d was durable", when, got, h.world.From, l.durable)
 	}
 	var damaged []string
-	for name, text := range savesOf(l.t, h.world.Store.(*store.Folder).Folder) {
+	for name, text := range savesOf(l.t, d, h.world.Store.String()) {
 		if !strings.HasSuffix(text, "\n  }\n}\n") || strings.Contains(text, "\x00") {
 			if damaged = append(damaged, text); !slices.Contains(l.damaged, text) {
 				l.t.Fatalf("%s: %s is not whole", when, name)
@@ -110,13 +109,13 @@ func (l *life) survives(d *disktest.Disk, when string) {
 }
 
 // savesOf reads the live save, the backups and what was set aside.
-func savesOf(t testing.TB, folder persist.Folder) map[string]string {
-	entries, err := folder.FS.List(folder.Dir)
+func savesOf(t testing.TB, d *disktest.Disk, dir string) map[string]string {
+	entries, err := d.List(dir)
 	check(t, err)
 	saves := map[string]string{}
 	for _, e := range entries {
 		if strings.HasPrefix(e.Name, "save.") && !strings.HasSuffix(e.Name, ".tmp") {
-			text, err := folder.FS.ReadFile(folder.Path(e.Name), persist.MaxBytes)
+			text, err := d.ReadFile(dir+"/"+e.Name, persist.MaxBytes)
 			check(t, err)
 			saves[e.Name] = string(text)
 		}
@@ -132,7 +131,7 @@ func eachLife(t *testing.T, sweep func(t *testing.T, fresh func() *life, links e
 	recovering := creating
 	recovering.t, recovering.disk = t, disktest.New()
 	recovering.live(nil)
-	entry, err := worlds.Find(store.DataDir{FS: recovering.disk, Path: dataPath}, "")
+	entry, err := worlds.Find(folder.DataDir{FS: recovering.disk, Path: dataPath}, "")
 	check(t, err)
 	healthy := recovering
 	healthy.disk = recovering.disk.Kill()
@@ -210,9 +209,8 @@ func TestADiskWithoutLocksIsRefusedAndLeftAsItIs(t *testing.T) {
 	l := life{t: t, settings: config.Defaults(), disk: disktest.New()}
 	l.live(nil)
 	d := l.disk.Kill()
-	entry, _ := worlds.Find(store.DataDir{FS: d, Path: dataPath}, "")
-	folder := persist.Folder{FS: d, Dir: entry.Path}
-	before := savesOf(t, folder)
+	entry, _ := worlds.Find(folder.DataDir{FS: d, Path: dataPath}, "")
+	before := savesOf(t, d, entry.Path)
 	d.Intercept(func(op disktest.Op) error {
 		if op.Kind == "lock" {
 			return syscall.ENOLCK
@@ -220,7 +218,7 @@ func TestADiskWithoutLocksIsRefusedAndLeftAsItIs(t *testing.T) {
 		return nil
 	})
 	_, err := l.open(d)
-	if errors.Is(err, persist.ErrInUse) || !strings.Contains(fmt.Sprint(err), "local disk") || !maps.Equal(before, savesOf(t, folder)) {
+	if errors.Is(err, persist.ErrInUse) || !strings.Contains(fmt.Sprint(err), "local disk") || !maps.Equal(before, savesOf(t, d, entry.Path)) {
 		t.Error(err)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"driftlands/internal/drain"
 	"driftlands/internal/protocol"
 )
 
@@ -92,7 +93,7 @@ func (s *Set) Flushed(took time.Duration, err error) {
 }
 
 // Drained records what a drain held.
-func (s *Set) Drained(inputs int, outcome protocol.Outcome) {
+func (s *Set) Drained(inputs int, outcome drain.Outcome) {
 	s.queueDepth.Observe(float64(inputs))
 	s.succeeded.Add(float64(outcome.Succeeded))
 	for _, refusal := range outcome.Refused {

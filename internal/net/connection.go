@@ -43,7 +43,6 @@ type connection struct {
 	ws       *websocket.Conn
 	meter    *meter
 	address  string
-	token    string
 	outbox   *Outbox
 	welcomed chan struct{}
 
@@ -67,7 +66,7 @@ func (c *connection) serve(ctx context.Context) {
 	defer close(ended)
 	defer context.AfterFunc(ctx, func() { c.cutAfter(closeGrace, ended) })()
 
-	join, err := c.greet()
+	player, hello, err := c.greet()
 	if err != nil {
 		c.server.refusals.Info().Str("address", c.address).Str("reason", reasonOf(err).Reason).Msg("connection turned away")
 		c.writeClose(reasonOf(err))
@@ -75,7 +74,7 @@ func (c *connection) serve(ctx context.Context) {
 		c.discardInput()
 		return
 	}
-	c.play(join)
+	c.play(player, hello)
 }
 
 func (c *connection) cutAfter(grace time.Duration, ended <-chan struct{}) {
@@ -100,7 +99,7 @@ func reasonOf(err error) protocol.Close {
 	return lost
 }
 
-func (c *connection) greet() (protocol.Join, error) {
+func (c *connection) greet() (player string, hello protocol.Hello, err error) {
 	c.ws.SetReadLimit(protocol.MaxMessageBytes) // past it the library itself closes with 1009
 	if tcp, ok := bare(c.meter.Conn).(*net.TCPConn); ok {
 		_ = tcp.SetWriteBuffer(sendBufferBytes)
@@ -112,30 +111,29 @@ func (c *connection) greet() (protocol.Join, error) {
 		err = protocol.TooSlow
 	}
 	if err != nil {
-		return protocol.Join{}, err
+		return "", hello, err
 	}
-	hello, err := protocol.ParseHello(message)
+	hello, err = protocol.ParseHello(message)
 	if err != nil {
-		return protocol.Join{}, err
+		return "", hello, err
 	}
 	// Admission may wait for the disk, and strangers must not push a friend out meanwhile.
 	if !c.server.limit.admit(c.meter.Conn) {
-		return protocol.Join{}, lost // or its late join could replace the client's next try
+		return "", hello, lost // or its late join could replace the client's next try
 	}
-	c.token = hello.Token
-	player, err := c.server.backend.Admit(hello)
+	player, err = c.server.backend.Admit(hello)
 	if err != nil {
 		c.server.limit.addPending(c.meter.Conn)
 	}
-	return protocol.Join{Player: player, Name: hello.Name, Resume: hello.Resume}, err
+	return player, hello, err
 }
 
-func (c *connection) play(join protocol.Join) {
-	c.outbox = c.server.hub.Open(join.Player)
+func (c *connection) play(player string, hello protocol.Hello) {
+	c.outbox = c.server.hub.Open(player)
 	defer c.server.hub.Release(c.outbox)
-	c.push(0, join)
+	c.server.backend.Inputs.Join(c.outbox.ID, player, hello)
 	// A ban that comes after this check finds the join ahead of it in the queue.
-	if err := c.server.backend.Recheck(c.token); err != nil {
+	if err := c.server.backend.Recheck(hello.Token); err != nil {
 		c.outbox.Close(reasonOf(err))
 	}
 
@@ -146,9 +144,9 @@ func (c *connection) play(join protocol.Join) {
 		c.discardInput()
 	})
 	<-c.outbox.closed
-	c.push(0, protocol.Leave{})
+	c.server.backend.Inputs.Leave(c.outbox.ID)
 	reason := c.outbox.reason // it no longer changes
-	c.server.log.Info().Str("player", join.Player).Int("code", reason.Code).Str("reason", reason.Reason).Msg("connection closed")
+	c.server.log.Info().Str("player", player).Int("code", reason.Code).Str("reason", reason.Reason).Msg("connection closed")
 
 	// A slow client has to read through its backlog to learn that it was slow.
 	grace := closeGrace
@@ -158,10 +156,6 @@ func (c *connection) play(join protocol.Join) {
 	cut := time.AfterFunc(grace, func() { _ = c.ws.Close() })
 	defer cut.Stop()
 	both.Wait()
-}
-
-func (c *connection) push(seq int64, action any) {
-	c.server.backend.Push(c.outbox.ID, protocol.Input{Connection: c.outbox.ID, Seq: seq, Action: action})
 }
 
 // discardInput reads until the client hangs up. Closing with input unread would

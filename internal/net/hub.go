@@ -9,19 +9,13 @@ import (
 	"strconv"
 	"sync"
 
+	"driftlands/internal/drain"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
 )
 
 // heartbeatDrains keeps ticks under a second apart, with room for jitter.
 const heartbeatDrains = protocol.TickRate * 9 / 10
-
-// Durable is how much of a run is on disk.
-type Durable struct {
-	Drain   int64
-	Flushes int64 // clients hear of it whenever this or Failing changes
-	Failing bool
-}
 
 // A Hub is the outboxes of all admitted connections. It touches no socket.
 type Hub struct {
@@ -31,7 +25,7 @@ type Hub struct {
 	outboxes map[protocol.ConnectionID]*Outbox
 	opened   int64
 	shut     *protocol.Close
-	durable  Durable // as last broadcast
+	durable  drain.Durable // as last broadcast
 }
 
 // NewHub starts a run. Of welcome it takes Server, Content and the header of Snapshot.
@@ -79,7 +73,7 @@ func (h *Hub) Shut(reason protocol.Close) {
 
 // Broadcast gives each client its tick of a drain, and each joiner the view
 // that the drain left, so that nothing is missed or repeated in between.
-func (h *Hub) Broadcast(outcome protocol.Outcome, commit table.Commit, durable Durable) {
+func (h *Hub) Broadcast(outcome drain.Outcome, commit table.Commit, durable drain.Durable) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	t := newTick(outcome, commit, durable)

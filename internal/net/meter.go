@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"driftlands/internal/net/batchread"
 	"driftlands/internal/protocol"
 )
 
@@ -28,9 +29,9 @@ type meter struct {
 	net.Conn
 	allowance *rate.Limiter
 	traffic   *Traffic
-	in        io.Reader // the connection, or a cheaper way to it
+	in        io.Reader // the connection itself, or a batched reader
 	out       io.Writer
-	socket    *socket // or nil
+	socket    *batchread.Socket // nil for TLS, and off Linux
 	deadline  time.Time
 }
 
@@ -70,8 +71,11 @@ type meteredWriter struct {
 func (w meteredWriter) Hijack() (_ net.Conn, buffers *bufio.ReadWriter, err error) {
 	m := w.meter
 	m.Conn, buffers, err = http.NewResponseController(w.ResponseWriter).Hijack()
-	m.allowance, m.in, m.out = rate.NewLimiter(0, helloBytes), m.Conn, m.Conn
-	if m.socket = newSocket(m.Conn); m.socket != nil {
+	m.allowance = rate.NewLimiter(0, helloBytes)
+	m.in = m.Conn
+	m.out = m.Conn
+	m.socket = batchread.NewSocket(m.Conn)
+	if m.socket != nil {
 		m.out = m.socket
 	}
 	return m, buffers, err

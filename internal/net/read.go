@@ -22,11 +22,12 @@ func (c *connection) read() error {
 		return nil
 	}
 	allowance, _ := c.server.allowances.LoadOrStore(c.outbox.Player, rate.NewLimiter(byteRate, byteBurst))
-	c.bytes, c.meter.allowance = allowance.(*rate.Limiter), rate.NewLimiter(rawRate, rawBurst)
+	c.bytes = allowance.(*rate.Limiter)
+	c.meter.allowance = rate.NewLimiter(rawRate, rawBurst)
 	if c.meter.socket != nil {
-		paced := c.server.backend.Pacer.pace(c.meter.socket, c.outbox.closed)
-		defer paced.leave()
-		c.meter.in = paced
+		batched := c.server.backend.Batcher.NewReader(c.meter.socket, c.outbox.closed)
+		defer batched.Stop()
+		c.meter.in = batched
 	}
 	for {
 		message, err := c.next()
@@ -38,9 +39,9 @@ func (c *connection) read() error {
 			return err
 		}
 		if now := time.Now(); c.commands.AllowN(now, 1) && c.bytes.AllowN(now, len(message)) {
-			c.push(envelope.Seq, c.server.backend.Decode(envelope.Type, message))
+			c.server.backend.Inputs.Command(c.outbox.ID, envelope.Seq, envelope.Type, message)
 		} else if envelope.Seq != 0 {
-			c.push(envelope.Seq, tooManyCommands)
+			c.server.backend.Inputs.Refuse(c.outbox.ID, envelope.Seq, tooManyCommands)
 		}
 	}
 }

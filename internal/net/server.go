@@ -16,6 +16,7 @@ import (
 	"github.com/gorilla/websocket"
 	"github.com/rs/zerolog"
 
+	"driftlands/internal/net/batchread"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
 )
@@ -25,11 +26,8 @@ type Backend struct {
 	// Admit returns the player whom a hello stands for, or a protocol.Close.
 	Admit func(protocol.Hello) (player string, err error)
 	// Recheck returns a protocol.Close for a token that was shut out while it was being admitted.
-	Recheck func(token string) error
-	// Decode turns a message into an action for the drain.
-	Decode func(kind string, message []byte) any
-	// Push queues an input. It may wait, and reports false once none are taken.
-	Push           func(protocol.ConnectionID, protocol.Input) bool
+	Recheck        func(token string) error
+	Inputs         Inputs
 	Healthy, Ready func() bool
 	// NameIn looks a player up, for the log.
 	NameIn func(view table.View, player string) string
@@ -42,7 +40,17 @@ type Backend struct {
 	// Proxies are believed about whom they forward for. Only the log uses addresses.
 	Proxies []netip.Prefix
 	Traffic *Traffic
-	Pacer   *Batcher
+	Batcher *batchread.Batcher
+}
+
+// Inputs queues what connections send, for the next drain. Its methods may wait for room in the queue.
+type Inputs interface {
+	Join(id protocol.ConnectionID, player string, hello protocol.Hello)
+	Leave(id protocol.ConnectionID)
+	// Command may overwrite message, and must not keep it.
+	Command(id protocol.ConnectionID, seq int64, kind string, message []byte)
+	// Refuse queues the result of a command that will not be run.
+	Refuse(id protocol.ConnectionID, seq int64, result protocol.Result)
 }
 
 // A Server is the game's port.

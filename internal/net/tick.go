@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"driftlands/internal/drain"
 	"driftlands/internal/jsonfile"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
@@ -27,7 +28,7 @@ type tick struct {
 	shared      []byte
 }
 
-func newTick(outcome protocol.Outcome, commit table.Commit, durable Durable) tick {
+func newTick(outcome drain.Outcome, commit table.Commit, durable drain.Durable) tick {
 	t := tick{
 		progress: protocol.Progress{Drain: commit.Drain, Durable: durable.Drain, T: outcome.T, SaveFailing: durable.Failing},
 		events:   outcome.Events,

@@ -1,139 +1,184 @@
-// Package persist keeps a world safe: the document, the version gate, the
-// order of a load, the flusher and the backups. It decides nothing about any
-// row; whether one is kept or dropped is up to its owner.
 package persist
 
 import (
-	"errors"
-	"fmt"
+	"crypto/sha256"
 	"iter"
 	"slices"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/google/uuid"
 
-	"driftlands/internal/jsonfile"
 	"driftlands/internal/table"
 	"driftlands/internal/tide"
 )
 
-const (
-	// FormatVersion is the one format that this build reads and writes.
-	FormatVersion = 1
-	// MaxBytes is the largest save that is read or written.
-	MaxBytes = 256 << 20
+// extensionPrefix begins the Name of an extension's table. Databases store it, so it must not change.
+const extensionPrefix = "extensions/"
 
-	headerChecksum = "header"
-)
+// A Document is a save, divided into its tables and the text around them.
+//
+// The text around the tables is the envelope. It has the header, the extensions' versions and the checksums.
+// A folder writes a document as one file, a database stores the envelope and each row, and the history stores
+// each table once. None of them has to look inside the JSON.
+//
+// A document can hold a save that is damaged, edited by hand or of a newer format, and gives back the
+// same bytes. Only a [Loader] decides whether it is valid.
+type Document struct {
+	// Path is how messages name the save.
+	Path string
+	Identity
+	// Tables are in the order of the text, and include those of the extensions.
+	Tables []*Table
 
-// A Header is the part of a save that play never changes.
-type Header struct {
-	ConfigVersion int64   `json:"configVersion"`
-	WorldID       WorldID `json:"worldId"`
-	WorldName     string  `json:"worldName,omitzero"`
-	WorldSeed     uint64  `json:"worldSeed"`
+	tail []byte // the text after the last table
 }
 
-// A WorldID is a world's identity, wherever its folder is.
-type WorldID string
+// A Table is one JSON object of rows in a save.
+type Table struct {
+	// Name is the table's id or, for an extension, "extensions/" and its name.
+	Name string
+	Rows iter.Seq[table.Row]
 
-// Check implements jsonfile.Checker.
-func (id WorldID) Check() error {
-	if len(id) != 36 || uuid.Validate(string(id)) != nil {
-		return errors.New("must be a UUID")
+	spec   table.Spec // as the table's owner declares it; zero until the document is loaded
+	before []byte     // the text between the previous table and this one
+	text   []byte     // nil for rows from a database, until it is needed
+}
+
+func tableName(spec table.Spec) string {
+	if spec.Version > 0 {
+		return extensionPrefix + spec.ID
+	}
+	return spec.ID
+}
+
+// Assemble makes a document from what Envelope and the tables' Rows gave. The rows may be in any order.
+func Assemble(path string, envelope []byte, tables map[string][]table.Row) *Document {
+	doc := Parse(path, envelope)
+	for _, name := range sortedKeys(tables) {
+		rows := slices.Values(tables[name])
+		if t := doc.table(name); t != nil {
+			t.Rows = rows
+			t.text = nil
+			continue
+		}
+		// Rows with no place in the envelope are kept after its end, where a load reports them as damage.
+		doc.tail = appendRow(slices.Clip(doc.tail), 0, "", table.Row{Key: name, JSON: appendTable(nil, rows)})
+	}
+	return doc
+}
+
+func (d *Document) table(name string) *Table {
+	for _, t := range d.Tables {
+		if t.Name == name {
+			return t
+		}
 	}
 	return nil
 }
 
-// document is a save as it is read. Its rows are still text, for their owners to decode.
-type document struct {
-	SaveFormatVersion int64 `json:"saveFormatVersion"`
-	Header
-	Tide       tide.Clock                           `json:"tide"`
-	Counters   table.Counters                       `json:"counters"`
-	Tables     map[string]map[string]jsontext.Value `json:"tables"`
-	Extensions map[string]extension                 `json:"extensions,omitzero"`
-	Checksums  map[string]string                    `json:"checksums,omitzero"`
-}
-
-// An Encoder turns views of one world into saves. It is not safe for concurrent use.
-type Encoder struct {
-	header     Header
-	passengers map[string][]byte // extensions that are written back as they were read
-	text       []byte
-	sums       map[string]tableSum
-
-	lastExtensions, lastCanonical jsontext.Value
-}
-
-// A tableSum spares hashing a table again until it changes.
-type tableSum struct {
-	rows  table.Rows
-	sum   string
-	size  int
-	trail trail
-}
-
-// newEncoder has room for saves somewhat larger than size, as growing a large buffer is slow.
-func newEncoder(header Header, passengers map[string]extension, size int) *Encoder {
-	e := &Encoder{header: header, passengers: map[string][]byte{}, text: make([]byte, 0, size+size/8), sums: map[string]tableSum{}}
-	for name, x := range passengers {
-		e.passengers[name] = encodeExtension(string(x.Version), slices.Values(x.rows()))
+// setSpecs tells the document what the tables' owners have declared.
+func (d *Document) setSpecs(specs []table.Spec) {
+	for _, spec := range specs {
+		if t := d.table(tableName(spec)); t != nil {
+			t.spec = spec
+		}
 	}
-	return e
 }
 
-// Fork returns an encoder of the same world, for another goroutine.
-func (e *Encoder) Fork() *Encoder {
-	return &Encoder{header: e.header, passengers: e.passengers, text: make([]byte, 0, cap(e.text)), sums: map[string]tableSum{}}
-}
-
-// Encode returns a whole save, one row a line. It is valid until the next call.
-func (e *Encoder) Encode(view table.View) []byte {
-	text, _ := e.encode(view, true)
-	return text
-}
-
-// encode leaves the tables empty unless withRows. Their checksums are those of the rows either way.
-func (e *Encoder) encode(view table.View, withRows bool) (text []byte, checksums []table.Row) {
-	text = fmt.Appendf(e.text[:0], "{\n  \"saveFormatVersion\": %d,\n  \"configVersion\": %d,\n  \"worldId\": %s,\n",
-		FormatVersion, e.header.ConfigVersion, jsonfile.Encode(e.header.WorldID))
-	if e.header.WorldName != "" {
-		text = fmt.Appendf(text, "  \"worldName\": %s,\n", jsonfile.Encode(e.header.WorldName))
+// Envelope returns the save with every table empty.
+func (d *Document) Envelope() []byte {
+	var text []byte
+	for _, t := range d.Tables {
+		text = append(text, t.before...)
+		text = append(text, "{}"...)
 	}
-	text = fmt.Appendf(text, "  \"worldSeed\": %d,\n  \"tide\": %s,\n  \"counters\": %s,\n",
-		e.header.WorldSeed, view.Cell(table.TideCell), view.Cell(table.CountersCell))
-	extensions := e.encodeExtensions(view)
-	checksums = []table.Row{{Key: headerChecksum, JSON: []byte(checksum(text, e.canonical(extensions)))}}
+	return append(text, d.tail...)
+}
 
-	text = append(text, `  "tables": {`...)
-	for _, rows := range view.Tables {
-		if !rows.Saved || rows.Version > 0 {
+// Text returns the save as JSON.
+func (d *Document) Text() []byte { return d.AppendText(nil) }
+
+// AppendText appends the save as JSON.
+func (d *Document) AppendText(text []byte) []byte {
+	text = slices.Grow(text, d.Size())
+	for _, t := range d.Tables {
+		text = append(text, t.before...)
+		text = append(text, t.json()...)
+	}
+	return append(text, d.tail...)
+}
+
+// Size returns the length of Text.
+func (d *Document) Size() int {
+	size := len(d.tail)
+	for _, t := range d.Tables {
+		size += len(t.before) + len(t.json())
+	}
+	return size
+}
+
+// Parts returns Text in pieces, so that a table that has not changed can be stored once.
+// The header, which always changes, is a piece of its own.
+func (d *Document) Parts() (parts [][]byte) {
+	for i, t := range d.Tables {
+		if i == 0 {
+			parts = append(parts, t.before, t.json())
+		} else {
+			parts = append(parts, slices.Concat(t.before, t.json()))
+		}
+	}
+	return append(parts, d.tail)
+}
+
+// Fingerprint is equal for two saves that differ only in the tide's clock and in their tables' clock fields.
+func (d *Document) Fingerprint() []byte {
+	hash := sha256.New()
+	hash.Write(envelopeWithoutClock(d.Envelope()))
+	for _, t := range d.Tables {
+		if t.spec.ClockField == "" {
+			hash.Write(t.json())
 			continue
 		}
-		text = appendRow(text, len(checksums)-1, "    ", table.Row{Key: rows.ID})
-		start, changed := len(text), e.sums[rows.ID].rows != rows
-		if withRows || changed {
-			text = appendTable(text, rows.All())
+		for _, row := range t.spec.Sorted(t.Rows) {
+			row.JSON = editObject(row.JSON, func(fields object) { delete(fields, t.spec.ClockField) })
+			hash.Write(appendRow(nil, 0, "", row))
 		}
-		if changed {
-			sum, trail := e.sums[rows.ID].trail.checksum(text[start:])
-			e.sums[rows.ID] = tableSum{rows, sum, len(text) - start, trail}
-		}
-		if !withRows {
-			text = append(text[:start], "{}"...)
-		}
-		checksums = append(checksums, table.Row{Key: rows.ID, JSON: []byte(e.sums[rows.ID].sum)})
 	}
-
-	text = fmt.Appendf(closeObject(text, "  "), ",\n  \"extensions\": %s,\n  \"checksums\": {", extensions)
-	for i, row := range checksums {
-		text = appendRow(text, i, "    ", row)
-	}
-	e.text = append(closeObject(text, "  "), "\n}\n"...)
-	return e.text, checksums
+	return hash.Sum(nil)
 }
 
+func envelopeWithoutClock(envelope []byte) []byte {
+	return editObject(envelope, func(fields object) {
+		delete(fields, "checksums")
+		var clock tide.Clock
+		if json.Unmarshal(fields[table.TideCell], &clock) == nil {
+			clock.LastKnownGoodT = 0
+			fields[table.TideCell], _ = json.Marshal(clock)
+		}
+	})
+}
+
+type object map[string]jsontext.Value
+
+// editObject returns text unchanged if it is not a JSON object.
+func editObject(text []byte, edit func(object)) []byte {
+	var fields object
+	if json.Unmarshal(text, &fields) != nil {
+		return text
+	}
+	edit(fields)
+	edited, _ := json.Marshal(fields, json.Deterministic(true)) // it has just been decoded
+	return edited
+}
+
+func (t *Table) json() []byte {
+	if t.text == nil {
+		t.text = appendTable(nil, slices.Values(t.spec.Sorted(t.Rows)))
+	}
+	return t.text
+}
+
+// appendTable writes one row to a line.
 func appendTable(text []byte, rows iter.Seq[table.Row]) []byte {
 	text = append(text, '{')
 	i := 0
@@ -141,20 +186,25 @@ func appendTable(text []byte, rows iter.Seq[table.Row]) []byte {
 		text = appendRow(text, i, "      ", row)
 		i++
 	}
-	return closeObject(text, "    ")
+	return closeObject(text, i, "    ")
 }
 
+// appendRow writes member number i of an object.
 func appendRow(text []byte, i int, indent string, row table.Row) []byte {
 	if i > 0 {
 		text = append(text, ',')
 	}
-	text = append(append(text, '\n'), indent...)
-	return append(append(row.AppendKey(text), ": "...), row.JSON...)
+	text = append(text, '\n')
+	text = append(text, indent...)
+	text = row.AppendKey(text)
+	text = append(text, ": "...)
+	return append(text, row.JSON...)
 }
 
-func closeObject(text []byte, indent string) []byte {
-	if text[len(text)-1] != '{' {
-		text = append(append(text, '\n'), indent...)
+func closeObject(text []byte, members int, indent string) []byte {
+	if members > 0 {
+		text = append(text, '\n')
+		text = append(text, indent...)
 	}
 	return append(text, '}')
 }

@@ -1,13 +1,13 @@
-package persist
+package persist_test
 
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"driftlands/internal/persist"
 	"driftlands/internal/table"
 )
 
@@ -18,14 +18,14 @@ func appending(digit string) func([]byte) ([]byte, error) {
 }
 
 // loadWith loads a save that has one extension into a build that declares these.
-func loadWith(saved string, declared ...table.Extension) (*Loaded[*fakeWorld], error) {
+func loadWith(saved string, declared ...table.Extension) (*persist.Loaded[*fakeWorld], error) {
 	first, loader := fakeLoader.New(fakeHeader), fakeLoader
-	text := strings.Replace(string(first.Encoder.Encode(first.World.set.Commit().View)), `"extensions": {}`, `"extensions": {"x": `+saved+`}`, 1)
+	text := strings.Replace(string(first.Encoder.Encode(first.World.set.Commit().View).Text()), `"extensions": {}`, `"extensions": {"x": `+saved+`}`, 1)
 	loader.Empty = func() *fakeWorld {
 		w := newFakeWorld()
 		for _, x := range declared {
 			x.Adopt = func(rows []table.Row) error {
-				texts := map[string]jsontext.Value{rows[0].Key: rows[0].JSON}
+				texts := slices.Values(rows)
 				if _, err := table.New[key, int64](new(table.Set), table.Spec{}).Load(texts); err != nil {
 					return err
 				}
@@ -36,7 +36,7 @@ func loadWith(saved string, declared ...table.Extension) (*Loaded[*fakeWorld], e
 		}
 		return w
 	}
-	return loader.Decode("save.json", []byte(text))
+	return loader.Decode(persist.Parse("save.json", []byte(text)))
 }
 
 func TestAnExtensionIsUpgradedStepByStepOrElseCarriedUntouched(t *testing.T) {
@@ -55,7 +55,7 @@ func TestAnExtensionIsUpgradedStepByStepOrElseCarriedUntouched(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		text := strings.Join(strings.Fields(string(loaded.Encoder.Encode(loaded.World.set.Commit().View))), "")
+		text := strings.Join(strings.Fields(string(loaded.Encoder.Encode(loaded.World.set.Commit().View).Text())), "")
 		if !strings.Contains(text, `"extensions":{"x":`+want.written+"}") || loaded.Report.Tables(want.finding) == nil {
 			t.Errorf("%s became %s, with %v", saved, text, loaded.Report)
 		}
@@ -67,7 +67,7 @@ func TestAGapInTheStepsOrANameUsedTwiceStopsTheStart(t *testing.T) {
 		{{Name: "x", Version: 3, Steps: steps{2: appending("3")}}},
 		{{Name: "x", Version: 1}, {Name: "x", Version: 1}},
 	} {
-		if _, err := loadWith(`{"version":1,"rows":{"a":1}}`, declared...); !errors.Is(err, errBuild) {
+		if _, err := loadWith(`{"version":1,"rows":{"a":1}}`, declared...); !errors.Is(err, persist.ErrBadBuild) {
 			t.Error(err)
 		}
 	}

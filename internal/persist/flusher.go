@@ -11,6 +11,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"driftlands/internal/disk"
+	"driftlands/internal/drain"
 	"driftlands/internal/table"
 )
 
@@ -23,35 +24,31 @@ const (
 
 var errPanicked = errors.New("a bug interrupted the last flush")
 
-// A FlushOptions is when and how a Flusher writes.
+// FlushOptions say when and how a Flusher writes.
 type FlushOptions struct {
-	Debounce      time.Duration
-	Deadline      time.Duration
+	Debounce      time.Duration // how long a change waits for others to join it
+	Deadline      time.Duration // a flush that takes longer is logged as late
 	PreviousSaves int
-	// OnAttempt, if set, hears how each attempt went.
+	// OnAttempt, if set, is called after each attempt to flush.
 	OnAttempt func(took time.Duration, err error)
 }
 
-// Durable is how much of a run is on disk.
-type Durable struct {
-	Drain   int64 // every saved change up to this drain survives a power cut
-	Flushes int64 // how many have succeeded
-	Failing bool  // the last one did not, or a change has waited for longer than hungAfter
-}
-
-// Health is how saving is going, for people.
+// Health is how saving is going, for the status and the metrics.
 type Health struct {
 	LastSaved time.Time
 	Unsaved   time.Duration // the age of the oldest change that is not on disk
 	Problem   string        // "" while all is well
 }
 
-// A Flusher writes views behind the loop's back.
+// A Flusher writes the world to its store in the background, and knows how much of it is durable.
 //
-// It holds at most two: the one being written and the newest since, which
-// replaces any other that was waiting, as each is the whole world. Its mutex is
-// never held across a disk operation or a log line, so EndOfDrain and Durable
-// cannot be kept waiting. One goroutine at a time calls the other methods.
+// At the end of each drain the loop hands over a view, which is the whole world. The flusher holds at
+// most two jobs: the one that is being written, and one that is waiting. A newer view replaces that of
+// the waiting job, so a slow disk makes flushes rarer and never makes a queue grow. A job remembers the
+// oldest drain that it covers, and everything before that drain is durable.
+//
+// The mutex is never held during a write or a log line, so the loop never waits in EndOfDrain or Durable.
+// Only one goroutine at a time may call Run, FlushWithRetry or Flush.
 type Flusher struct {
 	saves   Saves
 	encoder *Encoder
@@ -61,20 +58,20 @@ type Flusher struct {
 
 	mu               sync.Mutex
 	running, waiting *job
-	status           Durable // whose Drain is the last that ended
+	status           drain.Durable // its Drain is the last drain that has ended
 	lastDrainAt      time.Time
 	health           Health
 
 	lastProblem, lastWarning string // each is logged once, not at every attempt
 }
 
-// A job is a view, and the oldest change in it that is not on disk.
+// A job is a view that has yet to be written.
 type job struct {
-	view      table.View
-	touched   map[RowID]bool // nil if the whole world must be written
-	oldest    int64
-	confirmed time.Time
-	late      bool // and logged as such
+	view       table.View
+	touched    map[RowID]bool // nil if the whole world must be written
+	oldest     int64          // the first drain with a change that is not on disk
+	confirmed  time.Time      // when that drain ended
+	loggedLate bool
 }
 
 func (j *job) add(commit table.Commit) {
@@ -88,16 +85,17 @@ func (j *job) add(commit table.Commit) {
 	}
 }
 
-// merge takes over a later job, after a failure.
+// merge adds a later job to one that has failed.
 func (j *job) merge(later *job) {
-	if j.view = later.view; j.touched != nil {
+	j.view = later.view
+	if j.touched != nil {
 		maps.Copy(j.touched, later.touched)
 	}
 }
 
 // NewFlusher returns a flusher with nothing to write.
-func NewFlusher(saves Saves, encoder *Encoder, policy FlushOptions, log zerolog.Logger) *Flusher {
-	return &Flusher{saves: saves, encoder: encoder, options: policy, log: log, wake: make(chan struct{}, 1)}
+func NewFlusher(saves Saves, encoder *Encoder, options FlushOptions, log zerolog.Logger) *Flusher {
+	return &Flusher{saves: saves, encoder: encoder, options: options, log: log, wake: make(chan struct{}, 1)}
 }
 
 // EndOfDrain takes every commit, once clients have been told of it at now.
@@ -124,7 +122,7 @@ func (f *Flusher) EndOfDrain(commit table.Commit, now time.Time) {
 
 // Durable returns the drain before the oldest change that is not on disk, or
 // the last drain if all are.
-func (f *Flusher) Durable() Durable {
+func (f *Flusher) Durable() drain.Durable {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	status := f.status
@@ -175,13 +173,14 @@ func (f *Flusher) debounceLeft() time.Duration {
 // FlushWithRetry flushes, and retries until that succeeds, ctx ends or the world is lost.
 func (f *Flusher) FlushWithRetry(ctx context.Context) error {
 	for pause := minRetryPause; ; pause = min(2*pause, maxRetryPause) {
-		if err := f.Flush(); err == nil || errors.Is(err, ErrLost) || !sleep(ctx, pause) {
+		err := f.Flush()
+		if err == nil || errors.Is(err, ErrLost) || !sleep(ctx, pause) {
 			return err
 		}
 	}
 }
 
-func sleep(ctx context.Context, d time.Duration) (whole bool) {
+func sleep(ctx context.Context, d time.Duration) (completed bool) {
 	select {
 	case <-ctx.Done():
 		return false
@@ -206,7 +205,7 @@ func (f *Flusher) Flush() error {
 	return err
 }
 
-// attempt writes the running job, and settles it however the write ends.
+// attempt writes the running job, and records the result even after a panic.
 func (f *Flusher) attempt(j *job) (warning, err error) {
 	outcome := errPanicked // unless the store returns
 	defer func() { f.finish(j, outcome) }()
@@ -248,10 +247,12 @@ func (f *Flusher) finish(j *job, err error) {
 func (f *Flusher) watchDeadline(j *job) (stop func()) {
 	deadline := j.confirmed.Add(f.options.Debounce + f.options.Deadline)
 	check := sync.OnceFunc(func() {
-		if !j.late && !time.Now().Before(deadline) {
-			j.late = true
-			f.log.Warn().Int64("lastDurableDrain", j.oldest-1).Int64("waitedMs", time.Since(j.confirmed).Milliseconds()).
-				Int64("flushDeadlineMs", f.options.Deadline.Milliseconds()).Msg("save flush late")
+		if !j.loggedLate && !time.Now().Before(deadline) {
+			j.loggedLate = true
+			f.log.Warn().Int64("lastDurableDrain", j.oldest-1).
+				Int64("waitedMs", time.Since(j.confirmed).Milliseconds()).
+				Int64("flushDeadlineMs", f.options.Deadline.Milliseconds()).
+				Msg("save flush late")
 		}
 	})
 	timer := time.AfterFunc(time.Until(deadline), check)
@@ -274,9 +275,11 @@ func (f *Flusher) logAttempt(warning, err error) {
 	}
 }
 
+// changed stores the text of err in last, and reports whether it differs from what was there.
 func changed(last *string, err error) bool {
 	was := *last
-	if *last = ""; err != nil {
+	*last = ""
+	if err != nil {
 		*last = err.Error()
 	}
 	return *last != was

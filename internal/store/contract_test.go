@@ -22,8 +22,8 @@ import (
 	"driftlands/internal/game/content"
 	"driftlands/internal/history"
 	"driftlands/internal/persist"
-	"driftlands/internal/protocol"
 	"driftlands/internal/store"
+	"driftlands/internal/store/folder"
 	"driftlands/internal/store/postgres"
 	"driftlands/internal/store/postgres/pgtest"
 	"driftlands/internal/worlds"
@@ -35,7 +35,7 @@ const (
 	mira     = "7db564b385827fcad7807ffc3adabb00"
 )
 
-// The contract is what every site and its stores must do. Each part gets an empty site.
+// The contract is what every catalog and its stores must do. Each part gets an empty catalog.
 var contract = map[string]func(*testing.T, store.Catalog){
 	"AWorldComesBackAsTheSameBytes":     aWorldComesBackAsTheSameBytes,
 	"AddingIsWholeOrNotAtAll":           addingIsWholeOrNotAtAll,
@@ -52,7 +52,7 @@ var contract = map[string]func(*testing.T, store.Catalog){
 
 func TestFolders(t *testing.T) {
 	for name, part := range contract {
-		t.Run(name, func(t *testing.T) { part(t, store.DataDir{FS: disk.OS{}, Path: t.TempDir()}) })
+		t.Run(name, func(t *testing.T) { part(t, folder.DataDir{FS: disk.OS{}, Path: t.TempDir()}) })
 	}
 }
 
@@ -98,10 +98,10 @@ func loader() worlds.Loader {
 	return worlds.NewLoader(options, time.Unix(goldenT, 0))
 }
 
-func add(site store.Catalog, save []byte) store.Entry {
-	id, name := persist.Identify(save)
-	return must(site.Add(context.Background(), func([]store.Entry) (*store.NewWorld, error) {
-		return &store.NewWorld{WorldID: id, WorldName: name, Save: save}, nil
+func add(catalog store.Catalog, save []byte) store.Entry {
+	doc := parse(save)
+	return must(catalog.Add(context.Background(), func([]store.Entry) (*store.NewWorld, error) {
+		return &store.NewWorld{WorldID: doc.WorldID, WorldName: doc.WorldName, Save: doc}, nil
 	}))
 }
 
@@ -112,12 +112,12 @@ func locked(t *testing.T, s store.Store) store.Store {
 }
 
 func wantSave(t *testing.T, s store.Store, want []byte) {
-	if t.Helper(); !bytes.Equal(must(s.Read(s.Live())), want) {
-		t.Fatalf("got\n%.3000s\nwant\n%.3000s", must(s.Read(s.Live())), want)
+	if t.Helper(); !bytes.Equal(storedText(s), want) {
+		t.Fatalf("got\n%.3000s\nwant\n%.3000s", storedText(s), want)
 	}
 }
 
-func aWorldComesBackAsTheSameBytes(t *testing.T, site store.Catalog) {
+func aWorldComesBackAsTheSameBytes(t *testing.T, catalog store.Catalog) {
 	var rows strings.Builder // more than two pages
 	for i := range 11_000 {
 		fmt.Fprintf(&rows, "      \"day %05d\": {\"z\":1.50,\"a\":1e400},\n", i)
@@ -127,65 +127,64 @@ func aWorldComesBackAsTheSameBytes(t *testing.T, site store.Catalog) {
 		another(`      "today"`, rows.String()+`      "today"`),
 		golden(goldenID, uuid.NewString(), `Skär`, `\u0000'; --`, `"today": {"rain":true}`, `"\u0000": null,`+"\n"+`      "a/b": "\u0000"`),
 	} {
-		entry := add(site, save)
-		wantSave(t, site.Open(entry), save)
-		if found := must(worlds.Find(site, entry.WorldID)); found != entry {
+		entry := add(catalog, save)
+		wantSave(t, catalog.Open(entry), save)
+		if found := must(worlds.Find(catalog, entry.WorldID)); found != entry {
 			t.Error(found)
 		}
 	}
 }
 
-func addingIsWholeOrNotAtAll(t *testing.T, site store.Catalog) {
+func addingIsWholeOrNotAtAll(t *testing.T, catalog store.Catalog) {
 	ctx, cancel := context.WithCancel(t.Context())
-	_, err := site.Add(ctx, func([]store.Entry) (*store.NewWorld, error) {
+	_, err := catalog.Add(ctx, func([]store.Entry) (*store.NewWorld, error) {
 		cancel()
-		return &store.NewWorld{WorldID: goldenID, Save: golden()}, nil
+		return &store.NewWorld{WorldID: goldenID, Save: parse(golden())}, nil
 	})
-	if all := must(site.List()); err == nil || len(all) > 0 {
+	if all := must(catalog.List()); err == nil || len(all) > 0 {
 		t.Fatal(err, all)
 	}
-	if entry, all := add(site, golden()), must(site.List()); len(all) != 1 || all[0] != entry || entry.WorldName != `Skär "two"` {
+	if entry, all := add(catalog, golden()), must(catalog.List()); len(all) != 1 || all[0] != entry || entry.WorldName != `Skär "two"` {
 		t.Error(entry, all)
 	}
 }
 
-func twoFirstStartsMakeOneWorld(t *testing.T, site store.Catalog) {
+func twoFirstStartsMakeOneWorld(t *testing.T, catalog store.Catalog) {
 	var starts sync.WaitGroup
 	for range 6 {
 		starts.Go(func() {
-			if _, err := worlds.Create(t.Context(), site, worlds.CreateOptions{IfMissing: true}, loader()); err != nil && !errors.Is(err, persist.ErrInUse) {
+			if _, err := worlds.Create(t.Context(), catalog, worlds.CreateOptions{IfMissing: true}, loader()); err != nil && !errors.Is(err, persist.ErrInUse) {
 				t.Error(err)
 			}
 		})
 	}
-	if starts.Wait(); len(must(site.List())) != 1 {
-		t.Error(site.List())
+	if starts.Wait(); len(must(catalog.List())) != 1 {
+		t.Error(catalog.List())
 	}
 }
 
-func oneProcessHasAWorld(t *testing.T, site store.Catalog) {
-	entry := add(site, golden())
-	first, second := locked(t, site.Open(entry)), site.Open(entry)
-	locked(t, site.Open(add(site, another())))
+func oneProcessHasAWorld(t *testing.T, catalog store.Catalog) {
+	entry := add(catalog, golden())
+	first, second := locked(t, catalog.Open(entry)), catalog.Open(entry)
+	locked(t, catalog.Open(add(catalog, another())))
 	check(t, first.PublishEndpoint([]byte("this way")))
 	check(t, second.Unlock())
-	if door, lapsed, err := second.Endpoint(); !errors.Is(second.Lock(), persist.ErrInUse) || string(door) != "this way" || lapsed || first.Problem() != nil {
-		t.Fatal(door, lapsed, err)
+	if endpoint, expired, err := second.Endpoint(); !errors.Is(second.Lock(), persist.ErrInUse) || string(endpoint) != "this way" || expired || first.Problem() != nil {
+		t.Fatal(endpoint, expired, err)
 	}
 	check(t, first.Unlock())
-	if door, lapsed, err := locked(t, second).Endpoint(); door != nil || lapsed || err != nil {
-		t.Error(door, lapsed, err)
+	if endpoint, expired, err := locked(t, second).Endpoint(); endpoint != nil || expired || err != nil {
+		t.Error(endpoint, expired, err)
 	}
 }
 
-func everyFlushLeavesTheWholeWorld(t *testing.T, site store.Catalog) {
-	s := site.Open(add(site, golden(`"x":3150,"y":50,"docking":"1:0:8"`, `"x":50,"y":50,"docking":""`)))
-	world := must(worlds.Open(s, loader(), "", zerolog.Nop()))
-	defer world.Close()
+func everyFlushLeavesTheWholeWorld(t *testing.T, catalog store.Catalog) {
+	s := catalog.Open(add(catalog, golden(`"x":3150,"y":50,"docking":"1:0:8"`, `"x":50,"y":50,"docking":""`)))
+	world := open(t, s)
 	flusher := persist.NewFlusher(s, world.Encoder.Fork(), persist.FlushOptions{PreviousSaves: 1, Deadline: time.Minute}, zerolog.Nop())
 	flusher.EndOfDrain(world.World.Tables().Commit(), time.Now())
 	luck, done := rand.New(rand.NewPCG(8, 8)), map[string]int{}
-	world.World.Step(goldenT, []protocol.Input{{Connection: "c", Action: protocol.Join{Player: mira, Name: "Mira"}}})
+	world.World.Step(goldenT, []game.Input{{Connection: "c", Action: game.Join{Player: mira, Name: "Mira"}}})
 	built := []string{"999"}
 	for range 400 {
 		command := [][2]string{
@@ -195,7 +194,7 @@ func everyFlushLeavesTheWholeWorld(t *testing.T, site store.Catalog) {
 		}[luck.IntN(3)]
 		action := game.Decode(command[0], fmt.Appendf(nil, `{"type":%q,%s}`, command[0], command[1]))
 		give := game.Give{Player: mira, Item: "wood", Count: 2}
-		result := world.World.Step(goldenT, []protocol.Input{{Connection: "c", Seq: 1, Action: action}, {Action: give}}).Results[0].Message
+		result := world.World.Step(goldenT, []game.Input{{Connection: "c", Seq: 1, Action: action}, {Action: give}}).Results[0].Message
 		if result.OK {
 			done[command[0]]++
 		}
@@ -205,7 +204,7 @@ func everyFlushLeavesTheWholeWorld(t *testing.T, site store.Catalog) {
 		commit := world.World.Tables().Commit()
 		if flusher.EndOfDrain(commit, time.Now()); commit.Unsaved && luck.IntN(8) == 0 {
 			check(t, flusher.Flush())
-			wantSave(t, s, world.Encoder.Encode(commit.View))
+			wantSave(t, s, world.Encoder.Encode(commit.View).Text())
 			done["flush"]++
 		}
 	}
@@ -220,21 +219,20 @@ type buggySaves struct {
 	around func(flush func())
 }
 
-func (s *buggySaves) Flush(draft persist.PendingSave, backups int) (warning, err error) {
-	s.around(func() { warning, err = s.Saves.Flush(draft, backups) })
+func (s *buggySaves) Flush(save persist.PendingSave, backups int) (warning, err error) {
+	s.around(func() { warning, err = s.Saves.Flush(save, backups) })
 	return warning, err
 }
 
-func aFlushThatPanicsIsMadeUpFor(t *testing.T, site store.Catalog) {
-	s := site.Open(add(site, golden(`"x":3150,"y":50,"docking":"1:0:8"`, `"x":50,"y":50,"docking":""`)))
-	world := must(worlds.Open(s, loader(), "", zerolog.Nop()))
-	defer world.Close()
+func aFlushThatPanicsIsMadeUpFor(t *testing.T, catalog store.Catalog) {
+	s := catalog.Open(add(catalog, golden(`"x":3150,"y":50,"docking":"1:0:8"`, `"x":50,"y":50,"docking":""`)))
+	world := open(t, s)
 	noBug := func(flush func()) { flush() }
 	saves, encoder := &buggySaves{s, noBug}, world.Encoder.Fork()
 	flusher := persist.NewFlusher(saves, encoder, persist.FlushOptions{Deadline: time.Minute}, zerolog.Nop())
 	flusher.EndOfDrain(world.World.Tables().Commit(), time.Now())
-	drain := func(action any) (number int64) {
-		world.World.Step(goldenT, []protocol.Input{{Connection: "c", Seq: 1, Action: action}})
+	drain := func(action game.Action) (number int64) {
+		world.World.Step(goldenT, []game.Input{{Connection: "c", Seq: 1, Action: action}})
 		commit := world.World.Tables().Commit()
 		if !commit.Unsaved {
 			t.Fatalf("%+v changed nothing", action)
@@ -242,7 +240,7 @@ func aFlushThatPanicsIsMadeUpFor(t *testing.T, site store.Catalog) {
 		flusher.EndOfDrain(commit, time.Now())
 		return commit.Drain
 	}
-	drain(protocol.Join{Player: mira, Name: "Mirabel"})
+	drain(game.Join{Player: mira, Name: "Mirabel"})
 	check(t, flusher.Flush())
 
 	for _, bug := range []func(flush func()){
@@ -274,7 +272,7 @@ func aFlushThatPanicsIsMadeUpFor(t *testing.T, site store.Catalog) {
 
 		drain(game.Give{Player: mira, Item: "stone", Count: 1}) // which leaves the chest's row alone
 		check(t, flusher.Flush())
-		wantSave(t, s, world.Encoder.Encode(world.World.Tables().Peek()))
+		wantSave(t, s, world.Encoder.Encode(world.World.Tables().Peek()).Text())
 	}
 }
 
@@ -284,12 +282,12 @@ func panics(work func()) (panicked bool) {
 	return false
 }
 
-func overwritingLeavesNoRowBehind(t *testing.T, site store.Catalog) {
-	s, otherSave := locked(t, site.Open(add(site, golden()))), another()
-	other := site.Open(add(site, otherSave))
+func overwritingLeavesNoRowBehind(t *testing.T, catalog store.Catalog) {
+	s, otherSave := locked(t, catalog.Open(add(catalog, golden()))), another()
+	other := catalog.Open(add(catalog, otherSave))
 	renamed := golden("Skär", "Holm", `      "plank": {},`+"\n", "", `"today"`, `"tomorrow"`, `"hits":3`, `"hits":4`)
-	kept := must(s.KeepBeforeMigrate(golden(), time.Now()))
-	check(t, s.Overwrite(renamed))
+	kept := must(s.KeepBeforeMigrate(parse(golden()), time.Now()))
+	check(t, s.Overwrite(parse(renamed)))
 	wantSave(t, s, renamed)
 	wantSave(t, other, otherSave)
 	if !strings.Contains(kept, "save.before-migrate-") {
@@ -297,9 +295,9 @@ func overwritingLeavesNoRowBehind(t *testing.T, site store.Catalog) {
 	}
 }
 
-func theAccessListIsKeptAndSetAside(t *testing.T, site store.Catalog) {
-	entry := add(site, golden())
-	s, reader := locked(t, site.Open(entry)), site.Open(entry).Access()
+func theAccessListIsKeptAndSetAside(t *testing.T, catalog store.Catalog) {
+	entry := add(catalog, golden())
+	s, reader := locked(t, catalog.Open(entry)), catalog.Open(entry).Access()
 	for _, text := range []string{"first", "\x00 second"} {
 		if _, err := reader.Read(); !errors.Is(err, fs.ErrNotExist) {
 			t.Fatal(err)
@@ -313,18 +311,18 @@ func theAccessListIsKeptAndSetAside(t *testing.T, site store.Catalog) {
 	}
 }
 
-func theLoaderJudgesWhatWasStored(t *testing.T, site store.Catalog) {
-	s := locked(t, site.Open(add(site, golden())))
+func theLoaderJudgesWhatWasStored(t *testing.T, catalog store.Catalog) {
+	s := locked(t, catalog.Open(add(catalog, golden())))
 	for want, save := range map[error][]byte{
 		persist.ErrVersion:     golden(`"saveFormatVersion": 1`, `"saveFormatVersion": 2`),
 		persist.ErrNoValidSave: golden(`"hits":3`, `"hits":"three"`),
 	} {
-		check(t, s.Overwrite(save))
+		check(t, s.Overwrite(parse(save)))
 		if _, err := loader().Load(s); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}
 	}
-	check(t, s.Overwrite(golden(`"hits":3`, `"hits":2`)))
+	check(t, s.Overwrite(parse(golden(`"hits":3`, `"hits":2`))))
 	if verdicts := must(loader().Verify(s)); !strings.Contains(verdicts[0].Problem, "checksums of harvestDiffs") {
 		t.Error(verdicts)
 	}
@@ -337,31 +335,31 @@ func ids(h *history.History) (all []int64) {
 	return all
 }
 
-func eachWorldHasAHistoryOfItsOwn(t *testing.T, site store.Catalog) {
+func eachWorldHasAHistoryOfItsOwn(t *testing.T, catalog store.Catalog) {
 	ctx, auto, keep := t.Context(), history.Snapshot{Kind: history.Auto}, history.Retention{Newest: 2}
 	version := func(n int) []byte { return golden(`"hits":3`, fmt.Sprint(`"hits":`, n)) }
 	for _, save := range [][]byte{golden(), another()} {
-		s := locked(t, site.Open(add(site, save)))
+		s := locked(t, catalog.Open(add(catalog, save)))
 		if _, err := s.History(ctx, history.Reader); !errors.Is(err, history.ErrNone) {
 			t.Fatal(err)
 		}
 		h := must(s.History(ctx, history.LockHolder))
 		for n := 1; n <= 6; n++ {
-			if made := must(h.Add(ctx, auto, version(n), keep)); n == 2 {
+			if made := must(h.Add(ctx, auto, parse(version(n)), keep)); n == 2 {
 				check(t, h.Pin(ctx, made.ID, true))
 			}
 		}
-		if _, err := h.Add(ctx, auto, version(6), keep); !errors.Is(err, history.ErrUnchanged) {
+		if _, err := h.Add(ctx, auto, parse(version(6)), keep); !errors.Is(err, history.ErrUnchanged) {
 			t.Error(err)
 		}
 		check(t, h.Delete(ctx, 6))
-		must(h.Add(ctx, history.Snapshot{Kind: history.Manual, Name: "純's"}, version(7), keep))
+		must(h.Add(ctx, history.Snapshot{Kind: history.Manual, Name: "純's"}, parse(version(7)), keep))
 		if got := fmt.Sprint(ids(h)); got != "[7 5 2]" || must(h.Find(ctx, "純's")).ID != 7 || h.Size() == 0 {
 			t.Error(got)
 		}
 		defer func() { // after the other world has pruned the same parts
 			for _, id := range ids(h) {
-				if !bytes.Equal(must(h.Read(ctx, id)), version(int(id))) {
+				if !bytes.Equal(must(h.Read(ctx, id)).Text(), version(int(id))) {
 					t.Errorf("snapshot %d differs", id)
 				}
 			}
@@ -370,31 +368,42 @@ func eachWorldHasAHistoryOfItsOwn(t *testing.T, site store.Catalog) {
 	}
 }
 
-func aCopyHasTheSaveAccessAndSnapshots(t *testing.T, site store.Catalog) {
+func aCopyHasTheSaveAccessAndSnapshots(t *testing.T, catalog store.Catalog) {
 	ctx, list := t.Context(), must(os.ReadFile("../access/testdata/format-1.json"))
-	workshop := func(s store.Store) *worlds.Maintenance {
+	maintain := func(s store.Store) *worlds.Maintenance {
 		w := &worlds.Maintenance{Store: s, Loader: loader(), Progress: func(string) {}, Warn: func(err error) { t.Error(err) }}
 		t.Cleanup(w.Close)
 		return w
 	}
-	home, back := store.DataDir{FS: disk.OS{}, Path: t.TempDir()}, store.DataDir{FS: disk.OS{}, Path: t.TempDir()}
-	from := workshop(locked(t, home.Open(add(home, golden()))))
+	home, back := folder.DataDir{FS: disk.OS{}, Path: t.TempDir()}, folder.DataDir{FS: disk.OS{}, Path: t.TempDir()}
+	from := maintain(locked(t, home.Open(add(home, golden()))))
 	check(t, from.Store.Access().Write(list))
 	made := must(from.Snapshot(ctx, must(from.Load(false)), history.Manual, "first", true))
 
-	there := workshop(site.Open(must(from.CopyTo(ctx, site, "")).Entry))
-	if _, err := from.CopyTo(ctx, site, ""); !strings.Contains(fmt.Sprint(err), "never merged") {
+	there := maintain(catalog.Open(must(from.CopyTo(ctx, catalog, "")).Entry))
+	if _, err := from.CopyTo(ctx, catalog, ""); !strings.Contains(fmt.Sprint(err), "never merged") {
 		t.Error(err)
 	}
-	again := workshop(back.Open(must(there.CopyTo(ctx, back, "")).Entry))
+	again := maintain(back.Open(must(there.CopyTo(ctx, back, "")).Entry))
 	for _, w := range []*worlds.Maintenance{there, again} {
 		wantSave(t, w.Store, golden())
 		h := must(w.History(ctx, history.Writer))
-		if !bytes.Equal(must(w.Store.Access().Read()), list) || must(h.Find(ctx, "first")) != made || !bytes.Equal(must(h.Read(ctx, made.ID)), golden()) {
+		if !bytes.Equal(must(w.Store.Access().Read()), list) || must(h.Find(ctx, "first")) != made || !bytes.Equal(must(h.Read(ctx, made.ID)).Text(), golden()) {
 			t.Errorf("%s differs", w.Store)
 		}
 		if next := must(w.Snapshot(ctx, must(w.Load(false)), history.Manual, "", false)); next.ID != made.ID+1 {
 			t.Error(next)
 		}
 	}
+}
+
+func open(t *testing.T, s store.Store) *worlds.World {
+	return must(worlds.Load(locked(t, s), loader(), "", zerolog.Nop()))
+}
+
+func parse(text []byte) *persist.Document { return persist.Parse("save.json", text) }
+
+// storedText goes through the loader, which tells a save from a database the order of its rows.
+func storedText(s store.Store) []byte {
+	return must(loader().Decode(must(s.Read(s.Live())))).Document.Text()
 }

@@ -1,5 +1,5 @@
-// Package store is the contract between a world and the place where it is kept,
-// and the folders that fulfil it. store/postgres is the other such place.
+// Package store has the interfaces between a world and the place where it is kept.
+// The packages folder and postgres implement them.
 package store
 
 import (
@@ -15,24 +15,26 @@ import (
 )
 
 var (
-	// ErrUnavailable marks a store that does not answer for now.
-	ErrUnavailable = errors.New("the database is away")
-	// ErrBehind is a store's problem until the next flush, which writes everything.
+	// ErrUnavailable marks a failure that may end by itself, such as a database that is restarting.
+	ErrUnavailable = errors.New("the database is unavailable")
+	// ErrBehind means that the store has lost a write. The next flush fixes that, by writing everything.
 	ErrBehind = errors.New("something that had been saved is gone")
 )
 
-// A Catalog holds any number of worlds.
+// A Catalog holds any number of worlds. It is a data folder or a database.
 type Catalog interface {
 	fmt.Stringer
 	List() ([]Entry, error)
-	// Open touches nothing yet.
+	// Open does no I/O.
 	Open(Entry) Store
-	// Add calls choose while nobody else can add a world, and stores its choice
-	// whole or not at all. For nil it returns the zero Entry.
+	// Add calls choose while nobody else can add a world, and stores the world that it returns,
+	// completely or not at all. If choose returns nil, Add returns the zero Entry.
 	Add(ctx context.Context, choose func(existing []Entry) (*NewWorld, error)) (Entry, error)
+	// FindMisplaced says where a world lies that List does not see, and where it belongs. It is "" if there is none.
+	FindMisplaced() string
 }
 
-// An Entry is one world of a site. Its id and name are "" if no save tells them.
+// An Entry is one world in a catalog. Its id and name are "" if no save can be read.
 type Entry struct {
 	WorldID   string `json:"worldId"`
 	WorldName string `json:"worldName"`
@@ -46,39 +48,61 @@ func (e Entry) String() string {
 	return fmt.Sprintf("%q (named %q)", filepath.Base(e.Path), e.WorldName)
 }
 
-// A NewWorld is a world on its way into a site. It may lack Access and History.
+// A NewWorld is a world to be added to a catalog.
 type NewWorld struct {
 	WorldID, WorldName string
-	Save, Access       []byte
-	History            *history.History
+	Save               *persist.Document
+	Access             []byte           // nil for none
+	History            *history.History // nil for none
 }
 
-// A Store is one world. Anyone may read it and add to its history. Every other
-// write needs the lock, and is atomic and durable.
+// A Store is where one world is kept. Any process may read it and add to its history.
+// Every other write needs the lock, and is atomic and durable.
 type Store interface {
 	persist.Saves
+	Editor
+	Locker
+	EndpointStore
+	HistoryStore
 	// Identify also works on most damaged and newer saves.
 	Identify() (id, name string)
-	// Overwrite makes text the live save, and leaves any backups alone.
-	Overwrite(text []byte) error
+	Access() access.File
+}
+
+// An Editor changes a world's saves outside of play, as a restore or a migration does.
+type Editor interface {
+	// Overwrite replaces the live save, and leaves any previous saves alone.
+	Overwrite(*persist.Document) error
 	// SetAside keeps a damaged save or access list where nothing overwrites it.
 	SetAside(path string, now time.Time) (newPath string, err error)
-	// KeepBeforeMigrate does the same for the text of a save.
-	KeepBeforeMigrate(text []byte, now time.Time) (path string, err error)
+	// KeepBeforeMigrate keeps a copy of a save where nothing overwrites it.
+	KeepBeforeMigrate(save *persist.Document, now time.Time) (path string, err error)
+}
 
-	Access() access.File
-	History(context.Context, history.Role) (*history.History, error)
-
+// A Locker lets one process at a time change a world.
+type Locker interface {
 	// Lock fails with persist.ErrInUse while another process has the world.
 	Lock() error
 	// Unlock does nothing without the lock.
 	Unlock() error
-	// Problem says why the lock is in doubt, is persist.ErrLost once it is gone, and is otherwise nil.
+	// Check looks for what others have done to the store in spite of the lock, and repairs what it can.
+	// It returns a sentence for each new thing that the operator should know. Call it regularly.
+	Check() (notices []string, err error)
+	// Problem does no I/O. It is persist.ErrLost once the lock is gone, another error while
+	// the lock is in doubt or the store is behind, and otherwise nil.
 	Problem() error
+}
 
-	// PublishEndpoint leaves the way to this process's admin API, for as long as it has the lock.
+// An EndpointStore tells commands how to reach the admin API of the process that has the lock.
+type EndpointStore interface {
+	// PublishEndpoint keeps text until the lock is released.
 	PublishEndpoint(text []byte) error
-	// Endpoint returns nil if the world is not being served. It has lapsed if the server
-	// has lost its hold without letting go: it may be dead, or only cut off.
-	Endpoint() (text []byte, lapsed bool, err error)
+	// Endpoint returns nil if the world is not being served. If leaseExpired is set, the server has stopped
+	// renewing its lease without releasing it: it may be dead, or only cut off from the database.
+	Endpoint() (text []byte, leaseExpired bool, err error)
+}
+
+// A HistoryStore holds a world's snapshots.
+type HistoryStore interface {
+	History(context.Context, history.Role) (*history.History, error)
 }

@@ -2,8 +2,7 @@ package table
 
 import (
 	"fmt"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"iter"
 )
 
 // A Class says whether a table's rows can go stale.
@@ -40,7 +39,7 @@ type SavedTable struct {
 // A Loader takes rows from a save. Every Table is one.
 type Loader interface {
 	ID() string
-	Load(rows map[string]jsontext.Value) (badKey string, err error)
+	Load(rows iter.Seq[Row]) (badKey string, err error)
 }
 
 // An Extension is optional, permanent state with a version of its own.
@@ -58,14 +57,16 @@ type Extension struct {
 
 // Adopt adds the table of an extension to set, with these rows. No client sees the table.
 // If a row cannot be read, Adopt adds nothing and returns a nil table.
-func Adopt[K Key, V any](set *Set, name string, version int64, rows []Row) (*Table[K, V], error) {
+func Adopt[K Key, V any](set *Set, spec Spec, rows []Row) (*Table[K, V], error) {
 	decoded := make([]V, len(rows))
 	for i, row := range rows {
 		if err := decode(K(row.Key), row.JSON, &decoded[i]); err != nil {
 			return nil, fmt.Errorf("row %.40q: %w", row.Key, err)
 		}
 	}
-	t := New[K, V](set, Spec{ID: name, Saved: true, Audience: Nobody, Version: version})
+	spec.Saved = true
+	spec.Audience = Nobody
+	t := New[K, V](set, spec)
 	for i, row := range rows {
 		t.Put(K(row.Key), decoded[i])
 	}

@@ -43,6 +43,14 @@ func (s *Set) Drain() int64 { return s.drain }
 // Unsaved reports whether the drain in progress has changed anything that is saved.
 func (s *Set) Unsaved() bool { return s.unsaved }
 
+// Specs describes every table.
+func (s *Set) Specs() (specs []Spec) {
+	for _, rows := range s.view.Tables {
+		specs = append(specs, rows.Spec)
+	}
+	return specs
+}
+
 // Commit ends a drain. It costs what changed, not what exists.
 func (s *Set) Commit() Commit {
 	commit := Commit{Drain: s.drain, Unsaved: s.unsaved}

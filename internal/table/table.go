@@ -9,18 +9,15 @@ package table
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"iter"
 	"maps"
-	"runtime/debug"
 	"slices"
-	"sync"
-	"sync/atomic"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/btree"
 
 	"driftlands/internal/jsonfile"
+	"driftlands/internal/parallel"
 )
 
 // An Audience is who may see a table's rows.
@@ -41,6 +38,9 @@ type Spec struct {
 	ByNumber bool // keys end in a number and sort by it
 	// Version is above 0 for the table of an extension, which is saved apart from the others.
 	Version int64
+	// ClockField names a field of the rows that grows with time alone, if there is one.
+	// A change to that field is not worth a snapshot.
+	ClockField string
 }
 
 // Compare orders two keys of the table.
@@ -49,6 +49,11 @@ func (s Spec) Compare(a, b string) int {
 		return cmp.Compare(len(a), len(b))
 	}
 	return cmp.Compare(a, b)
+}
+
+// Sorted returns rows in the table's order.
+func (s Spec) Sorted(rows iter.Seq[Row]) []Row {
+	return slices.SortedFunc(rows, func(a, b Row) int { return s.Compare(a.Key, b.Key) })
 }
 
 // newTree has small nodes, because every commit copies those on the path to a changed row.
@@ -155,24 +160,33 @@ func (t *Table[K, V]) All() iter.Seq2[K, V] {
 	}
 }
 
-// Load decodes and puts rows of a save, all or none. A failure is that of the first bad row.
-func (t *Table[K, V]) Load(texts map[string]jsontext.Value) (badKey string, err error) {
-	keys := make([]K, 0, len(texts))
-	for key := range texts {
-		keys = append(keys, K(key))
+// Load decodes and puts rows of a save, all or none. It returns the key and the error of the first bad row.
+func (t *Table[K, V]) Load(saved iter.Seq[Row]) (badKey string, err error) {
+	rows := t.spec.Sorted(saved)
+	keys := make([]K, len(rows))
+	values := make([]V, len(rows))
+	problems := make([]error, len(rows))
+	parallel.For(len(rows), func(i int) {
+		keys[i] = K(rows[i].Key)
+		problems[i] = decode(keys[i], rows[i].JSON, &values[i])
+	})
+	for i, key := range keys {
+		if i > 0 && key == keys[i-1] {
+			return string(key), errors.New("duplicate key")
+		}
+		if problems[i] != nil {
+			return string(key), problems[i]
+		}
 	}
-	slices.SortFunc(keys, t.compare)
-	rows, problems := make([]V, len(keys)), make([]error, len(keys))
-	parallelFor(len(keys), func(i int) { problems[i] = decode(keys[i], texts[string(keys[i])], &rows[i]) })
-	if i := slices.IndexFunc(problems, func(err error) bool { return err != nil }); i >= 0 {
-		return string(keys[i]), problems[i]
-	}
-	if len(t.rows) == 0 {
+	wasEmpty := len(t.rows) == 0
+	if wasEmpty {
 		t.rows = make(map[K]V, len(keys))
-		defer func() { t.order = keys }()
 	}
 	for i, key := range keys {
-		t.Put(key, rows[i])
+		t.Put(key, values[i])
+	}
+	if wasEmpty {
+		t.order = keys
 	}
 	return "", nil
 }
@@ -185,33 +199,6 @@ func decode[K Key, V any](key K, text []byte, row *V) error {
 		return checker.Check()
 	}
 	return nil
-}
-
-// parallelFor does work for each number below n: on every core for as many as a load has, and else in turn.
-// A panic comes out of the call, so that the host can still save.
-func parallelFor(n int, work func(i int)) {
-	const share = 8192
-	var others sync.WaitGroup
-	var bug atomic.Value
-	for from := share; from < n; from += share {
-		others.Go(func() {
-			defer func() {
-				if problem := recover(); problem != nil {
-					bug.Store(fmt.Sprintf("%v\n%s", problem, debug.Stack()))
-				}
-			}()
-			for i := from; i < min(from+share, n); i++ {
-				work(i)
-			}
-		})
-	}
-	for i := range min(share, n) {
-		work(i)
-	}
-	others.Wait()
-	if problem := bug.Load(); problem != nil {
-		panic(problem)
-	}
 }
 
 func (t *Table[K, V]) compare(a, b K) int { return t.spec.Compare(string(a), string(b)) }
@@ -229,7 +216,7 @@ func (t *Table[K, V]) commit() (changed []Row, tree *btree.BTreeG[Row]) {
 	slices.SortFunc(t.touched, t.compare)
 	keys := slices.Compact(t.touched)
 	changed = make([]Row, len(keys))
-	parallelFor(len(keys), func(i int) { changed[i] = t.encode(keys[i]) })
+	parallel.For(len(keys), func(i int) { changed[i] = t.encode(keys[i]) })
 	changed = slices.DeleteFunc(changed, func(row Row) bool { return !t.show(row) })
 	for _, key := range t.silent {
 		t.show(t.encode(key))

@@ -3,10 +3,10 @@ package table
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -125,19 +125,6 @@ func BenchmarkCommitOfOneRow(b *testing.B) {
 	}
 }
 
-func TestAPanicInSpreadWorkReachesTheCaller(t *testing.T) {
-	defer func() {
-		if got := fmt.Sprint(recover()); !strings.HasPrefix(got, "a bug\n") {
-			t.Errorf("recovered %s", got)
-		}
-	}()
-	parallelFor(20_000, func(i int) {
-		if i == 19_000 {
-			panic("a bug")
-		}
-	})
-}
-
 func TestALoadThatIsSpreadOverCoresKeepsEveryRowAndNamesTheFirstBadOne(t *testing.T) {
 	var set Set
 	numbers, texts := New[key, int64](&set, Spec{ID: "numbers"}), map[string]jsontext.Value{}
@@ -146,10 +133,10 @@ func TestALoadThatIsSpreadOverCoresKeepsEveryRowAndNamesTheFirstBadOne(t *testin
 	}
 	bad := maps.Clone(texts)
 	bad["09000"], bad["19999"] = []byte("true"), []byte("true")
-	if badKey, err := numbers.Load(bad); badKey != "09000" || err == nil || numbers.Len() > 0 {
+	if badKey, err := numbers.Load(rowsOf(bad)); badKey != "09000" || err == nil || numbers.Len() > 0 {
 		t.Fatal(badKey, err, numbers.Len())
 	}
-	_, err := numbers.Load(texts)
+	_, err := numbers.Load(rowsOf(texts))
 	for row := range set.Commit().View.Table("numbers").All() {
 		if bytes.Equal(row.JSON, texts[row.Key]) {
 			delete(texts, row.Key)
@@ -158,4 +145,12 @@ func TestALoadThatIsSpreadOverCoresKeepsEveryRowAndNamesTheFirstBadOne(t *testin
 	if err != nil || len(texts) > 0 {
 		t.Error(err, len(texts))
 	}
+}
+
+func rowsOf(texts map[string]jsontext.Value) iter.Seq[Row] {
+	var rows []Row
+	for key, text := range texts {
+		rows = append(rows, Row{key, text})
+	}
+	return slices.Values(rows)
 }

@@ -34,6 +34,11 @@ func (v View) Table(id string) Rows {
 	return v.Tables[slices.IndexFunc(v.Tables, func(r Rows) bool { return r.ID == id })]
 }
 
+// SameSavedRows reports whether no saved table has changed between two views of one world.
+func (v View) SameSavedRows(later View) bool {
+	return slices.EqualFunc(v.Tables, later.Tables, func(a, b Rows) bool { return !a.Saved || a == b })
+}
+
 // Rows is one table in a View. Two that compare equal hold the same rows.
 type Rows struct {
 	Spec

@@ -21,36 +21,40 @@ type CopyResult struct {
 	UnsavedMs int64 `json:"unsavedMs"`
 }
 
-// CopyTo puts the world in another site, whole or not at all. It needs no
-// lock: the save and the access list are only ever replaced atomically, and the
-// list is read second, so it knows every player in the save.
-// A database lists it under name, if that is not "".
-func (w *Maintenance) CopyTo(ctx context.Context, target store.Catalog, name string) (CopyResult, error) {
-	loaded, err := w.Load(true)
+// CopyTo adds the world to another catalog, completely or not at all. A database lists it under name, unless that is "".
+//
+// It needs no lock. The save and the access list are only ever replaced atomically, and
+// the list is read second, so it knows every player in the save.
+func (m *Maintenance) CopyTo(ctx context.Context, target store.Catalog, name string) (CopyResult, error) {
+	loaded, err := m.Load(true)
 	if err != nil {
 		return CopyResult{}, err
 	}
-	n := &store.NewWorld{WorldID: string(loaded.Header.WorldID), WorldName: cmp.Or(name, loaded.Header.WorldName), Save: loaded.Text}
-	if n.Access, err = w.Store.Access().Read(); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	n := &store.NewWorld{
+		WorldID:   string(loaded.Header.WorldID),
+		WorldName: cmp.Or(name, loaded.Header.WorldName),
+		Save:      loaded.Document,
+	}
+	if n.Access, err = m.Store.Access().Read(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return CopyResult{}, disk.Explain(err)
 	}
-	if err := w.CheckAccess(); err != nil {
-		w.Warn(err)
+	if err := m.checkAccess(); err != nil {
+		m.Warn(err)
 	}
 	// No trouble with the history may stand in the way of copying the world.
-	if n.History, err = w.History(ctx, history.Reader); err != nil && !errors.Is(err, history.ErrNone) {
-		w.Warn(fmt.Errorf("the copy has no history: %w", err))
+	if n.History, err = m.History(ctx, history.Reader); err != nil && !errors.Is(err, history.ErrNone) {
+		m.Warn(fmt.Errorf("the copy has no history: %w", err))
 	}
-	entry, err := w.add(ctx, target, n)
+	entry, err := m.add(ctx, target, n)
 	if errors.Is(err, history.ErrUnreadable) {
-		w.Warn(fmt.Errorf("the copy has no history: %w", err))
+		m.Warn(fmt.Errorf("the copy has no history: %w", err))
 		n.History = nil
-		entry, err = w.add(ctx, target, n)
+		entry, err = m.add(ctx, target, n)
 	}
 	return CopyResult{Entry: entry, HasHistory: n.History != nil}, err
 }
 
-func (w *Maintenance) add(ctx context.Context, target store.Catalog, n *store.NewWorld) (store.Entry, error) {
+func (m *Maintenance) add(ctx context.Context, target store.Catalog, n *store.NewWorld) (store.Entry, error) {
 	var others int
 	entry, err := target.Add(ctx, func(existing []store.Entry) (*store.NewWorld, error) {
 		for _, e := range existing {
@@ -62,7 +66,7 @@ func (w *Maintenance) add(ctx context.Context, target store.Catalog, n *store.Ne
 		return n, nil
 	})
 	if err == nil && others == 1 {
-		w.Warn(fmt.Errorf("%s now holds two worlds, so `serve` needs --world there", target))
+		m.Warn(fmt.Errorf("%s now holds two worlds, so `serve` needs --world there", target))
 	}
 	return entry, err
 }

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"driftlands/internal/game"
-	"driftlands/internal/protocol"
+	"driftlands/internal/persist"
 )
 
 // Whatever loads can be played, and is written as a save that loads, unchanged, again.
@@ -16,15 +16,15 @@ func FuzzLoad(f *testing.F) {
 	f.Fuzz(func(t *testing.T, save []byte) {
 		var written [2]string
 		for i := range written {
-			loaded, err := loader.Decode("save.json", save)
+			loaded, err := loader.Decode(persist.Parse("save.json", save))
 			if err != nil && i == 0 {
 				return
 			}
 			check(t, err)
-			save = loaded.Encoder.Encode(loaded.World.Tables().Commit().View)
+			save = loaded.Encoder.Encode(loaded.World.Tables().Commit().View).Text()
 			written[i] = string(save)
-			loaded.World.Step(goldenT+1000, []protocol.Input{
-				{Connection: "c", Action: protocol.Join{Player: mira, Name: "Mira"}},
+			loaded.World.Step(goldenT+1000, []game.Input{
+				{Connection: "c", Action: game.Join{Player: mira, Name: "Mira"}},
 				{Connection: "c", Action: game.Decode("move", []byte(`{"type":"move","dx":1,"dy":1}`))},
 			})
 			loaded.World.Tables().Commit()

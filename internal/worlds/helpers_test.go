@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -18,7 +19,7 @@ import (
 	"driftlands/internal/game/content"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
-	"driftlands/internal/store"
+	"driftlands/internal/store/folder"
 	"driftlands/internal/table"
 )
 
@@ -69,27 +70,40 @@ func loaderAt(t testing.TB, now int64) Loader {
 // files maps names to contents.
 type files map[string]string
 
-func folderWith(t testing.TB, contents files) *store.Folder {
+// A testFolder is a world's folder, and the disk that it is on.
+type testFolder struct {
+	*folder.World
+	FS  disk.FS
+	Dir string
+}
+
+func newFolder(fsys disk.FS, dir string) testFolder {
+	return testFolder{folder.New(fsys, dir), fsys, dir}
+}
+
+func (f testFolder) Path(name string) string { return filepath.Join(f.Dir, name) }
+
+func folderWith(t testing.TB, contents files) testFolder {
 	return folderOn(t, disktest.New(), contents)
 }
 
-func folderOn(t testing.TB, d *disktest.Disk, contents files) *store.Folder {
-	folder := store.NewFolder(d, "/data/worlds/w")
-	check(t, disk.MkdirAll(folder.FS, folder.Dir))
+func folderOn(t testing.TB, d *disktest.Disk, contents files) testFolder {
+	f := newFolder(d, "/data/worlds/w")
+	check(t, disk.MkdirAll(d, f.Dir))
 	for name, text := range contents {
-		check(t, disk.WriteFresh(folder.FS, folder.Path(name), []byte(text), 0o644))
+		check(t, disk.WriteFresh(d, f.Path(name), []byte(text), 0o644))
 	}
-	check(t, folder.FS.SyncDir(folder.Dir))
-	return folder
+	check(t, d.SyncDir(f.Dir))
+	return f
 }
 
-func savesIn(t testing.TB, folder *store.Folder) files {
-	entries, err := folder.FS.List(folder.Dir)
+func savesIn(t testing.TB, f testFolder) files {
+	entries, err := f.FS.List(f.Dir)
 	check(t, err)
 	found := files{}
 	for _, e := range entries {
-		if e.Name != "lock" && e.Name != access.FileName {
-			text, err := folder.FS.ReadFile(folder.Path(e.Name), persist.MaxBytes)
+		if e.Name != access.FileName {
+			text, err := f.FS.ReadFile(f.Path(e.Name), persist.MaxBytes)
 			check(t, err)
 			found[e.Name] = string(text)
 		}
@@ -105,11 +119,11 @@ type opened struct {
 	log  bytes.Buffer
 }
 
-func openFolder(t *testing.T, folder *store.Folder, now int64) *opened {
+func openFolder(t *testing.T, folder testFolder, now int64) *opened {
 	t.Helper()
 	o := &opened{t: t}
 	var err error
-	o.World, err = Open(folder, loaderAt(t, now), "", zerolog.New(&o.log))
+	o.World, err = Load(folder, loaderAt(t, now), "", zerolog.New(&o.log))
 	check(t, err)
 	o.view = o.World.World.Tables().Commit().View
 	return o
@@ -120,7 +134,7 @@ func openText(t *testing.T, text string, now int64) *opened {
 	return openFolder(t, folderWith(t, files{"save.json": text}), now)
 }
 
-func (o *opened) text() string { return string(o.Encoder.Encode(o.view)) }
+func (o *opened) text() string { return string(o.Encoder.Encode(o.view).Text()) }
 
 func (o *opened) row(id, key string) string {
 	row, _ := o.view.Table(id).Get(key)
@@ -152,8 +166,8 @@ func (o *opened) wantFindings(kind table.Kind, want ...string) {
 
 // play has Mira join and send a command.
 func (o *opened) play(kind, fields string) protocol.Result {
-	outcome := o.World.World.Step(0, []protocol.Input{
-		{Connection: "c", Action: protocol.Join{Player: mira, Name: "Mira"}},
+	outcome := o.World.World.Step(0, []game.Input{
+		{Connection: "c", Action: game.Join{Player: mira, Name: "Mira"}},
 		{Connection: "c", Seq: 1, Action: game.Decode(kind, fmt.Appendf(nil, `{"type":%q,%s}`, kind, fields))},
 	})
 	o.view = o.World.World.Tables().Commit().View

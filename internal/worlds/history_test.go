@@ -1,37 +1,36 @@
 package worlds
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rs/zerolog"
 
 	"driftlands/internal/disk"
 	"driftlands/internal/game"
 	"driftlands/internal/history"
-	"driftlands/internal/store"
+	"driftlands/internal/persist"
 	"driftlands/internal/table"
 )
 
 // playEvenings changes a world of 1,000 structures, a bag and a chest before
 // every snapshot, and returns the history's largest size.
 func playEvenings(t testing.TB, days, snapshotsEach int, keep history.Retention) (all []history.Snapshot, peakBytes int64) {
-	folder := store.NewFolder(disk.OS{}, t.TempDir())
-	check(t, folder.Overwrite([]byte(golden(t))))
-	world, err := Open(folder, loaderAt(t, goldenT), "", zerolog.Nop())
+	folder := newFolder(disk.OS{}, t.TempDir())
+	check(t, folder.Overwrite(persist.Parse("", []byte(golden(t)))))
+	world, err := Load(folder, loaderAt(t, goldenT), "", zerolog.Nop())
 	check(t, err)
-	defer world.Close()
 	luck, saved := rand.New(rand.NewPCG(1, 1)), world.World.Saved()
 	structures, carries, storage := saved[3].Table, saved[5].Table, saved[6].Table
 	put := func(into table.Loader, key string, row []byte) {
-		_, err := into.Load(map[string]jsontext.Value{key: row})
+		_, err := into.Load(slices.Values([]table.Row{{Key: key, JSON: row}}))
 		check(t, err)
 	}
 	build := func(id int) {
@@ -41,14 +40,14 @@ func playEvenings(t testing.TB, days, snapshotsEach int, keep history.Retention)
 		build(id + 1)
 	}
 	var log strings.Builder
-	keeper := NewSnapshotter(world, keep, "test", zerolog.New(&log).Level(zerolog.InfoLevel))
-	defer keeper.Close()
+	snapshotter := NewSnapshotter(world, keep, "test", zerolog.New(&log).Level(zerolog.InfoLevel))
+	defer snapshotter.Close()
 	for day := range days {
 		for minute := range snapshotsEach {
 			build(1 + luck.IntN(1000))
 			put(carries, mira, fmt.Appendf(nil, `{"stacks":[{"itemId":"wood","count":%d}],"equipment":["",""]}`, 1+luck.IntN(99)))
 			put(storage, fmt.Sprint("s", 1+luck.IntN(30)), fmt.Appendf(nil, `{"stacks":[{"itemId":"stone","count":%d}]}`, 1+luck.IntN(99)))
-			keeper.Snapshot(world.World.Tables().Commit().View, time.Unix(goldenT, 0).AddDate(0, 0, day).Add(time.Duration(minute)*3*time.Hour/time.Duration(snapshotsEach)))
+			snapshotter.Snapshot(world.World.Tables().Commit().View, time.Unix(goldenT, 0).AddDate(0, 0, day).Add(time.Duration(minute)*3*time.Hour/time.Duration(snapshotsEach)))
 		}
 		var size int64
 		paths, _ := filepath.Glob(folder.Path(history.FileName + "*"))
@@ -59,7 +58,7 @@ func playEvenings(t testing.TB, days, snapshotsEach int, keep history.Retention)
 		}
 		peakBytes = max(peakBytes, size)
 	}
-	if all, err = keeper.history.List(t.Context()); err != nil || log.Len() > 0 {
+	if all, err = snapshotter.history.List(t.Context()); err != nil || log.Len() > 0 {
 		t.Fatal(err, &log)
 	}
 	return all, peakBytes
@@ -96,7 +95,7 @@ func TestStatsThatAreOffOrUnreadableRideAlongAndComeBackWhole(t *testing.T) {
 	off.Empty = func() *game.Game {
 		return game.New(game.Options{Content: shipped(t), Tide: off.Tide, MaxPlayers: 8, CheckpointSecs: 10})
 	}
-	loaded, err := off.Decode("save.json", []byte(golden(t)))
+	loaded, err := off.Decode(persist.Parse("save.json", []byte(golden(t))))
 	check(t, err)
 	o := &opened{World: &World{Loaded: loaded}, t: t}
 	loaded.World.Tables().Commit()
@@ -110,5 +109,27 @@ func TestStatsThatAreOffOrUnreadableRideAlongAndComeBackWhole(t *testing.T) {
 	o.wantFindings(table.Unreadable, "extensions stats")
 	if !strings.Contains(o.text(), `"crafted":9,"built":1,"revives":"two"}`) || !strings.Contains(o.log.String(), "cannot be read") {
 		t.Error(o.text(), &o.log)
+	}
+}
+
+func TestTheClockAndTheTimePlayedAreNoReasonForASnapshot(t *testing.T) {
+	fingerprint := func(edits ...string) string {
+		loaded, err := loaderAt(t, goldenT).Decode(persist.Parse("save.json", []byte(golden(t, edits...))))
+		check(t, err)
+		read := loaded.Document.Fingerprint()
+		if len(edits) == 0 && !bytes.Equal(read, encode(loaded).Fingerprint()) {
+			t.Error("a save has another fingerprint when it is read than when it is written")
+		}
+		return string(read)
+	}
+	if fingerprint() != fingerprint(`"playedSecs":5400`, `"playedSecs":5460`, `:1800000000`, `:1800000060`) {
+		t.Error("time alone has changed the fingerprint")
+	}
+	for _, edit := range [][]string{
+		{`"built":1`, `"built":2`}, {`"count":30`, `"count":31`}, {`"epochIndex":1`, `"epochIndex":2`}, {`"rain":true`, `"rain":false`},
+	} {
+		if fingerprint() == fingerprint(edit...) {
+			t.Errorf("%s has not changed the fingerprint", edit[1])
+		}
 	}
 }

@@ -17,14 +17,13 @@ import (
 	"driftlands/internal/disk/disktest"
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
-	"driftlands/internal/store"
 )
 
 // refusal opens a world that must not open, and checks that its files stay as they were.
 func refusal(t *testing.T, contents files, loader Loader, want error) string {
 	t.Helper()
 	folder := folderWith(t, contents)
-	world, err := Open(folder, loader, "", zerolog.Nop())
+	world, err := Load(folder, loader, "", zerolog.Nop())
 	if world != nil || !errors.Is(err, want) {
 		t.Fatalf("got %v, want %v", err, want)
 	}
@@ -75,6 +74,7 @@ func TestDamageIsNamedByFileLineAndKey(t *testing.T) {
 		{`"docking":"1:0:8"`, `"docking":"east"`, "docking: a docking is"},
 		{`"version": 2`, `"version": null`, "extensions.example.weather.version: must be"},
 		{`"header"`, `"head"`, "checksums.head: unknown key"},
+		{`"rain":true`, `"rain":true,"rain":false`, "line 47: extensions.example.weather.rows.today"},
 		{`"hits":3}`, `"hits":3},`, "line 22: "},
 	} {
 		got := refusal(t, files{"save.json": golden(t, c[0], c[1])}, loader, persist.ErrNoValidSave)
@@ -129,18 +129,18 @@ func TestAFileThatCannotBeReadIsNotTakenForDamage(t *testing.T) {
 		}
 		return nil
 	})
-	if _, err := Open(folder, loaderAt(t, goldenT), "", zerolog.Nop()); !errors.Is(err, fs.ErrPermission) || !strings.Contains(err.Error(), "by user ") {
+	if _, err := Load(folder, loaderAt(t, goldenT), "", zerolog.Nop()); !errors.Is(err, fs.ErrPermission) || !strings.Contains(err.Error(), "by user ") {
 		t.Error(err)
 	}
 }
 
 func TestAnOversizedSaveIsRefusedWithoutFallingBack(t *testing.T) {
-	folder := store.NewFolder(disk.OS{}, t.TempDir())
+	folder := newFolder(disk.OS{}, t.TempDir())
 	for _, name := range []string{"save.json", "save.1.json"} {
 		check(t, os.WriteFile(folder.Path(name), []byte(golden(t)), 0o644))
 	}
 	check(t, os.Truncate(folder.Path("save.json"), persist.MaxBytes+1))
-	if _, err := Open(folder, loaderAt(t, goldenT), "", zerolog.Nop()); !errors.Is(err, persist.ErrNoValidSave) || !strings.Contains(err.Error(), "256 MiB") {
+	if _, err := Load(folder, loaderAt(t, goldenT), "", zerolog.Nop()); !errors.Is(err, persist.ErrNoValidSave) || !strings.Contains(err.Error(), "256 MiB") {
 		t.Error(err)
 	}
 }

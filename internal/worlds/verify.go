@@ -10,23 +10,24 @@ import (
 )
 
 // Verify checks the save, the previous saves, the access list and every snapshot.
-// The access list and the history get a verdict only if something is wrong with them.
-func (w *Maintenance) Verify(ctx context.Context) ([]persist.VerifyResult, error) {
-	verdicts, err := w.Loader.Verify(w.Store)
+// The access list and the history get a result only if something is wrong with them.
+func (m *Maintenance) Verify(ctx context.Context) ([]persist.VerifyResult, error) {
+	results, err := m.Loader.Verify(m.Store)
 	if err != nil {
 		return nil, err
 	}
-	if err := w.CheckAccess(); err != nil {
-		verdicts = append(verdicts, persist.VerifyResult{Path: w.Store.Access().String(), Problem: err.Error()})
+	if err := m.checkAccess(); err != nil {
+		results = append(results, persist.VerifyResult{Path: m.Store.Access().String(), Problem: err.Error()})
 	}
-	if err := w.checkHistory(ctx); err != nil && !errors.Is(err, history.ErrNone) {
-		verdicts = append(verdicts, persist.VerifyResult{Path: w.Store.String() + "/" + history.FileName, Problem: err.Error()})
+	if err := m.checkHistory(ctx); err != nil && !errors.Is(err, history.ErrNone) {
+		path := m.Store.String() + "/" + history.FileName
+		results = append(results, persist.VerifyResult{Path: path, Problem: err.Error()})
 	}
-	return verdicts, ctx.Err()
+	return results, ctx.Err()
 }
 
-func (w *Maintenance) checkHistory(ctx context.Context) error {
-	h, err := w.History(ctx, history.Reader)
+func (m *Maintenance) checkHistory(ctx context.Context) error {
+	h, err := m.History(ctx, history.Reader)
 	if err != nil {
 		return err
 	}

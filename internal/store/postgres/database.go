@@ -1,6 +1,8 @@
-// Package postgres keeps any number of worlds in one PostgreSQL database, a row
-// for each row. One process at a time holds a world's lease, and every write of
-// the holder checks its fencing number. No state outlasts a transaction.
+// Package postgres keeps any number of worlds in one PostgreSQL database, with a database row
+// for each row of a save. One process at a time holds a world's lease; see lease.go. No session state
+// outlasts a transaction, so a connection pooler works.
+//
+// In the released schema, the column "frame" holds the save's envelope, and "door" the admin API's endpoint.
 package postgres
 
 import (
@@ -23,7 +25,7 @@ import (
 // callTimeout bounds every connect and every statement, on both ends.
 const callTimeout = 5 * time.Second
 
-// A Database is a store.Site.
+// A Database is a store.Catalog.
 type Database struct {
 	pool     *sql.DB
 	name     string
@@ -31,7 +33,7 @@ type Database struct {
 
 	mu            sync.Mutex
 	inOutage      bool
-	outageEndedAt time.Time // when it first answered again
+	outageEndedAt time.Time
 }
 
 var passwords = regexp.MustCompile(`(://[^:@/]*):[^@]*(@)|([?&])(?:ssl)?password=[^&]*&?`)
@@ -51,7 +53,8 @@ func Open(url string) (*Database, error) {
 		_, err = pgx.ParseConfig(Redact(url))
 		return nil, cmp.Or(err, errors.New("the password must be percent-encoded, or be given in PGPASSWORD"))
 	}
-	config.ConnectTimeout, config.Tracer = cmp.Or(config.ConnectTimeout, callTimeout), statementTimeouts{}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, callTimeout)
+	config.Tracer = statementTimeouts{}
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "driftlandsd")
 	config.ValidateConnect = writableAnd(config.ValidateConnect)
 	// A ping would have no time-out.
@@ -67,7 +70,7 @@ func (d *Database) String() string { return d.name }
 // Close ends the connections.
 func (d *Database) Close() error { return d.pool.Close() }
 
-// statementTimeouts uses the one hook that sees every statement, COMMIT included.
+// statementTimeouts gives every statement a time-out. pgx's tracer is the only hook that also sees COMMIT.
 type statementTimeouts struct{}
 
 func (key statementTimeouts) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
@@ -80,7 +83,8 @@ func (key statementTimeouts) TraceQueryEnd(ctx context.Context, conn *pgx.Conn, 
 	noteReadOnly(conn.PgConn(), end.Err)
 }
 
-// A txMode is a kind of transaction. The database ends one that is left idle, as a frozen process would leave it.
+// A txMode is a kind of transaction. The database ends a transaction that is idle for longer than idleLimit,
+// so that a frozen process cannot hold locks.
 type txMode struct {
 	sql.TxOptions
 	idleLimit   string
@@ -102,7 +106,7 @@ const configureTransaction = `SELECT set_config('search_path', 'driftlands', tru
 	set_config('statement_timeout', $2, true), set_config('idle_in_transaction_session_timeout', $3, true),
 	CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`
 
-// transact commits what work does to one world. After an error that may still have happened.
+// transact runs work on one world, and commits. After an error the commit may still have happened.
 func (d *Database) transact(ctx context.Context, world string, m txMode, work func(*sql.Tx) error) (err error) {
 	defer func() { err = d.observe(err) }()
 	if m.primaryOnly {
@@ -112,8 +116,9 @@ func (d *Database) transact(ctx context.Context, world string, m txMode, work fu
 	if err != nil {
 		return err
 	}
-	defer func() { _ = tx.Rollback() }() // nothing, after a commit
-	if _, err := tx.ExecContext(ctx, configureTransaction, world, strconv.FormatInt(callTimeout.Milliseconds(), 10), m.idleLimit); err != nil {
+	defer func() { _ = tx.Rollback() }() // this does nothing after a commit
+	timeoutMs := strconv.FormatInt(callTimeout.Milliseconds(), 10)
+	if _, err := tx.ExecContext(ctx, configureTransaction, world, timeoutMs, m.idleLimit); err != nil {
 		return err
 	}
 	if err := work(tx); err != nil {
@@ -122,7 +127,7 @@ func (d *Database) transact(ctx context.Context, world string, m txMode, work fu
 	return tx.Commit()
 }
 
-// observe marks the errors that time may fix, and notes when an outage has ended.
+// observe classifies the result of a transaction, and notes when an outage begins or ends.
 func (d *Database) observe(err error) error {
 	outage, err := classify(err)
 	d.mu.Lock()

@@ -43,7 +43,7 @@ func hasCode(err error, prefix string) bool {
 	return ok && strings.HasPrefix(refusal.Code, prefix)
 }
 
-// classify marks an error with store.ErrAway if time may fix it, which is what a standby waits for.
+// classify marks an error with store.ErrUnavailable if time may fix it, which is what a standby waits for.
 // An outage is any error that may also have kept the world's holder from renewing its lease.
 func classify(err error) (outage bool, classified error) {
 	failure, connecting := errors.AsType[*pgconn.ConnectError](err)
@@ -56,7 +56,7 @@ func classify(err error) (outage bool, classified error) {
 	return false, err
 }
 
-// isTemporary judges a single error. It does not ask pgconn.SafeToRetry, which also says yes to a bad certificate.
+// isTemporary classifies a single error. It does not ask pgconn.SafeToRetry, which also says yes to a bad certificate.
 func isTemporary(err error) bool {
 	if _, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return slices.ContainsFunc(temporaryCodes, func(code string) bool { return hasCode(err, code) })
@@ -75,7 +75,7 @@ func isTemporary(err error) bool {
 		slices.ContainsFunc(temporaryErrors, func(cause error) bool { return errors.Is(err, cause) })
 }
 
-// mayConnectLater judges a failure to connect, which holds an error for each address of each host.
+// mayConnectLater classifies a failure to connect, which holds an error for each address of each host.
 // Any attempt that may succeed later is worth waiting for, with one exception: if the only host has answered,
 // its dead addresses do not count. "localhost" has one when the database listens only on IPv4.
 func mayConnectLater(failure *pgconn.ConnectError) bool {

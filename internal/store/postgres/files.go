@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"driftlands/internal/access"
+	"driftlands/internal/persist"
 	"driftlands/internal/store"
 )
 
@@ -44,7 +45,7 @@ func (f accessFile) remember(text []byte) {
 	}
 }
 
-// Write does not make a newcomer wait for a database that is known to be away.
+// Write does not make a newcomer wait for a database that is known to be unavailable.
 func (f accessFile) Write(text []byte) error {
 	if problem := f.Problem(); errors.Is(problem, store.ErrUnavailable) {
 		return problem
@@ -56,7 +57,8 @@ func (f accessFile) Write(text []byte) error {
 }
 
 func putFile(tx *sql.Tx, name string, data []byte) error {
-	_, err := tx.Exec("INSERT INTO files (name, data) VALUES ($1, $2) ON CONFLICT (world, name) DO UPDATE SET data = $2", name, data)
+	_, err := tx.Exec(`INSERT INTO files (name, data) VALUES ($1, $2)
+		ON CONFLICT (world, name) DO UPDATE SET data = $2`, name, data)
 	return err
 }
 
@@ -64,7 +66,7 @@ func uniqueSuffix(now time.Time) string {
 	return now.UTC().Format("20060102T150405Z-") + uuid.NewString()[:8]
 }
 
-// SetAside implements store.Store. The rows of a save stay until it is overwritten.
+// SetAside implements store.Editor. The rows of a save stay until it is overwritten.
 func (w *World) SetAside(damaged string, now time.Time) (string, error) {
 	name := path.Base(damaged) + ".unreadable-" + uniqueSuffix(now)
 	if damaged != w.Live() {
@@ -74,16 +76,16 @@ func (w *World) SetAside(damaged string, now time.Time) (string, error) {
 			return err
 		})
 	}
-	text, err := w.Read(damaged)
+	save, err := w.Read(damaged)
 	if err != nil {
 		return "", err
 	}
-	return w.keepFile(name, text)
+	return w.keepFile(name, save.Text())
 }
 
-// KeepBeforeMigrate implements store.Store.
-func (w *World) KeepBeforeMigrate(text []byte, now time.Time) (string, error) {
-	return w.keepFile("save.before-migrate-"+uniqueSuffix(now)+".json", text)
+// KeepBeforeMigrate implements store.Editor.
+func (w *World) KeepBeforeMigrate(save *persist.Document, now time.Time) (string, error) {
+	return w.keepFile("save.before-migrate-"+uniqueSuffix(now)+".json", save.Text())
 }
 
 func (w *World) keepFile(name string, text []byte) (string, error) {

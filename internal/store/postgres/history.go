@@ -9,7 +9,7 @@ import (
 	"driftlands/internal/persist"
 )
 
-// History implements store.Store.
+// History implements store.HistoryStore.
 func (w *World) History(ctx context.Context, role history.Role) (*history.History, error) {
 	var made int64
 	err := w.db.transact(ctx, w.entry.WorldID, w.readMode(), func(tx *sql.Tx) error {
@@ -40,12 +40,13 @@ func (h historyTables) Write(ctx context.Context, work func(*sql.Tx) error) erro
 		if _, err := tx.ExecContext(ctx, "SELECT FROM histories WHERE world = this_world() FOR NO KEY UPDATE"); err != nil {
 			return err
 		}
-		g := h.lease.Load()
-		if err := work(tx); err != nil || g == nil {
+		l := h.lease.Load()
+		if err := work(tx); err != nil || l == nil {
 			return err
 		}
 		err := tx.QueryRowContext(ctx, `SELECT set_config('idle_in_transaction_session_timeout', $3, true)
-			FROM worlds WHERE id = this_world() AND (fence, holder) = ($1, $2) FOR SHARE`, g.fence, g.holder, writingLocked.idleLimit).Scan(new(string))
+			FROM worlds WHERE id = this_world() AND (fence, holder) = ($1, $2) FOR SHARE`,
+			l.fence, l.holder, writingLocked.idleLimit).Scan(new(string))
 		if errors.Is(err, sql.ErrNoRows) {
 			return persist.ErrLost
 		}
@@ -53,7 +54,7 @@ func (h historyTables) Write(ctx context.Context, work func(*sql.Tx) error) erro
 	})
 }
 
-// CheckRoom finds no fault, as a client cannot see the database's disk.
+// CheckRoom always succeeds, because a client cannot see the database's disk.
 func (historyTables) CheckRoom(uint64) error { return nil }
 
 func (h historyTables) Size() (bytes int64) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"driftlands/internal/parallel"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
 )
@@ -17,42 +18,57 @@ const (
 	leaseSQL  = "interval '10 seconds'"
 	// A lease is renewed at the first whole second after renewAfter without a write.
 	renewAfter = 2 * time.Second
-	// slowAnswer is how long a question about a lease can take without counting as an outage.
+	// slowAnswer is how long an attempt to lock can take without counting as an outage.
 	slowAnswer  = 2 * time.Second
 	unlockLimit = time.Second
 )
 
-// A lease is what one Lock got.
+// A lease is the lock on a world in a database.
+//
+// A database cannot tell a dead process from one that is cut off or frozen, so the lock expires unless its
+// holder renews it. That alone is not safe: a frozen holder could wake up after a takeover, and write. So each
+// Lock also raises the world's fencing number, and every write first checks, in its own transaction, that the
+// number is still the holder's. A write from an earlier holder then fails with persist.ErrLost.
+//
+// Every commit renews the lease. An idle holder makes an empty commit.
 type lease struct {
-	fence            int64
-	holder, previous string
+	fence          int64
+	holder         string // a random id
+	previousHolder string
 }
 
-// Lock implements store.Store. After an outage, or a start of the database, a
-// lease that was not given back lasts once more, so that its holder can save first.
+// Lock implements store.Locker. After an outage or a restart of the database, an expired lease is
+// honoured for one more period, so that a holder that was only cut off can save first.
 func (w *World) Lock() error {
-	var number int64
-	g, began := lease{holder: rand.Text()}, time.Now()
+	var commitNumber int64
+	l := lease{holder: rand.Text()}
+	began := time.Now()
 	err := w.db.transact(context.Background(), w.entry.WorldID, writingLocked, func(tx *sql.Tx) error {
-		return tx.QueryRow(`UPDATE worlds SET fence = fence + 1, holder = $2, lease_until = clock_timestamp() + `+leaseSQL+`, door = NULL
-			WHERE id = this_world() AND (lease_until IS NULL OR $1 AND greatest(lease_until, pg_postmaster_start_time() + `+leaseSQL+`) < now())
+		mayTakeOver := w.db.noRecentOutage() && time.Since(began) < slowAnswer
+		return tx.QueryRow(`UPDATE worlds
+			SET fence = fence + 1, holder = $2, lease_until = clock_timestamp() + `+leaseSQL+`, door = NULL
+			WHERE id = this_world()
+			AND (lease_until IS NULL OR $1 AND greatest(lease_until, pg_postmaster_start_time() + `+leaseSQL+`) < now())
 			RETURNING fence, commit_number, (SELECT holder FROM worlds WHERE id = this_world())`,
-			w.db.noRecentOutage() && time.Since(began) < slowAnswer, g.holder).Scan(&g.fence, &number, &g.previous)
+			mayTakeOver, l.holder).Scan(&l.fence, &commitNumber, &l.previousHolder)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		if time.Since(began) >= slowAnswer {
 			_ = w.db.observe(context.DeadlineExceeded)
 		}
-		return fmt.Errorf("%w %s; stop that one first. If it has crashed, its lease ends within %v, and serve --standby waits for that", persist.ErrInUse, w, leaseTime)
+		return fmt.Errorf("%w %s; stop that one first. If it has crashed, its lease ends within %v, "+
+			"and serve --standby waits for that", persist.ErrInUse, w, leaseTime)
 	} else if err != nil {
 		return err
 	}
 	w.writing.Lock()
 	defer w.writing.Unlock()
-	w.lease.Store(&g)
+	w.lease.Store(&l)
 	w.problem.Store(nil)
 	w.access = nil // another process may have changed it since an earlier Lock
-	w.sent, w.acked, w.ackedAt = number, number, time.Now()
+	w.sent = commitNumber
+	w.acked = commitNumber
+	w.ackedAt = time.Now()
 	var held context.Context
 	held, w.stopRenewing = context.WithCancel(context.Background())
 	go w.renew(held)
@@ -66,7 +82,7 @@ func (w *World) renew(held context.Context) {
 			return
 		case <-ticks:
 		}
-		if bug := catchPanic(func() { w.renewIfDue(held) }); bug != nil {
+		if bug := parallel.Catch(func() { w.renewIfDue(held) }); bug != nil {
 			w.setProblem(fmt.Errorf("a bug kept the lease from being renewed, please report it: %w", bug))
 		}
 	}
@@ -80,7 +96,7 @@ func (w *World) renewIfDue(held context.Context) {
 	}
 }
 
-// Unlock implements store.Store. It raises the fence against any write that is
+// Unlock implements store.Locker. It raises the fence against any write that is
 // still on its way. If it fails, the lease ends by itself.
 func (w *World) Unlock() error {
 	if w.stopRenewing == nil {
@@ -91,14 +107,17 @@ func (w *World) Unlock() error {
 	ctx, cancel := context.WithTimeout(context.Background(), unlockLimit)
 	defer cancel()
 	return w.db.transact(ctx, w.entry.WorldID, writingLocked, func(tx *sql.Tx) error {
-		g := w.lease.Load()
+		l := w.lease.Load()
 		_, err := tx.ExecContext(ctx, `UPDATE worlds SET fence = fence + 1, lease_until = NULL, door = NULL
-			WHERE id = this_world() AND (fence, holder) = ($1, $2)`, g.fence, g.holder)
+			WHERE id = this_world() AND (fence, holder) = ($1, $2)`, l.fence, l.holder)
 		return err
 	})
 }
 
-// Problem implements store.Store.
+// Check implements store.Locker. There is nothing to do, because each renewal of the lease is such a check.
+func (w *World) Check() ([]string, error) { return nil, nil }
+
+// Problem implements store.Locker.
 func (w *World) Problem() error {
 	if problem := w.problem.Load(); problem != nil {
 		return *problem
@@ -119,20 +138,24 @@ func (w *World) write(work func(*sql.Tx) error) error {
 	return w.commit(work)
 }
 
-// commit is every write of the holder, and needs the mutex. Its first statement
-// checks the fence, renews the lease, and locks the world's row. So it waits for
-// an earlier commit that timed out, and one that comes later still is refused.
+// commit runs a write of the lease's holder. The caller must hold w.writing.
 //
-// To find the previous holder named is to find a database that has gone back to
-// before the Lock, and that nobody has locked since. The world is then still ours.
+// The first statement checks the fence, renews the lease and locks the world's row. It also raises the commit
+// number, so an earlier commit that timed out either lands before this one or is refused.
+//
+// The database is behind if its commit number is lower than one that it has acknowledged, as after a failover.
+// If it even names the previous holder, it has gone back to before our Lock. Nobody else has locked
+// the world since, so the world is still ours.
 func (w *World) commit(work func(*sql.Tx) error) error {
 	w.sent++
 	err := w.db.transact(context.Background(), w.entry.WorldID, writingLocked, func(tx *sql.Tx) error {
-		g, wentBack := w.lease.Load(), false
-		err := tx.QueryRow(`UPDATE worlds SET fence = $1, holder = $2, commit_number = $4, lease_until = clock_timestamp() + `+leaseSQL+`
+		var wentBack bool
+		l := w.lease.Load()
+		err := tx.QueryRow(`UPDATE worlds
+			SET fence = $1, holder = $2, commit_number = $4, lease_until = clock_timestamp() + `+leaseSQL+`
 			WHERE id = this_world() AND ((fence, holder) = ($1, $2) AND commit_number < $4 OR holder = $3)
 			RETURNING (SELECT commit_number < $5 OR holder = $3 FROM worlds WHERE id = this_world())`,
-			g.fence, g.holder, g.previous, w.sent, w.acked).Scan(&wentBack)
+			l.fence, l.holder, l.previousHolder, w.sent, w.acked).Scan(&wentBack)
 		if errors.Is(err, sql.ErrNoRows) {
 			return persist.ErrLost
 		} else if err != nil {
@@ -141,17 +164,21 @@ func (w *World) commit(work func(*sql.Tx) error) error {
 		w.behind = w.behind || wentBack
 		return work(tx)
 	})
-	problem := err
-	if err == nil {
-		if w.acked, w.ackedAt = w.sent, time.Now(); w.behind {
-			problem = store.ErrBehind
-		}
+	if err != nil {
+		w.setProblem(err)
+		return err
 	}
-	w.setProblem(problem)
-	return err
+	w.acked = w.sent
+	w.ackedAt = time.Now()
+	if w.behind {
+		w.setProblem(store.ErrBehind)
+	} else {
+		w.setProblem(nil)
+	}
+	return nil
 }
 
-// PublishEndpoint implements store.Store.
+// PublishEndpoint implements store.EndpointStore.
 func (w *World) PublishEndpoint(text []byte) error {
 	return w.write(func(tx *sql.Tx) error {
 		w.endpoint = text
@@ -164,10 +191,11 @@ func putEndpoint(tx *sql.Tx, text []byte) error {
 	return err
 }
 
-// Endpoint implements store.Store.
-func (w *World) Endpoint() (text []byte, lapsed bool, err error) {
+// Endpoint implements store.EndpointStore.
+func (w *World) Endpoint() (text []byte, leaseExpired bool, err error) {
 	err = w.read(func(tx *sql.Tx) error {
-		return tx.QueryRow("SELECT door, door IS NOT NULL AND (lease_until > now()) IS NOT TRUE FROM worlds WHERE id = this_world()").Scan(&text, &lapsed)
+		return tx.QueryRow(`SELECT door, door IS NOT NULL AND (lease_until > now()) IS NOT TRUE
+			FROM worlds WHERE id = this_world()`).Scan(&text, &leaseExpired)
 	})
-	return text, lapsed, err
+	return text, leaseExpired, err
 }

@@ -14,11 +14,11 @@ import (
 	"github.com/rs/zerolog"
 
 	"driftlands/internal/config"
+	"driftlands/internal/drain"
 	"driftlands/internal/game"
 	"driftlands/internal/game/content"
 	"driftlands/internal/history"
 	"driftlands/internal/persist"
-	"driftlands/internal/protocol"
 	"driftlands/internal/store"
 	"driftlands/internal/store/postgres/pgtest"
 	"driftlands/internal/worlds"
@@ -73,20 +73,22 @@ func newSession(t *testing.T) *session {
 	db := connect(t, strings.Replace(s.server.URL(), s.server.Address, s.relay.address, 1))
 	save := bytes.Replace(golden(), []byte(`"x":3150,"y":50,"docking":"1:0:8"`), []byte(`"x":50,"y":50,"docking":""`), 1)
 	must(db.Add(t.Context(), func([]store.Entry) (*store.NewWorld, error) {
-		id, name := persist.Identify(save)
-		return &store.NewWorld{WorldID: id, WorldName: name, Save: save}, nil
+		doc := parse(save)
+		return &store.NewWorld{WorldID: doc.WorldID, WorldName: doc.WorldName, Save: doc}, nil
 	}))
-	s.World = must(worlds.Open(theWorld(db), loader(), "", zerolog.Nop()))
+	locked := theWorld(db)
+	check(t, locked.Lock())
+	s.World = must(worlds.Load(locked, loader(), "", zerolog.Nop()))
 	s.Store.(*World).stopRenewing() // or a renewal might meet the fault that is meant for a flush
 	s.flusher = persist.NewFlusher(s.Store, s.Encoder.Fork(), persist.FlushOptions{Deadline: time.Minute}, zerolog.Nop())
 	s.flusher.EndOfDrain(s.World.World.Tables().Commit(), time.Now())
-	s.step(protocol.Input{Connection: "c", Action: protocol.Join{Player: mira, Name: "Mira"}})
+	s.step(game.Input{Connection: "c", Action: game.Join{Player: mira, Name: "Mira"}})
 	check(t, s.flusher.Flush())
 	return s
 }
 
-func (s *session) step(input protocol.Input) protocol.Outcome {
-	outcome := s.World.World.Step(0, []protocol.Input{input})
+func (s *session) step(input game.Input) drain.Outcome {
+	outcome := s.World.World.Step(0, []game.Input{input})
 	s.flusher.EndOfDrain(s.World.World.Tables().Commit(), time.Now())
 	return outcome
 }
@@ -94,7 +96,7 @@ func (s *session) step(input protocol.Input) protocol.Outcome {
 func (s *session) do(kind, fields string) {
 	s.t.Helper()
 	action := game.Decode(kind, fmt.Appendf(nil, `{"type":%q,%s}`, kind, fields))
-	if result := s.step(protocol.Input{Connection: "c", Seq: 1, Action: action}).Results[0].Message; !result.OK {
+	if result := s.step(game.Input{Connection: "c", Seq: 1, Action: action}).Results[0].Message; !result.OK {
 		s.t.Fatalf("%+v", result)
 	}
 }
@@ -104,10 +106,10 @@ const (
 	aChest   = `"structureId":"chest","x":0,"y":2,"rotation":0`
 )
 
-func (s *session) stored() []byte { return must(theWorld(connect(s.t, s.server.URL())).Read("")) }
+func (s *session) stored() []byte { return storedText(theWorld(connect(s.t, s.server.URL()))) }
 
 func (s *session) isStored() bool {
-	return bytes.Equal(s.stored(), s.Encoder.Encode(s.World.World.Tables().Peek()))
+	return bytes.Equal(s.stored(), s.Encoder.Encode(s.World.World.Tables().Peek()).Text())
 }
 
 func (s *session) flushFails() {
@@ -156,7 +158,7 @@ func TestALateCommitDoesNotOverwriteTheNext(t *testing.T) {
 	}
 
 	before, w := s.stored(), s.Store.(*World)
-	if w.sent--; w.Overwrite(golden()) == nil || !bytes.Equal(s.stored(), before) {
+	if w.sent--; w.Overwrite(parse(golden())) == nil || !bytes.Equal(s.stored(), before) {
 		t.Error("a commit whose number had been passed was taken")
 	}
 }
@@ -187,7 +189,7 @@ func TestAFenceThatIsIssuedTwiceServesOnlyItsLaterHolder(t *testing.T) {
 	if err := s.flusher.Flush(); !errors.Is(err, persist.ErrLost) {
 		t.Error(err)
 	}
-	check(t, errors.Join(s.Close(), next.Overwrite(golden()), next.Unlock()))
+	check(t, errors.Join(s.Store.Unlock(), next.Overwrite(parse(golden())), next.Unlock()))
 }
 
 func TestAStandbyWaitsOneMoreLeaseAfterAnOutageThatWasNoRestart(t *testing.T) {
@@ -222,13 +224,13 @@ func TestAProcessThatHasLostTheWorldWritesNothing(t *testing.T) {
 	}
 	before := everything()
 	s.do("store", someWood)
-	_, snapshot := h.Add(t.Context(), history.Snapshot{Kind: history.Manual}, golden(), history.Retention{})
-	for i, err := range []error{snapshot, s.flusher.FlushWithRetry(t.Context()), s.Store.Overwrite(golden()), s.Store.Access().Write([]byte("{}")), s.Store.PublishEndpoint([]byte("{}")), s.Store.Problem()} {
+	_, snapshot := h.Add(t.Context(), history.Snapshot{Kind: history.Manual}, parse(golden()), history.Retention{})
+	for i, err := range []error{snapshot, s.flusher.FlushWithRetry(t.Context()), s.Store.Overwrite(parse(golden())), s.Store.Access().Write([]byte("{}")), s.Store.PublishEndpoint([]byte("{}")), s.Store.Problem()} {
 		if !errors.Is(err, persist.ErrLost) {
 			t.Errorf("write %d: %v", i, err)
 		}
 	}
-	if check(t, s.Close()); everything() != before {
+	if check(t, s.Store.Unlock()); everything() != before {
 		t.Error("the database has changed")
 	}
 }
@@ -268,8 +270,8 @@ func TestADatabaseOfSchemaOneOpensWhole(t *testing.T) {
 	w := theWorld(connect(t, server.URL()))
 	h := must(w.History(context.Background(), history.Reader))
 	for i, pair := range [][2][]byte{
-		{must(w.Read("")), golden()},
-		{must(h.Read(t.Context(), must(h.Find(t.Context(), "first")).ID)), golden()},
+		{storedText(w), golden()},
+		{must(h.Read(t.Context(), must(h.Find(t.Context(), "first")).ID)).Text(), golden()},
 		{must(w.Access().Read()), must(os.ReadFile("../../access/testdata/format-1.json"))},
 	} {
 		if !bytes.Equal(pair[0], pair[1]) {
@@ -294,4 +296,11 @@ func TestNoFormOfPasswordIsRepeated(t *testing.T) {
 			t.Errorf("%s: %s, %v, %v", url, got, db, err)
 		}
 	}
+}
+
+func parse(text []byte) *persist.Document { return persist.Parse("save.json", text) }
+
+// storedText goes through the loader, which tells a save from a database the order of its rows.
+func storedText(s store.Store) []byte {
+	return must(loader().Decode(must(s.Read(s.Live())))).Document.Text()
 }

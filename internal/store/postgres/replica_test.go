@@ -21,17 +21,17 @@ func TestNoConnectionStaysOnAReplicaOrLoadsFromOne(t *testing.T) {
 	w := theWorld(connect(t, address.URL()))
 	check(t, w.Lock())
 	w.(*World).stopRenewing() // so that no renewal replaces the connection
-	check(t, w.Overwrite(golden()))
+	check(t, w.Overwrite(parse(golden())))
 	h := must(w.History(t.Context(), history.LockHolder))
 
 	for name, job := range map[string]func() error{
 		"a snapshot": func() error {
-			_, err := h.Add(t.Context(), history.Snapshot{Kind: history.Manual}, golden(), history.Retention{})
+			_, err := h.Add(t.Context(), history.Snapshot{Kind: history.Manual}, parse(golden()), history.Retention{})
 			return err
 		},
 		"a load": func() error {
-			text, err := w.Read(w.Live())
-			if err == nil && !bytes.Equal(text, golden()) {
+			loaded, err := loader().Load(w)
+			if err == nil && !bytes.Equal(loaded.Document.Text(), golden()) {
 				return errors.New("it read an older world")
 			}
 			return err
@@ -64,11 +64,11 @@ func TestAWriterPassesOverTheReadOnlyHostsOfAURL(t *testing.T) {
 	first.Set("default_transaction_read_only", "on")
 	second.CatchUp(first)
 	second.Promote()
-	if err := w.Overwrite(golden()); !errors.Is(err, store.ErrUnavailable) {
+	if err := w.Overwrite(parse(golden())); !errors.Is(err, store.ErrUnavailable) {
 		t.Fatal(err)
 	}
-	check(t, w.Overwrite(golden()))
-	if !bytes.Equal(must(theWorld(connect(t, second.URL())).Read("")), golden()) {
+	check(t, w.Overwrite(parse(golden())))
+	if !bytes.Equal(storedText(theWorld(connect(t, second.URL()))), golden()) {
 		t.Error("the new primary lacks the save")
 	}
 }

@@ -13,9 +13,10 @@ import (
 // pageRows is the most rows in one statement, so that a world of any size stays within the time-out.
 const pageRows = 5000
 
-// eachRow visits the rows of a world in no order, as one moment had them. A value lasts only for its visit.
+// eachRow visits the rows of a world in no order, all from one moment. A value is valid only during its visit.
 func eachRow(tx *sql.Tx, visit func(id persist.RowID, value []byte) error) error {
-	_, err := tx.Exec("DECLARE pages NO SCROLL CURSOR FOR SELECT table_id, key, value FROM world_rows WHERE world = this_world()")
+	_, err := tx.Exec(`DECLARE pages NO SCROLL CURSOR FOR
+		SELECT table_id, key, value FROM world_rows WHERE world = this_world()`)
 	for n := pageRows; n == pageRows && err == nil; {
 		n, err = nextPage(tx, visit)
 	}
@@ -34,7 +35,8 @@ func nextPage(tx *sql.Tx, visit func(persist.RowID, []byte) error) (n int, err e
 		if err := page.Scan(&name, &key, &value); err != nil {
 			return n, err
 		}
-		if id.Key = string(key); id.Table != string(name) {
+		id.Key = string(key)
+		if id.Table != string(name) { // comparing saves an allocation for each row
 			id.Table = string(name)
 		}
 		if err := visit(id, value); err != nil {
@@ -53,6 +55,16 @@ const (
 		FROM unnest($1::bytea[], $2::bytea[]) AS gone (table_id, key)))`
 )
 
+func allRows(save *persist.Document) persist.Rows {
+	rows := persist.Rows{}
+	for _, t := range save.Tables {
+		for row := range t.Rows {
+			rows[persist.RowID{Table: t.Name, Key: row.Key}] = row.JSON
+		}
+	}
+	return rows
+}
+
 // putRows writes rows, and deletes those that are nil.
 func putRows(tx *sql.Tx, rows persist.Rows) (err error) {
 	for page := range slices.Chunk(slices.Collect(maps.Keys(rows)), pageRows) {
@@ -62,7 +74,9 @@ func putRows(tx *sql.Tx, rows persist.Rows) (err error) {
 			if rows[id] == nil {
 				batch = &gone
 			}
-			batch.tables, batch.keys, batch.values = append(batch.tables, []byte(id.Table)), append(batch.keys, []byte(id.Key)), append(batch.values, rows[id])
+			batch.tables = append(batch.tables, []byte(id.Table))
+			batch.keys = append(batch.keys, []byte(id.Key))
+			batch.values = append(batch.values, rows[id])
 		}
 		if err == nil && put.keys != nil {
 			_, err = tx.Exec(upsertRows, put.tables, put.keys, put.values)
@@ -74,8 +88,8 @@ func putRows(tx *sql.Tx, rows persist.Rows) (err error) {
 	return err
 }
 
-// dropUnchanged turns all the rows that a world should have into what must be
-// written for that. Comparing is sound only here, behind the lock on the world's row.
+// dropUnchanged takes all the rows that a world should have, and leaves only the writes and deletions that
+// are needed. The caller must have locked the world's row, or a late commit could change what was compared.
 func dropUnchanged(tx *sql.Tx, rows persist.Rows) error {
 	return eachRow(tx, func(id persist.RowID, stored []byte) error {
 		if wanted, ok := rows[id]; !ok {

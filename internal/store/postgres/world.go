@@ -4,33 +4,33 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
-	"fmt"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"driftlands/internal/access"
 	"driftlands/internal/disk"
+	"driftlands/internal/parallel"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
 	"driftlands/internal/table"
 )
 
-// A World is a store.Store. It has one save, and no backups beside the history.
+// A World is one world in a database. It implements store.Store, with a live save and no previous saves.
 type World struct {
 	db    *Database
 	entry store.Entry
 
 	lease        atomic.Pointer[lease] // nil until the first Lock
 	problem      atomic.Pointer[error]
-	stopRenewing context.CancelFunc // ends the renewals; nil without the lock
+	stopRenewing context.CancelFunc // nil without the lock
 
-	writing          sync.Mutex
-	sent, acked      int64 // commit numbers
-	ackedAt          time.Time
-	behind           bool   // the database has lost a commit that it acknowledged
-	access, endpoint []byte // as last written or, for the access list, as read under the lock
+	writing     sync.Mutex // held during each commit; it guards the fields below
+	sent, acked int64      // the numbers of the last commit that was sent, and of the last that was acknowledged
+	ackedAt     time.Time
+	behind      bool // the database has lost a commit that it acknowledged
+	// These are kept so that they can be written again to a database that is behind.
+	access, endpoint []byte
 }
 
 func (w *World) String() string { return w.entry.Path }
@@ -59,17 +59,19 @@ func (w *World) readMode() txMode {
 	return reading
 }
 
-// Read implements persist.Saves. It puts the rows together as the text of a save, for the one loader.
-func (w *World) Read(string) ([]byte, error) {
-	var frame []byte
-	tables, size := map[string][]table.Row{}, 0
+// Read implements persist.Saves.
+func (w *World) Read(path string) (*persist.Document, error) {
+	var envelope []byte
+	var size int
+	tables := map[string][]table.Row{}
 	err := w.read(func(tx *sql.Tx) error {
-		if err := tx.QueryRow("SELECT frame FROM worlds WHERE id = this_world()").Scan(&frame); err != nil {
+		if err := tx.QueryRow("SELECT frame FROM worlds WHERE id = this_world()").Scan(&envelope); err != nil {
 			return err
 		}
 		return eachRow(tx, func(id persist.RowID, value []byte) error {
 			tables[id.Table] = append(tables[id.Table], table.Row{Key: id.Key, JSON: bytes.Clone(value)})
-			if size += len(id.Key) + len(value); size > persist.MaxBytes {
+			size += len(id.Key) + len(value)
+			if size > persist.MaxBytes {
 				return disk.ErrTooLarge
 			}
 			return nil
@@ -78,82 +80,53 @@ func (w *World) Read(string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return persist.Join(frame, tables), nil
+	return persist.Assemble(path, envelope, tables), nil
 }
 
-// Flush implements persist.Saves.
-func (w *World) Flush(draft persist.PendingSave, _ int) (warning, err error) {
-	if !draft.IsFirst() {
-		if behind, err := w.flushChanges(draft); err != nil || !behind {
+// Flush implements persist.Saves. It writes only the changed rows, unless the database has lost an earlier write.
+func (w *World) Flush(save persist.PendingSave, _ int) (warning, err error) {
+	if !save.NeedsFullWrite() {
+		if behind, err := w.flushChanges(save); err != nil || !behind {
 			return nil, err
 		}
 	}
-	text, err := draft.Text()
+	doc, err := save.Document()
 	if err != nil {
 		return nil, err
 	}
-	return nil, w.Overwrite(text)
+	return nil, w.Overwrite(doc)
 }
 
 // flushChanges writes nothing to a database that is behind.
-func (w *World) flushChanges(draft persist.PendingSave) (behind bool, err error) {
-	awaitFrame := startFrame(draft)
-	defer func() { _, _ = awaitFrame() }() // the encoder must be free when this returns
+func (w *World) flushChanges(save persist.PendingSave) (behind bool, err error) {
+	// The envelope has the checksums, which are computed while the database takes the rows.
+	var doc *persist.Document
+	var encodeErr error
+	awaitDocument := parallel.Go(func() { doc, encodeErr = save.Document() })
+	defer awaitDocument() // the encoder must be free when this returns
 	err = w.write(func(tx *sql.Tx) error {
-		if behind = w.behind; behind {
+		behind = w.behind
+		if behind {
 			return nil
 		}
-		if err := putRows(tx, draft.Changes()); err != nil {
+		if err := putRows(tx, save.Changes()); err != nil {
 			return err
 		}
-		frame, err := awaitFrame()
-		if err != nil {
-			return err
+		awaitDocument()
+		if encodeErr != nil {
+			return encodeErr
 		}
-		return putEnvelope(tx, frame)
+		return putEnvelope(tx, doc)
 	})
 	return behind, err
 }
 
-// startFrame hashes a draft on another goroutine, while the database is at work.
-// A panic there comes out of await, where the host can catch it and still save.
-func startFrame(draft persist.PendingSave) (await func() ([]byte, error)) {
-	var frame []byte
-	var err, bug error
-	var hashing sync.WaitGroup
-	hashing.Go(func() {
-		bug = catchPanic(func() { frame, err = draft.Frame() })
-	})
-	return func() ([]byte, error) {
-		hashing.Wait()
-		if caught := bug; caught != nil {
-			bug = nil
-			panic(caught)
-		}
-		return frame, err
-	}
-}
-
-// catchPanic is for this package's own goroutines, where a panic would end the process without a final flush.
-func catchPanic(work func()) (bug error) {
-	defer func() {
-		if problem := recover(); problem != nil {
-			bug = fmt.Errorf("%v\n%s", problem, debug.Stack())
-		}
-	}()
-	work()
-	return nil
-}
-
-// Overwrite implements store.Store.
-func (w *World) Overwrite(text []byte) error {
-	frame, rows, err := persist.Cut(text)
-	if err != nil {
-		return err
-	}
+// Overwrite implements store.Editor.
+func (w *World) Overwrite(save *persist.Document) error {
+	rows := allRows(save)
 	w.writing.Lock()
 	defer w.writing.Unlock()
-	err = w.commit(func(tx *sql.Tx) error {
+	err := w.commit(func(tx *sql.Tx) error {
 		if err := w.restoreFiles(tx); err != nil {
 			return err
 		}
@@ -163,7 +136,7 @@ func (w *World) Overwrite(text []byte) error {
 		if err := putRows(tx, rows); err != nil {
 			return err
 		}
-		return putEnvelope(tx, frame)
+		return putEnvelope(tx, save)
 	})
 	if err == nil {
 		w.behind = false
@@ -172,7 +145,7 @@ func (w *World) Overwrite(text []byte) error {
 	return err
 }
 
-// restoreFiles gives a database that is behind whatever else this process has written.
+// restoreFiles writes the endpoint and the access list again, if the database is behind.
 func (w *World) restoreFiles(tx *sql.Tx) error {
 	if !w.behind {
 		return nil
@@ -183,7 +156,7 @@ func (w *World) restoreFiles(tx *sql.Tx) error {
 	return putFile(tx, access.FileName, w.access)
 }
 
-func putEnvelope(tx *sql.Tx, frame []byte) error {
-	_, err := tx.Exec("UPDATE worlds SET frame = $1 WHERE id = this_world()", frame)
+func putEnvelope(tx *sql.Tx, save *persist.Document) error {
+	_, err := tx.Exec("UPDATE worlds SET frame = $1 WHERE id = this_world()", save.Envelope())
 	return err
 }

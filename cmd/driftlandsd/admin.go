@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"driftlands/internal/admin"
+	"driftlands/internal/daemon"
+)
+
+// responseSlack is how much longer than its stop time-out a server may take to respond.
+const responseSlack = 20 * time.Second
+
+// adminCommand completes a command that runs one of the package admin's.
+func adminCommand(c *cobra.Command, run func(job) error) *cobra.Command {
+	addHostFlags(c, "admin-listen", "admin-token")
+	c.Flags().Lookup("admin-listen").Usage = "the `address` of the server's admin API (default: the one that it has published)"
+	c.Flags().Lookup("admin-token").Usage = "that API's `token`"
+	return jobCommand(c, despiteBrokenSettings, run)
+}
+
+func (j job) client() admin.Client {
+	return admin.Client{Settings: j.setup.Host, OnlySettings: j.cmd.Flags().Changed("admin-listen"), FindStore: j.findStore}
+}
+
+// callAdmin runs a command on the world's server or, if none is running, on the stored world.
+func callAdmin[Request, Result any](j job, command admin.Command[Request, Result], request Request) (Result, error) {
+	ctx, cancel := context.WithTimeout(j.ctx, j.setup.Host.StopTimeout.Value()+responseSlack)
+	defer cancel()
+	result, err := command.Send(ctx, j.client(), request)
+	if !errors.Is(err, admin.ErrNotRunning) || command.NeedsServer || j.Store == nil {
+		return result, err
+	}
+	if err := j.loadContent(); err != nil {
+		return result, err
+	}
+	url := daemon.GameURL(j.setup.Host, string(j.setup.Host.Listen))
+	result, err = command.RunOffline(j.ctx, j.Maintenance, url, request)
+	if err == nil && command.Changes() {
+		j.noteOfflineChange()
+	}
+	return result, err
+}
+
+// callAndReport is callAdmin for a command that only has to print the result.
+func callAndReport[Request, Result any](
+	j job, command admin.Command[Request, Result], request Request, printText func(io.Writer, Result),
+) error {
+	result, err := callAdmin(j, command, request)
+	if err != nil {
+		return err
+	}
+	return report(j.cmd, result, func(w io.Writer) { printText(w, result) })
+}

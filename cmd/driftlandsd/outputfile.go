@@ -1,0 +1,59 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"driftlands/internal/config"
+	"driftlands/internal/disk"
+	"driftlands/internal/display"
+)
+
+func outputFlag(c *cobra.Command) *string {
+	path := c.Flags().StringP("output", "o", "", "the `file` to write")
+	_ = c.MarkFlagRequired("output") // it has just been added
+	return path
+}
+
+// isInAWorld reports whether path is in the folder ownWorld, or in any other world's folder.
+func isInAWorld(path, ownWorld string) bool {
+	dir, _ := filepath.Abs(filepath.Dir(path))
+	parent, _ := os.Stat(dir)
+	world, _ := os.Stat(ownWorld)
+	entries, _ := os.ReadDir(dir)
+	_, noLock := os.Stat(filepath.Join(dir, "lock"))
+	_, noSave := os.Stat(filepath.Join(dir, "save.json"))
+	hasWorldFiles := noLock == nil && noSave == nil
+	isAmongWorlds := filepath.Base(filepath.Dir(dir)) == "worlds" && len(entries) > 0
+	return os.SameFile(parent, world) || hasWorldFiles || isAmongWorlds
+}
+
+// writeOutput replaces path atomically. Its temporary name is random, so it overwrites no other file of the user's.
+func (j job) writeOutput(path string, data []byte) error {
+	if err := config.CheckLocalPath(path); err != nil {
+		return usageErrorf("--output: %w", err)
+	}
+	if info, err := os.Stat(path); path == "" || err == nil && !info.Mode().IsRegular() {
+		return usageErrorf("--output: must name a plain file")
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".driftlandsd-*")
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", display.Text(path), disk.Explain(errors.Unwrap(err)))
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(data)
+	_ = file.Chmod(0o644) // some file systems have no modes
+	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
+		err = disk.Publish(disk.OS{}, file.Name(), path)
+	}
+	if err != nil {
+		return disk.Explain(err)
+	}
+	return report(j.cmd, map[string]string{"path": path}, func(w io.Writer) { fmt.Fprintf(w, "Wrote %s\n", display.Text(path)) })
+}

@@ -1,0 +1,67 @@
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"driftlands/internal/admin"
+)
+
+// exampleInvite is the code that the commands' examples use.
+const exampleInvite = "K5TQ2ZJ7WMAB3XYD"
+
+// Each command's first example in --help is run on a world in which Ada is playing, and on one that she has left.
+func TestEveryAdminCommandIsDocumentedAndWorksLiveAndOffline(t *testing.T) {
+	t.Parallel()
+	docs := readFile(t, "../docs/operating.md")
+	for _, spec := range admin.Specs() {
+		t.Run(spec.Name, func(t *testing.T) {
+			if !strings.Contains(docs, "`"+spec.Route+"`") {
+				t.Errorf("docs/operating.md does not list `%s`", spec.Route)
+			}
+			help, _ := command(append(strings.Fields(spec.Name), "--help")...).Output()
+			example := regexp.MustCompile(`Examples:\n  (driftlandsd ` + spec.Name + `\b[^&|\n]*)`).FindSubmatch(help)
+			if example == nil {
+				t.Fatalf("cmd/driftlandsd has no command %q with an example", spec.Name)
+			}
+
+			data := newWorld(t)
+			d := launch(t, serveCommand(data, "--invite", exampleInvite))
+			d.join("Ada")
+			on(t, data, "save")
+			stopped := t.TempDir()
+			on(t, data, "world", "copy", "--to", stopped)
+			t.Run("live", func(t *testing.T) { runExample(t, spec, string(example[1]), data, true) })
+			t.Run("offline", func(t *testing.T) { runExample(t, spec, string(example[1]), stopped, !spec.NeedsServer) })
+		})
+	}
+}
+
+func runExample(t *testing.T, spec admin.Spec, example, dataDir string, shouldWork bool) {
+	savePath := savePath(t, dataDir)
+	listPath := filepath.Join(filepath.Dir(savePath), "access.json")
+	save, list := readFile(t, savePath), readFile(t, listPath)
+
+	cmd := exec.Command("sh", "-c", example+" --json")
+	cmd.Env = append(command().Env, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"), "DRIFTLANDS_DATA_DIR="+dataDir)
+	if !shouldWork {
+		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 1 || !strings.Contains(string(out), "not running") {
+			t.Errorf("%v: %s", cmd.ProcessState, out)
+		}
+		return
+	}
+	if out := output(t, cmd); !json.Valid([]byte(out)) {
+		t.Errorf("--json printed %q", out)
+	}
+	if spec.ChangesWorld && readFile(t, savePath) == save {
+		t.Error("it is declared with ChangesWorld, but the save is as it was")
+	}
+	if changed := readFile(t, listPath) != list; changed != spec.ChangesAccess {
+		t.Errorf("ChangesAccess is %t, but whether the access list changed is %t", spec.ChangesAccess, changed)
+	}
+}

@@ -1,0 +1,104 @@
+package admin
+
+import (
+	"crypto/subtle"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/pprof"
+	"net/url"
+	"slices"
+
+	"driftlands/internal/jsonfile"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+const (
+	maxRequestBytes = 16 << 10
+	// runHeader ties a request and its response to one run, so that a stale
+	// endpoint never leads to another program that has the port now.
+	runHeader = "Driftlands-Run"
+	// worldHeader names the world that a request is meant for.
+	worldHeader = "Driftlands-World"
+)
+
+type errorBody struct {
+	Error string `json:"error"`
+}
+
+// Handler serves the API of one run. Only /metrics needs no token.
+// worldNames are the ways in which a request may name the world.
+func Handler(s *Service, endpoint Endpoint, worldNames []string, metrics http.Handler) http.Handler {
+	mux := http.NewServeMux()
+	for _, c := range declared {
+		mux.Handle(c.spec().Route, c.handler(s))
+	}
+	mux.HandleFunc("/debug/pprof/", pprof.Index)
+	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
+	mux.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
+	mux.HandleFunc("/debug/pprof/trace", pprof.Trace)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set(runHeader, endpoint.Run)
+		w.Header().Set("Cache-Control", "no-store")
+		run := r.Header.Get(runHeader)
+		world, _ := url.QueryUnescape(r.Header.Get(worldHeader))
+		switch {
+		case r.URL.Path == "/metrics":
+			metrics.ServeHTTP(w, r)
+		case subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+endpoint.Token)) == 0:
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			writeJSON(w, http.StatusUnauthorized,
+				errorBody{"this needs the server's --admin-token, or else the token in admin.json, in the world's folder"})
+		case run != "" && run != endpoint.Run:
+			writeJSON(w, http.StatusGone, errorBody{"that run has ended"})
+		case world != "" && !slices.Contains(worldNames, world):
+			writeJSON(w, http.StatusMisdirectedRequest, errorBody{ErrOtherWorld.Error()})
+		default:
+			mux.ServeHTTP(w, r)
+		}
+	})
+}
+
+// StandbyHandler serves a process that has no world yet: metrics, and 503 for everything else.
+func StandbyHandler(metrics http.Handler) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/metrics", metrics)
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set(runHeader, "standby")
+		writeJSON(w, http.StatusServiceUnavailable, errorBody{ErrStandby.Error()})
+	})
+	return mux
+}
+
+func (c Command[Request, Result]) handler(s *Service) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var request Request
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
+		if len(body) == 0 {
+			body = []byte("{}")
+		}
+		if err == nil {
+			err = jsonfile.Decode(body, &request)
+		}
+		if err != nil {
+			writeJSON(w, http.StatusBadRequest, errorBody{err.Error()})
+			return
+		}
+		result, err := c.Run(r.Context(), s, request)
+		if _, isInvalid := errors.AsType[InvalidRequestError](err); isInvalid {
+			writeJSON(w, http.StatusBadRequest, errorBody{err.Error()})
+		} else if err != nil {
+			writeJSON(w, http.StatusConflict, errorBody{err.Error()})
+		} else {
+			writeJSON(w, http.StatusOK, result)
+		}
+	}
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.MarshalWrite(w, value, jsontext.AllowInvalidUTF8(true)) // a path need not be UTF-8
+}

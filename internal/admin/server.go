@@ -1,0 +1,107 @@
+package admin
+
+import (
+	"context"
+
+	"driftlands/internal/game"
+	"driftlands/internal/metrics"
+	"driftlands/internal/worlds"
+)
+
+// A Status is how a server is doing.
+type Status struct {
+	Running   bool   `json:"running"`
+	Version   string `json:"version"`
+	WorldID   string `json:"worldId"`
+	WorldName string `json:"worldName"`
+	URL       string `json:"url"`
+	StartedT  int64  `json:"startedT"`
+	// ContentHash tells a command whether it has loaded the same content as the server.
+	ContentHash string `json:"contentHash"`
+
+	Drain   int64          `json:"drain"`
+	Ticking bool           `json:"ticking"`
+	Tick    metrics.Timing `json:"tick"`
+
+	PlayersOnline   int               `json:"playersOnline"`
+	MaxPlayers      int               `json:"maxPlayers"`
+	Online          []game.PlayerInfo `json:"online"`
+	Tide            []game.PierStatus `json:"tide"`
+	ClockBehindSecs int64             `json:"clockBehindSecs"` // how far the machine's clock is behind the world's
+
+	LastDurableDrain int64                `json:"lastDurableDrain"`
+	SaveHealthy      bool                 `json:"saveHealthy"`
+	SaveProblem      string               `json:"saveProblem"`
+	LastSavedT       int64                `json:"lastSavedT"`
+	UnsavedMs        int64                `json:"unsavedMs"`
+	LoadedBackup     string               `json:"loadedBackup"` // its path, if the start could not use save.json
+	Warnings         []string             `json:"warnings"`
+	History          worlds.HistoryHealth `json:"history"`
+	WebhookProblem   string               `json:"webhookProblem"`
+
+	StopsT         int64 `json:"stopsT"`
+	StopsWhenEmpty bool  `json:"stopsWhenEmpty"`
+
+	Problems []Problem `json:"problems"`
+}
+
+func (s *Service) status(context.Context, Empty) (Status, error) {
+	status := s.Server.Status()
+	status.URL = s.URL
+	status.Problems = append(status.Check(), status.Problems...)
+	return status, nil
+}
+
+func (s *Service) tide(context.Context, Empty) ([]game.Forecast, error) {
+	return s.World.Forecast(), nil
+}
+
+// A SayRequest is a line for everyone's chat.
+type SayRequest struct {
+	Text string `json:"text"`
+}
+
+func (s *Service) say(ctx context.Context, request SayRequest) (SayRequest, error) {
+	err := s.apply(ctx, game.Announce(request))
+	if err == nil {
+		s.Log.Info().Msg("the operator said something") // the text is left out, because it may hold an invite
+	}
+	return request, err
+}
+
+// A SaveResult says how much of the run is on disk.
+type SaveResult struct {
+	LastDurableDrain int64 `json:"lastDurableDrain"`
+}
+
+func (s *Service) save(ctx context.Context, _ Empty) (saved SaveResult, err error) {
+	s.Log.Info().Msg("the operator asked for a save")
+	if err := s.apply(ctx, game.Checkpoint{}); err != nil {
+		return saved, err
+	}
+	if saved.LastDurableDrain, err = s.World.Save(ctx); err != nil {
+		return saved, err
+	}
+	return saved, s.saveAccess(ctx)
+}
+
+// A StopRequest has at most one field set. With none, the stop is now. It replaces any stop that was planned before.
+type StopRequest struct {
+	InSecs    int64 `json:"inSecs,omitzero" min:"1" max:"604800"`
+	WhenEmpty bool  `json:"whenEmpty,omitzero"`
+	Cancel    bool  `json:"cancel,omitzero"`
+}
+
+// A StopResult says whether the server has stopped already.
+type StopResult struct {
+	Stopped bool `json:"stopped"`
+	StopRequest
+}
+
+func (s *Service) stop(ctx context.Context, request StopRequest) (StopResult, error) {
+	if request.InSecs > 0 && (request.WhenEmpty || request.Cancel) || request.WhenEmpty && request.Cancel {
+		return StopResult{}, invalidRequest("give only one of inSecs, whenEmpty and cancel")
+	}
+	s.Log.Info().Interface("plan", request).Msg("the operator planned the stop")
+	return StopResult{request == StopRequest{}, request}, s.Server.Stop(ctx, request)
+}

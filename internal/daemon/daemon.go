@@ -1,0 +1,196 @@
+// Package daemon is the server's process: its settings, the world's lock, the ports and the signals.
+//
+// A run of the world is a host.Host. The daemon holds the lock and the ports
+// from before a run until after it, so that a run can end while they stay.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	gamenet "driftlands/internal/net"
+	"driftlands/internal/persist"
+	"driftlands/internal/store"
+	"driftlands/internal/worlds"
+)
+
+const (
+	// minThreads leaves the loop a thread while a flush, a snapshot and a welcome each keep one busy.
+	// The system then preempts one of those at once, whereas Go's own scheduler would wait 10 ms.
+	minThreads = 4
+	// unlockTimeout keeps a disk that has stopped answering from holding up the exit.
+	unlockTimeout = 1200 * time.Millisecond
+)
+
+// Options are what Serve needs beside the settings.
+type Options struct {
+	Version string
+	// Warnings are logged at the start, and shown in the status.
+	Warnings []string
+	// OnReady is called on a goroutine of its own when players can join. invite is "" if there is no standing invite.
+	OnReady func(gameURL, invite string)
+}
+
+type daemon struct {
+	Setup
+	Options
+	log    zerolog.Logger
+	budget descriptorBudget
+
+	store       store.Store // nil until the world has been found
+	certificate *gamenet.Certificate
+	gamePort    gamePort
+	adminServer adminServer
+
+	mayUnlock bool          // false while a write may be under way
+	released  chan struct{} // closed when the process has let go of the world
+}
+
+// Serve hosts a world until a signal or the operator stops it. It returns nil only if everything is on disk.
+// It writes the log to stderr, and any error that it returns is in that log.
+func Serve(ctx context.Context, setup Setup, options Options) error {
+	// Go would exit 2 on a crash, which supervisors take for wrong settings. This makes it abort.
+	debug.SetTraceback("crash")
+	signal.Ignore(syscall.SIGPIPE)
+	if os.Getenv("GOMAXPROCS") == "" && runtime.GOMAXPROCS(0) < minThreads {
+		runtime.GOMAXPROCS(minThreads)
+	}
+	log, stopLog := startLog(setup.Host)
+	defer stopLog()
+	err := newDaemon(setup, options, log).serve(ctx)
+	if err != nil {
+		log.Error().Msg(err.Error())
+	}
+	return err
+}
+
+func newDaemon(setup Setup, options Options, log zerolog.Logger) *daemon {
+	d := &daemon{Setup: setup, Options: options, log: log, mayUnlock: true, released: make(chan struct{})}
+	d.budget = newDescriptorBudget(setup.Host.MaxPlayers)
+	d.Host.MaxPlayers = d.budget.MaxPlayers
+	return d
+}
+
+func (d *daemon) serve(ctx context.Context) (err error) {
+	defer d.close()
+	if d.certificate, err = d.LoadCertificate(d.log); err != nil {
+		return err
+	}
+	world, err := d.acquire(ctx)
+	if bool(d.Host.Standby) && IsRetryable(err) {
+		world, err = d.standBy(ctx, err)
+	}
+	if world == nil {
+		return err
+	}
+	if err := d.listen(); err != nil {
+		return err
+	}
+	h, err := d.boot(world)
+	if err != nil {
+		return err
+	}
+	// Until here a signal may end the process, even on a disk that hangs: every write so far was atomic, and
+	// nobody has played. From here on signals stay caught, so a second one cannot cut the final flush short.
+	ctx, _ = signal.NotifyContext(ctx, stopSignals()...)
+	context.AfterFunc(ctx, notifyStopping)
+	return d.run(ctx, h, world)
+}
+
+// acquire finds, locks and loads the world. After an error the world is not locked.
+func (d *daemon) acquire(ctx context.Context) (world *worlds.World, err error) {
+	if d.store == nil {
+		if d.store, err = d.findOrCreate(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := d.store.Lock(); err != nil {
+		return nil, fmt.Errorf("opening the world: %w", err)
+	}
+	if world, err = d.load(ctx); err != nil {
+		return nil, errors.Join(err, d.store.Unlock())
+	}
+	return world, nil
+}
+
+func (d *daemon) findOrCreate(ctx context.Context) (store.Store, error) {
+	if d.Host.World == "" {
+		made, err := worlds.Create(ctx, d.Catalog, worlds.CreateOptions{Seed: worlds.RandomSeed(), IfMissing: true}, d.Loader())
+		if err != nil {
+			return nil, err
+		}
+		if made.Path != "" {
+			d.log.Info().Str("path", made.Path).Msg("world created")
+		}
+	}
+	return d.FindStore()
+}
+
+// load needs the lock.
+func (d *daemon) load(ctx context.Context) (*worlds.World, error) {
+	world, err := worlds.Load(d.store, d.Loader(), string(d.Host.Invite), d.log)
+	if errors.Is(err, persist.ErrNoValidSave) {
+		err = d.WithRestoreAdvice(ctx, err, d.store)
+	}
+	return world, err
+}
+
+// listen opens whichever of the ports is not open yet.
+func (d *daemon) listen() error {
+	if err := d.gamePort.open(string(d.Host.Listen)); err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	if err := d.adminServer.open(string(d.Host.AdminListen)); err != nil {
+		return fmt.Errorf("%w; choose another address with --admin-listen", err)
+	}
+	return nil
+}
+
+// gameListener lends out the game's port. Closing the result leaves the port open.
+func (d *daemon) gameListener() net.Listener {
+	if d.certificate != nil {
+		return d.certificate.Secure(d.gamePort.lend())
+	}
+	return d.gamePort.lend()
+}
+
+// close lets go of everything. The admin API is last, because it may still have to answer a `stop` command.
+func (d *daemon) close() {
+	d.gamePort.close()
+	if d.store != nil && d.mayUnlock {
+		d.unlock()
+	}
+	close(d.released)
+	d.adminServer.close()
+}
+
+func (d *daemon) unlock() {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		_ = d.store.Unlock() // after a failure the lock ends with the process, or when its lease expires
+	}()
+	select {
+	case <-done:
+	case <-time.After(unlockTimeout):
+		d.log.Warn().Msg("the world is saved, but could not be unlocked in time")
+	}
+}
+
+func stopSignals() []os.Signal {
+	signals := []os.Signal{syscall.SIGTERM, syscall.SIGINT}
+	if !signal.Ignored(syscall.SIGHUP) { // it is ignored under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signals
+}

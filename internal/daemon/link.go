@@ -1,0 +1,76 @@
+package daemon
+
+import (
+	"net"
+	"net/netip"
+	"regexp"
+	"strings"
+
+	"driftlands/internal/config"
+)
+
+// GameURL is where friends find a game that listens at an address. It ends in a slash.
+func GameURL(settings config.Host, listening string) string {
+	if settings.PublicURL != "" {
+		return strings.TrimSuffix(string(settings.PublicURL), "/") + "/"
+	}
+	host, port, _ := net.SplitHostPort(listening)
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = lanAddress(localAddresses()).String()
+	}
+	return Scheme(settings) + net.JoinHostPort(host, port) + "/"
+}
+
+// Scheme returns "http://" or "https://".
+func Scheme(settings config.Host) string {
+	if settings.TLSCert != "" {
+		return "https://"
+	}
+	return "http://"
+}
+
+// A localAddress is an address of this machine, with the name of its interface.
+type localAddress struct {
+	device string
+	ip     netip.Addr
+}
+
+func localAddresses() (all []localAddress) {
+	devices, _ := net.Interfaces()
+	for _, device := range devices {
+		addresses, _ := device.Addrs()
+		for _, address := range addresses {
+			if prefix, err := netip.ParsePrefix(address.String()); err == nil && device.Flags&net.FlagRunning != 0 {
+				all = append(all, localAddress{device.Name, prefix.Addr()})
+			}
+		}
+	}
+	return all
+}
+
+var (
+	innerBridge = regexp.MustCompile(`(?i)^(docker|br-|veth|virbr|vmnet|vmware|vbox|virtualbox|bridge\d|cni|flannel|podman|lx[cd]br|incusbr)`)
+	tunnel      = regexp.MustCompile(`(?i)^(u?tun|tap|wg|tailscale|zt|zerotier|ppp)`)
+)
+
+// lanAddress prefers a real network to a VPN, and a VPN to a bridge for this machine's own containers.
+func lanAddress(all []localAddress) netip.Addr {
+	best, bestRank := netip.AddrFrom4([4]byte{127, 0, 0, 1}), 0
+	for _, a := range all {
+		rank := 4
+		switch {
+		case !a.ip.IsGlobalUnicast():
+			continue
+		case innerBridge.MatchString(a.device):
+			rank = 1
+		case tunnel.MatchString(a.device):
+			rank = 2
+		case a.ip.Is6():
+			rank = 3
+		}
+		if rank > bestRank {
+			best, bestRank = a.ip, rank
+		}
+	}
+	return best
+}

@@ -1,0 +1,161 @@
+package daemon
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"driftlands/internal/config"
+	"driftlands/internal/disk"
+	"driftlands/internal/game"
+	"driftlands/internal/game/content"
+	"driftlands/internal/history"
+	"driftlands/internal/jsonfile"
+	gamenet "driftlands/internal/net"
+	"driftlands/internal/store"
+	"driftlands/internal/store/folder"
+	"driftlands/internal/store/postgres"
+	"driftlands/internal/worlds"
+)
+
+// A SettingsError is a mistake in a setting or a flag, which the operator has to fix.
+type SettingsError struct{ Err error }
+
+func (e SettingsError) Error() string { return e.Err.Error() }
+
+// A Setup is the settings and what they name. The server and the offline commands both begin with one.
+type Setup struct {
+	config.Settings
+	Catalog store.Catalog
+	Game    *content.Content // the game's content with its packs; nil until LoadContent
+}
+
+// NewSetup does no I/O.
+func NewSetup(settings config.Settings) (Setup, error) {
+	catalog, err := openCatalog(settings.Host.Store, settings.Host.DataDir)
+	if err != nil {
+		return Setup{}, SettingsError{fmt.Errorf("--store: %w", err)}
+	}
+	return Setup{Settings: settings, Catalog: catalog}, nil
+}
+
+// openCatalog returns the database, or without one the data folder.
+func openCatalog(url config.StoreURL, dataDir string) (store.Catalog, error) {
+	if url == "" {
+		return folder.DataDir{FS: disk.OS{}, Path: dataDir}, nil
+	}
+	return postgres.Open(string(url))
+}
+
+// LoadContent reads the content and the packs. It refuses settings that were
+// only partly read, so that no world is loaded or changed with them.
+func (s *Setup) LoadContent() error {
+	err := s.Broken
+	if err == nil {
+		err = s.ReadPacks()
+	}
+	if err == nil {
+		s.Game, err = content.Load(s.Content, s.Packs...)
+	}
+	if err != nil {
+		return SettingsError{err}
+	}
+	return nil
+}
+
+// LoadCertificate checks the settings that only a server needs. The certificate is nil without TLS.
+func (s Setup) LoadCertificate(log zerolog.Logger) (certificate *gamenet.Certificate, err error) {
+	err = s.Host.CheckServing()
+	if err == nil && s.Host.TLSCert != "" {
+		certificate, err = gamenet.LoadCertificate(s.Host.TLSCert, s.Host.TLSKey, log)
+	}
+	if err != nil {
+		return nil, SettingsError{err}
+	}
+	return certificate, nil
+}
+
+// Check returns what would keep a server from starting with these settings.
+func (s *Setup) Check() error {
+	if err := s.LoadContent(); err != nil {
+		return err
+	}
+	_, err := s.LoadCertificate(zerolog.Nop())
+	return err
+}
+
+// Loader needs LoadContent first.
+func (s Setup) Loader() worlds.Loader {
+	return worlds.NewLoader(game.Options{
+		Content:        s.Game,
+		Tide:           s.Tide,
+		MaxPlayers:     s.Host.MaxPlayers,
+		CheckpointSecs: s.Save.TideCheckpointSecs,
+		Stats:          s.Save.Stats,
+	}, time.Now())
+}
+
+// FallbackLoader tells a valid save from a damaged one when the operator's content cannot be read.
+// It has the built-in content, and with Migrate it accepts any config version. Never store what it loads.
+func FallbackLoader() worlds.Loader {
+	s := Setup{Settings: config.Defaults()}
+	s.Game, _ = content.Load(s.Content) // the tests show that it loads
+	loader := s.Loader()
+	loader.ConfigVersion = jsonfile.MaxInteger
+	return loader
+}
+
+func (s Setup) retention() history.Retention {
+	return history.Retention{
+		Newest: s.Save.HistoryNewest,
+		Hours:  s.Save.HistoryHours,
+		Days:   s.Save.HistoryDays,
+		Weeks:  s.Save.HistoryWeeks,
+	}
+}
+
+// FindStore returns the store of the world that the settings choose.
+func (s Setup) FindStore() (store.Store, error) {
+	entry, err := worlds.Find(s.Catalog, s.Host.World)
+	if err == nil {
+		return s.Catalog.Open(entry), nil
+	} else if s.Host.Store != "" {
+		return nil, err
+	}
+	return nil, fmt.Errorf("%w%s", err, config.ServiceHint())
+}
+
+// CopyTarget opens the data folder or the database that a world is to be copied to.
+func (s Setup) CopyTarget(place string) (store.Catalog, error) {
+	if strings.Contains(place, "://") || strings.HasPrefix(place, "postgres:") || strings.Contains(place, "password=") {
+		url := config.StoreURL(place)
+		if err := url.Check(); err != nil {
+			return nil, err
+		}
+		return openCatalog(url, "")
+	}
+	path, err := filepath.Abs(place)
+	if err != nil || place == "" {
+		return nil, errors.New("must be a folder, or a postgres:// URL")
+	}
+	if err := s.CheckOutput(place); err != nil {
+		return nil, err
+	}
+	return openCatalog("", path)
+}
+
+// CheckOutput refuses to write to a path that was not meant as a local one, or that would break a start.
+func (s Setup) CheckOutput(path string) error {
+	absolute, err := filepath.Abs(path)
+	return cmp.Or(
+		err,
+		config.CheckLocalPath(path),
+		s.CheckOutsideOwnFolders(absolute),
+		folder.CheckOutsideDataDirs(disk.OS{}, absolute),
+	)
+}

@@ -1,0 +1,82 @@
+package game
+
+import "driftlands/internal/protocol"
+
+// An Input is one entry of a drain.
+type Input struct {
+	Connection protocol.ConnectionID
+	// Seq is the number of a command, or 0 if nobody waits for a result.
+	Seq    int64
+	Action Action
+}
+
+// An Action is something that Step can do. Its method is unexported, so every action is a type of this
+// package: those in this file, and the operator's in admin.go.
+type Action interface {
+	// apply returns the zero Result if there is nothing to answer.
+	apply(g *Game, from protocol.ConnectionID) protocol.Result
+}
+
+// Join puts a player who has been admitted into the world.
+type Join struct {
+	Player string
+	Name   string // "" keeps the present name
+	Resume protocol.ConnectionID
+}
+
+func (j Join) apply(g *Game, from protocol.ConnectionID) protocol.Result {
+	g.join(from, j)
+	return protocol.Result{}
+}
+
+// Leave says that a connection has ended.
+type Leave struct{}
+
+func (Leave) apply(g *Game, from protocol.ConnectionID) protocol.Result {
+	if p := g.roster.byConnection[from]; p != nil {
+		g.leave(p)
+	}
+	return protocol.Result{}
+}
+
+// Stop ends the last drain. Everyone halts and is saved where they stand, and later drains change nothing.
+type Stop struct{}
+
+func (Stop) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
+	g.stopped = true
+	for _, p := range g.roster.online {
+		p.velocity = point{}
+	}
+	return protocol.Result{}
+}
+
+// Refused is a player's command that was refused before it was queued.
+// It still goes through the drain, so that results arrive in the order of their commands.
+type Refused struct{ Result protocol.Result }
+
+func (r Refused) apply(g *Game, from protocol.ConnectionID) protocol.Result {
+	if g.roster.byConnection[from] == nil {
+		return protocol.Result{}
+	}
+	return g.countResult(r.Result)
+}
+
+// playerCommand is a command as Decode returns it.
+type playerCommand struct{ command command }
+
+func (c playerCommand) apply(g *Game, from protocol.ConnectionID) protocol.Result {
+	p := g.roster.byConnection[from]
+	if p == nil {
+		return protocol.Result{}
+	}
+	return g.countResult(g.run(c.command, p))
+}
+
+func (g *Game) countResult(result protocol.Result) protocol.Result {
+	if result.OK {
+		g.outcome.Succeeded++
+	} else {
+		g.outcome.Refused = append(g.outcome.Refused, result.Error)
+	}
+	return result
+}

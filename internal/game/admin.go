@@ -1,0 +1,93 @@
+package game
+
+import (
+	"driftlands/internal/game/content"
+	"driftlands/internal/jsonfile"
+	"driftlands/internal/protocol"
+)
+
+// The operator's actions. Like a player's command, each is done completely or not at all.
+
+// Give puts items in the bag of a player, connected or not.
+type Give struct {
+	Player, Item string
+	Count        int64
+}
+
+func (o Give) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
+	key, id := playerKey(o.Player), g.resolve(savedID(o.Item))
+	item, exists := g.content.Items[id]
+	switch {
+	case !g.players.Has(key):
+		return protocol.NotFound.With("that player has no character in this world")
+	case !exists || id == content.MysteryGear:
+		return protocol.NotFound.With("there is no item %q; there are %s", o.Item, g.itemIDs())
+	}
+	noRoom := protocol.BagFull.With("their bag has no room for all of that, so nothing was given")
+	carry, _ := g.carries.Get(key)
+	counters := g.counters.Get()
+	var tags []serial
+	if item.Gear == nil && !g.add(&carry.Stacks, g.rules.BagStacks, stack{ItemID: savedID(id), Count: o.Count}) {
+		return noRoom
+	}
+	for item.Gear != nil && int64(len(tags)) < o.Count {
+		if counters.GearInstanceID++; counters.GearInstanceID > jsonfile.MaxInteger {
+			return noMoreIDs
+		}
+		tag := serialOf(counters.GearInstanceID)
+		if tags = append(tags, tag); !g.add(&carry.Stacks, g.rules.BagStacks, stack{savedID(id), 1, tag}) {
+			return noRoom
+		}
+	}
+
+	g.carries.Put(key, carry)
+	g.counters.Put(counters)
+	for _, tag := range tags {
+		g.gear.Put(tag, gearRow{savedID(id), item.Gear.Durability, o.Player})
+	}
+	return done
+}
+
+func (g *Game) itemIDs() (ids []content.ID) {
+	for id := range content.Sorted(g.content.Items) {
+		if id != content.MysteryGear {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// Kick closes a player's connection.
+type Kick struct {
+	Player string
+	Reason protocol.Close
+}
+
+func (o Kick) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
+	p := g.roster.byKey[playerKey(o.Player)]
+	if p == nil || p.connection == "" {
+		return protocol.NotNeeded.With("that player is not online")
+	}
+	g.close(p.connection, o.Reason)
+	g.leave(p)
+	return done
+}
+
+// Announce is chat from nobody.
+type Announce struct{ Text string }
+
+func (o Announce) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
+	if err := chatText(o.Text).Check(); err != nil {
+		return protocol.BadCommand.With("the text %v", err)
+	}
+	g.emit(protocol.Event{Type: protocol.Said, Text: o.Text})
+	return done
+}
+
+// Checkpoint saves the positions and the clock ahead of their time.
+type Checkpoint struct{}
+
+func (Checkpoint) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
+	g.checkpoint()
+	return done
+}

@@ -1,0 +1,118 @@
+package game
+
+import (
+	"cmp"
+
+	"driftlands/internal/game/content"
+	"driftlands/internal/jsonfile"
+	"driftlands/internal/table"
+)
+
+// What a world holds, for people to look at. None of this runs in a tick.
+
+// Totals describes a world in three numbers. It reads only the view, so it works on any goroutine.
+func Totals(view table.View) (players, structures, playedSecs int64) {
+	for _, rows := range view.Tables {
+		if rows.ID != statsName {
+			continue
+		}
+		for row := range rows.All() {
+			var stats Stats
+			_ = jsonfile.Decode(row.JSON, &stats) // it was encoded from one
+			playedSecs = min(playedSecs+stats.PlayedSecs, jsonfile.MaxInteger)
+		}
+	}
+	return int64(view.Table("players").Len()), int64(view.Table("structures").Len()), playedSecs
+}
+
+// HasPlayers reports whether anyone has ever joined.
+func (g *Game) HasPlayers() bool { return g.players.Len() > 0 }
+
+// StatsOf returns nil while the stats extension is off.
+func (g *Game) StatsOf(player string) *Stats {
+	if g.stats == nil {
+		return nil
+	}
+	stats, _ := g.stats.Get(playerKey(player))
+	return &stats
+}
+
+// A PlayerInfo is a player as a view shows them.
+type PlayerInfo struct {
+	Key    string `json:"key"`
+	Name   string `json:"name"`
+	Online bool   `json:"online"`
+}
+
+// PlayersIn lists the players in a view.
+func PlayersIn(view table.View) (people []PlayerInfo) {
+	for row := range view.Table("sessionActors").All() {
+		var session sessionRow
+		_ = jsonfile.Decode(row.JSON, &session) // it was encoded from one
+		people = append(people, PlayerInfo{row.Key, NameIn(view, row.Key), session.Connected})
+	}
+	return people
+}
+
+// A PierStatus is the land at a pier, or if there is none the next one.
+type PierStatus struct {
+	Socket     int64      `json:"socket"`
+	TemplateID content.ID `json:"templateId"`
+	Name       string     `json:"name"`
+	Docked     bool       `json:"docked"`
+	ArrivesT   int64      `json:"arrivesT,omitzero"`
+	DepartsT   int64      `json:"departsT,omitzero"`
+}
+
+// PiersIn reads only the view and the content, so it works on any goroutine.
+func (g *Game) PiersIn(view table.View) (berths []PierStatus) {
+	for row := range view.Table("upcoming").All() {
+		var next upcomingRow
+		_ = jsonfile.Decode(row.JSON, &next)
+		b := PierStatus{Socket: int64(len(berths)), TemplateID: next.TemplateID, ArrivesT: next.ArrivesT}
+		if row, docked := view.Table("lands").Get(row.Key); docked {
+			var here landRow
+			_ = jsonfile.Decode(row.JSON, &here)
+			b = PierStatus{Socket: b.Socket, TemplateID: here.TemplateID, Docked: true, DepartsT: here.DepartsT}
+		}
+		b.Name = g.content.Lands[b.TemplateID].Name
+		berths = append(berths, b)
+	}
+	return berths
+}
+
+// A MapRect is a rectangle of one color, in units.
+type MapRect struct {
+	X, Y, W, H int64
+	Color      string
+}
+
+// MapRects draws the world from above, the lowest first.
+func (g *Game) MapRects() (patches []MapRect) {
+	add := func(a area, inset int64, color content.Color) {
+		patches = append(patches, MapRect{a.x0*tileUnits + inset, a.y0*tileUnits + inset, (a.x1-a.x0)*tileUnits - 2*inset, (a.y1-a.y0)*tileUnits - 2*inset, string(color)})
+	}
+	square := func(t content.Tile) area { return area{t.X, t.Y, t.X + 1, t.Y + 1} }
+	for t, c := range g.content.Home.Dry() {
+		add(square(t), 0, map[byte]content.Color{content.Ground: "#84c063", content.Planks: "#c4955f"}[c])
+	}
+	for _, l := range g.lands.All() {
+		for t := range l.Dry() {
+			add(square(t), 0, g.content.Lands[l.TemplateID].Look.Color)
+		}
+		for _, node := range content.Sorted(l.Nodes) {
+			add(square(point{node.X, node.Y}.tile()), 20, g.content.Nodes[node.NodeType].Look.Color)
+		}
+	}
+	for _, row := range g.structures.All() {
+		if a := row.footprint().clip(g.grid.bounds); a.x0 < a.x1 && a.y0 < a.y1 {
+			add(a, 0, "#3a2c22")
+			add(a, 10, cmp.Or(g.content.Structures[g.resolve(row.StructureID)].Look.Color, "#9a94a8"))
+		}
+	}
+	for _, p := range g.roster.all {
+		add(square(p.at.tile()), 10, "#ffffff")
+		add(square(p.at.tile()), 25, "#f2555a")
+	}
+	return patches
+}

@@ -1,0 +1,246 @@
+package history
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"driftlands/internal/disk"
+)
+
+// FileName is the history's name in a world's folder.
+const FileName = "history.sqlite"
+
+// ErrUnusable marks a file that is corrupt, or of a newer schema.
+var ErrUnusable = errors.New("the history cannot be used")
+
+// A file is a Database in SQLite.
+//
+// It uses a rollback journal. With a write-ahead log even a reader has to write, which a full or
+// frozen disk prevents, and a killed server leaves a log that SQLite would merge into any copy
+// that is put in the file's place. A file that still has a write-ahead log is read as it is, and
+// the holder of the world's lock converts it.
+type file struct {
+	db        *sql.DB
+	path      string
+	opened    fs.FileInfo // to notice that the path leads elsewhere
+	freeBytes func(dir string) (uint64, error)
+	// temporaryDir is removed by Close. It is "" unless the file is a copy.
+	temporaryDir string
+}
+
+// sideFiles are the suffixes of the files that SQLite may keep beside a database.
+var sideFiles = []string{"-journal", "-wal", "-shm"}
+
+// Open opens the history in a world's folder and checks it. A file that is only
+// busy or unreadable is an error, and is never replaced.
+func Open(ctx context.Context, dir string, role Role) (*History, error) {
+	path := filepath.Join(dir, FileName)
+	if role == Reader {
+		return openToRead(ctx, path)
+	}
+	defer disk.Inherit(path) // SQLite gives its side files the same owner
+	h, problem := open(ctx, path, role, "")
+	if !errors.Is(problem, ErrUnusable) || role != LockHolder {
+		return h, problem
+	}
+	aside, err := moveAside(path)
+	if err == nil {
+		h, err = open(ctx, path, role, "")
+	}
+	if err != nil {
+		return nil, errors.Join(problem, err)
+	}
+	h.SetAside = fmt.Errorf("%w; it is kept as %s, and a new one has begun", problem, aside)
+	return h, nil
+}
+
+// openToRead avoids writing beside the file, because that disk may be full, frozen or read-only.
+func openToRead(ctx context.Context, path string) (*History, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrNone
+	}
+	// Only a writer removes the side files of a write-ahead log, so a file without a journal is opened as one.
+	mode := "mode=rw"
+	if sizeOf(path+"-journal") > 0 {
+		mode = "mode=ro"
+	}
+	h, err := open(ctx, path, Reader, mode)
+	cannotWrite := hasCode(err, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)
+	switch {
+	case hasCode(err, sqlite3.SQLITE_BUSY), cannotWrite && mode == "mode=ro":
+		return openCopy(ctx, path) // a writer is stuck, or was killed, in the middle of a transaction
+	case !cannotWrite:
+		return h, err
+	case sizeOf(path+"-wal") > 0:
+		return open(ctx, path, Reader, "mode=rw&_pragma=locking_mode(EXCLUSIVE)") // the log's index is then in memory
+	}
+	return open(ctx, path, Reader, "immutable=1")
+}
+
+// openCopy reads a temporary copy of a file and its journal, in which SQLite undoes the unfinished transaction.
+func openCopy(ctx context.Context, path string) (*History, error) {
+	dir, err := os.MkdirTemp("", "driftlandsd-")
+	if err != nil {
+		return nil, err
+	}
+	for _, suffix := range []string{"", "-journal", "-wal"} {
+		data, err := os.ReadFile(path + suffix)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, FileName+suffix), data, 0o600)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, errors.Join(err, os.RemoveAll(dir))
+		}
+	}
+	h, err := open(ctx, filepath.Join(dir, FileName), Reader, "mode=rw")
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("reading a copy of %s: %w", path, err), os.RemoveAll(dir))
+	}
+	h.db.(*file).temporaryDir = dir
+	return h, nil
+}
+
+func sizeOf(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
+func (f *file) Size() int64 { return sizeOf(f.path) + sizeOf(f.path+"-wal") }
+
+// explain names a full disk, which SQLite reports under several codes.
+func (f *file) explain(err error) error {
+	const nearlyNothing = 1 << 20
+	dir := filepath.Dir(f.path)
+	if hasCode(err, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_FULL) {
+		free, problem := f.freeBytes(dir)
+		if problem == nil && free < nearlyNothing || hasCode(err, sqlite3.SQLITE_FULL) {
+			return fmt.Errorf("the disk of %s is full; free some space on it (%w)", dir, err)
+		}
+	}
+	return err
+}
+
+func (f *file) CheckRoom(bytes uint64) error {
+	if free, err := f.freeBytes(filepath.Dir(f.path)); err == nil && free < bytes {
+		return fmt.Errorf("paused, to leave room for saving: the disk of %s is nearly full", filepath.Dir(f.path))
+	}
+	return nil
+}
+
+func (f *file) Close() error { return errors.Join(f.db.Close(), os.RemoveAll(f.temporaryDir)) }
+
+func hasCode(err error, codes ...int) bool {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	return ok && slices.Contains(codes, e.Code()&0xff)
+}
+
+// wasEmptied tells a file that has lost its contents from one that another process is just beginning.
+func wasEmptied(path string) bool {
+	for range 10 {
+		if info, err := os.Stat(path); err != nil || info.Size() > 0 {
+			return false
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	return true
+}
+
+const connectionSettings = "_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=fullfsync(1)&_pragma=foreign_keys(1)"
+
+// open takes more of SQLite's URI parameters in options.
+func open(ctx context.Context, path string, role Role, options string) (*History, error) {
+	if wasEmptied(path) {
+		return nil, fmt.Errorf("%s: %w: it is empty", path, ErrUnusable)
+	}
+	location := url.URL{
+		Scheme: "file",
+		Path:   "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		// EXTRA also syncs the folder after the journal is deleted, which is the moment of a commit.
+		RawQuery: connectionSettings + "&" + options + "&_pragma=synchronous(EXTRA)",
+	}
+	db, err := sql.Open("sqlite", location.String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1)
+	f := &file{db: db, path: path, freeBytes: disk.FreeBytes}
+	if err = f.prepare(ctx, role); err == nil {
+		return New(f), nil
+	}
+	if hasCode(err, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) {
+		err = fmt.Errorf("%w: %w", ErrUnusable, err)
+	}
+	return nil, errors.Join(fmt.Errorf("%s: %w", path, f.explain(err)), db.Close())
+}
+
+func unusedPath(path, why string) string {
+	base := path + "." + why + "-" + time.Now().UTC().Format("20060102T150405Z")
+	unused := base
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(unused); err != nil {
+			return unused
+		}
+		unused = fmt.Sprint(base, "-", n)
+	}
+}
+
+// moveAside takes the side files first, so that a crash cannot leave them beside a new file.
+func moveAside(path string) (string, error) {
+	aside := unusedPath(path, "unreadable")
+	for _, suffix := range append(slices.Clone(sideFiles), "") {
+		if err := disk.Publish(disk.OS{}, path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", err
+		}
+	}
+	return aside, nil
+}
+
+func (f *file) Read(ctx context.Context, work func(*sql.Tx) error) error {
+	return f.transact(ctx, &sql.TxOptions{ReadOnly: true}, work)
+}
+
+func (f *file) Write(ctx context.Context, work func(*sql.Tx) error) error {
+	if err := f.transact(ctx, nil, work); err != nil {
+		return f.explain(err)
+	}
+	return f.checkInPlace()
+}
+
+// checkInPlace fails if the file has been deleted or replaced. SQLite would go on using the old one.
+func (f *file) checkInPlace() error {
+	info, err := os.Stat(f.path)
+	if err == nil && !os.SameFile(info, f.opened) {
+		return fmt.Errorf("%s was %w", f.path, disk.ErrReplaced)
+	}
+	return err
+}
+
+func (f *file) transact(ctx context.Context, options *sql.TxOptions, work func(*sql.Tx) error) error {
+	if err := f.checkInPlace(); err != nil {
+		return err
+	}
+	tx, err := f.db.BeginTx(ctx, options)
+	if err != nil {
+		return err
+	}
+	if err := work(tx); err != nil {
+		_ = tx.Rollback() // a cancelled one has been rolled back already
+		return err
+	}
+	return tx.Commit()
+}

@@ -1,0 +1,86 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"driftlands/internal/drain"
+	"driftlands/internal/game"
+	"driftlands/internal/protocol"
+	"driftlands/internal/table"
+)
+
+// operator is the sender of the operator's actions. No connection has this id.
+const operator protocol.ConnectionID = "operator"
+
+var errStopping = errors.New("the server is stopping")
+
+// pendingCommands are the operator's actions that wait for their results.
+type pendingCommands struct {
+	mu      sync.Mutex
+	seq     int64
+	waiting map[int64]chan protocol.Result
+}
+
+func (p *pendingCommands) add() (int64, <-chan protocol.Result) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.seq++
+	p.waiting[p.seq] = make(chan protocol.Result, 1)
+	return p.seq, p.waiting[p.seq]
+}
+
+func (p *pendingCommands) remove(seq int64) chan<- protocol.Result {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	defer delete(p.waiting, seq)
+	return p.waiting[seq]
+}
+
+func (p *pendingCommands) deliver(results []drain.To[protocol.Result]) {
+	for _, result := range results {
+		if result.Connection == operator {
+			p.remove(result.Message.Seq) <- result.Message
+		}
+	}
+}
+
+// View implements admin.World.
+func (h *Host) View() table.View { return h.latest.Load().view }
+
+// Forecast implements admin.World.
+func (h *Host) Forecast() []game.Forecast { return h.game.ForecastIn(h.View(), time.Now().Unix()) }
+
+// Apply implements admin.World.
+func (h *Host) Apply(ctx context.Context, action game.Action) (protocol.Result, error) {
+	seq, answered := h.pending.add()
+	if !h.push(operator, seq, action) {
+		h.pending.remove(seq)
+		return protocol.Result{}, errStopping
+	}
+	select {
+	case result := <-answered:
+		return result, nil
+	case <-ctx.Done():
+		return protocol.Result{}, ctx.Err()
+	}
+}
+
+// Save implements admin.World. It waits as long as a stop would.
+func (h *Host) Save(ctx context.Context) (int64, error) {
+	ctx, cancel := context.WithTimeout(ctx, h.settings.Host.StopTimeout.Value())
+	defer cancel()
+	for wanted := h.latest.Load().drain; h.flusher.Durable().Drain < wanted; {
+		select {
+		case <-time.After(tickPeriod / 4):
+		case <-ctx.Done():
+			problem := h.flusher.Health(time.Now()).Problem
+			return 0, fmt.Errorf("the world is not on disk yet: %s", cmp.Or(problem, "the disk is slow"))
+		}
+	}
+	return h.flusher.Durable().Drain, nil
+}

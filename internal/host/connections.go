@@ -1,0 +1,94 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"time"
+
+	"driftlands/internal/access"
+	"driftlands/internal/game"
+	gamenet "driftlands/internal/net"
+	"driftlands/internal/protocol"
+	"driftlands/web"
+)
+
+const (
+	// SpareConns is how many connections may be pending beyond one for each player.
+	SpareConns = 256
+	// admitTimeout is how long a newcomer waits for the access list to be written.
+	admitTimeout = 2 * time.Second
+)
+
+func (h *Host) newServer() *gamenet.Server {
+	var proxies []netip.Prefix
+	for _, network := range h.settings.Host.TrustedProxies {
+		proxies = append(proxies, network.Prefix())
+	}
+	backend := gamenet.Backend{
+		Admit: func(hello protocol.Hello) (string, error) {
+			ctx, cancel := context.WithTimeout(context.Background(), admitTimeout)
+			defer cancel()
+			return h.admit(ctx, hello, time.Now())
+		},
+		Recheck:  func(token string) error { return closeFor(h.world.Access.Recheck(token)) },
+		Inputs:   inputs{h},
+		NameIn:   game.NameIn,
+		Healthy:  h.Healthy,
+		Ready:    h.ready,
+		Guard:    h.guard,
+		Files:    web.Files,
+		BasePath: string(h.settings.Host.BasePath),
+		Proxies:  proxies,
+		Traffic:  &h.traffic,
+		Batcher:  &h.batcher,
+	}
+	limit := &gamenet.ConnLimit{MaxPending: h.settings.Host.MaxPlayers + SpareConns, MaxTotal: h.MaxConns}
+	return gamenet.NewServer(h.clients, backend, limit, h.log)
+}
+
+func (h *Host) admit(ctx context.Context, hello protocol.Hello, now time.Time) (string, error) {
+	hasPlayed := func(key string) bool { return game.NameIn(h.View(), key) != "" }
+	key, err := h.world.Access.Admit(ctx, hello.Token, hello.Invite, hasPlayed, now)
+	if err == nil && hello.ConfigVersion != nil && *hello.ConfigVersion != float64(h.world.Header.ConfigVersion) {
+		return "", protocol.ConfigVersion
+	}
+	return key, closeFor(err)
+}
+
+// closeFor turns a refusal by the access list into the close code for the client.
+func closeFor(refusal error) error {
+	switch {
+	case refusal == nil:
+		return nil
+	case errors.Is(refusal, access.ErrTooFast):
+		return protocol.Flooding
+	case errors.Is(refusal, access.ErrBanned):
+		return protocol.Banned
+	case errors.Is(refusal, access.ErrNotSaved):
+		return protocol.CannotSave
+	}
+	return protocol.NotInvited
+}
+
+// push queues an action for the next drain. It reports false once the run has stopped taking input.
+func (h *Host) push(from protocol.ConnectionID, seq int64, action game.Action) bool {
+	return h.queue.Push(from, game.Input{Connection: from, Seq: seq, Action: action})
+}
+
+// inputs implements gamenet.Inputs, by turning what connections send into the game's actions.
+type inputs struct{ *Host }
+
+func (in inputs) Join(id protocol.ConnectionID, player string, hello protocol.Hello) {
+	in.push(id, 0, game.Join{Player: player, Name: hello.Name, Resume: hello.Resume})
+}
+
+func (in inputs) Leave(id protocol.ConnectionID) { in.push(id, 0, game.Leave{}) }
+
+func (in inputs) Command(id protocol.ConnectionID, seq int64, kind string, message []byte) {
+	in.push(id, seq, game.Decode(kind, message))
+}
+
+func (in inputs) Refuse(id protocol.ConnectionID, seq int64, result protocol.Result) {
+	in.push(id, seq, game.Refused{Result: result})
+}

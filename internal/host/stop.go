@@ -1,0 +1,87 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"driftlands/internal/drain"
+	"driftlands/internal/protocol"
+	"driftlands/internal/webhook"
+)
+
+// finalFlush writes the world and the access list, and waits for the disk until the deadline.
+// Its error says how much play the store lacks.
+func (h *Host) finalFlush(deadline context.Context, flushing task) error {
+	timeout := h.settings.Host.StopTimeout.Value()
+	slow := time.AfterFunc(2*time.Duration(h.settings.Save.FlushDeadlineMs)*time.Millisecond, func() {
+		h.log.Warn().Stringer("stopTimeout", timeout).Msg("still waiting for the final flush")
+	})
+	defer slow.Stop()
+
+	flushing.stop()
+	result := make(chan error, 1)
+	go func() {
+		err := errors.New("the final flush ran into a bug")
+		h.guard(func() { err = h.saveEverything(deadline, flushing) })
+		result <- err
+	}()
+	var err error
+	select {
+	case err = <-result:
+		if err == nil {
+			return nil
+		}
+	case <-deadline.Done():
+	}
+
+	durable := h.flusher.Durable().Drain
+	last := h.latest.Load().drain
+	if deadline.Err() != nil {
+		cause := h.saveProblem()
+		if durable < last {
+			cause = h.flusher.Health(time.Now()).Problem
+		}
+		err = fmt.Errorf("the world was not saved within %v: %s", timeout, cmp.Or(cause, "the disk does not answer"))
+	}
+	if durable >= last {
+		return err
+	}
+	return fmt.Errorf("%w. %s was last saved at drain %d, and lacks what changed from then to drain %d, %v of play",
+		err, h.world.Store, durable, last, time.Duration(last-durable)*tickPeriod)
+}
+
+// saveEverything begins no write after ctx has ended.
+func (h *Host) saveEverything(ctx context.Context, flushing task) error {
+	<-flushing.done
+	for _, save := range []func(context.Context) error{
+		h.flusher.FlushWithRetry,
+		h.world.Access.Save,
+		func(context.Context) error { return h.checkStore() },
+	} {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := save(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// closeClients tells the clients whether everything is durable, and closes their connections.
+func (h *Host) closeClients(now time.Time, failure error) {
+	if failure != nil {
+		h.clients.Shut(protocol.StoppingUnsaved)
+		h.webhook.Send(webhook.Event{Kind: webhook.StoppedUnsaved})
+		return
+	}
+	outcome := h.game.Step(now.Unix(), nil)
+	commit := h.tables.Commit()
+	h.clients.Broadcast(outcome, commit, drain.Durable{Drain: commit.Drain})
+	h.clients.Shut(protocol.Stopping)
+	h.webhook.Send(webhook.Event{Kind: webhook.Stopped})
+	h.log.Info().Int64("lastDurableDrain", commit.Drain).Msg("world saved")
+}

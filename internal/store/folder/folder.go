@@ -1,0 +1,116 @@
+// Package folder keeps worlds as files: a data folder with a folder for each world.
+package folder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"sync/atomic"
+
+	"driftlands/internal/access"
+	"driftlands/internal/disk"
+	"driftlands/internal/history"
+	"driftlands/internal/persist"
+)
+
+const (
+	lockName         = "lock"
+	endpointName     = "admin.json"
+	maxEndpointBytes = 16 << 10
+)
+
+// A World is one world's folder. It implements store.Store.
+type World struct {
+	fs      *guardedFS
+	dir     string
+	private privateFiles
+
+	lastFlushed atomic.Pointer[disk.Info] // the live save as the last flush left it; nil during a flush
+	behind      atomic.Bool               // the live save has changed since then
+	notices     chan string               // for the next Check
+
+	// Only Flush uses these.
+	buffer     []byte
+	rescuePath string // "" unless a flush has had to save outside the folder
+}
+
+// New returns the world in dir.
+func New(fsys disk.FS, dir string) *World {
+	w := &World{fs: &guardedFS{FS: fsys, dir: dir}, dir: dir, notices: make(chan string, 16)}
+	w.private = privateFiles{world: w, busy: make(chan struct{}, 1), known: map[string]knownFile{}}
+	return w
+}
+
+func (w *World) String() string { return w.dir }
+
+func (w *World) path(name string) string { return filepath.Join(w.dir, name) }
+
+// Access implements store.Store.
+func (w *World) Access() access.File { return accessFile{&w.private, w.path(access.FileName)} }
+
+// History implements store.HistoryStore.
+func (w *World) History(ctx context.Context, role history.Role) (*history.History, error) {
+	if err := w.fs.check(); err != nil {
+		return nil, err
+	}
+	return history.Open(ctx, w.dir, role)
+}
+
+func takeLock(fsys disk.FS, path string) (disk.Lock, error) {
+	lock, err := fsys.Lock(path)
+	if errors.Is(err, disk.ErrLocked) {
+		return nil, fmt.Errorf("%w in %s; stop that one first", persist.ErrInUse, filepath.Dir(path))
+	}
+	return lock, err
+}
+
+// Lock implements store.Locker.
+func (w *World) Lock() error {
+	lock, err := takeLock(w.fs, w.path(lockName))
+	if err != nil {
+		return disk.Explain(err)
+	}
+	// A process that died just after creating the world may not have synced the folder's name.
+	if err := w.fs.SyncDir(filepath.Dir(w.dir)); err != nil {
+		return errors.Join(disk.Explain(err), lock.Close())
+	}
+	w.fs.lock.Store(&lock)
+	w.noticeRescues()
+	return nil
+}
+
+// Unlock implements store.Locker.
+func (w *World) Unlock() error {
+	if w.fs.lock.Load() == nil {
+		return nil
+	}
+	w.private.forget()
+	_ = w.fs.Remove(w.path(endpointName)) // Endpoint ignores one that is left behind
+	return (*w.fs.lock.Swap(nil)).Close()
+}
+
+// PublishEndpoint implements store.EndpointStore.
+func (w *World) PublishEndpoint(text []byte) error {
+	return disk.Explain(w.private.write(w.path(endpointName), text))
+}
+
+// Endpoint implements store.EndpointStore.
+func (w *World) Endpoint() (text []byte, leaseExpired bool, err error) {
+	text, err = w.fs.ReadFile(w.path(endpointName), maxEndpointBytes)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, false, nil
+	case errors.Is(err, fs.ErrPermission):
+		return nil, false, fmt.Errorf("%w; run this as the server's user, or with sudo", err)
+	case err != nil:
+		return nil, false, err
+	}
+	// If nobody has the lock, the file was left by a crash, or came along in a copy of the folder.
+	locked, err := w.fs.IsLocked(w.path(lockName))
+	if err == nil && !locked || errors.Is(err, fs.ErrNotExist) {
+		return nil, false, nil
+	}
+	return text, false, nil
+}

@@ -1,0 +1,44 @@
+package worlds
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"driftlands/internal/game"
+	"driftlands/internal/persist"
+	"driftlands/internal/protocol"
+	"driftlands/internal/table"
+)
+
+// An OfflineWorld takes an operator's actions while no server runs. It implements admin.World.
+type OfflineWorld struct {
+	Maintenance *Maintenance
+	Loaded      *Loaded
+}
+
+// View returns the world as it is now.
+func (w OfflineWorld) View() table.View { return w.Loaded.World.Tables().Peek() }
+
+// Apply runs one drain, in memory.
+func (w OfflineWorld) Apply(_ context.Context, action game.Action) (protocol.Result, error) {
+	outcome := w.Loaded.World.Step(w.Maintenance.Loader.Now, []game.Input{{Seq: 1, Action: action}})
+	return outcome.Results[0].Message, nil
+}
+
+// Save needs the lock. The last durable drain is always 0, because there is no run.
+func (w OfflineWorld) Save(ctx context.Context) (lastDurableDrain int64, err error) {
+	if _, stated := w.Loaded.Document.Versions(); stated != w.Loaded.Header.ConfigVersion {
+		return 0, fmt.Errorf("%w, so nothing was changed; run `driftlandsd world migrate` first", persist.ErrVersion)
+	}
+	if w.Loaded.Report.Tables(table.NewEpoch) != nil {
+		return 0, errors.New("nothing was changed, because with these settings the tide would start anew; " +
+			"give the --config-dir that the world is served with")
+	}
+	return 0, w.Maintenance.replace(ctx, encode(w.Loaded), w.Loaded.Skipped)
+}
+
+// Forecast returns the tide that a start would have now.
+func (w OfflineWorld) Forecast() []game.Forecast {
+	return w.Loaded.World.ForecastIn(w.View(), w.Maintenance.Loader.Now)
+}
