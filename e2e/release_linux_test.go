@@ -17,7 +17,7 @@ import (
 	"strings"
 	"testing"
 
-	"driftlands/internal/persist/postgres/pgtest"
+	"driftlands/internal/store/postgres/pgtest"
 )
 
 var recordRelease = flag.String("record-release", "", "the version whose fixtures to write, for scripts/add-release")
