@@ -1,51 +1,61 @@
-import { byId, dot, el } from './dom.js';
-import { coatOf, nameOf } from './world.js';
+// The chat log and its input field.
 
-/** @import {Hero} from './hero.js' */
+import { byId, colorDot, el } from './dom.js';
+import { playerColor, playerName } from './world.js';
 
-const KEPT_LINES = 100;
-const FRESH_MS = 15_000;
+/** @import {LocalPlayer} from './player.js' */
+
+const MAX_LINES = 100;
+const LINE_VISIBLE_MS = 15_000; // an older line shows only while the chat is open
 
 export class Chat {
-  #words = /** @type {HTMLInputElement} */ (byId('words'));
+  #input = /** @type {HTMLInputElement} */ (byId('chat-input'));
 
-  /** @param {Hero} hero */
-  constructor(hero) {
-    const { game } = hero;
+  /** @param {LocalPlayer} player */
+  constructor(player) {
+    const { game } = player;
     game.on('event', ({ type, by, text }) => {
-      if (type === 'said' && !by) this.#add(el('mark', {}, el('bdi', {}, text)));
-      if (type === 'said' && by) this.#add(dot(coatOf(game, by)), el('b', {}, el('bdi', {}, nameOf(game, by)), ': '), el('bdi', {}, text));
-      if (type === 'joined' || type === 'left') this.#add(el('small', {}, el('bdi', {}, nameOf(game, by)), ` ${type}`));
+      if (type === 'said' && !by) {
+        this.#addLine(el('mark', {}, el('bdi', {}, text))); // from the host
+      } else if (type === 'said') {
+        const speaker = el('b', {}, el('bdi', {}, playerName(game, by)), ': ');
+        this.#addLine(colorDot(playerColor(game, by)), speaker, el('bdi', {}, text));
+      } else if (type === 'joined' || type === 'left') {
+        this.#addLine(el('small', {}, el('bdi', {}, playerName(game, by)), ` ${type}`));
+      }
     });
-    byId('speak').onsubmit = async (event) => {
+    byId('chat-form').onsubmit = async (event) => {
       event.preventDefault();
-      const text = this.#words.value.trim();
-      this.#words.value = '';
-      this.show(false);
-      if (text && !(await hero.do('say', { text }))) this.#words.value ||= text;
+      const text = this.#input.value.trim();
+      this.#input.value = '';
+      this.setOpen(false);
+      if (!text) return;
+      const sent = await player.send('say', { text });
+      if (!sent) this.#input.value ||= text; // put it back for another try
     };
-    byId('scene').addEventListener('pointerdown', () => this.show(false));
+    byId('scene').addEventListener('pointerdown', () => this.setOpen(false));
   }
 
   get isOpen() {
-    return !byId('speak').hidden;
+    return !byId('chat-form').hidden;
   }
 
   /** @param {boolean} open */
-  show(open) {
-    if (!open) this.#words.blur();
-    byId('speak').hidden = !open;
+  setOpen(open) {
+    if (!open) this.#input.blur();
+    byId('chat-form').hidden = !open;
     byId('chat').classList.toggle('open', open);
-    if (open) this.#words.focus();
-    byId('lines').scrollTop = byId('lines').scrollHeight;
+    if (open) this.#input.focus();
+    byId('chat-log').scrollTop = byId('chat-log').scrollHeight;
   }
 
   /** @param {Node[]} parts */
-  #add(...parts) {
-    const [lines, line] = [byId('lines'), el('li', {}, ...parts)];
-    lines.append(line);
-    if (lines.children.length > KEPT_LINES) lines.firstChild?.remove();
-    lines.scrollTop = lines.scrollHeight;
-    setTimeout(() => line.classList.add('old'), FRESH_MS);
+  #addLine(...parts) {
+    const log = byId('chat-log');
+    const line = el('li', {}, ...parts);
+    log.append(line);
+    if (log.children.length > MAX_LINES) log.firstChild?.remove();
+    log.scrollTop = log.scrollHeight;
+    setTimeout(() => line.classList.add('old'), LINE_VISIBLE_MS);
   }
 }

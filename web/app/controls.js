@@ -1,8 +1,8 @@
-// The toolbar, its keys, and the button for the thing at hand.
+// The toolbar, its keyboard shortcuts, and the action button, which acts on the player's current target.
 
 import { Builder } from './builder.js';
 import { Chat } from './chat.js';
-import { byId, el, fill, refresh, toast } from './dom.js';
+import { byId, el, renderIfChanged, setChildren, toast } from './dom.js';
 import { bagPanel, bestFood } from './panels/bag.js';
 import { buildPanel } from './panels/build.js';
 import { chestPanel } from './panels/chest.js';
@@ -10,66 +10,88 @@ import { craftPanel } from './panels/craft.js';
 import { menuPanel } from './panels/menu.js';
 import { Panel } from './panels/panel.js';
 
-/** @import {Hero} from './hero.js' */
-/** @import {Source} from './panels/panel.js' */
+/** @import {PageSource} from './panels/panel.js' */
+/** @import {LocalPlayer} from './player.js' */
 
+/** Owns the panel, build mode and the chat. Opening one from the toolbar closes the others. */
 export class Controls {
   #panel;
-  /** @type {Record<string, () => void>} By the key's name, in lower case. */ shortcuts;
+  /**
+   * Actions by the name of their key, in lower case.
+   * @type {Record<string, () => void>}
+   */
+  shortcuts;
 
-  /** @param {Hero} hero */
-  constructor(hero) {
-    this.#panel = new Panel(hero.game);
-    const [{ game }, panel, builder, chat] = [hero, this.#panel, new Builder(hero), new Chat(hero)];
-    this.hero = hero;
+  /** @param {LocalPlayer} player */
+  constructor(player) {
+    const { game } = player;
+    const panel = new Panel(game);
+    const builder = new Builder(player);
+    const chat = new Chat(player);
+    this.#panel = panel;
+    this.player = player;
     this.builder = builder;
     const closeAll = () => {
       panel.close();
       builder.stop();
-      chat.show(false);
+      chat.setOpen(false);
     };
-    /** @param {string} name @param {() => Source} make */
-    const toggle = (name, make) => () => {
+    /** @param {string} name @param {() => PageSource} createSource */
+    const panelToggle = (name, createSource) => () => {
       const wasOpen = panel.name === name;
       closeAll();
-      if (!wasOpen) panel.open(name, make());
+      if (!wasOpen) panel.open(name, createSource());
     };
     /** @param {string} [structureId] */
-    const build = (structureId) => {
+    const startBuilding = (structureId) => {
       panel.close();
       builder.start(structureId);
     };
     const eat = () => {
-      const itemId = bestFood(hero);
-      if (itemId) hero.do('use', { itemId });
+      const itemId = bestFood(player);
+      if (itemId) player.send('use', { itemId });
       else toast('You have nothing to eat. Berries grow in meadows.');
     };
-    const talk = () => {
+    const toggleChat = () => {
       const wasOpen = chat.isOpen;
       closeAll();
-      chat.show(!wasOpen);
+      chat.setOpen(!wasOpen);
     };
     /** @type {[label: string, key: string, action: () => void][]} */
     const tools = [
-      ['Bag', 'I', toggle('Bag', () => bagPanel(hero))],
-      ['Craft', 'C', toggle('Craft', () => craftPanel(hero))],
-      ['Build', 'B', toggle('Build', () => buildPanel(game, build))],
+      ['Bag', 'I', panelToggle('Bag', () => bagPanel(player))],
+      ['Craft', 'C', panelToggle('Craft', () => craftPanel(player))],
+      ['Build', 'B', panelToggle('Build', () => buildPanel(game, startBuilding))],
       ['Eat', 'F', eat],
-      ['Chat', 'T', talk],
-      ['Menu', 'M', toggle('Menu', () => menuPanel(game))],
+      ['Chat', 'T', toggleChat],
+      ['Menu', 'M', panelToggle('Menu', () => menuPanel(game))],
     ];
-    fill(byId('toolbar'), tools.map(([name, key, onclick]) => el('button', { name, ariaLabel: name, onclick }, name, el('kbd', {}, key))));
-    this.shortcuts = { ...Object.fromEntries(tools.map(([, key, action]) => [key.toLowerCase(), action])), enter: talk, escape: closeAll, r: () => builder.turn() };
-    hero.onOpen = (id) => (game.tables.sharedStorage[`s${id}`] ? panel.open(`s${id}`, chestPanel(hero, id)) : panel.open('Craft', craftPanel(hero)));
+    setChildren(byId('toolbar'), tools.map(([name, key, onclick]) =>
+      el('button', { name, ariaLabel: name, onclick }, name, el('kbd', {}, key))));
+    this.shortcuts = {
+      ...Object.fromEntries(tools.map(([, key, action]) => [key.toLowerCase(), action])),
+      enter: toggleChat,
+      escape: closeAll,
+      r: () => builder.rotate(),
+    };
+    player.onOpenStructure = (id) => {
+      if (game.tables.sharedStorage[`s${id}`]) panel.open(`s${id}`, chestPanel(player, id));
+      else panel.open('Craft', craftPanel(player));
+    };
   }
 
   update() {
     this.#panel.update();
-    this.builder.showBar();
-    for (const tool of byId('toolbar').querySelectorAll('button')) tool.ariaPressed = String(tool.name === this.#panel.name);
-    const { target } = this.hero;
-    const label = target && !this.builder.mode && !this.#panel.name ? `${target.verb} ${target.kind === 'friend' ? target.name : target.name.toLowerCase()}` : '';
-    byId('act').hidden = !label;
-    refresh(byId('act'), label, () => [label, el('kbd', {}, 'Space')]);
+    this.builder.updateBar();
+    for (const tool of byId('toolbar').querySelectorAll('button')) {
+      tool.ariaPressed = String(tool.name === this.#panel.name);
+    }
+    const { target } = this.player;
+    let label = '';
+    if (target && !this.builder.mode && !this.#panel.name) {
+      label = `${target.verb} ${target.kind === 'friend' ? target.name : target.name.toLowerCase()}`;
+    }
+    byId('action').hidden = !label;
+    renderIfChanged(byId('action'), label, () => [label, el('kbd', {}, 'Space')]);
   }
 }

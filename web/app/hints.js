@@ -1,39 +1,53 @@
-// The first minutes: one next step at a time, read from what the player has.
+// The tutorial for a new player: gather, craft an axe, build a chest. It keeps no state, and works out each hint from
+// what the player has.
 
 import { distance } from '../sdk/driftlands.js';
-import { landingOf } from './tide.js';
-import { DEPOSIT, me } from './world.js';
+import { pierEnd } from './tide.js';
+import { ownActor, SPAWN_POINT } from './world.js';
 
 /** @import {Driftlands, Point} from '../sdk/driftlands.js' */
 
-export const touch = matchMedia('(pointer: coarse)').matches;
+export const isTouchScreen = matchMedia('(pointer: coarse)').matches;
 
-/** @param {Driftlands} game @param {Point} at @returns {{text: string, signpost?: Point} | undefined} */
-export function nextStep(game, at) {
+/** @param {string} panel @param {string} key */
+const howToOpen = (panel, key) => (isTouchScreen ? `Tap ${panel}` : `Press ${key}`);
+
+/**
+ * The hint to show now, or undefined once the tutorial is over.
+ * @param {Driftlands} game
+ * @param {Point} position
+ * @returns {{text: string, arrowTarget?: Point} | undefined}
+ */
+export function nextHint(game, position) {
   const { tables, content, you } = game;
-  const [axe, chest] = [content.recipes.stone_axe, content.structures.chest];
-  if (!axe || !chest || Object.values(tables.structures).some((s) => s.builtBy === you)) return undefined;
+  const axe = content.recipes.stone_axe;
+  const chest = content.structures.chest;
+  if (!axe || !chest || Object.values(tables.structures).some(({ builtBy }) => builtBy === you)) return undefined;
   const { stacks, equipment } = tables.carries[you];
   const armed = equipment[0] !== '';
   const cost = armed ? chest.cost : axe.cost;
-  const lacking = Object.entries(cost).filter(([id, count]) => game.count(id) < count);
-  /** @param {string} panel @param {string} key */ const open = (panel, key) => (touch ? `Tap ${panel}` : `Press ${key}`);
+  const missing = Object.entries(cost).filter(([id, count]) => game.count(id) < count);
 
-  // Someone with better gear than the first tools needs no telling.
+  // A player whose weapon is better than the first tools needs no tutorial.
   if (armed && (content.recipes[tables.instanceMetadata[equipment[0]]?.itemId]?.tier ?? 1) > 1) return undefined;
-  if (!armed && stacks.some((stack) => content.items[stack.itemId]?.gear?.slot === 'weapon')) return { text: `${open('Bag', 'I')} and equip your tool.` };
-  if (lacking.length === 0 && !armed) return { text: `${open('Craft', 'C')} and make a stone axe.` };
-  if (lacking.length === 0) {
-    return me(game).onLand ? { text: 'Head home, and build a chest there.', signpost: DEPOSIT } : { text: `${open('Build', 'B')} and place a chest. After that, the islands are yours.` };
+  if (!armed && stacks.some((stack) => content.items[stack.itemId]?.gear?.slot === 'weapon')) {
+    return { text: `${howToOpen('Bag', 'I')} and equip your tool.` };
   }
-  if (me(game).onLand) {
-    const needs = lacking.map(([id, count]) => `${count - game.count(id)} ${content.items[id].name.toLowerCase()}`).join(' and ');
-    return { text: `Gather ${needs} for ${armed ? 'a chest' : 'an axe'}. ${touch ? 'Tap a tree or rock.' : 'Click a tree or rock, or hold Space beside it.'}` };
+  if (missing.length === 0) {
+    if (!armed) return { text: `${howToOpen('Craft', 'C')} and make a stone axe.` };
+    if (ownActor(game).onLand) return { text: 'Head home, and build a chest there.', arrowTarget: SPAWN_POINT };
+    return { text: `${howToOpen('Build', 'B')} and place a chest. After that, the islands are yours.` };
   }
-  const [signpost] = Object.entries(tables.lands)
+  if (ownActor(game).onLand) {
+    const needs = missing.map(([id, count]) => `${count - game.count(id)} ${content.items[id].name.toLowerCase()}`);
+    const howToGather = isTouchScreen ? 'Tap a tree or rock.' : 'Click a tree or rock, or hold Space beside it.';
+    return { text: `Gather ${needs.join(' and ')} for ${armed ? 'a chest' : 'an axe'}. ${howToGather}` };
+  }
+  const [arrowTarget] = Object.entries(tables.lands)
     .filter(([, land]) => land.departsT - game.t > 30)
-    .map(([socket]) => landingOf(game, socket))
-    .sort((a, b) => distance(at, a) - distance(at, b));
-  if (!signpost) return { text: 'The tide will bring a land soon. Watch the countdown.' };
-  return { text: `Follow the arrow to a land that the tide has brought. ${touch ? 'Tap or hold to walk.' : 'Walk with WASD, or click.'}`, signpost };
+    .map(([socket]) => pierEnd(game, socket))
+    .sort((a, b) => distance(position, a) - distance(position, b));
+  if (!arrowTarget) return { text: 'The tide will bring a land soon. Watch the countdown.' };
+  const howToWalk = isTouchScreen ? 'Tap or hold to walk.' : 'Walk with WASD, or click.';
+  return { text: `Follow the arrow to a land that the tide has brought. ${howToWalk}`, arrowTarget };
 }

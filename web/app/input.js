@@ -1,110 +1,142 @@
-// Keyboard, mouse and touch. A click or tap walks somewhere or acts on a thing;
-// holding steers towards the pointer.
+// Keyboard, mouse and touch. A click or a tap walks to a point or acts on a target. A held pointer steers the player
+// towards the pointer.
 
 import { distance, heading } from '../sdk/driftlands.js';
 import { byId } from './dom.js';
-import { edgeOf, targets } from './world.js';
+import { nearestPoint, targets } from './world.js';
 
 /** @import {Point} from '../sdk/driftlands.js' */
 /** @import {Builder} from './builder.js' */
-/** @import {Hero} from './hero.js' */
+/** @import {LocalPlayer} from './player.js' */
 /** @import {Scene} from './scene.js' */
 
-/** @type {Record<string, [number, number]>} By the key's place, so that any layout has them side by side. */
+/**
+ * By physical key (`event.code`), so that the keys lie together on every keyboard layout.
+ * @type {Record<string, [number, number]>}
+ */
 const DIRECTIONS = {
-  KeyW: [0, -1], KeyA: [-1, 0], KeyS: [0, 1], KeyD: [1, 0], ArrowUp: [0, -1], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowRight: [1, 0],
+  KeyW: [0, -1], KeyA: [-1, 0], KeyS: [0, 1], KeyD: [1, 0],
+  ArrowUp: [0, -1], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowRight: [1, 0],
 };
-const HOLD_MS = 250;
+const HOLD_MS = 250; // a pointer that is down for longer starts to steer
 
 export class Input {
-  /** @type {Set<string>} */ #keys = new Set();
-  /** @type {{id: number, since: number} | undefined} */ #held;
-  /** @type {Point} On the screen. */ #pointer = { x: 0, y: 0 };
+  /** @type {Set<string>} */ #heldKeys = new Set();
+  /** @type {{id: number, since: number} | undefined} */ #heldPointer;
+  /** @type {Point} */ #pointerOnScreen = { x: 0, y: 0 };
 
-  /** @param {Hero} hero @param {Builder} builder @param {Scene} scene @param {Record<string, () => void>} shortcuts By the key's name, in lower case. */
-  constructor(hero, builder, scene, shortcuts) {
-    this.hero = hero;
+  /**
+   * @param {LocalPlayer} player
+   * @param {Builder} builder
+   * @param {Scene} scene
+   * @param {Record<string, () => void>} shortcuts Actions by the name of their key, in lower case.
+   */
+  constructor(player, builder, scene, shortcuts) {
+    this.player = player;
     this.builder = builder;
     this.scene = scene;
-    addEventListener('keydown', (event) => this.#keyDown(event, shortcuts));
+    addEventListener('keydown', (event) => this.#onKeyDown(event, shortcuts));
     addEventListener('keyup', ({ code }) => {
-      this.#keys.delete(code);
-      if (code === 'Space' || code === 'KeyE') hero.press(false);
+      this.#heldKeys.delete(code);
+      if (code === 'Space' || code === 'KeyE') player.setActionHeld(false);
     });
     addEventListener('blur', () => this.#releaseAll());
-    // A hidden page gets no frames, so it has to stop now.
+    // A hidden page gets no animation frames, so stop the player now.
     document.addEventListener('visibilitychange', () => {
       this.#releaseAll();
-      hero.walker.update(0, { dx: 0, dy: 0 });
+      player.movement.update(0, { dx: 0, dy: 0 });
     });
-    // A clicked button lets go of the focus, or the space bar would press it again.
-    addEventListener('click', (event) => event.detail > 0 && document.activeElement instanceof HTMLButtonElement && document.activeElement.blur());
+    // Take the focus off a button after a click with a pointer, or the space bar would press the button again.
+    addEventListener('click', (event) => {
+      if (event.detail > 0 && document.activeElement instanceof HTMLButtonElement) document.activeElement.blur();
+    });
 
     const canvas = byId('scene');
-    canvas.addEventListener('pointerdown', (event) => this.#pointerDown(event));
-    canvas.addEventListener('pointermove', (event) => this.#point(event));
+    canvas.addEventListener('pointerdown', (event) => this.#onPointerDown(event));
+    canvas.addEventListener('pointermove', (event) => this.#trackPointer(event));
     canvas.addEventListener('contextmenu', (event) => event.preventDefault());
-    byId('act').addEventListener('pointerdown', () => hero.press(true));
+    byId('action').addEventListener('pointerdown', () => player.setActionHeld(true));
     for (const type of /** @type {const} */ (['pointerup', 'pointercancel'])) {
-      byId('act').addEventListener(type, () => hero.press(false));
-      addEventListener(type, ({ pointerId }) => pointerId === this.#held?.id && (this.#held = undefined));
+      byId('action').addEventListener(type, () => player.setActionHeld(false));
+      addEventListener(type, ({ pointerId }) => {
+        if (pointerId === this.#heldPointer?.id) this.#heldPointer = undefined;
+      });
     }
-    byId('act').addEventListener('pointerleave', () => hero.press(false));
+    byId('action').addEventListener('pointerleave', () => player.setActionHeld(false));
   }
 
   #releaseAll() {
-    this.#keys.clear();
-    this.#held = undefined;
-    this.hero.press(false);
+    this.#heldKeys.clear();
+    this.#heldPointer = undefined;
+    this.player.setActionHeld(false);
   }
 
   /** @param {KeyboardEvent} event @param {Record<string, () => void>} shortcuts */
-  #keyDown(event, shortcuts) {
+  #onKeyDown(event, shortcuts) {
     const { code, target } = event;
     const typing = target instanceof HTMLInputElement && code !== 'Escape';
-    const pressing = target instanceof HTMLButtonElement && (code === 'Space' || code === 'Enter');
-    if (typing || pressing || !byId('gate').hidden || event.ctrlKey || event.metaKey || event.altKey) return;
-    // On a layout without Latin letters, the key's place stands in for its name.
-    const shortcut = shortcuts[(/^[ -~]+$/.test(event.key) ? event.key : code.replace('Key', '')).toLowerCase()];
-    if (DIRECTIONS[code]) this.#keys.add(code);
-    else if (code === 'Space' || code === 'KeyE') {
-      if (!this.builder.mode) this.hero.press(true);
+    const pressingButton = target instanceof HTMLButtonElement && (code === 'Space' || code === 'Enter');
+    if (typing || pressingButton || !byId('join').hidden || event.ctrlKey || event.metaKey || event.altKey) return;
+    // On a layout without Latin letters, use the letter that the physical key has on a US keyboard.
+    const keyName = /^[ -~]+$/.test(event.key) ? event.key : code.replace('Key', '');
+    const shortcut = shortcuts[keyName.toLowerCase()];
+    if (DIRECTIONS[code]) {
+      this.#heldKeys.add(code);
+    } else if (code === 'Space' || code === 'KeyE') {
+      if (!this.builder.mode) this.player.setActionHeld(true);
       else if (!event.repeat) this.builder.confirm();
-    } else if (!shortcut) return;
-    else if (!event.repeat) shortcut();
+    } else if (shortcut) {
+      if (!event.repeat) shortcut();
+    } else {
+      return;
+    }
     event.preventDefault();
   }
 
   /** @param {PointerEvent} event */
-  #point(event) {
-    this.#pointer = { x: event.clientX, y: event.clientY };
-    this.builder.aim = this.scene.toWorld(this.#pointer);
+  #trackPointer(event) {
+    this.#pointerOnScreen = { x: event.clientX, y: event.clientY };
+    this.builder.cursor = this.scene.toWorld(this.#pointerOnScreen);
   }
 
   /** @param {PointerEvent} event */
-  #pointerDown(event) {
-    const { hero, builder } = this;
+  #onPointerDown(event) {
+    const { player, builder } = this;
     if (event.button !== 0) return builder.stop();
-    this.#point(event);
-    // A finger hides the ghost, so it only aims, and a button places.
+    this.#trackPointer(event);
+    // A finger would cover the preview, so a touch only moves the preview, and the Place button confirms.
     if (builder.mode) return event.pointerType === 'mouse' && builder.confirm();
 
-    const spot = this.scene.toWorld(this.#pointer);
-    const foot = { x: spot.x, y: spot.y + 25 }; // things stand taller than their place
-    const [target] = [...targets(hero.game, foot, hero.game.drain)].filter((t) => distance(t, foot) < (t.kind === 'structure' ? 30 : 70)).sort((a, b) => distance(a, foot) - distance(b, foot));
-    if (target) return hero.pursue(target.kind === 'structure' ? { ...target, ...edgeOf(hero.game.tables.structures[target.id], hero.walker.at) } : target);
-    if (!hero.walkTo(spot)) hero.walkTo(spot, 150);
-    this.#held = { id: event.pointerId, since: performance.now() };
+    const clicked = this.scene.toWorld(this.#pointerOnScreen);
+    const base = { x: clicked.x, y: clicked.y + 25 }; // a sprite is drawn above its position
+    const [target] = [...targets(player.game, base, player.game.drain)]
+      .filter((candidate) => distance(candidate, base) < (candidate.kind === 'structure' ? 30 : 70))
+      .sort((a, b) => distance(a, base) - distance(b, base));
+    if (target?.kind === 'structure') {
+      const structure = player.game.tables.structures[target.id];
+      return player.pursue({ ...target, ...nearestPoint(structure, player.movement.position) });
+    }
+    if (target) return player.pursue(target);
+    const hasRoute = player.walkTo(clicked);
+    if (!hasRoute) player.walkTo(clicked, 150); // somewhere close by will do
+    this.#heldPointer = { id: event.pointerId, since: performance.now() };
   }
 
-  /** @param {number} now */
+  /**
+   * Sets the player's steering from the keys or the pointer that are held.
+   * @param {number} now
+   */
   update(now) {
     let [x, y] = [0, 0];
-    for (const code of this.#keys) [x, y] = [x + DIRECTIONS[code][0], y + DIRECTIONS[code][1]];
-    this.hero.steering = { dx: Math.sign(x) * 100, dy: Math.sign(y) * 100 };
-    if (this.#held && now - this.#held.since > HOLD_MS) {
-      const [from, to] = [this.hero.walker.shown, this.scene.toWorld(this.#pointer)];
-      if (distance(from, to) > 40) this.hero.steering = heading(from, to);
+    for (const code of this.#heldKeys) {
+      x += DIRECTIONS[code][0];
+      y += DIRECTIONS[code][1];
+    }
+    this.player.steering = { dx: Math.sign(x) * 100, dy: Math.sign(y) * 100 };
+    if (this.#heldPointer && now - this.#heldPointer.since > HOLD_MS) {
+      const from = this.player.movement.displayPosition;
+      const to = this.scene.toWorld(this.#pointerOnScreen);
+      if (distance(from, to) > 40) this.player.steering = heading(from, to);
     }
   }
 }

@@ -1,62 +1,74 @@
-// Joins the world, and runs a frame whenever the browser asks for one.
+// The browser client's entry point. It joins the world, creates the parts of the page, and runs the frame loop.
+//
+// Throughout the client:
+// - positions are in units, 100 to a tile, and y grows downwards;
+// - `now` is the page's clock, in milliseconds;
+// - `drain` is the number of the server's simulation step, of which there are `game.tickRate` a second;
+// - `t` is the tide's clock, in Unix seconds.
 
-import { Clock } from './clock.js';
+import { SmoothClock } from './clock.js';
 import { Controls } from './controls.js';
 import { byId, setText } from './dom.js';
-import { Drift } from './drift.js';
-import { enter } from './gate.js';
-import { Hero } from './hero.js';
-import { nextStep } from './hints.js';
+import { nextHint } from './hints.js';
 import { Input } from './input.js';
+import { joinWorld } from './join.js';
+import { LandAnimation } from './land-animation.js';
+import { LocalPlayer } from './player.js';
 import { Scene } from './scene.js';
 import { Status } from './status.js';
-import { drawChart, showPiers, showWarning } from './tide.js';
+import { drawMinimap, updatePierList, updateWarning } from './tide.js';
 
-const HUD_MS = 80;
-const LAPSE_MS = 2000; // the server walks no longer than this without a new move
+const HUD_INTERVAL_MS = 80;
+const MAX_FRAME_MS = 2000; // the server stops a player this long after their last move command
 
-const game = await enter();
-const [drains, tide] = [new Clock(game.tickRate, 15), new Clock(1, 2)];
-function hear() {
-  drains.hear(game.drain, performance.now());
-  tide.hear(game.t, performance.now());
+const game = await joinWorld();
+const drainClock = new SmoothClock(game.tickRate, 15);
+const tideClock = new SmoothClock(1, 2);
+function syncClocks() {
+  drainClock.sync(game.drain, performance.now());
+  tideClock.sync(game.t, performance.now());
 }
-hear();
-game.on('welcome', hear);
-game.on('tick', hear);
+syncClocks();
+game.on('welcome', syncClocks);
+game.on('tick', syncClocks);
 
-const hero = new Hero(game);
-const [scene, drift, status, controls] = [new Scene(hero), new Drift(game), new Status(game), new Controls(hero)];
-const input = new Input(hero, controls.builder, scene, controls.shortcuts);
+const player = new LocalPlayer(game);
+const scene = new Scene(player);
+const landAnimation = new LandAnimation(game);
+const status = new Status(game);
+const controls = new Controls(player);
+const input = new Input(player, controls.builder, scene, controls.shortcuts);
 byId('hud').hidden = false;
 
-let [lastFrame, lastHud] = [performance.now(), -Infinity];
-/** @type {ReturnType<typeof nextStep>} */ let hint;
+let lastFrameAt = performance.now();
+let lastHudAt = -Infinity;
+/** @type {ReturnType<typeof nextHint>} */ let shownHint;
 let wantsHints = true;
 byId('hint').onclick = () => (wantsHints = false);
 
 /** @param {number} now */
 function frame(now) {
   requestAnimationFrame(frame);
-  // A tick comes every second. Without one, everyone else soon stands still.
-  const drain = Math.min(drains.read(now), game.drain + (game.status === 'online' ? game.tickRate : 0));
-  const t = tide.read(now);
-  const drifters = drift.at(t);
+  // The server sends a tick at least once a second, so extrapolate no further than a second past the last tick.
+  const maxDrain = game.drain + (game.status === 'online' ? game.tickRate : 0);
+  const drain = Math.min(drainClock.read(now), maxDrain);
+  const t = tideClock.read(now);
+  const lands = landAnimation.visibleLands(t);
   input.update(now);
-  hero.update(now, Math.min(Math.max(now - lastFrame, 0), LAPSE_MS), drain);
-  lastFrame = now;
-  scene.draw({ now, drain, drifters, ghost: controls.builder.ghost, signpost: hint?.signpost });
+  player.update(now, Math.min(Math.max(now - lastFrameAt, 0), MAX_FRAME_MS), drain);
+  lastFrameAt = now;
+  scene.draw({ now, drain, lands, preview: controls.builder.preview, arrowTarget: shownHint?.arrowTarget });
 
-  if (now - lastHud < HUD_MS) return;
-  lastHud = now;
+  if (now - lastHudAt < HUD_INTERVAL_MS) return;
+  lastHudAt = now;
   status.update(now);
   controls.update();
-  showPiers(hero, t);
-  showWarning(game, t, drain);
-  drawChart(hero, drifters);
-  const step = wantsHints ? nextStep(game, hero.walker.at) : undefined;
-  wantsHints = Boolean(step);
-  hint = byId('warning').hidden && byId('banner').hidden ? step : undefined;
-  setText(byId('hint'), hint?.text ?? '');
+  updatePierList(player, t);
+  updateWarning(game, t, drain);
+  drawMinimap(player, lands);
+  const hint = wantsHints ? nextHint(game, player.movement.position) : undefined;
+  wantsHints = Boolean(hint);
+  shownHint = byId('warning').hidden && byId('banner').hidden ? hint : undefined;
+  setText(byId('hint'), shownHint?.text ?? '');
 }
 requestAnimationFrame(frame);

@@ -1,94 +1,120 @@
-// The tide panel: a chart, a line for each pier, and the warning.
+// The tide panel, with its minimap and a countdown for each pier, and the red warning at the top of the page.
 
 import { distance } from '../sdk/driftlands.js';
-import { byId, dot, el, refresh, setText, toast } from './dom.js';
-import { coastOf, HOME, SEA } from './terrain.js';
-import { coatOf, countdown, DEPOSIT, me } from './world.js';
+import { byId, colorDot, el, renderIfChanged, setText, toast } from './dom.js';
+import { coastOf, HOME_LOOK, SEA_COLOR } from './terrain.js';
+import { formatCountdown, ownActor, playerColor, SPAWN_POINT } from './world.js';
 
 /** @import {Driftlands, Point} from '../sdk/driftlands.js' */
-/** @import {Drifter} from './drift.js' */
-/** @import {Hero} from './hero.js' */
+/** @import {VisibleLand} from './land-animation.js' */
+/** @import {LocalPlayer} from './player.js' */
 
-/** @param {Driftlands} game @param {number | string} socket @returns {Point} */
-export function landingOf(game, socket) {
+/**
+ * The point where a pier meets its land.
+ * @param {Driftlands} game
+ * @param {number | string} socket The pier's index.
+ * @returns {Point}
+ */
+export function pierEnd(game, socket) {
   const pier = game.content.home.piers[Number(socket)];
   return { x: pier.x * 100 + 50, y: pier.y * 100 + 50 };
 }
 
 /** @param {Point} point */
-const compass = ({ x, y }) => ['E', 'SE', 'S', 'SW', 'W', 'NW', 'N', 'NE'].at(Math.round(Math.atan2(y, x) / (Math.PI / 4)));
+const compassDirection = ({ x, y }) =>
+  ['E', 'SE', 'S', 'SW', 'W', 'NW', 'N', 'NE'].at(Math.round(Math.atan2(y, x) / (Math.PI / 4)));
 
-/** @param {Hero} hero @param {number} t */
-export function showPiers(hero, t) {
-  const { game } = hero;
+/** @param {LocalPlayer} player @param {number} t */
+export function updatePierList(player, t) {
+  const { game } = player;
   const piers = Object.entries(game.tables.upcoming).map(([socket, next]) => {
     const land = game.tables.lands[socket];
-    return { socket, docked: Boolean(land), template: game.content.lands[(land ?? next).templateId], until: land?.departsT ?? next.arrivesT, next };
+    const template = game.content.lands[(land ?? next).templateId];
+    return { socket, docked: Boolean(land), template, until: land?.departsT ?? next.arrivesT, next };
   });
-  /** @param {Point} goal */ const go = (goal) => hero.walkTo(goal) || toast('There is no way there.');
-  /** @param {string} color @param {string} text */ const title = (color, text) => el('span', { className: 'clip' }, dot(color), text);
-  refresh(byId('piers'), piers.map((pier) => [pier.template.name, pier.until]), () => [
-    ...piers.map(({ socket, docked, template }) =>
-      el('button', { name: socket, disabled: !docked, title: docked ? 'Walk there' : '', onclick: () => go(landingOf(game, socket)) },
-        title(template.look.color, template.name), el('small'))),
-    el('button', { name: 'home', title: 'Walk home', onclick: () => go(DEPOSIT) }, title(HOME.color, 'Home')),
+  /** @param {Point} goal */
+  const walkTo = (goal) => player.walkTo(goal) || toast('There is no way there.');
+  /** @param {string} color @param {string} text */
+  const label = (color, text) => el('span', { className: 'truncate' }, colorDot(color), text);
+  renderIfChanged(byId('piers'), piers.map((pier) => [pier.template.name, pier.until]), () => [
+    ...piers.map(({ socket, docked, template }) => {
+      const onclick = () => walkTo(pierEnd(game, socket));
+      return el('button', { name: socket, disabled: !docked, title: docked ? 'Walk there' : '', onclick },
+        label(template.look.color, template.name),
+        el('small'));
+    }),
+    el('button', { name: 'home', title: 'Walk home', onclick: () => walkTo(SPAWN_POINT) },
+      label(HOME_LOOK.color, 'Home')),
   ]);
+  // The countdowns change in place, so that the buttons are not replaced every second.
   byId('piers').querySelectorAll('small').forEach((line, i) => {
     const { socket, docked, until, next } = piers[i];
-    const soon = docked && until - t <= game.content.tide.warningSecs;
-    const then = soon ? `, then ${game.content.lands[next.templateId].name}` : '';
-    setText(line, `${compass(landingOf(game, socket))} · ${docked ? 'leaves' : 'arrives'} ${countdown(until - t)}${then}`);
-    line.parentElement?.classList.toggle('soon', soon);
+    const leavingSoon = docked && until - t <= game.content.tide.warningSecs;
+    const countdown = `${docked ? 'leaves' : 'arrives'} ${formatCountdown(until - t)}`;
+    const nextLand = leavingSoon ? `, then ${game.content.lands[next.templateId].name}` : '';
+    setText(line, `${compassDirection(pierEnd(game, socket))} · ${countdown}${nextLand}`);
+    line.parentElement?.classList.toggle('leaving-soon', leavingSoon);
   });
 }
 
-/** Only for the land under the player's feet, and for being down. @param {Driftlands} game @param {number} t @param {number} drain */
-export function showWarning(game, t, drain) {
-  const { onLand, state, bleedOutDrain } = me(game);
+/**
+ * Warns the player while they are downed, or on a land that is about to leave.
+ * @param {Driftlands} game
+ * @param {number} t
+ * @param {number} drain
+ */
+export function updateWarning(game, t, drain) {
+  const { onLand, state, bleedOutDrain } = ownActor(game);
   const land = Object.values(game.tables.lands).find(({ docking }) => docking === onLand);
   let text = '';
   if (state === 'downed') {
     const secs = Math.min((bleedOutDrain - drain) / game.tickRate, (land?.departsT ?? Infinity) - t);
-    text = `You are down! A friend can help you up, or you wash ashore at home in ${countdown(secs)}.`;
+    text = `You are down! A friend can help you up, or you wash ashore at home in ${formatCountdown(secs)}.`;
   } else if (land && land.departsT - t <= game.content.tide.warningSecs) {
-    text = `The tide takes this land in ${countdown(land.departsT - t)}!`;
+    text = `The tide takes this land in ${formatCountdown(land.departsT - t)}!`;
   }
   setText(byId('warning'), text);
   byId('vignette').classList.toggle('on', Boolean(text));
 }
 
-/** @param {Hero} hero @param {Drifter[]} drifters */
-export function drawChart({ game, walker }, drifters) {
-  const canvas = /** @type {HTMLCanvasElement} */ (byId('chart'));
-  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
-  const reach = Math.max(...game.content.home.piers.map((pier) => distance(pier, { x: 0, y: 0 }))) * 100 + 1700;
-  const scale = canvas.width / 2 / reach;
+/** @param {LocalPlayer} player @param {VisibleLand[]} lands */
+export function drawMinimap({ game, movement }, lands) {
+  const { home } = game.content;
+  const canvas = /** @type {HTMLCanvasElement} */ (byId('minimap'));
+  const ctx = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
+  const mapRadius = Math.max(...home.piers.map((pier) => distance(pier, { x: 0, y: 0 }))) * 100 + 1700;
+  const scale = canvas.width / 2 / mapRadius;
   /** @param {string} color @param {Path2D} path */
-  const fill = (color, path, shift = { x: 0, y: 0 }) => {
-    pen.setTransform(scale, 0, 0, scale, (reach + shift.x) * scale, (reach + shift.y) * scale);
-    pen.fillStyle = color;
-    pen.fill(path);
+  const fill = (color, path, offset = { x: 0, y: 0 }) => {
+    ctx.setTransform(scale, 0, 0, scale, (mapRadius + offset.x) * scale, (mapRadius + offset.y) * scale);
+    ctx.fillStyle = color;
+    ctx.fill(path);
   };
-  /** @param {string} color @param {Point} at @param {number} radius */
-  const spot = (color, at, radius) => {
+  /** @param {string} color @param {Point} centre @param {number} radius */
+  const fillCircle = (color, centre, radius) => {
     const path = new Path2D();
     path.arc(0, 0, radius, 0, 7);
-    fill(color, path, at);
+    fill(color, path, centre);
   };
-  spot(SEA, DEPOSIT, 2 * reach);
-  const planks = new Path2D();
-  const { home } = game.content;
-  home.tiles.forEach((row, y) => [...row].forEach((c, x) => c === '=' && planks.rect((home.x + x) * 100, (home.y + y) * 100, 100, 100)));
-  fill('#c4955f', planks);
-  fill(HOME.color, coastOf(home));
-  for (const { land, shift } of drifters) fill(game.content.lands[land.templateId].look.color, coastOf(land), shift);
-  const built = new Path2D();
-  for (const s of Object.values(game.tables.structures)) built.rect(s.x * 100, s.y * 100, s.w * 100, s.h * 100);
-  fill('#6f4b2e', built);
+  fillCircle(SEA_COLOR, SPAWN_POINT, 2 * mapRadius);
+  const piers = new Path2D();
+  for (const [y, row] of home.tiles.entries()) {
+    for (const [x, tile] of [...row].entries()) {
+      if (tile === '=') piers.rect((home.x + x) * 100, (home.y + y) * 100, 100, 100);
+    }
+  }
+  fill('#c4955f', piers);
+  fill(HOME_LOOK.color, coastOf(home));
+  for (const { land, offset } of lands) fill(game.content.lands[land.templateId].look.color, coastOf(land), offset);
+  const structures = new Path2D();
+  for (const { x, y, w, h } of Object.values(game.tables.structures)) {
+    structures.rect(x * 100, y * 100, w * 100, h * 100);
+  }
+  fill('#6f4b2e', structures);
   for (const [key, actor] of Object.entries(game.tables.sessionActors)) {
-    const at = key === game.you ? walker.shown : game.position(actor.actorId);
-    if (!at) continue;
-    spot(key === game.you ? '#fff' : '#10293a', at, 270);
-    spot(coatOf(game, key), at, 190);
+    const position = key === game.you ? movement.displayPosition : game.position(actor.actorId);
+    if (!position) continue;
+    fillCircle(key === game.you ? '#fff' : '#10293a', position, 270);
+    fillCircle(playerColor(game, key), position, 190);
   }
 }

@@ -1,4 +1,5 @@
-// Runs the real binary, which DRIFTLANDSD names. `go test ./e2e` builds it and runs these tests.
+// Test helpers that run the real server binary, whose path is in DRIFTLANDSD.
+// `go test ./e2e` builds the binary and runs these tests.
 
 import { execFileSync, spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
@@ -10,35 +11,41 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-export const keyOf = (token) => createHash('sha256').update(token).digest('hex').slice(0, 32);
+export const playerKeyOf = (token) => createHash('sha256').update(token).digest('hex').slice(0, 32);
 
+/** Polls until a condition is true, and throws after a minute. */
 export async function eventually(condition) {
-  for (const deadline = Date.now() + 60_000; !(await condition()); await sleep(20)) {
+  const deadline = Date.now() + 60_000;
+  while (!(await condition())) {
     if (Date.now() > deadline) throw new Error(`never came true: ${condition}`);
+    await sleep(20);
   }
 }
 
-async function end(child, signal) {
+async function stopProcess(child, signal) {
   if (!child || child.exitCode !== null || child.signalCode) return;
   child.kill(signal);
   await once(child, 'exit');
 }
 
-/** A new world whose first land, at the eastern pier, is a meadow. */
+/** A server with a new world, which is removed after the test. The first land, at the eastern pier, is a meadow. */
 export class Daemon {
   address = '127.0.0.1:0';
 
   constructor(t, settings = {}) {
     this.dir = mkdtempSync(join(tmpdir(), 'driftlands-'));
     mkdirSync(join(this.dir, 'config'));
-    for (const [name, values] of Object.entries(settings)) writeFileSync(join(this.dir, 'config', `${name}.json`), JSON.stringify(values));
+    for (const [name, values] of Object.entries(settings)) {
+      writeFileSync(join(this.dir, 'config', `${name}.json`), JSON.stringify(values));
+    }
     this.folder = this.run('world', 'create', '--seed', '7').path;
     t.after(async () => {
-      await Promise.all([end(this.proxy, 'SIGTERM'), this.stop('SIGKILL')]);
+      await Promise.all([stopProcess(this.proxy, 'SIGTERM'), this.stop('SIGKILL')]);
       rmSync(this.dir, { recursive: true });
     });
   }
 
+  /** Runs a command of the binary, and returns its JSON output. */
   run(...args) {
     return JSON.parse(execFileSync(process.env.DRIFTLANDSD, [...args, '--data-dir', this.dir, '--json']));
   }
@@ -50,31 +57,37 @@ export class Daemon {
     return this;
   }
 
-  /** A restart takes the same port. */
+  /** Starts the server, and waits for its invite link. A restart uses the same port. */
   async start() {
-    this.child = spawn(process.env.DRIFTLANDSD, ['serve', '--data-dir', this.dir, '--listen', this.address, '--log-level', 'error'], { stdio: ['ignore', 'pipe', 'inherit'] });
+    const args = ['serve', '--data-dir', this.dir, '--listen', this.address, '--log-level', 'error'];
+    this.child = spawn(process.env.DRIFTLANDSD, args, { stdio: ['ignore', 'pipe', 'inherit'] });
     for await (const line of createInterface(this.child.stdout)) {
       if (!line.startsWith('http')) continue;
-      [this.link, this.address] = [line, new URL(line).host];
+      this.link = line;
+      this.address = new URL(line).host;
       return this;
     }
     throw new Error('the daemon printed no link');
   }
 
   stop(signal = 'SIGTERM') {
-    return end(this.child, signal);
+    return stopProcess(this.child, signal);
   }
 
-  /** Puts nginx in front, with the docs' own lines, and returns the link through it. */
+  /** Starts nginx with the configuration from the docs, and returns the invite link that goes through it. */
   async startProxy() {
     const probe = createServer().listen(0, '127.0.0.1');
     await once(probe, 'listening');
     const { port } = probe.address();
     await once(probe.close(), 'close');
-    const [, location] = readFileSync(new URL('../../docs/getting-started.md', import.meta.url), 'utf8').match(/```nginx\n([^`]+)```/);
-    const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((kind) => `${kind}_temp_path ${kind};`).join(' ');
+    const docs = readFileSync(new URL('../../docs/getting-started.md', import.meta.url), 'utf8');
+    const [, location] = docs.match(/```nginx\n([^`]+)```/);
+    const tempPaths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((kind) => `${kind}_temp_path ${kind};`);
     writeFileSync(join(this.dir, 'nginx.conf'), `daemon off; master_process off; pid nginx.pid; events {}
-      http { access_log off; ${temporary} proxy_read_timeout 3s; server { listen 127.0.0.1:${port}; ${location.replace('127.0.0.1:7780', this.address)} } }`);
+      http {
+        access_log off; ${tempPaths.join(' ')} proxy_read_timeout 3s;
+        server { listen 127.0.0.1:${port}; ${location.replace('127.0.0.1:7780', this.address)} }
+      }`);
     this.proxy = spawn('nginx', ['-p', this.dir, '-c', 'nginx.conf', '-e', 'nginx.log'], { stdio: 'inherit' });
     await eventually(() => once(connect(port, '127.0.0.1').unref().end(), 'connect').then(() => true, () => false));
     return `http://127.0.0.1:${port}/game/${new URL(this.link).hash}`;

@@ -1,12 +1,15 @@
-import { byId, refresh, setText } from '../dom.js';
+import { byId, renderIfChanged, setText } from '../dom.js';
 
-/** @typedef {() => import('./parts.js').Page | undefined} Source */
+/**
+ * Called at every update of the panel. It returns what to show, or undefined to close the panel.
+ * @typedef {() => import('./parts.js').Page | undefined} PageSource
+ */
 
-/** The one window that shows a bag, a chest, recipes or the menu. */
+/** The window that shows one page at a time: the bag, a chest, the recipes, the structures or the menu. */
 export class Panel {
-  /** What is open, or '' for nothing. */
+  /** The name of the open page, or '' if the panel is closed. */
   name = '';
-  /** @type {Source | undefined} */ #source;
+  /** @type {PageSource | undefined} */ #source;
 
   /** @param {import('../../sdk/driftlands.js').Driftlands} game */
   constructor(game) {
@@ -14,16 +17,18 @@ export class Panel {
     byId('panel-close').onclick = () => this.close();
   }
 
-  /** @param {string} name @param {Source} source */
+  /** @param {string} name @param {PageSource} source */
   open(name, source) {
     if (name === this.name) return;
-    [this.name, this.#source] = [name, source];
+    this.name = name;
+    this.#source = source;
     this.update();
     byId('panel-body').scrollTop = 0;
   }
 
   close() {
-    [this.name, this.#source] = ['', undefined];
+    this.name = '';
+    this.#source = undefined;
     byId('panel').hidden = true;
   }
 
@@ -32,7 +37,7 @@ export class Panel {
     if (!page) return this.close();
     byId('panel').hidden = false;
     setText(byId('panel-title'), page.title);
-    // A restart may bring other content.
-    refresh(byId('panel-body'), [this.name, this.game.runId, page.state], page.build);
+    // The run id is part of the state, because a restarted server may have different content.
+    renderIfChanged(byId('panel-body'), [this.name, this.game.runId, page.state], page.render);
   }
 }

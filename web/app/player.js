@@ -1,0 +1,205 @@
+// Turns the player's input into walking and commands.
+
+import { distance, heading } from '../sdk/driftlands.js';
+import { toast } from './dom.js';
+import { MovementPredictor } from './prediction.js';
+import { ownActor, targets } from './world.js';
+
+/** @import {Commands, Driftlands, DriftlandsError, Point} from '../sdk/driftlands.js' */
+/** @import {Target} from './world.js' */
+
+const STOP = { dx: 0, dy: 0 };
+const TARGET_RANGE = 380; // the action button offers a target this near, and walks to it
+const WAYPOINT_RADIUS = 15; // a waypoint this near counts as reached
+const TURN_BACKDATE_MS = 20; // a new direction applies from this long ago, so that it shows in the same frame
+const REROUTE_MS = 400;
+const REACH_MARGIN = 25; // act from this far inside the reach, because the server's position lags behind ours
+
+/**
+ * The character that this page controls. Each frame, `update` picks a target, acts on it if the player asks to,
+ * and chooses a direction to walk in.
+ *
+ * The direction comes from `steering` or, when nobody steers, from `route`. A click on the ground sets the route.
+ * A click on a target starts a pursuit: the character walks to the target, and acts on it until it is gone.
+ * Steering cancels both the route and the pursuit.
+ */
+export class LocalPlayer {
+  /** The direction from the keys or from a held pointer. */
+  steering = STOP;
+  /** Whether the action key or button is down. */
+  actionHeld = false;
+  /**
+   * What the action key or button would act on.
+   * @type {Target | undefined}
+   */
+  target;
+  /**
+   * Called when the player opens a chest or a crafting station.
+   * @type {((instanceId: string) => void) | undefined}
+   */
+  onOpenStructure;
+  /**
+   * The waypoints that are still ahead.
+   * @type {Point[]}
+   */
+  route = [];
+  /** @type {Target | undefined} */ #pursued;
+  #actionTapped = false;
+  #cooldownEndsAt = 0;
+  #routedAt = 0;
+  #lastProgress = { position: { x: 0, y: 0 }, time: 0 };
+
+  /** @param {Driftlands} game */
+  constructor(game) {
+    this.game = game;
+    this.movement = new MovementPredictor(game);
+    game.on('event', (event) => {
+      if (event.player === game.you && ['deposited', 'downed'].includes(event.type)) this.#cancelRouteAndPursuit();
+    });
+    game.on('welcome', () => this.#cancelRouteAndPursuit());
+  }
+
+  /**
+   * Sends a command. If it fails, this shows the reason in a toast and resolves with undefined.
+   * @template {keyof Commands} C
+   * @param {C} type
+   * @param {Commands[C]} fields
+   */
+  async send(type, fields) {
+    try {
+      return await this.game.send(type, fields);
+    } catch (error) {
+      const { code, message } = /** @type {DriftlandsError} */ (error);
+      if (code === 'coolingDown' && type !== 'use') return undefined; // a repeated action came slightly early
+      if (code !== 'outOfReach') this.#pursued = undefined;
+      toast(message);
+    }
+  }
+
+  /**
+   * Starts walking to a goal, and returns whether there is a route.
+   * @param {Point} goal
+   */
+  walkTo(goal, reach = 0) {
+    this.#pursued = undefined;
+    this.route = this.game.route(this.movement.position, goal, reach);
+    return this.route.length > 0;
+  }
+
+  /**
+   * Walks to a target, and acts on it until it is gone.
+   * @param {Target} target
+   */
+  pursue(target) {
+    this.#pursued = target;
+    this.#routedAt = 0;
+  }
+
+  /** @param {boolean} held */
+  setActionHeld(held) {
+    this.#actionTapped ||= held && !this.actionHeld; // a tap may be over before the next frame
+    this.actionHeld = held;
+  }
+
+  #cancelRouteAndPursuit() {
+    this.#pursued = undefined;
+    this.route = [];
+  }
+
+  /**
+   * @param {number} now
+   * @param {number} ms Since the last frame.
+   * @param {number} drain
+   */
+  update(now, ms, drain) {
+    // The server kept the player walking since the last frame. Catch up first, and decide from the new position.
+    this.movement.advance(Math.max(ms - TURN_BACKDATE_MS, 0));
+    const { position } = this.movement;
+    const reach = this.game.content.rules.nearReach - REACH_MARGIN;
+    const isSteering = this.steering.dx !== 0 || this.steering.dy !== 0;
+    if (isSteering) this.#cancelRouteAndPursuit();
+
+    // Pick a target: the pursued one, or the nearest of the most urgent kind in reach, or the nearest in range.
+    const all = ownActor(this.game).state === 'alive' ? [...targets(this.game, position, drain)] : [];
+    const pursued = all.find((target) => this.#isPursued(target));
+    if (this.#pursued && !pursued) this.#cancelRouteAndPursuit();
+    const inReach = all.filter((target) => distance(position, target) <= reach);
+    const candidates = inReach.length > 0
+      ? inReach.filter((target) => target.kind === inReach[0].kind)
+      : all.filter((target) => distance(position, target) <= TARGET_RANGE);
+    this.target = pursued ?? candidates.sort((a, b) => distance(position, a) - distance(position, b))[0];
+    if (this.#actionTapped && this.target && inReach.length === 0) this.pursue(this.target);
+
+    // Approach the target, or act on it.
+    if (pursued && inReach.includes(pursued)) this.route = [];
+    else if (pursued && now - this.#routedAt > REROUTE_MS) this.#approach(pursued, now);
+    const wantsToAct = pursued || this.actionHeld || this.#actionTapped;
+    if (!this.target || !inReach.includes(this.target)) this.#actionTapped = false;
+    else if (wantsToAct && now >= this.#cooldownEndsAt) this.#act(this.target, now);
+
+    // Walk.
+    this.#rerouteIfStuck(now);
+    if (this.route[0] && this.#hasReached(this.route[0], ms)) this.route.shift();
+    const direction = isSteering || !this.route[0] ? this.steering : heading(position, this.route[0]);
+    this.movement.update(Math.min(ms, TURN_BACKDATE_MS), direction);
+  }
+
+  /**
+   * Node ids repeat from land to land, so a node must also be in the same place.
+   * @param {Target} target
+   */
+  #isPursued(target) {
+    if (target.kind !== this.#pursued?.kind || target.id !== this.#pursued.id) return false;
+    return target.kind !== 'node' || distance(target, this.#pursued) === 0;
+  }
+
+  /**
+   * Finds a new route if the player has stopped making progress, as at a corner or a new wall.
+   * @param {number} now
+   */
+  #rerouteIfStuck(now) {
+    const { position } = this.movement;
+    const goal = this.route.at(-1);
+    if (goal && distance(position, this.#lastProgress.position) < WAYPOINT_RADIUS) {
+      if (now - this.#lastProgress.time < REROUTE_MS) return;
+      this.route = this.game.route(position, goal);
+    }
+    this.#lastProgress = { position, time: now };
+  }
+
+  /**
+   * Whether the player is at a waypoint, or has passed it during this frame.
+   * @param {Point} waypoint
+   * @param {number} ms
+   */
+  #hasReached(waypoint, ms) {
+    const { position, velocity } = this.movement;
+    const isBehind = (waypoint.x - position.x) * velocity.x + (waypoint.y - position.y) * velocity.y < 0;
+    return distance(position, waypoint) < (isBehind ? Math.max(WAYPOINT_RADIUS, ms * 0.6) : WAYPOINT_RADIUS);
+  }
+
+  /** @param {Target} target @param {number} now */
+  #approach(target, now) {
+    this.#routedAt = now;
+    this.route = this.game.route(this.movement.position, target, 100);
+    if (this.route.length === 0) {
+      this.#pursued = undefined;
+      toast('There is no way there.');
+    }
+  }
+
+  /** @param {Target} target @param {number} now */
+  #act(target, now) {
+    const { rules } = this.game.content;
+    const cooldownDrains = target.kind === 'enemy' ? rules.attackDrains : rules.harvestDrains;
+    this.#actionTapped = false;
+    this.#cooldownEndsAt = now + ((cooldownDrains + 2) * 1000) / this.game.tickRate;
+    if (target.kind === 'enemy') this.send('attack', { target: Number(target.id) });
+    else if (target.kind === 'node') this.send('harvest', { docking: target.docking, nodeId: target.id });
+    else if (target.kind === 'friend') this.send('revive', { player: target.id });
+    else {
+      this.#cancelRouteAndPursuit();
+      this.onOpenStructure?.(target.id);
+    }
+  }
+}
