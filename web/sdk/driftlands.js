@@ -1,5 +1,9 @@
 // The Driftlands SDK: one module, without dependencies, for browsers and Node.
-// It joins a world, mirrors its tables, and stays connected.
+// It joins a world, keeps a copy of the world's tables up to date, and reconnects when the connection is lost.
+//
+// The server runs the game in numbered steps, called drains, and reports what they changed in `tick` messages.
+// A command is confirmed once the server has run it, and durable once the server has saved its effect.
+// A socket is a place where lands dock, and a docking is one stay of one land there.
 
 /**
  * @typedef {{x: number, y: number}} Point In units, 100 to a tile.
@@ -7,10 +11,20 @@
  * @typedef {{shape: string, color: string}} Look
  * @typedef {Record<string, number>} Amounts
  * @typedef {{itemId: string, count: number, instanceTag?: string}} Stack
- * @typedef {{structureId: string, x: number, y: number, rotation: number, w: number, h: number, builtBy: string}} Structure
- * @typedef {{actorId: number, connected: boolean, hp: number, maxHp: number, state: 'alive' | 'downed', bleedOutDrain: number, onLand: string}} SessionActor
- * @typedef {TileMap & {docking: string, templateId: string, departsT: number, nodes: Record<string, Point & {nodeType: string}>}} Land
- * @typedef {{slot: 'weapon' | 'armor', durability: number, repair: Amounts, tool?: string, toolBonus?: number, damage?: number, armor?: number}} Gear
+ * @typedef {{
+ *   structureId: string, x: number, y: number, rotation: number, w: number, h: number, builtBy: string
+ * }} Structure
+ * @typedef {{
+ *   actorId: number, connected: boolean, hp: number, maxHp: number,
+ *   state: 'alive' | 'downed', bleedOutDrain: number, onLand: string
+ * }} SessionActor
+ * @typedef {TileMap & {
+ *   docking: string, templateId: string, departsT: number, nodes: Record<string, Point & {nodeType: string}>
+ * }} Land
+ * @typedef {{
+ *   slot: 'weapon' | 'armor', durability: number, repair: Amounts,
+ *   tool?: string, toolBonus?: number, damage?: number, armor?: number
+ * }} Gear
  * @typedef {{name: string, look: Look, maxStack: number, heals?: number, gear?: Gear}} Item
  *
  * @typedef {object} Tables
@@ -23,21 +37,37 @@
  * @property {Record<string, {stacks: Stack[]}>} sharedStorage
  * @property {Record<string, Point & {name: string, docking: string}>} players
  * @property {Record<string, SessionActor>} sessionActors
- * @property {Record<string, [number, number, number, number]>} motion As sent; `position` carries a row forward.
+ * @property {Record<string, [number, number, number, number]>} motion
+ *   Each row is `[x, y, vx, vy]` as last sent. Call `position` for where the actor is now.
  * @property {Record<string, Land>} lands
  * @property {Record<string, {docking: string, templateId: string, arrivesT: number}>} upcoming
  * @property {Record<string, {enemyType: string, hp: number, maxHp: number, docking: string}>} enemies
  *
  * @typedef {object} Content
- * @property {{startingLands: string[], startingRecipes: string[]} & Record<'configVersion' | 'bagStacks' | 'maxHp' | 'walkSpeed' | 'nearReach' | 'farReach' | 'harvestDrains' | 'attackDrains' | 'useDrains' | 'fistDamage' | 'enemyReach' | 'bleedOutDrains' | 'reviveHp', number>} rules
+ * @property {{startingLands: string[], startingRecipes: string[]} & Record<
+ *   'configVersion' | 'bagStacks' | 'maxHp' | 'walkSpeed' | 'nearReach' | 'farReach' | 'harvestDrains' |
+ *   'attackDrains' | 'useDrains' | 'fistDamage' | 'enemyReach' | 'bleedOutDrains' | 'reviveHp',
+ *   number
+ * >} rules
  * @property {TileMap & {piers: (Point & {rotation: number})[]}} home
  * @property {Record<string, Item>} items
- * @property {Record<string, {name: string, look: Look, item: string, yield: number, hits: number, tool?: string}>} nodes
+ * @property {Record<string, {
+ *   name: string, look: Look, item: string, yield: number, hits: number, tool?: string
+ * }>} nodes
  * @property {Record<string, {tier: number, cost: Amounts, item: string, count: number, station?: string}>} recipes
- * @property {Record<string, {name: string, look: Look, w: number, h: number, solid: boolean, cost: Amounts, stacks?: number}>} structures
- * @property {Record<string, {name: string, look: Look, hp: number, damage: number, speed: number, sight: number, attackDrains: number, loot: Amounts}>} enemies
- * @property {Record<string, {name: string, look: Look, weight: number, unlocks: string[], nodes: Record<string, string>, enemies: Record<string, string>, tiles: string[]}>} lands
- * @property {Record<string, string>} renamed Old ids, which rows may still have. `items` and `structures` answer to them too.
+ * @property {Record<string, {
+ *   name: string, look: Look, w: number, h: number, solid: boolean, cost: Amounts, stacks?: number
+ * }>} structures
+ * @property {Record<string, {
+ *   name: string, look: Look, hp: number, damage: number, speed: number, sight: number,
+ *   attackDrains: number, loot: Amounts
+ * }>} enemies
+ * @property {Record<string, {
+ *   name: string, look: Look, weight: number, unlocks: string[],
+ *   nodes: Record<string, string>, enemies: Record<string, string>, tiles: string[]
+ * }>} lands
+ * @property {Record<string, string>} renamed
+ *   Maps old ids, which rows may still have, to current ids. `items` and `structures` can be indexed by either.
  * @property {string[]} packs
  * @property {{socketCount: number, cycleSecs: number, dockedSecs: number, warningSecs: number}} tide
  *
@@ -60,22 +90,33 @@
  * @property {{itemId: string}} use
  *
  * @typedef {{runId: string, drain: number, instanceId?: string, instanceTag?: string}} Result
- * @typedef {{type: string} & Record<'by' | 'player' | 'docking' | 'templateId' | 'nodeId' | 'recipeId' | 'itemId' | 'instanceId' | 'structureId' | 'text', string> & Record<'count' | 'enemy' | 'damage', number>} GameEvent Each type has only some of these.
+ * @typedef {{type: string} & Record<
+ *   'by' | 'player' | 'docking' | 'templateId' | 'nodeId' | 'recipeId' | 'itemId' | 'instanceId' | 'structureId' |
+ *   'text',
+ *   string
+ * > & Record<'count' | 'enemy' | 'damage', number>} GameEvent Each type of event has only some of these fields.
  * @typedef {'new' | 'connecting' | 'online' | 'reconnecting' | 'closed'} Status
- * @typedef {{welcome: undefined, tick: Partial<Record<keyof Tables, object>>, event: GameEvent, status: DriftlandsError | undefined}} Signals
+ * @typedef {{
+ *   welcome: undefined, tick: Partial<Record<keyof Tables, object>>,
+ *   event: GameEvent, status: DriftlandsError | undefined
+ * }} Signals
  *
  * @typedef {object} Options
- * @property {string} [name] Needed the first time.
- * @property {string} [token] Instead of the link's, or the one kept.
- * @property {{getItem(key: string): string | null, setItem(key: string, value: string): void}} [storage] Keeps the token. By default a page's localStorage.
- * @property {typeof WebSocket} [WebSocket] For a Node without its own.
+ * @property {string} [name] The player's name. Required when a player first joins.
+ * @property {string} [token] The player's secret. Overrides the link's token and the stored token.
+ * @property {{getItem(key: string): string | null, setItem(key: string, value: string): void}} [storage]
+ *   Where to store the token. In a browser, the default is localStorage.
+ * @property {typeof WebSocket} [WebSocket] A class to use in place of the global WebSocket, which Node 20 lacks.
  */
 
 const TILE = 100;
-const SILENCE_MS = 10_000; // a tick comes every second
-const WELCOME_MS = 120_000; // a welcome can be as large as the save
+const SILENCE_TIMEOUT_MS = 10_000; // the server sends a tick at least once a second
+const WELCOME_TIMEOUT_MS = 120_000; // a welcome can be as large as the whole saved world
 
-/** Its `code` is a refusal such as `outOfReach`, a close reason such as `NotInvited`, or `disconnected`, `restarted` or `noRoute`. */
+/**
+ * An error whose `code` is a command's refusal such as `outOfReach`, a close reason such as `NotInvited`,
+ * or one of the SDK's own: `disconnected`, `restarted` or `noRoute`.
+ */
 export class DriftlandsError extends Error {
   /** @param {string} code @param {string} message */
   constructor(code, message) {
@@ -84,33 +125,58 @@ export class DriftlandsError extends Error {
   }
 }
 
-/** Splits an invite link or a personal link. The `url` keeps its sub-path. @param {string | URL} link */
+/**
+ * Splits a link into the server's `url`, with any sub-path, and the `invite` and `token` of its fragment.
+ * @param {string | URL} link
+ */
 export function parseLink(link) {
   const url = new URL(String(link).includes('://') ? link : `http://${link}`);
   const secrets = new URLSearchParams(url.hash.slice(1).replaceAll('+', '%2B'));
   const folder = url.pathname.replace(/\/(index\.html|ws)$/, '').replace(/\/?$/, '/');
-  return { url: url.origin.replace(/^ws/, 'http') + folder, invite: secrets.get('invite') ?? '', token: secrets.get('token') ?? '' };
+  return {
+    url: url.origin.replace(/^ws/, 'http') + folder,
+    invite: secrets.get('invite') ?? '',
+    token: secrets.get('token') ?? '',
+  };
 }
 
-/** The velocity that the server gives a direction. @param {Point} direction @param {number} speed @returns {Point} */
+/**
+ * The velocity that the server computes for a direction, in whole units per drain.
+ * @param {Point} direction
+ * @param {number} speed
+ * @returns {Point}
+ */
 export function velocityOf({ x, y }, speed) {
-  /** @param {number} d */
-  const part = (d) => {
+  /**
+   * Rounds speed × d / hypot(x, y), with halves away from zero. It uses only integers, to match the server exactly.
+   * @param {number} d
+   */
+  const component = (d) => {
     let v = d === 0 ? 0 : speed;
     while (v > 0 && (2 * v - 1) ** 2 * (x * x + y * y) > 4 * (speed * d) ** 2) v--;
     return d < 0 ? 0 - v : v;
   };
-  return { x: part(x), y: part(y) };
+  return { x: component(x), y: component(y) };
 }
 
-/** One drain's step, as the server makes it. @param {Point} from @param {Point} velocity @param {(x: number, y: number) => boolean} isOpen Takes a tile. @returns {Point} */
+/**
+ * Moves a point by one drain, as the server does. Each axis moves separately, so the point slides along a wall.
+ * @param {Point} from
+ * @param {Point} velocity
+ * @param {(x: number, y: number) => boolean} isOpen Whether a player can stand on the tile at x, y.
+ * @returns {Point}
+ */
 export function slide({ x, y }, velocity, isOpen) {
   if (isOpen(tileOf(x + velocity.x), tileOf(y))) x += velocity.x;
   if (isOpen(tileOf(x), tileOf(y + velocity.y))) y += velocity.y;
   return { x, y };
 }
 
-/** The `dx` and `dy` of a move from one point towards another. @param {Point} from @param {Point} to */
+/**
+ * The `dx` and `dy` of a move from one point towards another.
+ * @param {Point} from
+ * @param {Point} to
+ */
 export function heading(from, to) {
   const scale = 100 / (distance(from, to) || 1);
   return { dx: Math.round((to.x - from.x) * scale), dy: Math.round((to.y - from.y) * scale) };
@@ -120,16 +186,26 @@ export function heading(from, to) {
 export const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 /** @param {number} units */
 export const tileOf = (units) => Math.floor(units / TILE);
-/** A tile's character: `~` is water. @param {TileMap} map @param {number} x @param {number} y */
+/**
+ * A tile's character: `~` is water.
+ * @param {TileMap} map
+ * @param {number} x
+ * @param {number} y
+ */
 export const tileAt = (map, x, y) => map.tiles[y - map.y]?.[x - map.x] ?? '~';
 
-/** Ids come from saves, so none may meet a member of Object, such as `constructor`. @param {Record<string, object>} groups */
-function bare(groups) {
-  for (const group of Object.values(groups)) if (group && !Array.isArray(group)) Object.setPrototypeOf(group, null);
+/**
+ * Removes the prototype of an object and of its members, so that an id such as `constructor` finds nothing inherited.
+ * @param {Record<string, object>} groups
+ */
+function removePrototypes(groups) {
+  for (const group of Object.values(groups)) {
+    if (group && !Array.isArray(group)) Object.setPrototypeOf(group, null);
+  }
   return Object.setPrototypeOf(groups, null);
 }
 
-/** A page's localStorage, unless the browser forbids it. */
+/** The page's localStorage. Undefined in Node, or if the browser forbids storage. */
 function pageStorage() {
   try {
     return globalThis.document?.defaultView?.localStorage;
@@ -138,19 +214,31 @@ function pageStorage() {
   }
 }
 
-/** One player in one world. Until the first welcome, there are no tables and no content. */
+/**
+ * One player's connection to one world. `tables` and `content` are empty until the first welcome.
+ *
+ * Each connection starts with a welcome from the server, which replaces the tables. Each tick then updates rows and
+ * settles the promises of the commands that it answers. If the connection is lost, unanswered commands are rejected
+ * and never resent, and the client reconnects with backoff unless the close code forbids it.
+ */
 export class Driftlands {
   /** @type {Status} */ status = 'new';
   tables = /** @type {Tables} */ ({});
   content = /** @type {Content} */ ({});
+  /** This player's key in the tables. */
   you = '';
   worldName = '';
+  /** Changes when the server restarts. */
   runId = '';
+  /** Drains per second. */
   tickRate = 50;
+  /** The drain of the last tick. */
   drain = 0;
+  /** The last drain that the server has saved. */
   durable = 0;
   /** The drain of the last change to a saved row that this client has seen. */
   changed = 0;
+  /** The tide's clock, in Unix seconds. */
   t = 0;
   saveFailing = false;
 
@@ -158,18 +246,38 @@ export class Driftlands {
   #invite;
   #connectionId = '';
   #seq = 0;
-  #failures = 0;
-  #forgotten = false;
+  #failedAttempts = 0;
+  /** Set when a reconnect finds that the server has lost this player, as a crash just after their first join can. */
+  #serverLostPlayer = false;
   /** @type {WebSocket | undefined} */ #socket;
-  /** @type {ReturnType<typeof setTimeout> | undefined} */ #timer;
+  /**
+   * The silence timeout while there is a connection, and otherwise the wait before the next attempt.
+   * @type {ReturnType<typeof setTimeout> | undefined}
+   */
+  #timer;
   /** @typedef {{resolve: (result: Result) => void, reject: (error: Error) => void}} Waiter */
-  /** @type {Map<number, Waiter>} */ #inFlight = new Map();
-  /** @type {Set<Waiter & {result: Result}>} */ #notDurable = new Set();
+  /**
+   * Commands that have no result yet, by `seq`.
+   * @type {Map<number, Waiter>}
+   */
+  #inFlight = new Map();
+  /** @type {Set<Waiter & {result: Result}>} */ #durableWaiters = new Set();
   /** @type {Set<{signal: string, listener: (value: any) => void}>} */ #listeners = new Set();
-  /** @type {Record<string, number>} */ #motionDrain = {};
-  /** @type {Set<string> | undefined} */ #solid;
+  /**
+   * The drain in which each motion row arrived, by actor id.
+   * @type {Record<string, number>}
+   */
+  #motionDrain = {};
+  /**
+   * The tiles under solid structures, as `x,y`. Cleared when a structure changes.
+   * @type {Set<string> | undefined}
+   */
+  #solidTileCache;
 
-  /** @param {string | URL} link An invite link, a personal link or the server's address. @param {Options} [options] */
+  /**
+   * @param {string | URL} link An invite link, a personal link or the server's address.
+   * @param {Options} [options]
+   */
   constructor(link, options = {}) {
     const { url, invite, token } = parseLink(link);
     this.url = url;
@@ -177,130 +285,190 @@ export class Driftlands {
     this.#options = { storage: pageStorage(), ...options };
     this.token = options.token || token || this.#options.storage?.getItem(`driftlands token ${url}`) || '';
     if (!this.token) {
-      // Kept before it is sent, so that a crash during the first join loses nobody.
-      this.token = Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, '0')).join('');
-      this.#keepToken();
+      const bytes = crypto.getRandomValues(new Uint8Array(16));
+      this.token = Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
+      // Store the token before sending it, so that a crash during the first join cannot lose the new player.
+      this.#storeToken();
     }
   }
 
-  /** Whoever opens this link is this player. */
+  /** A link with the token in it. Anyone who opens it plays as this player. */
   get personalLink() {
     return `${this.url}#token=${encodeURIComponent(this.token)}`;
   }
 
-  /** Returns a function that stops listening. @template {keyof Signals} S @param {S} signal @param {(value: Signals[S]) => void} listener */
+  /**
+   * Adds a listener, and returns a function that removes it.
+   * @template {keyof Signals} S
+   * @param {S} signal
+   * @param {(value: Signals[S]) => void} listener
+   */
   on(signal, listener) {
     const entry = { signal, listener };
     this.#listeners.add(entry);
     return () => void this.#listeners.delete(entry);
   }
 
-  /** Resolves at the welcome. Rejects if the server is out of reach, or says no for good. @returns {Promise<this>} */
+  /**
+   * Resolves at the welcome. Rejects if the first attempt cannot reach the server, or if a close is final.
+   * @returns {Promise<this>}
+   */
   async connect() {
-    if (!(this.#options.WebSocket ??= globalThis.WebSocket)) {
-      throw new Error('There is no WebSocket here. Use Node 22, or node --experimental-websocket, or pass one in the options.');
+    this.#options.WebSocket ??= globalThis.WebSocket;
+    if (!this.#options.WebSocket) {
+      throw new Error('There is no WebSocket here. '
+        + 'Use Node 22, or node --experimental-websocket, or pass one in the options.');
     }
     if (this.status === 'new' || this.status === 'closed') {
       this.#connectionId = '';
-      this.#failures = 0;
-      this.#open();
+      this.#failedAttempts = 0;
+      this.#openConnection();
       this.#setStatus('connecting');
     }
     return new Promise((resolve, reject) => {
       if (this.status === 'online') return resolve(this);
-      const stop = this.on('status', (error) => {
+      const stopListening = this.on('status', (error) => {
         if (this.status === 'online') resolve(this);
         else if (this.status === 'closed') reject(error);
         else return;
-        stop();
+        stopListening();
       });
     });
   }
 
   /** Leaves the game. */
   close() {
-    this.#end(new DriftlandsError('disconnected', 'The client was closed.'), false);
+    this.#disconnect(new DriftlandsError('disconnected', 'The client was closed.'), false);
   }
 
   /**
-   * Sends a command, once. Resolves when it is confirmed, with the tables up to date, or with `durable` when it is on disk.
-   * @template {keyof Commands} C @param {C} type @param {Commands[C]} fields @param {{durable?: boolean}} [options] @returns {Promise<Result>}
+   * Sends a command, and never resends it. Resolves when the command is confirmed and the tables show its effect.
+   * With the `durable` option, it resolves only when the server has also saved that effect.
+   * @template {keyof Commands} C
+   * @param {C} type
+   * @param {Commands[C]} fields
+   * @param {{durable?: boolean}} [options]
+   * @returns {Promise<Result>}
    */
   send(type, fields, { durable = false } = {}) {
     /** @type {Promise<Result>} */
     const confirmed = new Promise((resolve, reject) => {
       if (this.status !== 'online') throw new DriftlandsError('disconnected', 'Not connected.');
       const text = JSON.stringify({ ...fields, type, seq: ++this.#seq });
-      if (new TextEncoder().encode(text).length > 8192) throw new DriftlandsError('badCommand', 'That is too long.'); // it would cost the connection
+      // The server would close the connection over a message this large.
+      if (new TextEncoder().encode(text).length > 8192) throw new DriftlandsError('badCommand', 'That is too long.');
       this.#socket?.send(text);
       this.#inFlight.set(this.#seq, { resolve, reject });
     });
     return durable ? confirmed.then((result) => this.whenDurable(result)) : confirmed;
   }
 
-  /** Resolves when a result is on disk. The wait outlasts a reconnect, but not a restart. @param {Result} result @returns {Promise<Result>} */
+  /**
+   * Resolves when the server has saved a command's result. Keeps waiting across a reconnect, but rejects on a restart.
+   * @param {Result} result
+   * @returns {Promise<Result>}
+   */
   whenDurable(result) {
     return new Promise((resolve, reject) => {
-      this.#notDurable.add({ result, resolve, reject });
+      this.#durableWaiters.add({ result, resolve, reject });
       this.#settleDurable();
     });
   }
 
-  /** Where an actor is at a drain, which may have a fraction. By default, you at the last tick. @param {number | string} [actorId] @returns {Point | undefined} */
+  /**
+   * Where an actor is, extrapolated from its motion row.
+   * @param {number | string} [actorId] By default, this player.
+   * @param {number} [drain] May have a fraction. By default, the drain of the last tick.
+   * @returns {Point | undefined}
+   */
   position(actorId = this.tables.sessionActors[this.you].actorId, drain = this.drain) {
     const row = this.tables.motion[actorId];
     const elapsed = drain - this.#motionDrain[actorId];
     return row && { x: row[0] + row[2] * elapsed, y: row[1] + row[3] * elapsed };
   }
 
-  /** How many of an item your bag holds. @param {string} itemId */
+  /**
+   * How many of an item your bag holds.
+   * @param {string} itemId
+   */
   count(itemId) {
-    return this.tables.carries[this.you].stacks.reduce((sum, stack) => sum + (stack.itemId === itemId || this.content.renamed[stack.itemId] === itemId ? stack.count : 0), 0);
+    return this.tables.carries[this.you].stacks
+      .filter((stack) => stack.itemId === itemId || this.content.renamed[stack.itemId] === itemId)
+      .reduce((sum, stack) => sum + stack.count, 0);
   }
 
-  /** Whether a player can stand on a tile. @param {number} x @param {number} y */
+  /**
+   * Whether a player can stand on a tile.
+   * @param {number} x
+   * @param {number} y
+   */
   isOpen = (x, y) => {
-    if (tileAt(this.content.home, x, y) === '~') return Object.values(this.tables.lands).some((land) => tileAt(land, x, y) !== '~');
-    return (x === 0 && y === 0) || !(this.#solid ??= this.#solidTiles()).has(`${x},${y}`);
+    if (tileAt(this.content.home, x, y) === '~') {
+      return Object.values(this.tables.lands).some((land) => tileAt(land, x, y) !== '~');
+    }
+    if (x === 0 && y === 0) return true; // players wash ashore here, so nothing blocks it
+    this.#solidTileCache ??= this.#findSolidTiles();
+    return !this.#solidTileCache.has(`${x},${y}`);
   };
 
-  /** The points to walk through, in order, to come within `reach` of a goal; none if there is no way. @param {Point} from @param {Point} goal @returns {Point[]} */
+  /**
+   * Finds waypoints that lead to within `reach` of a goal. The list is empty if there is no route.
+   * @param {Point} from
+   * @param {Point} goal
+   * @returns {Point[]}
+   */
   route(from, goal, reach = 0) {
-    /** @typedef {{x: number, y: number, before?: Step}} Step */
-    /** @type {Step[]} */ const steps = [{ x: tileOf(from.x), y: tileOf(from.y) }];
+    // A breadth-first search over tiles. The loop also visits the steps that it appends to the queue.
+    /** @typedef {{x: number, y: number, previous?: Step}} Step */
+    /** @type {Step[]} */ const queue = [{ x: tileOf(from.x), y: tileOf(from.y) }];
     const seen = new Set();
-    /** @param {Step} step */ const centre = ({ x, y }) => ({ x: x * TILE + 50, y: y * TILE + 50 });
-    for (const step of steps) {
+    /** @param {Step} step */
+    const centre = ({ x, y }) => ({ x: x * TILE + 50, y: y * TILE + 50 });
+    for (const step of queue) {
       const onGoal = step.x === tileOf(goal.x) && step.y === tileOf(goal.y);
       if (onGoal || distance(centre(step), goal) <= reach) {
         const points = onGoal ? [goal] : [];
-        for (let s = /** @type {Step | undefined} */ (step); s; s = s.before) points.unshift(centre(s));
+        for (let s = /** @type {Step | undefined} */ (step); s; s = s.previous) points.unshift(centre(s));
         return this.#straighten(from, points);
       }
       for (const [x, y] of [[step.x + 1, step.y], [step.x - 1, step.y], [step.x, step.y + 1], [step.x, step.y - 1]]) {
-        if (seen.size < seen.add(`${x},${y}`).size && this.isOpen(x, y)) steps.push({ x, y, before: step });
+        const key = `${x},${y}`;
+        if (seen.has(key)) continue;
+        seen.add(key);
+        if (this.isOpen(x, y)) queue.push({ x, y, previous: step });
       }
     }
     return [];
   }
 
-  /** Walks, around water and walls, and stops within `reach` of a goal, or as near as the latency allows. For scripts. @param {Point} goal */
+  /**
+   * For scripts: walks around water and walls to within `reach` of a goal, or as near as the latency allows.
+   * @param {Point} goal
+   */
   async walkTo(goal, reach = 50) {
     await this.send('move', { dx: 0, dy: 0 });
-    let stride = 0; // how far the player gets in one round trip
-    for (let at = this.position() ?? goal; !(distance(at, goal) <= Math.max(reach, stride)); ) {
-      const [next] = this.route(at, goal, reach / 2);
-      const { drain } = this;
-      await this.send('move', heading(at, next ?? at));
+    let roundTripDistance = 0; // how far the player walks while a command travels to the server and back
+    let position = this.position() ?? goal;
+    // The test is negated so that a goal with a missing coordinate, whose distance is NaN, fails with `noRoute`.
+    while (!(distance(position, goal) <= Math.max(reach, roundTripDistance))) {
+      const [next] = this.route(position, goal, reach / 2);
+      const sentAt = this.drain;
+      await this.send('move', heading(position, next ?? position));
       if (!next) throw new DriftlandsError('noRoute', 'There is no way there.');
-      stride = Math.min(this.drain - drain, this.tickRate / 2) * this.content.rules.walkSpeed;
-      at = this.position(undefined, this.drain + stride / this.content.rules.walkSpeed - 1) ?? goal; // where the next command finds them
-      if (!this.isOpen(tileOf(at.x), tileOf(at.y))) at = this.position() ?? goal;
+      const { walkSpeed } = this.content.rules;
+      roundTripDistance = Math.min(this.drain - sentAt, this.tickRate / 2) * walkSpeed;
+      // Plan from where the player will be when the next command arrives, unless that tile is blocked.
+      position = this.position(undefined, this.drain + roundTripDistance / walkSpeed - 1) ?? goal;
+      if (!this.isOpen(tileOf(position.x), tileOf(position.y))) position = this.position() ?? goal;
     }
     await this.send('move', { dx: 0, dy: 0 });
   }
 
-  /** Leaves out the points that a straight line can skip. @param {Point} from @param {Point[]} points */
+  /**
+   * Leaves out the points that a straight line can skip.
+   * @param {Point} from
+   * @param {Point[]} points
+   */
   #straighten(from, points) {
     const kept = [from];
     points.forEach((point, i) => {
@@ -309,120 +477,169 @@ export class Driftlands {
     return kept.slice(1);
   }
 
-  /** @param {Point} a @param {Point} b */
+  /**
+   * Whether a player can walk straight from a to b, with a margin on every side.
+   * @param {Point} a
+   * @param {Point} b
+   */
   #isClear(a, b) {
     const length = distance(a, b);
     for (let along = 0; along < length; along += 15) {
       const x = a.x + ((b.x - a.x) * along) / length;
       const y = a.y + ((b.y - a.y) * along) / length;
       const margin = Math.min(20, along / 3, (length - along) / 3); // the ends may lie against a wall
-      for (const dx of [-margin, margin]) for (const dy of [-margin, margin]) if (!this.isOpen(tileOf(x + dx), tileOf(y + dy))) return false;
+      for (const dx of [-margin, margin]) {
+        for (const dy of [-margin, margin]) {
+          if (!this.isOpen(tileOf(x + dx), tileOf(y + dy))) return false;
+        }
+      }
     }
     return true;
   }
 
-  #solidTiles() {
+  #findSolidTiles() {
     const { home, structures } = this.content;
     const solid = new Set();
-    for (const s of Object.values(this.tables.structures)) {
-      if (structures[s.structureId]?.solid === false) continue;
-      for (let y = Math.max(s.y, home.y); y < Math.min(s.y + s.h, home.y + home.tiles.length); y++) {
-        for (let x = Math.max(s.x, home.x); x < Math.min(s.x + s.w, home.x + home.tiles[0].length); x++) solid.add(`${x},${y}`);
+    for (const { structureId, x: left, y: top, w, h } of Object.values(this.tables.structures)) {
+      if (structures[structureId]?.solid === false) continue;
+      const right = Math.min(left + w, home.x + home.tiles[0].length);
+      const bottom = Math.min(top + h, home.y + home.tiles.length);
+      for (let y = Math.max(top, home.y); y < bottom; y++) {
+        for (let x = Math.max(left, home.x); x < right; x++) solid.add(`${x},${y}`);
       }
     }
     return solid;
   }
 
-  #keepToken() {
+  #storeToken() {
     this.#options.storage?.setItem(`driftlands token ${this.url}`, this.token);
   }
 
-  #open() {
-    const socket = new (/** @type {typeof WebSocket} */ (this.#options.WebSocket))(`${this.url.replace(/^http/, 'ws')}ws`);
+  #openConnection() {
+    const WebSocketClass = /** @type {typeof WebSocket} */ (this.#options.WebSocket);
+    const socket = new WebSocketClass(`${this.url.replace(/^http/, 'ws')}ws`);
     this.#socket = socket;
-    this.#expectNewsWithin(SILENCE_MS);
+    this.#resetTimeout(SILENCE_TIMEOUT_MS);
     socket.onopen = () => {
-      // A reconnect must not undo a change of name, but a crash may have lost the first join.
-      const name = !this.#connectionId ? this.#options.name : this.#forgotten ? this.tables.players[this.you].name : '';
-      socket.send(JSON.stringify({ type: 'hello', protocol: 1, token: this.token, name, invite: this.#invite, resume: this.#connectionId }));
-      this.#expectNewsWithin(WELCOME_MS);
+      // A reconnect sends no name, so as not to undo a rename, unless the server has lost the player and needs one.
+      let { name } = this.#options;
+      if (this.#connectionId) name = this.#serverLostPlayer ? this.tables.players[this.you].name : '';
+      socket.send(JSON.stringify({
+        type: 'hello',
+        protocol: 1,
+        token: this.token,
+        name,
+        invite: this.#invite,
+        resume: this.#connectionId,
+      }));
+      this.#resetTimeout(WELCOME_TIMEOUT_MS);
     };
     socket.onmessage = ({ data }) => {
-      this.#expectNewsWithin(SILENCE_MS);
+      this.#resetTimeout(SILENCE_TIMEOUT_MS);
       const message = JSON.parse(data);
-      if (message.type === 'welcome') this.#welcome(message);
-      else if (message.type === 'tick') this.#tick(message);
+      if (message.type === 'welcome') this.#onWelcome(message);
+      else if (message.type === 'tick') this.#onTick(message);
     };
-    socket.onclose = ({ code, reason }) => this.#lost(code, reason);
-    socket.onerror = () => this.#lost(1006, '');
+    socket.onclose = ({ code, reason }) => this.#onConnectionLost(code, reason);
+    socket.onerror = () => this.#onConnectionLost(1006, '');
   }
 
-  /** A dead network closes nothing by itself. @param {number} ms */
-  #expectNewsWithin(ms) {
+  /**
+   * Treats the connection as lost if no message arrives in time, because a dead network causes no close event.
+   * @param {number} ms
+   */
+  #resetTimeout(ms) {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#lost(1006, ''), ms);
+    this.#timer = setTimeout(() => this.#onConnectionLost(1006, ''), ms);
   }
 
-  /** @param {number} code @param {string} reason */
-  #lost(code, reason) {
+  /**
+   * Decides whether to reconnect, and after how long.
+   * @param {number} code
+   * @param {string} reason
+   */
+  #onConnectionLost(code, reason) {
+    const fallback = code === 1009 ? 'A message was too large.' : `No connection to ${this.url}`;
     const error = reason
       ? new DriftlandsError(reason.split(':')[0], `The server closed the connection: ${reason}`)
-      : new DriftlandsError('disconnected', code === 1009 ? 'A message was too large.' : `No connection to ${this.url}`);
+      : new DriftlandsError('disconnected', fallback);
     const neverReached = this.status === 'connecting' && !reason;
-    const needsName = Boolean(this.#connectionId) && !this.#forgotten && reason.endsWith('needs a name');
-    this.#forgotten ||= needsName;
+    const needsName = Boolean(this.#connectionId) && !this.#serverLostPlayer && reason.endsWith('needs a name');
+    this.#serverLostPlayer ||= needsName;
+    // The game's own close codes start at 4000. Only Full (4004), TooSlow (4006) and Flooding (4007) are temporary.
     const retry = code >= 4000 ? needsName || [4004, 4006, 4007].includes(code) : code !== 1009 && !neverReached;
-    const pause = code === 4007 ? 10_000 : Math.min(250 * 2 ** this.#failures++, 5000);
-    this.#end(error, retry, pause * (0.75 + Math.random() / 2));
+    const backoffMs = code === 4007 ? 10_000 : Math.min(250 * 2 ** this.#failedAttempts++, 5000);
+    this.#disconnect(error, retry, backoffMs * (0.75 + Math.random() / 2));
   }
 
-  /** @param {DriftlandsError} error @param {boolean} retry */
-  #end(error, retry, pause = 0) {
+  /**
+   * Closes the connection, rejects the commands in flight, and schedules a reconnect if `retry` is set.
+   * @param {DriftlandsError} error
+   * @param {boolean} retry
+   */
+  #disconnect(error, retry, delayMs = 0) {
     clearTimeout(this.#timer);
-    if (this.#socket) Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null, onerror() {} }).close();
+    if (this.#socket) {
+      Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null, onerror() {} });
+      this.#socket.close();
+    }
     this.#socket = undefined;
-    if (retry) this.#timer = setTimeout(() => this.#open(), pause);
-    for (const waiter of this.#inFlight.values()) waiter.reject(new DriftlandsError('disconnected', 'The connection was lost; the command may or may not have run.'));
+    if (retry) this.#timer = setTimeout(() => this.#openConnection(), delayMs);
+    for (const { reject } of this.#inFlight.values()) {
+      reject(new DriftlandsError('disconnected', 'The connection was lost; the command may or may not have run.'));
+    }
     this.#inFlight.clear();
     this.#setStatus(retry ? 'reconnecting' : 'closed', error);
   }
 
   /** @param {any} message */
-  #welcome(message) {
+  #onWelcome(message) {
     const isFirst = !this.#connectionId;
-    this.tables = bare(message.snapshot.tables);
-    this.content = bare(message.content);
-    for (const [old, id] of Object.entries(this.content.renamed ?? {})) {
-      for (const kind of [this.content.items, this.content.structures]) Object.defineProperty(kind, old, { value: kind[id] });
+    this.tables = removePrototypes(message.snapshot.tables);
+    this.content = removePrototypes(message.content);
+    // Make each old id an alias of the current one. It is not enumerable, so lists show each thing once.
+    for (const [oldId, id] of Object.entries(this.content.renamed ?? {})) {
+      for (const definitions of [this.content.items, this.content.structures]) {
+        Object.defineProperty(definitions, oldId, { value: definitions[id] });
+      }
     }
     this.worldName = message.snapshot.worldName;
-    ({ you: this.you, runId: this.runId, connectionId: this.#connectionId, tickRate: this.tickRate, drain: this.changed } = message);
+    this.you = message.you;
+    this.runId = message.runId;
+    this.#connectionId = message.connectionId;
+    this.tickRate = message.tickRate;
+    this.changed = message.drain;
     this.#motionDrain = Object.fromEntries(Object.keys(this.tables.motion).map((id) => [id, message.drain]));
-    this.#solid = undefined;
-    this.#failures = 0;
-    this.#forgotten = false;
-    if (isFirst) this.#keepToken(); // not again, as another tab may have switched characters since
-    this.#progress(message);
+    this.#solidTileCache = undefined;
+    this.#failedAttempts = 0;
+    this.#serverLostPlayer = false;
+    if (isFirst) this.#storeToken(); // not on a reconnect: another tab may have stored a different token since
+    this.#updateProgress(message);
     this.status = 'online';
     this.#emit('welcome', undefined);
-    if (this.status === 'online') this.#setStatus('online');
+    if (this.status === 'online') this.#setStatus('online'); // unless a listener has closed the client
   }
 
   /** @param {any} message */
-  #tick({ changes = {}, events = [], results = [], ...progress }) {
+  #onTick({ changes = {}, events = [], results = [], ...progress }) {
     const tables = /** @type {Record<string, Record<string, unknown>>} */ (this.tables);
-    for (const [id, rows] of Object.entries(changes)) {
+    for (const [table, rows] of Object.entries(changes)) {
       for (const [key, row] of Object.entries(rows)) {
-        if (row === null) delete tables[id]?.[key];
-        else (tables[id] ??= Object.create(null))[key] = row;
-        if (id === 'motion') this.#motionDrain[key] = progress.drain;
+        if (row === null) {
+          delete tables[table]?.[key];
+        } else {
+          tables[table] ??= Object.create(null);
+          tables[table][key] = row;
+        }
+        if (table === 'motion') this.#motionDrain[key] = progress.drain;
       }
-      if (!['sessionActors', 'motion', 'lands', 'upcoming', 'enemies'].includes(id)) this.changed = progress.drain;
+      const isSaved = !['sessionActors', 'motion', 'lands', 'upcoming', 'enemies'].includes(table);
+      if (isSaved) this.changed = progress.drain;
     }
-    if (changes.structures) this.#solid = undefined;
-    this.#progress(progress);
-    for (const { seq, ok, error, message, ...made } of results) {
-      if (ok) this.#inFlight.get(seq)?.resolve({ ...made, runId: this.runId, drain: this.drain });
+    if (changes.structures) this.#solidTileCache = undefined;
+    this.#updateProgress(progress);
+    for (const { seq, ok, error, message, ...created } of results) {
+      if (ok) this.#inFlight.get(seq)?.resolve({ ...created, runId: this.runId, drain: this.drain });
       else this.#inFlight.get(seq)?.reject(new DriftlandsError(error, message));
       this.#inFlight.delete(seq);
     }
@@ -431,18 +648,24 @@ export class Driftlands {
   }
 
   /** @param {{drain: number, durable: number, t: number, saveFailing?: boolean}} progress */
-  #progress({ drain, durable, t, saveFailing = false }) {
+  #updateProgress({ drain, durable, t, saveFailing = false }) {
     Object.assign(this, { drain, durable, t, saveFailing });
     this.#settleDurable();
   }
 
+  /** Resolves or rejects each `whenDurable` promise whose outcome is now known. */
   #settleDurable() {
-    for (const waiter of this.#notDurable) {
-      if (waiter.result.runId !== this.runId) waiter.reject(new DriftlandsError('restarted', 'The server restarted before it said that this was saved.'));
-      else if (waiter.result.drain <= this.durable) waiter.resolve(waiter.result);
-      else if (this.status === 'closed') waiter.reject(new DriftlandsError('disconnected', 'The connection ended before this was saved.'));
-      else continue;
-      this.#notDurable.delete(waiter);
+    for (const waiter of this.#durableWaiters) {
+      if (waiter.result.runId !== this.runId) {
+        waiter.reject(new DriftlandsError('restarted', 'The server restarted before it said that this was saved.'));
+      } else if (waiter.result.drain <= this.durable) {
+        waiter.resolve(waiter.result);
+      } else if (this.status === 'closed') {
+        waiter.reject(new DriftlandsError('disconnected', 'The connection ended before this was saved.'));
+      } else {
+        continue;
+      }
+      this.#durableWaiters.delete(waiter);
     }
   }
 
@@ -459,7 +682,7 @@ export class Driftlands {
       try {
         if (entry.signal === signal) entry.listener(value);
       } catch (error) {
-        queueMicrotask(() => { throw error; }); // reported, without stopping the others
+        queueMicrotask(() => { throw error; }); // report it as uncaught, but still call the other listeners
       }
     }
   }
