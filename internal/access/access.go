@@ -1,5 +1,5 @@
-// Package access decides who may join a world, and remembers it in the world's
-// access list. Any goroutine but the loop's may ask. It knows nothing of the game.
+// Package access decides who may join a world, and keeps the invites, admissions and bans in the world's access list.
+// Any goroutine may use it except the game loop's, because it waits for the disk. It knows nothing of the game.
 package access
 
 import (
@@ -22,12 +22,13 @@ import (
 
 const formatVersion = 1
 
-type file struct {
-	AccessFormatVersion int64             `json:"accessFormatVersion" min:"1" max:"1"`
-	StandingInvite      string            `json:"standingInvite"`
-	Invites             map[string]Terms  `json:"invites"` // by code
-	Players             map[string]Record `json:"players"` // by key
-	Tokens              map[string]tie    `json:"tokens"`  // by KeyOf; any other token stands for that key
+// A document is the contents of access.json.
+type document struct {
+	AccessFormatVersion int64                   `json:"accessFormatVersion" min:"1" max:"1"`
+	StandingInvite      string                  `json:"standingInvite"`
+	Invites             map[string]Terms        `json:"invites"` // by code
+	Players             map[string]Record       `json:"players"` // by player key
+	Tokens              map[string]tokenBinding `json:"tokens"`  // by token hash; see tokenBinding
 }
 
 // A Record is what the list knows of a player.
@@ -35,50 +36,55 @@ type Record struct {
 	Invite    string `json:"invite,omitzero"` // the code that let them in
 	AdmittedT int64  `json:"admittedT,omitzero"`
 	Banned    bool   `json:"banned,omitzero"`
-	// Name is theirs at the time of a ban, as a restore may take them out of the save.
+	// Name is the player's name when they were banned. It is kept here because a restore may remove them from the save.
 	Name string `json:"name,omitzero"`
 }
 
-type tie struct {
+// A tokenBinding says which player a token belongs to. Most tokens have no binding, because a player's key is the
+// hash of their first token. A return invite binds a further token to the same player. A retired token cannot join.
+type tokenBinding struct {
 	Player  string `json:"player"`
 	Retired bool   `json:"retired,omitzero"`
 }
 
-// A List is one world's access list. A change is in force at once, and is on disk after the next Save.
+// A List is one world's access list. A change takes effect at once in memory, and is on disk after the next Save.
+//
+// Save encodes the list under the mutex and writes it outside the mutex, so a slow disk never delays a known player.
+// Only one write runs at a time.
 type List struct {
-	// IsNew says that there was no file.
+	// IsNew is true if the file did not exist when the list was read.
 	IsNew bool
 
-	home File
+	file File
 	log  zerolog.Logger
 
-	mu      sync.Mutex // never held while writing, so known players wait for no disk
-	file    file
-	chosen  string // the standing invite, if it came from the settings
-	unsaved bool
-	problem string
-	began   time.Time       // of the write in progress, or zero
-	pending map[string]bool // tokens that have spent a counted invite, which is not on disk yet
-	guesses *rate.Limiter
-	joins   map[string]*rate.Limiter
+	mu               sync.Mutex
+	doc              document
+	configuredInvite string                   // the standing invite, if it came from the settings
+	unsaved          bool                     // doc has changed since the last write started, or that write failed
+	problem          string                   // why the last write failed, or ""
+	writeStarted     time.Time                // zero unless a write is in progress
+	unsavedTokens    map[string]bool          // hashes of tokens whose use of a limited invite is not on disk yet
+	guessLimiter     *rate.Limiter            // limits wrong invite codes, from all clients together
+	joinLimiters     map[string]*rate.Limiter // by player key
 
-	writing chan struct{} // holds a value during a write
+	writing chan struct{} // a semaphore that is held during a write
 }
 
-// Read returns the list in a file, or an empty one. It writes nothing.
-func Read(home File, log zerolog.Logger) (*List, error) {
+// Read loads the list from file, or returns an empty list if the file does not exist. It writes nothing.
+func Read(file File, log zerolog.Logger) (*List, error) {
 	l := &List{
-		home:    home,
-		log:     log,
-		pending: map[string]bool{},
-		guesses: rate.NewLimiter(1, guessBurst),
-		joins:   map[string]*rate.Limiter{},
-		writing: make(chan struct{}, 1),
+		file:          file,
+		log:           log,
+		unsavedTokens: map[string]bool{},
+		guessLimiter:  rate.NewLimiter(1, guessBurst),
+		joinLimiters:  map[string]*rate.Limiter{},
+		writing:       make(chan struct{}, 1),
 	}
-	raw, err := home.Read()
+	raw, err := file.Read()
 	if errors.Is(err, fs.ErrNotExist) {
 		l.IsNew = true
-		l.file = file{formatVersion, "", map[string]Terms{}, map[string]Record{}, map[string]tie{}}
+		l.doc = document{formatVersion, "", map[string]Terms{}, map[string]Record{}, map[string]tokenBinding{}}
 	} else if err != nil {
 		return nil, fmt.Errorf("reading the access list: %w", disk.Explain(err))
 	} else if err := l.decode(raw); err != nil {
@@ -87,18 +93,19 @@ func Read(home File, log zerolog.Logger) (*List, error) {
 	return l, nil
 }
 
-// Open is Read for a server, which has a standing invite. One other than "" replaces the stored one.
-func Open(home File, standingInvite string, log zerolog.Logger) (*List, error) {
-	l, err := Read(home, log)
+// Open reads the list for a server, makes sure that it has a standing invite, and saves it. The standing invite is
+// the code that the server prints at every start. If standingInvite is not "", it replaces the stored code.
+func Open(file File, standingInvite string, log zerolog.Logger) (*List, error) {
+	l, err := Read(file, log)
 	if err != nil {
 		return nil, err
 	}
-	l.stand(standingInvite, time.Now())
+	l.setStandingInvite(standingInvite, time.Now())
 	return l, l.Save(context.Background())
 }
 
 func (l *List) decode(raw []byte) error {
-	path := l.home.String()
+	path := l.file.String()
 	f, err := jsonfile.New(path, raw)
 	if err != nil {
 		return err
@@ -107,20 +114,22 @@ func (l *List) decode(raw []byte) error {
 		Version int64 `json:"accessFormatVersion"`
 	}
 	if json.Unmarshal(f.Text, &versioned) == nil && versioned.Version > formatVersion {
-		return fmt.Errorf("%s has accessFormatVersion %d and this server has %d; run the newer driftlandsd that wrote it", path, versioned.Version, formatVersion)
+		return fmt.Errorf("%s has accessFormatVersion %d and this server has %d; run the newer driftlandsd that wrote it",
+			path, versioned.Version, formatVersion)
 	}
-	if err := f.Decode(&l.file); err != nil {
-		// The place is named by its line alone, because the keys on the way to it may be invites.
+	if err := f.Decode(&l.doc); err != nil {
+		// Report only the line number, because the JSON path in the error may contain an invite code.
 		place, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), path), ":")
-		return fmt.Errorf("%s%s is damaged, and going on without it would forget the bans. Mend it, or move it away to begin afresh: "+
+		return fmt.Errorf("%s%s is damaged, and ignoring it would lose the bans. "+
+			"Fix the file, or move it away to begin afresh: "+
 			"everyone in the world can then join, but bans, invites and relinked tokens are gone", path, place)
 	}
 	return nil
 }
 
-// IsBlank reports whether a list is so far gone, as when it is zeroed, that it holds no ban to mend.
-func IsBlank(home File) bool {
-	raw, err := home.Read()
-	f, _ := jsonfile.New(home.String(), raw)
+// IsBlank reports whether the file is so damaged, for example zeroed, that no invite or ban is left to recover.
+func IsBlank(file File) bool {
+	raw, err := file.Read()
+	f, _ := jsonfile.New(file.String(), raw)
 	return err == nil && !bytes.Contains(f.Text, []byte(`"invites"`)) && !bytes.Contains(f.Text, []byte(`"players"`))
 }

@@ -18,15 +18,15 @@ import (
 
 var now = time.Unix(1_800_000_000, 0)
 
-type onDisk struct{ fs disk.FS }
+type diskFile struct{ fs disk.FS }
 
-func (onDisk) String() string            { return "/access.json" }
-func (f onDisk) Read() ([]byte, error)   { return f.fs.ReadFile(f.String(), 1<<20) }
-func (f onDisk) Write(text []byte) error { return disk.Replace(f.fs, f.String(), text, 0o600) }
+func (diskFile) String() string            { return "/access.json" }
+func (f diskFile) Read() ([]byte, error)   { return f.fs.ReadFile(f.String(), 1<<20) }
+func (f diskFile) Write(text []byte) error { return disk.Replace(f.fs, f.String(), text, 0o600) }
 
 func open(t *testing.T, fsys disk.FS, invite string) *List {
 	t.Helper()
-	l, err := Open(onDisk{fsys}, invite, zerolog.Nop())
+	l, err := Open(diskFile{fsys}, invite, zerolog.Nop())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -66,7 +66,7 @@ func TestTheInviteIsMadeOnceAndAnAdmissionOutlivesIt(t *testing.T) {
 	want(t, admit(l, "cy", "", true, now), nil)
 }
 
-func TestGuessingShutsOutNewcomersForAWhileAndNobodyElse(t *testing.T) {
+func TestWrongGuessesBlockOnlyNewPlayersAndOnlyForAWhile(t *testing.T) {
 	l := open(t, disktest.New(), "the-invite")
 	want(t, admit(l, "ada", "the-invite", false, now), nil)
 	for range guessBurst {
@@ -77,14 +77,14 @@ func TestGuessingShutsOutNewcomersForAWhileAndNobodyElse(t *testing.T) {
 	want(t, admit(l, "bo", "the-invite", false, now.Add(time.Second)), nil)
 }
 
-func TestGuessingHoldsUpOnlyACodeThatTheHostChose(t *testing.T) {
-	for setting, standing := range map[string]error{"": nil, "the-invite": ErrTooFast, "DRIFTLANDSFRIEND": ErrTooFast} {
+func TestTheGuessLimitAppliesOnlyToACodeThatTheHostChose(t *testing.T) {
+	for setting, wantErr := range map[string]error{"": nil, "the-invite": ErrTooFast, "DRIFTLANDSFRIEND": ErrTooFast} {
 		l := open(t, disktest.New(), setting)
 		made := create(t, l, Terms{Uses: 1}, false)
 		for range guessBurst {
 			want(t, admit(l, "eve", "a-guess", false, now), ErrNotInvited)
 		}
-		want(t, admit(l, "ada", l.StandingInvite(), false, now), standing)
+		want(t, admit(l, "ada", l.StandingInvite(), false, now), wantErr)
 		want(t, admit(l, "bo", made, false, now), nil)
 		want(t, admit(l, "cy", made, false, now), ErrNotInvited)
 	}
@@ -99,7 +99,7 @@ func TestOnePlayerMayRejoinTenTimesInABurst(t *testing.T) {
 	want(t, admit(l, "bo", "", true, now), nil)
 }
 
-func TestAFullDiskKeepsNoFriendOut(t *testing.T) {
+func TestAnUnlimitedInviteAdmitsPlayersWhileTheDiskIsFull(t *testing.T) {
 	d := disktest.New()
 	l := open(t, d, "the-invite")
 	d.Intercept(func(disktest.Op) error { return syscall.ENOSPC })
@@ -123,15 +123,19 @@ func TestFormatOneOpensAndADamagedListIsRefused(t *testing.T) {
 	wantPlayer(t, l, "fixture-token-of-mira-0003", "", KeyOf("fixture-token-of-mira-0001"))
 
 	want(t, disk.Replace(d, "/access.json", text[:40], 0o600), nil)
-	if _, err := Open(onDisk{d}, "", zerolog.Nop()); err == nil || !strings.Contains(err.Error(), "access.json, line 3") {
+	_, err = Open(diskFile{d}, "", zerolog.Nop())
+	if err == nil || !strings.Contains(err.Error(), "access.json, line 3") {
 		t.Error(err)
 	}
-	want(t, disk.Replace(d, "/access.json", bytes.Replace(text, []byte(`"id": 1`), []byte(`"id": null`), 1), 0o600), nil)
-	if _, err := Open(onDisk{d}, "", zerolog.Nop()); err == nil || strings.Contains(err.Error(), "FIXTURE") || !strings.Contains(err.Error(), "afresh") {
+	nullID := bytes.Replace(text, []byte(`"id": 1`), []byte(`"id": null`), 1)
+	want(t, disk.Replace(d, "/access.json", nullID, 0o600), nil)
+	_, err = Open(diskFile{d}, "", zerolog.Nop())
+	if err == nil || strings.Contains(err.Error(), "FIXTURE") || !strings.Contains(err.Error(), "afresh") {
 		t.Error(err)
 	}
 	want(t, disk.Replace(d, "/access.json", []byte(`{"bans":[],"accessFormatVersion":2}`), 0o600), nil)
-	if _, err := Open(onDisk{d}, "", zerolog.Nop()); err == nil || !strings.Contains(err.Error(), "run the newer") {
+	_, err = Open(diskFile{d}, "", zerolog.Nop())
+	if err == nil || !strings.Contains(err.Error(), "run the newer") {
 		t.Error(err)
 	}
 }

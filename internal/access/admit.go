@@ -13,51 +13,56 @@ import (
 )
 
 const (
-	// maxRecords is twice the players that a world can have. Past it, those without a character are forgotten.
+	// maxRecords is twice the number of players that a world can have.
+	// Above it, the list forgets players who have no character and no ban.
 	maxRecords = 8192
 
+	// Each limiter allows a burst of this size, and then one attempt a second.
 	guessBurst = 20
 	joinBurst  = 11 // the first join and ten more
 )
 
 var (
-	// ErrNotInvited turns away a stranger.
+	// ErrNotInvited means that the token is unknown or retired, and no usable invite admits it.
 	ErrNotInvited = errors.New("not invited")
-	// ErrBanned turns away a banned player.
+	// ErrBanned means that the token belongs to a banned player.
 	ErrBanned = errors.New("banned")
-	// ErrTooFast turns away someone who may try again later.
+	// ErrTooFast means that a rate limit was reached. The client may try again later.
 	ErrTooFast = errors.New("too many attempts")
 )
 
-// KeyOf returns a token's hash, which is the key of a player who begins with it.
+// KeyOf returns a token's hash. The hash of a player's first token is that player's key.
 func KeyOf(token string) string {
 	sum := sha256.Sum256([]byte(token))
 	return hex.EncodeToString(sum[:16])
 }
 
-// Admit returns the player whom a token stands for, or why it may not join. One
-// who hasPlayed needs no invite. A newcomer is on disk before Admit returns. If
-// the disk fails, or does not answer before ctx ends, an unlimited invite still
-// lets them in, because it would let them in again after a restart.
-func (l *List) Admit(ctx context.Context, token, invite string, hasPlayed func(key string) bool, now time.Time) (key string, err error) {
+// Admit returns the key of the token's player, or the reason why the token may not join. A player for whom hasPlayed
+// is true needs no invite.
+//
+// A new player is saved before Admit returns. If the write fails, or ctx ends first, an invite with limited uses
+// gives ErrNotSaved. An unlimited invite still admits the player, because it would admit them again after a restart.
+func (l *List) Admit(
+	ctx context.Context, token, invite string, hasPlayed func(key string) bool, now time.Time,
+) (key string, err error) {
 	hash := KeyOf(token)
-	key, isNew, mustSave, err := l.decide(hash, invite, hasPlayed, now)
+	key, isNew, mustSave, err := l.admitInMemory(hash, invite, hasPlayed, now)
 	if !isNew && !mustSave {
 		return key, err
 	}
-	if problem := l.Save(ctx); problem != nil {
-		l.log.Error().Err(problem).Str("player", key).Msg("a newcomer is not on disk yet")
+	if saveErr := l.Save(ctx); saveErr != nil {
+		l.log.Error().Err(saveErr).Str("player", key).Msg("a newcomer is not on disk yet")
 		if mustSave {
-			return "", problem
+			return "", saveErr
 		}
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	delete(l.pending, hash)
+	delete(l.unsavedTokens, hash)
 	return key, err
 }
 
-// Recheck says whether a token has been shut out since it was admitted.
+// Recheck fails if the token has been retired, or its player banned, since Admit.
 func (l *List) Recheck(token string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -66,61 +71,73 @@ func (l *List) Recheck(token string) error {
 }
 
 func (l *List) playerOf(hash string) (key string, err error) {
-	tied := l.file.Tokens[hash]
-	switch key = cmp.Or(tied.Player, hash); {
-	case tied.Retired:
+	binding := l.doc.Tokens[hash]
+	key = cmp.Or(binding.Player, hash)
+	switch {
+	case binding.Retired:
 		return "", ErrNotInvited
-	case l.file.Players[key].Banned:
+	case l.doc.Players[key].Banned:
 		return "", ErrBanned
 	}
 	return key, nil
 }
 
-func (l *List) decide(hash, code string, hasPlayed func(string) bool, now time.Time) (key string, isNew, mustSave bool, err error) {
+// admitInMemory is the part of Admit that holds the mutex. isNew means that an invite was just redeemed.
+// mustSave means that the token may not join until the list is on disk.
+func (l *List) admitInMemory(
+	hash, code string, hasPlayed func(string) bool, now time.Time,
+) (key string, isNew, mustSave bool, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if key, err = l.playerOf(hash); err != nil {
 		return "", false, false, err
 	}
-	if _, admitted := l.file.Players[key]; !admitted && key == hash && !hasPlayed(key) {
-		if key, err = l.spend(hash, code, now); err != nil {
+	if _, admitted := l.doc.Players[key]; !admitted && key == hash && !hasPlayed(key) {
+		if key, err = l.redeem(hash, code, now); err != nil {
 			return "", false, false, err
 		}
-		if isNew = true; len(l.file.Players) > maxRecords {
-			maps.DeleteFunc(l.file.Players, func(other string, r Record) bool { return other != key && !r.Banned && !hasPlayed(other) })
+		isNew = true
+		if len(l.doc.Players) > maxRecords {
+			maps.DeleteFunc(l.doc.Players, func(other string, r Record) bool {
+				return other != key && !r.Banned && !hasPlayed(other)
+			})
 		}
 	}
-	if l.joins[key] == nil {
-		if len(l.joins) >= maxRecords {
-			clear(l.joins)
+	if l.joinLimiters[key] == nil {
+		if len(l.joinLimiters) >= maxRecords {
+			clear(l.joinLimiters)
 		}
-		l.joins[key] = rate.NewLimiter(1, joinBurst)
+		l.joinLimiters[key] = rate.NewLimiter(1, joinBurst)
 	}
-	if !l.joins[key].AllowN(now, 1) {
+	if !l.joinLimiters[key].AllowN(now, 1) {
 		err = ErrTooFast
 	}
-	return key, isNew, l.pending[hash], err
+	return key, isNew, l.unsavedTokens[hash], err
 }
 
-func (l *List) spend(hash, code string, now time.Time) (key string, err error) {
-	terms, found := l.file.Invites[code]
-	if !l.isGenerated(code) && l.guesses.TokensAt(now) < 1 {
+// redeem uses an invite for an unknown token, and returns the key of the token's player.
+func (l *List) redeem(hash, code string, now time.Time) (key string, err error) {
+	terms, found := l.doc.Invites[code]
+	if !l.isGenerated(code) && l.guessLimiter.TokensAt(now) < 1 {
 		return "", ErrTooFast
 	}
-	switch key = cmp.Or(terms.Player, hash); {
+	key = cmp.Or(terms.Player, hash)
+	switch {
 	case !found || l.stateOf(code, now) != Usable:
-		l.guesses.AllowN(now, 1)
+		l.guessLimiter.AllowN(now, 1)
 		return "", ErrNotInvited
-	case l.file.Players[key].Banned:
+	case l.doc.Players[key].Banned:
 		return "", ErrBanned
 	case key != hash:
-		l.file.Tokens[hash] = tie{Player: key}
+		l.doc.Tokens[hash] = tokenBinding{Player: key}
 	default:
-		l.file.Players[key] = Record{Invite: code, AdmittedT: now.Unix()}
+		l.doc.Players[key] = Record{Invite: code, AdmittedT: now.Unix()}
 	}
 	terms.Used++
-	if l.file.Invites[code], l.unsaved = terms, true; terms.Uses > 0 {
-		l.pending[hash] = true
+	l.doc.Invites[code] = terms
+	l.unsaved = true
+	if terms.Uses > 0 {
+		l.unsavedTokens[hash] = true
 	}
 	l.log.Info().Str("player", key).Int64("inviteId", terms.ID).Msg("invite used")
 	return key, nil
@@ -130,10 +147,10 @@ func (l *List) spend(hash, code string, now time.Time) (key string, err error) {
 func (l *List) Records() map[string]Record {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return maps.Clone(l.file.Players)
+	return maps.Clone(l.doc.Players)
 }
 
-// SetBanned bans a player, or lets them back.
+// SetBanned bans a player, or lifts their ban.
 func (l *List) SetBanned(key, name string, banned bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -141,8 +158,9 @@ func (l *List) SetBanned(key, name string, banned bool) {
 }
 
 func (l *List) setBanned(key, name string, banned bool) {
-	record := l.file.Players[key]
-	record.Banned, record.Name = banned, name
-	l.file.Players[key] = record
+	record := l.doc.Players[key]
+	record.Banned = banned
+	record.Name = name
+	l.doc.Players[key] = record
 	l.unsaved = true
 }

@@ -5,7 +5,7 @@ import "fmt"
 // FileName is the access list's name among a world's files.
 const FileName = "access.json"
 
-// A File is where a list is kept.
+// A File stores the text of a List. Its String method gives the name that errors use.
 type File interface {
 	fmt.Stringer
 	// Read fails with fs.ErrNotExist before the first Write.

@@ -10,24 +10,25 @@ import (
 )
 
 const (
-	// maxInvites bounds the file. None is ever forgotten, or a setting could bring it back.
+	// maxInvites bounds the file. Invites are never deleted, because a setting could then bring a revoked code back.
 	maxInvites = 10000
-	// returnPrefix tells a client to come with a fresh token, and without a name.
+	// returnPrefix marks a return invite, which binds a new token to an existing player.
+	// A client that sees the prefix joins with a new token and no name.
 	returnPrefix = "RETURN-"
 )
 
-// ErrNoInvite marks a code that the list has never had.
+// ErrNoInvite means that the list has no invite with that code.
 var ErrNoInvite = errors.New("there is no such invite; `driftlandsd invite list` shows them")
 
-// Terms are what is kept of an invite.
+// Terms are the stored fields of an invite, apart from its code.
 type Terms struct {
-	ID       int64  `json:"id"` // what the log calls it
+	ID       int64  `json:"id"` // identifies the invite in the log, as the code is a secret
 	CreatedT int64  `json:"createdT"`
-	Standing bool   `json:"standing,omitzero"` // it is, or was, the standing one
-	Uses     int64  `json:"uses,omitzero"`     // 0 for any number
+	Standing bool   `json:"standing,omitzero"` // this is or was the standing invite
+	Uses     int64  `json:"uses,omitzero"`     // the limit on Used, or 0 for no limit
 	Used     int64  `json:"used"`
 	ExpiresT int64  `json:"expiresT,omitzero"`
-	Player   string `json:"player,omitzero"` // to whom it ties a new token
+	Player   string `json:"player,omitzero"` // for a return invite, the key of the player
 	Revoked  bool   `json:"revoked,omitzero"`
 }
 
@@ -43,30 +44,30 @@ const (
 	Expired  State = "expired"
 )
 
-// An Invite is one as it stands at some time.
+// An Invite is a code with its terms, and its state at the time of the call that returned it.
 type Invite struct {
 	Code  string `json:"code"`
 	State State  `json:"state"`
 	Terms
 }
 
-// newCode has 80 random bits.
+// newCode returns an invite code with 80 random bits.
 func newCode() string { return rand.Text()[:16] }
 
-var generatedForm = regexp.MustCompile(`^[A-Z2-7]{16}$`)
+var generatedPattern = regexp.MustCompile(`^[A-Z2-7]{16}$`)
 
 // isGenerated reports whether code is an invite that newCode made. Nobody can guess such a code,
 // so the limit on wrong guesses does not apply to it. The host can choose only a standing invite.
 func (l *List) isGenerated(code string) bool {
-	terms, found := l.file.Invites[code]
-	return found && (!terms.Standing || code != l.chosen && generatedForm.MatchString(code))
+	terms, found := l.doc.Invites[code]
+	return found && (!terms.Standing || code != l.configuredInvite && generatedPattern.MatchString(code))
 }
 
 func (l *List) stateOf(code string, now time.Time) State {
-	switch terms := l.file.Invites[code]; {
+	switch terms := l.doc.Invites[code]; {
 	case terms.Revoked:
 		return Revoked
-	case terms.Standing && code != l.file.StandingInvite:
+	case terms.Standing && code != l.doc.StandingInvite:
 		return Replaced
 	case terms.Uses > 0 && terms.Used >= terms.Uses:
 		return Spent
@@ -77,104 +78,113 @@ func (l *List) stateOf(code string, now time.Time) State {
 }
 
 func (l *List) invite(code string, now time.Time) Invite {
-	return Invite{code, l.stateOf(code, now), l.file.Invites[code]}
+	return Invite{code, l.stateOf(code, now), l.doc.Invites[code]}
 }
 
 func (l *List) add(code string, terms Terms, now time.Time) {
-	terms.ID, terms.CreatedT = int64(len(l.file.Invites))+1, now.Unix()
-	l.file.Invites[code], l.unsaved = terms, true
+	terms.ID = int64(len(l.doc.Invites)) + 1
+	terms.CreatedT = now.Unix()
+	l.doc.Invites[code] = terms
+	l.unsaved = true
 }
 
-// stand never undoes what the operator did: a code that the list has keeps its terms.
-func (l *List) stand(wanted string, now time.Time) {
-	if terms := l.file.Invites[wanted]; terms.Revoked {
+// setStandingInvite picks the wanted code, or else the stored code, or else a new code. A code that is already in the
+// list keeps its terms, so a setting cannot undo a revocation or lift a limit.
+func (l *List) setStandingInvite(wanted string, now time.Time) {
+	if terms := l.doc.Invites[wanted]; terms.Revoked {
 		l.log.Warn().Int64("inviteId", terms.ID).Msg("the invite in the settings was revoked, and stays so")
 		wanted = ""
 	}
-	l.chosen = wanted
-	code := cmp.Or(wanted, l.file.StandingInvite, newCode())
-	if _, known := l.file.Invites[code]; !known {
+	l.configuredInvite = wanted
+	code := cmp.Or(wanted, l.doc.StandingInvite, newCode())
+	if _, known := l.doc.Invites[code]; !known {
 		l.add(code, Terms{Standing: true}, now)
 	}
-	l.unsaved = l.unsaved || code != l.file.StandingInvite
-	l.file.StandingInvite = code
+	l.unsaved = l.unsaved || code != l.doc.StandingInvite
+	l.doc.StandingInvite = code
 }
 
-// StandingInvite returns the code for the banner, or "" if it lets nobody in any more.
+// StandingInvite returns the code that the server prints at its start, or "" if that code is no longer usable.
 func (l *List) StandingInvite() string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.stateOf(l.file.StandingInvite, time.Now()) != Usable {
+	if l.stateOf(l.doc.StandingInvite, time.Now()) != Usable {
 		return ""
 	}
-	return l.file.StandingInvite
+	return l.doc.StandingInvite
 }
 
 // IsOpen reports whether a code would let a newcomer in.
 func (l *List) IsOpen(code string, now time.Time) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	_, found := l.file.Invites[code]
+	_, found := l.doc.Invites[code]
 	return found && l.stateOf(code, now) == Usable
 }
 
-// Invites returns them all, oldest first.
+// Invites returns every invite, oldest first.
 func (l *List) Invites(now time.Time) (all []Invite) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for code := range l.file.Invites {
+	for code := range l.doc.Invites {
 		all = append(all, l.invite(code, now))
 	}
 	slices.SortFunc(all, func(a, b Invite) int { return cmp.Compare(a.ID, b.ID) })
 	return all
 }
 
-// Create makes an invite on the Uses, ExpiresT and Player of terms. With
-// replace, every other way to be that player ends now, not when the invite is used.
+// Create adds an invite with the Uses, ExpiresT and Player of terms. With replace, it also retires that player's
+// tokens and revokes their unused return invites. That happens now, and not when the new invite is used.
 func (l *List) Create(terms Terms, replace bool, now time.Time) (Invite, error) {
 	code := newCode()
 	if terms.Player != "" {
-		code, terms.Uses = returnPrefix+code, 1
+		code = returnPrefix + code
+		terms.Uses = 1
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if len(l.file.Invites) >= maxInvites {
-		return Invite{}, errors.New("this world has had its 10,000 invites; use one that is open, or name a new one with --invite")
+	if len(l.doc.Invites) >= maxInvites {
+		return Invite{}, errors.New("this world has reached the limit of 10,000 invites; " +
+			"use an invite that is still open, or set a new standing invite with --invite")
 	}
 	if replace {
-		l.retire(terms.Player)
+		l.retireCredentials(terms.Player)
 	}
 	l.add(code, terms, now)
 	return l.invite(code, now), nil
 }
 
-func (l *List) retire(player string) {
-	l.file.Tokens[player] = tie{Player: player} // the token that they began with
-	for hash, tied := range l.file.Tokens {
-		if tied.Player == player {
-			l.file.Tokens[hash] = tie{Player: player, Retired: true}
+// retireCredentials retires all of a player's tokens, and revokes their unused return invites.
+func (l *List) retireCredentials(player string) {
+	l.doc.Tokens[player] = tokenBinding{Player: player} // their first token, whose hash is their key
+	for hash, binding := range l.doc.Tokens {
+		if binding.Player == player {
+			l.doc.Tokens[hash] = tokenBinding{Player: player, Retired: true}
 		}
 	}
-	for code, terms := range l.file.Invites {
+	for code, terms := range l.doc.Invites {
 		if terms.Player == player && terms.Used == 0 {
 			terms.Revoked = true
-			l.file.Invites[code] = terms
+			l.doc.Invites[code] = terms
 		}
 	}
 }
 
-// Revoke closes an invite for good. With nameOf, it also bans everyone whom the invite let in.
-func (l *List) Revoke(code string, nameOf func(key string) string, now time.Time) (revoked Invite, banned []string, err error) {
+// Revoke closes an invite permanently. If nameOf is not nil, Revoke also bans every player whom the invite admitted,
+// and returns their keys.
+func (l *List) Revoke(
+	code string, nameOf func(key string) string, now time.Time,
+) (revoked Invite, banned []string, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	terms, found := l.file.Invites[code]
+	terms, found := l.doc.Invites[code]
 	if !found {
 		return Invite{}, nil, ErrNoInvite
 	}
 	terms.Revoked = true
-	l.file.Invites[code] = terms
+	l.doc.Invites[code] = terms
 	l.unsaved = true
-	for key, record := range l.file.Players {
+	for key, record := range l.doc.Players {
 		if nameOf != nil && record.Invite == code {
 			l.setBanned(key, cmp.Or(nameOf(key), record.Name), true)
 			banned = append(banned, key)

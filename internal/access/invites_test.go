@@ -21,27 +21,29 @@ func create(t *testing.T, l *List, terms Terms, replace bool) string {
 
 func wantPlayer(t *testing.T, l *List, token, invite, player string) {
 	t.Helper()
-	if key, err := l.Admit(t.Context(), token, invite, func(string) bool { return false }, now); err != nil || key != player {
+	key, err := l.Admit(t.Context(), token, invite, func(string) bool { return false }, now)
+	if err != nil || key != player {
 		t.Errorf("%s is %q, %v", token, key, err)
 	}
 }
 
-func TestACountedInviteLetsInExactlySoManyEvenAtOnce(t *testing.T) {
+func TestALimitedInviteAdmitsExactlyItsLimitUnderConcurrentJoins(t *testing.T) {
 	d := disktest.New()
 	l := open(t, d, "")
 	code := create(t, l, Terms{Uses: 3}, false)
 	var admitted atomic.Int64
-	var rush sync.WaitGroup
+	var joiners sync.WaitGroup
 	for i := range 12 {
-		rush.Go(func() {
+		joiners.Go(func() {
 			if admit(l, fmt.Sprint(i), code, false, now) == nil {
 				admitted.Add(1)
 			}
 		})
 	}
-	rush.Wait()
+	joiners.Wait()
 	l = open(t, d, "")
-	if want(t, admit(l, "late", code, false, now), ErrNotInvited); admitted.Load() != 3 || len(l.Records()) != 3 {
+	want(t, admit(l, "late", code, false, now), ErrNotInvited)
+	if admitted.Load() != 3 || len(l.Records()) != 3 {
 		t.Error(admitted.Load(), l.Records())
 	}
 }
@@ -64,7 +66,8 @@ func TestNoSettingBringsBackARevokedInviteOrLiftsALimit(t *testing.T) {
 	want(t, l.Save(t.Context()), nil)
 	for _, setting := range []string{"", "the-invite", once} {
 		l = open(t, d, setting)
-		if want(t, admit(l, "bo", setting, false, now), ErrNotInvited); l.StandingInvite() != "" {
+		want(t, admit(l, "bo", setting, false, now), ErrNotInvited)
+		if l.StandingInvite() != "" {
 			t.Errorf("with %q the banner has %s", setting, l.StandingInvite())
 		}
 	}
@@ -72,11 +75,13 @@ func TestNoSettingBringsBackARevokedInviteOrLiftsALimit(t *testing.T) {
 	want(t, admit(open(t, d, "the-invite"), "bo", "a-new-one", false, now), nil)
 }
 
-func TestAReturnInviteTiesATokenOnceAndReplaceRetiresTheOthersAtOnce(t *testing.T) {
-	d, ada := disktest.New(), KeyOf("laptop")
+func TestAReturnInviteBindsATokenOnceAndReplaceRetiresTheOthersAtOnce(t *testing.T) {
+	d := disktest.New()
+	ada := KeyOf("laptop")
 	l := open(t, d, "the-invite")
 	wantPlayer(t, l, "laptop", "the-invite", ada)
-	first, unused := create(t, l, Terms{Player: ada}, false), create(t, l, Terms{Player: ada}, false)
+	first := create(t, l, Terms{Player: ada}, false)
+	unused := create(t, l, Terms{Player: ada}, false)
 	wantPlayer(t, l, "phone", first, ada)
 	want(t, admit(l, "thief", first, false, now), ErrNotInvited)
 	wantPlayer(t, l, "laptop", "", ada)

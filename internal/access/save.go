@@ -10,23 +10,23 @@ import (
 	"driftlands/internal/jsonfile"
 )
 
-// hungAfter is how long a write can take before it counts as failing.
-const hungAfter = 5 * time.Second
+// stalledAfter is how long a write can take before it counts as failing.
+const stalledAfter = 5 * time.Second
 
 var (
-	// ErrNotSaved marks a change that holds for now, but would not outlive a restart.
+	// ErrNotSaved means that a change is in effect, but would be lost in a restart.
 	ErrNotSaved = errors.New("the access list could not be written")
 
-	errNoAnswer = fmt.Errorf("%w: the disk does not answer", ErrNotSaved)
+	errStalled = fmt.Errorf("%w: the disk does not answer", ErrNotSaved)
 )
 
-// Save writes the list if it has changed. Changes made during one write share the next.
+// Save writes the list if it has changed. Changes made during a write are saved together by the next write.
 // When ctx ends, Save returns ErrNotSaved, and a write that has begun goes on in the background.
 func (l *List) Save(ctx context.Context) error {
 	select {
 	case l.writing <- struct{}{}:
 	case <-ctx.Done():
-		return errNoAnswer
+		return errStalled
 	}
 	result := make(chan error, 1)
 	go func() {
@@ -37,23 +37,23 @@ func (l *List) Save(ctx context.Context) error {
 	case err := <-result:
 		return err
 	case <-ctx.Done():
-		return errNoAnswer
+		return errStalled
 	}
 }
 
-// Unsaved reports whether a change has yet to be written, and no write has taken it up.
+// Unsaved reports whether the list has a change that is neither on disk nor being written.
 func (l *List) Unsaved() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.unsaved
 }
 
-// Problem says why the list is not being written, or is "".
+// Problem says why writes are failing or stalled. It returns "" if they work.
 func (l *List) Problem() string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.began.IsZero() && time.Since(l.began) > hungAfter {
-		return errNoAnswer.Error()
+	if !l.writeStarted.IsZero() && time.Since(l.writeStarted) > stalledAfter {
+		return errStalled.Error()
 	}
 	return l.problem
 }
@@ -64,15 +64,15 @@ func (l *List) write() (err error) {
 		return nil
 	}
 	defer func() {
-		if bug := recover(); bug != nil { // it would end the process before the final flush
+		if bug := recover(); bug != nil { // a panic on this goroutine would end the process before the final flush
 			err = fmt.Errorf("a bug, please report it: %v", bug)
 		}
 		err = l.endWrite(err)
 	}()
-	return l.home.Write(text)
+	return l.file.Write(text)
 }
 
-// beginWrite returns nil if there is nothing to write.
+// beginWrite returns the text to write, or nil if the list has not changed.
 func (l *List) beginWrite() []byte {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -80,14 +80,14 @@ func (l *List) beginWrite() []byte {
 		return nil
 	}
 	l.unsaved = false
-	l.began = time.Now()
-	return jsonfile.EncodeIndented(l.file)
+	l.writeStarted = time.Now()
+	return jsonfile.EncodeIndented(l.doc)
 }
 
 func (l *List) endWrite(err error) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.began = time.Time{}
+	l.writeStarted = time.Time{}
 	l.problem = ""
 	if err != nil {
 		err = fmt.Errorf("%w: %w", ErrNotSaved, disk.Explain(err))
