@@ -13,6 +13,7 @@ import (
 
 const tileUnits = 100
 
+// A point is a position in units, of which a tile has tileUnits.
 type point struct {
 	X int64 `json:"x"`
 	Y int64 `json:"y"`
@@ -48,24 +49,26 @@ type structure struct {
 	H           int64      `json:"h"`
 }
 
-// A world is the public tables, as of the newest tick that any bot has had.
-// Every connection gets every public change, so whichever is first can apply it.
+// A world is the mirror of the public tables that all bots share, as of the newest tick that any bot has received.
+// Every connection gets every public change, so the first connection to receive a tick applies it,
+// and the others skip it.
 type world struct {
 	mu      sync.Mutex
 	mirror  *client.Mirror
 	content content.Content
 	lands   []land
-	built   map[content.Tile]bool // true if it is solid; nil when out of date
+	built   map[content.Tile]bool // the cache of builtTiles; nil when out of date
 }
 
-func (w *world) isKnown() bool {
+func (w *world) hasMirror() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.mirror != nil
 }
 
-// adopt takes a welcome that is ahead of the mirror, so that its ticks leave no gap.
-func (w *world) adopt(welcome *client.Mirror) error {
+// applyWelcome replaces the shared mirror if the welcome is newer, or comes from a new run of the server.
+// Otherwise the new connection's next tick could skip changes that the shared mirror has not had.
+func (w *world) applyWelcome(welcome *client.Mirror) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	isNewRun := w.mirror == nil || welcome.Welcome.RunID != w.mirror.Welcome.RunID
@@ -110,6 +113,7 @@ func (w *world) positionOf(actorID int64) point {
 	return point{row[0], row[1]}
 }
 
+// builtTiles returns the tiles that have a structure. The value is true if the structure is solid.
 func (w *world) builtTiles() map[content.Tile]bool {
 	if w.built != nil {
 		return w.built
@@ -126,18 +130,18 @@ func (w *world) builtTiles() map[content.Tile]bool {
 	return w.built
 }
 
-func (w *world) isOpen(t content.Tile) bool {
+func (w *world) isWalkable(t content.Tile) bool {
 	if w.content.Home.At(t) != content.Water {
 		return !w.builtTiles()[t]
 	}
 	return slices.ContainsFunc(w.lands, func(l land) bool { return l.At(t) != content.Water })
 }
 
-// route returns the tiles from one to another, or nil if there is no way.
+// route returns a shortest path between two tiles, or nil if there is none. It searches breadth first from the goal.
 func (w *world) route(from, to content.Tile) (path []content.Tile) {
 	towards := map[content.Tile]content.Tile{to: to}
-	for edge := []content.Tile{to}; len(edge) > 0; edge = edge[1:] {
-		t := edge[0]
+	for queue := []content.Tile{to}; len(queue) > 0; queue = queue[1:] {
+		t := queue[0]
 		if t == from {
 			for ; t != to; t = towards[t] {
 				path = append(path, t)
@@ -146,8 +150,9 @@ func (w *world) route(from, to content.Tile) (path []content.Tile) {
 		}
 		for _, step := range []content.Tile{{X: 1}, {X: -1}, {Y: 1}, {Y: -1}} {
 			next := content.Tile{X: t.X + step.X, Y: t.Y + step.Y}
-			if _, seen := towards[next]; !seen && (next == from || w.isOpen(next)) {
-				towards[next], edge = t, append(edge, next)
+			if _, seen := towards[next]; !seen && (next == from || w.isWalkable(next)) {
+				towards[next] = t
+				queue = append(queue, next)
 			}
 		}
 	}

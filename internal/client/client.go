@@ -1,6 +1,5 @@
-// Package client is a Go client that keeps a mirror of the tables. It starts no
-// goroutine: its caller reads, by calling Next, Do or Until, and so always sees
-// the mirror between two ticks.
+// Package client is a Go client that keeps a mirror of the server's tables. It starts no goroutine. The mirror changes
+// only while the caller is in Next, Do or Until, so the caller never sees half of a tick.
 package client
 
 import (
@@ -18,11 +17,11 @@ import (
 	"driftlands/internal/protocol"
 )
 
-// silenceLimit is far more than the second between two ticks.
-const silenceLimit = 30 * time.Second
+// ioTimeout bounds each read and write. The server sends a tick at least once a second.
+const ioTimeout = 30 * time.Second
 
-// A Client is one connection. It is not safe for concurrent use. When the
-// server closes it, the error is a protocol.Close.
+// A Client is one connection. It is not safe for concurrent use.
+// When the server closes the connection, reads fail with a protocol.Close.
 type Client struct {
 	*Mirror
 	ws      *websocket.Conn
@@ -30,20 +29,21 @@ type Client struct {
 	message bytes.Buffer
 }
 
-// Fields are those of a command, apart from its type and seq.
+// Fields are the arguments of a command: every key except type and seq.
 type Fields map[string]any
 
 // Dial joins the server at url, which ends in /ws. It gives up when ctx ends.
 func Dial(ctx context.Context, url string, hello protocol.Hello) (*Client, error) {
 	stopWatching := func() bool { return true }
 	defer func() { stopWatching() }()
-	dialer := websocket.Dialer{NetDialContext: func(_ context.Context, network, address string) (net.Conn, error) {
+	dial := func(_ context.Context, network, address string) (net.Conn, error) {
 		conn, err := new(net.Dialer).DialContext(ctx, network, address)
 		if err == nil {
 			stopWatching = context.AfterFunc(ctx, func() { _ = conn.Close() })
 		}
 		return conn, err
-	}}
+	}
+	dialer := websocket.Dialer{NetDialContext: dial}
 	ws, _, err := dialer.DialContext(ctx, url, nil)
 	if err != nil {
 		return nil, err
@@ -51,18 +51,20 @@ func Dial(ctx context.Context, url string, hello protocol.Hello) (*Client, error
 	return Join(ws, hello)
 }
 
-// Join takes over an open WebSocket. It fills in the hello's type and protocol.
+// Join sends the hello on an open WebSocket and reads the welcome. It fills in the hello's type and protocol.
+// On failure it closes the WebSocket.
 func Join(ws *websocket.Conn, hello protocol.Hello) (*Client, error) {
 	c := &Client{ws: ws}
-	if err := c.greet(hello); err != nil {
+	if err := c.handshake(hello); err != nil {
 		_ = ws.Close()
 		return nil, err
 	}
 	return c, nil
 }
 
-func (c *Client) greet(hello protocol.Hello) error {
-	hello.Type, hello.Protocol = "hello", protocol.Version
+func (c *Client) handshake(hello protocol.Hello) error {
+	hello.Type = "hello"
+	hello.Protocol = protocol.Version
 	if err := c.write(hello); err != nil {
 		return err
 	}
@@ -73,7 +75,7 @@ func (c *Client) greet(hello protocol.Hello) error {
 	return err
 }
 
-// Close hangs up.
+// Close closes the connection.
 func (c *Client) Close() error { return c.ws.Close() }
 
 // Send sends a command, and returns the seq that its result will have.
@@ -93,7 +95,8 @@ func (c *Client) Next() (protocol.Tick, error) {
 	return c.Apply(message)
 }
 
-// Do sends a command and reads up to its result. The mirror's Drain is then the one that ran it.
+// Do sends a command and reads ticks until its result arrives.
+// The mirror's Drain is then the drain that ran the command.
 func (c *Client) Do(kind string, fields Fields) (protocol.Result, error) {
 	seq, err := c.Send(kind, fields)
 	for err == nil {
@@ -123,16 +126,17 @@ func (c *Client) write(message any) error {
 	if err != nil {
 		return err
 	}
-	_ = c.ws.SetWriteDeadline(time.Now().Add(silenceLimit))
+	_ = c.ws.SetWriteDeadline(time.Now().Add(ioTimeout))
 	return c.ws.WriteMessage(websocket.TextMessage, text)
 }
 
-// Read returns the next message, and leaves the mirror alone. The bytes are valid
-// until the next call. One other goroutine may Send meanwhile.
+// Read returns the next message without applying it to the mirror. The bytes are valid
+// until the next call. One other goroutine may call Send at the same time.
 func (c *Client) Read() ([]byte, error) {
-	_ = c.ws.SetReadDeadline(time.Now().Add(silenceLimit))
+	_ = c.ws.SetReadDeadline(time.Now().Add(ioTimeout))
 	_, body, err := c.ws.NextReader()
-	if c.message.Reset(); err == nil {
+	c.message.Reset()
+	if err == nil {
 		_, err = c.message.ReadFrom(body)
 	}
 	if closed, ok := errors.AsType[*websocket.CloseError](err); ok {

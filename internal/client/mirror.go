@@ -10,32 +10,37 @@ import (
 	"driftlands/internal/protocol"
 )
 
-// A Mirror is the tables as one client knows them: a welcome, and every tick since.
+// A Mirror is one client's copy of the tables: the snapshot in the welcome, with every later tick applied.
+//
+// A motion row holds a position and a velocity, and is sent again only when they no longer predict the position.
+// The mirror remembers the drain of each motion row, so that Motion can work out the present position.
 type Mirror struct {
 	Welcome protocol.Welcome
 	protocol.Progress
 
 	tables      protocol.Tables
-	motionDrain map[string]int64 // when each motion row was true
+	motionDrain map[string]int64 // by actor id: the drain at which the motion row arrived
 }
 
-// NewMirror starts from a welcome.
+// NewMirror builds a mirror from a welcome message.
 func NewMirror(message []byte) (*Mirror, error) {
 	m := &Mirror{motionDrain: map[string]int64{}}
 	if err := json.Unmarshal(message, &m.Welcome); err != nil {
 		return nil, err
 	}
 	if m.Welcome.Type != "welcome" {
-		return nil, fmt.Errorf("the first message is no welcome: %.80q", message)
+		return nil, fmt.Errorf("the first message is not a welcome: %.80q", message)
 	}
-	m.Progress, m.tables, m.Welcome.Snapshot.Tables = m.Welcome.Progress, m.Welcome.Snapshot.Tables, nil
+	m.Progress = m.Welcome.Progress
+	m.tables = m.Welcome.Snapshot.Tables
+	m.Welcome.Snapshot.Tables = nil
 	for id := range m.tables["motion"] {
 		m.motionDrain[id] = m.Drain
 	}
 	return m, nil
 }
 
-// Apply takes the next message. One of an unknown type gives an empty tick.
+// Apply updates the mirror from the next message. It ignores a message that is not a tick, and returns an empty tick.
 func (m *Mirror) Apply(message []byte) (protocol.Tick, error) {
 	var tick protocol.Tick
 	if err := json.Unmarshal(message, &tick); err != nil || tick.Type != "tick" {
@@ -66,7 +71,7 @@ func (m *Mirror) Row(table, key string, v any) bool {
 	return ok && json.Unmarshal(row, v) == nil
 }
 
-// Keys yields those of a table, in any order.
+// Keys yields the keys of a table's rows, in any order.
 func (m *Mirror) Keys(table string) iter.Seq[string] { return maps.Keys(m.tables[table]) }
 
 // Motion returns an actor's x, y, vx and vy as of the mirror's drain.
