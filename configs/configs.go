@@ -1,9 +1,9 @@
-// Package configs is the default settings and the content, built into the binary.
+// Package configs embeds the default settings and the game's content in the binary.
 package configs
 
 import "embed"
 
-// Files is this folder.
+// Files holds the JSON files of this folder and of its content folder.
 //
 //go:embed *.json content/*.json
 var Files embed.FS

@@ -1,5 +1,5 @@
-// Package config gathers the settings. A flag beats its environment variable,
-// which beats the operator's config folder, which beats what is built in.
+// Package config loads the settings. In order of precedence, a setting comes from a flag,
+// an environment variable, the operator's config folder, or the built-in defaults.
 package config
 
 import (
@@ -18,15 +18,16 @@ import (
 )
 
 const (
-	contentDir = "content"
-	hostFile   = "host.json"
-	builtIn    = "(built in)"
+	contentDir  = "content"
+	hostFile    = "host.json"
+	builtInName = "(built in)"
 )
 
 var (
 	settingsFiles = []string{hostFile, "save.json", "tide.json"}
 	contentFiles  = []string{
-		"enemies.json", "home.json", "items.json", "lands.json", "nodes.json", "recipes.json", "rules.json", "structures.json",
+		"enemies.json", "home.json", "items.json", "lands.json",
+		"nodes.json", "recipes.json", "rules.json", "structures.json",
 	}
 )
 
@@ -38,7 +39,7 @@ type Settings struct {
 	Tide      tide.Settings `json:"tide"`
 	// Content is the files of the content folder by base name, not yet decoded.
 	Content map[string]jsonfile.File `json:"-"`
-	// Packs are likewise the files of each folder in Host.Pack, after ReadPacks.
+	// Packs holds the files of each folder in Host.Pack, in the same form. ReadPacks fills it in.
 	Packs []map[string]jsonfile.File `json:"-"`
 	// Warnings name the files that are ignored, each in a sentence that says what to do.
 	// The list is complete after ReadPacks.
@@ -62,35 +63,35 @@ type Save struct {
 	HistoryWeeks        int   `json:"historyWeeks" min:"0" max:"10000"`
 }
 
-// Defaults returns what is built in. Its DataDir is empty.
+// Defaults returns the built-in settings and content. Host.DataDir is empty.
 func Defaults() Settings {
 	s := Settings{Content: map[string]jsonfile.File{}}
-	if err := s.overlay(configs.Files, builtIn); err != nil {
+	if err := s.applyFolder(configs.Files, builtInName); err != nil {
 		panic(err)
 	}
 	return s
 }
 
-// Load lays a config folder and then the overrides over the defaults. With
-// configDir "", it is config in the data folder, if that exists.
+// Load applies the config folder and then the overrides to the defaults.
+// If configDir is "", Load uses the folder named config in the data folder, if that exists.
 func Load(configDir string, overrides []Override) (Settings, error) {
-	s, err := locate(configDir, overrides)
+	s, err := findConfigDir(configDir, overrides)
 	if err != nil {
 		return s, err
 	}
 	if s.ConfigDir != "" {
-		if err := s.overlay(os.DirFS(s.ConfigDir), s.ConfigDir); err != nil {
+		if err := s.applyFolder(os.DirFS(s.ConfigDir), s.ConfigDir); err != nil {
 			return s, err
 		}
 	}
-	err = s.finish(overrides, "dataDir", "pack", "tlsCert", "tlsKey")
+	err = s.finishHost(overrides, "dataDir", "pack", "tlsCert", "tlsKey")
 	return s, err
 }
 
-// locate returns the defaults with the overrides, and finds the config folder.
-func locate(configDir string, overrides []Override) (Settings, error) {
+// findConfigDir returns the defaults with the overrides applied and ConfigDir set. It reads no settings file.
+func findConfigDir(configDir string, overrides []Override) (Settings, error) {
 	s := Defaults()
-	if err := s.override(overrides); err != nil {
+	if err := s.applyOverrides(overrides); err != nil {
 		return s, err
 	}
 	if configDir != "" {
@@ -104,9 +105,9 @@ func locate(configDir string, overrides []Override) (Settings, error) {
 	return s, nil
 }
 
-// finish follows the reading of host.json. It applies the overrides again, as
-// they beat the file, and checks the paths of the given keys.
-func (s *Settings) finish(overrides []Override, pathKeys ...string) error {
+// finishHost runs after host.json is read. It resolves the file's relative paths, applies the overrides again
+// because they take precedence over the file, and checks the paths in the settings named by pathKeys.
+func (s *Settings) finishHost(overrides []Override, pathKeys ...string) error {
 	written := map[string][]string{
 		"dataDir": {s.Host.DataDir},
 		"pack":    slices.Clone(s.Host.Pack),
@@ -114,13 +115,13 @@ func (s *Settings) finish(overrides []Override, pathKeys ...string) error {
 		"tlsKey":  {s.Host.TLSKey},
 	}
 	// Paths in host.json must not depend on where the daemon starts.
-	s.Host.DataDir = within(s.ConfigDir, s.Host.DataDir)
-	s.Host.TLSCert = within(s.ConfigDir, s.Host.TLSCert)
-	s.Host.TLSKey = within(s.ConfigDir, s.Host.TLSKey)
+	s.Host.DataDir = joinIfRelative(s.ConfigDir, s.Host.DataDir)
+	s.Host.TLSCert = joinIfRelative(s.ConfigDir, s.Host.TLSCert)
+	s.Host.TLSKey = joinIfRelative(s.ConfigDir, s.Host.TLSKey)
 	for i, dir := range s.Host.Pack {
-		s.Host.Pack[i] = within(s.ConfigDir, dir)
+		s.Host.Pack[i] = joinIfRelative(s.ConfigDir, dir)
 	}
-	if err := s.override(overrides); err != nil {
+	if err := s.applyOverrides(overrides); err != nil {
 		return err
 	}
 
@@ -128,9 +129,13 @@ func (s *Settings) finish(overrides []Override, pathKeys ...string) error {
 		if key == "dataDir" && s.Host.Store != "" {
 			continue // no world goes there, and the folder need not exist
 		}
-		source, base, paths := filepath.Join(s.ConfigDir, hostFile)+": "+key, s.ConfigDir, written[key]
+		source := filepath.Join(s.ConfigDir, hostFile) + ": " + key
+		base := s.ConfigDir
+		paths := written[key]
 		if o, ok := findOverride(overrides, key); ok {
-			source, base, paths = o.Source, "", o.paths()
+			source = o.Source
+			base = ""
+			paths = o.paths()
 		}
 		for _, path := range paths {
 			if err := checkPathToRead(source, base, path); err != nil {
@@ -149,45 +154,51 @@ func findOverride(overrides []Override, key string) (Override, bool) {
 	return overrides[i], true
 }
 
-// checkPathToRead is CheckLocalPath, except that a place that exists is accepted, as it may hold a world.
+// checkPathToRead is CheckLocalPath, except that it accepts any path that exists, because a world may be stored there.
 func checkPathToRead(source, base, path string) error {
 	err := CheckLocalPath(path)
 	if err == nil {
 		return nil
 	}
-	if _, statErr := os.Lstat(within(base, path)); statErr == nil {
+	if _, statErr := os.Lstat(joinIfRelative(base, path)); statErr == nil {
 		return nil
 	}
 	return fmt.Errorf("%s: %w", source, err)
 }
 
-func within(dir, path string) string {
+// joinIfRelative resolves a relative path against dir. An empty path stays empty.
+func joinIfRelative(dir, path string) string {
 	if dir == "" || path == "" || filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(dir, path)
 }
 
-func (s *Settings) override(overrides []Override) (err error) {
+// applyOverrides also gives DataDir its default, and makes it absolute.
+func (s *Settings) applyOverrides(overrides []Override) (err error) {
 	for _, o := range overrides {
 		if err := s.Host.apply(o); err != nil {
 			return err
 		}
 	}
 	if s.Host.DataDir == "" {
-		if s.Host.DataDir, err = defaultDataDir(); err != nil && s.Host.Store == "" {
+		s.Host.DataDir, err = defaultDataDir()
+		if err != nil && s.Host.Store == "" {
 			return err
-		} else if err != nil {
-			s.Host.DataDir = serviceDataDir // where there may be settings and packs
+		}
+		if err != nil {
+			s.Host.DataDir = serviceDataDir // the worlds are in a database, but settings and packs may be here
 		}
 	}
 	s.Host.DataDir, err = filepath.Abs(s.Host.DataDir)
 	return err
 }
 
-func (s *Settings) overlay(folder fs.FS, name string) error {
+// applyFolder reads a config folder over s. A settings file changes only the keys that it has,
+// and a content file replaces the whole file of that name. Errors refer to the folder as name.
+func (s *Settings) applyFolder(folder fs.FS, name string) error {
 	targets := map[string]any{hostFile: &s.Host, "save.json": &s.Save, "tide.json": &s.Tide}
-	files, err := readJSON(folder, name, ".", settingsFiles)
+	files, err := readJSONFiles(folder, name, ".", settingsFiles)
 	if err != nil {
 		return err
 	}
@@ -202,13 +213,14 @@ func (s *Settings) overlay(folder fs.FS, name string) error {
 	if _, err := fs.Lstat(folder, contentDir); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	content, err := readJSON(folder, name, contentDir, contentFiles)
+	content, err := readJSONFiles(folder, name, contentDir, contentFiles)
 	maps.Copy(s.Content, content)
 	return err
 }
 
 func checkTide(file jsonfile.File, t tide.Settings) error {
-	const tooLong = "is %d, and must be less than %s, which is %d. A key that the file leaves out keeps its default, so set both"
+	const tooLong = "is %d, and must be less than %s, which is %d. " +
+		"A key that the file leaves out keeps its default, so set both"
 	if t.DockedSecs >= t.CycleSecs {
 		return file.Errorf([]string{"dockedSecs"}, tooLong, t.DockedSecs, "cycleSecs", t.CycleSecs)
 	}

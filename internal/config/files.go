@@ -15,9 +15,9 @@ import (
 
 const maxFileBytes = 4 << 20
 
-// readJSON reads the JSON files in dir, by their names in lower case. One that is not
-// among the allowed names is an error, because a mistyped name would be ignored without a word.
-func readJSON(folder fs.FS, folderName, dir string, allowed []string) (map[string]jsonfile.File, error) {
+// readJSONFiles returns the JSON files in dir, keyed by their names in lower case. A JSON file whose name
+// is not in allowed is an error, because a file with a mistyped name would otherwise be ignored silently.
+func readJSONFiles(folder fs.FS, folderName, dir string, allowed []string) (map[string]jsonfile.File, error) {
 	entries, err := fs.ReadDir(folder, dir)
 	if err != nil {
 		return nil, fmt.Errorf("reading the folder %s: %w", filepath.Join(folderName, dir), errors.Unwrap(err))
@@ -32,8 +32,8 @@ func readJSON(folder fs.FS, folderName, dir string, allowed []string) (map[strin
 		if !slices.Contains(allowed, base) {
 			return nil, fmt.Errorf("%s: unknown file; allowed here: %s", name, strings.Join(allowed, ", "))
 		}
-		if twin, ok := files[base]; ok {
-			return nil, fmt.Errorf("%s and %s are both %s; keep one", twin.Name, name, base)
+		if duplicate, ok := files[base]; ok {
+			return nil, fmt.Errorf("%s and %s are both %s; keep only one of the two files", duplicate.Name, name, base)
 		}
 		raw, err := readFile(folder, path.Join(dir, entry.Name()), name)
 		if err != nil {
@@ -43,15 +43,15 @@ func readJSON(folder fs.FS, folderName, dir string, allowed []string) (map[strin
 		if err != nil {
 			return nil, err
 		}
-		file.BuiltIn = folderName == builtIn
+		file.BuiltIn = folderName == builtInName
 		files[base] = file
 	}
 	return files, nil
 }
 
-// readFile reads the file at place in folder. Errors call it name.
-func readFile(folder fs.FS, place, name string) ([]byte, error) {
-	file, err := folder.Open(place)
+// readFile reads the file at relPath in folder, up to maxFileBytes. Errors refer to the file as name.
+func readFile(folder fs.FS, relPath, name string) ([]byte, error) {
+	file, err := folder.Open(relPath)
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", name, errors.Unwrap(err))
 	}

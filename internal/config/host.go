@@ -13,13 +13,13 @@ import (
 	"driftlands/internal/jsonfile"
 )
 
-// Host is host.json: the flags, in camelCase.
+// Host is host.json. Each key is the name of a flag in camelCase.
 type Host struct {
 	DataDir     string    `json:"dataDir,omitzero"`
 	Store       StoreURL  `json:"store,omitzero"`
 	Standby     bool      `json:"standby,omitzero"`
 	World       string    `json:"world,omitzero"`
-	Pack        []string  `json:"pack,omitzero"` // nil for those in the data folder
+	Pack        []string  `json:"pack,omitzero"` // nil means every pack in the data folder
 	Listen      Address   `json:"listen"`
 	Invite      Invite    `json:"invite,omitzero"`
 	MaxPlayers  int       `json:"maxPlayers" min:"1" max:"1024"`
@@ -41,7 +41,7 @@ type Host struct {
 // HoldsSecrets implements jsonfile.SecretHolder.
 func (Host) HoldsSecrets() {}
 
-// ListSeparator joins the values of a repeated flag. No argument can hold it.
+// ListSeparator joins the values of a repeated flag. No command-line argument can contain it.
 const ListSeparator = "\x00"
 
 // An Override is a setting of Host from a flag or the environment.
@@ -51,7 +51,7 @@ type Override struct {
 	Value  string
 }
 
-// paths returns the paths in the override of a setting that is one path or several.
+// paths returns the override's value as a list of paths. Only the pack setting can have more than one.
 func (o Override) paths() []string {
 	switch {
 	case o.Key != "pack":
@@ -62,7 +62,7 @@ func (o Override) paths() []string {
 	return filepath.SplitList(o.Value)
 }
 
-// apply holds an override to the same rules as the file.
+// apply sets one key from an override, with the same validation as in host.json.
 func (h *Host) apply(o Override) error {
 	if !utf8.ValidString(o.Value) {
 		return fmt.Errorf("%s: must be UTF-8", o.Source)
@@ -84,7 +84,7 @@ func (h *Host) apply(o Override) error {
 	return nil
 }
 
-// CheckServing finds the settings that are fine by themselves, but not together.
+// CheckServing refuses settings that are valid by themselves, but not together.
 func (h Host) CheckServing() error {
 	if (h.TLSCert == "") != (h.TLSKey == "") {
 		return errors.New("--tls-cert and --tls-key go together")
@@ -101,18 +101,20 @@ func (h Host) CheckServing() error {
 // serviceDataDir is where the Debian package keeps its worlds.
 var serviceDataDir = "/var/lib/driftlands"
 
-// defaultDataDir is the user's own. For one who has none, it is the service's, if they can open that.
+// defaultDataDir returns the user's data folder. On Linux, if that folder does not exist
+// and the user can read the service's data folder, it returns the service's.
 func defaultDataDir() (string, error) {
-	own, err := userDataDir()
-	if _, missing := os.Stat(own); missing != nil && runtime.GOOS == "linux" {
+	userDir, err := userDataDir()
+	if _, statErr := os.Stat(userDir); statErr != nil && runtime.GOOS == "linux" {
 		if _, err := os.ReadDir(serviceDataDir); err == nil {
 			return serviceDataDir, nil
 		}
 	}
-	return own, err
+	return userDir, err
 }
 
-// ServiceHint is advice for a user who found no world, and may be looking for the service's.
+// ServiceHint returns advice to append to an error that says no world was found.
+// It is "" unless the user lacks permission to read the service's data folder.
 func ServiceHint() string {
 	if _, err := os.ReadDir(serviceDataDir); errors.Is(err, os.ErrPermission) {
 		return ". For the service's world, use sudo"
@@ -123,7 +125,8 @@ func ServiceHint() string {
 func userDataDir() (string, error) {
 	var base string
 	var err error
-	switch xdg := os.Getenv("XDG_DATA_HOME"); {
+	xdg := os.Getenv("XDG_DATA_HOME")
+	switch {
 	case runtime.GOOS == "windows":
 		base, err = os.UserCacheDir() // %LocalAppData%, which does not roam
 	case runtime.GOOS == "darwin":
@@ -135,7 +138,7 @@ func userDataDir() (string, error) {
 		base = filepath.Join(base, ".local", "share")
 	}
 	if err != nil {
-		return "", fmt.Errorf("finding the data folder: %w; name one with --data-dir", err)
+		return "", fmt.Errorf("finding the data folder: %w; choose a folder with --data-dir", err)
 	}
 	return filepath.Join(base, "Driftlands"), nil
 }

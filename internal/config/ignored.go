@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-// harmlessName is what people and their tools keep beside settings, and expect nothing to read.
+// harmlessName matches files that people and tools keep beside settings, and that nobody expects the server to read.
 var harmlessName = regexp.MustCompile(`(?i)^(readme|licen[cs]e|copying|notice|changelog|thumbs\.db$|desktop\.ini$|#)` +
 	`|~$|(^|\.)(bak|backups?|old|orig|swp|tmp|disabled|example|sample|dpkg-\w+|rpm\w+)$` +
 	`|\.(md|pem|crt|cer|csr|key|env|log|lock|sh|png|jpe?g|svg)$`)
@@ -22,46 +22,48 @@ func isSystemEntry(name string) bool {
 	return strings.ContainsAny(name[:1], ".@") || name == "__MACOSX" || name == "lost+found"
 }
 
-// findIgnored returns a warning for each file or folder that may have been meant to be read, and is not.
+// findIgnored returns a warning for each file or folder that the server does not read, but looks meant for it.
 func (s Settings) findIgnored(packsAreNamed bool) []string {
 	configDir := cmp.Or(s.ConfigDir, filepath.Join(s.Host.DataDir, configFolder))
 	content := filepath.Join(configDir, contentDir)
 	packs := filepath.Join(s.Host.DataDir, packsFolder)
 	worlds := filepath.Join(s.Host.DataDir, worldsFolder)
-	inUse := append([]string{s.Host.DataDir, configDir, content, packs, worlds, s.Host.TLSCert, s.Host.TLSKey}, s.Host.Pack...)
+	inUse := []string{s.Host.DataDir, configDir, content, packs, worlds, s.Host.TLSCert, s.Host.TLSKey}
+	inUse = append(inUse, s.Host.Pack...)
 
 	var warnings []string
 	warn := func(paths []string, advice string) {
 		for _, path := range paths {
-			if slices.ContainsFunc(inUse, func(used string) bool { return used != "" && isSamePlace(path, used) }) {
+			if slices.ContainsFunc(inUse, func(used string) bool { return used != "" && isSameFile(path, used) }) {
 				continue
 			}
 			if strings.ContainsFunc(path, func(r rune) bool { return !strconv.IsGraphic(r) }) {
-				path = strconv.QuoteToGraphic(path) // a name must not steer the terminal
+				path = strconv.QuoteToGraphic(path) // keep control characters away from the terminal
 			}
 			warnings = append(warnings, fmt.Sprintf("%s is ignored: %s.", path, advice))
 		}
 	}
-	const onlyThese = "only %s are read in that folder, so put what it holds in one of them, or move it away"
+	const onlyThese = "only %s are read in that folder, so put its contents in one of those files, or move it elsewhere"
 	layout := fmt.Sprintf("settings are read from %s in %s, content from %s, and packs from folders in %s",
 		strings.Join(settingsFiles, ", "), configDir, content, packs)
 
-	warn(strays(configDir, settingsFiles), layout)
-	warn(strays(content, contentFiles), fmt.Sprintf(onlyThese, strings.Join(contentFiles, ", ")))
-	if !isSamePlace(configDir, s.Host.DataDir) {
-		warn(straysInDataFolder(s.Host.DataDir), layout)
+	warn(unreadEntries(configDir, settingsFiles), layout)
+	warn(unreadEntries(content, contentFiles), fmt.Sprintf(onlyThese, strings.Join(contentFiles, ", ")))
+	if !isSameFile(configDir, s.Host.DataDir) {
+		warn(unreadInDataFolder(s.Host.DataDir), layout)
 	}
 	if !packsAreNamed {
-		warn(strays(packs, nil), "a content pack is a folder with a pack.json, so unpack it into one, or move it away")
+		warn(unreadEntries(packs, nil),
+			"a content pack is a folder with a pack.json, so unpack it into such a folder, or move it elsewhere")
 	}
 	for _, dir := range s.Host.Pack {
-		warn(strays(dir, packFiles), fmt.Sprintf(onlyThese, strings.Join(packFiles, ", ")))
+		warn(unreadEntries(dir, packFiles), fmt.Sprintf(onlyThese, strings.Join(packFiles, ", ")))
 	}
 	return warnings
 }
 
-// strays lists the files in dir that are neither read nor harmless, and the folders that hold JSON files.
-func strays(dir string, read []string) []string {
+// unreadEntries lists the files in dir that are neither read nor harmless, and the folders that hold JSON files.
+func unreadEntries(dir string, read []string) []string {
 	entries, _ := os.ReadDir(dir) // a folder that must be read has reported its error already
 	var paths []string
 	for _, entry := range entries {
@@ -70,7 +72,7 @@ func strays(dir string, read []string) []string {
 			continue
 		}
 		path := filepath.Join(dir, name)
-		if info, err := os.Stat(path); err == nil && info.IsDir() && !holds(path, "*.json", "*/*.json") {
+		if info, err := os.Stat(path); err == nil && info.IsDir() && !containsMatch(path, "*.json", "*/*.json") {
 			continue
 		}
 		paths = append(paths, path)
@@ -78,19 +80,21 @@ func strays(dir string, read []string) []string {
 	return paths
 }
 
-// settingsName is a file that is named like settings or content. A save.json is more likely a world.
-var settingsName = regexp.MustCompile(`(?i)^(host|tide|config|settings|pack|items|nodes|recipes|structures|enemies|lands)` +
-	`\.(json[c5]?|ya?ml|toml|ini|conf|cfg)$`)
+// settingsName matches names that look like settings or content. It leaves out save.json, which is likely a world.
+var settingsName = regexp.MustCompile(
+	`(?i)^(host|tide|config|settings|pack|items|nodes|recipes|structures|enemies|lands)` +
+		`\.(json[c5]?|ya?ml|toml|ini|conf|cfg)$`)
 
-// straysInDataFolder lists only what looks like settings, content or a pack, as the data folder may hold anything.
-func straysInDataFolder(dir string) []string {
-	return slices.DeleteFunc(strays(dir, nil), func(path string) bool {
-		return !settingsName.MatchString(filepath.Base(path)) && !holds(path, hostFile, "items.json", manifestFile, "*/"+manifestFile)
+// unreadInDataFolder lists only what looks like settings, content or a pack, as the data folder may hold anything.
+func unreadInDataFolder(dir string) []string {
+	return slices.DeleteFunc(unreadEntries(dir, nil), func(path string) bool {
+		return !settingsName.MatchString(filepath.Base(path)) &&
+			!containsMatch(path, hostFile, "items.json", manifestFile, "*/"+manifestFile)
 	})
 }
 
-// holds reports whether anything in dir matches one of the patterns.
-func holds(dir string, patterns ...string) bool {
+// containsMatch reports whether anything in dir matches one of the patterns.
+func containsMatch(dir string, patterns ...string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		matches, _ := fs.Glob(os.DirFS(dir), pattern)
 		return len(matches) > 0

@@ -6,9 +6,10 @@ import (
 	"strings"
 )
 
-// The other ways to write the values in Host. An Invite has none: every character of it counts.
+// The Normalize methods accept other spellings of the values in Host.
+// Invite has no such method, because every character of an invite counts.
 
-func keyword[S ~string](value S) string { return strings.ToLower(trimmed(value)) }
+func trimmedLower[S ~string](value S) string { return strings.ToLower(trimmed(value)) }
 
 // trimmed drops the spaces that come with pasted text, and the line end that comes with a variable from a file.
 func trimmed[S ~string](value S) string { return strings.TrimSpace(string(value)) }
@@ -41,21 +42,21 @@ func (p BasePath) Normalize() string {
 }
 
 // Normalize implements jsonfile.Normalizer.
-func (d Duration) Normalize() string { return spaceAtUnit.ReplaceAllString(keyword(d), "$1") }
+func (d Duration) Normalize() string { return spaceAtUnit.ReplaceAllString(trimmedLower(d), "$1") }
 
 // spaceAtUnit finds the spaces in "1 m 30 s", but not the one in "1 30s".
 var spaceAtUnit = regexp.MustCompile(` *([a-z]+) *`)
 
 // Normalize implements jsonfile.Normalizer.
-func (f WebhookFormat) Normalize() string { return keyword(f) }
+func (f WebhookFormat) Normalize() string { return trimmedLower(f) }
 
 // Normalize implements jsonfile.Normalizer.
-func (f LogFormat) Normalize() string { return keyword(f) }
+func (f LogFormat) Normalize() string { return trimmedLower(f) }
 
 // Normalize implements jsonfile.Normalizer.
 func (l LogLevel) Normalize() string {
-	if keyword(l) == "warning" {
+	if trimmedLower(l) == "warning" {
 		return "warn"
 	}
-	return keyword(l)
+	return trimmedLower(l)
 }

@@ -13,9 +13,11 @@ import (
 
 const manifestFile = "pack.json"
 
-var packFiles = []string{manifestFile, "items.json", "nodes.json", "recipes.json", "structures.json", "enemies.json", "lands.json"}
+var packFiles = []string{
+	manifestFile, "items.json", "nodes.json", "recipes.json", "structures.json", "enemies.json", "lands.json",
+}
 
-// ReadPacks reads the folders that were named, or else those in the data folder's packs.
+// ReadPacks reads the packs in Host.Pack or, if that is nil, every pack in the data folder's packs folder.
 // It also fills in the Warnings.
 func (s *Settings) ReadPacks() error {
 	packsAreNamed := s.Host.Pack != nil
@@ -47,9 +49,10 @@ func readPack(dir string) (map[string]jsonfile.File, error) {
 		return nil, errors.New("pack: a folder's name is empty")
 	}
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return nil, fmt.Errorf("%s is a file, and a content pack is a folder; unpack it, or name the folder that holds pack.json", dir)
+		return nil, fmt.Errorf("%s is a file, and a content pack is a folder; "+
+			"unpack it, or name the folder that holds pack.json", dir)
 	}
-	files, err := readJSON(os.DirFS(dir), dir, ".", packFiles)
+	files, err := readJSONFiles(os.DirFS(dir), dir, ".", packFiles)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +61,8 @@ func readPack(dir string) (map[string]jsonfile.File, error) {
 	}
 	if deeper, _ := fs.Glob(os.DirFS(dir), "*/"+manifestFile); len(deeper) > 0 {
 		inner := filepath.Join(dir, filepath.Dir(deeper[0]))
-		return nil, fmt.Errorf("%s is no content pack: it has no pack.json. %s has one, so move that folder up, or name it with --pack", dir, inner)
+		return nil, fmt.Errorf("%s is not a content pack: it has no pack.json. "+
+			"%s has one, so move that folder up, or name it with --pack", dir, inner)
 	}
-	return nil, fmt.Errorf("%s is no content pack: it has no pack.json", dir)
+	return nil, fmt.Errorf("%s is not a content pack: it has no pack.json", dir)
 }

@@ -13,11 +13,11 @@ import (
 // maxSalvageBytes is far more than a real host.json holds. Salvaging megabytes would take seconds.
 const maxSalvageBytes = 64 << 10
 
-// decisiveKeys are the settings whose default may lead to another world or server. Each has
-// its flag, and a pattern for the traces that it leaves in unreadable text, even if misspelt.
-var decisiveKeys = map[string]struct {
-	flag   string
-	traces *regexp.Regexp
+// locationKeys are the settings whose default could point a command at the wrong world or server.
+// Each has its flag, and a pattern that finds a mention of the key in unreadable text, even a misspelt mention.
+var locationKeys = map[string]struct {
+	flag    string
+	mention *regexp.Regexp
 }{
 	"dataDir": {"--data-dir", regexp.MustCompile(`(?i)data|dir|folder`)},
 	"store":   {"--store", regexp.MustCompile(`(?i)store|postgres`)},
@@ -25,36 +25,36 @@ var decisiveKeys = map[string]struct {
 }
 
 // LoadPartly is Load for a command that must work while a settings file is broken.
-// It then keeps each key of host.json that is valid by itself, leaves the rest
-// at the defaults, and sets Broken. It fails all the same if one of the needed
-// keys (dataDir, store or listen) may be in the part that it could not read.
+// If Load fails, LoadPartly keeps each key of host.json that is valid by itself, leaves the
+// other settings at their defaults, and sets Broken. It still fails if one of the needed
+// keys (dataDir, store or listen) may be in the text that it could not read.
 func LoadPartly(configDir string, overrides []Override, needed ...string) (Settings, error) {
-	s, broken := Load(configDir, overrides)
-	if broken == nil {
+	s, loadErr := Load(configDir, overrides)
+	if loadErr == nil {
 		return s, nil
 	}
-	s, err := locate(configDir, overrides)
+	s, err := findConfigDir(configDir, overrides)
 	if err != nil {
 		return s, err
 	}
 	file, err := s.readRawHost()
 	if err != nil || len(file.Text) > maxSalvageBytes {
-		return s, broken
+		return s, loadErr
 	}
 	unread := s.Host.salvage(file)
-	if err := s.finish(overrides, "dataDir"); err != nil {
+	if err := s.finishHost(overrides, "dataDir"); err != nil {
 		return s, err
 	}
 	for _, key := range needed {
 		_, overridden := findOverride(overrides, key)
-		decisive := decisiveKeys[key]
-		notText := strings.ContainsRune(unread, 0) // so no trace would show
-		if !overridden && (notText || decisive.traces.MatchString(unread)) {
-			return s, fmt.Errorf("%w\nWhat cannot be read may be the %s setting, and its default could lead to the wrong world. "+
-				"Fix the file, or give %s", broken, key, decisive.flag)
+		location := locationKeys[key]
+		notText := strings.ContainsRune(unread, 0) // probably UTF-16 or binary, in which no pattern would match
+		if !overridden && (notText || location.mention.MatchString(unread)) {
+			return s, fmt.Errorf("%w\nThe unreadable part may be the %s setting, "+
+				"and its default could lead to the wrong world. Fix the file, or give %s", loadErr, key, location.flag)
 		}
 	}
-	s.Broken = broken
+	s.Broken = loadErr
 	return s, nil
 }
 
@@ -71,7 +71,7 @@ func (h *Host) salvage(file jsonfile.File) (unread string) {
 			continue
 		}
 		rejected = append(rejected, m.Key)
-		// Other values are left out, or a path like /data/cert.pem would count as a trace.
+		// Other values are left out, or a path like /data/cert.pem would count as a mention of dataDir.
 		if strings.Contains(m.Value, "postgres") {
 			rejected = append(rejected, "postgres")
 		}

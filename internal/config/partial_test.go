@@ -39,7 +39,7 @@ func TestEveryValidKeyOfABrokenFileIsKept(t *testing.T) {
 	}
 }
 
-func TestThePlaceOfTheWorldIsNeverGuessed(t *testing.T) {
+func TestTheLocationOfTheWorldIsNeverGuessed(t *testing.T) {
 	for _, text := range []string{
 		`{"dtaDir": "right"}`,
 		`{"dataDir": right}`,

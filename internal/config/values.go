@@ -13,7 +13,7 @@ import (
 	"unicode/utf8"
 )
 
-// The kinds of value in Host. No Check repeats one, as some are secrets.
+// The types of the values in Host. No Check method quotes the value in its error, because some values are secrets.
 
 // An Address is host:port, where the host may be left out.
 type Address string
@@ -27,7 +27,7 @@ func (a Address) Check() error {
 	return nil
 }
 
-// Port returns that of an address that has been checked.
+// Port returns the port number. The address must have passed Check.
 func (a Address) Port() int {
 	_, port, _ := net.SplitHostPort(string(a))
 	n, _ := strconv.Atoi(port)
@@ -37,7 +37,7 @@ func (a Address) Port() int {
 // A Network is an IP address, or a range of them.
 type Network string
 
-// Prefix returns a network that has been checked.
+// Prefix parses the network. The result is valid only if the network passes Check.
 func (n Network) Prefix() netip.Prefix {
 	if ip, err := netip.ParseAddr(string(n)); err == nil {
 		return netip.PrefixFrom(ip.Unmap(), ip.Unmap().BitLen())
@@ -59,7 +59,7 @@ func isWebAddress(text string) bool {
 	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" && !strings.Contains(text, " ")
 }
 
-// A PublicURL is where friends find the game, or "" for this machine's address.
+// A PublicURL is the URL at which players reach the game, or "" for this machine's address.
 type PublicURL string
 
 // Check implements jsonfile.Checker.
@@ -70,7 +70,7 @@ func (u PublicURL) Check() error {
 	return nil
 }
 
-// A WebhookURL of "" is none.
+// A WebhookURL is where events are posted, or "" for no webhook.
 type WebhookURL string
 
 // Check implements jsonfile.Checker.
@@ -81,34 +81,36 @@ func (u WebhookURL) Check() error {
 	return nil
 }
 
-// A StoreURL is a database, or "" for the data folder.
+// A StoreURL is the database that holds the worlds, or "" to keep them in the data folder.
 type StoreURL string
 
-// With an @ anywhere else, or a stray &, a part of the password would be taken for a name, and be logged.
-var storeForm = regexp.MustCompile(`^postgres(ql)?://([^@/?#]*@)?[^@?]*(\?\w+=[^@&]*(&\w+=[^@&]*)*)?$`)
+// storePattern allows an @ only after the credentials, and an & only between parameters.
+// Otherwise a part of the password could be parsed as a host or database name, and be logged.
+var storePattern = regexp.MustCompile(`^postgres(ql)?://([^@/?#]*@)?[^@?]*(\?\w+=[^@&]*(&\w+=[^@&]*)*)?$`)
 
 // Check implements jsonfile.Checker.
 func (u StoreURL) Check() error {
-	if u != "" && !storeForm.MatchString(string(u)) {
-		return errors.New("must be like postgres://USER@HOST/DATABASE; in a password, write @ as %40, / as %2F, ? as %3F, & as %26 and # as %23")
+	if u != "" && !storePattern.MatchString(string(u)) {
+		return errors.New("must be like postgres://USER@HOST/DATABASE; " +
+			"in a password, write @ as %40, / as %2F, ? as %3F, & as %26 and # as %23")
 	}
 	return nil
 }
 
-// A BasePath is where a proxy that strips no prefix has the game.
+// A BasePath is the URL path under which the game is served, for a reverse proxy that does not strip its prefix.
 type BasePath string
 
-var baseForm = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*/?$`)
+var basePathPattern = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*/?$`)
 
 // Check implements jsonfile.Checker.
 func (p BasePath) Check() error {
-	if !baseForm.MatchString(string(p)) {
+	if !basePathPattern.MatchString(string(p)) {
 		return errors.New(`must be a path like "/winter", of letters, digits and . _ ~ -`)
 	}
 	return nil
 }
 
-// A WebhookFormat of "" goes by the URL.
+// A WebhookFormat is the format of the webhook's posts, or "" to choose the format from the URL.
 type WebhookFormat string
 
 // Check implements jsonfile.Checker.
@@ -119,18 +121,19 @@ func (f WebhookFormat) Check() error {
 	return oneOf(string(f), "discord", "slack", "json")
 }
 
-// A Token is the admin API's, or "" for a new one at each start.
+// A Token is the admin API's bearer token, or "" to generate a token at each start.
 type Token string
 
 // Check implements jsonfile.Checker.
 func (t Token) Check() error {
-	if t != "" && len(t) < 16 || len(t) > 256 || strings.ContainsFunc(string(t), func(r rune) bool { return r <= ' ' || r > '~' }) {
+	hasBadCharacter := strings.ContainsFunc(string(t), func(r rune) bool { return r <= ' ' || r > '~' })
+	if t != "" && len(t) < 16 || len(t) > 256 || hasBadCharacter {
 		return errors.New("must have 16 to 256 ASCII characters, and no spaces")
 	}
 	return nil
 }
 
-// An Invite is the standing invite, or "" for the one that the world has.
+// An Invite is the standing invite, or "" to keep the world's stored invite.
 type Invite string
 
 // Check implements jsonfile.Checker.
@@ -144,7 +147,7 @@ func (i Invite) Check() error {
 // A Duration is written like 8s or 1m30s.
 type Duration string
 
-// Value returns a duration that has been checked.
+// Value parses the duration, which must have passed Check.
 func (d Duration) Value() time.Duration {
 	value, _ := time.ParseDuration(string(d))
 	return value
@@ -169,7 +172,7 @@ func (f LogFormat) Check() error {
 	return oneOf(string(f), "console", "json")
 }
 
-// A LogLevel is the least that is logged.
+// A LogLevel is the lowest level that is logged.
 type LogLevel string
 
 // Check implements jsonfile.Checker.

@@ -10,7 +10,7 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// maxDepth is far more than any setting or content needs. The parser for comments has no limit of its own.
+// maxDepth is far more than any setting or content needs. The hujson parser has no limit of its own.
 const maxDepth = 100
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -24,7 +24,7 @@ func NewCommented(name string, raw []byte) (File, error) {
 	}
 	// Standardize wants a newline after a last comment.
 	text := []byte(lineEnds.Replace(string(f.Text)) + "\n")
-	if err := checkOutline(name, text); err != nil {
+	if err := checkEmptyOrTooDeep(name, text); err != nil {
 		return File{}, err
 	}
 	text, err = hujson.Standardize(text)
@@ -34,13 +34,13 @@ func NewCommented(name string, raw []byte) (File, error) {
 	return File{Name: name, Text: text, Loose: true}, nil
 }
 
-// checkOutline refuses text that holds nothing, or is nested too deeply to parse.
-func checkOutline(name string, text []byte) error {
+// checkEmptyOrTooDeep refuses text that is empty, or is nested too deeply to parse.
+func checkEmptyOrTooDeep(name string, text []byte) error {
 	depth := 0
 	empty := true
 	for word := range scan(text) {
 		if strings.HasPrefix(word.text, "#") {
-			return nil // the parser stops here, and its error is explained
+			return nil // the parser stops here, and explainSyntax explains its error
 		}
 		empty = false
 		switch word.text {
@@ -60,21 +60,23 @@ func checkOutline(name string, text []byte) error {
 	return nil
 }
 
-// A lexeme is a string, a punctuation mark, a line's rest from #, or a run of anything else.
+// A lexeme is a string, a punctuation mark, the rest of a line from #, or a run of anything else.
 type lexeme struct {
 	text   string
 	offset int
 }
 
-// A string that is not closed ends with its line, and such a comment with the text.
-var lexemeForm = regexp.MustCompile(`^(?:"(?:[^"\\\n]|\\.)*"?|//.*|#.*|/\*(?s:.*?)(?:\*/|\z)|[^\s"/#\[\]{}:,]+|(?s:.))`)
+// lexemePattern matches the next lexeme or comment. An unclosed string ends at the end
+// of its line, and an unclosed block comment at the end of the text.
+var lexemePattern = regexp.MustCompile(
+	`^(?:"(?:[^"\\\n]|\\.)*"?|//.*|#.*|/\*(?s:.*?)(?:\*/|\z)|[^\s"/#\[\]{}:,]+|(?s:.))`)
 
-// scan splits text that need not be valid. It leaves out spaces and comments.
+// scan splits text into lexemes, and leaves out spaces and comments. The text need not be valid JSON.
 func scan(text []byte) iter.Seq[lexeme] {
 	return func(yield func(lexeme) bool) {
 		rest := bytes.TrimLeft(text, " \t\r\n")
 		for len(rest) > 0 {
-			word := string(lexemeForm.Find(rest))
+			word := string(lexemePattern.Find(rest))
 			offset := len(text) - len(rest)
 			// After a colon, // more likely belongs to a URL that lacks its quotes.
 			isLineComment := strings.HasPrefix(word, "//") && !bytes.HasSuffix(text[:offset], []byte(":"))
@@ -89,35 +91,39 @@ func scan(text []byte) iter.Seq[lexeme] {
 
 const quoteAdvice = `not a valid value; text goes in "double quotes", with each \ doubled`
 
-// syntaxCauses turn the parser's errors into causes. The first that matches counts.
+// syntaxCauses translate the parser's errors into advice. The first matching pattern is used.
 var syntaxCauses = []struct {
-	form  *regexp.Regexp
-	cause string
+	pattern *regexp.Regexp
+	cause   string
 }{
 	{regexp.MustCompile(`^invalid literal`), quoteAdvice},
-	{regexp.MustCompile(`^invalid character '[“”„‘’«»]'`), `a curly quote, as word processors write them; use straight "double quotes"`},
+	{regexp.MustCompile(`^invalid character '[“”„‘’«»]'`),
+		`a curly quote, as word processors write them; use straight "double quotes"`},
 	{regexp.MustCompile(`^invalid character '\\''`), `a single quote; keys and text go in "double quotes"`},
 	{regexp.MustCompile("^invalid character '`'"), "a backtick; delete the ``` lines that came with the copied text"},
 	{regexp.MustCompile(`^invalid character '#'`), "a comment starts with //, not with #"},
 	{regexp.MustCompile(`^invalid character '\\(x|u0000)|^invalid UTF-8`), notUTF8},
-	{regexp.MustCompile(`^invalid character '\\u`), "an invisible character, such as a no-break space from a web page; type this line again"},
+	{regexp.MustCompile(`^invalid character '\\u`),
+		"an invisible character, such as a no-break space from a web page; type this line again"},
 	{regexp.MustCompile(`^parsing comment`), "a comment that starts with /* is never closed with */"},
 	{regexp.MustCompile(`^parsing string`), "a closing quote is missing"},
 	{regexp.MustCompile(`unexpected EOF$`), "the text is cut short; a closing } or ] is missing"},
 	{regexp.MustCompile(`after top-level value$`), "more text follows the end; everything goes inside one pair of { }"},
 	{regexp.MustCompile(`at start of object name$`), `a key goes in "double quotes"`},
 	{regexp.MustCompile(`after object name$`), "a colon must follow the key"},
-	{regexp.MustCompile(`after (object|array) value`), `a comma or a closing bracket is missing before this place, or a " is missing or one too many`},
+	{regexp.MustCompile(`after (object|array) value`),
+		`a comma or a closing bracket is missing before this place, or a " is missing or one too many`},
 	{regexp.MustCompile(`^invalid character '[,\]}]'`), "a value is missing here, or a comma is one too many"},
 }
 
 const notUTF8 = "this is not UTF-8 text; save the file as plain text in UTF-8"
 
-// explainSyntax keeps only the place of the parser's error, because the rest quotes the text, which may be a secret.
+// explainSyntax returns the line and column of a parser error, with advice.
+// It drops the parser's own words, because they quote the text, which may be a secret.
 func explainSyntax(err error) string {
 	place, problem, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ": ")
 	for _, known := range syntaxCauses {
-		if known.form.MatchString(problem) {
+		if known.pattern.MatchString(problem) {
 			return place + ": " + known.cause
 		}
 	}

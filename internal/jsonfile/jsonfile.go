@@ -6,8 +6,8 @@
 // tags and within 2^53. A string type with a Check method is checked wherever
 // it appears, as a value or as a map key.
 //
-// A file that people write is loose: a value is accepted in any form that has
-// one meaning, such as "8" or 8.0 for 8. Everything else is strict.
+// A file that people write is decoded loosely: a value is accepted in any unambiguous
+// form, such as "8" or 8.0 for 8. All other text is decoded strictly.
 package jsonfile
 
 import (
@@ -28,20 +28,20 @@ import (
 // MaxInteger is the largest integer that every JSON reader holds exactly.
 const MaxInteger = 1 << 53
 
-// largeText is worth a second core.
-const largeText = 1 << 20
+// parallelBytes is the size above which decode validates and unmarshals at the same time, on two goroutines.
+const parallelBytes = 1 << 20
 
 // A File is JSON text, and the name by which errors call it.
 type File struct {
 	Name string
 	Text []byte
-	// Loose is set for what people write.
+	// Loose is set for a file that people write. See the package comment.
 	Loose bool
-	// BuiltIn is set for a file that comes with the program, and so is never the one to fix.
+	// BuiltIn is set for a file that comes with the program, so that errors do not ask the operator to fix it.
 	BuiltIn bool
 }
 
-// New takes the bytes of a file, with or without a byte order mark.
+// New makes a File from raw bytes. If they start with a byte order mark, it removes the mark and converts to UTF-8.
 func New(name string, raw []byte) (File, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	if err != nil {
@@ -50,7 +50,7 @@ func New(name string, raw []byte) (File, error) {
 	return File{Name: name, Text: text}, nil
 }
 
-// Decode fills what v points to.
+// Decode validates the file against the type that v points to, and stores the result in v.
 func (f File) Decode(v any) error { return f.decode(v, false) }
 
 // Overlay is Decode with no key required: what the file leaves out keeps its value.
@@ -63,10 +63,10 @@ func (f File) decode(v any, partial bool) error {
 	return f.Locate(decode(f.Text, v, partial))
 }
 
-// Decode is File.Decode for text that is no file, or only part of one.
+// Decode is File.Decode for strict text that is not a whole file. Its errors have no file name or line.
 func Decode(text []byte, v any) error { return decode(text, v, false) }
 
-// Overlay is File.Overlay for loose text that is no file, such as a flag.
+// Overlay is File.Overlay for loose text that is not a file, such as a flag.
 func Overlay(text []byte, v any) error { return decodeLoosely(text, v, true) }
 
 // Encode returns v on one line, with its maps in key order. It panics on a
@@ -89,31 +89,31 @@ func EncodeIndented(v any) []byte {
 }
 
 func decode(text []byte, v any, partial bool) error {
-	if len(text) > largeText {
-		misshapen := make(chan error)
-		go func() { misshapen <- checkShape(text, reflect.TypeOf(v).Elem(), partial, nil) }()
+	if len(text) > parallelBytes {
+		validated := make(chan error)
+		go func() { validated <- validate(text, reflect.TypeOf(v).Elem(), partial, nil) }()
 		err := unmarshal(text, v)
-		return cmp.Or(<-misshapen, err)
+		return cmp.Or(<-validated, err)
 	}
-	if err := checkShape(text, reflect.TypeOf(v).Elem(), partial, nil); err != nil {
+	if err := validate(text, reflect.TypeOf(v).Elem(), partial, nil); err != nil {
 		return err
 	}
 	return unmarshal(text, v)
 }
 
-// unmarshal leaves duplicate keys to checkShape, as looking twice is slow.
+// unmarshal does not look for duplicate keys, because validate does, and looking twice is slow.
 func unmarshal(text []byte, v any) error {
 	return json.Unmarshal(text, v, jsontext.AllowDuplicateNames(true))
 }
 
-// A fault is a problem at a path of keys and indexes.
-type fault struct {
+// A pathError is a problem at a path of keys and indexes. File.Locate turns the path or the offset into a line.
+type pathError struct {
 	path    []string
 	offset  int64 // where the syntax broke, or 0
 	problem string
 }
 
-func (e *fault) Error() string {
+func (e *pathError) Error() string {
 	if len(e.path) == 0 {
 		return e.problem
 	}
@@ -124,7 +124,7 @@ func (e *fault) Error() string {
 
 // Errorf reports a problem with the value at path.
 func (f File) Errorf(path []string, format string, args ...any) error {
-	return f.Locate(&fault{path: path, problem: fmt.Sprintf(format, args...)})
+	return f.Locate(&pathError{path: path, problem: fmt.Sprintf(format, args...)})
 }
 
 // Locate adds the file and the line to an error about the value at path, or
@@ -133,8 +133,8 @@ func (f File) Locate(err error, path ...string) error {
 	if err == nil {
 		return nil
 	}
-	e := fault{problem: err.Error()}
-	if inner, ok := errors.AsType[*fault](err); ok {
+	e := pathError{problem: err.Error()}
+	if inner, ok := errors.AsType[*pathError](err); ok {
 		e = *inner
 	}
 	e.path = append(path[:len(path):len(path)], e.path...)
@@ -145,7 +145,7 @@ func (f File) Locate(err error, path ...string) error {
 	return fmt.Errorf("%s, line %d: %w", f.Name, line, &e)
 }
 
-// offsetOf follows path as far as the text has it.
+// offsetOf returns the byte offset of the value at path. If the text has only the start of the path, it stops there.
 func (f File) offsetOf(path []string) (offset int64) {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(f.Text))
 	for _, step := range path {

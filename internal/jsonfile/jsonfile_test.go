@@ -9,9 +9,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-type lower string
+type lowerCase string
 
-func (l lower) Check() error {
+func (l lowerCase) Check() error {
 	if strings.ToLower(string(l)) != string(l) {
 		return errors.New("must be in lower case")
 	}
@@ -19,18 +19,18 @@ func (l lower) Check() error {
 }
 
 type sample struct {
-	Name  string          `json:"name"`
-	Count int64           `json:"count" min:"1" max:"9"`
-	Big   int64           `json:"big,omitzero"`
-	Pair  [2]bool         `json:"pair,omitzero"`
-	Stock map[lower]int64 `json:"stock,omitzero" min:"0"`
-	List  []lower         `json:"list,omitzero"`
+	Name  string              `json:"name"`
+	Count int64               `json:"count" min:"1" max:"9"`
+	Big   int64               `json:"big,omitzero"`
+	Pair  [2]bool             `json:"pair,omitzero"`
+	Stock map[lowerCase]int64 `json:"stock,omitzero" min:"0"`
+	List  []lowerCase         `json:"list,omitzero"`
 }
 
 func TestAnErrorNamesTheFileTheLineAndTheKey(t *testing.T) {
 	const head = "{\n\"name\": \"a\",\n\"count\": 1,\n"
 	for text, want := range map[string]string{
-		``:                                    `line 1: it is empty`,
+		``:                                    `line 1: the text is empty`,
 		`null`:                                `line 1: must be an object, not null`,
 		`{"name": "a"}`:                       `line 1: the key "count" is missing`,
 		head + `"Name": 1}`:                   `line 4: Name: unknown key; allowed here: name, count, big, pair, stock, list`,

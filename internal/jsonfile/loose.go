@@ -16,34 +16,35 @@ import (
 // In a loose file, Normalize gives the form that is checked and kept.
 type Normalizer interface{ Normalize() string }
 
-// A SecretHolder is a type whose text holds secrets. A slip can turn a secret
-// into a key, so errors are careful about which unknown keys they repeat.
+// A SecretHolder is a type whose JSON contains secrets. A typo can turn a secret
+// into a key, so errors do not quote an unknown key that is long enough to be a secret.
 type SecretHolder interface{ HoldsSecrets() }
 
-// minSecretLength is that of the shortest secret, an invite.
+// minSecretLength is the length of the shortest secret, an invite.
 const minSecretLength = 8
 
-// A rewrite is a copy of loose text in which every value has its strict form.
+// A rewrite builds a copy of loose text in which every value has its strict form, such as 8 for "8".
+// The validator appends to it at each string, number or boolean, and the JSON library then decodes the copy.
 type rewrite struct {
 	source       []byte
-	copied       int64 // how much of source has been dealt with
+	copied       int64 // the offset in source up to which result is complete
 	result       []byte
 	holdsSecrets bool
 }
 
-// decodeLoosely is decode for what people write.
+// decodeLoosely is decode for loose text.
 func decodeLoosely(text []byte, v any, partial bool) error {
 	_, holdsSecrets := v.(SecretHolder)
 	r := &rewrite{source: text, holdsSecrets: holdsSecrets}
-	if err := checkShape(text, reflect.TypeOf(v).Elem(), partial, r); err != nil {
+	if err := validate(text, reflect.TypeOf(v).Elem(), partial, r); err != nil {
 		return err
 	}
 	return unmarshal(append(r.result, text[r.copied:]...), v)
 }
 
-// looseValue reads a string, a number or a boolean as the type t, and writes its strict form.
-func (s shape) looseValue(t reflect.Type, b bounds) error {
-	raw, err := s.dec.ReadValue()
+// rewriteScalar reads a string, a number or a boolean as the type t, and writes its strict form.
+func (v validator) rewriteScalar(t reflect.Type, b bounds) error {
+	raw, err := v.dec.ReadValue()
 	if err != nil {
 		return err
 	}
@@ -52,18 +53,20 @@ func (s shape) looseValue(t reflect.Type, b bounds) error {
 		unquoted, _ := jsontext.AppendUnquote(nil, raw) // the decoder has checked it
 		text = string(unquoted)
 	}
-	value, err := convert(t, b, raw.Kind(), text)
+	value, err := convertScalar(t, b, raw.Kind(), text)
 	if err != nil {
-		return s.errorf("%v", err)
+		return v.errorf("%v", err)
 	}
-	r, end := s.rewrite, s.dec.InputOffset()
+	r := v.rewrite
+	end := v.dec.InputOffset()
 	r.result = append(r.result, r.source[r.copied:end-int64(len(raw))]...)
 	r.result = append(r.result, Encode(value)...)
 	r.copied = end
 	return nil
 }
 
-func convert(t reflect.Type, b bounds, kind jsontext.Kind, text string) (any, error) {
+// convertScalar returns the value of type t that a loose string, number or boolean stands for.
+func convertScalar(t reflect.Type, b bounds, kind jsontext.Kind, text string) (any, error) {
 	switch t.Kind() {
 	case reflect.String:
 		return convertString(t, kind, text)
@@ -73,10 +76,11 @@ func convert(t reflect.Type, b bounds, kind jsontext.Kind, text string) (any, er
 		}
 	case reflect.Int, reflect.Int64:
 		number := strings.TrimSpace(text)
-		if thousandsForm.MatchString(number) {
-			return nil, fmt.Errorf("must be %s; write it without a point or a comma, as %s can be read in two ways", wanted(t, b), number)
+		if thousandsPattern.MatchString(number) {
+			return nil, fmt.Errorf("must be %s; write it without a point or a comma, as %s can be read in two ways",
+				describeType(t, b), number)
 		}
-		if n, ok := wholeNumber(number); ok && b.min <= n && n <= b.max {
+		if n, ok := parseInteger(number); ok && b.min <= n && n <= b.max {
 			return n, nil
 		}
 	case reflect.Slice:
@@ -85,10 +89,10 @@ func convert(t reflect.Type, b bounds, kind jsontext.Kind, text string) (any, er
 			return []string{only}, err
 		}
 	}
-	return nil, fmt.Errorf("must be %s, not %s", wanted(t, b), describeDiscreetly(kind, text))
+	return nil, fmt.Errorf("must be %s, not %s", describeType(t, b), describeRedacted(kind, text))
 }
 
-// convertString never repeats the value, as every secret is a string.
+// convertString normalizes and checks a string. Its errors never quote the value, which may be a secret.
 func convertString(t reflect.Type, kind jsontext.Kind, text string) (string, error) {
 	as := func(text string) any { return reflect.ValueOf(text).Convert(t).Interface() }
 	if normalizer, ok := as(text).(Normalizer); ok {
@@ -100,7 +104,7 @@ func convertString(t reflect.Type, kind jsontext.Kind, text string) (string, err
 		}
 	}
 	if kind != '"' {
-		return "", fmt.Errorf("must be %s; put it in \"double quotes\"", wanted(t, anyInteger))
+		return "", fmt.Errorf("must be %s; put it in \"double quotes\"", describeType(t, anyInteger))
 	}
 	return text, nil
 }
@@ -111,14 +115,14 @@ var booleans = map[string]bool{
 }
 
 var (
-	numberForm = regexp.MustCompile(`^[+-]?\d{1,30}(\.\d{1,30})?([eE][+-]?\d{1,2})?$`)
+	numberPattern = regexp.MustCompile(`^[+-]?\d{1,30}(\.\d{1,30})?([eE][+-]?\d{1,2})?$`)
 	// In much of the world 1.000 is a thousand, and 1,000 is one.
-	thousandsForm = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
+	thousandsPattern = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 )
 
 // wholeNumber reads 8, 08, 8.0 and 8e0 alike, and rounds nothing.
-func wholeNumber(text string) (int64, bool) {
-	if !numberForm.MatchString(text) {
+func parseInteger(text string) (int64, bool) {
+	if !numberPattern.MatchString(text) {
 		return 0, false
 	}
 	number, ok := new(big.Rat).SetString(text)
@@ -128,8 +132,8 @@ func wholeNumber(text string) (int64, bool) {
 	return number.Num().Int64(), true
 }
 
-// describeDiscreetly repeats only a value that is too short to be a secret in the wrong place.
-func describeDiscreetly(kind jsontext.Kind, text string) string {
+// describeRedacted describes a value for an error. It quotes only a value that is too short to be a misplaced secret.
+func describeRedacted(kind jsontext.Kind, text string) string {
 	short := utf8.RuneCountInString(text) < minSecretLength
 	switch {
 	case kind == '"' && short:
@@ -143,25 +147,26 @@ func describeDiscreetly(kind jsontext.Kind, text string) string {
 }
 
 // unknownKey reports the key that was just read, which is the position-th of its object.
-func (s shape) unknownKey(key string, position int, fields []field) error {
-	allowed := "allowed here: " + names(fields)
-	if s.rewrite == nil {
-		return s.errorf("unknown key; %s", allowed)
+func (v validator) unknownKey(key string, position int, fields []field) error {
+	allowed := "allowed here: " + fieldNames(fields)
+	if v.rewrite == nil {
+		return v.errorf("unknown key; %s", allowed)
 	}
-	if i := slices.IndexFunc(fields, func(f field) bool { return isSlipFor(key, f.name) }); i >= 0 {
-		return s.errorf("unknown key; did you mean %q? Keys %s", fields[i].name, allowed)
+	if i := slices.IndexFunc(fields, func(f field) bool { return isTypoOf(key, f.name) }); i >= 0 {
+		return v.errorf("unknown key; did you mean %q? Keys %s", fields[i].name, allowed)
 	}
-	if s.rewrite.holdsSecrets && utf8.RuneCountInString(key) >= minSecretLength {
-		problem := fmt.Sprintf("key number %d is an unknown key (not repeated, in case it is a secret); %s", position, allowed)
-		return &fault{offset: s.dec.InputOffset(), problem: problem}
+	if v.rewrite.holdsSecrets && utf8.RuneCountInString(key) >= minSecretLength {
+		problem := fmt.Sprintf("key number %d is an unknown key (not repeated, in case it is a secret); %s",
+			position, allowed)
+		return &pathError{offset: v.dec.InputOffset(), problem: problem}
 	}
-	return s.errorf("unknown key; %s", allowed)
+	return v.errorf("unknown key; %s", allowed)
 }
 
 var separators = strings.NewReplacer("-", "", "_", "", " ", "")
 
-// isSlipFor reports whether key is name, but for case, separators, and up to two letters in one place.
-func isSlipFor(key, name string) bool {
+// isTypoOf reports whether key differs from name only in case, separators, and up to two letters in one place.
+func isTypoOf(key, name string) bool {
 	key = strings.ToLower(separators.Replace(key))
 	name = strings.ToLower(name)
 	limit := min(2, (len(name)-1)/2)

@@ -24,7 +24,9 @@ func TestOnlyWhatPeopleWriteIsReadLoosely(t *testing.T) {
 			t.Errorf("strict text may hold %s", number)
 		}
 	}
-	for _, number := range []string{`1.5`, `1.000`, `"1,000"`, `"0x10"`, `""`, `true`, `1e99`, `9007199254740992.5`, `9007199254740993`} {
+	for _, number := range []string{
+		`1.5`, `1.000`, `"1,000"`, `"0x10"`, `""`, `true`, `1e99`, `9007199254740992.5`, `9007199254740993`,
+	} {
 		if got, err := decodeCommented(`{"big": ` + number + `}`); err == nil {
 			t.Errorf("%s was read as %d", number, got.Big)
 		}

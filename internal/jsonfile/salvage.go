@@ -10,9 +10,9 @@ import (
 // A Member is a key of an object and the text of its value, which may be invalid.
 type Member struct{ Key, Value string }
 
-// Salvage picks the members of the outermost object from a file whose syntax
-// may be broken. It takes those that plainly begin and end, and whose value is
-// one word, one string or a flat list. Apart from comments, the rest is left over.
+// Salvage extracts members of the outermost object from a file whose syntax may be broken. It takes a member only if
+// its start and end are clear, and its value is one word, one string or a flat list.
+// All other text, apart from comments, is returned as leftOver.
 func (f File) Salvage() (members []Member, leftOver string) {
 	text := []byte(lineEnds.Replace(string(f.Text)))
 	words := slices.DeleteFunc(slices.Collect(scan(text)), func(word lexeme) bool {
@@ -22,7 +22,7 @@ func (f File) Salvage() (members []Member, leftOver string) {
 	var rest strings.Builder
 	depth := 0
 	for i := 0; i < len(words); i++ {
-		if depth <= 1 && (i == 0 || separates(text, words[i-1], words[i])) {
+		if depth <= 1 && (i == 0 || canStartMember(text, words[i-1], words[i])) {
 			if member, length := readMember(words[i:]); length > 0 {
 				members = append(members, member)
 				i += length - 1
@@ -40,13 +40,13 @@ func (f File) Salvage() (members []Member, leftOver string) {
 	return members, rest.String()
 }
 
-// separates reports whether a member can start at word, which follows previous.
-func separates(text []byte, previous, word lexeme) bool {
+// canStartMember reports whether a member can start at word, which follows previous.
+func canStartMember(text []byte, previous, word lexeme) bool {
 	startsLine := bytes.ContainsRune(text[previous.offset:word.offset], '\n')
 	return startsLine || previous.text == "{" || previous.text == ","
 }
 
-// readMember returns the member at the start of words, and how many words it has. That is 0 if there is none.
+// readMember returns the member at the start of words, and its length in words. The length is 0 if there is no member.
 func readMember(words []lexeme) (Member, int) {
 	at := func(i int) string {
 		if i < len(words) {

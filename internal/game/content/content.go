@@ -1,6 +1,6 @@
-// Package content is the game's data: maps, items, recipes, structures and
-// enemies, read and checked. It is immutable once loaded, and clients get all of it in
-// their welcome. It knows nothing of any one world.
+// Package content loads and validates the game's data: maps, items, recipes, structures and enemies.
+// The content is immutable once loaded, and clients get all of it in their welcome.
+// The package knows nothing of any particular world.
 package content
 
 import (
@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-// Content is everything in the content folder, a field for each file, and in the packs.
+// Content is the content folder with the packs merged in. It has a field for each file.
 type Content struct {
 	Rules      Rules            `json:"rules"`
 	Home       Home             `json:"home"`
@@ -22,7 +22,7 @@ type Content struct {
 	Structures map[ID]Structure `json:"structures"`
 	Enemies    map[ID]Enemy     `json:"enemies"`
 	Lands      map[ID]Land      `json:"lands"`
-	// Renamed maps the old names that packs declare to the present ones.
+	// Renamed maps the old ids that packs declare to the current ids.
 	Renamed map[ID]ID `json:"renamed"`
 	Packs   []ID      `json:"packs"`
 }
@@ -30,21 +30,20 @@ type Content struct {
 // An ID names an item, node, recipe, structure, enemy or land. Saves refer to it.
 type ID string
 
-var idForm = regexp.MustCompile(`^[a-z][a-z0-9_.-]{0,63}$`)
+var idPattern = regexp.MustCompile(`^[a-z][a-z0-9_.-]{0,63}$`)
 
 // Check implements jsonfile.Checker.
 func (id ID) Check() error {
-	if !idForm.MatchString(string(id)) {
+	if !idPattern.MatchString(string(id)) {
 		return errors.New("an id is up to 64 of a-z, 0-9, _, . and -, and starts with a letter")
 	}
 	return nil
 }
 
-// MysteryGear is the item as which gear without metadata is unequipped.
+// MysteryGear is the item that a player gets on unequipping gear whose metadata is missing.
 const MysteryGear ID = "mystery_gear"
 
-// Rules are the numbers that belong to no one thing. Distances are in units,
-// 100 to a tile.
+// Rules are the numbers that apply to the whole game. Distances are in units, 100 to a tile.
 type Rules struct {
 	ConfigVersion   int64 `json:"configVersion" min:"1"`
 	StartingLands   []ID  `json:"startingLands"`
@@ -72,14 +71,14 @@ type Look struct {
 // A Color is #rrggbb.
 type Color string
 
-var colorForm = regexp.MustCompile(`^#[0-9a-fA-F]{6}$`)
+var colorPattern = regexp.MustCompile(`^#[0-9a-fA-F]{6}$`)
 
 // Normalize implements jsonfile.Normalizer.
 func (c Color) Normalize() string { return strings.TrimSpace(string(c)) }
 
 // Check implements jsonfile.Checker.
 func (c Color) Check() error {
-	if !colorForm.MatchString(string(c)) {
+	if !colorPattern.MatchString(string(c)) {
 		return errors.New("a color is written like #4f9d69")
 	}
 	return nil
@@ -125,7 +124,7 @@ func (s Slot) Check() error {
 // Amounts maps items to counts.
 type Amounts map[ID]int64
 
-// A Node is something on a land that gives an item at each hit.
+// A Node is a resource on a land, such as a tree. It gives an item at each hit.
 type Node struct {
 	Name  string `json:"name"`
 	Look  Look   `json:"look"`
@@ -144,7 +143,7 @@ type Recipe struct {
 	Station ID      `json:"station,omitzero"`
 }
 
-// A Structure is something to build at home. One with Stacks is a container.
+// A Structure is something to build at home. A structure with Stacks is a container.
 type Structure struct {
 	Name   string  `json:"name"`
 	Look   Look    `json:"look"`
@@ -186,8 +185,8 @@ type Home struct {
 	Piers []Pier `json:"piers"`
 }
 
-// A Pier is the tile on which a land's landing lies, and the quarter turns
-// clockwise by which the land is turned.
+// A Pier says where a land docks. X and Y are the tile on which the land's landing lies.
+// Rotation is how far the land is turned, in clockwise quarter turns.
 type Pier struct {
 	X        int64 `json:"x" min:"-1000" max:"1000"`
 	Y        int64 `json:"y" min:"-1000" max:"1000"`

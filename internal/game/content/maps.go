@@ -12,7 +12,7 @@ const (
 // A Tile is a square of the plane. Y grows downwards.
 type Tile struct{ X, Y int64 }
 
-// A Map is rows of tiles, the first of which is at X, Y.
+// A Map is a rectangle of tiles, one string for each row. Its top left tile is at X, Y.
 type Map struct {
 	X     int64    `json:"x" min:"-1000" max:"1000"`
 	Y     int64    `json:"y" min:"-1000" max:"1000"`
@@ -78,15 +78,17 @@ func (p Pier) Dock(l Land) Map {
 	return docked
 }
 
-// cutOff returns the first dry tile that cannot be walked to from the origin.
-func (m Map) cutOff() (Tile, bool) {
+// firstUnreachable returns the first dry tile that cannot be walked to from the origin.
+func (m Map) firstUnreachable() (Tile, bool) {
 	w, h := m.Size()
 	walked := make([]bool, w*h)
 	seen := func(t Tile) *bool { return &walked[(t.Y-m.Y)*w+t.X-m.X] }
-	for next := []Tile{{}}; len(next) > 0; next = next[1:] {
+	for queue := []Tile{{}}; len(queue) > 0; queue = queue[1:] {
 		for _, step := range []Tile{{}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}} {
-			if t := (Tile{next[0].X + step.X, next[0].Y + step.Y}); m.At(t) != Water && !*seen(t) {
-				*seen(t), next = true, append(next, t)
+			t := Tile{queue[0].X + step.X, queue[0].Y + step.Y}
+			if m.At(t) != Water && !*seen(t) {
+				*seen(t) = true
+				queue = append(queue, t)
 			}
 		}
 	}

@@ -14,15 +14,15 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// A Checker knows whether its own value is allowed.
+// A Checker is a string type that validates its own value.
 type Checker interface{ Check() error }
 
-// A shape walks JSON text beside a Go type. It refuses what the library would
-// let pass (null, missing keys, values out of range), and words the rest for
-// people who do not know Go.
-type shape struct {
+// A validator reads JSON tokens and compares them with a Go type, without storing any value. It refuses
+// what the JSON library would accept: null, missing keys and values out of range. It also reports the library's
+// own errors, such as a wrong type, in words for people who do not know Go.
+type validator struct {
 	dec     *jsontext.Decoder
-	partial bool
+	partial bool     // no key is required
 	rewrite *rewrite // nil for strict text
 }
 
@@ -33,22 +33,27 @@ var anyInteger = bounds{-MaxInteger, MaxInteger}
 
 var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 
-func checkShape(text []byte, t reflect.Type, partial bool, r *rewrite) error {
+// validate checks that text is a single JSON value that fits the type t. For loose text, r collects the strict form.
+func validate(text []byte, t reflect.Type, partial bool, r *rewrite) error {
 	dec := decoders.Get().(*jsontext.Decoder)
 	defer decoders.Put(dec)
 	dec.Reset(bytes.NewBuffer(text))
 
-	err := shape{dec, partial, r}.value(t, anyInteger)
+	err := validator{dec, partial, r}.checkValue(t, anyInteger)
 	if errors.Is(err, io.EOF) {
-		return &fault{problem: "it is empty"}
+		return &pathError{problem: "the text is empty"}
 	}
 	if err == nil {
 		if _, err := dec.ReadToken(); !errors.Is(err, io.EOF) {
-			return &fault{offset: dec.InputOffset(), problem: "more text follows the end"}
+			return &pathError{offset: dec.InputOffset(), problem: "more text follows the end"}
 		}
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		e := &fault{path: slices.Collect(syntax.JSONPointer.Tokens()), offset: syntax.ByteOffset, problem: syntax.Err.Error()}
+		e := &pathError{
+			path:    slices.Collect(syntax.JSONPointer.Tokens()),
+			offset:  syntax.ByteOffset,
+			problem: syntax.Err.Error(),
+		}
 		if errors.Is(err, io.ErrUnexpectedEOF) {
 			e.problem = "the text is cut short"
 		} else if errors.Is(err, jsontext.ErrDuplicateName) {
@@ -61,40 +66,41 @@ func checkShape(text []byte, t reflect.Type, partial bool, r *rewrite) error {
 	return err
 }
 
-func (s shape) errorf(format string, args ...any) error {
-	return &fault{path: slices.Collect(s.dec.StackPointer().Tokens()), problem: fmt.Sprintf(format, args...)}
+func (v validator) errorf(format string, args ...any) error {
+	return &pathError{path: slices.Collect(v.dec.StackPointer().Tokens()), problem: fmt.Sprintf(format, args...)}
 }
 
-func (s shape) value(t reflect.Type, b bounds) error {
+func (v validator) checkValue(t reflect.Type, b bounds) error {
 	if t == reflect.TypeFor[jsontext.Value]() {
-		return s.dec.SkipValue()
+		return v.dec.SkipValue()
 	}
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	if s.rewrite != nil && slices.Contains([]jsontext.Kind{'"', '0', 't', 'f'}, s.dec.PeekKind()) {
-		return s.looseValue(t, b)
+	if v.rewrite != nil && slices.Contains([]jsontext.Kind{'"', '0', 't', 'f'}, v.dec.PeekKind()) {
+		return v.rewriteScalar(t, b)
 	}
-	token, err := s.dec.ReadToken()
+	token, err := v.dec.ReadToken()
 	if err != nil {
 		return err
 	}
-	switch kind := token.Kind(); t.Kind() {
+	kind := token.Kind()
+	switch t.Kind() {
 	case reflect.Struct:
 		if kind == '{' {
-			return s.object(fieldsOf(t))
+			return v.checkStruct(fieldsOf(t))
 		}
 	case reflect.Map:
 		if kind == '{' {
-			return s.dictionary(t, b)
+			return v.checkMap(t, b)
 		}
 	case reflect.Slice, reflect.Array:
 		if kind == '[' {
-			return s.list(t, b)
+			return v.checkList(t, b)
 		}
 	case reflect.String:
 		if kind == '"' {
-			return s.text(t, token)
+			return v.checkString(t, token)
 		}
 	case reflect.Bool:
 		if kind == 't' || kind == 'f' {
@@ -105,15 +111,16 @@ func (s shape) value(t reflect.Type, b bounds) error {
 			return nil
 		}
 	default:
-		if n, err := strconv.ParseInt(token.String(), 10, 64); kind == '0' && err == nil && b.min <= n && n <= b.max {
+		n, err := strconv.ParseInt(token.String(), 10, 64)
+		if kind == '0' && err == nil && b.min <= n && n <= b.max {
 			return nil
 		}
 	}
-	return s.errorf("must be %s, not %s", wanted(t, b), describe(token))
+	return v.errorf("must be %s, not %s", describeType(t, b), describeToken(token))
 }
 
-// wanted describes the values of a type.
-func wanted(t reflect.Type, b bounds) string {
+// describeType says which values a type allows, for an error.
+func describeType(t reflect.Type, b bounds) string {
 	switch t.Kind() {
 	case reflect.Struct, reflect.Map:
 		return "an object"
@@ -126,11 +133,12 @@ func wanted(t reflect.Type, b bounds) string {
 	case reflect.Uint64:
 		return "a whole number from 0 to 2^64-1"
 	default:
-		return strings.ReplaceAll(fmt.Sprintf("a whole number from %d to %d", b.min, b.max), "9007199254740992", "2^53")
+		description := fmt.Sprintf("a whole number from %d to %d", b.min, b.max)
+		return strings.ReplaceAll(description, "9007199254740992", "2^53")
 	}
 }
 
-func describe(token jsontext.Token) string {
+func describeToken(token jsontext.Token) string {
 	switch token.Kind() {
 	case '{':
 		return "an object"
@@ -143,49 +151,49 @@ func describe(token jsontext.Token) string {
 	}
 }
 
-func (s shape) text(t reflect.Type, token jsontext.Token) error {
+func (v validator) checkString(t reflect.Type, token jsontext.Token) error {
 	if !t.Implements(reflect.TypeFor[Checker]()) {
 		return nil
 	}
 	if err := reflect.ValueOf(token.String()).Convert(t).Interface().(Checker).Check(); err != nil {
-		return s.errorf("%v", err)
+		return v.errorf("%v", err)
 	}
 	return nil
 }
 
-func (s shape) list(t reflect.Type, b bounds) error {
+func (v validator) checkList(t reflect.Type, b bounds) error {
 	length := 0
-	for ; s.dec.PeekKind() != ']'; length++ {
-		if err := s.value(t.Elem(), b); err != nil {
+	for ; v.dec.PeekKind() != ']'; length++ {
+		if err := v.checkValue(t.Elem(), b); err != nil {
 			return err
 		}
 	}
-	_, err := s.dec.ReadToken()
+	_, err := v.dec.ReadToken()
 	if err == nil && t.Kind() == reflect.Array && length != t.Len() {
-		return s.errorf("must have %d entries, not %d", t.Len(), length)
+		return v.errorf("must have %d entries, not %d", t.Len(), length)
 	}
 	return err
 }
 
-func (s shape) dictionary(t reflect.Type, b bounds) error {
+func (v validator) checkMap(t reflect.Type, b bounds) error {
 	for {
-		key, err := s.dec.ReadToken()
+		key, err := v.dec.ReadToken()
 		if err != nil || key.Kind() == '}' {
 			return err
 		}
-		if err := s.text(t.Key(), key); err != nil {
+		if err := v.checkString(t.Key(), key); err != nil {
 			return err
 		}
-		if err := s.value(t.Elem(), b); err != nil {
+		if err := v.checkValue(t.Elem(), b); err != nil {
 			return err
 		}
 	}
 }
 
-func (s shape) object(fields []field) error {
-	var seen uint64
+func (v validator) checkStruct(fields []field) error {
+	var seen uint64 // bit i is set if fields[i] was present
 	for position := 1; ; position++ {
-		key, err := s.dec.ReadToken()
+		key, err := v.dec.ReadToken()
 		if err != nil {
 			return err
 		}
@@ -195,21 +203,22 @@ func (s shape) object(fields []field) error {
 		name := key.String()
 		i := slices.IndexFunc(fields, func(f field) bool { return f.name == name })
 		if i < 0 {
-			return s.unknownKey(name, position, fields)
+			return v.unknownKey(name, position, fields)
 		}
 		seen |= 1 << i
-		if err := s.value(fields[i].typ, fields[i].bounds); err != nil {
+		if err := v.checkValue(fields[i].typ, fields[i].bounds); err != nil {
 			return err
 		}
 	}
 	for i, f := range fields {
-		if seen&(1<<i) == 0 && !f.optional && !s.partial {
-			return s.errorf("the key %q is missing", f.name)
+		if seen&(1<<i) == 0 && !f.optional && !v.partial {
+			return v.errorf("the key %q is missing", f.name)
 		}
 	}
 	return nil
 }
 
+// A field is a key of a JSON object, as a struct field's tags declare it.
 type field struct {
 	name     string
 	typ      reflect.Type
@@ -217,7 +226,7 @@ type field struct {
 	bounds   bounds
 }
 
-func names(fields []field) string {
+func fieldNames(fields []field) string {
 	if len(fields) == 0 {
 		return "none"
 	}

@@ -12,19 +12,18 @@ const (
 	packsFolder  = "packs"
 	worldsFolder = "worlds"
 
-	// maxLinks ends the walk through symbolic links that form a circle.
+	// maxLinks stops resolveSymlinks in a loop of symbolic links.
 	maxLinks = 40
 )
 
-// An ownFolder is one that the server reads at every start.
-type ownFolder struct {
+// A reservedFolder is a folder that the server reads at every start.
+type reservedFolder struct {
 	path    string
 	meaning string // completes "PATH is inside FOLDER, ..."
 }
 
-// CheckOutsideOwnFolders refuses a place to write to that lies in the data
-// folder's worlds or packs, in a pack, or in the config folder. What is left
-// there can break the next start. Neither the place nor the folders have to exist.
+// CheckOutsideOwnFolders refuses an output path inside the worlds folder, the packs folder, a pack or the config
+// folder, because an unexpected file there can break the next start. Neither the path nor the folders have to exist.
 func (s Settings) CheckOutsideOwnFolders(path string) error {
 	return s.checkOutside(path, "")
 }
@@ -35,24 +34,25 @@ func (s Settings) CheckNewConfigDir(path string) error {
 	return s.checkOutside(path, contentDir)
 }
 
-// checkOutside guards only the named part of the config folder, or for "" all of it.
+// checkOutside reserves only the subfolder partOfConfig of the config folder. With "", it reserves the whole folder.
 func (s Settings) checkOutside(path, partOfConfig string) error {
 	const settings = "where the server looks for its settings"
-	folders := []ownFolder{
+	folders := []reservedFolder{
 		{filepath.Join(s.Host.DataDir, worldsFolder), "where the server takes every folder for a world"},
 		{filepath.Join(s.Host.DataDir, packsFolder), "where the server takes every folder for a content pack"},
 		{filepath.Join(s.Host.DataDir, configFolder, partOfConfig), settings},
 	}
 	if s.ConfigDir != "" {
-		folders = append(folders, ownFolder{filepath.Join(s.ConfigDir, partOfConfig), settings})
+		folders = append(folders, reservedFolder{filepath.Join(s.ConfigDir, partOfConfig), settings})
 	}
 	for _, dir := range s.Host.Pack {
-		folders = append(folders, ownFolder{dir, "which the server reads as a content pack"})
+		folders = append(folders, reservedFolder{dir, "which the server reads as a content pack"})
 	}
 	for _, folder := range folders {
 		if isWithin(path, folder.path) {
 			return fmt.Errorf("%s is inside %s, %s, so writing there could break the next start. "+
-				"Choose a place outside that folder, such as your home folder or another disk", path, folder.path, folder.meaning)
+				"Choose a place outside that folder, such as your home folder or another disk",
+				path, folder.path, folder.meaning)
 		}
 	}
 	return nil
@@ -62,9 +62,9 @@ func (s Settings) checkOutside(path, partOfConfig string) error {
 // written or as the operating system follows it.
 func isWithin(path, folder string) bool {
 	written, _ := filepath.Abs(path) // on failure it is "", and the other form decides
-	for _, dir := range []string{written, resolve(path)} {
+	for _, dir := range []string{written, resolveSymlinks(path)} {
 		for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			if isSamePlace(dir, folder) {
+			if isSameFile(dir, folder) {
 				return true
 			}
 		}
@@ -72,35 +72,36 @@ func isWithin(path, folder string) bool {
 	return false
 }
 
-// isSamePlace also sees through bind mounts, and file systems that ignore case.
-func isSamePlace(a, b string) bool {
+// isSameFile reports whether two paths lead to the same file or folder, which need not exist.
+// If both exist, it also recognizes bind mounts, and file systems that ignore case.
+func isSameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	if errA == nil && errB == nil {
 		return os.SameFile(infoA, infoB)
 	}
-	return resolve(a) == resolve(b)
+	return resolveSymlinks(a) == resolveSymlinks(b)
 }
 
-// resolve is filepath.EvalSymlinks for a path whose end need not exist. Its result is absolute.
-func resolve(path string) string {
-	place, _ := os.Getwd()
-	if physical, err := filepath.EvalSymlinks(place); err == nil {
-		place = physical
+// resolveSymlinks is filepath.EvalSymlinks for a path whose end need not exist. Its result is absolute.
+func resolveSymlinks(path string) string {
+	current, _ := os.Getwd()
+	if physical, err := filepath.EvalSymlinks(current); err == nil {
+		current = physical
 	}
 	links := 0
 	var follow func(path string)
 	follow = func(path string) {
 		if filepath.IsAbs(path) {
 			volume := filepath.VolumeName(path)
-			place = volume + string(filepath.Separator)
+			current = volume + string(filepath.Separator)
 			path = path[len(volume):]
 		}
 		for name := range strings.SplitSeq(filepath.ToSlash(path), "/") {
-			next := filepath.Join(place, name)
+			next := filepath.Join(current, name)
 			target, err := os.Readlink(next)
 			if err != nil || links == maxLinks {
-				place = next
+				current = next
 				continue
 			}
 			links++
@@ -108,5 +109,5 @@ func resolve(path string) string {
 		}
 	}
 	follow(path)
-	return place
+	return current
 }

@@ -7,37 +7,37 @@ import (
 	"strings"
 )
 
-// A claim is a land at a pier.
-type claim struct {
+// A placement is a land at a pier.
+type placement struct {
 	land ID
 	pier int
 }
 
-// A collision is a tile that a land needs, and that is home's or another pier's.
+// A collision is a tile where a docked land overlaps home, or overlaps a land at another pier.
 type collision struct {
-	claim
+	placement
 	tile  Tile
-	other claim // with no land, if the tile is home's
+	other placement // its land is "" if the tile belongs to home
 }
 
 // findCollision tries every land at every pier.
 func (h Home) findCollision(lands map[ID]Land) (collision, bool) {
-	claimed := map[Tile]claim{}
+	claimed := map[Tile]placement{}
 	for i, pier := range h.Piers {
 		for id, land := range Sorted(lands) {
 			for t := range pier.Dock(land).Dry() {
 				other, taken := claimed[t]
 				if h.At(t) != Water || taken && other.pier != i {
-					return collision{claim{id, i}, t, other}, true
+					return collision{placement{id, i}, t, other}, true
 				}
-				claimed[t] = claim{id, i}
+				claimed[t] = placement{id, i}
 			}
 		}
 	}
 	return collision{}, false
 }
 
-// maxRows returns how many rows lands of this width can have, and fit whatever their shape.
+// maxRows returns the greatest height at which lands of this width fit at every pier, whatever their shape.
 func (h Home) maxRows(width int) int {
 	row := strings.Repeat(string(Ground), width)
 	return sort.Search(maxMapTiles, func(rows int) bool {
@@ -46,14 +46,14 @@ func (h Home) maxRows(width int) int {
 	})
 }
 
-// checkFit reports a land that does not fit. It blames the land if that is too
-// tall and the operator can change it, and otherwise home.
+// checkFit reports a land that does not fit. The error points at the land if the land is
+// too tall and the operator can change it. Otherwise it points at the pier in home.json.
 func (c *checker) checkFit() error {
 	found, collides := c.Home.findCollision(c.Lands)
 	if !collides {
 		return nil
 	}
-	taller := found.claim
+	taller := found.placement
 	if len(c.Lands[found.other.land].Tiles) > len(c.Lands[taller.land].Tiles) {
 		taller = found.other
 	}
@@ -62,12 +62,14 @@ func (c *checker) checkFit() error {
 		widest = max(widest, len(land.Tiles[0]))
 	}
 	limit := c.Home.maxRows(widest)
-	overlap := fmt.Sprintf("tile %d,%d is home or another pier's", found.tile.X, found.tile.Y)
+	overlap := fmt.Sprintf("tile %d,%d belongs to home or to a land at another pier", found.tile.X, found.tile.Y)
 
-	file := c.fileOf(origin{"lands.json", taller.land})
+	file := c.fileOf(definitionKey{"lands.json", taller.land})
 	if file.BuiltIn || limit == 0 {
-		return c.base["home.json"].Errorf(at("piers", taller.pier), "the land %q does not fit here: %s", taller.land, overlap)
+		return c.base["home.json"].Errorf(jsonPath("piers", taller.pier),
+			"the land %q does not fit here: %s", taller.land, overlap)
 	}
-	return file.Errorf(at(taller.land, "tiles"), "has %d rows, and home's piers leave room for at most %d. It does not fit at pier %d: %s",
+	return file.Errorf(jsonPath(taller.land, "tiles"),
+		"has %d rows, and home's piers leave room for at most %d. It does not fit at pier %d: %s",
 		len(c.Lands[taller.land].Tiles), limit, taller.pier, overlap)
 }
