@@ -1,5 +1,5 @@
 // Package disk is the few file operations that saving needs, behind an
-// interface so that tests can fail or cut off any one of them.
+// interface so that tests can make any operation fail, or simulate a crash at it.
 package disk
 
 import (
@@ -33,17 +33,18 @@ type FS interface {
 	Create(path string, perm fs.FileMode) (File, error)
 	Link(oldPath, newPath string) error
 	Rename(oldPath, newPath string) error
-	// Remove takes away a file or a whole folder. A missing one is no error.
+	// Remove deletes a file, or a folder with all its contents. A missing path is not an error.
 	Remove(path string) error
 	Mkdir(dir string) error
 	SyncDir(dir string) error
-	// Lock holds path, creating it if need be, until Close or the end of the process.
+	// Lock takes an exclusive lock on path, and creates the file if it is missing.
+	// The lock lasts until Close or the end of the process.
 	Lock(path string) (Lock, error)
-	// IsLocked writes nothing, and never makes a Lock fail.
+	// IsLocked reports whether path is locked. It writes nothing, and never makes a concurrent Lock fail.
 	IsLocked(path string) (bool, error)
 }
 
-// A Lock is held on a file, and not on its name. It stays with the file if that is moved or deleted.
+// A Lock is held on a file, and not on its name. It stays with a file that is moved or deleted.
 type Lock interface {
 	io.Closer
 	// Check fails with fs.ErrNotExist or ErrReplaced if the path no longer leads to the locked file.
@@ -68,9 +69,9 @@ type Entry struct {
 	IsDir bool
 }
 
-// WriteFresh writes and syncs a new file in place of any old one. It never
-// reuses a file, because after a failed sync a second one can succeed with the
-// data gone. A failure leaves no file behind to fill the disk.
+// WriteFresh writes and syncs a new file in place of any old file. It never
+// reuses a file, because after a failed sync a second sync can succeed although the
+// data is lost. A failure leaves no file behind to fill the disk.
 func WriteFresh(fsys FS, path string, data []byte, perm fs.FileMode) error {
 	if err := fsys.Remove(path); err != nil {
 		return err
@@ -83,13 +84,13 @@ func WriteFresh(fsys FS, path string, data []byte, perm fs.FileMode) error {
 		err = file.Sync()
 	}
 	if err = errors.Join(err, file.Close()); err != nil {
-		_ = fsys.Remove(path) // the next attempt removes it otherwise
+		_ = fsys.Remove(path) // if this fails, the next attempt removes the file
 	}
 	return err
 }
 
-// Replace gives path new contents atomically. After success they survive a
-// power cut; after a failure path holds either the old or the new, whole.
+// Replace gives path new contents atomically. After success they survive a power cut.
+// After a failure, path holds either the complete old contents or the complete new contents.
 func Replace(fsys FS, path string, data []byte, perm fs.FileMode) error {
 	if err := WriteFresh(fsys, path+".tmp", data, perm); err != nil {
 		return err
@@ -97,7 +98,8 @@ func Replace(fsys FS, path string, data []byte, perm fs.FileMode) error {
 	return Publish(fsys, path+".tmp", path)
 }
 
-// Publish renames something that is already synced, durably, within its folder.
+// Publish renames a file or folder within its parent folder, and syncs the parent so that
+// the new name survives a power cut. The caller must have synced the contents.
 func Publish(fsys FS, oldPath, newPath string) error {
 	if err := fsys.Rename(oldPath, newPath); err != nil {
 		return err
@@ -110,10 +112,11 @@ func MkdirAll(fsys FS, dir string) error {
 	if err := mkdirAll(fsys, dir); err != nil {
 		return err
 	}
-	// Any folder on the way may come from a run that died before syncing it.
-	// One that we may not open is not of our making.
+	// Sync every parent, because an earlier run may have made it and crashed before the sync.
+	// A parent that this process may not open or write was not made by the server, and needs no sync.
 	for ; filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
-		if err := fsys.SyncDir(filepath.Dir(dir)); err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS) {
+		err := fsys.SyncDir(filepath.Dir(dir))
+		if err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS) {
 			return err
 		}
 	}

@@ -24,7 +24,7 @@ func (OS) ReadFile(path string, limit int64) ([]byte, error) {
 }
 
 // List implements FS. A symbolic link counts as a folder unless it leads to a
-// file, so a world on a disk that did not mount is not taken for absent.
+// file, so a linked world is still listed while its disk is not mounted.
 func (OS) List(dir string) ([]Entry, error) {
 	found, err := os.ReadDir(dir)
 	entries := make([]Entry, len(found))
@@ -82,24 +82,25 @@ func (OS) Lock(path string) (Lock, error) {
 	return lockedFile{file}, nil
 }
 
-// lockExclusively waits for any IsLocked, which holds a shared lock for a moment.
+// lockExclusively fails at once if another process holds the exclusive lock.
+// It retries while the only obstacle is a shared lock, which IsLocked holds for a moment.
 func lockExclusively(file *os.File) error {
 	deadline := time.Now().Add(10 * time.Second)
 	for {
-		err := lock(file, true)
+		err := tryLock(file, true)
 		if !errors.Is(err, ErrLocked) || time.Now().After(deadline) {
 			return err
 		}
-		if err := probe(file); err != nil {
+		if err := probeLock(file); err != nil {
 			return err
 		}
 		time.Sleep(time.Millisecond)
 	}
 }
 
-// probe fails with ErrLocked if another process holds an exclusive lock.
-func probe(file *os.File) error {
-	if err := lock(file, false); err != nil {
+// probeLock fails with ErrLocked if another process holds an exclusive lock.
+func probeLock(file *os.File) error {
+	if err := tryLock(file, false); err != nil {
 		return err
 	}
 	return unlock(file)
@@ -112,7 +113,7 @@ func (OS) IsLocked(path string) (bool, error) {
 		return false, err
 	}
 	defer file.Close()
-	if err = probe(file); errors.Is(err, ErrLocked) {
+	if err = probeLock(file); errors.Is(err, ErrLocked) {
 		return true, nil
 	}
 	return false, err

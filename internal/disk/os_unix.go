@@ -26,8 +26,8 @@ func (OS) SyncDir(dir string) error {
 	return errors.Join(err, folder.Close())
 }
 
-// Inherit hands what root has made to the owner of its folder. Otherwise one
-// command under sudo would leave the service with files that it cannot use.
+// Inherit gives path the owner and group of its parent folder, if this process is root.
+// Otherwise a command run with sudo would leave files that the service cannot use.
 func Inherit(path string) {
 	var folder unix.Stat_t
 	if os.Geteuid() == 0 && unix.Stat(filepath.Dir(path), &folder) == nil && folder.Uid != 0 {
@@ -44,7 +44,7 @@ func FreeBytes(dir string) (uint64, error) {
 
 func unlock(file *os.File) error { return unix.Flock(int(file.Fd()), unix.LOCK_UN) }
 
-func lock(file *os.File, exclusive bool) error {
+func tryLock(file *os.File, exclusive bool) error {
 	how := unix.LOCK_SH
 	if exclusive {
 		how = unix.LOCK_EX

@@ -8,15 +8,16 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// Rename implements FS. Any open handle, a virus scanner's for one, blocks a
-// rename on Windows, so it keeps trying for two seconds.
+// Rename implements FS. On Windows any open handle, such as a virus scanner's,
+// blocks a rename, so Rename retries for two seconds.
 func (OS) Rename(oldPath, newPath string) error {
 	from, fromErr := windows.UTF16PtrFromString(oldPath)
 	to, toErr := windows.UTF16PtrFromString(newPath)
 	if err := errors.Join(fromErr, toErr); err != nil {
 		return err
 	}
-	for deadline := time.Now().Add(2 * time.Second); ; time.Sleep(20 * time.Millisecond) {
+	deadline := time.Now().Add(2 * time.Second)
+	for {
 		err := windows.MoveFileEx(from, to, windows.MOVEFILE_REPLACE_EXISTING|windows.MOVEFILE_WRITE_THROUGH)
 		if err == nil {
 			return nil
@@ -25,6 +26,7 @@ func (OS) Rename(oldPath, newPath string) error {
 		if !inUse || time.Now().After(deadline) {
 			return &os.LinkError{Op: "rename", Old: oldPath, New: newPath, Err: err}
 		}
+		time.Sleep(20 * time.Millisecond)
 	}
 }
 
@@ -47,7 +49,7 @@ func unlock(file *os.File) error {
 	return windows.UnlockFileEx(windows.Handle(file.Fd()), 0, 1, 0, new(windows.Overlapped))
 }
 
-func lock(file *os.File, exclusive bool) error {
+func tryLock(file *os.File, exclusive bool) error {
 	var flags uint32 = windows.LOCKFILE_FAIL_IMMEDIATELY
 	if exclusive {
 		flags |= windows.LOCKFILE_EXCLUSIVE_LOCK

@@ -1,5 +1,4 @@
-// Package logging keeps a log reader that has stopped reading from stopping
-// the daemon.
+// Package logging queues log lines, so that the daemon keeps running when nothing reads its log.
 package logging
 
 import (
@@ -10,12 +9,13 @@ import (
 )
 
 const (
-	queuedLines = 1024
-	// patience is how long a stop waits for the last lines to be taken.
-	patience = 500 * time.Millisecond
+	maxQueuedLines = 1024
+	// flushTimeout is how long stop waits for the queued lines to be written.
+	flushTimeout = 500 * time.Millisecond
 )
 
-// A Writer never waits. When its queue is full it drops lines, and counts them.
+// A Writer is an io.Writer that never blocks. Write queues a line, and the goroutine of Start writes it out.
+// When the queue is full, Write drops the line and counts it.
 type Writer struct {
 	out     io.Writer
 	lines   chan []byte
@@ -24,7 +24,7 @@ type Writer struct {
 
 // NewWriter returns a writer that passes lines to out once it is started.
 func NewWriter(out io.Writer) *Writer {
-	return &Writer{out: out, lines: make(chan []byte, queuedLines)}
+	return &Writer{out: out, lines: make(chan []byte, maxQueuedLines)}
 }
 
 func (w *Writer) Write(line []byte) (int, error) {
@@ -36,10 +36,11 @@ func (w *Writer) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-// Start passes lines on until stop is called. Whenever the reader has caught up
-// after a loss, onDropped gets the number of lost lines.
+// Start writes out queued lines on a new goroutine until stop is called. When the queue
+// becomes empty after lines were dropped, it calls onDropped with their number.
 func (w *Writer) Start(onDropped func(lines int64)) (stop func()) {
-	stopping, done := make(chan struct{}), make(chan struct{})
+	stopping := make(chan struct{})
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		for {
@@ -60,7 +61,7 @@ func (w *Writer) Start(onDropped func(lines int64)) (stop func()) {
 		close(stopping)
 		select {
 		case <-done:
-		case <-time.After(patience):
+		case <-time.After(flushTimeout):
 		}
 	}
 }

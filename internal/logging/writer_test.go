@@ -6,13 +6,13 @@ import (
 	"testing/synctest"
 )
 
-func TestAStuckReaderCostsLinesAndNoTime(t *testing.T) {
+func TestWriteDropsLinesInsteadOfWaitingForAStuckReader(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		reader, pipe := io.Pipe()
 		w := NewWriter(pipe)
 		var dropped int64
 		stop := w.Start(func(lines int64) { dropped += lines })
-		for range 3 * queuedLines {
+		for range 3 * maxQueuedLines {
 			_, _ = w.Write([]byte{'\n'})
 		}
 		read := make(chan []byte)
@@ -22,7 +22,8 @@ func TestAStuckReaderCostsLinesAndNoTime(t *testing.T) {
 		}()
 		stop()
 		_ = pipe.Close()
-		if kept := int64(len(<-read)); kept < queuedLines || dropped == 0 || kept+dropped != 3*queuedLines {
+		kept := int64(len(<-read))
+		if kept < maxQueuedLines || dropped == 0 || kept+dropped != 3*maxQueuedLines {
 			t.Errorf("%d lines were kept and %d reported as dropped", kept, dropped)
 		}
 	})

@@ -1,5 +1,5 @@
-// Package metrics is what Prometheus can read of a host. Any goroutine may
-// record, and none waits. No metric holds anything that a player chose.
+// Package metrics holds a host's Prometheus metrics. Any goroutine may record
+// a value, and recording never blocks. No metric holds text that a player chose.
 package metrics
 
 import (
@@ -21,10 +21,10 @@ const (
 	standbyHelp = "1 while this process waits for its world, and 0 while it serves."
 )
 
-// recentTicks is a minute's worth.
+// recentTicks is the number of ticks in a minute.
 const recentTicks = 60 * protocol.TickRate
 
-// A Set is the metrics of one run.
+// A Set is the metrics of one run. It also keeps the timings of the last minute's ticks, for Recent.
 type Set struct {
 	registry *prometheus.Registry
 
@@ -33,25 +33,35 @@ type Set struct {
 	commands                                      *prometheus.CounterVec
 	findings                                      *prometheus.GaugeVec
 
+	// tookUsecs and lateUsecs are ring buffers. The next tick goes to index ticks % recentTicks.
 	ticks                atomic.Int64
 	tookUsecs, lateUsecs [recentTicks]atomic.Int32
 }
 
-// New returns a set in which nothing has happened.
+// New returns a set with every metric at zero.
 func New() *Set {
 	s := &Set{registry: prometheus.NewRegistry()}
-	add := promauto.With(s.registry)
+	factory := promauto.With(s.registry)
 	histogram := func(name, help string, buckets ...float64) prometheus.Histogram {
-		return add.NewHistogram(prometheus.HistogramOpts{Name: prefix + name, Help: help, Buckets: buckets})
+		return factory.NewHistogram(prometheus.HistogramOpts{Name: prefix + name, Help: help, Buckets: buckets})
 	}
 	tickBuckets := []float64{.0001, .00025, .0005, .001, .0025, .005, .01, .02, .05, .1, 1}
 	s.tickTime = histogram("tick_duration_seconds", "How long a tick takes.", tickBuckets...)
 	s.tickLateness = histogram("tick_lateness_seconds", "How long after its time a tick starts.", tickBuckets...)
 	s.queueDepth = histogram("queue_depth", "The inputs that wait when a tick starts.", 0, 1, 4, 16, 64, 256, 1024, 4096)
 	s.flushTime = histogram("flush_duration_seconds", "How long an attempt to save takes.", prometheus.DefBuckets...)
-	s.flushFailures = add.NewCounter(prometheus.CounterOpts{Name: prefix + "flush_failures_total", Help: "Attempts to save that failed."})
-	s.commands = add.NewCounterVec(prometheus.CounterOpts{Name: prefix + "commands_total", Help: "Players' commands, by ok or their refusal."}, []string{"outcome"})
-	s.findings = add.NewGaugeVec(prometheus.GaugeOpts{Name: prefix + "load_findings", Help: "What the load reconciled, by kind."}, []string{"kind"})
+	s.flushFailures = factory.NewCounter(prometheus.CounterOpts{
+		Name: prefix + "flush_failures_total",
+		Help: "Attempts to save that failed.",
+	})
+	s.commands = factory.NewCounterVec(prometheus.CounterOpts{
+		Name: prefix + "commands_total",
+		Help: "Players' commands, by outcome: ok, or the reason for the refusal.",
+	}, []string{"outcome"})
+	s.findings = factory.NewGaugeVec(prometheus.GaugeOpts{
+		Name: prefix + "load_findings",
+		Help: "What the load reconciled, by kind.",
+	}, []string{"kind"})
 	s.Gauge("standby", standbyHelp, func() float64 { return 0 })
 	s.succeeded = s.commands.WithLabelValues("ok")
 	return s
@@ -64,14 +74,16 @@ func (s *Set) Gauge(name, help string, read func() float64) {
 
 // Counter is Gauge for a count that only rises.
 func (s *Set) Counter(name, help string, read func() int64) {
-	s.registry.MustRegister(prometheus.NewCounterFunc(prometheus.CounterOpts{Name: prefix + name, Help: help}, func() float64 { return float64(read()) }))
+	opts := prometheus.CounterOpts{Name: prefix + name, Help: help}
+	s.registry.MustRegister(prometheus.NewCounterFunc(opts, func() float64 { return float64(read()) }))
 }
 
 // Handler serves the set, with the figures of the process and its runtime.
 func (s *Set) Handler() http.Handler {
 	process := prometheus.NewRegistry()
 	process.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	return promhttp.HandlerFor(prometheus.Gatherers{s.registry, process}, promhttp.HandlerOpts{MaxRequestsInFlight: 4, DisableCompression: true})
+	opts := promhttp.HandlerOpts{MaxRequestsInFlight: 4, DisableCompression: true}
+	return promhttp.HandlerFor(prometheus.Gatherers{s.registry, process}, opts)
 }
 
 // StandbyHandler serves the metrics of a process that waits for its world.
@@ -81,12 +93,13 @@ func StandbyHandler() http.Handler {
 	return s.Handler()
 }
 
-// Found counts one finding of the load.
+// Found counts one finding: something that had to be reconciled when the save was loaded.
 func (s *Set) Found(kind string) { s.findings.WithLabelValues(kind).Inc() }
 
 // Flushed records an attempt to save.
 func (s *Set) Flushed(took time.Duration, err error) {
-	if s.flushTime.Observe(took.Seconds()); err != nil {
+	s.flushTime.Observe(took.Seconds())
+	if err != nil {
 		s.flushFailures.Inc()
 	}
 }
@@ -100,7 +113,7 @@ func (s *Set) Drained(inputs int, outcome protocol.Outcome) {
 	}
 }
 
-// Ticked records the timing of a tick.
+// Ticked records how late a tick started and how long it took.
 func (s *Set) Ticked(late, took time.Duration) {
 	s.tickLateness.Observe(late.Seconds())
 	s.tickTime.Observe(took.Seconds())
@@ -110,20 +123,21 @@ func (s *Set) Ticked(late, took time.Duration) {
 	s.ticks.Add(1)
 }
 
-// Timing is that of the last minute's ticks.
+// Timing holds percentiles of the duration and the lateness of the last minute's ticks.
 type Timing struct {
 	P50Ms     float64 `json:"p50Ms"`
 	P99Ms     float64 `json:"p99Ms"`
 	LateP99Ms float64 `json:"lateP99Ms"`
 }
 
-// Recent is for people, who have no Prometheus to work it out.
+// Recent returns the tick timing for the status command, which must work without Prometheus.
 func (s *Set) Recent() Timing {
 	n := min(s.ticks.Load(), recentTicks)
 	if n == 0 {
 		return Timing{}
 	}
-	took, late := sortedMs(s.tookUsecs[:n]), sortedMs(s.lateUsecs[:n])
+	took := sortedMs(s.tookUsecs[:n])
+	late := sortedMs(s.lateUsecs[:n])
 	return Timing{took[n/2], took[n*99/100], late[n*99/100]}
 }
 

@@ -1,6 +1,8 @@
 package tide
 
-// A Clock is the part of the tide that cannot be recomputed: the save's tide block.
+// A Clock is the part of the tide that cannot be recomputed: the save's tide block. It holds the latest time that
+// the world has seen, and the current epoch. An epoch is a period with one socket count and one cycle length.
+// Cycles are numbered from the start of their epoch.
 type Clock struct {
 	LastKnownGoodT   int64 `json:"lastKnownGoodT" min:"0"`
 	EpochIndex       int64 `json:"epochIndex" min:"0"`
@@ -21,14 +23,15 @@ func (c Clock) Advance(now int64) Clock {
 	return c
 }
 
-// Adopt takes on settings. If they renumber the cycles, a new epoch begins, so
-// that no docking's name is used twice.
+// Adopt applies the settings. A new socket count or cycle length would renumber
+// the cycles, so it starts a new epoch. That way no Docking is used twice.
 func (c Clock) Adopt(s Settings) Clock {
 	if c.SocketCount != s.SocketCount || c.CycleSecs != 0 && c.CycleSecs != s.CycleSecs {
-		c.EpochIndex = min(c.EpochIndex+1, 1<<53) // or the save would not load again
+		c.EpochIndex = min(c.EpochIndex+1, 1<<53) // a save with a larger number would not load
 		c.EpochActivationT = c.LastKnownGoodT
 	}
-	c.SocketCount, c.CycleSecs = s.SocketCount, s.CycleSecs
+	c.SocketCount = s.SocketCount
+	c.CycleSecs = s.CycleSecs
 	return c
 }
 
@@ -37,8 +40,8 @@ func (c Clock) Schedule(seed uint64, s Settings) Schedule {
 	return Schedule{Settings: s, Seed: seed, EpochIndex: c.EpochIndex, ActivationT: c.EpochActivationT}
 }
 
-// Reset starts a new epoch at now, even if that is in the clock's past. It is
-// the operator's cure for a clock that was once wrong by years.
+// Reset starts a new epoch at now, even if that is in the clock's past. The operator
+// uses it after the machine's clock was far ahead, which would otherwise stop the tide until that time.
 func (c Clock) Reset(now int64, s Settings) Clock {
 	reset := NewClock(now, s)
 	reset.EpochIndex = min(c.EpochIndex+1, 1<<53)

@@ -1,6 +1,6 @@
-// Package tide says which land lies at which socket at any time. The schedule
-// is a pure function that costs the same for every t, so a year offline costs
-// nothing. Times are Unix seconds and always come in as arguments.
+// Package tide says which land lies at which socket at any time. A socket is a place where lands dock. The schedule
+// is a pure function of the time, so a world that was offline for a year has nothing to catch up on.
+// Times are Unix seconds and always come in as arguments.
 package tide
 
 import (
@@ -17,7 +17,7 @@ type Settings struct {
 	WarningSecs int64 `json:"warningSecs" min:"0" max:"31536000"`
 }
 
-// A Docking names one stay of one land. No two stays share a name.
+// A Docking identifies one stay of one land at a socket. No two stays in a world have the same Docking.
 type Docking struct{ Epoch, Socket, Cycle int64 }
 
 func (d Docking) String() string { return fmt.Sprintf("%d:%d:%d", d.Epoch, d.Socket, d.Cycle) }
@@ -48,7 +48,8 @@ type Visit struct {
 	DepartsT int64
 }
 
-// A Schedule is one epoch of one world's tide.
+// A Schedule is one epoch of one world's tide. Each socket gets a land every CycleSecs, which stays for DockedSecs.
+// The sockets' cycles are staggered evenly.
 type Schedule struct {
 	Settings
 	Seed        uint64
@@ -56,8 +57,8 @@ type Schedule struct {
 	ActivationT int64
 }
 
-// Latest returns the last visit to socket that began at or before t, which
-// must not precede the epoch. Its land may have left already.
+// Latest returns the last visit to socket that began at or before t. The land of
+// that visit may have left already. t must not be before the start of the epoch.
 func (s Schedule) Latest(socket, t int64) Visit {
 	elapsed := t - s.ActivationT + socket*s.CycleSecs/s.SocketCount
 	arrivesT := t - elapsed%s.CycleSecs
@@ -81,8 +82,8 @@ func (s Schedule) Draw(d Docking, weights []int64) int {
 	return i
 }
 
-// Hash is all the randomness that a world has: its seed mixed with what is
-// being decided. Changing it would change the tide of every saved world.
+// Hash is a world's only source of randomness. It mixes the seed with numbers that identify
+// the decision. Changing the algorithm would change the tide of every saved world.
 func Hash(seed uint64, decision ...int64) uint64 {
 	h := splitMix64(seed)
 	for _, part := range decision {

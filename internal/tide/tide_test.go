@@ -2,10 +2,10 @@ package tide
 
 import "testing"
 
-var shipped = Settings{SocketCount: 3, CycleSecs: 1200, DockedSecs: 900, WarningSecs: 60}
+var defaultSettings = Settings{SocketCount: 3, CycleSecs: 1200, DockedSecs: 900, WarningSecs: 60}
 
 func TestTheScheduleFollowsItsFormula(t *testing.T) {
-	s := Schedule{Settings: shipped, EpochIndex: 2, ActivationT: 1000}
+	s := Schedule{Settings: defaultSettings, EpochIndex: 2, ActivationT: 1000}
 	for _, c := range []struct {
 		socket, t int64
 		want      Visit
@@ -26,7 +26,7 @@ func TestTheScheduleFollowsItsFormula(t *testing.T) {
 	}
 }
 
-// The first is SplitMix64's published value; the others were computed apart from this code.
+// The first value is SplitMix64's published one. The others were computed without this code.
 func TestTheHashNeverChanges(t *testing.T) {
 	for got, want := range map[uint64]uint64{
 		Hash(0):                    0xe220a8397b1dcdaf,
@@ -52,7 +52,7 @@ func TestDrawsFollowTheWeights(t *testing.T) {
 }
 
 func TestOnlySettingsThatRenumberCyclesStartAnEpoch(t *testing.T) {
-	saved := NewClock(1000, shipped).Advance(5000)
+	saved := NewClock(1000, defaultSettings).Advance(5000)
 	unknownCycle := saved
 	unknownCycle.CycleSecs = 0
 	for name, c := range map[string]struct {
@@ -60,7 +60,7 @@ func TestOnlySettingsThatRenumberCyclesStartAnEpoch(t *testing.T) {
 		settings          Settings
 		epoch, activation int64
 	}{
-		"same":            {saved, shipped, 0, 1000},
+		"same":            {saved, defaultSettings, 0, 1000},
 		"shorter stay":    {saved, Settings{3, 1200, 600, 0}, 0, 1000},
 		"more sockets":    {saved, Settings{4, 1200, 900, 60}, 1, 5000},
 		"longer cycle":    {saved, Settings{3, 2400, 900, 60}, 1, 5000},

@@ -43,8 +43,8 @@ type Event struct {
 	Name   string `json:"name,omitzero"`
 }
 
-// isChatter reports whether the event is a join or a leave.
-func (e Event) isChatter() bool { return e.Player != "" }
+// isPlayerEvent reports whether the event is a join or a leave.
+func (e Event) isPlayerEvent() bool { return e.Player != "" }
 
 func formatOf(address string) string {
 	u, _ := url.Parse(address) // it has been checked
@@ -64,6 +64,7 @@ var (
 	slackEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 )
 
+// sentence returns the event as a chat message. It passes the names of the player and the world through escape.
 func (e Event) sentence(escape func(string) string) string {
 	text := escape(noMentions.Replace(e.Name)) + sentences[e.Kind]
 	if e.World != "" {
@@ -78,9 +79,13 @@ func (e Event) body(format string) []byte {
 	case "discord":
 		const suppressEmbeds = 4
 		text := e.sentence(func(name string) string { return punctuation.ReplaceAllString(name, `\$0`) })
-		return jsonfile.Encode(object{"content": text, "allowed_mentions": object{"parse": []string{}}, "flags": suppressEmbeds})
+		return jsonfile.Encode(object{
+			"content":          text,
+			"allowed_mentions": object{"parse": []string{}},
+			"flags":            suppressEmbeds,
+		})
 	case "slack":
-		// Only in a plain_text block does Slack make no links by itself.
+		// Slack turns URLs into links everywhere except in a plain_text block.
 		text := e.sentence(slackEscapes.Replace)
 		block := object{"type": "section", "text": object{"type": "plain_text", "text": text, "emoji": false}}
 		return jsonfile.Encode(object{"text": text, "mrkdwn": false, "blocks": []object{block}})

@@ -14,23 +14,23 @@ import (
 	"github.com/rs/zerolog"
 )
 
-// A service stands in for the other end. It needs the fake clock of synctest.
-type service struct {
+// A fakeService answers a Hook's posts and records them. It needs the fake clock of synctest.
+type fakeService struct {
 	hook  *Hook
 	log   strings.Builder
 	urls  []string
 	posts map[Kind][]time.Duration // since the start
 }
 
-// An answer is a response, or with no status a failure of the connection whose text is the body.
+// An answer is an HTTP response. With status 0 it is a connection error, and body is the error's text.
 type answer struct {
 	status           int
 	retryAfter, body string
 }
 
-// newService gives the answer to so many posts, and accepts the rest.
-func newService(address string, times int, a answer) *service {
-	s := &service{posts: map[Kind][]time.Duration{}}
+// newFakeService returns a service that gives the answer a to the first failures posts, and accepts the rest.
+func newFakeService(address string, failures int, a answer) *fakeService {
+	s := &fakeService{posts: map[Kind][]time.Duration{}}
 	s.hook = New(address, "json", "home", zerolog.New(&s.log))
 	began := time.Now()
 	s.hook.client.Transport = transport(func(r *http.Request) (*http.Response, error) {
@@ -39,19 +39,20 @@ func newService(address string, times int, a answer) *service {
 		s.posts[kind] = append(s.posts[kind], time.Since(began))
 		s.urls = append(s.urls, r.URL.String())
 		switch {
-		case len(s.urls) > times:
+		case len(s.urls) > failures:
 			return &http.Response{StatusCode: http.StatusNoContent, Body: http.NoBody}, nil
 		case a.status == 0:
 			return nil, errors.New(a.body)
 		}
 		header := http.Header{"Retry-After": {a.retryAfter}}
-		return &http.Response{StatusCode: a.status, Header: header, Body: io.NopCloser(strings.NewReader(a.body))}, nil
+		responseBody := io.NopCloser(strings.NewReader(a.body))
+		return &http.Response{StatusCode: a.status, Header: header, Body: responseBody}, nil
 	})
 	return s
 }
 
 // run sends the events, and runs the hook for three hours.
-func (s *service) run(events ...Event) {
+func (s *fakeService) run(events ...Event) {
 	for _, e := range events {
 		s.hook.Send(e)
 	}
@@ -67,7 +68,7 @@ const (
 
 func TestAnEventOutlastsTwentyRateLimits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newService(anyAddress, 20, answer{status: 429, retryAfter: "1"})
+		s := newFakeService(anyAddress, 20, answer{status: 429, retryAfter: "1"})
 		s.run(Event{Kind: SaveFailing})
 		if posts := s.posts[SaveFailing]; len(posts) != 21 || posts[20] != 20*time.Second || s.hook.Problem() != "" {
 			t.Error(posts, s.hook.Problem())
@@ -88,7 +89,7 @@ func TestAnEventIsTriedForAnHourWithCappedPausesAndTheNextOneAtOnce(t *testing.T
 		{status: 503, retryAfter: "Fri, 01 Jan 2100 00:00:00 GMT"}: 10 * time.Minute,
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			s := newService(anyAddress, always, a)
+			s := newFakeService(anyAddress, always, a)
 			s.run(Event{Kind: SaveFailing}, Event{Kind: SaveRecovered})
 			posts := s.posts[SaveFailing]
 			var longest time.Duration
@@ -106,9 +107,9 @@ func TestAnEventIsTriedForAnHourWithCappedPausesAndTheNextOneAtOnce(t *testing.T
 	}
 }
 
-func TestAJoinThatWaitsDoesNotHoldUpTheNewsThatSavesFail(t *testing.T) {
+func TestAJoinThatWaitsToRetryDoesNotDelayAServerEvent(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newService(anyAddress, 1, answer{status: 429, retryAfter: "300"})
+		s := newFakeService(anyAddress, 1, answer{status: 429, retryAfter: "300"})
 		time.AfterFunc(time.Minute, func() { s.hook.Send(Event{Kind: SaveFailing}) })
 		s.run(Event{Kind: Joined, Player: "a"})
 		if got := fmt.Sprint(s.posts); got != "map[joined:[0s 5m0s] saveFailing:[1m0s]]" {
@@ -119,7 +120,7 @@ func TestAJoinThatWaitsDoesNotHoldUpTheNewsThatSavesFail(t *testing.T) {
 
 func TestAJoinIsTriedFourTimes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newService(anyAddress, always, answer{status: 500})
+		s := newFakeService(anyAddress, always, answer{status: 500})
 		s.run(Event{Kind: Joined, Player: "a"}, Event{Kind: Left, Player: "a"})
 		if got := fmt.Sprint(s.posts); got != "map[joined:[0s 1s 3s 7s] left:[7s 8s 10s 14s]]" {
 			t.Error(got)
@@ -137,7 +138,7 @@ func TestDiscordIsAskedInAVersionThatCountsInSeconds(t *testing.T) {
 		"https://example.org/api/webhooks/1/x":                "https://example.org/api/webhooks/1/x",
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			s := newService(address, 0, answer{})
+			s := newFakeService(address, 0, answer{})
 			s.run(Event{Kind: Started})
 			if s.urls[0] != want {
 				t.Errorf("%s was posted to %s", address, s.urls[0])
@@ -166,9 +167,9 @@ func TestTheReasonOfARefusalIsShownAsOneShortLineWithoutTheURL(t *testing.T) {
 		{own, strings.Repeat("é", 1<<20), ": " + strings.Repeat("é", 200) + "..."},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			s := newService(c.address, always, answer{status: 404, body: c.body})
+			s := newFakeService(c.address, always, answer{status: 404, body: c.body})
 			s.run(Event{Kind: Started})
-			want := "it answers 404" + c.want
+			want := "the service answered 404" + c.want
 			if got := s.hook.Problem(); got != want || !strings.Contains(s.log.String(), `"error":"`+want+`"`) {
 				t.Errorf("got %q, want %q; the log has %s", got, want, &s.log)
 			}
@@ -176,9 +177,10 @@ func TestTheReasonOfARefusalIsShownAsOneShortLineWithoutTheURL(t *testing.T) {
 	}
 }
 
-func TestAnErrorThatQuotesTheOtherEndIsBoundedAndWithoutTheURL(t *testing.T) {
+func TestAnErrorThatQuotesTheServiceIsBoundedAndWithoutTheURL(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newService(anyAddress, always, answer{body: "malformed response /the-secret\n" + strings.Repeat("x", 1<<16)})
+		errorText := "malformed response /the-secret\n" + strings.Repeat("x", 1<<16)
+		s := newFakeService(anyAddress, always, answer{body: errorText})
 		s.run(Event{Kind: Joined, Player: "a"})
 		got := s.hook.Problem()
 		if !strings.HasPrefix(got, "malformed response [hidden] x") || len(got) > 203 {

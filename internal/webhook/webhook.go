@@ -1,5 +1,5 @@
-// Package webhook tells a chat channel or another program what happens. Send
-// never waits; the goroutine of Run does the posting. The URL is a secret, and
+// Package webhook posts server events to a chat channel or another program. Send
+// never blocks; the goroutine of Run does the posting. The URL is a secret, and
 // stays out of the log.
 package webhook
 
@@ -21,34 +21,36 @@ const (
 	queueLength = 64
 	postTimeout = 10 * time.Second
 
-	// A join or a leave is tried chatterAttempts times, and any other event for newsRetryPeriod.
-	chatterAttempts = 4
-	newsRetryPeriod = time.Hour
+	// A join or a leave is tried playerEventAttempts times. A server event is tried for serverEventRetryPeriod.
+	playerEventAttempts    = 4
+	serverEventRetryPeriod = time.Hour
 
-	// The pause between two attempts doubles from minPause to maxBackoff, unless Retry-After asks for another.
+	// The pause between two attempts doubles from minPause to maxBackoff, unless Retry-After sets the pause.
 	minPause      = time.Second
 	maxBackoff    = time.Minute
 	maxRetryAfter = 10 * time.Minute
 
-	// grace is how long Run goes on after its context has ended. With the default
+	// shutdownGrace is how long Run goes on after its context has ended. With the default
 	// stop time-out, that is still within Docker's ten seconds.
-	grace = 1500 * time.Millisecond
+	shutdownGrace = 1500 * time.Millisecond
 )
 
-// A Hook is one URL. A nil one takes events and does nothing.
+// A Hook posts events to one URL, one at a time, and retries failed posts. A nil Hook accepts events and drops them.
+//
+// Player events (joins and leaves) and server events (all others) have separate queues, and server events go first.
+// A flood of joins therefore cannot crowd out the event that says that saves are failing.
 type Hook struct {
 	url, format, world string
 	log                zerolog.Logger
 	client             *http.Client
 	redactor           redactor
 
-	// Comings and goings must not crowd out the news that saves are failing.
-	news, chatter chan Event
-	dropped       atomic.Int64
-	problem       atomic.Value
+	serverEvents, playerEvents chan Event
+	dropped                    atomic.Int64 // events that found their queue full, and have not been logged yet
+	problem                    atomic.Value // a string; see Problem
 }
 
-// New returns nil for no address. With no format, the address decides.
+// New returns a Hook for a valid URL, or nil if address is "". If format is "", New chooses it from the address.
 func New(address, format, world string, log zerolog.Logger) *Hook {
 	if address == "" {
 		return nil
@@ -57,11 +59,18 @@ func New(address, format, world string, log zerolog.Logger) *Hook {
 		format = formatOf(address)
 	}
 	return &Hook{
-		url: withDiscordVersion(address), format: format, world: world, redactor: newRedactor(address),
-		log: log.Sample(&zerolog.BurstSampler{Burst: 3, Period: time.Minute}),
-		// A redirect would turn the POST into a GET that seems to succeed.
-		client: &http.Client{Timeout: postTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
-		news:   make(chan Event, queueLength), chatter: make(chan Event, queueLength),
+		url:      withDiscordVersion(address),
+		format:   format,
+		world:    world,
+		redactor: newRedactor(address),
+		log:      log.Sample(&zerolog.BurstSampler{Burst: 3, Period: time.Minute}),
+		client: &http.Client{
+			Timeout: postTimeout,
+			// A redirect would turn the POST into a GET that seems to succeed.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+		serverEvents: make(chan Event, queueLength),
+		playerEvents: make(chan Event, queueLength),
 	}
 }
 
@@ -70,11 +79,12 @@ func (h *Hook) Send(e Event) {
 	if h == nil {
 		return
 	}
-	queue := h.news
-	if e.isChatter() {
-		queue = h.chatter
+	queue := h.serverEvents
+	if e.isPlayerEvent() {
+		queue = h.playerEvents
 	}
-	e.T, e.World = time.Now().Unix(), h.world
+	e.T = time.Now().Unix()
+	e.World = h.world
 	select {
 	case queue <- e:
 	default:
@@ -82,7 +92,7 @@ func (h *Hook) Send(e Event) {
 	}
 }
 
-// Problem says why the last post failed, or is "".
+// Problem says why the last post failed. It returns "" if the last post succeeded.
 func (h *Hook) Problem() (problem string) {
 	if h != nil {
 		problem, _ = h.problem.Load().(string)
@@ -90,15 +100,15 @@ func (h *Hook) Problem() (problem string) {
 	return problem
 }
 
-// Run posts until ctx ends, and then whatever is queued, as far as the grace allows.
+// Run posts events until ctx ends. It then goes on posting the queued events for up to shutdownGrace.
 func (h *Hook) Run(ctx context.Context) {
 	if h == nil {
 		return
 	}
 	defer h.client.CloseIdleConnections()
-	posting, giveUp := context.WithCancel(context.Background())
-	defer giveUp()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, giveUp) })()
+	posting, stopPosting := context.WithCancel(context.Background())
+	defer stopPosting()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(shutdownGrace, stopPosting) })()
 	for posting.Err() == nil {
 		e, ok := h.next(ctx)
 		if !ok {
@@ -111,23 +121,24 @@ func (h *Hook) Run(ctx context.Context) {
 	}
 }
 
+// next waits for an event, and prefers a server event. It returns false when ctx has ended and both queues are empty.
 func (h *Hook) next(ctx context.Context) (Event, bool) {
-	for len(h.news) == 0 {
+	for len(h.serverEvents) == 0 {
 		select {
-		case e := <-h.news:
+		case e := <-h.serverEvents:
 			return e, true
-		case e := <-h.chatter:
+		case e := <-h.playerEvents:
 			return e, true
 		case <-ctx.Done():
-			if len(h.news)+len(h.chatter) == 0 {
+			if len(h.serverEvents)+len(h.playerEvents) == 0 {
 				return Event{}, false
 			}
 		}
 	}
-	return <-h.news, true
+	return <-h.serverEvents, true
 }
 
-// deliver posts an event or logs why it could not. Its first attempt is at once, whatever became of earlier events.
+// deliver posts an event, with retries, or logs why it could not. The backoff starts again for each event.
 func (h *Hook) deliver(ctx context.Context, e Event) {
 	began := time.Now()
 	backoff := minPause
@@ -139,32 +150,33 @@ func (h *Hook) deliver(ctx context.Context, e Event) {
 		}
 		h.problem.Store(failed.problem)
 
-		exhausted := time.Since(began) >= newsRetryPeriod
-		if e.isChatter() {
-			exhausted = attempt == chatterAttempts
+		exhausted := time.Since(began) >= serverEventRetryPeriod
+		if e.isPlayerEvent() {
+			exhausted = attempt == playerEventAttempts
 		}
-		if !failed.retryable || exhausted || !h.pause(ctx, e, cmp.Or(failed.retryAfter, backoff)) {
-			h.log.Warn().Str(zerolog.ErrorFieldName, failed.problem).Str("event", string(e.Kind)).Msg("the webhook failed")
+		if !failed.retryable || exhausted || !h.waitToRetry(ctx, e, cmp.Or(failed.retryAfter, backoff)) {
+			h.log.Warn().Str(zerolog.ErrorFieldName, failed.problem).Str("event", string(e.Kind)).
+				Msg("the webhook failed")
 			return
 		}
 		backoff = min(2*backoff, maxBackoff)
 	}
 }
 
-// pause waits before the next attempt at e, and reports false if ctx has ended.
-// While a join or a leave waits, it delivers the other events.
-func (h *Hook) pause(ctx context.Context, e Event, length time.Duration) bool {
-	var overtaking <-chan Event
-	if e.isChatter() {
-		overtaking = h.news
+// waitToRetry waits before the next attempt at e, and reports false if ctx has ended.
+// If e is a player event, server events are delivered during the wait.
+func (h *Hook) waitToRetry(ctx context.Context, e Event, length time.Duration) bool {
+	var urgent <-chan Event
+	if e.isPlayerEvent() {
+		urgent = h.serverEvents
 	}
 	over := time.After(length)
 	for ctx.Err() == nil {
 		select {
 		case <-over:
 			return true
-		case news := <-overtaking:
-			h.deliver(ctx, news)
+		case serverEvent := <-urgent:
+			h.deliver(ctx, serverEvent)
 		case <-ctx.Done():
 		}
 	}
@@ -175,7 +187,7 @@ func (h *Hook) pause(ctx context.Context, e Event, length time.Duration) bool {
 type failure struct {
 	problem    string
 	retryable  bool
-	retryAfter time.Duration // 0 if the other end did not say
+	retryAfter time.Duration // 0 if the response had no valid Retry-After
 }
 
 // post returns nil if the event was accepted.
@@ -193,8 +205,8 @@ func (h *Hook) post(ctx context.Context, e Event) *failure {
 	if status < 300 {
 		return nil
 	}
-	problem := fmt.Sprintf("it answers %d", status)
-	if reason := h.redactor.redact(reasonIn(response.Body)); reason != "" {
+	problem := fmt.Sprintf("the service answered %d", status)
+	if reason := h.redactor.redact(readReason(response.Body)); reason != "" {
 		problem += ": " + reason
 	}
 	return &failure{

@@ -22,11 +22,13 @@ func (f transport) RoundTrip(r *http.Request) (*http.Response, error) { return f
 func deliverAll(t *testing.T, events []Event, answers ...string) (posts []string, log string) {
 	synctest.Test(t, func(*testing.T) {
 		var lines strings.Builder
-		h, began := New("http://127.0.0.1/the-secret", "", "home", zerolog.New(&lines)), time.Now()
+		h := New("http://127.0.0.1/the-secret", "", "home", zerolog.New(&lines))
+		began := time.Now()
 		h.client.Transport = transport(func(r *http.Request) (*http.Response, error) {
 			body, _ := io.ReadAll(r.Body)
 			posts = append(posts, fmt.Sprint(time.Since(began), " ", strings.Split(string(body), `"`)[3]))
-			response, after := &http.Response{StatusCode: 204, Body: http.NoBody}, ""
+			response := &http.Response{StatusCode: 204, Body: http.NoBody}
+			after := ""
 			if len(posts) <= len(answers) {
 				if n, _ := fmt.Sscan(answers[len(posts)-1], &response.StatusCode, &after); n == 0 {
 					return nil, errors.New("no route")
@@ -46,7 +48,7 @@ func deliverAll(t *testing.T, events []Event, answers ...string) (posts []string
 	return posts, log
 }
 
-func TestItWaitsAsLongAsItIsToldAndRetriesOnlyWhatMayPass(t *testing.T) {
+func TestRetryAfterIsObeyedAndOnlyTemporaryFailuresAreRetried(t *testing.T) {
 	for answers, want := range map[string]string{
 		"429 2.5":                 "[0s started 2.5s started 2.5s stopped]",
 		"429 600":                 "[0s started]",
@@ -61,7 +63,7 @@ func TestItWaitsAsLongAsItIsToldAndRetriesOnlyWhatMayPass(t *testing.T) {
 	}
 }
 
-func TestAFloodOfJoinsIsBoundedAndCrowdsOutNoNews(t *testing.T) {
+func TestAFloodOfJoinsIsBoundedAndCrowdsOutNoServerEvent(t *testing.T) {
 	var events []Event
 	for range 1000 {
 		events = append(events, Event{Kind: Joined, Player: "a"})
@@ -75,9 +77,14 @@ func TestAFloodOfJoinsIsBoundedAndCrowdsOutNoNews(t *testing.T) {
 func TestANameCanNeitherPingNorBeMarkup(t *testing.T) {
 	e := Event{Kind: Joined, Name: "@everyone <!here> *[a](b)*"}
 	for address, wants := range map[string][]string{
-		"https://discord.com/api/webhooks/1/x": {`"\\@` + "\u200b" + `everyone \\<\\!here\\> \\*\\[a\\]\\(b\\)\\* joined"`, `"allowed_mentions":{"parse":[]}`},
-		"https://hooks.slack.com/services/x":   {"@\u200beveryone &lt;!here&gt; *[a](b)* joined", `"mrkdwn":false`, `"plain_text"`},
-		"https://notdiscord.com/":              {`"event":"joined"`, `"name":"@everyone <!here> *[a](b)*"`},
+		"https://discord.com/api/webhooks/1/x": {
+			`"\\@` + "\u200b" + `everyone \\<\\!here\\> \\*\\[a\\]\\(b\\)\\* joined"`,
+			`"allowed_mentions":{"parse":[]}`,
+		},
+		"https://hooks.slack.com/services/x": {
+			"@\u200beveryone &lt;!here&gt; *[a](b)* joined", `"mrkdwn":false`, `"plain_text"`,
+		},
+		"https://notdiscord.com/": {`"event":"joined"`, `"name":"@everyone <!here> *[a](b)*"`},
 	} {
 		for _, want := range wants {
 			if body := string(e.body(formatOf(address))); !strings.Contains(body, want) {

@@ -6,75 +6,82 @@ import (
 	"slices"
 )
 
-// Kill returns the disk as the death of its process would leave it: everything
-// is there, synced or not as before, and no lock is held.
+// Kill returns a copy of the disk as it would be after its process was killed.
+// Nothing is lost, unsynced data is still unsynced, and no lock is held.
 func (d *Disk) Kill() *Disk {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return &Disk{root: copies{}.of(d.root)}
+	return &Disk{root: cloneMap{}.clone(d.root)}
 }
 
-// copies keeps two names for one node pointing at one node.
-type copies map[*node]*node
+// A cloneMap maps each node to its copy, so that two hard links to a file still share a node in the copy.
+type cloneMap map[*node]*node
 
-func (c copies) of(n *node) *node {
+func (c cloneMap) clone(n *node) *node {
 	if n == nil || c[n] != nil {
 		return c[n]
 	}
-	clone := &node{data: slices.Clip(n.data), synced: n.synced, names: c.all(n.names), durable: c.all(n.durable)}
-	for _, e := range n.unsynced {
-		clone.unsynced = append(clone.unsynced, c.all(e))
+	copied := &node{
+		data:    slices.Clip(n.data),
+		synced:  n.synced,
+		names:   c.cloneAll(n.names),
+		durable: c.cloneAll(n.durable),
 	}
-	c[n] = clone
-	return clone
+	for _, e := range n.unsynced {
+		copied.unsynced = append(copied.unsynced, c.cloneAll(e))
+	}
+	c[n] = copied
+	return copied
 }
 
-func (c copies) all(names map[string]*node) map[string]*node {
+func (c cloneMap) cloneAll(names map[string]*node) map[string]*node {
 	clones := maps.Clone(names)
 	for name, n := range names {
-		clones[name] = c.of(n)
+		clones[name] = c.clone(n)
 	}
 	return clones
 }
 
-// PowerCut returns the disk as a power cut might leave it. What was synced is
-// there. Unsynced bytes are whole, missing, cut short or zeroed, and any of a
+// PowerCut returns a copy of the disk as a power cut might leave it. What was synced
+// is there. Unsynced bytes are intact, missing, cut short or zeroed, and any of a
 // folder's unsynced changes may be undone, whatever their order.
-func (d *Disk) PowerCut(luck *rand.Rand) *Disk {
+func (d *Disk) PowerCut(rng *rand.Rand) *Disk {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return &Disk{root: survivor(d.root, luck, copies{})}
+	return &Disk{root: afterPowerCut(d.root, rng, cloneMap{})}
 }
 
-func survivor(n *node, luck *rand.Rand, done copies) *node {
+func afterPowerCut(n *node, rng *rand.Rand, done cloneMap) *node {
 	if done[n] != nil {
 		return done[n]
 	}
-	left := &node{data: survivingBytes(n, luck), names: maps.Clone(n.durable)}
-	odds := luck.IntN(3) // none, some or all of the changes reached the disk
+	survivor := &node{data: survivingBytes(n, rng), names: maps.Clone(n.durable)}
+	odds := rng.IntN(3) // none, some or all of the changes reached the disk
 	for _, e := range n.unsynced {
-		if luck.IntN(2) < odds {
-			e.apply(left.names)
+		if rng.IntN(2) < odds {
+			e.apply(survivor.names)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(left.names)) {
-		left.names[name] = survivor(left.names[name], luck, done)
+	for _, name := range slices.Sorted(maps.Keys(survivor.names)) {
+		survivor.names[name] = afterPowerCut(survivor.names[name], rng, done)
 	}
-	left.synced, left.durable = len(left.data), maps.Clone(left.names)
-	done[n] = left
-	return left
+	survivor.synced = len(survivor.data)
+	survivor.durable = maps.Clone(survivor.names)
+	done[n] = survivor
+	return survivor
 }
 
-func survivingBytes(n *node, luck *rand.Rand) []byte {
-	safe, unsafe := slices.Clip(n.data[:n.synced]), n.data[n.synced:]
-	switch luck.IntN(4) {
+func survivingBytes(n *node, rng *rand.Rand) []byte {
+	synced := slices.Clip(n.data[:n.synced])
+	unsynced := n.data[n.synced:]
+	switch rng.IntN(4) {
 	case 0:
-		return safe
+		return synced
 	case 1:
-		return append(safe, unsafe[:luck.IntN(len(unsafe)+1)]...)
+		return append(synced, unsynced[:rng.IntN(len(unsynced)+1)]...)
 	case 2:
-		return append(safe, make([]byte, len(unsafe))...)
+		return append(synced, make([]byte, len(unsynced))...)
 	default:
-		return append(safe, unsafe...)
+		return append(synced, unsynced...)
 	}
 }

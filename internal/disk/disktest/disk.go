@@ -18,7 +18,7 @@ import (
 	"driftlands/internal/disk"
 )
 
-// ErrAfter is the failure of an operation that has happened all the same, as on a network disk.
+// ErrAfter makes an intercepted operation take effect and still fail, as can happen on a network disk.
 var ErrAfter = errors.New("failed after taking effect")
 
 // An Op is one call on the disk. Kind is read, list, stat, create, write, sync,
@@ -26,16 +26,17 @@ var ErrAfter = errors.New("failed after taking effect")
 // rename is the new name.
 type Op struct{ Kind, Path string }
 
-// A node is a file or, if it has names, a folder.
+// A node is a file or a folder, like an inode. It is a folder if names is not nil. Beside its current state,
+// a node records what has been synced, so that PowerCut knows what may be lost.
 type node struct {
-	data   []byte
-	synced int  // how much of data is safe
-	doomed bool // a sync has failed
-	locked bool
+	data       []byte
+	synced     int  // how many bytes of data survive a power cut
+	syncFailed bool // no later sync makes more bytes durable
+	locked     bool
 
 	names    map[string]*node
 	durable  map[string]*node // names as of the last SyncDir
-	unsynced []edit           // what has happened to them since
+	unsynced []edit           // the changes to names since the last SyncDir
 }
 
 // An edit changes a folder's names atomically. A nil node removes the name.
@@ -43,7 +44,8 @@ type edit map[string]*node
 
 func (e edit) apply(names map[string]*node) {
 	for name, n := range e {
-		if names[name] = n; n == nil {
+		names[name] = n
+		if n == nil {
 			delete(names, name)
 		}
 	}
@@ -66,17 +68,17 @@ type Disk struct {
 // New returns an empty disk.
 func New() *Disk { return &Disk{root: newFolder()} }
 
-// Intercept has before called ahead of every operation. It may take its time,
-// use the disk, or return an error for the operation to fail with. A failed
-// write still writes half of its bytes. One that fails with ErrAfter takes effect.
+// Intercept sets a hook that runs before every operation. The hook may block, use the disk,
+// or return an error for the operation to fail with. A failed write still writes half of
+// its bytes. Any other operation that fails with ErrAfter takes effect, except a file's sync.
 func (d *Disk) Intercept(before func(Op) error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.before = before
 }
 
-// do runs one operation on the name at path, in its folder.
-func (d *Disk) do(kind, path string, op func(folder *node, name string) error) error {
+// inFolder calls the hook, and then runs op under the mutex with the parent folder and the base name of path.
+func (d *Disk) inFolder(kind, path string, op func(folder *node, name string) error) error {
 	d.mu.Lock()
 	before := d.before
 	d.mu.Unlock()
@@ -99,9 +101,9 @@ func (d *Disk) do(kind, path string, op func(folder *node, name string) error) e
 	return nil
 }
 
-// with runs one operation on what exists at path.
-func (d *Disk) with(kind, path string, op func(*node) error) error {
-	return d.do(kind, path, func(*node, string) error {
+// onNode is inFolder for an operation on the node at path, which must exist.
+func (d *Disk) onNode(kind, path string, op func(*node) error) error {
+	return d.inFolder(kind, path, func(*node, string) error {
 		if n := d.find(path); n != nil {
 			return op(n)
 		}
@@ -129,7 +131,7 @@ func add(folder *node, name string, n *node) error {
 
 // ReadFile implements disk.FS.
 func (d *Disk) ReadFile(path string, limit int64) (data []byte, err error) {
-	err = d.with("read", path, func(n *node) error {
+	err = d.onNode("read", path, func(n *node) error {
 		if n.names != nil {
 			return syscall.EISDIR
 		}
@@ -144,7 +146,7 @@ func (d *Disk) ReadFile(path string, limit int64) (data []byte, err error) {
 
 // List implements disk.FS.
 func (d *Disk) List(dir string) (entries []disk.Entry, err error) {
-	err = d.with("list", dir, func(n *node) error {
+	err = d.onNode("list", dir, func(n *node) error {
 		for _, name := range slices.Sorted(maps.Keys(n.names)) {
 			entries = append(entries, disk.Entry{Name: name, IsDir: n.names[name].names != nil})
 		}
@@ -155,7 +157,7 @@ func (d *Disk) List(dir string) (entries []disk.Entry, err error) {
 
 // Stat implements disk.FS. This disk has no clock, so a checksum stands in for the time.
 func (d *Disk) Stat(path string) (info disk.Info, err error) {
-	err = d.with("stat", path, func(n *node) error {
+	err = d.onNode("stat", path, func(n *node) error {
 		info = disk.Info{Bytes: int64(len(n.data)), ModifiedNs: int64(crc32.ChecksumIEEE(n.data))}
 		return nil
 	})
@@ -165,17 +167,18 @@ func (d *Disk) Stat(path string) (info disk.Info, err error) {
 // Create implements disk.FS.
 func (d *Disk) Create(path string, _ fs.FileMode) (disk.File, error) {
 	n := &node{}
-	return file{d, path, n}, d.do("create", path, func(folder *node, name string) error { return add(folder, name, n) })
+	err := d.inFolder("create", path, func(folder *node, name string) error { return add(folder, name, n) })
+	return file{d, path, n}, err
 }
 
 // Mkdir implements disk.FS.
 func (d *Disk) Mkdir(dir string) error {
-	return d.do("mkdir", dir, func(folder *node, name string) error { return add(folder, name, newFolder()) })
+	return d.inFolder("mkdir", dir, func(folder *node, name string) error { return add(folder, name, newFolder()) })
 }
 
 // Link implements disk.FS.
 func (d *Disk) Link(oldPath, newPath string) error {
-	return d.do("link", newPath, func(folder *node, name string) error {
+	return d.inFolder("link", newPath, func(folder *node, name string) error {
 		if n := d.find(oldPath); n != nil {
 			return add(folder, name, n)
 		}
@@ -185,7 +188,7 @@ func (d *Disk) Link(oldPath, newPath string) error {
 
 // Rename implements disk.FS, within one folder.
 func (d *Disk) Rename(oldPath, newPath string) error {
-	return d.do("rename", newPath, func(folder *node, name string) error {
+	return d.inFolder("rename", newPath, func(folder *node, name string) error {
 		switch n := d.find(oldPath); {
 		case n == nil:
 			return fs.ErrNotExist
@@ -200,7 +203,7 @@ func (d *Disk) Rename(oldPath, newPath string) error {
 
 // Remove implements disk.FS.
 func (d *Disk) Remove(path string) error {
-	return d.do("remove", path, func(folder *node, name string) error {
+	return d.inFolder("remove", path, func(folder *node, name string) error {
 		if folder.names[name] != nil {
 			folder.change(edit{name: nil})
 		}
@@ -210,8 +213,9 @@ func (d *Disk) Remove(path string) error {
 
 // SyncDir implements disk.FS.
 func (d *Disk) SyncDir(dir string) error {
-	return d.with("syncdir", dir, func(n *node) error {
-		n.durable, n.unsynced = maps.Clone(n.names), nil
+	return d.onNode("syncdir", dir, func(n *node) error {
+		n.durable = maps.Clone(n.names)
+		n.unsynced = nil
 		return nil
 	})
 }
@@ -219,11 +223,12 @@ func (d *Disk) SyncDir(dir string) error {
 // Lock implements disk.FS.
 func (d *Disk) Lock(path string) (disk.Lock, error) {
 	held := lock{disk: d, path: path}
-	err := d.do("lock", path, func(folder *node, name string) error {
+	err := d.inFolder("lock", path, func(folder *node, name string) error {
 		if folder.names[name] == nil {
 			folder.change(edit{name: {}})
 		}
-		if held.node = folder.names[name]; held.node.locked {
+		held.node = folder.names[name]
+		if held.node.locked {
 			return disk.ErrLocked
 		}
 		held.node.locked = true
@@ -234,7 +239,7 @@ func (d *Disk) Lock(path string) (disk.Lock, error) {
 
 // IsLocked implements disk.FS.
 func (d *Disk) IsLocked(path string) (locked bool, err error) {
-	err = d.with("stat", path, func(n *node) error {
+	err = d.onNode("stat", path, func(n *node) error {
 		locked = n.locked
 		return nil
 	})
@@ -248,7 +253,7 @@ type lock struct {
 }
 
 func (l lock) Check() error {
-	return l.disk.with("stat", l.path, func(n *node) error {
+	return l.disk.onNode("stat", l.path, func(n *node) error {
 		if n != l.node {
 			return disk.ErrReplaced
 		}
@@ -270,7 +275,7 @@ type file struct {
 }
 
 func (f file) Write(data []byte) (int, error) {
-	err := f.disk.do("write", f.path, func(*node, string) error { return nil })
+	err := f.disk.inFolder("write", f.path, func(*node, string) error { return nil })
 	if err != nil {
 		data = data[:len(data)/2]
 	}
@@ -281,16 +286,17 @@ func (f file) Write(data []byte) (int, error) {
 }
 
 func (f file) Sync() error {
-	err := f.disk.do("sync", f.path, func(*node, string) error { return nil })
+	err := f.disk.inFolder("sync", f.path, func(*node, string) error { return nil })
 	f.disk.mu.Lock()
 	defer f.disk.mu.Unlock()
 	// As on Linux, a second sync succeeds, though the bytes will never reach the disk.
-	if f.node.doomed = f.node.doomed || err != nil; !f.node.doomed {
+	f.node.syncFailed = f.node.syncFailed || err != nil
+	if !f.node.syncFailed {
 		f.node.synced = len(f.node.data)
 	}
 	return err
 }
 
 func (f file) Close() error {
-	return f.disk.do("close", f.path, func(*node, string) error { return nil })
+	return f.disk.inFolder("close", f.path, func(*node, string) error { return nil })
 }

@@ -19,9 +19,9 @@ const (
 	minQuoteBytes = 8
 )
 
-// reasonIn returns the reason that the body of a refusal gives, or "". Discord sends a JSON object with a message,
+// readReason returns the reason in the body of an error response, or "". Discord sends a JSON object with a message,
 // and Slack sends plain text. A web page gives no reason.
-func reasonIn(body io.Reader) string {
+func readReason(body io.Reader) string {
 	raw, _ := io.ReadAll(io.LimitReader(body, maxBodyBytes)) // whatever has arrived will do
 	var object struct {
 		Message string `json:"message"`
@@ -37,10 +37,11 @@ func reasonIn(body io.Reader) string {
 	return text
 }
 
-// A redactor makes text that the other end has chosen fit for the log and the status.
+// A redactor cleans text from the remote service before it goes to the log and the status. The service may quote
+// the secret URL in full, in part or encoded, so the redactor hides every word that overlaps the URL.
 type redactor struct {
 	spellings string   // the URL, in each form in which it may be quoted
-	parts     []string // the runs of letters and digits in its credentials, path and query
+	parts     []string // the runs of letters and digits in the URL's credentials, path and query
 }
 
 func newRedactor(address string) redactor {
@@ -83,6 +84,6 @@ func (r redactor) quotesURL(word string) bool {
 			return true
 		}
 	}
-	// A secret can be shorter than that.
+	// A secret can be shorter than minQuoteBytes.
 	return slices.ContainsFunc(alphanumericRuns(word), func(run string) bool { return slices.Contains(r.parts, run) })
 }
