@@ -31,7 +31,7 @@ func newBots() *cobra.Command {
 		Example: "  driftlandsd bots --url http://127.0.0.1:7780 --invite K5TQ2ZJ7WMAB3XYD --count 30 --for 2m",
 		Args:    cobra.NoArgs,
 	}
-	var plan bots.Plan
+	var plan bots.Options
 	link := c.Flags().String("url", "", "the server's `URL`, or a whole invite link")
 	c.Flags().String("invite", "", "the invite `code`, unless the link has it")
 	c.Flags().IntVar(&plan.Count, "count", 8, "the `number` of bots")
@@ -58,7 +58,7 @@ func newBots() *cobra.Command {
 }
 
 // parseTarget takes an address in any of the forms that people have at hand.
-func parseTarget(plan *bots.Plan, link string) error {
+func parseTarget(plan *bots.Options, link string) error {
 	if !strings.Contains(link, "://") {
 		link = "http://" + link
 	}
@@ -72,7 +72,7 @@ func parseTarget(plan *bots.Plan, link string) error {
 	return nil
 }
 
-func runBots(c *cobra.Command, plan bots.Plan, span time.Duration) error {
+func runBots(c *cobra.Command, plan bots.Options, span time.Duration) error {
 	ctx, stop := signal.NotifyContext(c.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, span)
@@ -124,7 +124,7 @@ func printBots(w io.Writer, r bots.Report) {
 		}
 		return cmp.Or(strings.Join(parts, ", "), "none")
 	}
-	times := func(t bots.Times) string {
+	times := func(t bots.Percentiles) string {
 		if t.Samples == 0 {
 			return "no samples"
 		}

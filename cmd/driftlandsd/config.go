@@ -69,7 +69,7 @@ func newConfigInit() *cobra.Command {
 			}
 			// Fresh files are a way out of broken settings, so those only tell which folders to keep clear of.
 			configDir, _ := flagOrEnv(c, "config-dir")
-			settings, _ := config.LoadPartly(configDir, overrides(c))
+			settings, _ := config.LoadPartial(configDir, overrides(c))
 			if err := settings.CheckNewConfigDir(dir); err != nil && settings.Host.DataDir != "" {
 				return usageErrorf("%w", err)
 			}
@@ -114,7 +114,7 @@ func writeBuiltInFiles(dir string) error {
 	}
 	err = os.CopyFS(dir, configs.Files)
 	for _, path := range created {
-		disk.Inherit(path)
+		disk.InheritOwner(path)
 	}
 	return err
 }

@@ -50,7 +50,7 @@ func (j job) writeOutput(path string, data []byte) error {
 	_, err = file.Write(data)
 	_ = file.Chmod(0o644) // some file systems have no modes
 	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
-		err = disk.Publish(disk.OS{}, file.Name(), path)
+		err = disk.RenameAndSync(disk.OS{}, file.Name(), path)
 	}
 	if err != nil {
 		return disk.Explain(err)

@@ -86,15 +86,15 @@ func loadSettings(c *cobra.Command, essential ...string) (settings config.Settin
 	}
 	configDir, _ := flagOrEnv(c, "config-dir")
 	if len(essential) > 0 {
-		settings, err = config.LoadPartly(configDir, overrides(c), essential...)
+		settings, err = config.LoadPartial(configDir, overrides(c), essential...)
 	} else {
 		settings, err = config.Load(configDir, overrides(c))
 	}
 	if err != nil {
 		return settings, usageErrorf("%w", err)
 	}
-	if settings.Broken != nil {
-		c.PrintErrln("driftlandsd: warning:", settings.Broken)
+	if settings.LoadErr != nil {
+		c.PrintErrln("driftlandsd: warning:", settings.LoadErr)
 		c.PrintErrln("Going on with the settings that can be read. The server will not start again until this is fixed.")
 	}
 	return settings, nil

@@ -26,13 +26,13 @@ const formatVersion = 1
 type document struct {
 	AccessFormatVersion int64                   `json:"accessFormatVersion" min:"1" max:"1"`
 	StandingInvite      string                  `json:"standingInvite"`
-	Invites             map[string]Terms        `json:"invites"` // by code
-	Players             map[string]Record       `json:"players"` // by player key
+	Invites             map[string]InviteTerms  `json:"invites"` // by code
+	Players             map[string]PlayerRecord `json:"players"` // by player key
 	Tokens              map[string]tokenBinding `json:"tokens"`  // by token hash; see tokenBinding
 }
 
-// A Record is what the list knows of a player.
-type Record struct {
+// A PlayerRecord is what the list knows of a player.
+type PlayerRecord struct {
 	Invite    string `json:"invite,omitzero"` // the code that let them in
 	AdmittedT int64  `json:"admittedT,omitzero"`
 	Banned    bool   `json:"banned,omitzero"`
@@ -84,7 +84,7 @@ func Read(file File, log zerolog.Logger) (*List, error) {
 	raw, err := file.Read()
 	if errors.Is(err, fs.ErrNotExist) {
 		l.IsNew = true
-		l.doc = document{formatVersion, "", map[string]Terms{}, map[string]Record{}, map[string]tokenBinding{}}
+		l.doc = document{formatVersion, "", map[string]InviteTerms{}, map[string]PlayerRecord{}, map[string]tokenBinding{}}
 	} else if err != nil {
 		return nil, fmt.Errorf("reading the access list: %w", disk.Explain(err))
 	} else if err := l.decode(raw); err != nil {
@@ -127,8 +127,8 @@ func (l *List) decode(raw []byte) error {
 	return nil
 }
 
-// IsBlank reports whether the file is so damaged, for example zeroed, that no invite or ban is left to recover.
-func IsBlank(file File) bool {
+// IsUnrecoverable reports whether the file is so damaged, for example zeroed, that no invite or ban is left to recover.
+func IsUnrecoverable(file File) bool {
 	raw, err := file.Read()
 	f, _ := jsonfile.New(file.String(), raw)
 	return err == nil && !bytes.Contains(f.Text, []byte(`"invites"`)) && !bytes.Contains(f.Text, []byte(`"players"`))

@@ -80,7 +80,7 @@ func TestWrongGuessesBlockOnlyNewPlayersAndOnlyForAWhile(t *testing.T) {
 func TestTheGuessLimitAppliesOnlyToACodeThatTheHostChose(t *testing.T) {
 	for setting, wantErr := range map[string]error{"": nil, "the-invite": ErrTooFast, "DRIFTLANDSFRIEND": ErrTooFast} {
 		l := open(t, disktest.New(), setting)
-		made := create(t, l, Terms{Uses: 1}, false)
+		made := create(t, l, InviteTerms{Uses: 1}, false)
 		for range guessBurst {
 			want(t, admit(l, "eve", "a-guess", false, now), ErrNotInvited)
 		}

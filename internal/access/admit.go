@@ -98,7 +98,7 @@ func (l *List) admitInMemory(
 		}
 		isNew = true
 		if len(l.doc.Players) > maxRecords {
-			maps.DeleteFunc(l.doc.Players, func(other string, r Record) bool {
+			maps.DeleteFunc(l.doc.Players, func(other string, r PlayerRecord) bool {
 				return other != key && !r.Banned && !hasPlayed(other)
 			})
 		}
@@ -131,7 +131,7 @@ func (l *List) redeem(hash, code string, now time.Time) (key string, err error) 
 	case key != hash:
 		l.doc.Tokens[hash] = tokenBinding{Player: key}
 	default:
-		l.doc.Players[key] = Record{Invite: code, AdmittedT: now.Unix()}
+		l.doc.Players[key] = PlayerRecord{Invite: code, AdmittedT: now.Unix()}
 	}
 	terms.Used++
 	l.doc.Invites[code] = terms
@@ -144,7 +144,7 @@ func (l *List) redeem(hash, code string, now time.Time) (key string, err error) 
 }
 
 // Records returns everyone who was admitted or banned, by key.
-func (l *List) Records() map[string]Record {
+func (l *List) Records() map[string]PlayerRecord {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return maps.Clone(l.doc.Players)

@@ -20,8 +20,8 @@ const (
 // ErrNoInvite means that the list has no invite with that code.
 var ErrNoInvite = errors.New("there is no such invite; `driftlandsd invite list` shows them")
 
-// Terms are the stored fields of an invite, apart from its code.
-type Terms struct {
+// InviteTerms are the stored fields of an invite, apart from its code.
+type InviteTerms struct {
 	ID       int64  `json:"id"` // identifies the invite in the log, as the code is a secret
 	CreatedT int64  `json:"createdT"`
 	Standing bool   `json:"standing,omitzero"` // this is or was the standing invite
@@ -48,7 +48,7 @@ const (
 type Invite struct {
 	Code  string `json:"code"`
 	State State  `json:"state"`
-	Terms
+	InviteTerms
 }
 
 // newCode returns an invite code with 80 random bits.
@@ -81,7 +81,7 @@ func (l *List) invite(code string, now time.Time) Invite {
 	return Invite{code, l.stateOf(code, now), l.doc.Invites[code]}
 }
 
-func (l *List) add(code string, terms Terms, now time.Time) {
+func (l *List) add(code string, terms InviteTerms, now time.Time) {
 	terms.ID = int64(len(l.doc.Invites)) + 1
 	terms.CreatedT = now.Unix()
 	l.doc.Invites[code] = terms
@@ -98,7 +98,7 @@ func (l *List) setStandingInvite(wanted string, now time.Time) {
 	l.configuredInvite = wanted
 	code := cmp.Or(wanted, l.doc.StandingInvite, newCode())
 	if _, known := l.doc.Invites[code]; !known {
-		l.add(code, Terms{Standing: true}, now)
+		l.add(code, InviteTerms{Standing: true}, now)
 	}
 	l.unsaved = l.unsaved || code != l.doc.StandingInvite
 	l.doc.StandingInvite = code
@@ -114,8 +114,8 @@ func (l *List) StandingInvite() string {
 	return l.doc.StandingInvite
 }
 
-// IsOpen reports whether a code would let a newcomer in.
-func (l *List) IsOpen(code string, now time.Time) bool {
+// IsUsable reports whether a code would let a newcomer in.
+func (l *List) IsUsable(code string, now time.Time) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	_, found := l.doc.Invites[code]
@@ -135,7 +135,7 @@ func (l *List) Invites(now time.Time) (all []Invite) {
 
 // Create adds an invite with the Uses, ExpiresT and Player of terms. With replace, it also retires that player's
 // tokens and revokes their unused return invites. That happens now, and not when the new invite is used.
-func (l *List) Create(terms Terms, replace bool, now time.Time) (Invite, error) {
+func (l *List) Create(terms InviteTerms, replace bool, now time.Time) (Invite, error) {
 	code := newCode()
 	if terms.Player != "" {
 		code = returnPrefix + code

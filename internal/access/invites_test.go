@@ -11,7 +11,7 @@ import (
 	"driftlands/internal/disk/disktest"
 )
 
-func create(t *testing.T, l *List, terms Terms, replace bool) string {
+func create(t *testing.T, l *List, terms InviteTerms, replace bool) string {
 	t.Helper()
 	invite, err := l.Create(terms, replace, now)
 	want(t, err, nil)
@@ -30,7 +30,7 @@ func wantPlayer(t *testing.T, l *List, token, invite, player string) {
 func TestALimitedInviteAdmitsExactlyItsLimitUnderConcurrentJoins(t *testing.T) {
 	d := disktest.New()
 	l := open(t, d, "")
-	code := create(t, l, Terms{Uses: 3}, false)
+	code := create(t, l, InviteTerms{Uses: 3}, false)
 	var admitted atomic.Int64
 	var joiners sync.WaitGroup
 	for i := range 12 {
@@ -50,7 +50,7 @@ func TestALimitedInviteAdmitsExactlyItsLimitUnderConcurrentJoins(t *testing.T) {
 
 func TestAnInviteExpiresAndThoseItLetInStay(t *testing.T) {
 	l := open(t, disktest.New(), "")
-	code := create(t, l, Terms{ExpiresT: now.Unix() + 60}, false)
+	code := create(t, l, InviteTerms{ExpiresT: now.Unix() + 60}, false)
 	want(t, admit(l, "ada", code, false, now.Add(59*time.Second)), nil)
 	want(t, admit(l, "bo", code, false, now.Add(time.Minute)), ErrNotInvited)
 	want(t, admit(l, "ada", code, false, now.Add(time.Hour)), nil)
@@ -59,7 +59,7 @@ func TestAnInviteExpiresAndThoseItLetInStay(t *testing.T) {
 func TestNoSettingBringsBackARevokedInviteOrLiftsALimit(t *testing.T) {
 	d := disktest.New()
 	l := open(t, d, "the-invite")
-	once := create(t, l, Terms{Uses: 1}, false)
+	once := create(t, l, InviteTerms{Uses: 1}, false)
 	want(t, admit(l, "ada", once, false, now), nil)
 	_, _, err := l.Revoke("the-invite", nil, now)
 	want(t, err, nil)
@@ -80,13 +80,13 @@ func TestAReturnInviteBindsATokenOnceAndReplaceRetiresTheOthersAtOnce(t *testing
 	ada := KeyOf("laptop")
 	l := open(t, d, "the-invite")
 	wantPlayer(t, l, "laptop", "the-invite", ada)
-	first := create(t, l, Terms{Player: ada}, false)
-	unused := create(t, l, Terms{Player: ada}, false)
+	first := create(t, l, InviteTerms{Player: ada}, false)
+	unused := create(t, l, InviteTerms{Player: ada}, false)
 	wantPlayer(t, l, "phone", first, ada)
 	want(t, admit(l, "thief", first, false, now), ErrNotInvited)
 	wantPlayer(t, l, "laptop", "", ada)
 
-	last := create(t, l, Terms{Player: ada}, true)
+	last := create(t, l, InviteTerms{Player: ada}, true)
 	l = open(t, d, "")
 	for _, token := range []string{"laptop", "phone"} {
 		want(t, admit(l, token, "the-invite", true, now), ErrNotInvited)
@@ -108,7 +108,7 @@ func TestAReturnInviteBindsATokenOnceAndReplaceRetiresTheOthersAtOnce(t *testing
 func TestNothingIsConfirmedThatIsNotOnDisk(t *testing.T) {
 	d := disktest.New()
 	l := open(t, d, "the-invite")
-	once := create(t, l, Terms{Uses: 1}, false)
+	once := create(t, l, InviteTerms{Uses: 1}, false)
 	d.Intercept(func(op disktest.Op) error {
 		if op.Kind == "sync" {
 			return syscall.EIO

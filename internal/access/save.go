@@ -8,6 +8,7 @@ import (
 
 	"driftlands/internal/disk"
 	"driftlands/internal/jsonfile"
+	"driftlands/internal/parallel"
 )
 
 // stalledAfter is how long a write can take before it counts as failing.
@@ -59,17 +60,15 @@ func (l *List) Problem() string {
 }
 
 func (l *List) write() (err error) {
-	text := l.beginWrite()
-	if text == nil {
-		return nil
-	}
-	defer func() {
-		if bug := recover(); bug != nil { // a panic on this goroutine would end the process before the final flush
-			err = fmt.Errorf("a bug, please report it: %v", bug)
+	bug := parallel.Catch(func() {
+		if text := l.beginWrite(); text != nil {
+			err = l.endWrite(l.file.Write(text))
 		}
-		err = l.endWrite(err)
-	}()
-	return l.file.Write(text)
+	})
+	if bug != nil {
+		return l.endWrite(fmt.Errorf("a bug, please report it: %w", bug))
+	}
+	return err
 }
 
 // beginWrite returns the text to write, or nil if the list has not changed.

@@ -48,7 +48,7 @@ type InviteRequest struct {
 
 func (s *Service) createInvite(ctx context.Context, request InviteRequest) (Invite, error) {
 	now := time.Now()
-	terms := access.Terms{Uses: request.Uses}
+	terms := access.InviteTerms{Uses: request.Uses}
 	if request.ExpiresInSecs > 0 {
 		terms.ExpiresT = now.Unix() + request.ExpiresInSecs
 	}

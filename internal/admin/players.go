@@ -109,7 +109,7 @@ func (s *Service) ban(ctx context.Context, ref PlayerRef) (BanResult, error) {
 	s.logAction(p, "the operator banned a player")
 	p.Banned = true
 	p.Online = false
-	return BanResult{p, s.Access.IsOpen(p.Invite, time.Now())}, nil
+	return BanResult{p, s.Access.IsUsable(p.Invite, time.Now())}, nil
 }
 
 func (s *Service) unban(ctx context.Context, ref PlayerRef) (Player, error) {

@@ -18,8 +18,8 @@ import (
 // rejoinDelay keeps a disconnected bot within the server's rate limit on joins.
 const rejoinDelay = time.Second
 
-// A Plan is the settings of one run.
-type Plan struct {
+// A Options is the settings of one run.
+type Options struct {
 	URL    string // the server's WebSocket URL
 	Invite string
 	Count  int
@@ -29,13 +29,13 @@ type Plan struct {
 
 // A Swarm is the bots of one run.
 type Swarm struct {
-	plan     Plan
+	plan     Options
 	world    world
 	recorder recorder
 }
 
 // New returns a swarm that has not joined yet.
-func New(plan Plan) *Swarm { return &Swarm{plan: plan, recorder: newRecorder()} }
+func New(plan Options) *Swarm { return &Swarm{plan: plan, recorder: newRecorder()} }
 
 // Run plays until ctx ends. It fails early if the server cannot be reached, or refuses the bots permanently.
 func (s *Swarm) Run(ctx context.Context) error {

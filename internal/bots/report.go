@@ -19,16 +19,16 @@ type Report struct {
 	DrainsPerSec float64 `json:"drainsPerSec"`
 	// Latency is the time from sending a command to getting its result.
 	// Durable is the time from seeing a change to a bag until the server says that the change is on disk.
-	Latency       Times            `json:"latencyMs"`
-	Durable       Times            `json:"durableMs"`
+	Latency       Percentiles      `json:"latencyMs"`
+	Durable       Percentiles      `json:"durableMs"`
 	ReceivedBytes int64            `json:"receivedBytes"`
 	Commands      map[string]int64 `json:"commands"` // the commands that succeeded, by type
 	Refusals      map[string]int64 `json:"refusals"`
 	Drops         map[string]int64 `json:"drops"`
 }
 
-// Times summarize a set of durations, in milliseconds.
-type Times struct {
+// Percentiles summarize a set of durations, in milliseconds.
+type Percentiles struct {
 	Samples int64   `json:"samples"`
 	P50     float64 `json:"p50"`
 	P99     float64 `json:"p99"`
@@ -51,7 +51,7 @@ func (h *histogram) add(d time.Duration) {
 	h.longest = max(h.longest, d)
 }
 
-func (h *histogram) times() Times {
+func (h *histogram) times() Percentiles {
 	inMs := func(d time.Duration) float64 { return float64(d/bucketWidth) / float64(time.Millisecond/bucketWidth) }
 	percentile := func(p int64) float64 {
 		i := 0
@@ -60,7 +60,7 @@ func (h *histogram) times() Times {
 		}
 		return inMs(time.Duration(i) * bucketWidth)
 	}
-	return Times{h.samples, percentile(50), percentile(99), inMs(h.longest)}
+	return Percentiles{h.samples, percentile(50), percentile(99), inMs(h.longest)}
 }
 
 // A recorder collects the figures of a Report from all the bots' goroutines.

@@ -44,8 +44,8 @@ type Settings struct {
 	// Warnings name the files that are ignored, each in a sentence that says what to do.
 	// The list is complete after ReadPacks.
 	Warnings []string `json:"-"`
-	// Broken is why the settings were only partly read, or nil if they were read in full. See LoadPartly.
-	Broken error `json:"-"`
+	// LoadErr is why the settings were only partly read, or nil if they were read in full. See LoadPartial.
+	LoadErr error `json:"-"`
 }
 
 // Save is save.json in the config folder.

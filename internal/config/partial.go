@@ -24,11 +24,11 @@ var locationKeys = map[string]struct {
 	"listen":  {"--listen", regexp.MustCompile(`(?i)\b(lis|\w{0,3}ten\b|port\b)`)},
 }
 
-// LoadPartly is Load for a command that must work while a settings file is broken.
-// If Load fails, LoadPartly keeps each key of host.json that is valid by itself, leaves the
+// LoadPartial is Load for a command that must work while a settings file is broken.
+// If Load fails, LoadPartial keeps each key of host.json that is valid by itself, leaves the
 // other settings at their defaults, and sets Broken. It still fails if one of the needed
 // keys (dataDir, store or listen) may be in the text that it could not read.
-func LoadPartly(configDir string, overrides []Override, needed ...string) (Settings, error) {
+func LoadPartial(configDir string, overrides []Override, needed ...string) (Settings, error) {
 	s, loadErr := Load(configDir, overrides)
 	if loadErr == nil {
 		return s, nil
@@ -54,7 +54,7 @@ func LoadPartly(configDir string, overrides []Override, needed ...string) (Setti
 				"and its default could lead to the wrong world. Fix the file, or give %s", loadErr, key, location.flag)
 		}
 	}
-	s.Broken = loadErr
+	s.LoadErr = loadErr
 	return s, nil
 }
 

@@ -12,7 +12,7 @@ func loadPartly(t *testing.T, hostJSON string) (Settings, error) {
 	if err := os.WriteFile(filepath.Join(dir, hostFile), []byte(hostJSON), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	return LoadPartly(dir, nil, "dataDir", "store")
+	return LoadPartial(dir, nil, "dataDir", "store")
 }
 
 func TestEveryValidKeyOfABrokenFileIsKept(t *testing.T) {
@@ -33,7 +33,7 @@ func TestEveryValidKeyOfABrokenFileIsKept(t *testing.T) {
 		"```json\n{" + valid + "}\n```",
 	} {
 		s, err := loadPartly(t, text)
-		if err != nil || s.Broken == nil || filepath.Base(s.Host.DataDir) != "right" || s.Host.World != "winter" {
+		if err != nil || s.LoadErr == nil || filepath.Base(s.Host.DataDir) != "right" || s.Host.World != "winter" {
 			t.Errorf("%s: got %+v, %v", text, s.Host, err)
 		}
 	}

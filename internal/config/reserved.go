@@ -22,9 +22,9 @@ type reservedFolder struct {
 	meaning string // completes "PATH is inside FOLDER, ..."
 }
 
-// CheckOutsideOwnFolders refuses an output path inside the worlds folder, the packs folder, a pack or the config
+// CheckOutputPath refuses an output path inside the worlds folder, the packs folder, a pack or the config
 // folder, because an unexpected file there can break the next start. Neither the path nor the folders have to exist.
-func (s Settings) CheckOutsideOwnFolders(path string) error {
+func (s Settings) CheckOutputPath(path string) error {
 	return s.checkOutside(path, "")
 }
 

@@ -42,7 +42,7 @@ func TestNothingIsWrittenWhereItCouldBreakTheNextStart(t *testing.T) {
 		"data/worlds/../backup": "<nil>",
 		"circle/x":              "<nil>",
 	} {
-		if got := fmt.Sprint(s.CheckOutsideOwnFolders(path)); !strings.Contains(got, want) {
+		if got := fmt.Sprint(s.CheckOutputPath(path)); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", path, got, want)
 		}
 	}

@@ -55,7 +55,7 @@ func openCatalog(url config.StoreURL, dataDir string) (store.Catalog, error) {
 // LoadContent reads the content and the packs. It refuses settings that were
 // only partly read, so that no world is loaded or changed with them.
 func (s *Setup) LoadContent() error {
-	err := s.Broken
+	err := s.LoadErr
 	if err == nil {
 		err = s.ReadPacks()
 	}
@@ -155,7 +155,7 @@ func (s Setup) CheckOutput(path string) error {
 	return cmp.Or(
 		err,
 		config.CheckLocalPath(path),
-		s.CheckOutsideOwnFolders(absolute),
+		s.CheckOutputPath(absolute),
 		folder.CheckOutsideDataDirs(disk.OS{}, absolute),
 	)
 }

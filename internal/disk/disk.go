@@ -69,10 +69,10 @@ type Entry struct {
 	IsDir bool
 }
 
-// WriteFresh writes and syncs a new file in place of any old file. It never
+// WriteAndSync writes and syncs a new file in place of any old file. It never
 // reuses a file, because after a failed sync a second sync can succeed although the
 // data is lost. A failure leaves no file behind to fill the disk.
-func WriteFresh(fsys FS, path string, data []byte, perm fs.FileMode) error {
+func WriteAndSync(fsys FS, path string, data []byte, perm fs.FileMode) error {
 	if err := fsys.Remove(path); err != nil {
 		return err
 	}
@@ -92,15 +92,15 @@ func WriteFresh(fsys FS, path string, data []byte, perm fs.FileMode) error {
 // Replace gives path new contents atomically. After success they survive a power cut.
 // After a failure, path holds either the complete old contents or the complete new contents.
 func Replace(fsys FS, path string, data []byte, perm fs.FileMode) error {
-	if err := WriteFresh(fsys, path+".tmp", data, perm); err != nil {
+	if err := WriteAndSync(fsys, path+".tmp", data, perm); err != nil {
 		return err
 	}
-	return Publish(fsys, path+".tmp", path)
+	return RenameAndSync(fsys, path+".tmp", path)
 }
 
-// Publish renames a file or folder within its parent folder, and syncs the parent so that
+// RenameAndSync renames a file or folder within its parent folder, and syncs the parent so that
 // the new name survives a power cut. The caller must have synced the contents.
-func Publish(fsys FS, oldPath, newPath string) error {
+func RenameAndSync(fsys FS, oldPath, newPath string) error {
 	if err := fsys.Rename(oldPath, newPath); err != nil {
 		return err
 	}

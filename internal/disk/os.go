@@ -40,7 +40,7 @@ func (OS) List(dir string) ([]Entry, error) {
 
 // Create implements FS.
 func (OS) Create(path string, perm fs.FileMode) (File, error) {
-	defer Inherit(path)
+	defer InheritOwner(path)
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 }
 
@@ -54,7 +54,7 @@ func (OS) Remove(path string) error { return os.RemoveAll(path) }
 func (OS) Mkdir(dir string) error {
 	err := os.Mkdir(dir, 0o755)
 	if err == nil {
-		Inherit(dir)
+		InheritOwner(dir)
 	}
 	return err
 }
@@ -74,7 +74,7 @@ func (OS) Lock(path string) (Lock, error) {
 	if err != nil {
 		return nil, err
 	}
-	Inherit(path)
+	InheritOwner(path)
 	if err := lockExclusively(file); err != nil {
 		_ = file.Close()
 		return nil, &fs.PathError{Op: "lock", Path: path, Err: err}

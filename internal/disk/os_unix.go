@@ -26,9 +26,9 @@ func (OS) SyncDir(dir string) error {
 	return errors.Join(err, folder.Close())
 }
 
-// Inherit gives path the owner and group of its parent folder, if this process is root.
+// InheritOwner gives path the owner and group of its parent folder, if this process is root.
 // Otherwise a command run with sudo would leave files that the service cannot use.
-func Inherit(path string) {
+func InheritOwner(path string) {
 	var folder unix.Stat_t
 	if os.Geteuid() == 0 && unix.Stat(filepath.Dir(path), &folder) == nil && folder.Uid != 0 {
 		_ = os.Lchown(path, int(folder.Uid), int(folder.Gid)) // some file systems have no owners

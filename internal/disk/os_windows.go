@@ -33,8 +33,8 @@ func (OS) Rename(oldPath, newPath string) error {
 // SyncDir implements FS. Windows cannot sync a folder; Rename writes through instead.
 func (OS) SyncDir(string) error { return nil }
 
-// Inherit has nothing to do: on Windows a file gets its folder's permissions.
-func Inherit(string) {}
+// InheritOwner has nothing to do: on Windows a file gets its folder's permissions.
+func InheritOwner(string) {}
 
 // FreeBytes returns how much this process could still write to the disk of dir.
 func FreeBytes(dir string) (free uint64, err error) {

@@ -93,11 +93,11 @@ func (g *Game) MapRects() (patches []MapRect) {
 		patches = append(patches, MapRect{a.x0*tileUnits + inset, a.y0*tileUnits + inset, (a.x1-a.x0)*tileUnits - 2*inset, (a.y1-a.y0)*tileUnits - 2*inset, string(color)})
 	}
 	square := func(t content.Tile) area { return area{t.X, t.Y, t.X + 1, t.Y + 1} }
-	for t, c := range g.content.Home.Dry() {
+	for t, c := range g.content.Home.DryTiles() {
 		add(square(t), 0, map[byte]content.Color{content.Ground: "#84c063", content.Planks: "#c4955f"}[c])
 	}
 	for _, l := range g.lands.All() {
-		for t := range l.Dry() {
+		for t := range l.DryTiles() {
 			add(square(t), 0, g.content.Lands[l.TemplateID].Look.Color)
 		}
 		for _, node := range content.Sorted(l.Nodes) {

@@ -71,7 +71,7 @@ func (g *Game) settleSocket(i int64) (docked bool) {
 	id := g.TemplateOf(visit.Docking)
 	template, pier := g.content.Lands[id], g.content.Home.Piers[i]
 	l := &land{landRow: landRow{docking(visit.Docking.String()), id, visit.DepartsT, map[string]nodeRow{}, pier.Dock(template)}}
-	for tile, letter := range template.Map().Dry() {
+	for tile, letter := range template.Map().DryTiles() {
 		at := centreOf(pier.Place(tile))
 		if nodeType, ok := template.Nodes[string(letter)]; ok {
 			l.Nodes["n"+strconv.Itoa(len(l.Nodes)+1)] = nodeRow{nodeType, at.x, at.y}

@@ -50,7 +50,7 @@ func Open(ctx context.Context, dir string, role Role) (*History, error) {
 	if role == Reader {
 		return openToRead(ctx, path)
 	}
-	defer disk.Inherit(path) // SQLite gives its side files the same owner
+	defer disk.InheritOwner(path) // SQLite gives its side files the same owner
 	h, problem := open(ctx, path, role, "")
 	if !errors.Is(problem, ErrUnusable) || role != LockHolder {
 		return h, problem
@@ -203,7 +203,7 @@ func unusedPath(path, why string) string {
 func moveAside(path string) (string, error) {
 	aside := unusedPath(path, "unreadable")
 	for _, suffix := range append(slices.Clone(sideFiles), "") {
-		if err := disk.Publish(disk.OS{}, path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := disk.RenameAndSync(disk.OS{}, path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", err
 		}
 	}

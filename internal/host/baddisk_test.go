@@ -104,7 +104,7 @@ func TestAFolderThatIsReplacedAtAnyOperationKeepsItsSaveAndNothingIsCalledDurabl
 			check(t, d.Rename(dir, away))
 			check(t, d.Mkdir(dir))
 			for name, text := range older {
-				check(t, disk.WriteFresh(d, path.Join(dir, name), text, 0o644))
+				check(t, disk.WriteAndSync(d, path.Join(dir, name), text, 0o644))
 			}
 		})
 		operations := 0

@@ -107,7 +107,7 @@ func New(world *worlds.World, settings config.Settings, version string, log zero
 		Debounce:      time.Duration(settings.Save.SaveDebounceMs) * time.Millisecond,
 		Deadline:      time.Duration(settings.Save.FlushDeadlineMs) * time.Millisecond,
 		PreviousSaves: settings.Save.BackupCopies,
-		OnAttempt:     h.Metrics.Flushed,
+		OnAttempt:     h.Metrics.RecordFlush,
 	}, log)
 	h.webhook = webhook.New(string(settings.Host.Webhook), string(settings.Host.WebhookFormat), world.Header.WorldName, log)
 	h.looping, h.quit = context.WithCancel(context.Background())
@@ -134,7 +134,7 @@ func (h *Host) endOfDrain(commit table.Commit, now time.Time) {
 
 // report passes a drain on to the metrics, the waiting admin requests, the log and the webhook.
 func (h *Host) report(inputs int, outcome drain.Outcome, view table.View) {
-	h.Metrics.Drained(inputs, outcome)
+	h.Metrics.RecordDrain(inputs, outcome)
 	h.pending.deliver(outcome.Results)
 	for _, loss := range outcome.Losses {
 		h.log.Info().Str("player", loss.Player).Str("name", loss.Name).Str("what", loss.What).

@@ -38,12 +38,12 @@ func (h *Host) loop(ctx context.Context) {
 		for range idle / tickPeriod {
 			now := time.Now()
 			h.step(nil, now)
-			h.Metrics.Ticked(0, time.Since(now))
+			h.Metrics.RecordTick(0, time.Since(now))
 		}
 		now := time.Now()
 		h.batcher.Collect()
 		h.tick(now)
-		h.Metrics.Ticked(now.Sub(planned), time.Since(now))
+		h.Metrics.RecordTick(now.Sub(planned), time.Since(now))
 	}
 }
 

@@ -23,7 +23,7 @@ func (h *Host) Status() admin.Status {
 		ContentHash:      h.contentHash,
 		Drain:            max(latest.drain, durable.Drain),
 		Ticking:          h.Healthy(),
-		Tick:             h.Metrics.Recent(),
+		Tick:             h.Metrics.RecentTiming(),
 		PlayersOnline:    latest.online,
 		MaxPlayers:       h.settings.Host.MaxPlayers,
 		Online:           slices.DeleteFunc(game.PlayersIn(latest.view), func(p game.PlayerInfo) bool { return !p.Online }),
@@ -61,7 +61,7 @@ func (h *Host) Status() admin.Status {
 func (h *Host) addMetrics() {
 	m := h.Metrics
 	for _, finding := range h.world.Report {
-		m.Found(string(finding.Kind))
+		m.RecordFinding(string(finding.Kind))
 	}
 	m.Gauge("load_duration_seconds", "How long the load took.", h.world.LoadTime.Seconds)
 	m.Gauge("loaded_backup", "1 if the start had to load a previous save.",

@@ -186,7 +186,7 @@ func TestTheFailureOfAnyOperationCostsNothingThatWasDurable(t *testing.T) {
 	eachLife(t, func(t *testing.T, fresh func() *life, links error) {
 		luck := rand.New(rand.NewPCG(2, 2))
 		for doomed, reached := 1, true; reached; doomed++ {
-			for _, problem := range []error{syscall.ENOSPC, syscall.EIO, syscall.EBUSY, disktest.ErrAfter} {
+			for _, problem := range []error{syscall.ENOSPC, syscall.EIO, syscall.EBUSY, disktest.ErrAfterEffect} {
 				l, operations, when := fresh(), 0, ""
 				cutAt := doomed + 1 + luck.IntN(12)
 				l.live(func(op disktest.Op) error {

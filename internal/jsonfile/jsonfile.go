@@ -12,7 +12,6 @@ package jsonfile
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -27,9 +26,6 @@ import (
 
 // MaxInteger is the largest integer that every JSON reader holds exactly.
 const MaxInteger = 1 << 53
-
-// parallelBytes is the size above which decode validates and unmarshals at the same time, on two goroutines.
-const parallelBytes = 1 << 20
 
 // A File is JSON text, and the name by which errors call it.
 type File struct {
@@ -89,12 +85,6 @@ func EncodeIndented(v any) []byte {
 }
 
 func decode(text []byte, v any, partial bool) error {
-	if len(text) > parallelBytes {
-		validated := make(chan error)
-		go func() { validated <- validate(text, reflect.TypeOf(v).Elem(), partial, nil) }()
-		err := unmarshal(text, v)
-		return cmp.Or(<-validated, err)
-	}
 	if err := validate(text, reflect.TypeOf(v).Elem(), partial, nil); err != nil {
 		return err
 	}

@@ -94,19 +94,19 @@ func StandbyHandler() http.Handler {
 	return s.Handler()
 }
 
-// Found counts one finding: something that had to be reconciled when the save was loaded.
-func (s *Set) Found(kind string) { s.findings.WithLabelValues(kind).Inc() }
+// RecordFinding counts one finding: something that had to be reconciled when the save was loaded.
+func (s *Set) RecordFinding(kind string) { s.findings.WithLabelValues(kind).Inc() }
 
-// Flushed records an attempt to save.
-func (s *Set) Flushed(took time.Duration, err error) {
+// RecordFlush records an attempt to save.
+func (s *Set) RecordFlush(took time.Duration, err error) {
 	s.flushTime.Observe(took.Seconds())
 	if err != nil {
 		s.flushFailures.Inc()
 	}
 }
 
-// Drained records what a drain held.
-func (s *Set) Drained(inputs int, outcome drain.Outcome) {
+// RecordDrain records what a drain held.
+func (s *Set) RecordDrain(inputs int, outcome drain.Outcome) {
 	s.queueDepth.Observe(float64(inputs))
 	s.succeeded.Add(float64(outcome.Succeeded))
 	for _, refusal := range outcome.Refused {
@@ -114,8 +114,8 @@ func (s *Set) Drained(inputs int, outcome drain.Outcome) {
 	}
 }
 
-// Ticked records how late a tick started and how long it took.
-func (s *Set) Ticked(late, took time.Duration) {
+// RecordTick records how late a tick started and how long it took.
+func (s *Set) RecordTick(late, took time.Duration) {
 	s.tickLateness.Observe(late.Seconds())
 	s.tickTime.Observe(took.Seconds())
 	i := s.ticks.Load() % recentTicks
@@ -131,8 +131,8 @@ type Timing struct {
 	LateP99Ms float64 `json:"lateP99Ms"`
 }
 
-// Recent returns the tick timing for the status command, which must work without Prometheus.
-func (s *Set) Recent() Timing {
+// RecentTiming returns the tick timing for the status command, which must work without Prometheus.
+func (s *Set) RecentTiming() Timing {
 	n := min(s.ticks.Load(), recentTicks)
 	if n == 0 {
 		return Timing{}

@@ -109,7 +109,7 @@ func (l Loader[W]) reconcileClock(saved tide.Clock, report *table.Report) tide.C
 			"this machine's clock is %d s behind the world's; the tide stands still until it catches up. "+
 				"If the world's is the wrong one, use `driftlandsd world reset-clock`", behind))
 	}
-	clock = clock.Adopt(l.Tide)
+	clock = clock.WithSettings(l.Tide)
 	if clock.EpochIndex != saved.EpochIndex {
 		report.Add(table.NewEpoch, table.TideCell, "", fmt.Sprintf(
 			"the tide starts anew with epoch %d, as it does when socketCount or cycleSecs changes", clock.EpochIndex))

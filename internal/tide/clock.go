@@ -23,9 +23,9 @@ func (c Clock) Advance(now int64) Clock {
 	return c
 }
 
-// Adopt applies the settings. A new socket count or cycle length would renumber
+// WithSettings applies the settings. A new socket count or cycle length would renumber
 // the cycles, so it starts a new epoch. That way no Docking is used twice.
-func (c Clock) Adopt(s Settings) Clock {
+func (c Clock) WithSettings(s Settings) Clock {
 	if c.SocketCount != s.SocketCount || c.CycleSecs != 0 && c.CycleSecs != s.CycleSecs {
 		c.EpochIndex = min(c.EpochIndex+1, 1<<53) // a save with a larger number would not load
 		c.EpochActivationT = c.LastKnownGoodT

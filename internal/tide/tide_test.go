@@ -67,7 +67,7 @@ func TestOnlySettingsThatRenumberCyclesStartAnEpoch(t *testing.T) {
 		"cycle not saved": {unknownCycle, Settings{3, 2400, 900, 60}, 0, 1000},
 	} {
 		want := Clock{5000, c.epoch, c.activation, c.settings.SocketCount, c.settings.CycleSecs}
-		if got := c.clock.Advance(4000).Adopt(c.settings); got != want {
+		if got := c.clock.Advance(4000).WithSettings(c.settings); got != want {
 			t.Errorf("%s: got %+v, want %+v", name, got, want)
 		}
 	}

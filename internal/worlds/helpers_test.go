@@ -91,7 +91,7 @@ func folderOn(t testing.TB, d *disktest.Disk, contents files) testFolder {
 	f := newFolder(d, "/data/worlds/w")
 	check(t, disk.MkdirAll(d, f.Dir))
 	for name, text := range contents {
-		check(t, disk.WriteFresh(d, f.Path(name), []byte(text), 0o644))
+		check(t, disk.WriteAndSync(d, f.Path(name), []byte(text), 0o644))
 	}
 	check(t, d.SyncDir(f.Dir))
 	return f

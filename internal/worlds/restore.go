@@ -113,7 +113,7 @@ func (m *Maintenance) PlanRestore(
 		r.Changes = []string{"the whole world, as the present save cannot be loaded"}
 	}
 	// Whatever destroyed every save may have taken the access list too, and the world would still not start.
-	if list := m.Store.Access(); current == nil && access.IsBlank(list) {
+	if list := m.Store.Access(); current == nil && access.IsUnrecoverable(list) {
 		r.Changes = append(r.Changes, "a new access list, as that is damaged too: "+
 			"everyone in the world can join, and the bans and invites are gone")
 		r.damaged = append(r.damaged, persist.Damage{Path: list.String()})

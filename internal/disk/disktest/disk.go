@@ -18,8 +18,8 @@ import (
 	"driftlands/internal/disk"
 )
 
-// ErrAfter makes an intercepted operation take effect and still fail, as can happen on a network disk.
-var ErrAfter = errors.New("failed after taking effect")
+// ErrAfterEffect makes an intercepted operation take effect and still fail, as can happen on a network disk.
+var ErrAfterEffect = errors.New("failed after taking effect")
 
 // An Op is one call on the disk. Kind is read, list, stat, create, write, sync,
 // close, link, rename, remove, mkdir, syncdir or lock. The Path of a link or
@@ -70,7 +70,7 @@ func New() *Disk { return &Disk{root: newFolder()} }
 
 // Intercept sets a hook that runs before every operation. The hook may block, use the disk,
 // or return an error for the operation to fail with. A failed write still writes half of
-// its bytes. Any other operation that fails with ErrAfter takes effect, except a file's sync.
+// its bytes. Any other operation that fails with ErrAfterEffect takes effect, except a file's sync.
 func (d *Disk) Intercept(before func(Op) error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -86,7 +86,7 @@ func (d *Disk) inFolder(kind, path string, op func(folder *node, name string) er
 	if before != nil {
 		err = before(Op{kind, filepath.ToSlash(path)})
 	}
-	if err == nil || errors.Is(err, ErrAfter) {
+	if err == nil || errors.Is(err, ErrAfterEffect) {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		if folder := d.find(filepath.Dir(path)); folder != nil && folder.names != nil {

@@ -25,7 +25,7 @@ func (h Home) findCollision(lands map[ID]Land) (collision, bool) {
 	claimed := map[Tile]placement{}
 	for i, pier := range h.Piers {
 		for id, land := range Sorted(lands) {
-			for t := range pier.Dock(land).Dry() {
+			for t := range pier.Dock(land).DryTiles() {
 				other, taken := claimed[t]
 				if h.At(t) != Water || taken && other.pier != i {
 					return collision{placement{id, i}, t, other}, true

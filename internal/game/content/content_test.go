@@ -68,7 +68,7 @@ func TestEveryLandGivesWoodAndStone(t *testing.T) {
 	c := builtInContent(t)
 	for id, land := range c.Lands {
 		gives := map[ID]bool{}
-		for _, letter := range land.Map().Dry() {
+		for _, letter := range land.Map().DryTiles() {
 			gives[c.Nodes[land.Nodes[string(letter)]].Item] = true
 		}
 		if !gives["wood"] || !gives["stone"] {
@@ -93,7 +93,7 @@ func TestEveryLandHasAnEnemyThatCannotSeeThePier(t *testing.T) {
 	c := builtInContent(t)
 	for id, land := range c.Lands {
 		enemies := 0
-		for tile, letter := range land.Map().Dry() {
+		for tile, letter := range land.Map().DryTiles() {
 			if enemy, ok := c.Enemies[land.Enemies[string(letter)]]; ok {
 				enemies++
 				if tile.X*100 < 2*enemy.Sight {
@@ -121,7 +121,7 @@ func unreachable(c *Content) (missing []string) {
 		for _, id := range land.Unlocks {
 			known[id] = true
 		}
-		for _, letter := range land.Map().Dry() {
+		for _, letter := range land.Map().DryTiles() {
 			items[c.Nodes[land.Nodes[string(letter)]].Item] = true
 			for id := range c.Enemies[land.Enemies[string(letter)]].Loot {
 				items[id] = true

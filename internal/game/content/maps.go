@@ -31,8 +31,8 @@ func (m Map) At(t Tile) byte {
 	return m.Tiles[y][x]
 }
 
-// Dry yields every tile but water, in reading order.
-func (m Map) Dry() iter.Seq2[Tile, byte] {
+// DryTiles yields every tile but water, in reading order.
+func (m Map) DryTiles() iter.Seq2[Tile, byte] {
 	return func(yield func(Tile, byte) bool) {
 		for y, row := range m.Tiles {
 			for x, c := range []byte(row) {
@@ -68,7 +68,7 @@ func (p Pier) Dock(l Land) Map {
 	for i := range cells {
 		cells[i] = Water
 	}
-	for t := range local.Dry() {
+	for t := range local.DryTiles() {
 		t = p.Place(t)
 		cells[(t.Y-docked.Y)*w+t.X-docked.X] = Ground
 	}
@@ -92,7 +92,7 @@ func (m Map) firstUnreachable() (Tile, bool) {
 			}
 		}
 	}
-	for t := range m.Dry() {
+	for t := range m.DryTiles() {
 		if !*seen(t) {
 			return t, true
 		}

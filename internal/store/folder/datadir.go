@@ -87,7 +87,7 @@ func (d DataDir) Add(
 		return store.Entry{}, errors.Join(err, d.FS.Remove(building.dir))
 	}
 	entry := store.Entry{WorldID: n.WorldID, WorldName: n.WorldName, Path: filepath.Join(d.String(), n.WorldID)}
-	return entry, disk.Publish(d.FS, building.dir, entry.Path)
+	return entry, disk.RenameAndSync(d.FS, building.dir, entry.Path)
 }
 
 // fill writes the save last, because that also syncs the folder.

@@ -91,11 +91,11 @@ func (w *World) Flush(save persist.PendingSave, previousSaves int) (warning, err
 // Trouble with the previous saves alone is only a warning, because it must not keep the world from being saved.
 func (w *World) replaceLive(text []byte, previousSaves int) (warning, err error) {
 	live := w.Live()
-	if err := disk.WriteFresh(w.fs, live+".tmp", text, savePerm); err != nil {
+	if err := disk.WriteAndSync(w.fs, live+".tmp", text, savePerm); err != nil {
 		return nil, err
 	}
 	warning = w.keepOutgoing()
-	if err := disk.Publish(w.fs, live+".tmp", live); err != nil {
+	if err := disk.RenameAndSync(w.fs, live+".tmp", live); err != nil {
 		return nil, err
 	}
 	if errors.Is(warning, fs.ErrNotExist) {
@@ -120,7 +120,7 @@ func (w *World) keepOutgoing() error {
 	if err != nil {
 		return err
 	}
-	return disk.WriteFresh(w.fs, outgoing, text, savePerm)
+	return disk.WriteAndSync(w.fs, outgoing, text, savePerm)
 }
 
 // rotate shifts the previous saves, oldest first, so that none is overwritten before it has moved.
@@ -160,7 +160,7 @@ func (w *World) SetAside(path string, now time.Time) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return newPath, disk.Publish(w.fs, path, newPath)
+	return newPath, disk.RenameAndSync(w.fs, path, newPath)
 }
 
 // KeepBeforeMigrate implements store.Editor.
