@@ -181,6 +181,32 @@ func TestOnAFrozenDiskABanIsEnforcedAndNewcomersAreAnswered(t *testing.T) {
 	}
 }
 
+func TestAHistoryThatWasLeftInATransactionIsCopiedFromAFrozenDisk(t *testing.T) {
+	t.Parallel()
+	f := newFreezer(t)
+	source, d, _ := withBase(t)
+	d.stop()
+	db, err := sql.Open("sqlite", filepath.Join(worldDir(t, source), "history.sqlite"))
+	check(t, err)
+	defer db.Close()
+	// The small cache makes SQLite write to the file before the commit. The copy is what a kill would leave.
+	_, err = db.Exec(`PRAGMA cache_size = 1; BEGIN; DELETE FROM parts; DELETE FROM snapshots;
+		UPDATE blobs SET data = zeroblob(100000)`)
+	check(t, err)
+	data := filepath.Join(f.dir, "data")
+	output(t, exec.Command("cp", "-r", source, data))
+	if !exists(filepath.Join(worldDir(t, data), "history.sqlite-journal")) {
+		t.Fatal("there is no journal")
+	}
+	f.freeze()
+
+	for _, from := range []string{data, source} { // in the second, the writer is stuck and still has its lock
+		healthy := t.TempDir()
+		wantIn(t, on(t, from, "world", "copy", "--to", healthy, "--json"), `"hasHistory": true`)
+		wantIn(t, on(t, healthy, "snapshot", "verify"), "2 of 2")
+	}
+}
+
 func TestWithFewFileDescriptorsNoCrowdStopsSavingOrTheAdminAPI(t *testing.T) {
 	t.Parallel()
 	idle := func(t *testing.T, address string) {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -17,6 +18,8 @@ func TestAServerWhoseFolderIsReplacedWritesNothingThereAndExits(t *testing.T) {
 	on(t, data, "save")
 	check(t, os.CopyFS(older, os.DirFS(dir)))
 	ada.awaitDurable(ada.placeWall(-1))
+	first.join("Eve")
+	on(t, data, "ban", "Eve")
 
 	check(t, os.Rename(dir, filepath.Join(t.TempDir(), "moved away")))
 	check(t, os.Rename(older, dir))
@@ -32,9 +35,51 @@ func TestAServerWhoseFolderIsReplacedWritesNothingThereAndExits(t *testing.T) {
 		t.Errorf("the first server has written into the second one's folder:\n%s", save)
 	}
 	wantIn(t, on(t, data, "status"), "1 of 32: Bo")
-	rescued, _ := filepath.Glob(dir + ".rescued-*.json")
+	rescued, _ := filepath.Glob(dir + ".rescued-*Z.json")
 	if len(rescued) != 1 || strings.Count(readFile(t, rescued[0]), `"wall"`) < 4 {
-		t.Errorf("the first server's world is not in %q", rescued)
+		t.Fatalf("the first server's world is not in %q", rescued)
+	}
+	wantIn(t, readFile(t, strings.TrimSuffix(rescued[0], "json")+"access.json"), `"banned": true`)
+
+	second.stop()
+	_, log := serveLogged(t, data)
+	log.await("has play that this world may lack")
+	wantExit(t, 1, rescued[0], "status", "--check", "--data-dir", data)
+}
+
+func TestAServerWhoseWorldsFolderIsDeletedRescuesTheWorldToTheFolderAbove(t *testing.T) {
+	t.Parallel()
+	data := newWorld(t)
+	grantAda(t, data, 50)
+	d, log := serveLogged(t, data, "--stop-timeout", "1s")
+	d.join("Ada").placeWall(0)
+	check(t, os.Rename(filepath.Join(data, "worlds"), filepath.Join(t.TempDir(), "gone")))
+	d.signal(syscall.SIGTERM)
+	code := d.exitCode()
+	rescued, _ := filepath.Glob(filepath.Join(data, "*.rescued-*Z.json"))
+	if code != 1 || len(rescued) != 1 {
+		t.Fatalf("it exits %d, and leaves %q", code, rescued)
+	}
+	wantIn(t, readFile(t, rescued[0]), `"wall"`)
+	wantIn(t, log.String(), rescued[0])
+}
+
+func TestAFileThatIsPutInPlaceWhileServingIsKeptAndReported(t *testing.T) {
+	t.Parallel()
+	data, _, _ := withBase(t)
+	on(t, data, "save")
+	for _, name := range []string{"save.json", "access.json"} {
+		path := filepath.Join(worldDir(t, data), name)
+		check(t, os.WriteFile(path, []byte("the only copy"), 0o600))
+		eventually(t, name+" is written again", func() bool { return readFile(t, path) != "the only copy" })
+		kept, _ := filepath.Glob(path + ".replaced-*Z")
+		if len(kept) != 1 || readFile(t, kept[0]) != "the only copy" {
+			t.Fatalf("it is not in %q", kept)
+		}
+		eventually(t, "status --check names it", func() bool {
+			out, _ := command("status", "--check", "--data-dir", data).Output()
+			return strings.Contains(string(out), kept[0])
+		})
 	}
 }
 
@@ -56,7 +101,7 @@ func TestAFolderThatIsMovedAwayAndBackLosesNothing(t *testing.T) {
 	check(t, os.Rename(dir, away))
 	placed := ada.placeWall(-1)
 	ada.until(func() bool { return ada.SaveFailing })
-	if rescued, _ := filepath.Glob(dir + ".rescued-*.json"); len(rescued) != 1 || ada.Durable >= placed {
+	if rescued, _ := filepath.Glob(dir + ".rescued-*Z.json"); len(rescued) != 1 || ada.Durable >= placed {
 		t.Errorf("drain %d is durable, and the rescue files are %q", ada.Durable, rescued)
 	}
 	check(t, os.Rename(away, dir))

@@ -33,6 +33,7 @@ import (
 //	sees WHO TEXT           wait for this in a row or in the chat
 //	closed WHO REASON       wait for the close
 //	truncate FILE BYTES     cut a file short
+//	replace FILE OLD NEW    edit a file
 //	cpdir FROM TO           copy a folder
 //	get PATH                fetch from the admin listener into stdout, without the token
 //	database                start PostgreSQL, and set $URL, its $PASSWORD, and a free address $ADMIN
@@ -54,6 +55,13 @@ func TestCommandLine(t *testing.T) {
 		"crash": func(s *scene, _ *testscript.TestScript, _ []string) { s.daemon.kill() },
 		"cpdir": func(_ *scene, ts *testscript.TestScript, args []string) {
 			ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(ts.MkAbs(args[0]))))
+		},
+		"replace": func(_ *scene, ts *testscript.TestScript, args []string) {
+			before, after, found := strings.Cut(ts.ReadFile(args[0]), args[1])
+			if !found {
+				ts.Fatalf("the file does not have that text")
+			}
+			ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(before+args[2]+after), 0o644))
 		},
 		"truncate": func(_ *scene, ts *testscript.TestScript, args []string) {
 			size, err := strconv.ParseInt(args[1], 10, 64)

@@ -71,17 +71,16 @@ func openToRead(ctx context.Context, path string) (*History, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrNone
 	}
-	// Only a writer removes the side files of a write-ahead log, so a file without a journal is opened as one.
-	mode := "mode=rw"
+	// A journal means that a writer is in a transaction, or was killed in one. Opening the file would then write.
 	if sizeOf(path+"-journal") > 0 {
-		mode = "mode=ro"
+		if h, err := openCopy(ctx, path); err == nil {
+			return h, nil
+		}
 	}
-	h, err := open(ctx, path, Reader, mode)
+	h, err := open(ctx, path, Reader, "mode=rw")
 	cannotWrite := hasCode(err, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)
 	switch {
-	case hasCode(err, sqlite3.SQLITE_BUSY), cannotWrite && mode == "mode=ro":
-		return openCopy(ctx, path) // a writer is stuck, or was killed, in the middle of a transaction
-	case !cannotWrite:
+	case !cannotWrite || sizeOf(path+"-journal") > 0:
 		return h, err
 	case sizeOf(path+"-wal") > 0:
 		return open(ctx, path, Reader, "mode=rw&_pragma=locking_mode(EXCLUSIVE)") // the log's index is then in memory
@@ -90,23 +89,25 @@ func openToRead(ctx context.Context, path string) (*History, error) {
 }
 
 // openCopy reads a temporary copy of a file and its journal, in which SQLite undoes the unfinished transaction.
-func openCopy(ctx context.Context, path string) (*History, error) {
+// The journal is copied second, so it covers every change that the copy of the file has. If the transaction has
+// ended by then, openCopy fails.
+func openCopy(ctx context.Context, path string) (h *History, err error) {
 	dir, err := os.MkdirTemp("", "driftlandsd-")
 	if err != nil {
 		return nil, err
 	}
-	for _, suffix := range []string{"", "-journal", "-wal"} {
-		data, err := os.ReadFile(path + suffix)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, FileName+suffix), data, 0o600)
+	copied := filepath.Join(dir, FileName)
+	for _, suffix := range []string{"", "-journal"} {
+		var data []byte
+		if data, err = os.ReadFile(path + suffix); err == nil {
+			err = os.WriteFile(copied+suffix, data, 0o600)
 		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err != nil {
 			return nil, errors.Join(err, os.RemoveAll(dir))
 		}
 	}
-	h, err := open(ctx, filepath.Join(dir, FileName), Reader, "mode=rw")
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("reading a copy of %s: %w", path, err), os.RemoveAll(dir))
+	if h, err = open(ctx, copied, Reader, "mode=rw"); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	h.db.(*file).temporaryDir = dir
 	return h, nil

@@ -18,7 +18,7 @@ import (
 )
 
 // ErrMayBeRunning refuses the lock on a world whose server has stopped renewing its lease.
-var ErrMayBeRunning = fmt.Errorf("%w, or had it and did not stop cleanly. That server may only be cut off "+
+var ErrMayBeRunning = fmt.Errorf("%w, or had it and did not stop cleanly. That server may be running and only cut off "+
 	"from the database, and a change now would lose its unsaved play", persist.ErrInUse)
 
 // Maintenance does an operator's work on one stored world, such as a snapshot, a restore or a copy.
