@@ -38,11 +38,15 @@ var abuses = map[string]abuse{
 		return d.floodUntil(name, 4007, func(ws *websocket.Conn) error { return ws.WriteMessage(websocket.PingMessage, nil) })
 	},
 	"sends 10 MiB": func(d *daemon, name string) error {
-		return d.floodUntil(name, 1009, func(ws *websocket.Conn) error { return ws.WriteMessage(websocket.TextMessage, make([]byte, 10<<20)) })
+		return d.floodUntil(name, 1009, func(ws *websocket.Conn) error {
+			return ws.WriteMessage(websocket.TextMessage, make([]byte, 10<<20))
+		})
 	},
 	"sends deep nesting": func(d *daemon, name string) error {
 		nested := []byte(`{"type":"say","seq":1,"text":` + strings.Repeat("[", 4000) + strings.Repeat("]", 4000) + "}")
-		return d.floodUntil(name, 4007, func(ws *websocket.Conn) error { return ws.WriteMessage(websocket.TextMessage, nested) })
+		return d.floodUntil(name, 4007, func(ws *websocket.Conn) error {
+			return ws.WriteMessage(websocket.TextMessage, nested)
+		})
 	},
 	"sends endless empty frames": func(d *daemon, name string) error {
 		opening := "\x01\x80mask"

@@ -101,7 +101,11 @@ func TestAStaleFileNeverLeadsToWhoeverHasThePortNow(t *testing.T) {
 	stranger := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "{}") }))
 	defer stranger.Close()
 	for _, address := range []string{endpointOf(t, other).Address, stranger.Listener.Addr().String()} {
-		check(t, os.WriteFile(endpointPath(t, crashed), fmt.Appendf(nil, `{"address":%q,"token":%q,"run":"ENDED"}`, address, token), 0o600))
+		check(
+			t,
+			os.WriteFile(endpointPath(t, crashed),
+				fmt.Appendf(nil, `{"address":%q,"token":%q,"run":"ENDED"}`, address, token), 0o600),
+		)
 		wantExit(t, 1, "not running", "stop", "--data-dir", crashed)
 		// As it is while the next server is loading.
 		lock, err := disk.OS{}.Lock(filepath.Join(filepath.Dir(savePath(t, crashed)), "lock"))

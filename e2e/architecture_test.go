@@ -58,7 +58,8 @@ var mayImport = map[string]string{
 // eachSource visits the project's Go files, apart from tests.
 func eachSource(t *testing.T, visit func(pkg string, file *ast.File, imports []string)) {
 	check(t, filepath.WalkDir("..", func(name string, _ fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || strings.Contains(name, "node_modules") {
+		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") ||
+			strings.Contains(name, "node_modules") {
 			return err
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), name, nil, 0)
@@ -94,7 +95,8 @@ func TestTheRulesAndTheTideArePure(t *testing.T) {
 			return
 		}
 		for _, imported := range imports {
-			if first, _, _ := strings.Cut(imported, "/"); slices.Contains([]string{"os", "net", "time", "sync"}, first) || strings.Contains(imported, "/rand") {
+			if first, _, _ := strings.Cut(imported, "/"); slices.Contains([]string{"os", "net", "time", "sync"}, first) ||
+				strings.Contains(imported, "/rand") {
 				t.Errorf("%s imports %s", pkg, imported)
 			}
 		}

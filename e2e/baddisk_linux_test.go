@@ -247,7 +247,8 @@ func TestWithFewFileDescriptorsNoCrowdStopsSavingOrTheAdminAPI(t *testing.T) {
 			on(t, data, "save")
 			wantExit(t, 1, "ulimit -n", "status", "--check", "--data-dir", data)
 			d.stop()
-			if text := log.String(); strings.Contains(text, "too many open files") || !strings.Contains(text, "the limit of 128 open files") {
+			if text := log.String(); strings.Contains(text, "too many open files") ||
+				!strings.Contains(text, "the limit of 128 open files") {
 				t.Error("the log lacks the warning, or descriptors ran out")
 			}
 			wantWalls(t, data, 1)

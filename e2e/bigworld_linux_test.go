@@ -43,7 +43,13 @@ func bigWorld(t testing.TB, structures int) string {
 		piers = append(piers, fmt.Sprintf(`{"x":%d,"y":%d,"rotation":0}`, halfSide, 30*i-105))
 	}
 	rows := slices.Repeat([]string{`"` + strings.Repeat(".", 2*halfSide-1) + `="`}, 2*halfSide)
-	writeConfig(t, dataDir, "content/home.json", fmt.Sprintf(`{"x":%d,"y":%[1]d,"piers":[%s],"tiles":[%s]}`, -halfSide, strings.Join(piers, ","), strings.Join(rows, ",")))
+	writeConfig(
+		t,
+		dataDir,
+		"content/home.json",
+		fmt.Sprintf(`{"x":%d,"y":%[1]d,"piers":[%s],"tiles":[%s]}`,
+			-halfSide, strings.Join(piers, ","), strings.Join(rows, ",")),
+	)
 
 	tables := map[string][]string{}
 	add := func(table, format string, args ...any) {
@@ -67,7 +73,8 @@ func bigWorld(t testing.TB, structures int) string {
 			kind = "chest"
 			add("sharedStorage", `"s%d":{"stacks":[{"itemId":"wood","count":99},{"itemId":"stone","count":40}]}`, i+1)
 		}
-		add("structures", `"%d":{"structureId":%q,"x":%d,"y":%d,"rotation":0,"w":1,"h":1,"builtBy":%q}`, i+1, kind, x, y, builtBy)
+		add("structures", `"%d":{"structureId":%q,"x":%d,"y":%d,"rotation":0,"w":1,"h":1,"builtBy":%q}`,
+			i+1, kind, x, y, builtBy)
 	}
 	raw, err := os.ReadFile(savePath(t, dataDir))
 	check(t, err)

@@ -47,7 +47,8 @@ func TestBotsReportWhoWasTurnedAway(t *testing.T) {
 	t.Parallel()
 	d := launch(t, serveCommand(newWorld(t), "--max-players", "2"))
 	report, err := d.startBots("--count", "3", "--for", "3s")()
-	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 || report.Joins != 2 || report.Drops["Full"] == 0 {
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 || report.Joins != 2 ||
+		report.Drops["Full"] == 0 {
 		t.Errorf("%v: %+v", err, report)
 	}
 	out, err := command("bots", "--url", d.address, "--invite", "wrong").CombinedOutput()

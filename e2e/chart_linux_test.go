@@ -74,7 +74,9 @@ type probe struct {
 }
 
 func helm(t *testing.T, verb string, args ...string) ([]byte, error) {
-	return exec.Command(program(t, "helm"), append([]string{verb, "../deploy/chart", "-f", "testdata/chart-values.yaml"}, args...)...).CombinedOutput()
+	return exec.Command(
+		program(t, "helm"),
+		append([]string{verb, "../deploy/chart", "-f", "testdata/chart-values.yaml"}, args...)...).CombinedOutput()
 }
 
 func renderChart(t *testing.T, databaseURL string, flags ...string) map[string]manifest {
@@ -96,7 +98,11 @@ func renderChart(t *testing.T, databaseURL string, flags ...string) map[string]m
 	}
 }
 
-var chartSecrets = map[string]string{"database/password": pgtest.Password, "winter/invite": "WINTER-INVITE", "winter/adminToken": "the-admin-token-of-winter"}
+var chartSecrets = map[string]string{
+	"database/password": pgtest.Password,
+	"winter/invite":     "WINTER-INVITE",
+	"winter/adminToken": "the-admin-token-of-winter",
+}
 
 // A pod stands in for the kubelet. It moves the mounts into a folder, and the ports to loopback.
 type pod struct{ root, game, admin string }
@@ -105,7 +111,8 @@ func (p pod) command(c container, args ...string) *exec.Cmd {
 	cmd := exec.Command(binary, args...)
 	places := map[string]string{"/data": p.root + "/data", "/config": p.root + "/config", ":7780": p.game, ":7781": p.admin}
 	for _, v := range c.Env {
-		cmd.Env = append(cmd.Env, v.Name+"="+cmp.Or(places[v.Value], v.Value, chartSecrets[v.From.Secret.Name+"/"+v.From.Secret.Key]))
+		cmd.Env = append(cmd.Env,
+			v.Name+"="+cmp.Or(places[v.Value], v.Value, chartSecrets[v.From.Secret.Name+"/"+v.From.Secret.Key]))
 	}
 	return cmd
 }
@@ -127,7 +134,8 @@ func TestTheChartsWorldsStartAsRenderedAndOutlastFailingSaves(t *testing.T) {
 			output(t, p.command(spec.Init[0], spec.Init[0].Args...))
 		}
 		d, _ := startTimed(t, p.command(server, server.Args...), p.game)
-		if code, page := fetch(t, http.MethodGet, "http://"+p.game+route.Path, "", ""); code != http.StatusOK || !strings.Contains(page, "<canvas") {
+		if code, page := fetch(t, http.MethodGet, "http://"+p.game+route.Path, "", ""); code != http.StatusOK ||
+			!strings.Contains(page, "<canvas") {
 			t.Errorf("%s answers %d", route.Path, code)
 		}
 		links := output(t, p.command(server, "invite", "list"))
@@ -156,7 +164,9 @@ func TestTheChartsWorldsStartAsRenderedAndOutlastFailingSaves(t *testing.T) {
 		var shown struct{ Host struct{ StopTimeout string } }
 		check(t, json.Unmarshal([]byte(output(t, p.command(server, "config", "show", "--json"))), &shown))
 		timeout, err := time.ParseDuration(shown.Host.StopTimeout)
-		if status := output(t, p.command(server, "status")); err != nil || timeout.Seconds() >= float64(spec.GraceSecs) || !strings.Contains(status, "FAILING") || !strings.Contains(status, "1 of 8") {
+		if status := output(t,
+			p.command(server, "status")); err != nil || timeout.Seconds() >= float64(spec.GraceSecs) || !strings.Contains(status, "FAILING") ||
+			!strings.Contains(status, "1 of 8") {
 			t.Error(timeout, spec.GraceSecs, status)
 		}
 	}
@@ -180,7 +190,8 @@ func TestTheChartsPodsCanBeScrapedWithTheLabelsThatTheAlertsNeed(t *testing.T) {
 
 	all = renderChart(t, "postgres://db", "--set=podMonitor.enabled=true")
 	monitor := all["PodMonitor release-name"].Spec
-	if len(monitor.Selector.MatchLabels) == 0 || len(monitor.Endpoints) != 1 || !slices.Contains(monitor.TargetLabels, "world") {
+	if len(monitor.Selector.MatchLabels) == 0 || len(monitor.Endpoints) != 1 ||
+		!slices.Contains(monitor.TargetLabels, "world") {
 		t.Fatalf("the PodMonitor is %+v", monitor)
 	}
 	for _, world := range worlds {
@@ -214,7 +225,8 @@ func TestTheChartRefusesValuesThatWouldGoWrong(t *testing.T) {
 		"metrics=false,podMonitor.enabled=true":     "set metrics to true",
 		"databse.url=postgres://db":                 "databse",
 	} {
-		if out, err := helm(t, "template", "--set", "database.url=postgres://db", "--set", value); err == nil || !strings.Contains(string(out), want) {
+		if out, err := helm(t, "template", "--set", "database.url=postgres://db", "--set", value); err == nil ||
+			!strings.Contains(string(out), want) {
 			t.Errorf("%s: %v\n%.300s", value, err, out)
 		}
 	}

@@ -27,7 +27,8 @@ func TestAFirstServeMakesOneWorldAndKeepsItsInviteOutOfTheLog(t *testing.T) {
 	if again := serve(t, data); again.invite != first.invite || len(first.invite) < 16 {
 		t.Errorf("the invites are %s and %s", first.invite, again.invite)
 	}
-	if text := log.String(); strings.Contains(text, first.invite) || strings.Contains(text, tokenOf("Ada")) || !strings.Contains(text, "player joined") {
+	if text := log.String(); strings.Contains(text, first.invite) || strings.Contains(text, tokenOf("Ada")) ||
+		!strings.Contains(text, "player joined") {
 		t.Error(text)
 	}
 	if info, err := os.Stat(filepath.Join(filepath.Dir(savePath(t, data)), "access.json")); err != nil || info.Mode() != 0o600 {

@@ -30,8 +30,14 @@ func BenchmarkCrowds(b *testing.B) {
 				drops += n
 			}
 			reportAll(b, map[string]float64{
-				"drains/s": report.DrainsPerSec, "late-p99-ms": statusOf(b, dataDir).Tick.LateP99Ms, "p99-ms": report.Latency.P99,
-				"durable-p99-ms": report.Durable.P99, "joins": float64(report.Joins), "drops": float64(drops), "cpu-%": cpu, "peak-MB": d.peakMB(),
+				"drains/s":       report.DrainsPerSec,
+				"late-p99-ms":    statusOf(b, dataDir).Tick.LateP99Ms,
+				"p99-ms":         report.Latency.P99,
+				"durable-p99-ms": report.Durable.P99,
+				"joins":          float64(report.Joins),
+				"drops":          float64(drops),
+				"cpu-%":          cpu,
+				"peak-MB":        d.peakMB(),
 			})
 		})
 	}
@@ -58,7 +64,9 @@ func BenchmarkSoak(b *testing.B) {
 		n := len(values)
 		figures[unit+"-q2"], figures[unit+"-q4"] = median(values[n/4:n/2+1]), median(values[3*n/4:])
 	}
-	figures["goroutines-after"], figures["joins"], figures["drains/s"] = metric("go_goroutines"), float64(report.Joins), report.DrainsPerSec
+	figures["goroutines-after"], figures["joins"], figures["drains/s"] = metric("go_goroutines"), float64(
+		report.Joins,
+	), report.DrainsPerSec
 	figures["p99-ms"], figures["durable-p99-ms"] = report.Latency.P99, report.Durable.P99
 	reportAll(b, figures)
 	b.Log("done:", report.Commands, "refused:", report.Refusals)

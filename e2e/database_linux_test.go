@@ -67,7 +67,8 @@ func (h hosted) serve() *daemon { return launch(h.t, h.command()) }
 func (h hosted) standBy() *daemon {
 	address := freeAddress(h.t).String()
 	d, _ := startTimed(h.t, h.command("--standby", "--listen", address), address)
-	if d.answers("/healthz") != http.StatusOK || d.answers("/readyz") != http.StatusServiceUnavailable || d.answers("/ws") != http.StatusServiceUnavailable {
+	if d.answers("/healthz") != http.StatusOK || d.answers("/readyz") != http.StatusServiceUnavailable ||
+		d.answers("/ws") != http.StatusServiceUnavailable {
 		h.t.Fatal("a standby must answer /healthz, and nothing else")
 	}
 	return d
@@ -137,7 +138,8 @@ func (h hosted) isCaughtUpWith() {
 
 	holder.stop()
 	standby.awaitReadyz(http.StatusOK)
-	if inChest(standby.join("Ada")) != 1 || strings.Contains(log.String(), pgtest.Password) || !strings.Contains(log.String(), "save flush recovered") {
+	if inChest(standby.join("Ada")) != 1 || strings.Contains(log.String(), pgtest.Password) ||
+		!strings.Contains(log.String(), "save flush recovered") {
 		h.t.Errorf("the wood is lost, or the log is wrong:\n%s", &log)
 	}
 }
@@ -168,7 +170,8 @@ func (h hosted) goesToAStandby() {
 	for err == nil {
 		_, err = ada.Next()
 	}
-	if code := exitCodeOf(frozen.cmd.Wait()); code != 5 || !strings.Contains(err.Error(), "1011") || h.db.SQL(everything) != before {
+	if code := exitCodeOf(frozen.cmd.Wait()); code != 5 || !strings.Contains(err.Error(), "1011") ||
+		h.db.SQL(everything) != before {
 		h.t.Errorf("it exits %d, closes with %v, and the database changed: %t", code, err, h.db.SQL(everything) != before)
 	}
 }
@@ -268,7 +271,9 @@ func (h hosted) isNotTakenByACommand() {
 	h.db.SQL(lapse)
 	output(h.t, h.operate("players"))
 	for _, args := range [][]string{{"invite", "create"}, {"world", "reset-clock"}} {
-		if out, err := h.operate(args...).CombinedOutput(); exitCodeOf(err) != 5 || !strings.Contains(string(out), "only cut off") {
+		if out, err := h.operate(
+			args...).CombinedOutput(); exitCodeOf(err) != 5 ||
+			!strings.Contains(string(out), "only cut off") {
 			h.t.Errorf("%s: %v\n%s", args, err, out)
 		}
 	}

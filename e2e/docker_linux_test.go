@@ -49,7 +49,10 @@ func TestTheDockerfilesBuildAndEntryPointSaveOnSIGTERMDespiteAStuckClient(t *tes
 	inImage := func(listen string, words ...string) *exec.Cmd {
 		cmd := &exec.Cmd{Path: words[0], Args: words, Dir: "/", Env: []string{line(`ENV (.*)`), "DRIFTLANDS_LISTEN=" + listen}}
 		if asRoot {
-			cmd.SysProcAttr = &syscall.SysProcAttr{Chroot: image, Credential: &syscall.Credential{Uid: uint32(id), Gid: uint32(id)}}
+			cmd.SysProcAttr = &syscall.SysProcAttr{
+				Chroot:     image,
+				Credential: &syscall.Credential{Uid: uint32(id), Gid: uint32(id)},
+			}
 		} else {
 			cmd.Path, cmd.Env[0] = image+cmd.Path, strings.Replace(cmd.Env[0], "=", "="+image, 1)
 		}
@@ -74,7 +77,8 @@ func TestTheDockerfilesBuildAndEntryPointSaveOnSIGTERMDespiteAStuckClient(t *tes
 	docker := time.AfterFunc(10*time.Second, func() { _ = d.cmd.Process.Kill() })
 	defer docker.Stop()
 	d.stop()
-	if save, _ := os.ReadFile(savePath(t, image+volume)); !strings.Contains(string(save), `"Stuck"`) || inImage(d.address, health...).Run() == nil {
+	if save, _ := os.ReadFile(savePath(t, image+volume)); !strings.Contains(string(save), `"Stuck"`) ||
+		inImage(d.address, health...).Run() == nil {
 		t.Errorf("after the stop it is still healthy, or the save lacks the player:\n%s", save)
 	}
 }

@@ -52,7 +52,11 @@ func BenchmarkDatabaseFleet(b *testing.B) {
 	}
 	var fleet []*daemon
 	for i := range size {
-		output(b, command("world", "create", "--data-dir", home, "--store", db.URL(), "--name", fmt.Sprint(i), "--seed", fmt.Sprint(i)))
+		output(
+			b,
+			command("world", "create", "--data-dir", home, "--store", db.URL(), "--name", fmt.Sprint(i), "--seed",
+				fmt.Sprint(i)),
+		)
 		fleet = append(fleet, launch(b, serveCommand(home, "--store", db.URL(), "--world", fmt.Sprint(i))))
 	}
 	for _, players := range []int{0, 4} {
@@ -108,7 +112,8 @@ func familyCPUSecs(b *testing.B, pid int) (secs float64) {
 	for _, path := range paths {
 		text, _ := os.ReadFile(path) // it may have ended
 		_, afterName, _ := strings.Cut(string(text), ") ")
-		if stat := strings.Fields(afterName); len(stat) > 15 && (stat[1] == fmt.Sprint(pid) || path == fmt.Sprintf("/proc/%d/stat", pid)) {
+		if stat := strings.Fields(afterName); len(stat) > 15 &&
+			(stat[1] == fmt.Sprint(pid) || path == fmt.Sprintf("/proc/%d/stat", pid)) {
 			for _, field := range stat[11:15] {
 				hundredths, err := strconv.Atoi(field)
 				check(b, err)

@@ -77,9 +77,14 @@ func measureBuilding(b *testing.B, dataDir string, busy bool) {
 	}
 	mean := func(metric string) float64 { return rise(metric+"_seconds_sum") / rise(metric+"_seconds_count") }
 	reportAll(b, map[string]float64{
-		"changes/s": float64(len(durable.all)) / watchFor().Seconds(),
-		"tick-µs":   mean("tick_duration") * 1e6, "late-p99-ms": status.Tick.LateP99Ms, "durable-p99-ms": durable.ms(99),
-		"flush-ms": mean("flush_duration") * 1000, "bare-write-ms": bareWriteMs(b, savePath(b, dataDir)), "cpu-%": cpu, "peak-MB": peak,
+		"changes/s":      float64(len(durable.all)) / watchFor().Seconds(),
+		"tick-µs":        mean("tick_duration") * 1e6,
+		"late-p99-ms":    status.Tick.LateP99Ms,
+		"durable-p99-ms": durable.ms(99),
+		"flush-ms":       mean("flush_duration") * 1000,
+		"bare-write-ms":  bareWriteMs(b, savePath(b, dataDir)),
+		"cpu-%":          cpu,
+		"peak-MB":        peak,
 	})
 }
 
@@ -184,7 +189,8 @@ func measureBursts(b *testing.B, d *daemon, adminAddress string) {
 				}
 				if i == 0 && len(tick.Changes["structures"]) == builders*each {
 					durable.add(p.untilDurable())
-					flushes.add(time.Duration((metric(b, adminAddress, "flush_duration_seconds_sum") - flushed) * float64(time.Second)))
+					flushes.add(
+						time.Duration((metric(b, adminAddress, "flush_duration_seconds_sum") - flushed) * float64(time.Second)))
 				}
 			}
 		}
@@ -194,7 +200,11 @@ func measureBursts(b *testing.B, d *daemon, adminAddress string) {
 		b.Fatal("no burst fell into one drain")
 	}
 	reportAll(b, map[string]float64{
-		"drains": float64(len(durable.all)), "flush-p50-ms": flushes.ms(50), "flush-max-ms": flushes.ms(100), "durable-p50-ms": durable.ms(50), "durable-max-ms": durable.ms(100),
+		"drains":         float64(len(durable.all)),
+		"flush-p50-ms":   flushes.ms(50),
+		"flush-max-ms":   flushes.ms(100),
+		"durable-p50-ms": durable.ms(50),
+		"durable-max-ms": durable.ms(100),
 	})
 }
 
@@ -225,6 +235,7 @@ func BenchmarkAnEmptyServer(b *testing.B) {
 		settle()
 		before := d.proc("io", "write_bytes")
 		cpu := d.watchCPU()
-		reportAll(b, map[string]float64{"cpu-%": cpu, "written-bytes": d.proc("io", "write_bytes") - before, "MB": d.residentMB()})
+		reportAll(b,
+			map[string]float64{"cpu-%": cpu, "written-bytes": d.proc("io", "write_bytes") - before, "MB": d.residentMB()})
 	})
 }

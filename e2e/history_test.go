@@ -72,7 +72,9 @@ func TestDemolishRestoreToBeforeAndUndoTheRestore(t *testing.T) {
 	d.stop()
 
 	wantExit(t, 2, "2 walls new", "snapshot", "restore", "base", "--data-dir", data)
-	undo := regexp.MustCompile(`To undo it: driftlandsd (.*)`).FindStringSubmatch(on(t, data, "snapshot", "restore", "base", "--yes"))
+	undo := regexp.MustCompile(`To undo it: driftlandsd (.*)`).FindStringSubmatch(
+		on(t, data, "snapshot", "restore", "base", "--yes"),
+	)
 	wantWalls(t, data, 3)
 	wantExit(t, 0, "2 walls gone", append(strings.Fields(undo[1]), "--yes")...)
 	wantWalls(t, data, 1)
@@ -173,7 +175,8 @@ func TestAKillDuringASnapshotOrARestoreLosesNothing(t *testing.T) {
 	for i := range worlds {
 		var rows []string
 		for id := range 3000 {
-			rows = append(rows, fmt.Sprintf(`"%d":{"structureId":"wall","x":%d,"y":%d,"rotation":0,"w":1,"h":1,"builtBy":""}`, id+1, id, i))
+			rows = append(rows,
+				fmt.Sprintf(`"%d":{"structureId":"wall","x":%d,"y":%d,"rotation":0,"w":1,"h":1,"builtBy":""}`, id+1, id, i))
 		}
 		worlds[i] = strings.Replace(string(empty), `"structures": {}`, `"structures": {`+strings.Join(rows, ",")+"}", 1)
 		check(t, os.WriteFile(save, []byte(worlds[i]), 0o644))

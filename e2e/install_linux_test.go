@@ -28,7 +28,8 @@ func TestTheDebianPackageHostsAGameAsItsUnitSays(t *testing.T) {
 	dpkg, deb := program(t, "dpkg-deb"), "driftlandsd_9.8.7_"+runtime.GOARCH+".deb"
 	runIn(t, "..", "scripts/package", "9.8.7", dist, "linux/"+runtime.GOARCH)
 	wantIn(t, runIn(t, dist, "sha256sum", "-c", "SHA256SUMS"), deb+": OK", ".tar.gz: OK")
-	wantIn(t, runIn(t, dist, dpkg, "-X", deb, root), "man1/driftlandsd-invite-create.1.gz", "bash-completion/completions/driftlandsd")
+	wantIn(t, runIn(t, dist, dpkg, "-X", deb, root), "man1/driftlandsd-invite-create.1.gz",
+		"bash-completion/completions/driftlandsd")
 	wantIn(t, runIn(t, root, "usr/bin/driftlandsd", "version"), "9.8.7")
 	if os.Geteuid() != 0 {
 		t.Skip("the rest needs root")

@@ -59,11 +59,13 @@ func survive(t *testing.T, blows int, start func() *daemon, strike func(*daemon)
 		ada = d.join("Ada")
 		kept, total := sign*(inChest(ada)-before), inChest(ada)+count(ada.Mirror, "carries", ada.Welcome.You, "wood")
 		if kept < durable || kept > confirmed+1 || total != allWood {
-			t.Fatalf("blow %d: %d commands were confirmed, %d durable and %d kept; there is %d wood", blow, confirmed, durable, kept, total)
+			t.Fatalf("blow %d: %d commands were confirmed, %d durable and %d kept; there is %d wood",
+				blow, confirmed, durable, kept, total)
 		}
 		allDurable, allLost = allDurable+durable, allLost+max(confirmed-kept, 0)
 	}
-	if t.Logf("%d blows: all %d durable commands were kept; %d that were only confirmed were lost", blows, allDurable, allLost); allDurable == 0 {
+	if t.Logf("%d blows: all %d durable commands were kept; %d that were only confirmed were lost",
+		blows, allDurable, allLost); allDurable == 0 {
 		t.Error("nothing became durable, so nothing was shown")
 	}
 }

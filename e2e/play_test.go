@@ -34,7 +34,13 @@ func TestTwoFriendsStockAChestAThirdJoinsLateAndARestartKeepsItAll(t *testing.T)
 	bo.do("move", fields{"dx": -100, "dy": 30})
 
 	cy := d.join("Cy")
-	if stone, wood := count(cy.Mirror, "sharedStorage", chest, "stone"), count(cy.Mirror, "sharedStorage", chest, "wood"); stone != 10 || wood != 1 {
+	if stone, wood := count(cy.Mirror, "sharedStorage", chest, "stone"), count(
+		cy.Mirror,
+		"sharedStorage",
+		chest,
+		"wood",
+	); stone != 10 ||
+		wood != 1 {
 		t.Errorf("the chest holds %d stone and %d wood", stone, wood)
 	}
 	for _, p := range []player{ada, bo} {
@@ -50,7 +56,10 @@ func TestTwoFriendsStockAChestAThirdJoinsLateAndARestartKeepsItAll(t *testing.T)
 	}
 
 	d.stop()
-	if err := ada.Until(t.Context(), func() bool { return false }); !errors.Is(err, protocol.Stopping) || ada.Durable != ada.Drain {
+	if err := ada.Until(t.Context(), func() bool {
+		return false
+	}); !errors.Is(err, protocol.Stopping) ||
+		ada.Durable != ada.Drain {
 		t.Errorf("ended with %v at %+v", err, ada.Progress)
 	}
 

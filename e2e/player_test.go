@@ -24,7 +24,8 @@ type player struct {
 func tokenOf(name string) string { return "the-secret-token-of-player-" + name }
 
 func (d *daemon) dial(name string) (*client.Client, error) {
-	return client.Dial(d.t.Context(), "ws://"+d.address+"/ws", protocol.Hello{Token: tokenOf(name), Name: name, Invite: d.invite})
+	return client.Dial(d.t.Context(), "ws://"+d.address+"/ws",
+		protocol.Hello{Token: tokenOf(name), Name: name, Invite: d.invite})
 }
 
 func (d *daemon) join(name string) player {
@@ -99,6 +100,7 @@ func grantAda(t testing.TB, dataDir string, wood int) {
 	path := savePath(t, dataDir)
 	text, err := os.ReadFile(path)
 	check(t, err)
-	bag := fmt.Sprintf(`"carries": {%q: {"stacks":[{"itemId":"wood","count":%d}],"equipment":["",""]}}`, access.KeyOf(tokenOf("Ada")), wood)
+	bag := fmt.Sprintf(`"carries": {%q: {"stacks":[{"itemId":"wood","count":%d}],"equipment":["",""]}}`,
+		access.KeyOf(tokenOf("Ada")), wood)
 	check(t, os.WriteFile(path, []byte(strings.Replace(string(text), `"carries": {}`, bag, 1)), 0o644))
 }

@@ -163,7 +163,8 @@ func (r replicated) keepsNoStandby() {
 		output(r.t, r.commandAt(r.replica, args...))
 	}
 	r.expectStored(r.replica, 0)
-	if out, err := r.commandAt(r.replica, "ban", "Ada").CombinedOutput(); exitCodeOf(err) != 1 || !strings.Contains(string(out), "read-only") {
+	if out, err := r.commandAt(r.replica, "ban", "Ada").CombinedOutput(); exitCodeOf(err) != 1 ||
+		!strings.Contains(string(out), "read-only") {
 		r.t.Errorf("a change on the replica: %v\n%s", err, out)
 	}
 

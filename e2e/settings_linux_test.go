@@ -20,7 +20,8 @@ func TestADeeplyNestedFileIsRefusedQuickly(t *testing.T) {
 
 			cmd := command("config", "check", "--data-dir", dataDir)
 			out, _ := cmd.CombinedOutput()
-			if cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(out), name+", line 1: lists and objects are nested") {
+			if cmd.ProcessState.ExitCode() != 2 ||
+				!strings.Contains(string(out), name+", line 1: lists and objects are nested") {
 				t.Errorf("%s, %d deep: %s, %.200s", name, depth, cmd.ProcessState, out)
 			}
 			if name != "config/host.json" {
@@ -45,7 +46,8 @@ func TestSettingsWrittenUnderSudoGoToTheOwnerOfTheFolder(t *testing.T) {
 		check(t, os.Chmod(filepath.Dir(dataDir), 0o755))
 		check(t, os.Chown(dataDir, service, service))
 		configDir := filepath.Join(dataDir, place)
-		output(t, exec.Command("sh", "-c", `umask 027 && exec "$0" config init "$1" --data-dir "$2"`, binary, configDir, dataDir))
+		output(t,
+			exec.Command("sh", "-c", `umask 027 && exec "$0" config init "$1" --data-dir "$2"`, binary, configDir, dataDir))
 
 		asService := command("config", "check", "--data-dir", dataDir, "--config-dir", configDir)
 		asService.Dir = dataDir

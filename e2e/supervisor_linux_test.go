@@ -71,7 +71,9 @@ func TestLookingAtACrashedWorldNeverKeepsItsServerFromStarting(t *testing.T) {
 	trace := filepath.Join(t.TempDir(), "trace")
 	looking := command("status", "--data-dir", data)
 	looking.Path = program(t, "strace")
-	looking.Args = append([]string{"strace", "-f", "-o", trace, "-e", "trace=flock", "-e", "inject=flock:delay_exit=1s"}, looking.Args...)
+	looking.Args = append(
+		[]string{"strace", "-f", "-o", trace, "-e", "trace=flock", "-e", "inject=flock:delay_exit=1s"},
+		looking.Args...)
 	var done sync.WaitGroup
 	done.Go(func() { _ = looking.Run() })
 	defer done.Wait()

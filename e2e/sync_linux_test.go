@@ -14,7 +14,9 @@ func TestTheRealDiskSyncsTheFileBeforeItsRenameAndTheFolderAfter(t *testing.T) {
 	t.Parallel()
 	trace := filepath.Join(t.TempDir(), "trace")
 	create := command("world", "create", "--data-dir", t.TempDir())
-	cmd := exec.Command(program(t, "strace"), append([]string{"-f", "-y", "-o", trace, "-e", "trace=fsync,/^rename"}, create.Args...)...)
+	cmd := exec.Command(
+		program(t, "strace"),
+		append([]string{"-f", "-y", "-o", trace, "-e", "trace=fsync,/^rename"}, create.Args...)...)
 	cmd.Env = create.Env
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

@@ -29,10 +29,12 @@ func TestTheDaemonAndItsTestsTypeCheckWithoutCgoForEachSystemAndProcessor(t *tes
 	for _, target := range strings.Fields("linux/arm darwin/arm64 windows/amd64") {
 		system, processor, _ := strings.Cut(target, "/")
 		env := append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor)
-		loaded, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax, Env: env, ParseFile: parse, Tests: true}, "driftlands/...")
+		loaded, err := packages.Load(
+			&packages.Config{Mode: packages.LoadAllSyntax, Env: env, ParseFile: parse, Tests: true}, "driftlands/...")
 		check(t, err)
 		for p := range packages.Postorder(loaded) {
-			isOurs := strings.HasPrefix(p.PkgPath, "driftlands/") && !strings.HasSuffix(p.PkgPath, ".test") // which go test generates
+			isOurs := strings.HasPrefix(p.PkgPath, "driftlands/") &&
+				!strings.HasSuffix(p.PkgPath, ".test") // which go test generates
 			for _, problem := range p.Errors {
 				if isOurs || problem.Kind == packages.ListError {
 					t.Errorf("%s: %v", target, problem)

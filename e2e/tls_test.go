@@ -24,14 +24,22 @@ import (
 // issue writes a certificate, and returns its key and a dialer that trusts it alone.
 func issue(t *testing.T, certPath string) (keyPEM []byte, dialer *websocket.Dialer) {
 	public, private, _ := ed25519.GenerateKey(nil)
-	template := &x509.Certificate{SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{{127, 0, 0, 1}}}
+	template := &x509.Certificate{
+		SerialNumber: big.NewInt(1),
+		NotAfter:     time.Now().Add(time.Hour),
+		IPAddresses:  []net.IP{{127, 0, 0, 1}},
+	}
 	cert, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	check(t, err)
 	key, _ := x509.MarshalPKCS8PrivateKey(private)
 	certPEM, roots := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert}), x509.NewCertPool()
 	roots.AppendCertsFromPEM(certPEM)
 	check(t, os.WriteFile(certPath, certPEM, 0o644))
-	return pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), &websocket.Dialer{TLSClientConfig: &tls.Config{RootCAs: roots}}
+	return pem.EncodeToMemory(
+			&pem.Block{Type: "PRIVATE KEY", Bytes: key},
+		), &websocket.Dialer{
+			TLSClientConfig: &tls.Config{RootCAs: roots},
+		}
 }
 
 func (d *daemon) joinThrough(dialer *websocket.Dialer, name string, header http.Header) player {
@@ -71,7 +79,8 @@ func TestAForwardedAddressCountsOnlyFromATrustedProxy(t *testing.T) {
 		cmd := serveCommand(newWorld(t), "--trusted-proxies", proxies)
 		cmd.Stderr = &log
 		d := launch(t, cmd)
-		_ = d.joinThrough(new(websocket.Dialer), "Ada", http.Header{"X-Forwarded-For": {"192.0.2.1, 198.51.100.2", "10.1.1.1"}}).Close()
+		_ = d.joinThrough(new(websocket.Dialer), "Ada",
+			http.Header{"X-Forwarded-For": {"192.0.2.1, 198.51.100.2", "10.1.1.1"}}).Close()
 		d.stop()
 		wantIn(t, log.String(), `"name":"Ada","address":"`+address+`"`)
 	}

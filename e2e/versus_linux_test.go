@@ -39,7 +39,8 @@ type contestant struct {
 var driftlandsd = contestant{
 	kind: websocket.TextMessage,
 	command: func(b *testing.B, port int) *exec.Cmd {
-		return serveCommand(b.TempDir(), "--listen", fmt.Sprint("127.0.0.1:", port), "--invite", "benchmark", "--max-players", "1024")
+		return serveCommand(b.TempDir(), "--listen", fmt.Sprint("127.0.0.1:", port), "--invite", "benchmark",
+			"--max-players", "1024")
 	},
 	join: func(d *daemon, player int) *websocket.Conn {
 		d.invite = "benchmark"
@@ -74,7 +75,9 @@ var colyseus = contestant{
 			Room      struct{ ProcessID, RoomID string }
 		}
 		check(d.t, json.Unmarshal([]byte(text), &seat, json.MatchCaseInsensitiveNames(true)))
-		ws, _, err := websocket.DefaultDialer.Dial("ws://"+strings.Join([]string{d.address, seat.Room.ProcessID, seat.Room.RoomID}, "/")+"?sessionId="+seat.SessionID, nil)
+		ws, _, err := websocket.DefaultDialer.Dial(
+			"ws://"+strings.Join([]string{d.address, seat.Room.ProcessID, seat.Room.RoomID}, "/")+"?sessionId="+seat.SessionID,
+			nil)
 		check(d.t, err)
 		_, greeting, err := ws.ReadMessage()
 		check(d.t, err)
@@ -84,8 +87,33 @@ var colyseus = contestant{
 	move: func(player, n int, _ bool) (message, answer []byte) {
 		// Both numbers change every time, take two bytes, and together name the player and the move.
 		x, y := 1000+n%5000, 1000+2*player+n%2
-		return []byte{13, 0xa2, 'g', 'o', 0x82, 0xa1, 'x', 0xcd, byte(x >> 8), byte(x), 0xa1, 'y', 0xcd, byte(y >> 8), byte(y)}, // room data, in MessagePack
-			[]byte{0x80, 0xcd, byte(x), byte(x >> 8), 0x81, 0xcd, byte(y), byte(y >> 8)} // fields 0 and 1 of a patch
+		return []byte{
+				13,
+				0xa2,
+				'g',
+				'o',
+				0x82,
+				0xa1,
+				'x',
+				0xcd,
+				byte(x >> 8),
+				byte(x),
+				0xa1,
+				'y',
+				0xcd,
+				byte(y >> 8),
+				byte(y),
+			}, // room data, in MessagePack
+			[]byte{
+				0x80,
+				0xcd,
+				byte(x),
+				byte(x >> 8),
+				0x81,
+				0xcd,
+				byte(y),
+				byte(y >> 8),
+			} // fields 0 and 1 of a patch
 	},
 }
 
@@ -147,7 +175,9 @@ func (c contestant) measure(b *testing.B, players int) map[string]float64 {
 			b.Fatalf("%d moves got no answer", all.unanswered.Load())
 		}
 	}
-	figures["p99-ms"], figures["kB/s"] = all.waits.ms(99), float64(all.received.Load())/1000/float64(players)/watchFor().Seconds()
+	figures["p99-ms"], figures["kB/s"] = all.waits.ms(99), float64(
+		all.received.Load(),
+	)/1000/float64(players)/watchFor().Seconds()
 	return figures
 }
 

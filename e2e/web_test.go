@@ -29,7 +29,8 @@ func runNodeTests(t *testing.T, file string, env ...string) {
 	if runtime.GOOS == "windows" {
 		missing(t, "signals, which Windows lacks")
 	}
-	node := exec.CommandContext(t.Context(), program(t, "node"), "--experimental-websocket", "--test", "--test-timeout=420000", "--test-reporter=spec", file)
+	node := exec.CommandContext(t.Context(), program(t, "node"), "--experimental-websocket", "--test",
+		"--test-timeout=420000", "--test-reporter=spec", file)
 	node.Dir, node.Env = "../web/test", append(append(command().Env, env...), "DRIFTLANDSD="+binary)
 	if out, err := node.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

@@ -49,7 +49,8 @@ func TestAPrintedTimeCanBeGivenBackAndAnAmbiguousOneIsRefused(t *testing.T) {
 		// Without --yes it only says what it would restore.
 		wantRefusal(t, inZone("Asia/Tokyo", data, "snapshot", "restore", "--at", row[2]), "Restoring snapshot "+row[1]+" ")
 	}
-	wantRefusal(t, inZone("Europe/Berlin", data, "snapshot", "restore", "--at", "2026-10-25 02:30", "--yes"), "ambiguous", "+02:00", "+01:00")
+	wantRefusal(t, inZone("Europe/Berlin", data, "snapshot", "restore", "--at", "2026-10-25 02:30", "--yes"), "ambiguous",
+		"+02:00", "+01:00")
 	wantRefusal(t, inZone("Europe/Berlin", data, "snapshot", "restore", "--at", "2027-03-28 02:30", "--yes"), "skipped")
 }
 

@@ -67,7 +67,11 @@ func parseTarget(plan *bots.Options, link string) error {
 		return usageErrorf(`--url: must be like "http://127.0.0.1:7780"`)
 	}
 	plan.Invite, _ = strings.CutPrefix(u.Fragment, "invite=")
-	socket := url.URL{Scheme: strings.Replace(u.Scheme, "http", "ws", 1), Host: u.Host, Path: strings.TrimSuffix(strings.TrimSuffix(u.Path, "/ws"), "/") + "/ws"}
+	socket := url.URL{
+		Scheme: strings.Replace(u.Scheme, "http", "ws", 1),
+		Host:   u.Host,
+		Path:   strings.TrimSuffix(strings.TrimSuffix(u.Path, "/ws"), "/") + "/ws",
+	}
 	plan.URL = socket.String()
 	return nil
 }
@@ -87,7 +91,8 @@ func runBots(c *cobra.Command, plan bots.Options, span time.Duration) error {
 		select {
 		case <-progress:
 			r := swarm.Report()
-			c.PrintErrf("%4.0f s  %4d online  %4.1f Hz  p99 %6.1f ms  %d drops%s", r.Secs, r.Online, r.DrainsPerSec, r.Latency.P99, total(r.Drops), lineEnd)
+			c.PrintErrf("%4.0f s  %4d online  %4.1f Hz  p99 %6.1f ms  %d drops%s",
+				r.Secs, r.Online, r.DrainsPerSec, r.Latency.P99, total(r.Drops), lineEnd)
 		case err := <-done:
 			if lineEnd == "\r" {
 				c.PrintErrln()
@@ -130,7 +135,8 @@ func printBots(w io.Writer, r bots.Report) {
 		}
 		return fmt.Sprintf("p50 %.1f ms, p99 %.1f ms, longest %.1f ms", t.P50, t.P99, t.Max)
 	}
-	fmt.Fprintf(w, "Bots\t%d for %.0f s, with %d joins; %.1f MB received\n", r.Count, r.Secs, r.Joins, float64(r.ReceivedBytes)/1e6)
+	fmt.Fprintf(w, "Bots\t%d for %.0f s, with %d joins; %.1f MB received\n",
+		r.Count, r.Secs, r.Joins, float64(r.ReceivedBytes)/1e6)
 	fmt.Fprintf(w, "Loop\t%.1f drains a second, of 50\n", r.DrainsPerSec)
 	fmt.Fprintf(w, "Command to result\t%s\nResult to durable\t%s\n", times(r.Latency), times(r.Durable))
 	fmt.Fprintf(w, "Done\t%s\nRefused\t%s\nDropped\t%s\n", list(r.Commands), list(r.Refusals), list(r.Drops))

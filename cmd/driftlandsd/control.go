@@ -13,22 +13,35 @@ import (
 )
 
 func newSay() *cobra.Command {
-	c := &cobra.Command{Use: "say TEXT", Short: "Say something in everyone's chat", Example: `  driftlandsd say "Back in ten minutes"`, Args: cobra.MinimumNArgs(1)}
+	c := &cobra.Command{
+		Use:     "say TEXT",
+		Short:   "Say something in everyone's chat",
+		Example: `  driftlandsd say "Back in ten minutes"`,
+		Args:    cobra.MinimumNArgs(1),
+	}
 	return adminCommand(c, func(j job) error {
-		return callAndReport(j, admin.Say, admin.SayRequest{Text: strings.Join(j.args, " ")}, func(w io.Writer, _ admin.SayRequest) { fmt.Fprintln(w, "Said.") })
+		return callAndReport(j, admin.Say, admin.SayRequest{Text: strings.Join(j.args, " ")},
+			func(w io.Writer, _ admin.SayRequest) { fmt.Fprintln(w, "Said.") })
 	})
 }
 
 func newSave() *cobra.Command {
-	c := &cobra.Command{Use: "save", Short: "Return once everything so far is on disk, positions too", Example: "  driftlandsd save && driftlandsd snapshot create"}
+	c := &cobra.Command{
+		Use:     "save",
+		Short:   "Return once everything so far is on disk, positions too",
+		Example: "  driftlandsd save && driftlandsd snapshot create",
+	}
 	return adminCommand(c, func(j job) error {
-		return callAndReport(j, admin.Save, admin.Empty{}, func(w io.Writer, _ admin.SaveResult) { fmt.Fprintln(w, "Everything is on disk.") })
+		return callAndReport(j, admin.Save, admin.Empty{}, func(w io.Writer, _ admin.SaveResult) {
+			fmt.Fprintln(w, "Everything is on disk.")
+		})
 	})
 }
 
 func newStop() *cobra.Command {
 	c := &cobra.Command{
-		Use: "stop", Short: "Save and stop the server, now or later",
+		Use:     "stop",
+		Short:   "Save and stop the server, now or later",
 		Long:    "Save and stop the server, and wait until it has. With a flag, only plan the stop, in place of any earlier plan.",
 		Example: "  driftlandsd stop\n  driftlandsd stop --in 5m\n  driftlandsd stop --when-empty",
 	}
@@ -50,7 +63,8 @@ func newStop() *cobra.Command {
 			case s.WhenEmpty:
 				fmt.Fprintln(w, "The server stops when nobody is on. To call it off: driftlandsd stop --cancel")
 			default:
-				fmt.Fprintf(w, "The server stops at %s. To call it off: driftlandsd stop --cancel\n", display.Time(time.Now().Unix()+s.InSecs))
+				fmt.Fprintf(w, "The server stops at %s. To call it off: driftlandsd stop --cancel\n",
+					display.Time(time.Now().Unix()+s.InSecs))
 			}
 		})
 	})

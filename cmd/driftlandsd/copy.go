@@ -28,7 +28,8 @@ func newWorldCopy() *cobra.Command {
 			return usageErrorf("--to: %w", err)
 		}
 		if _, isFolder := target.(folder.DataDir); c.Flags().Changed("name") && (isFolder || !isName(*name)) {
-			return usageErrorf("--name: is for a copy to a database, and must have 1 to 64 characters, and no control characters")
+			return usageErrorf(
+				"--name: is for a copy to a database, and must have 1 to 64 characters, and no control characters")
 		}
 		// A copy keeps the save's bytes, so it needs content only to tell a valid save from a damaged one.
 		if err := j.loadContent(); err != nil {

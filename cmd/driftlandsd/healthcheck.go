@@ -30,7 +30,10 @@ func newHealthcheck() *cobra.Command {
 			}
 			url := daemon.Scheme(settings.Host) + address + "/healthz"
 			// This uses no proxy. It does not verify the certificate, which is for the public name, and it sends no secret.
-			direct := http.Client{Timeout: 3 * time.Second, Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
+			direct := http.Client{
+				Timeout:   3 * time.Second,
+				Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}},
+			}
 			response, err := direct.Get(url)
 			if err != nil {
 				return fmt.Errorf("the server does not answer: %w", err)

@@ -40,7 +40,11 @@ type playerStats struct {
 }
 
 func newWorldInspect() *cobra.Command {
-	c := &cobra.Command{Use: "inspect", Short: "Show what is in a world, and what a load would do", Example: "  driftlandsd world inspect --json"}
+	c := &cobra.Command{
+		Use:     "inspect",
+		Short:   "Show what is in a world, and what a load would do",
+		Example: "  driftlandsd world inspect --json",
+	}
 	return worldCommand(c, withContent, func(j job) error {
 		loaded, err := j.loadPresent(false)
 		if err != nil {
@@ -71,15 +75,18 @@ func newWorldInspect() *cobra.Command {
 }
 
 func (in inspection) print(w io.Writer) {
-	fmt.Fprintf(w, "World %q, id %s, seed %d\n%s (format %d, config %d)\n", in.WorldName, in.WorldID, in.WorldSeed, display.Text(in.File), in.SaveFormatVersion, in.ConfigVersion)
+	fmt.Fprintf(w, "World %q, id %s, seed %d\n%s (format %d, config %d)\n",
+		in.WorldName, in.WorldID, in.WorldSeed, display.Text(in.File), in.SaveFormatVersion, in.ConfigVersion)
 	fmt.Fprintf(w, "Structures: %d. Containers: %d. Gear: %d. Known lands: %d. Known recipes: %d.\n",
-		in.Rows["structures"], in.Rows["sharedStorage"], in.Rows["instanceMetadata"], in.Rows["knownLandTemplates"], in.Rows["knownRecipes"])
+		in.Rows["structures"], in.Rows["sharedStorage"], in.Rows["instanceMetadata"], in.Rows["knownLandTemplates"],
+		in.Rows["knownRecipes"])
 	if len(in.Players) > 0 {
 		fmt.Fprintln(w, "\nPLAYER\tPLAYED\tHARVESTED\tCRAFTED\tBUILT\tREVIVES")
 	}
 	for _, p := range in.Players {
 		if s := p.Stats; s != nil {
-			fmt.Fprintf(w, "%s\t%s\t%d\t%d\t%d\t%d\n", display.Text(p.Name), playTime(s.PlayedSecs), s.Harvested, s.Crafted, s.Built, s.Revives)
+			fmt.Fprintf(w, "%s\t%s\t%d\t%d\t%d\t%d\n",
+				display.Text(p.Name), playTime(s.PlayedSecs), s.Harvested, s.Crafted, s.Built, s.Revives)
 		} else {
 			fmt.Fprintf(w, "%s\t-\t-\t-\t-\t-\n", display.Text(p.Name))
 		}
@@ -99,7 +106,11 @@ func printFindings(w io.Writer, findings table.Report) {
 }
 
 func newWorldVerify() *cobra.Command {
-	c := &cobra.Command{Use: "verify", Short: "Check the save, the previous saves, the access list and the history", Example: "  driftlandsd world verify"}
+	c := &cobra.Command{
+		Use:     "verify",
+		Short:   "Check the save, the previous saves, the access list and the history",
+		Example: "  driftlandsd world verify",
+	}
 	return worldCommand(c, withContent, func(j job) error {
 		j.warnIfUnsaved()
 		results, err := j.Verify(j.ctx)
@@ -120,7 +131,11 @@ func newWorldVerify() *cobra.Command {
 }
 
 func newWorldMap() *cobra.Command {
-	c := &cobra.Command{Use: "map -o FILE.png", Short: "Draw a world, or a snapshot of it, from above", Example: "  driftlandsd world map --snapshot 41 -o friday.png"}
+	c := &cobra.Command{
+		Use:     "map -o FILE.png",
+		Short:   "Draw a world, or a snapshot of it, from above",
+		Example: "  driftlandsd world map --snapshot 41 -o friday.png",
+	}
 	path := outputFlag(c)
 	snapshot := c.Flags().String("snapshot", "", "a snapshot's `id` or name")
 	return worldCommand(c, withContent, func(j job) error {

@@ -17,7 +17,8 @@ import (
 )
 
 func newInvite() *cobra.Command {
-	c := group("invite", "Make, list and revoke the links that let friends in", newInviteCreate(), newInviteList(), newInviteRevoke())
+	c := group("invite", "Make, list and revoke the links that let friends in", newInviteCreate(), newInviteList(),
+		newInviteRevoke())
 	for _, sub := range c.Commands() {
 		addHostFlags(sub, "public-url", "listen") // for the links of a stopped world
 	}
@@ -85,7 +86,11 @@ func purpose(invite admin.Invite) string {
 }
 
 func newInviteList() *cobra.Command {
-	c := &cobra.Command{Use: "list", Short: "List the invites, with the links of those that are open", Example: "  driftlandsd invite list"}
+	c := &cobra.Command{
+		Use:     "list",
+		Short:   "List the invites, with the links of those that are open",
+		Example: "  driftlandsd invite list",
+	}
 	return adminCommand(c, func(j job) error {
 		invites, err := callAdmin(j, admin.ListInvites, admin.Empty{})
 		if err != nil {
@@ -101,7 +106,8 @@ func newInviteList() *cobra.Command {
 				if invite.State == access.Usable {
 					shown = invite.Link
 				}
-				fmt.Fprintf(w, "%d\t%s\t%d\t%s\t%s\n", invite.ID, invite.State, invite.Used, purpose(invite), display.Text(shown))
+				fmt.Fprintf(w, "%d\t%s\t%d\t%s\t%s\n",
+					invite.ID, invite.State, invite.Used, purpose(invite), display.Text(shown))
 			}
 		})
 	})
@@ -109,8 +115,10 @@ func newInviteList() *cobra.Command {
 
 func newInviteRevoke() *cobra.Command {
 	c := &cobra.Command{
-		Use: "revoke CODE", Short: "Close an invite for good, given its code, link or id",
-		Example: "  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD\n  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD --ban-players", Args: cobra.ExactArgs(1),
+		Use:     "revoke CODE",
+		Short:   "Close an invite for good, given its code, link or id",
+		Example: "  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD\n  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD --ban-players",
+		Args:    cobra.ExactArgs(1),
 	}
 	banPlayers := c.Flags().Bool("ban-players", false, "also ban everyone whom it let in")
 	return adminCommand(c, func(j job) error {
@@ -118,21 +126,30 @@ func newInviteRevoke() *cobra.Command {
 		if _, escaped, isLink := strings.Cut(code, "/#invite="); isLink {
 			code, _ = url.PathUnescape(escaped)
 		}
-		return callAndReport(j, admin.RevokeInvite, admin.RevokeRequest{Code: code, BanPlayers: *banPlayers}, func(w io.Writer, r admin.RevokeResult) {
-			fmt.Fprintf(w, "Revoked invite %d. `driftlandsd invite create` makes a new one.\n", r.ID)
-			if r.Player != "" && r.Used > 0 {
-				fmt.Fprintf(w, "It had been used, and whoever used it is still in. To shut them out:\n  driftlandsd invite create --player %s --replace\n", display.ShellWord(r.Player))
-			}
-			for _, p := range r.Players {
-				switch {
-				case p.Banned:
-					fmt.Fprintf(w, "  %s is banned\n", nameOf(p))
-				case p.Name == "":
-					fmt.Fprintf(w, "  somebody without a character can still join, unless you run: driftlandsd ban %s\n", display.ShellWord(p.Key))
-				default:
-					fmt.Fprintf(w, "  %s can still join\n", nameOf(p))
+		return callAndReport(
+			j,
+			admin.RevokeInvite,
+			admin.RevokeRequest{Code: code, BanPlayers: *banPlayers},
+			func(w io.Writer, r admin.RevokeResult) {
+				fmt.Fprintf(w, "Revoked invite %d. `driftlandsd invite create` makes a new one.\n", r.ID)
+				if r.Player != "" && r.Used > 0 {
+					fmt.Fprintf(w,
+						"It had been used, and whoever used it is still in. To shut them out:\n  driftlandsd invite create --player %s --replace\n",
+						display.ShellWord(r.Player))
 				}
-			}
-		})
+				for _, p := range r.Players {
+					switch {
+					case p.Banned:
+						fmt.Fprintf(w, "  %s is banned\n", nameOf(p))
+					case p.Name == "":
+						fmt.Fprintf(w,
+							"  somebody without a character can still join, unless you run: driftlandsd ban %s\n",
+							display.ShellWord(p.Key))
+					default:
+						fmt.Fprintf(w, "  %s can still join\n", nameOf(p))
+					}
+				}
+			},
+		)
 	})
 }

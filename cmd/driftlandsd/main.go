@@ -52,9 +52,11 @@ func newRoot() *cobra.Command {
 	root.Version = version
 	root.SilenceErrors = true
 	root.SilenceUsage = true
-	root.PersistentFlags().String("data-dir", "", "the folder for worlds and settings (default: Driftlands in your data folder)")
+	root.PersistentFlags().String("data-dir", "",
+		"the folder for worlds and settings (default: Driftlands in your data folder)")
 	root.PersistentFlags().String("config-dir", "", "the folder for settings (default: config in the data folder)")
-	root.PersistentFlags().StringArray("pack", nil, "a content pack's `folder`; may be repeated (default: each folder in packs in the data folder)")
+	root.PersistentFlags().StringArray("pack", nil,
+		"a content pack's `folder`; may be repeated (default: each folder in packs in the data folder)")
 	root.InitDefaultCompletionCmd()
 	for _, c := range root.Commands() {
 		if c.HasSubCommands() {
@@ -80,7 +82,12 @@ func examplesOf(commands []*cobra.Command) string {
 // group makes a command that only holds others. Left to itself, cobra would
 // answer a mistyped subcommand with its help and exit 0.
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	c := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(c *cobra.Command, _ []string) error { return c.Help() }}
+	c := &cobra.Command{
+		Use:   name,
+		Short: short,
+		Args:  cobra.NoArgs,
+		RunE:  func(c *cobra.Command, _ []string) error { return c.Help() },
+	}
 	c.AddCommand(commands...)
 	return c
 }

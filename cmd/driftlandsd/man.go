@@ -8,13 +8,18 @@ import (
 // newMan is for the script that builds the packages.
 func newMan() *cobra.Command {
 	return &cobra.Command{
-		Use: "man DIR", Short: "Write the manual pages to a folder", Example: "  driftlandsd man /usr/local/share/man/man1", Args: cobra.ExactArgs(1), Hidden: true,
+		Use:     "man DIR",
+		Short:   "Write the manual pages to a folder",
+		Example: "  driftlandsd man /usr/local/share/man/man1",
+		Args:    cobra.ExactArgs(1),
+		Hidden:  true,
 		RunE: markRunErrors(func(c *cobra.Command, args []string) error {
 			if err := checkDirArgument(args[0]); err != nil {
 				return err
 			}
 			c.Root().DisableAutoGenTag = true
-			return doc.GenManTree(c.Root(), &doc.GenManHeader{Section: "1", Source: "driftlandsd " + version, Manual: "Driftlands"}, args[0])
+			return doc.GenManTree(c.Root(),
+				&doc.GenManHeader{Section: "1", Source: "driftlandsd " + version, Manual: "Driftlands"}, args[0])
 		}),
 	}
 }

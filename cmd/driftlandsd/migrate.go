@@ -40,7 +40,8 @@ func newWorldMigrate() *cobra.Command {
 		_, m.FromConfigVersion = raised.Document.Versions()
 		m.Migrated = !*dryRun && m.FromConfigVersion != m.ConfigVersion
 		if m.Migrated {
-			if err := j.confirm(fmt.Sprintf("Take this world from config version %d to %d?", m.FromConfigVersion, m.ConfigVersion)); err != nil {
+			if err := j.confirm(
+				fmt.Sprintf("Take this world from config version %d to %d?", m.FromConfigVersion, m.ConfigVersion)); err != nil {
 				return err
 			}
 			m.Snapshot = new(history.Snapshot)
@@ -67,7 +68,11 @@ func (m migration) print(w io.Writer) {
 }
 
 func newWorldResetClock() *cobra.Command {
-	c := &cobra.Command{Use: "reset-clock", Short: "Free a tide that a wrong clock has left stuck in the future", Example: "  driftlandsd world reset-clock"}
+	c := &cobra.Command{
+		Use:     "reset-clock",
+		Short:   "Free a tide that a wrong clock has left stuck in the future",
+		Example: "  driftlandsd world reset-clock",
+	}
 	return worldCommand(destructive(c), withContent, func(j job) error {
 		if err := j.Lock(); err != nil {
 			return err
@@ -77,7 +82,8 @@ func newWorldResetClock() *cobra.Command {
 			return err
 		}
 		_, t := current.World.Schedule()
-		question := fmt.Sprintf("Set the world's clock from %s to %s? New lands come, and anyone on the old ones washes ashore.",
+		question := fmt.Sprintf(
+			"Set the world's clock from %s to %s? New lands come, and anyone on the old ones washes ashore.",
 			display.Time(t), display.Time(j.Loader.Now))
 		if err := j.confirm(question); err != nil {
 			return err
@@ -88,7 +94,8 @@ func newWorldResetClock() *cobra.Command {
 		}
 		j.noteOfflineChange()
 		return report(c, map[string]any{"t": j.Loader.Now, "snapshot": pinned}, func(w io.Writer) {
-			fmt.Fprintf(w, "The tide starts anew from %s. The world as it was is snapshot %d.\n", display.Time(j.Loader.Now), pinned.ID)
+			fmt.Fprintf(w, "The tide starts anew from %s. The world as it was is snapshot %d.\n",
+				display.Time(j.Loader.Now), pinned.ID)
 		})
 	})
 }

@@ -55,5 +55,7 @@ func (j job) writeOutput(path string, data []byte) error {
 	if err != nil {
 		return disk.Explain(err)
 	}
-	return report(j.cmd, map[string]string{"path": path}, func(w io.Writer) { fmt.Fprintf(w, "Wrote %s\n", display.Text(path)) })
+	return report(j.cmd, map[string]string{"path": path}, func(w io.Writer) {
+		fmt.Fprintf(w, "Wrote %s\n", display.Text(path))
+	})
 }

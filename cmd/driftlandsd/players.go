@@ -15,7 +15,11 @@ import (
 func nameOf(p admin.Player) string { return display.Text(cmp.Or(p.Name, p.Key)) }
 
 func newPlayers() *cobra.Command {
-	c := &cobra.Command{Use: "players", Short: "List everyone who has joined, and by which invite", Example: "  driftlandsd players\n  driftlandsd players --json"}
+	c := &cobra.Command{
+		Use:     "players",
+		Short:   "List everyone who has joined, and by which invite",
+		Example: "  driftlandsd players\n  driftlandsd players --json",
+	}
 	return adminCommand(c, func(j job) error {
 		return callAndReport(j, admin.ListPlayers, admin.Empty{}, func(w io.Writer, players []admin.Player) {
 			fmt.Fprintln(w, "NAME\tSTATE\tKEY\tINVITE\tSINCE")
@@ -29,14 +33,20 @@ func newPlayers() *cobra.Command {
 				if p.AdmittedT > 0 {
 					admitted = display.Time(p.AdmittedT)
 				}
-				fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", display.Text(cmp.Or(p.Name, "(no character)")), state, display.Text(p.Key), display.Text(cmp.Or(p.Invite, "-")), admitted)
+				fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n",
+					display.Text(cmp.Or(p.Name, "(no character)")), state, display.Text(p.Key),
+					display.Text(cmp.Or(p.Invite, "-")), admitted)
 			}
 		})
 	})
 }
 
 // playerCommand makes a command whose one argument is a key, or a name that only one player has.
-func playerCommand[A any](verb, short string, call admin.Command[admin.PlayerRef, A], printText func(io.Writer, A)) *cobra.Command {
+func playerCommand[A any](
+	verb, short string,
+	call admin.Command[admin.PlayerRef, A],
+	printText func(io.Writer, A),
+) *cobra.Command {
 	c := &cobra.Command{
 		Use: verb + " PLAYER", Short: short, Long: short + ". PLAYER is a name, or a key from `driftlandsd players`.",
 		Example: "  driftlandsd " + verb + " Ada", Args: cobra.ExactArgs(1),
@@ -55,8 +65,12 @@ func newBan() *cobra.Command {
 		fmt.Fprintf(w, "Banned %s.\n", nameOf(b.Player))
 		switch {
 		case b.InviteOpen:
-			fmt.Fprintf(w, "The invite that let them in is still open, so they could come back under another name. To replace it:\n"+
-				"  driftlandsd invite revoke %s\n  driftlandsd invite create\n", display.ShellWord(b.Invite))
+			fmt.Fprintf(
+				w,
+				"The invite that let them in is still open, so they could come back under another name. To replace it:\n"+
+					"  driftlandsd invite revoke %s\n  driftlandsd invite create\n",
+				display.ShellWord(b.Invite),
+			)
 		case b.Invite != "":
 			fmt.Fprintln(w, "The invite that let them in is closed.")
 		default:
@@ -81,8 +95,13 @@ func newGive() *cobra.Command {
 		if err != nil {
 			return usageErrorf("COUNT must be a whole number")
 		}
-		return callAndReport(j, admin.Give, admin.GiveRequest{Player: j.args[0], ItemID: j.args[1], Count: count}, func(w io.Writer, gift admin.GiveRequest) {
-			fmt.Fprintf(w, "Gave %s %d %s.\n", display.Text(j.args[0]), gift.Count, gift.ItemID)
-		})
+		return callAndReport(
+			j,
+			admin.Give,
+			admin.GiveRequest{Player: j.args[0], ItemID: j.args[1], Count: count},
+			func(w io.Writer, gift admin.GiveRequest) {
+				fmt.Fprintf(w, "Gave %s %d %s.\n", display.Text(j.args[0]), gift.Count, gift.ItemID)
+			},
+		)
 	})
 }

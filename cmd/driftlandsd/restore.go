@@ -41,7 +41,8 @@ func newSnapshotRestore() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := j.confirm("Restoring " + describe(plan.Snapshot) + " means:\n" + changeList(plan.Changes) + "Restore it?"); err != nil {
+		if err := j.confirm(
+			"Restoring " + describe(plan.Snapshot) + " means:\n" + changeList(plan.Changes) + "Restore it?"); err != nil {
 			return err
 		}
 		if err := j.Restore(j.ctx, plan); err != nil {

@@ -56,7 +56,8 @@ func (j job) loadPresent(migrate bool) (*worlds.Loaded, error) {
 	status := j.warnIfUnsaved()
 	loaded, err := j.Load(migrate)
 	if err == nil && status.ContentHash != "" && status.ContentHash != worlds.ContentHash(loaded.World) {
-		j.Warn(errors.New("warning: the server is running with other content, packs or tide settings than this command has read"))
+		j.Warn(
+			errors.New("warning: the server is running with other content, packs or tide settings than this command has read"))
 	}
 	return loaded, err
 }
@@ -66,7 +67,8 @@ func (j job) loadPresent(migrate bool) (*worlds.Loaded, error) {
 func (j job) noteOfflineChange() {
 	id, name := j.Store.Identify()
 	showStage("")
-	j.cmd.PrintErrf("The server is not running. This changed the world %q in %s\n", cmp.Or(name, id), display.Text(j.Store.String()))
+	j.cmd.PrintErrf("The server is not running. This changed the world %q in %s\n",
+		cmp.Or(name, id), display.Text(j.Store.String()))
 }
 
 // noteHistoryChange is noteOfflineChange for a command that also works while the world is served.

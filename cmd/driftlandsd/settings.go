@@ -28,7 +28,11 @@ var hostFlags = []struct{ name, key, usage string }{
 	{"base-path", "basePath", "a `path` under which the game is served too, for a proxy that strips no prefix"},
 	{"tls-cert", "tlsCert", "a PEM `file` with the certificate chain, to serve HTTPS; it is reloaded when it changes"},
 	{"tls-key", "tlsKey", "a PEM `file` with that certificate's key"},
-	{"trusted-proxies", "trustedProxies", "the `addresses` or ranges, with commas, whose X-Forwarded-For is believed (default: none)"},
+	{
+		"trusted-proxies",
+		"trustedProxies",
+		"the `addresses` or ranges, with commas, whose X-Forwarded-For is believed (default: none)",
+	},
 	{"admin-listen", "adminListen", "the `address` of the admin API and the metrics (default: a free port on 127.0.0.1)"},
 	{"admin-token", "adminToken", "the admin API's `token`, at least 16 characters (default: made up at each start)"},
 	{"webhook", "webhook", "a `URL` to tell of joins, leaves, starts, stops and trouble with saving"},

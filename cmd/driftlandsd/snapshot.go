@@ -25,7 +25,11 @@ func newSnapshot() *cobra.Command {
 }
 
 func newSnapshotCreate() *cobra.Command {
-	c := &cobra.Command{Use: "create", Short: "Keep the world as it is now, for good", Example: "  driftlandsd snapshot create --name before-the-party"}
+	c := &cobra.Command{
+		Use:     "create",
+		Short:   "Keep the world as it is now, for good",
+		Example: "  driftlandsd snapshot create --name before-the-party",
+	}
 	name := c.Flags().String("name", "", "a name to find it by")
 	return worldCommand(c, withContent, func(j job) error {
 		*name = strings.TrimSpace(*name)
@@ -66,14 +70,21 @@ func newSnapshotList() *cobra.Command {
 				if s.Pinned {
 					kind += ", pinned"
 				}
-				fmt.Fprintf(w, "%d\t%s\t%s\t%d\t%d\t%s\t%s\n", s.ID, display.Time(s.CreatedT), display.Text(kind), s.Players, s.Structures, playTime(s.PlayedSecs), display.Text(s.Name))
+				fmt.Fprintf(w, "%d\t%s\t%s\t%d\t%d\t%s\t%s\n",
+					s.ID, display.Time(s.CreatedT), display.Text(kind), s.Players, s.Structures, playTime(s.PlayedSecs),
+					display.Text(s.Name))
 			}
 		})
 	})
 }
 
 func newSnapshotVerify() *cobra.Command {
-	c := &cobra.Command{Use: "verify [ID]", Short: "Check the checksums of every snapshot, or of one", Example: "  driftlandsd snapshot verify", Args: cobra.MaximumNArgs(1)}
+	c := &cobra.Command{
+		Use:     "verify [ID]",
+		Short:   "Check the checksums of every snapshot, or of one",
+		Example: "  driftlandsd snapshot verify",
+		Args:    cobra.MaximumNArgs(1),
+	}
 	return worldCommand(c, withoutContent, func(j job) error {
 		h, all, err := j.snapshots()
 		if err == nil && len(j.args) == 1 {
@@ -123,7 +134,12 @@ func newSnapshotDiff() *cobra.Command {
 }
 
 func newSnapshotPin(verb, short string, pinned bool) *cobra.Command {
-	c := &cobra.Command{Use: verb + " ID", Short: short, Example: "  driftlandsd snapshot " + verb + " 41", Args: cobra.ExactArgs(1)}
+	c := &cobra.Command{
+		Use:     verb + " ID",
+		Short:   short,
+		Example: "  driftlandsd snapshot " + verb + " 41",
+		Args:    cobra.ExactArgs(1),
+	}
 	return worldCommand(c, withoutContent, func(j job) error {
 		h, s, err := j.snapshotToChange(j.args[0])
 		if err != nil {
@@ -139,7 +155,12 @@ func newSnapshotPin(verb, short string, pinned bool) *cobra.Command {
 }
 
 func newSnapshotDelete() *cobra.Command {
-	c := &cobra.Command{Use: "delete ID", Short: "Delete a snapshot for good", Example: "  driftlandsd snapshot delete 41", Args: cobra.ExactArgs(1)}
+	c := &cobra.Command{
+		Use:     "delete ID",
+		Short:   "Delete a snapshot for good",
+		Example: "  driftlandsd snapshot delete 41",
+		Args:    cobra.ExactArgs(1),
+	}
 	return worldCommand(destructive(c), withoutContent, func(j job) error {
 		h, s, err := j.snapshotToChange(j.args[0])
 		if err != nil {
@@ -160,7 +181,12 @@ func newSnapshotDelete() *cobra.Command {
 }
 
 func newSnapshotExport() *cobra.Command {
-	c := &cobra.Command{Use: "export ID -o FILE", Short: "Write a snapshot out as a save file", Example: "  driftlandsd snapshot export 41 -o friday.json", Args: cobra.ExactArgs(1)}
+	c := &cobra.Command{
+		Use:     "export ID -o FILE",
+		Short:   "Write a snapshot out as a save file",
+		Example: "  driftlandsd snapshot export 41 -o friday.json",
+		Args:    cobra.ExactArgs(1),
+	}
 	path := outputFlag(c)
 	return worldCommand(destructive(c), despiteBrokenSettings, func(j job) error {
 		h, s, err := j.snapshot(j.args[0])
@@ -172,7 +198,8 @@ func newSnapshotExport() *cobra.Command {
 			return err
 		}
 		if isInAWorld(*path, j.Store.String()) {
-			return usageErrorf("%s", "--output: "+display.Text(filepath.Dir(*path))+" is a world's folder, and only a restore may put a save there")
+			return usageErrorf("%s",
+				"--output: "+display.Text(filepath.Dir(*path))+" is a world's folder, and only a restore may put a save there")
 		}
 		if err := j.setup.CheckOutput(*path); err != nil {
 			return usageErrorf("--output: %w", err)

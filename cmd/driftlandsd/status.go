@@ -72,7 +72,8 @@ func printStatus(w io.Writer, s admin.Status) {
 	fmt.Fprintf(w, "World\t%q at %s, up %v (driftlandsd %s)\n", s.WorldName, s.URL, since(s.StartedT), s.Version)
 	switch unsaved := time.Duration(s.UnsavedMs) * time.Millisecond; {
 	case !s.SaveHealthy:
-		fmt.Fprintf(w, "Saving\tFAILING: %s\n\tlast saved %s; %v of play is not on disk\n", display.Text(s.SaveProblem), display.Time(s.LastSavedT), unsaved.Round(time.Second))
+		fmt.Fprintf(w, "Saving\tFAILING: %s\n\tlast saved %s; %v of play is not on disk\n",
+			display.Text(s.SaveProblem), display.Time(s.LastSavedT), unsaved.Round(time.Second))
 	case unsaved > time.Second:
 		fmt.Fprintf(w, "Saving\tslow: last saved %v ago, and a change has waited %v\n", since(s.LastSavedT), unsaved)
 	default:
@@ -114,7 +115,8 @@ func printStatus(w io.Writer, s admin.Status) {
 		}
 	}
 	if s.Ticking {
-		fmt.Fprintf(w, "Ticks\t%.2f ms each; 99 in 100 take under %.2f ms and start under %.1f ms late\n", s.Tick.P50Ms, s.Tick.P99Ms, s.Tick.LateP99Ms)
+		fmt.Fprintf(w, "Ticks\t%.2f ms each; 99 in 100 take under %.2f ms and start under %.1f ms late\n",
+			s.Tick.P50Ms, s.Tick.P99Ms, s.Tick.LateP99Ms)
 	} else {
 		fmt.Fprintln(w, "Ticks\tSTALLED")
 	}

@@ -20,9 +20,14 @@ func newVersion() *cobra.Command {
 		Example: "  driftlandsd version --json",
 		Args:    cobra.NoArgs,
 		RunE: markRunErrors(func(c *cobra.Command, _ []string) error {
-			versions := map[string]any{"version": version, "protocol": protocol.Version, "saveFormatVersion": persist.FormatVersion}
+			versions := map[string]any{
+				"version":           version,
+				"protocol":          protocol.Version,
+				"saveFormatVersion": persist.FormatVersion,
+			}
 			return report(c, versions, func(w io.Writer) {
-				fmt.Fprintf(w, "driftlandsd %s (protocol %d, save format %d)\n", version, protocol.Version, persist.FormatVersion)
+				fmt.Fprintf(w, "driftlandsd %s (protocol %d, save format %d)\n",
+					version, protocol.Version, persist.FormatVersion)
 			})
 		}),
 	}

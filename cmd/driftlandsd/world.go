@@ -58,20 +58,24 @@ func newWorldCreate() *cobra.Command {
 				if entry, err = worlds.Find(s.Catalog, options.Name); err != nil {
 					return err
 				}
-				return report(c, entry, func(w io.Writer) { fmt.Fprintf(w, "The world %q is there already.\n", entry.WorldName) })
+				return report(c, entry, func(w io.Writer) {
+					fmt.Fprintf(w, "The world %q is there already.\n", entry.WorldName)
+				})
 			}
 			choice := entry.WorldName
 			if found, _ := worlds.Find(s.Catalog, choice); found != entry {
 				choice = entry.WorldID // another world has this name
 			}
 			return report(c, entry, func(w io.Writer) {
-				fmt.Fprintf(w, "Made the world %q in %s\nTo host it, add --world %q to driftlandsd serve.\n", entry.WorldName, display.Text(entry.Path), choice)
+				fmt.Fprintf(w, "Made the world %q in %s\nTo host it, add --world %q to driftlandsd serve.\n",
+					entry.WorldName, display.Text(entry.Path), choice)
 			})
 		}),
 	}
 	c.Flags().StringVar(&options.Name, "name", "", "the world's name (default: home, home-2, ...)")
 	c.Flags().StringVar(&seed, "seed", "", "a `number` that decides which lands the tide brings (default: random)")
-	c.Flags().BoolVar(&options.IfMissing, "if-missing", false, "do nothing if there is a world of that name or, without a name, any world")
+	c.Flags().BoolVar(&options.IfMissing, "if-missing", false,
+		"do nothing if there is a world of that name or, without a name, any world")
 	addHostFlags(c, "store", "standby")
 	c.Flags().Lookup("standby").Usage = "with --if-missing, wait for a database that is unavailable"
 	addJSONFlag(c)
@@ -100,12 +104,15 @@ func newWorldList() *cobra.Command {
 			}
 			return report(c, entries, func(w io.Writer) {
 				if len(entries) == 0 {
-					fmt.Fprintf(w, "There is no world in %s yet. driftlandsd serve makes one.\n", display.Text(s.Catalog.String()))
+					fmt.Fprintf(w, "There is no world in %s yet. driftlandsd serve makes one.\n",
+						display.Text(s.Catalog.String()))
 					return
 				}
 				fmt.Fprintln(w, "NAME\tID\tPATH")
 				for _, e := range entries {
-					fmt.Fprintf(w, "%s\t%s\t%s\n", display.Text(e.WorldName), display.Text(cmp.Or(e.WorldID, "(no readable save)")), display.Text(e.Path))
+					fmt.Fprintf(w, "%s\t%s\t%s\n",
+						display.Text(e.WorldName), display.Text(cmp.Or(e.WorldID, "(no readable save)")),
+						display.Text(e.Path))
 				}
 			})
 		}),

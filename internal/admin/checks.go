@@ -53,7 +53,8 @@ var checks = []struct {
 	{
 		name: "clock",
 		find: func(s Status) string {
-			text := fmt.Sprintf("the tide stands still, because this machine's clock is %d s behind the world's", s.ClockBehindSecs)
+			text := fmt.Sprintf("the tide stands still, because this machine's clock is %d s behind the world's",
+				s.ClockBehindSecs)
 			return when(s.ClockBehindSecs > maxClockBehindSecs, text)
 		},
 		advice: "set the machine's clock; if the world's is the wrong one, stop the server and run `driftlandsd world reset-clock`",

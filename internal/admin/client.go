@@ -70,7 +70,8 @@ func (c Client) withEndpoint(send func(Endpoint) error) error {
 	case noSuchWorld && isConfigured && !isDatabase:
 		return send(configured)
 	case err != nil && !noSuchWorld && isDatabase:
-		return fmt.Errorf("%w\nTo reach a server without the database, give that server's --admin-listen and --admin-token", err)
+		return fmt.Errorf(
+			"%w\nTo reach a server without the database, give that server's --admin-listen and --admin-token", err)
 	case err != nil:
 		return err
 	}

@@ -30,7 +30,8 @@ var (
 	Stop         = declare(Spec{Name: "stop", Route: "POST /stop", NeedsServer: true}, (*Service).stop)
 	ListInvites  = declare(Spec{Name: "invite list", Route: "GET /invites"}, (*Service).listInvites)
 	CreateInvite = declare(Spec{Name: "invite create", Route: "POST /invites", ChangesAccess: true}, (*Service).createInvite)
-	RevokeInvite = declare(Spec{Name: "invite revoke", Route: "POST /invites/revoke", ChangesAccess: true}, (*Service).revokeInvite)
+	RevokeInvite = declare(Spec{Name: "invite revoke", Route: "POST /invites/revoke", ChangesAccess: true},
+		(*Service).revokeInvite)
 )
 
 // A Spec says what a command is called and what it needs.
@@ -114,7 +115,8 @@ func (c Command[Request, Result]) RunOffline(
 	before := world.View()
 	result, err = c.Run(ctx, &Service{World: world, Access: list, URL: gameURL, Log: zerolog.Nop()}, request)
 	if err == nil && (list.Unsaved() || !c.ChangesWorld && !before.SameSavedRows(world.View())) {
-		err = fmt.Errorf("a bug: %q made a change that was not saved; its admin.Spec needs ChangesWorld or ChangesAccess", c.Name)
+		err = fmt.Errorf("a bug: %q made a change that was not saved; its admin.Spec needs ChangesWorld or ChangesAccess",
+			c.Name)
 	}
 	return result, err
 }

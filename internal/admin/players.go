@@ -67,7 +67,8 @@ func (s *Service) findPlayer(choice string) (found Player, err error) {
 	case 1:
 		return found, nil
 	}
-	return Player{}, invalidRequest("several players are called %q; give one of their keys: %s", choice, strings.Join(keys, ", "))
+	return Player{}, invalidRequest("several players are called %q; give one of their keys: %s",
+		choice, strings.Join(keys, ", "))
 }
 
 func (s *Service) logAction(p Player, action string) {

@@ -14,7 +14,11 @@ var nonLocalPaths = []struct {
 	validOnWindows bool
 }{
 	{regexp.MustCompile(`^([A-Za-z]:|\\\\)`), "is a Windows path, and this is not Windows", true},
-	{regexp.MustCompile(`^([A-Za-z][\w+.-]+:|postgres(ql)?|https?|s3)/{2}`), "is a URL, and only a path on this machine works here", false},
+	{
+		regexp.MustCompile(`^([A-Za-z][\w+.-]+:|postgres(ql)?|https?|s3)/{2}`),
+		"is a URL, and only a path on this machine works here",
+		false,
+	},
 	// A colon between two digits is part of a time of day, as in backup-2026-12-25T18:00.
 	{
 		regexp.MustCompile(`^[^/\\:]+([^/\\:\d]:|\d:(\D|$))|^([^/]*@)?\[[^/]*\]:`),

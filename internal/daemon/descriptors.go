@@ -34,10 +34,12 @@ func newDescriptorBudget(maxPlayers int) descriptorBudget {
 	b.MaxPlayers = min(maxPlayers, max(b.GameConns-minPendingConns, 1))
 	const advice = "raise the limit with `ulimit -n 4096`, or with LimitNOFILE under systemd, and restart"
 	if b.MaxPlayers < maxPlayers {
-		b.Warning.Text = fmt.Sprintf("the limit of %d open files leaves room for only %d of %d players", limit, b.MaxPlayers, maxPlayers)
+		b.Warning.Text = fmt.Sprintf("the limit of %d open files leaves room for only %d of %d players",
+			limit, b.MaxPlayers, maxPlayers)
 		b.Warning.Advice = advice
 	} else if b.GameConns < maxPlayers+host.SpareConns {
-		b.Warning.Text = fmt.Sprintf("the limit of %d open files leaves room for only %d connections; %s", limit, b.GameConns, advice)
+		b.Warning.Text = fmt.Sprintf("the limit of %d open files leaves room for only %d connections; %s",
+			limit, b.GameConns, advice)
 	}
 	return b
 }

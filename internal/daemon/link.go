@@ -49,8 +49,9 @@ func localAddresses() (all []localAddress) {
 }
 
 var (
-	innerBridge = regexp.MustCompile(`(?i)^(docker|br-|veth|virbr|vmnet|vmware|vbox|virtualbox|bridge\d|cni|flannel|podman|lx[cd]br|incusbr)`)
-	tunnel      = regexp.MustCompile(`(?i)^(u?tun|tap|wg|tailscale|zt|zerotier|ppp)`)
+	innerBridge = regexp.MustCompile(
+		`(?i)^(docker|br-|veth|virbr|vmnet|vmware|vbox|virtualbox|bridge\d|cni|flannel|podman|lx[cd]br|incusbr)`)
+	tunnel = regexp.MustCompile(`(?i)^(u?tun|tap|wg|tailscale|zt|zerotier|ppp)`)
 )
 
 // lanAddress prefers a real network to a VPN, and a VPN to a bridge for this machine's own containers.

@@ -43,13 +43,20 @@ func (c *place) run(g *Game, p *player) protocol.Result {
 	if !ok {
 		return protocol.NotFound.With("There is no such structure.")
 	}
-	row := structureRow{StructureID: savedID(g.resolve(c.StructureID)), X: c.X, Y: c.Y, Rotation: c.Rotation, BuiltBy: string(p.key)}.sized(kind)
+	row := structureRow{
+		StructureID: savedID(g.resolve(c.StructureID)),
+		X:           c.X,
+		Y:           c.Y,
+		Rotation:    c.Rotation,
+		BuiltBy:     string(p.key),
+	}.sized(kind)
 	if !p.at.reaches(g.rules.FarReach, row.footprint()) {
 		return tooFar
 	}
 	for t := range row.footprint().tiles {
 		if g.content.Home.At(t) != content.Ground || t == depositPoint.tile() {
-			return protocol.NotBuildable.With("You can build only on the ground of home, clear of the piers and the spot where people wash ashore.")
+			return protocol.NotBuildable.With(
+				"You can build only on the ground of home, clear of the piers and the spot where people wash ashore.")
 		}
 		if g.grid.plot(t).structures > 0 {
 			return protocol.Occupied.With("Something is built there already.")
@@ -76,7 +83,8 @@ func (c *place) run(g *Game, p *player) protocol.Result {
 	if g.isContainer(row) {
 		g.storage.Put(containerOf(id), storageRow{})
 	}
-	g.emit(protocol.Event{Type: protocol.Placed, By: string(p.key), InstanceID: string(id), StructureID: string(row.StructureID)})
+	g.emit(
+		protocol.Event{Type: protocol.Placed, By: string(p.key), InstanceID: string(id), StructureID: string(row.StructureID)})
 	return protocol.Result{OK: true, InstanceID: string(id)}
 }
 
@@ -105,7 +113,14 @@ func (c *demolish) run(g *Game, p *player) protocol.Result {
 	g.structures.Delete(c.InstanceID)
 	g.markSite(row, -1)
 	g.lose(p, drain.Loss{How: "demolished", What: string(row.StructureID), Instance: string(c.InstanceID), Count: 1})
-	g.emit(protocol.Event{Type: protocol.Demolished, By: string(p.key), InstanceID: string(c.InstanceID), StructureID: string(row.StructureID)})
+	g.emit(
+		protocol.Event{
+			Type:        protocol.Demolished,
+			By:          string(p.key),
+			InstanceID:  string(c.InstanceID),
+			StructureID: string(row.StructureID),
+		},
+	)
 	return done
 }
 

@@ -48,7 +48,15 @@ func (c *craft) run(g *Game, p *player) protocol.Result {
 		g.counters.Put(counters)
 		g.gear.Put(made.Tag, gearRow{made.ItemID, gear.Durability, string(p.key)})
 	}
-	g.emit(protocol.Event{Type: protocol.Crafted, By: string(p.key), RecipeID: string(c.RecipeID), ItemID: string(made.ItemID), Count: made.Count})
+	g.emit(
+		protocol.Event{
+			Type:     protocol.Crafted,
+			By:       string(p.key),
+			RecipeID: string(c.RecipeID),
+			ItemID:   string(made.ItemID),
+			Count:    made.Count,
+		},
+	)
 	return protocol.Result{OK: true, InstanceTag: string(made.Tag)}
 }
 

@@ -69,7 +69,8 @@ func missing(from, in *Game, word string) (lines []string) {
 	}
 	for id := range from.knownLands.All() {
 		if !in.knownLands.Has(id) {
-			lines = append(lines, fmt.Sprintf("the discovery of %s %s", cmp.Or(from.content.Lands[from.resolve(id)].Name, string(id)), word))
+			lines = append(lines,
+				fmt.Sprintf("the discovery of %s %s", cmp.Or(from.content.Lands[from.resolve(id)].Name, string(id)), word))
 		}
 	}
 	return lines

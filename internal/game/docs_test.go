@@ -145,7 +145,8 @@ func TestTheDocsListEveryRefusalAndEvent(t *testing.T) {
 	}
 	for _, path := range scenarioFiles(t) {
 		for seen := range playScenario(t, path).seen {
-			if refusal := protocol.Refusal(seen[strings.LastIndex(seen, " ")+1:]); refusal != protocol.BadCommand && refusal != protocol.Downed {
+			if refusal := protocol.Refusal(seen[strings.LastIndex(seen, " ")+1:]); refusal != protocol.BadCommand &&
+				refusal != protocol.Downed {
 				code = append(code, seen)
 			}
 		}

@@ -55,7 +55,9 @@ func FuzzMessage(f *testing.F) {
 			{Connection: "c", Seq: 1, Action: action},
 		})
 		jsonfile.Encode(outcome)
-		if _, err := s.loader().Decode(persist.Parse("save.json", loaded.Encoder.Encode(loaded.World.tables.Commit().View).Text())); err != nil || len(outcome.Results) != 1 {
+		if _, err := s.loader().Decode(
+			persist.Parse("save.json", loaded.Encoder.Encode(loaded.World.tables.Commit().View).Text())); err != nil ||
+			len(outcome.Results) != 1 {
 			t.Errorf("%+v, and then %v", outcome, err)
 		}
 	})

@@ -79,7 +79,13 @@ func TestAReplacedConnectionHasNoEffect(t *testing.T) {
 		Input{Connection: old, Action: Leave{}},
 		Input{Connection: "phone", Action: Join{Player: ada, Resume: old}})
 	s.expect(outcome.Welcomed, "[laptop]")
-	s.expect(outcome.Closed, []drain.To[protocol.Close]{{Connection: old, Message: protocol.Replaced}, {Connection: "phone", Message: protocol.Replaced}})
+	s.expect(
+		outcome.Closed,
+		[]drain.To[protocol.Close]{
+			{Connection: old, Message: protocol.Replaced},
+			{Connection: "phone", Message: protocol.Replaced},
+		},
+	)
 	s.expect(len(outcome.Results)+len(outcome.Events), 0)
 	s.perform("at ada 50 50")
 	s.perform("row sessionActors " + ada + ` "connected":true`)
@@ -101,13 +107,15 @@ func TestEveryCommandRefusesWhatIsMalformed(t *testing.T) {
 		bad := []string{`"extra":1`, `"seq":0`, `"seq":"1"`, `"type":"again"`}
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(fresh()).Elem()) {
 			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "type" {
-				bad = append(bad, fmt.Sprintf(`%q:null`, name), fmt.Sprintf(`%q:[]`, name), fmt.Sprintf(`%q:0.5`, name), fmt.Sprintf(`%q:"\ud800"`, name))
+				bad = append(bad, fmt.Sprintf(`%q:null`, name), fmt.Sprintf(`%q:[]`, name), fmt.Sprintf(`%q:0.5`, name),
+					fmt.Sprintf(`%q:"\ud800"`, name))
 			}
 		}
 		for _, field := range bad {
 			refused, _ := Decode(kind, fmt.Appendf(nil, `{"type":%q,%s}`, kind, field)).(Refused)
 			result := refused.Result
-			if name, _, _ := strings.Cut(field[1:], `"`); result.Error != protocol.BadCommand || !strings.HasPrefix(result.Message, name+": ") {
+			if name, _, _ := strings.Cut(field[1:], `"`); result.Error != protocol.BadCommand ||
+				!strings.HasPrefix(result.Message, name+": ") {
 				t.Errorf("%s with %s: got %+v", kind, field, result)
 			}
 		}

@@ -43,7 +43,16 @@ func (c *harvest) run(g *Game, p *player) protocol.Result {
 	p.harvestReady = g.drain() + g.rules.HarvestDrains
 	g.carries.Put(p.key, carry)
 	g.putHarvest(l, c.NodeID, harvestRow{diff.Hits + 1})
-	g.emit(protocol.Event{Type: protocol.Harvested, By: string(p.key), Docking: string(c.Docking), NodeID: c.NodeID, ItemID: string(node.Item), Count: count})
+	g.emit(
+		protocol.Event{
+			Type:    protocol.Harvested,
+			By:      string(p.key),
+			Docking: string(c.Docking),
+			NodeID:  c.NodeID,
+			ItemID:  string(node.Item),
+			Count:   count,
+		},
+	)
 	if fitting {
 		g.wear(p, toolTag)
 	}

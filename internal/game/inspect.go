@@ -90,7 +90,16 @@ type MapRect struct {
 // MapRects draws the world from above, the lowest first.
 func (g *Game) MapRects() (patches []MapRect) {
 	add := func(a area, inset int64, color content.Color) {
-		patches = append(patches, MapRect{a.x0*tileUnits + inset, a.y0*tileUnits + inset, (a.x1-a.x0)*tileUnits - 2*inset, (a.y1-a.y0)*tileUnits - 2*inset, string(color)})
+		patches = append(
+			patches,
+			MapRect{
+				a.x0*tileUnits + inset,
+				a.y0*tileUnits + inset,
+				(a.x1-a.x0)*tileUnits - 2*inset,
+				(a.y1-a.y0)*tileUnits - 2*inset,
+				string(color),
+			},
+		)
 	}
 	square := func(t content.Tile) area { return area{t.X, t.Y, t.X + 1, t.Y + 1} }
 	for t, c := range g.content.Home.DryTiles() {

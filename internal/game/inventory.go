@@ -143,7 +143,11 @@ func (c *take) run(g *Game, p *player) protocol.Result {
 }
 
 // withContainer writes both rows or neither. A relic's limit is 0: it can only be emptied.
-func (g *Game) withContainer(p *player, key containerKey, move func(bag, box *stacks, boxLimit int64) protocol.Result) protocol.Result {
+func (g *Game) withContainer(
+	p *player,
+	key containerKey,
+	move func(bag, box *stacks, boxLimit int64) protocol.Result,
+) protocol.Result {
 	structure, built := g.structures.Get(key.structure())
 	box, listed := g.storage.Get(key)
 	if !built || !listed {

@@ -29,7 +29,8 @@ func (s serial) number() int64 {
 
 func (s serial) Check() error {
 	n := s.number()
-	return unless(1 <= n && n <= jsonfile.MaxInteger && serialOf(n) == s, `an id is a whole number from 1 to 2^53 in a string, like "57"`)
+	return unless(1 <= n && n <= jsonfile.MaxInteger && serialOf(n) == s,
+		`an id is a whole number from 1 to 2^53 in a string, like "57"`)
 }
 
 type optionalSerial string
@@ -48,7 +49,8 @@ func containerOf(id serial) containerKey { return containerKey("s" + id) }
 func (k containerKey) structure() serial { return serial(strings.TrimPrefix(string(k), "s")) }
 
 func (k containerKey) Check() error {
-	return unless(k == containerOf(k.structure()) && k.structure().Check() == nil, `a container is "s" and the id of its structure, like "s57"`)
+	return unless(k == containerOf(k.structure()) && k.structure().Check() == nil,
+		`a container is "s" and the id of its structure, like "s57"`)
 }
 
 type docking string
@@ -91,7 +93,8 @@ func (k socketKey) Check() error {
 type playerKey string
 
 func (k playerKey) Check() error {
-	return unless(len(k) == 32 && strings.Trim(string(k), "0123456789abcdef") == "", "a player's key is 32 hex digits in lower case")
+	return unless(len(k) == 32 && strings.Trim(string(k), "0123456789abcdef") == "",
+		"a player's key is 32 hex digits in lower case")
 }
 
 type playerName string

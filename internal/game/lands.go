@@ -141,7 +141,13 @@ func learn(known *table.Table[savedID, knownRow], id content.ID) (isNew bool) {
 }
 
 // unite adds what must be known. Knowledge is never taken away.
-func unite[V any](g *Game, known *table.Table[savedID, knownRow], due []content.ID, defined map[content.ID]V, report *table.Report) {
+func unite[V any](
+	g *Game,
+	known *table.Table[savedID, knownRow],
+	due []content.ID,
+	defined map[content.ID]V,
+	report *table.Report,
+) {
 	for id := range known.All() {
 		if _, ok := defined[g.resolve(id)]; ok {
 			due = append(slices.Clip(due), g.resolve(id)) // which may be a new name

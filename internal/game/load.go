@@ -63,7 +63,8 @@ func (g *Game) RaiseCounters(report *table.Report) {
 	}
 	if raised != saved {
 		g.counters.Put(raised)
-		report.Add(table.Repaired, table.CountersCell, "", fmt.Sprintf("raised to %d for gear and %d for structures", raised.GearInstanceID, raised.StructureInstanceID))
+		report.Add(table.Repaired, table.CountersCell, "",
+			fmt.Sprintf("raised to %d for gear and %d for structures", raised.GearInstanceID, raised.StructureInstanceID))
 	}
 }
 

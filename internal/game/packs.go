@@ -19,7 +19,8 @@ func (g *Game) anyNameOf(id content.ID) func(savedID) bool {
 func (g *Game) noteMissingPacks(report *table.Report) {
 	uses := map[content.ID]int{}
 	note := func(id savedID) {
-		if pack := g.resolve(id).Pack(); pack.Check() == nil && !slices.Contains(g.content.Packs, pack) && !g.content.Defines(g.resolve(id)) {
+		if pack := g.resolve(id).Pack(); pack.Check() == nil && !slices.Contains(g.content.Packs, pack) &&
+			!g.content.Defines(g.resolve(id)) {
 			uses[pack]++
 		}
 	}
@@ -37,7 +38,13 @@ func (g *Game) noteMissingPacks(report *table.Report) {
 		}
 	}
 	for pack, n := range content.Sorted(uses) {
-		report.Add(table.MissingPack, "packs", string(pack),
-			fmt.Sprintf("the content pack %q is missing. What this world has of it (%d in all) is kept, and will work again when it is back", pack, n))
+		report.Add(
+			table.MissingPack,
+			"packs",
+			string(pack),
+			fmt.Sprintf(
+				"the content pack %q is missing. What this world has of it (%d in all) is kept, and will work again when it is back",
+				pack, n),
+		)
 	}
 }

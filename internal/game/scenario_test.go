@@ -79,7 +79,13 @@ type stage struct {
 
 func newStage(t testing.TB) *stage {
 	s := &stage{t: t, now: 1_000_000, seen: map[string]bool{}}
-	s.options = Options{Content: shippedContent(t), Tide: config.Defaults().Tide, MaxPlayers: 3, CheckpointSecs: 10, Stats: true}
+	s.options = Options{
+		Content:        shippedContent(t),
+		Tide:           config.Defaults().Tide,
+		MaxPlayers:     3,
+		CheckpointSecs: 10,
+		Stats:          true,
+	}
 	s.onlyLand("meadow")
 	s.adopt(s.loader().New(persist.Header{ConfigVersion: 1, WorldID: "00000000-0000-4000-8000-000000000000"}))
 	return s
@@ -90,7 +96,12 @@ func (s *stage) onlyLand(id content.ID) {
 }
 
 func (s *stage) loader() persist.Loader[*Game] {
-	return persist.Loader[*Game]{Empty: func() *Game { return New(s.options) }, ConfigVersion: 1, Tide: s.options.Tide, Now: s.now}
+	return persist.Loader[*Game]{
+		Empty:         func() *Game { return New(s.options) },
+		ConfigVersion: 1,
+		Tide:          s.options.Tide,
+		Now:           s.now,
+	}
 }
 
 func (s *stage) adopt(loaded *persist.Loaded[*Game]) {
@@ -178,7 +189,12 @@ func (s *stage) perform(line string) {
 	case "forget":
 		s.events = nil
 	case "finding":
-		s.expect(slices.ContainsFunc(s.loaded.Report, func(f table.Finding) bool { return fmt.Sprint(f.Kind, " ", f.Table, " ", f.Key) == rest(1) }), true)
+		s.expect(
+			slices.ContainsFunc(s.loaded.Report, func(f table.Finding) bool {
+				return fmt.Sprint(f.Kind, " ", f.Table, " ", f.Key) == rest(1)
+			}),
+			true,
+		)
 	default:
 		s.expect(s.command(w[0], w[1], rest(2)), failure)
 	}
@@ -204,7 +220,9 @@ func (s *stage) command(who, kind, fields string) protocol.Refusal {
 	s.expect(len(outcome.Results), 1)
 	result := outcome.Results[0].Message
 	if !result.OK {
-		s.expect(fmt.Sprint(slices.Equal(s.game.tables.Peek().Tables, s.view.Tables), s.game.tables.Unsaved(), outcome.Events), "true false []")
+		s.expect(
+			fmt.Sprint(slices.Equal(s.game.tables.Peek().Tables, s.view.Tables), s.game.tables.Unsaved(), outcome.Events),
+			"true false []")
 		s.expect(result.Message != "", true)
 	}
 	s.seen["refusal "+kind+" "+string(result.Error)] = true
@@ -229,7 +247,8 @@ func (s *stage) arrange(w []string, json string) {
 		g.setLand(p, g.landAt(p.at.tile()))
 	case "edit":
 		saved := g.Saved()
-		_, err := saved[slices.IndexFunc(saved, func(o table.SavedTable) bool { return o.Table.ID() == w[1] })].Table.Load(slices.Values([]table.Row{{Key: w[2], JSON: []byte(json)}}))
+		_, err := saved[slices.IndexFunc(saved, func(o table.SavedTable) bool { return o.Table.ID() == w[1] })].Table.Load(
+			slices.Values([]table.Row{{Key: w[2], JSON: []byte(json)}}))
 		s.expect(err, nil)
 	case "content":
 		s.patchContent(w[1], content.ID(w[len(w)-1]))

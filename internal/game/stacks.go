@@ -97,7 +97,10 @@ type selection struct {
 func (g *Game) pick(from *stacks, s selection) (stack, bool) {
 	if s.Tag == "" {
 		// Only by its very name, as moving an item must not rename it.
-		return stack{ItemID: s.ItemID, Count: s.Count}, from.remove(func(id savedID) bool { return id == s.ItemID }, s.Count) == 0
+		return stack{
+			ItemID: s.ItemID,
+			Count:  s.Count,
+		}, from.remove(func(id savedID) bool { return id == s.ItemID }, s.Count) == 0
 	}
 	i := from.indexOf(serial(s.Tag))
 	if i < 0 {

@@ -47,7 +47,8 @@ func (h *History) Add(ctx context.Context, s Snapshot, save *persist.Document, k
 	}
 	parts := save.Parts()
 	values := append(s.fields(), sum(parts...), fingerprint)
-	insert := "INSERT INTO snapshots (" + columns + ", sha256, fingerprint) VALUES (" + placeholders(len(values)) + ") RETURNING id"
+	insert := "INSERT INTO snapshots (" + columns + ", sha256, fingerprint) VALUES (" + placeholders(
+		len(values)) + ") RETURNING id"
 	err := h.db.Write(ctx, func(tx *sql.Tx) error {
 		err := tx.QueryRowContext(ctx, insert, values...).Scan(&s.ID)
 		for i := 0; i < len(parts) && err == nil; i++ {

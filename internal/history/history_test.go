@@ -34,7 +34,9 @@ func opened(t *testing.T, dir string, role Role) *History {
 func parse(text []byte) *persist.Document { return persist.Parse("save.json", text) }
 
 func saveWith(clock, bag int) []byte {
-	return fmt.Appendf(nil, `{"saveFormatVersion": 1, "configVersion": 2, "tide": {"lastKnownGoodT":%d}, "tables": {"walls": {"1": {}}, "bags": {"a": %d}}}`, clock, bag)
+	return fmt.Appendf(nil,
+		`{"saveFormatVersion": 1, "configVersion": 2, "tide": {"lastKnownGoodT":%d}, "tables": {"walls": {"1": {}}, "bags": {"a": %d}}}`,
+		clock, bag)
 }
 
 func (h *History) count(t *testing.T, table string) (n int) {
@@ -61,7 +63,8 @@ func TestATableThatDidNotChangeIsStoredOnceAndAClockAloneIsNoChange(t *testing.T
 		t.Errorf("%d blobs became %d", blobs, got)
 	}
 	check(t, h.Delete(t.Context(), 1))
-	if save, err := h.Read(t.Context(), second); err != nil || !bytes.Equal(save.Text(), saveWith(1, 2)) || h.count(t, "blobs") != blobs {
+	if save, err := h.Read(t.Context(), second); err != nil || !bytes.Equal(save.Text(), saveWith(1, 2)) ||
+		h.count(t, "blobs") != blobs {
 		t.Errorf("%v, %v, with %d blobs", save, err, h.count(t, "blobs"))
 	}
 	for _, odd := range []string{"x", `{"tables": 7}`, `{"tables": {"a": {`, `[]`} {
@@ -98,11 +101,13 @@ func TestACancelledJobLeavesNothingAndAFullDiskPausesOnlyAutomaticOnes(t *testin
 			cancel()
 		}
 	}
-	if _, err := h.Add(ctx, Snapshot{Kind: Manual}, parse(saveWith(1, 1)), everything); err == nil || h.count(t, "snapshots")+h.count(t, "blobs") > 0 {
+	if _, err := h.Add(ctx, Snapshot{Kind: Manual}, parse(saveWith(1, 1)), everything); err == nil ||
+		h.count(t, "snapshots")+h.count(t, "blobs") > 0 {
 		t.Errorf("it ended with %v, or left rows", err)
 	}
 	h.db.(*file).freeBytes = func(string) (uint64, error) { return 60 << 20, nil }
-	if _, err := h.Add(t.Context(), Snapshot{Kind: Auto}, parse(saveWith(1, 1)), everything); err == nil || !strings.Contains(err.Error(), "paused") {
+	if _, err := h.Add(t.Context(), Snapshot{Kind: Auto}, parse(saveWith(1, 1)), everything); err == nil ||
+		!strings.Contains(err.Error(), "paused") {
 		t.Error(err)
 	}
 	add(t, h, BeforeRestore, saveWith(1, 1))
@@ -167,7 +172,8 @@ func TestAFileThatIsBusyOrCannotBeReadIsNeverReplaced(t *testing.T) {
 	check(t, errors.Join(err, os.Mkdir(filepath.Join(unreadable, FileName), 0o755)))
 	for _, dir := range []string{busy, unreadable} {
 		_, err := Open(t.Context(), dir, LockHolder)
-		if aside, _ := filepath.Glob(filepath.Join(dir, "*.unreadable-*")); err == nil || errors.Is(err, ErrUnusable) || aside != nil {
+		if aside, _ := filepath.Glob(filepath.Join(dir, "*.unreadable-*")); err == nil || errors.Is(err, ErrUnusable) ||
+			aside != nil {
 			t.Errorf("%v, %v", err, aside)
 		}
 	}
@@ -181,7 +187,8 @@ func TestSchemaOneOpensAndIsCopiedAsideBeforeAnUpgrade(t *testing.T) {
 		h := opened(t, dir, role)
 		s, err := h.Find(t.Context(), "golden")
 		check(t, err)
-		if save, err := h.Read(t.Context(), s.ID); err != nil || !bytes.Contains(save.Text(), []byte(`"Mira"`)) || s.Summary != (Summary{2, 2, 5400}) {
+		if save, err := h.Read(t.Context(), s.ID); err != nil || !bytes.Contains(save.Text(), []byte(`"Mira"`)) ||
+			s.Summary != (Summary{2, 2, 5400}) {
 			t.Errorf("%+v: %v", s, err)
 		}
 		check(t, h.Close())

@@ -103,7 +103,8 @@ func (f *file) check(ctx context.Context) (version int, err error) {
 	case strings.Contains(integrity, "unable to get the page"): // which is how the check words an I/O error
 		return 0, errors.New(integrity)
 	case integrity != "ok" || brokenReferences > 0:
-		return 0, fmt.Errorf("%w: it is corrupt (integrity: %s; broken references: %d)", ErrUnusable, integrity, brokenReferences)
+		return 0, fmt.Errorf("%w: it is corrupt (integrity: %s; broken references: %d)",
+			ErrUnusable, integrity, brokenReferences)
 	}
 	expected, err := shapeOf(ctx, version)
 	if err == nil && shape != expected {

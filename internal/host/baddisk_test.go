@@ -71,7 +71,13 @@ func (r *rig) playOnAFrozenDisk(frozenFrom int64) {
 		}
 	}
 
-	service := &admin.Service{World: r.Host, Server: r.Host, Access: r.world.Access, Log: zerolog.Nop(), DiskTimeout: time.Second}
+	service := &admin.Service{
+		World:       r.Host,
+		Server:      r.Host,
+		Access:      r.world.Access,
+		Log:         zerolog.Nop(),
+		DiskTimeout: time.Second,
+	}
 	_, err = admin.Ban.Run(r.t.Context(), service, admin.PlayerRef{Player: "Eve"})
 	want(r.t, "the ban is reported as unsaved", errors.Is(err, access.ErrNotSaved), true)
 	_, err = client.Join(r.socket(), helloOf("Eve"))
@@ -116,7 +122,8 @@ func TestAFolderThatIsReplacedAtAnyOperationKeepsItsSaveAndNothingIsCalledDurabl
 		})
 		durable, banned := 0, false
 		for change := 1; change <= 3; change++ {
-			h.queue.Push("c", game.Input{Connection: "c", Action: game.Join{Player: sweepPlayer, Name: fmt.Sprint("change ", change)}})
+			h.queue.Push("c",
+				game.Input{Connection: "c", Action: game.Join{Player: sweepPlayer, Name: fmt.Sprint("change ", change)}})
 			h.tick(sweepTime)
 			if _ = h.flusher.Flush(); h.flusher.Durable().Drain == h.latest.Load().drain {
 				durable = change
@@ -135,7 +142,8 @@ func TestAFolderThatIsReplacedAtAnyOperationKeepsItsSaveAndNothingIsCalledDurabl
 		}
 		_, kept, _ := strings.Cut(string(ours["save.json"]), `"change `)
 		if durable > 0 && kept < fmt.Sprint(durable) || banned && !strings.Contains(string(ours["access.json"]), `"banned"`) {
-			t.Fatalf("replaced at %d: change %d or the ban was called durable, and is not in the server's own folder", at, durable)
+			t.Fatalf("replaced at %d: change %d or the ban was called durable, and is not in the server's own folder",
+				at, durable)
 		}
 		_, err = h.world.Store.Check()
 		want(t, "the server knows", errors.Is(err, persist.ErrLost), true)

@@ -46,14 +46,16 @@ func TestABadHelloIsClosedWithItsCodeAndToldNothing(t *testing.T) {
 func TestAHelloAsAGameEngineWritesItIsWelcome(t *testing.T) {
 	withRig(t, func(r *rig) {
 		ws := r.socket()
-		send(ws, `{"type":"hello","protocol":1.0,"token":"0123456789012345678901","name":" 🐚 ","invite":"the-invite","configVersion":1.0,"resume":"","engine":{}}`)
+		send(ws,
+			`{"type":"hello","protocol":1.0,"token":"0123456789012345678901","name":" 🐚 ","invite":"the-invite","configVersion":1.0,"resume":"","engine":{}}`)
 		send(ws, `{"type":"move","seq":3.0,"dx":1e2,"dy":-0.0}`)
 		send(ws, `{"type":"move","seq":-1,"dx":0,"dy":0}`)
 		send(ws, `{"type":"move","seq":4,"dx":0,"dx":0}`)
 		send(ws, `{"seq":5}`)
 		_, welcome, _ := ws.ReadMessage()
 		_, tick, _ := ws.ReadMessage()
-		want(r.t, string(welcome), strings.Contains(string(welcome), `"name":"🐚"`) && strings.Contains(string(welcome), `"worldSeed":"1"`), true)
+		want(r.t, string(welcome),
+			strings.Contains(string(welcome), `"name":"🐚"`) && strings.Contains(string(welcome), `"worldSeed":"1"`), true)
 		const rest = `"changes":{"motion":{"1":[60,50,10,0]}},"results":[{"seq":3,"ok":true},` +
 			`{"seq":4,"ok":false,"error":"badCommand","message":"dx: duplicate key"},` +
 			`{"seq":5,"ok":false,"error":"badCommand","message":"there is no command \"\""}]}`

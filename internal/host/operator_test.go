@@ -80,7 +80,8 @@ func newOperatorSim(t *testing.T, seed uint64, tally map[string]int) *operatorSi
 		disk: disktest.New(), bans: []bool{false}, snapshots: map[int64]string{},
 	}
 	var err error
-	o.entry, err = worlds.Create(t.Context(), folder.DataDir{FS: o.disk, Path: o.root}, worlds.CreateOptions{Seed: seed}, o.loader())
+	o.entry, err = worlds.Create(t.Context(), folder.DataDir{FS: o.disk, Path: o.root}, worlds.CreateOptions{Seed: seed},
+		o.loader())
 	check(t, err)
 	check(t, os.MkdirAll(o.entry.Path, 0o755))
 	h := o.boot()

@@ -56,11 +56,26 @@ var shippedContent = sync.OnceValue(func() *content.Content {
 })
 
 func loaderOf(settings config.Settings, c *content.Content, now time.Time) worlds.Loader {
-	return worlds.NewLoader(game.Options{Content: c, Tide: settings.Tide, MaxPlayers: settings.Host.MaxPlayers, CheckpointSecs: settings.Save.TideCheckpointSecs, Stats: true}, now)
+	return worlds.NewLoader(
+		game.Options{
+			Content:        c,
+			Tide:           settings.Tide,
+			MaxPlayers:     settings.Host.MaxPlayers,
+			CheckpointSecs: settings.Save.TideCheckpointSecs,
+			Stats:          true,
+		},
+		now,
+	)
 }
 
 // openHost does what serve does, up to the first flush.
-func openHost(d *disktest.Disk, settings config.Settings, c *content.Content, now time.Time, log zerolog.Logger) (*Host, error) {
+func openHost(
+	d *disktest.Disk,
+	settings config.Settings,
+	c *content.Content,
+	now time.Time,
+	log zerolog.Logger,
+) (*Host, error) {
 	data, loader := folder.DataDir{FS: d, Path: dataPath}, loaderOf(settings, c, now)
 	if _, err := worlds.Create(context.Background(), data, worlds.CreateOptions{Seed: 1, IfMissing: true}, loader); err != nil {
 		return nil, err
@@ -123,7 +138,8 @@ func (r *rig) onSync(before func() error) {
 
 func (r *rig) socket() *websocket.Conn {
 	r.t.Helper()
-	ws, _, err := (&websocket.Dialer{NetDialContext: r.pipes.dial}).Dial("ws://game/ws", http.Header{"Origin": {"https://elsewhere.example"}})
+	ws, _, err := (&websocket.Dialer{NetDialContext: r.pipes.dial}).Dial("ws://game/ws",
+		http.Header{"Origin": {"https://elsewhere.example"}})
 	check(r.t, err)
 	r.t.Cleanup(func() { _ = ws.Close() })
 	return ws
@@ -143,7 +159,8 @@ func (r *rig) join(name string) (*client.Client, *websocket.Conn) {
 
 func (r *rig) status(path string) int {
 	r.t.Helper()
-	response, err := (&http.Client{Transport: &http.Transport{DialContext: r.pipes.dial, DisableKeepAlives: true}}).Get("http://game" + path)
+	response, err := (&http.Client{Transport: &http.Transport{DialContext: r.pipes.dial, DisableKeepAlives: true}}).Get(
+		"http://game" + path)
 	check(r.t, err)
 	defer response.Body.Close()
 	return response.StatusCode

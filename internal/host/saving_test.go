@@ -124,7 +124,8 @@ func TestAFinalFlushThatFailsOrHangsSaysWhatWasLostInTime(t *testing.T) {
 			began := time.Now()
 			r.cancel()
 			want[error](r.t, "the close", ada.Until(r.t.Context(), func() bool { return false }), protocol.StoppingUnsaved)
-			if err := r.wait(); err == nil || !strings.Contains(err.Error(), "not saved within 8s") || time.Since(began) > 9500*time.Millisecond {
+			if err := r.wait(); err == nil || !strings.Contains(err.Error(), "not saved within 8s") ||
+				time.Since(began) > 9500*time.Millisecond {
 				r.t.Errorf("after %v: %v", time.Since(began), err)
 			}
 		})

@@ -78,7 +78,8 @@ func (s *sim) checkRecovery() {
 	}
 	i := slices.IndexFunc(s.possible, func(v version) bool { return v.text == saves["save.json"] })
 	if i < 0 {
-		s.failf("drain %d was durable, but the save is older:\n%s", s.promised, cmp.Diff(s.possible[0].text, saves["save.json"]))
+		s.failf("drain %d was durable, but the save is older:\n%s",
+			s.promised, cmp.Diff(s.possible[0].text, saves["save.json"]))
 	}
 	// After a kill the save may not be synced yet, so a later power cut can still go back.
 	s.issued, s.loadedText, s.state = s.possible[i].issued, s.possible[i].text, s.parse(s.possible[i].text)
@@ -114,7 +115,8 @@ func (s *sim) checkRowsKept() {
 	for id, rows := range file.Tables {
 		for key, saved := range rows {
 			row, _ := s.view.Table(id).Get(key)
-			if !bytes.Equal(row.JSON, saved) && !bytes.Equal(mayChange.ReplaceAll(row.JSON, nil), mayChange.ReplaceAll(saved, nil)) {
+			if !bytes.Equal(row.JSON, saved) &&
+				!bytes.Equal(mayChange.ReplaceAll(row.JSON, nil), mayChange.ReplaceAll(saved, nil)) {
 				s.failf("the load changed %s %s from %s to %s", id, key, saved, row.JSON)
 			}
 		}
@@ -148,7 +150,8 @@ func (s *sim) checkDrain(events []protocol.Event) {
 		s.tally["drains with refusals alone"]++
 		for i, rows := range s.view.Tables {
 			runsAnyway := slices.Contains([]string{"motion", "upcoming", "stats"}, rows.ID)
-			if rows != old.Tables[i] && !runsAnyway && apartFromWalking(rows) != apartFromWalking(old.Tables[i]) || !maps.Equal(before.Counters, s.state.Counters) {
+			if rows != old.Tables[i] && !runsAnyway && apartFromWalking(rows) != apartFromWalking(old.Tables[i]) ||
+				!maps.Equal(before.Counters, s.state.Counters) {
 				s.failf("a refused command changed %s or the counters: %v", rows.ID, s.sent)
 			}
 		}
@@ -159,7 +162,9 @@ func (s *sim) checkDrain(events []protocol.Event) {
 func (s *sim) checkSave(books ledger, isLoad bool) {
 	s.view = s.host.latest.Load().view
 	for i, rows := range s.host.tables.Audit().Tables {
-		if !slices.EqualFunc(slices.Collect(rows.All()), slices.Collect(s.view.Tables[i].All()), func(a, b table.Row) bool { return a.Key == b.Key && bytes.Equal(a.JSON, b.JSON) }) {
+		if !slices.EqualFunc(slices.Collect(rows.All()), slices.Collect(s.view.Tables[i].All()), func(a, b table.Row) bool {
+			return a.Key == b.Key && bytes.Equal(a.JSON, b.JSON)
+		}) {
 			s.failf("the cached rows of %s differ from a full encoding", rows.ID)
 		}
 	}
@@ -173,7 +178,9 @@ func (s *sim) checkSave(books ledger, isLoad bool) {
 }
 
 func (s *sim) checkRoundTrip(text string) {
-	loaded, err := loaderOf(s.settings, s.content, time.Unix(s.state.Tide.T, 0)).Decode(persist.Parse("save.json", []byte(text)))
+	loaded, err := loaderOf(s.settings, s.content, time.Unix(s.state.Tide.T, 0)).Decode(
+		persist.Parse("save.json", []byte(text)),
+	)
 	if err != nil {
 		s.failf("the save does not load: %v", err)
 	}

@@ -61,7 +61,9 @@ func (s *sim) act() {
 	s.connect(game.Join{Player: witnessKey, Name: "Witness"})
 	for range anyOf(s.luck, []int{1, 1, 1, 3, 6}) {
 		// A connection's commands are read only after its welcome.
-		players := slices.DeleteFunc(slices.Clone(s.peers), func(p *peer) bool { return p.Player == witnessKey || p.mirror == nil })
+		players := slices.DeleteFunc(slices.Clone(s.peers), func(p *peer) bool {
+			return p.Player == witnessKey || p.mirror == nil
+		})
 		switch p := anyOf(s.luck, players); {
 		case p == nil, s.oneIn(4 * len(players)):
 			s.join(p)
@@ -93,7 +95,8 @@ func (s *sim) command(p *peer) {
 	kind := anyOf(s.luck, commandKinds)
 	fields := s.fieldsOf(kind, p.Player)
 	if s.oneIn(12) {
-		fields[anyOf(s.luck, append(keysOf(fields), "extra"))] = anyOf(s.luck, []any{nil, -1, 0, 1.5, int64(1 << 53), "", "1", "s1", "wood", "__proto__", []int{}})
+		fields[anyOf(s.luck, append(keysOf(fields), "extra"))] = anyOf(s.luck,
+			[]any{nil, -1, 0, 1.5, int64(1 << 53), "", "1", "s1", "wood", "__proto__", []int{}})
 	}
 	s.sent = append(s.sent, order{sender: p, kind: kind, fields: fields})
 	fields["type"], fields["seq"] = kind, len(s.sent)
@@ -113,7 +116,15 @@ func (s *sim) fieldsOf(kind, player string) client.Fields {
 	}
 	switch kind {
 	case "move":
-		return anyOf(luck, []client.Fields{{"dx": 1, "dy": 0}, {"dx": -1, "dy": 0}, {"dx": 0, "dy": 0}, {"dx": luck.IntN(201) - 100, "dy": luck.IntN(201) - 100}})
+		return anyOf(
+			luck,
+			[]client.Fields{
+				{"dx": 1, "dy": 0},
+				{"dx": -1, "dy": 0},
+				{"dx": 0, "dy": 0},
+				{"dx": luck.IntN(201) - 100, "dy": luck.IntN(201) - 100},
+			},
+		)
 	case "harvest":
 		var land struct {
 			Docking string `json:"docking"`
@@ -123,7 +134,11 @@ func (s *sim) fieldsOf(kind, player string) client.Fields {
 		}
 		return client.Fields{"docking": land.Docking, "nodeId": fmt.Sprint("n", 1+luck.IntN(4))}
 	case "craft":
-		return client.Fields{"recipeId": anyOf(luck, []string{"stone_axe", "stone_pick", "rope", "plank", "fiber_vest", anyOf(luck, keysOf(world.KnownRecipes))}), "count": anyOf(luck, []int{1, 1, 1, 3})}
+		return client.Fields{
+			"recipeId": anyOf(luck,
+				[]string{"stone_axe", "stone_pick", "rope", "plank", "fiber_vest", anyOf(luck, keysOf(world.KnownRecipes))}),
+			"count": anyOf(luck, []int{1, 1, 1, 3}),
+		}
 	case "repair", "equip", "unequip":
 		return client.Fields{"instanceTag": anyOf(luck, append(bag.tags(), bag.Equipment...))}
 	case "store", "take", "discard":
@@ -145,7 +160,9 @@ func (s *sim) fieldsOf(kind, player string) client.Fields {
 		return client.Fields{"target": target}
 	case "revive":
 		keys := keysOf(shown["sessionActors"])
-		if i := slices.IndexFunc(keys, func(key string) bool { return bytes.Contains(shown["sessionActors"][key], []byte("downed")) }); i >= 0 {
+		if i := slices.IndexFunc(keys, func(key string) bool {
+			return bytes.Contains(shown["sessionActors"][key], []byte("downed"))
+		}); i >= 0 {
 			keys = keys[i : i+1]
 		}
 		return client.Fields{"player": anyOf(luck, keys)}

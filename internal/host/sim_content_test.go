@@ -46,7 +46,11 @@ func anyOf[V any](luck *rand.Rand, list []V) (one V) {
 // patchedContent has some things removed and others changed.
 func patchedContent(luck *rand.Rand) *content.Content {
 	c := *smallContent()
-	c.Items, c.Recipes, c.Structures, c.Lands = maps.Clone(c.Items), maps.Clone(c.Recipes), maps.Clone(c.Structures), maps.Clone(c.Lands)
+	c.Items, c.Recipes, c.Structures, c.Lands = maps.Clone(c.Items), maps.Clone(
+		c.Recipes,
+	), maps.Clone(c.Structures), maps.Clone(
+		c.Lands,
+	)
 	for range 3 {
 		gone := anyOf(luck, keysOf(c.Items))
 		delete(c.Items, gone)

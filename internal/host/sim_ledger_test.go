@@ -184,8 +184,10 @@ func (s *sim) balance(books ledger, before, after state) {
 			b.SharedStorage[key] = holder{} // it went with its structure
 		}
 	}
-	if gone := slices.Concat(vanished(a.KnownLands, b.KnownLands), vanished(a.KnownRecipes, b.KnownRecipes), vanished(a.Players, b.Players),
-		vanished(a.Carries, b.Carries), vanished(a.SharedStorage, b.SharedStorage)); len(gone) > 0 {
+	if gone := slices.Concat(vanished(a.KnownLands, b.KnownLands), vanished(a.KnownRecipes, b.KnownRecipes),
+		vanished(a.Players, b.Players), vanished(a.Carries, b.Carries), vanished(a.SharedStorage, b.SharedStorage)); len(
+		gone,
+	) > 0 {
 		s.failf("permanent rows vanished: %v", gone)
 	}
 	if after.Tide.T < before.Tide.T || after.Tide.Epoch < before.Tide.Epoch {

@@ -70,8 +70,24 @@ func TestSimulation(t *testing.T) {
 		return
 	}
 	// A simulation in which little happens would pass every check.
-	due := []string{"power cuts", "kills", "crashes inside a disk operation", "failed flushes", "drains inside a flush", "clean stops", "content patches",
-		"event: landDeparted", "event: deposited", "event: downed", "event: looted", "close: 4005", "close: 4004", "close: 4009", "finding: KeptOrphan", "finding: NewEpoch"}
+	due := []string{
+		"power cuts",
+		"kills",
+		"crashes inside a disk operation",
+		"failed flushes",
+		"drains inside a flush",
+		"clean stops",
+		"content patches",
+		"event: landDeparted",
+		"event: deposited",
+		"event: downed",
+		"event: looted",
+		"close: 4005",
+		"close: 4004",
+		"close: 4009",
+		"finding: KeptOrphan",
+		"finding: NewEpoch",
+	}
 	for _, kind := range game.CommandNames() {
 		due = append(due, "ok: "+kind, "refused: "+kind)
 	}
@@ -114,13 +130,21 @@ type sim struct {
 
 func (s *sim) failf(format string, args ...any) {
 	s.t.Helper()
-	s.t.Fatalf("seed %d, run %d, drain %d: %s\nReplay it with: scripts/simulate 1 %d", s.seed, s.tally["runs"], s.drain, fmt.Sprintf(format, args...), s.seed)
+	s.t.Fatalf("seed %d, run %d, drain %d: %s\nReplay it with: scripts/simulate 1 %d",
+		s.seed, s.tally["runs"], s.drain, fmt.Sprintf(format, args...), s.seed)
 }
 
 func (s *sim) oneIn(n int) bool { return s.luck.IntN(n) == 0 }
 
 func simulate(t *testing.T, seed uint64, runs int) *sim {
-	s := &sim{t: t, seed: seed, luck: rand.New(rand.NewPCG(seed, 0)), tally: map[string]int{}, settings: defaults(), content: smallContent()}
+	s := &sim{
+		t:        t,
+		seed:     seed,
+		luck:     rand.New(rand.NewPCG(seed, 0)),
+		tally:    map[string]int{},
+		settings: defaults(),
+		content:  smallContent(),
+	}
 	defer func() {
 		if problem := recover(); problem != nil {
 			s.failf("%v\n%s", problem, debug.Stack())
@@ -142,7 +166,8 @@ var defaults = sync.OnceValue(config.Defaults)
 
 // createWorld starts everyone with something in their bag, so that there is something to lose.
 func (s *sim) createWorld() {
-	entry, err := worlds.Create(context.Background(), folder.DataDir{FS: s.disk, Path: dataPath}, worlds.CreateOptions{Seed: s.seed}, loaderOf(s.settings, s.content, s.now))
+	entry, err := worlds.Create(context.Background(), folder.DataDir{FS: s.disk, Path: dataPath},
+		worlds.CreateOptions{Seed: s.seed}, loaderOf(s.settings, s.content, s.now))
 	check(s.t, err)
 	s.dir = entry.Path
 	var bags []string

@@ -218,7 +218,8 @@ func TestADiskWithoutLocksIsRefusedAndLeftAsItIs(t *testing.T) {
 		return nil
 	})
 	_, err := l.open(d)
-	if errors.Is(err, persist.ErrInUse) || !strings.Contains(fmt.Sprint(err), "local disk") || !maps.Equal(before, savesOf(t, d, entry.Path)) {
+	if errors.Is(err, persist.ErrInUse) || !strings.Contains(fmt.Sprint(err), "local disk") ||
+		!maps.Equal(before, savesOf(t, d, entry.Path)) {
 		t.Error(err)
 	}
 }

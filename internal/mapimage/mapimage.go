@@ -29,7 +29,10 @@ func PNG(patches []game.MapRect) ([]byte, error) {
 	}
 	pixels := func(r image.Rectangle) image.Rectangle {
 		r = r.Sub(all.Min)
-		return image.Rectangle{Min: r.Min.Div(unitsPerPixel), Max: r.Max.Div(unitsPerPixel)}.Add(image.Pt(marginPixels, marginPixels))
+		return image.Rectangle{
+			Min: r.Min.Div(unitsPerPixel),
+			Max: r.Max.Div(unitsPerPixel),
+		}.Add(image.Pt(marginPixels, marginPixels))
 	}
 	picture := image.NewRGBA(pixels(all).Inset(-marginPixels))
 	fill := func(r image.Rectangle, hex string) {

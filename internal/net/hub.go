@@ -77,7 +77,8 @@ func (h *Hub) Broadcast(outcome drain.Outcome, commit table.Commit, durable drai
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	t := newTick(outcome, commit, durable)
-	forAll := t.public || durable.Flushes != h.durable.Flushes || durable.Failing != h.durable.Failing || durable.Drain == commit.Drain
+	forAll := t.public || durable.Flushes != h.durable.Flushes || durable.Failing != h.durable.Failing ||
+		durable.Drain == commit.Drain
 	h.durable = durable
 
 	for _, result := range outcome.Results {

@@ -46,7 +46,12 @@ func (c *connection) writeFrame(f Frame) error {
 }
 
 func (c *connection) writeWelcome(w *Welcome) error {
-	c.server.log.Info().Str("player", w.You).Str("name", c.server.backend.NameIn(w.view, w.You)).Str("address", c.address).Msg("player joined")
+	c.server.log.Info().Str("player", w.You).Str(
+		"name",
+		c.server.backend.NameIn(w.view, w.You),
+	).Str("address", c.address).Msg(
+		"player joined",
+	)
 	message, err := c.ws.NextWriter(websocket.TextMessage)
 	if err != nil {
 		return err
@@ -75,7 +80,8 @@ func (p progressWriter) Write(piece []byte) (int, error) {
 // writeClose is the last write. The client hangs up in turn, or is cut off.
 func (c *connection) writeClose(reason protocol.Close) {
 	if reason != lost {
-		_ = c.ws.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(reason.Code, reason.Reason), time.Now().Add(silenceTimeout))
+		_ = c.ws.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(reason.Code, reason.Reason),
+			time.Now().Add(silenceTimeout))
 	}
 	if half, ok := c.meter.Conn.(interface{ CloseWrite() error }); ok {
 		_ = half.CloseWrite()

@@ -20,7 +20,8 @@ func appending(digit string) func([]byte) ([]byte, error) {
 // loadWith loads a save that has one extension into a build that declares these.
 func loadWith(saved string, declared ...table.Extension) (*persist.Loaded[*fakeWorld], error) {
 	first, loader := fakeLoader.New(fakeHeader), fakeLoader
-	text := strings.Replace(string(first.Encoder.Encode(first.World.set.Commit().View).Text()), `"extensions": {}`, `"extensions": {"x": `+saved+`}`, 1)
+	text := strings.Replace(string(first.Encoder.Encode(first.World.set.Commit().View).Text()), `"extensions": {}`,
+		`"extensions": {"x": `+saved+`}`, 1)
 	loader.Empty = func() *fakeWorld {
 		w := newFakeWorld()
 		for _, x := range declared {

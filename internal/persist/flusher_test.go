@@ -43,7 +43,8 @@ func (b *bench) logged(text string) int {
 func newBench(t *testing.T, debounce time.Duration) *bench {
 	loaded := fakeLoader.New(fakeHeader)
 	b := &bench{disk: disktest.New(), world: loaded.World}
-	b.Flusher = persist.NewFlusher(folder.New(b.disk, "/"), loaded.Encoder, persist.FlushOptions{Debounce: debounce, Deadline: 250 * time.Millisecond, PreviousSaves: 3}, zerolog.New(b))
+	b.Flusher = persist.NewFlusher(folder.New(b.disk, "/"), loaded.Encoder,
+		persist.FlushOptions{Debounce: debounce, Deadline: 250 * time.Millisecond, PreviousSaves: 3}, zerolog.New(b))
 	if b.drain(true); b.Flush() != nil {
 		t.Fatal("the first flush failed")
 	}

@@ -48,7 +48,12 @@ func (w *fakeWorld) Begin(_ uint64, clock tide.Clock, counters table.Counters) {
 }
 
 var (
-	fakeLoader = persist.Loader[*fakeWorld]{Empty: newFakeWorld, ConfigVersion: 1, Tide: tide.Settings{SocketCount: 1, CycleSecs: 10}, Now: 500}
+	fakeLoader = persist.Loader[*fakeWorld]{
+		Empty:         newFakeWorld,
+		ConfigVersion: 1,
+		Tide:          tide.Settings{SocketCount: 1, CycleSecs: 10},
+		Now:           500,
+	}
 	fakeHeader = persist.Header{ConfigVersion: 1, WorldID: "00000000-0000-4000-8000-000000000000"}
 )
 

@@ -94,7 +94,13 @@ func another(edits ...string) []byte {
 
 func loader() worlds.Loader {
 	settings := config.Defaults()
-	options := game.Options{Content: must(content.Load(settings.Content)), Tide: settings.Tide, MaxPlayers: 8, CheckpointSecs: 10, Stats: true}
+	options := game.Options{
+		Content:        must(content.Load(settings.Content)),
+		Tide:           settings.Tide,
+		MaxPlayers:     8,
+		CheckpointSecs: 10,
+		Stats:          true,
+	}
 	return worlds.NewLoader(options, time.Unix(goldenT, 0))
 }
 
@@ -144,7 +150,10 @@ func addingIsWholeOrNotAtAll(t *testing.T, catalog store.Catalog) {
 	if all := must(catalog.List()); err == nil || len(all) > 0 {
 		t.Fatal(err, all)
 	}
-	if entry, all := add(catalog, golden()), must(catalog.List()); len(all) != 1 || all[0] != entry || entry.WorldName != `Skär "two"` {
+	if entry, all := add(catalog, golden()), must(
+		catalog.List(),
+	); len(all) != 1 || all[0] != entry ||
+		entry.WorldName != `Skär "two"` {
 		t.Error(entry, all)
 	}
 }
@@ -153,7 +162,9 @@ func twoFirstStartsMakeOneWorld(t *testing.T, catalog store.Catalog) {
 	var starts sync.WaitGroup
 	for range 6 {
 		starts.Go(func() {
-			if _, err := worlds.Create(t.Context(), catalog, worlds.CreateOptions{IfMissing: true}, loader()); err != nil && !errors.Is(err, persist.ErrInUse) {
+			if _, err := worlds.Create(t.Context(), catalog, worlds.CreateOptions{IfMissing: true},
+				loader()); err != nil &&
+				!errors.Is(err, persist.ErrInUse) {
 				t.Error(err)
 			}
 		})
@@ -169,7 +180,10 @@ func oneProcessHasAWorld(t *testing.T, catalog store.Catalog) {
 	locked(t, catalog.Open(add(catalog, another())))
 	check(t, first.PublishEndpoint([]byte("this way")))
 	check(t, second.Unlock())
-	if endpoint, expired, err := second.Endpoint(); !errors.Is(second.Lock(), persist.ErrInUse) || string(endpoint) != "this way" || expired || first.Problem() != nil {
+	if endpoint, expired, err := second.Endpoint(); !errors.Is(second.Lock(), persist.ErrInUse) ||
+		string(endpoint) != "this way" ||
+		expired ||
+		first.Problem() != nil {
 		t.Fatal(endpoint, expired, err)
 	}
 	check(t, first.Unlock())
@@ -181,7 +195,8 @@ func oneProcessHasAWorld(t *testing.T, catalog store.Catalog) {
 func everyFlushLeavesTheWholeWorld(t *testing.T, catalog store.Catalog) {
 	s := catalog.Open(add(catalog, golden(`"x":3150,"y":50,"docking":"1:0:8"`, `"x":50,"y":50,"docking":""`)))
 	world := open(t, s)
-	flusher := persist.NewFlusher(s, world.Encoder.Fork(), persist.FlushOptions{PreviousSaves: 1, Deadline: time.Minute}, zerolog.Nop())
+	flusher := persist.NewFlusher(s, world.Encoder.Fork(), persist.FlushOptions{PreviousSaves: 1, Deadline: time.Minute},
+		zerolog.Nop())
 	flusher.EndOfDrain(world.World.Tables().Commit(), time.Now())
 	luck, done := rand.New(rand.NewPCG(8, 8)), map[string]int{}
 	world.World.Step(goldenT, []game.Input{{Connection: "c", Action: game.Join{Player: mira, Name: "Mira"}}})
@@ -388,7 +403,8 @@ func aCopyHasTheSaveAccessAndSnapshots(t *testing.T, catalog store.Catalog) {
 	for _, w := range []*worlds.Maintenance{there, again} {
 		wantSave(t, w.Store, golden())
 		h := must(w.History(ctx, history.Writer))
-		if !bytes.Equal(must(w.Store.Access().Read()), list) || must(h.Find(ctx, "first")) != made || !bytes.Equal(must(h.Read(ctx, made.ID)).Text(), golden()) {
+		if !bytes.Equal(must(w.Store.Access().Read()), list) || must(h.Find(ctx, "first")) != made ||
+			!bytes.Equal(must(h.Read(ctx, made.ID)).Text(), golden()) {
 			t.Errorf("%s differs", w.Store)
 		}
 		if next := must(w.Snapshot(ctx, must(w.Load(false)), history.Manual, "", false)); next.ID != made.ID+1 {

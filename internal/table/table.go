@@ -58,7 +58,8 @@ func (s Spec) Sorted(rows iter.Seq[Row]) []Row {
 
 // newTree has small nodes, because every commit copies those on the path to a changed row.
 func (s Spec) newTree() *btree.BTreeG[Row] {
-	return btree.NewBTreeGOptions(func(a, b Row) bool { return s.Compare(a.Key, b.Key) < 0 }, btree.Options{NoLocks: true, Degree: 8})
+	return btree.NewBTreeGOptions(func(a, b Row) bool { return s.Compare(a.Key, b.Key) < 0 },
+		btree.Options{NoLocks: true, Degree: 8})
 }
 
 // A Key is a string that knows its own form.

@@ -43,14 +43,15 @@ func Find(catalog store.Catalog, choice string) (store.Entry, error) {
 	case len(matches) > 1:
 		return store.Entry{}, fmt.Errorf("%w: choose one of these with --world:%s", ErrChoice, describe(matches))
 	case len(all) > 0:
-		err = fmt.Errorf("%w: none in %s is called %q. Choose one of these with --world:%s", ErrChoice, catalog, choice, describe(all))
+		err = fmt.Errorf("%w: none in %s is called %q. Choose one of these with --world:%s",
+			ErrChoice, catalog, choice, describe(all))
 		return store.Entry{}, WithMisplacedWorld(err, catalog)
 	}
 	if advice := catalog.FindMisplaced(); advice != "" {
 		return store.Entry{}, fmt.Errorf("%w: %s", ErrChoice, advice)
 	}
-	return store.Entry{}, fmt.Errorf("%w: %s holds none. Check --data-dir or --store, or make one with `driftlandsd world create`",
-		ErrChoice, catalog)
+	return store.Entry{}, fmt.Errorf(
+		"%w: %s holds none. Check --data-dir or --store, or make one with `driftlandsd world create`", ErrChoice, catalog)
 }
 
 // describe lists worlds, one to a line.
@@ -98,7 +99,8 @@ func Create(ctx context.Context, catalog store.Catalog, options CreateOptions, l
 	}
 	if options.IfMissing && len(existing) == 0 {
 		if advice := catalog.FindMisplaced(); advice != "" {
-			return store.Entry{}, fmt.Errorf("%w: %s. For a new world instead, run `driftlandsd world create`", ErrChoice, advice)
+			return store.Entry{}, fmt.Errorf("%w: %s. For a new world instead, run `driftlandsd world create`",
+				ErrChoice, advice)
 		}
 	}
 	entry, err := catalog.Add(ctx, func(existing []store.Entry) (*store.NewWorld, error) {

@@ -59,7 +59,9 @@ func (m *Maintenance) add(ctx context.Context, target store.Catalog, n *store.Ne
 	entry, err := target.Add(ctx, func(existing []store.Entry) (*store.NewWorld, error) {
 		for _, e := range existing {
 			if e.WorldID == n.WorldID || filepath.Base(e.Path) == n.WorldID {
-				return nil, fmt.Errorf("%s has this world already, and saves are never merged or overwritten; copy it somewhere else", e.Path)
+				return nil, fmt.Errorf(
+					"%s has this world already, and saves are never merged or overwritten; copy it somewhere else",
+					e.Path)
 			}
 		}
 		others = len(existing)

@@ -64,7 +64,9 @@ func shipped(t testing.TB) *content.Content {
 }
 
 func loaderAt(t testing.TB, now int64) Loader {
-	return NewLoader(game.Options{Content: shipped(t), Tide: config.Defaults().Tide, MaxPlayers: 8, CheckpointSecs: 10, Stats: true}, time.Unix(now, 0))
+	return NewLoader(
+		game.Options{Content: shipped(t), Tide: config.Defaults().Tide, MaxPlayers: 8, CheckpointSecs: 10, Stats: true},
+		time.Unix(now, 0))
 }
 
 // files maps names to contents.

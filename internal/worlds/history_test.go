@@ -34,7 +34,12 @@ func playEvenings(t testing.TB, days, snapshotsEach int, keep history.Retention)
 		check(t, err)
 	}
 	build := func(id int) {
-		put(structures, fmt.Sprint(id), fmt.Appendf(nil, `{"structureId":"wall","x":%d,"y":%d,"rotation":%d,"w":1,"h":1,"builtBy":%q}`, luck.IntN(49)-24, luck.IntN(49)-24, luck.IntN(4), mira))
+		put(
+			structures,
+			fmt.Sprint(id),
+			fmt.Appendf(nil, `{"structureId":"wall","x":%d,"y":%d,"rotation":%d,"w":1,"h":1,"builtBy":%q}`,
+				luck.IntN(49)-24, luck.IntN(49)-24, luck.IntN(4), mira),
+		)
 	}
 	for id := range 1000 {
 		build(id + 1)
@@ -45,9 +50,12 @@ func playEvenings(t testing.TB, days, snapshotsEach int, keep history.Retention)
 	for day := range days {
 		for minute := range snapshotsEach {
 			build(1 + luck.IntN(1000))
-			put(carries, mira, fmt.Appendf(nil, `{"stacks":[{"itemId":"wood","count":%d}],"equipment":["",""]}`, 1+luck.IntN(99)))
-			put(storage, fmt.Sprint("s", 1+luck.IntN(30)), fmt.Appendf(nil, `{"stacks":[{"itemId":"stone","count":%d}]}`, 1+luck.IntN(99)))
-			snapshotter.Snapshot(world.World.Tables().Commit().View, time.Unix(goldenT, 0).AddDate(0, 0, day).Add(time.Duration(minute)*3*time.Hour/time.Duration(snapshotsEach)))
+			put(carries, mira,
+				fmt.Appendf(nil, `{"stacks":[{"itemId":"wood","count":%d}],"equipment":["",""]}`, 1+luck.IntN(99)))
+			put(storage, fmt.Sprint("s", 1+luck.IntN(30)),
+				fmt.Appendf(nil, `{"stacks":[{"itemId":"stone","count":%d}]}`, 1+luck.IntN(99)))
+			snapshotter.Snapshot(world.World.Tables().Commit().View,
+				time.Unix(goldenT, 0).AddDate(0, 0, day).Add(time.Duration(minute)*3*time.Hour/time.Duration(snapshotsEach)))
 		}
 		var size int64
 		paths, _ := filepath.Glob(folder.Path(history.FileName + "*"))
@@ -107,7 +115,8 @@ func TestStatsThatAreOffOrUnreadableRideAlongAndComeBackWhole(t *testing.T) {
 	o = openText(t, golden(t, `"revives":2`, `"revives":"two"`), goldenT)
 	o.play("craft", `"recipeId":"plank"`)
 	o.wantFindings(table.Unreadable, "extensions stats")
-	if !strings.Contains(o.text(), `"crafted":9,"built":1,"revives":"two"}`) || !strings.Contains(o.log.String(), "cannot be read") {
+	if !strings.Contains(o.text(), `"crafted":9,"built":1,"revives":"two"}`) ||
+		!strings.Contains(o.log.String(), "cannot be read") {
 		t.Error(o.text(), &o.log)
 	}
 }

@@ -57,7 +57,8 @@ func TestAHandEditLoadsWithAWarningThatNamesItsTables(t *testing.T) {
 
 func TestAMinimalSaveLearnsWhatEveryWorldKnows(t *testing.T) {
 	o := openText(t, fixture(t, "minimal"), goldenT)
-	if got := string(o.view.Cell(table.TideCell)); got != `{"lastKnownGoodT":1800000000,"epochIndex":5,"epochActivationT":1800000000,"socketCount":3,"cycleSecs":1200}` {
+	if got := string(
+		o.view.Cell(table.TideCell)); got != `{"lastKnownGoodT":1800000000,"epochIndex":5,"epochActivationT":1800000000,"socketCount":3,"cycleSecs":1200}` {
 		t.Error(got)
 	}
 	o.wantRow("knownLandTemplates", "meadow", "{}")
@@ -128,7 +129,10 @@ func TestBothCountersSurviveMonotonicallyAndNoIDIsReused(t *testing.T) {
 	o := openText(t, golden(t, `"x":3150,"y":50,"docking":"1:0:8"`, `"x":50,"y":50,"docking":""`), goldenT)
 	o.play("take", `"container":"s10","itemId":"stone","count":30`)
 	for _, want := range [][2]string{{"13", "11"}, {"14", "12"}} {
-		tag, id := o.play("craft", `"recipeId":"stone_axe"`).InstanceTag, o.play("place", `"structureId":"wall","x":0,"y":1,"rotation":0`).InstanceID
+		tag, id := o.play("craft", `"recipeId":"stone_axe"`).InstanceTag, o.play(
+			"place",
+			`"structureId":"wall","x":0,"y":1,"rotation":0`,
+		).InstanceID
 		if [2]string{tag, id} != want {
 			t.Fatalf("got gear %q and structure %q, want %q", tag, id, want)
 		}
@@ -136,7 +140,8 @@ func TestBothCountersSurviveMonotonicallyAndNoIDIsReused(t *testing.T) {
 		o.play("demolish", `"instanceId":"`+id+`"`)
 		o = openText(t, o.text(), goldenT)
 	}
-	if got := string(openText(t, fixture(t, "older-content"), goldenT).view.Cell(table.CountersCell)); got != `{"gearInstanceId":30,"structureInstanceId":21}` {
+	if got := string(
+		openText(t, fixture(t, "older-content"), goldenT).view.Cell(table.CountersCell)); got != `{"gearInstanceId":30,"structureInstanceId":21}` {
 		t.Errorf("orphans raised the counters to %s", got)
 	}
 }

@@ -44,7 +44,11 @@ func TestAnUnknownVersionIsRefusedLoudlyAndNoStateIsConstructed(t *testing.T) {
 		golden(t, `"saveFormatVersion": 1`, `"saveFormatVersion": 0`): "saveFormatVersion 0",
 		golden(t, `"configVersion": 1`, `"configVersion": 3`):         "configVersion 3",
 	} {
-		if got := refusal(t, files{"save.json": text, "save.1.json": golden(t)}, loader, persist.ErrVersion); !strings.Contains(got, want) {
+		if got := refusal(t, files{"save.json": text, "save.1.json": golden(t)}, loader,
+			persist.ErrVersion); !strings.Contains(
+			got,
+			want,
+		) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -87,7 +91,8 @@ func TestDamageIsNamedByFileLineAndKey(t *testing.T) {
 func TestATornTemporaryFileIsNeverLoaded(t *testing.T) {
 	newer := golden(t, `"count":30`, `"count":31`)
 	for _, temporary := range []string{newer[:len(newer)/2], newer} {
-		o := openFolder(t, folderWith(t, files{"save.json": golden(t), "save.json.tmp": temporary, "save.prev.tmp": temporary}), goldenT)
+		o := openFolder(t,
+			folderWith(t, files{"save.json": golden(t), "save.json.tmp": temporary, "save.prev.tmp": temporary}), goldenT)
 		o.wantRow("sharedStorage", "s10", `"count":30`)
 		refusal(t, files{"save.json.tmp": temporary, "save.prev.tmp": temporary}, loaderAt(t, goldenT), persist.ErrNoValidSave)
 	}
@@ -97,7 +102,11 @@ func TestACorruptSaveWithAnIntactBackupLoadsTheBackup(t *testing.T) {
 	for _, damaged := range []string{"", "{}", "null", golden(t)[:900], strings.Repeat("\x00", 4096), golden(t, `"name":"Mira"`, `"name":7`)} {
 		const earlier = "save.json.unreadable-20270115T080000Z"
 		folder := folderWith(t, files{
-			"save.json": damaged, "save.1.json": "[", "save.2.json": golden(t), "save.10.json": fixture(t, "minimal"), earlier: "earlier",
+			"save.json":    damaged,
+			"save.1.json":  "[",
+			"save.2.json":  golden(t),
+			"save.10.json": fixture(t, "minimal"),
+			earlier:        "earlier",
 		})
 		o := openFolder(t, folder, goldenT)
 		if o.text() != golden(t) || !strings.Contains(filepath.ToSlash(o.log.String()), `save.2.json","keptAs"`) {
@@ -129,7 +138,8 @@ func TestAFileThatCannotBeReadIsNotTakenForDamage(t *testing.T) {
 		}
 		return nil
 	})
-	if _, err := Load(folder, loaderAt(t, goldenT), "", zerolog.Nop()); !errors.Is(err, fs.ErrPermission) || !strings.Contains(err.Error(), "by user ") {
+	if _, err := Load(folder, loaderAt(t, goldenT), "", zerolog.Nop()); !errors.Is(err, fs.ErrPermission) ||
+		!strings.Contains(err.Error(), "by user ") {
 		t.Error(err)
 	}
 }
@@ -140,7 +150,8 @@ func TestAnOversizedSaveIsRefusedWithoutFallingBack(t *testing.T) {
 		check(t, os.WriteFile(folder.Path(name), []byte(golden(t)), 0o644))
 	}
 	check(t, os.Truncate(folder.Path("save.json"), persist.MaxBytes+1))
-	if _, err := Load(folder, loaderAt(t, goldenT), "", zerolog.Nop()); !errors.Is(err, persist.ErrNoValidSave) || !strings.Contains(err.Error(), "256 MiB") {
+	if _, err := Load(folder, loaderAt(t, goldenT), "", zerolog.Nop()); !errors.Is(err, persist.ErrNoValidSave) ||
+		!strings.Contains(err.Error(), "256 MiB") {
 		t.Error(err)
 	}
 }

@@ -21,7 +21,8 @@ const (
 // where a backup may have been unpacked.
 func (d DataDir) FindMisplaced() string {
 	if dir := d.misplacedFolder(); dir != "" {
-		return fmt.Sprintf("there is a world in %s, but a world belongs in a folder of its own in %s. %s", dir, d, d.adviceFor(dir))
+		return fmt.Sprintf("there is a world in %s, but a world belongs in a folder of its own in %s. %s",
+			dir, d, d.adviceFor(dir))
 	}
 	if file := d.misplacedFile(); file != "" {
 		return fmt.Sprintf("%s is a save, but a world belongs in a folder of its own in %s. Move it to %s",

@@ -42,7 +42,8 @@ func TestOnlyWhatTimeMayFixIsWaitedFor(t *testing.T) {
 		t.Helper()
 		_, err := worlds.Create(t.Context(), connect(t, url), worlds.CreateOptions{IfMissing: true}, loader())
 		text := fmt.Sprint(err)
-		if errors.Is(err, store.ErrUnavailable) != waits || !strings.Contains(text, cause) || strings.Contains(text, pgtest.Password) {
+		if errors.Is(err, store.ErrUnavailable) != waits || !strings.Contains(text, cause) ||
+			strings.Contains(text, pgtest.Password) {
 			t.Errorf("waiting must be %t for %q, but the error is: %v", waits, cause, err)
 		}
 	}

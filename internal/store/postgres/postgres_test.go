@@ -45,7 +45,12 @@ func golden() []byte { return must(os.ReadFile("../../worlds/testdata/format-1.j
 
 func loader() worlds.Loader {
 	settings := config.Defaults()
-	options := game.Options{Content: must(content.Load(settings.Content)), Tide: settings.Tide, MaxPlayers: 8, CheckpointSecs: 10}
+	options := game.Options{
+		Content:        must(content.Load(settings.Content)),
+		Tide:           settings.Tide,
+		MaxPlayers:     8,
+		CheckpointSecs: 10,
+	}
 	return worlds.NewLoader(options, time.Unix(1_800_000_000, 0))
 }
 
@@ -220,7 +225,8 @@ func TestAProcessThatHasLostTheWorldWritesNothing(t *testing.T) {
 	check(t, next.Lock())
 	next.stopRenewing()
 	everything := func() string {
-		return s.server.SQL("SELECT w::text FROM worlds w UNION ALL SELECT r::text FROM world_rows r UNION ALL SELECT f::text FROM files f UNION ALL SELECT s::text FROM all_snapshots s")
+		return s.server.SQL(
+			"SELECT w::text FROM worlds w UNION ALL SELECT r::text FROM world_rows r UNION ALL SELECT f::text FROM files f UNION ALL SELECT s::text FROM all_snapshots s")
 	}
 	before := everything()
 	s.do("store", someWood)
@@ -249,7 +255,8 @@ func TestTheSchemaIsMadeOnceAndANewerOneIsRefused(t *testing.T) {
 	var starts sync.WaitGroup
 	for range 16 {
 		starts.Go(func() {
-			if _, err := worlds.Create(t.Context(), connect(t, server.URL()), worlds.CreateOptions{IfMissing: true}, loader()); err != nil {
+			if _, err := worlds.Create(t.Context(), connect(t, server.URL()), worlds.CreateOptions{IfMissing: true},
+				loader()); err != nil {
 				t.Error(err)
 			}
 		})

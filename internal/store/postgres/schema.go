@@ -72,12 +72,16 @@ func (d *Database) upgrade(ctx context.Context, tx *sql.Tx) error {
 
 func (d *Database) version(ctx context.Context, tx *sql.Tx) (version int, err error) {
 	var exists bool
-	err = tx.QueryRowContext(ctx, "SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = 'driftlands' AND tablename = 'schema_version')").Scan(&exists)
+	err = tx.QueryRowContext(ctx,
+		"SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = 'driftlands' AND tablename = 'schema_version')").Scan(
+		&exists,
+	)
 	if err == nil && exists {
 		err = tx.QueryRowContext(ctx, "SELECT version FROM driftlands.schema_version").Scan(&version)
 	}
 	if version < 0 || version > len(schema) {
-		err = fmt.Errorf("%w: %s has schema version %d and this server has %d; run the newer driftlandsd that wrote it. Nothing was changed",
+		err = fmt.Errorf(
+			"%w: %s has schema version %d and this server has %d; run the newer driftlandsd that wrote it. Nothing was changed",
 			persist.ErrVersion, d, version, len(schema))
 	}
 	return version, err

@@ -29,7 +29,8 @@ func TestASchemaIsUpgradedUnderAPublication(t *testing.T) {
 	db := connect(t, server.URL())
 	_, err := db.List()
 	check(t, err)
-	if server.SQL("SELECT version FROM schema_version") != fmt.Sprint(len(schema)) || !bytes.Equal(storedText(theWorld(db)), golden()) {
+	if server.SQL("SELECT version FROM schema_version") != fmt.Sprint(len(schema)) ||
+		!bytes.Equal(storedText(theWorld(db)), golden()) {
 		t.Error("the schema was not upgraded, or the world has changed")
 	}
 }
