@@ -39,7 +39,8 @@ func (Leave) apply(g *Game, from protocol.ConnectionID) protocol.Result {
 	return protocol.Result{}
 }
 
-// Stop ends the last drain. Everyone halts and is saved where they stand, and later drains change nothing.
+// Stop makes this drain the last. Every player stops and is saved where they stand, and later drains change
+// nothing.
 type Stop struct{}
 
 func (Stop) apply(g *Game, _ protocol.ConnectionID) protocol.Result {

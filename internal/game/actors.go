@@ -13,14 +13,15 @@ import (
 // maxCharacters is how many players a world can ever have. It bounds the save.
 const maxCharacters = 4096
 
-// A player is the live side of a players row, whose position lags behind.
+// A player is the in-memory state of one player. Its position is always current, while the position in the players
+// table is updated only by savePosition.
 type player struct {
 	body
-	key          playerKey
-	connection   protocol.ConnectionID // "" while away
-	land         *land                 // nil at home
-	haltDrain    int64
-	talliedDrain int64 // up to which time played has been counted
+	key           playerKey
+	connection    protocol.ConnectionID // "" while offline
+	land          *land                 // nil at home
+	stopDrain     int64                 // the drain at which the last move command expires
+	playTimeDrain int64                 // the drain up to which play time has been counted
 
 	harvestReady, attackReady, useReady int64 // the drains at which cooldowns end
 }
@@ -35,7 +36,11 @@ type roster struct {
 }
 
 func newRoster() roster {
-	return roster{byKey: map[playerKey]*player{}, byConnection: map[protocol.ConnectionID]*player{}, names: nameIndex{}}
+	return roster{
+		byKey:        map[playerKey]*player{},
+		byConnection: map[protocol.ConnectionID]*player{},
+		names:        nameIndex{},
+	}
 }
 
 // NameIn returns a player's name in a view, or "" if they have never joined.
@@ -51,10 +56,11 @@ func NameIn(view table.View, key string) string {
 func (g *Game) placePlayers(report *table.Report) {
 	for key, row := range g.players.All() {
 		if g.roster.names.isTaken(key, row.Name) {
-			report.Add(table.Conflict, g.players.ID(), string(key), "another player has this name, or one that looks the same")
+			report.Add(table.Conflict, g.players.ID(), string(key),
+				"another player has this name, or one that looks the same")
 		}
-		p := g.enrol(key, row)
-		p.land = g.liveLand(docking(row.Docking))
+		p := g.addToRoster(key, row)
+		p.land = g.dockedLand(docking(row.Docking))
 		if row.Docking != "" && p.land == nil {
 			report.Add(table.Relocated, g.players.ID(), string(key), "their land has left")
 			g.deposit(p)
@@ -66,7 +72,7 @@ func (g *Game) placePlayers(report *table.Report) {
 	}
 }
 
-func (g *Game) enrol(key playerKey, row playerRow) *player {
+func (g *Game) addToRoster(key playerKey, row playerRow) *player {
 	p := &player{body: body{id: int64(len(g.roster.all)) + 1, at: point{row.X, row.Y}}, key: key}
 	g.roster.all = append(g.roster.all, p)
 	g.roster.byKey[key] = p
@@ -79,13 +85,14 @@ func (g *Game) canStand(p *player) bool {
 	return g.walkable(p.at.tile()) && g.landAt(p.at.tile()) == p.land
 }
 
-// deposit brings a player home. It never touches their bag.
+// deposit moves a player to the deposit point at home. It never changes their bag.
 func (g *Game) deposit(p *player) {
-	p.at, p.velocity = depositPoint, point{}
+	p.at = depositPoint
+	p.velocity = point{}
 	g.setLand(p, nil)
 }
 
-// washAshore is a deposit in play. The sea brings the downed back in full health.
+// washAshore deposits a player during play, and emits the event. A downed player also returns to full health.
 func (g *Game) washAshore(p *player) {
 	if g.isDowned(p) {
 		g.standUp(p, g.rules.MaxHP)
@@ -117,7 +124,8 @@ func (g *Game) savePosition(p *player) {
 func (g *Game) updateSession(p *player, change func(*sessionRow)) {
 	before, _ := g.sessions.Get(p.key)
 	row := before
-	if change(&row); row != before {
+	change(&row)
+	if row != before {
 		g.sessions.Put(p.key, row)
 	}
 }
@@ -132,7 +140,7 @@ func (g *Game) join(connection protocol.ConnectionID, j Join) {
 	if p == nil {
 		row := playerRow{Name: name, X: depositPoint.x, Y: depositPoint.y}
 		g.players.Put(key, row)
-		p = g.enrol(key, row)
+		p = g.addToRoster(key, row)
 	} else if name != "" {
 		g.rename(p, name)
 	}
@@ -143,11 +151,13 @@ func (g *Game) join(connection protocol.ConnectionID, j Join) {
 		g.close(p.connection, protocol.Replaced)
 		delete(g.roster.byConnection, p.connection)
 	} else {
-		g.roster.online, p.talliedDrain = append(g.roster.online, p), g.drain()
+		g.roster.online = append(g.roster.online, p)
+		p.playTimeDrain = g.drain()
 		g.updateSession(p, func(s *sessionRow) { s.Connected = true })
 		g.emit(protocol.Event{Type: protocol.Joined, By: j.Player})
 	}
-	p.connection, p.velocity = connection, point{}
+	p.connection = connection
+	p.velocity = point{}
 	g.roster.byConnection[connection] = p
 	if !g.canStand(p) {
 		g.washAshore(p)
@@ -160,7 +170,7 @@ func (g *Game) refuseJoin(key playerKey, name playerName, resume protocol.Connec
 	p := g.roster.byKey[key]
 	row, known := g.players.Get(key)
 	takesOver := known && p.connection != ""
-	// A player may always keep their name, even one that nobody could choose.
+	// A player may always keep their name, even if it would be refused as a new name.
 	isNewName := name != "" && !SameName(string(name), string(row.Name))
 	switch {
 	case takesOver && resume != "" && resume != p.connection:
@@ -196,8 +206,8 @@ func (g *Game) leave(p *player) {
 	delete(g.roster.byConnection, p.connection)
 	g.roster.online = slices.DeleteFunc(g.roster.online, func(other *player) bool { return other == p })
 	p.connection = ""
-	g.hide(&p.body)
-	g.tallyTime(p)
+	g.removeMotion(&p.body)
+	g.updatePlayTime(p)
 	g.savePosition(p)
 	g.updateSession(p, func(s *sessionRow) { s.Connected = false })
 	g.emit(protocol.Event{Type: protocol.Left, By: string(p.key)})
@@ -215,7 +225,7 @@ type say struct {
 type chatText string
 
 func (t chatText) Check() error {
-	return unless(t != "" && utf8.RuneCountInString(string(t)) <= 500, "must have 1 to 500 characters")
+	return errorUnless(t != "" && utf8.RuneCountInString(string(t)) <= 500, "must have 1 to 500 characters")
 }
 
 func (c *say) run(g *Game, p *player) protocol.Result {

@@ -31,11 +31,13 @@ func (o Give) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
 		return noRoom
 	}
 	for item.Gear != nil && int64(len(tags)) < o.Count {
-		if counters.GearInstanceID++; counters.GearInstanceID > jsonfile.MaxInteger {
+		counters.GearInstanceID++
+		if counters.GearInstanceID > jsonfile.MaxInteger {
 			return noMoreIDs
 		}
 		tag := serialOf(counters.GearInstanceID)
-		if tags = append(tags, tag); !g.add(&carry.Stacks, g.rules.BagStacks, stack{savedID(id), 1, tag}) {
+		tags = append(tags, tag)
+		if !g.add(&carry.Stacks, g.rules.BagStacks, stack{savedID(id), 1, tag}) {
 			return noRoom
 		}
 	}
@@ -73,7 +75,7 @@ func (o Kick) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
 	return done
 }
 
-// Announce is chat from nobody.
+// Announce sends a chat message that has no sender.
 type Announce struct{ Text string }
 
 func (o Announce) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
@@ -84,7 +86,7 @@ func (o Announce) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
 	return done
 }
 
-// Checkpoint saves the positions and the clock ahead of their time.
+// Checkpoint saves the positions and the clock now, without waiting for the next periodic checkpoint.
 type Checkpoint struct{}
 
 func (Checkpoint) apply(g *Game, _ protocol.ConnectionID) protocol.Result {

@@ -10,8 +10,10 @@ import (
 
 func (r structureRow) footprint() area { return area{r.X, r.Y, r.X + max(r.W, 1), r.Y + max(r.H, 1)} }
 
+// sized returns the row with the width and height of kind, swapped if the structure is turned sideways.
 func (r structureRow) sized(kind content.Structure) structureRow {
-	if r.W, r.H = kind.W, kind.H; r.Rotation%2 == 1 {
+	r.W, r.H = kind.W, kind.H
+	if r.Rotation%2 == 1 {
 		r.W, r.H = kind.H, kind.W
 	}
 	return r
@@ -21,9 +23,10 @@ func (g *Game) isContainer(r structureRow) bool {
 	return g.content.Structures[g.resolve(r.StructureID)].Stacks > 0
 }
 
-func (g *Game) markSite(r structureRow, n int32) {
+// markOccupancy adds a structure to the grid if n is 1, and removes it if n is -1. A relic is always solid.
+func (g *Game) markOccupancy(r structureRow, n int32) {
 	id := g.resolve(r.StructureID)
-	if kind, live := g.content.Structures[id]; live {
+	if kind, defined := g.content.Structures[id]; defined {
 		g.grid.mark(r.footprint(), id, kind.Solid, n)
 	} else {
 		g.grid.mark(r.footprint(), "", true, n)
@@ -58,7 +61,7 @@ func (c *place) run(g *Game, p *player) protocol.Result {
 			return protocol.NotBuildable.With(
 				"You can build only on the ground of home, clear of the piers and the spot where people wash ashore.")
 		}
-		if g.grid.plot(t).structures > 0 {
+		if g.grid.occupancy(t).structures > 0 {
 			return protocol.Occupied.With("Something is built there already.")
 		}
 	}
@@ -79,12 +82,16 @@ func (c *place) run(g *Game, p *player) protocol.Result {
 	g.counters.Put(counters)
 	g.carries.Put(p.key, carry)
 	g.structures.Put(id, row)
-	g.markSite(row, 1)
+	g.markOccupancy(row, 1)
 	if g.isContainer(row) {
 		g.storage.Put(containerOf(id), storageRow{})
 	}
-	g.emit(
-		protocol.Event{Type: protocol.Placed, By: string(p.key), InstanceID: string(id), StructureID: string(row.StructureID)})
+	g.emit(protocol.Event{
+		Type:        protocol.Placed,
+		By:          string(p.key),
+		InstanceID:  string(id),
+		StructureID: string(row.StructureID),
+	})
 	return protocol.Result{OK: true, InstanceID: string(id)}
 }
 
@@ -111,29 +118,31 @@ func (c *demolish) run(g *Game, p *player) protocol.Result {
 	g.carries.Put(p.key, carry)
 	g.storage.Delete(containerOf(c.InstanceID))
 	g.structures.Delete(c.InstanceID)
-	g.markSite(row, -1)
-	g.lose(p, drain.Loss{How: "demolished", What: string(row.StructureID), Instance: string(c.InstanceID), Count: 1})
-	g.emit(
-		protocol.Event{
-			Type:        protocol.Demolished,
-			By:          string(p.key),
-			InstanceID:  string(c.InstanceID),
-			StructureID: string(row.StructureID),
-		},
-	)
+	g.markOccupancy(row, -1)
+	g.recordLoss(p, drain.Loss{How: "demolished", What: string(row.StructureID), Instance: string(c.InstanceID), Count: 1})
+	g.emit(protocol.Event{
+		Type:        protocol.Demolished,
+		By:          string(p.key),
+		InstanceID:  string(c.InstanceID),
+		StructureID: string(row.StructureID),
+	})
 	return done
 }
 
-// reconcileStructures drops nothing, wherever it stands and whatever it was.
+// reconcileStructures updates footprints and fills the grid. It never drops a structure, even if the structure is
+// misplaced or the content no longer defines it.
 func (g *Game) reconcileStructures(report *table.Report) {
 	for id, row := range g.structures.All() {
 		note := func(kind table.Kind, detail string) { report.Add(kind, g.structures.ID(), string(id), detail) }
 		fitted := row
-		if kind, live := g.content.Structures[g.resolve(row.StructureID)]; !live {
+		if kind, defined := g.content.Structures[g.resolve(row.StructureID)]; !defined {
 			fitted.W, fitted.H = max(row.W, 1), max(row.H, 1)
 			note(table.KeptOrphan, "the content lacks "+string(row.StructureID)+", so it stays as a relic")
-		} else if fitted = row.sized(kind); fitted != row {
-			note(table.Repaired, "its footprint is now that of the content")
+		} else {
+			fitted = row.sized(kind)
+			if fitted != row {
+				note(table.Repaired, "its footprint is now that of the content")
+			}
 		}
 		if fitted != row {
 			g.structures.Put(id, fitted)
@@ -141,13 +150,13 @@ func (g *Game) reconcileStructures(report *table.Report) {
 		if !g.fits(fitted.footprint()) {
 			note(table.Conflict, "it overlaps another structure, or is not on the ground of home")
 		}
-		g.markSite(fitted, 1)
+		g.markOccupancy(fitted, 1)
 	}
 }
 
 func (g *Game) fits(footprint area) bool {
 	for t := range footprint.tiles {
-		if g.content.Home.At(t) != content.Ground || g.grid.plot(t).structures > 0 {
+		if g.content.Home.At(t) != content.Ground || g.grid.occupancy(t).structures > 0 {
 			return false
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"driftlands/internal/protocol"
 )
 
-// Health lives in sessionActors: it outlasts a connection, and no load knows of it.
+// Health is kept in the sessionActors table, which is not saved. It survives a reconnect, and a restart resets it.
 
 func (g *Game) isDowned(p *player) bool {
 	session, _ := g.sessions.Get(p.key)
@@ -16,32 +16,39 @@ func (g *Game) isDowned(p *player) bool {
 
 func (g *Game) hurt(p *player, by *enemy) {
 	carry, _ := g.carries.Get(p.key)
-	armor, tag := g.working(carry, armorSlot)
+	armor, tag := g.activeGear(carry, armorSlot)
 	session, _ := g.sessions.Get(p.key)
 	damage := max(by.kind.Damage-armor.Armor, 1)
 	g.emit(protocol.Event{Type: protocol.Hurt, Player: string(p.key), Enemy: by.id, Damage: damage})
-	g.wear(p, tag)
-	if session.HP = max(session.HP-damage, 0); session.HP == 0 {
-		session.State, session.BleedOutDrain = downed, g.drain()+g.rules.BleedOutDrains
+	g.wearGear(p, tag)
+	session.HP = max(session.HP-damage, 0)
+	if session.HP == 0 {
+		session.State = downed
+		session.BleedOutDrain = g.drain() + g.rules.BleedOutDrains
 		p.velocity = point{}
-		g.bleeding = append(g.bleeding, p)
+		g.downedPlayers = append(g.downedPlayers, p)
 		g.emit(protocol.Event{Type: protocol.WentDown, Player: string(p.key)})
 	}
 	g.sessions.Put(p.key, session)
 }
 
 func (g *Game) standUp(p *player, hp int64) {
-	g.bleeding = slices.DeleteFunc(g.bleeding, func(other *player) bool { return other == p })
-	g.updateSession(p, func(s *sessionRow) { s.HP, s.State, s.BleedOutDrain = hp, alive, 0 })
+	g.downedPlayers = slices.DeleteFunc(g.downedPlayers, func(other *player) bool { return other == p })
+	g.updateSession(p, func(s *sessionRow) {
+		s.HP = hp
+		s.State = alive
+		s.BleedOutDrain = 0
+	})
 }
 
-// bleedOut takes the downed in the order in which they fell, which is also that of their deadlines.
+// bleedOut washes ashore each downed player whose time is up. The list is in order of deadline, so the loop stops
+// at the first player who has time left.
 func (g *Game) bleedOut() {
-	for len(g.bleeding) > 0 {
-		if session, _ := g.sessions.Get(g.bleeding[0].key); g.drain() < session.BleedOutDrain {
+	for len(g.downedPlayers) > 0 {
+		if session, _ := g.sessions.Get(g.downedPlayers[0].key); g.drain() < session.BleedOutDrain {
 			return
 		}
-		g.washAshore(g.bleeding[0])
+		g.washAshore(g.downedPlayers[0])
 	}
 }
 
@@ -63,12 +70,13 @@ func (c *attack) run(g *Game, p *player) protocol.Result {
 
 	p.attackReady = g.drain() + g.rules.AttackDrains
 	carry, _ := g.carries.Get(p.key)
-	weapon, tag := g.working(carry, weaponSlot)
+	weapon, tag := g.activeGear(carry, weaponSlot)
 	damage := max(weapon.Damage, g.rules.FistDamage)
 	g.emit(protocol.Event{Type: protocol.Hit, By: string(p.key), Enemy: e.id, Damage: damage})
-	g.wear(p, tag)
+	g.wearGear(p, tag)
 	row, _ := g.enemies.Get(serialOf(e.id))
-	if row.HP -= damage; row.HP > 0 {
+	row.HP -= damage
+	if row.HP > 0 {
 		g.enemies.Put(serialOf(e.id), row)
 		return done
 	}
@@ -79,10 +87,12 @@ func (c *attack) run(g *Game, p *player) protocol.Result {
 	return done
 }
 
-// loot drops what does not fit: a full bag must not keep anyone from ending a fight.
+// loot puts an enemy's loot in a player's bag. Loot that does not fit is lost, because a full bag must not keep
+// anyone from ending a fight.
 func (g *Game) loot(p *player, loot content.Amounts) {
 	for id, count := range content.Sorted(loot) {
-		if carry, _ := g.carries.Get(p.key); g.add(&carry.Stacks, g.rules.BagStacks, stack{ItemID: savedID(id), Count: count}) {
+		carry, _ := g.carries.Get(p.key)
+		if g.add(&carry.Stacks, g.rules.BagStacks, stack{ItemID: savedID(id), Count: count}) {
 			g.carries.Put(p.key, carry)
 			g.emit(protocol.Event{Type: protocol.Looted, By: string(p.key), ItemID: string(id), Count: count})
 		}
@@ -122,7 +132,7 @@ func (c *use) run(g *Game, p *player) protocol.Result {
 	switch {
 	case heals == 0:
 		return protocol.NotUsable.With("That is nothing to eat or apply.")
-	case carry.Stacks.remove(g.anyNameOf(g.resolve(c.ItemID)), 1) > 0:
+	case carry.Stacks.remove(g.matchesID(g.resolve(c.ItemID)), 1) > 0:
 		return protocol.MissingItems.With("You have none.")
 	case session.HP >= session.MaxHP:
 		return protocol.NotNeeded.With("You are in full health.")

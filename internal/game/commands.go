@@ -53,7 +53,7 @@ var (
 )
 
 func (g *Game) run(c command, p *player) protocol.Result {
-	if _, speaks := c.(*say); !speaks && g.isDowned(p) {
+	if _, isChat := c.(*say); !isChat && g.isDowned(p) {
 		return protocol.Downed.With("You are down. Call a friend to help you up.")
 	}
 	return c.run(g, p)
@@ -62,17 +62,17 @@ func (g *Game) run(c command, p *player) protocol.Result {
 // Decode turns a message of the given type into an action for Step: a command,
 // or the refusal of one. It is pure, and runs off the loop. It may overwrite message.
 func Decode(kind string, message []byte) Action {
-	fresh, ok := commands[kind]
+	newCommand, ok := commands[kind]
 	if !ok {
 		return Refused{protocol.BadCommand.With("there is no command %.40q", kind)}
 	}
-	c := fresh()
+	c := newCommand()
 	if jsonfile.Decode(message, c) == nil {
 		return playerCommand{c}
 	}
 	// Some game engines write every 3 as 3.0.
 	text := jsontext.Value(message)
-	_ = text.Format(jsontext.CanonicalizeRawFloats(true)) // what cannot be formatted is left for Decode to explain
+	_ = text.Format(jsontext.CanonicalizeRawFloats(true)) // if this fails, Decode reports the mistake
 	if err := jsonfile.Decode(text, c); err != nil {
 		return Refused{protocol.BadCommand.With("%.200s", err)}
 	}

@@ -17,7 +17,8 @@ type craft struct {
 
 func (c *craft) run(g *Game, p *player) protocol.Result {
 	recipe, ok := g.content.Recipes[g.resolve(c.RecipeID)]
-	gear, counters := g.content.Items[recipe.Item].Gear, g.counters.Get()
+	gear := g.content.Items[recipe.Item].Gear
+	counters := g.counters.Get()
 	switch {
 	case !ok:
 		return protocol.NotFound.With("There is no such recipe.")
@@ -26,7 +27,8 @@ func (c *craft) run(g *Game, p *player) protocol.Result {
 	case gear != nil && c.Count > 1:
 		return protocol.BadCommand.With("count: gear is made one at a time")
 	case recipe.Station != "" && !g.grid.hasWithin(recipe.Station, p.at, g.rules.FarReach):
-		return protocol.NeedsStation.With("You must be near this to make it: %s.", g.content.Structures[recipe.Station].Name)
+		return protocol.NeedsStation.With("You must be near this to make it: %s.",
+			g.content.Structures[recipe.Station].Name)
 	case gear != nil && counters.GearInstanceID >= jsonfile.MaxInteger:
 		return noMoreIDs
 	}
@@ -48,15 +50,13 @@ func (c *craft) run(g *Game, p *player) protocol.Result {
 		g.counters.Put(counters)
 		g.gear.Put(made.Tag, gearRow{made.ItemID, gear.Durability, string(p.key)})
 	}
-	g.emit(
-		protocol.Event{
-			Type:     protocol.Crafted,
-			By:       string(p.key),
-			RecipeID: string(c.RecipeID),
-			ItemID:   string(made.ItemID),
-			Count:    made.Count,
-		},
-	)
+	g.emit(protocol.Event{
+		Type:     protocol.Crafted,
+		By:       string(p.key),
+		RecipeID: string(c.RecipeID),
+		ItemID:   string(made.ItemID),
+		Count:    made.Count,
+	})
 	return protocol.Result{OK: true, InstanceTag: string(made.Tag)}
 }
 
@@ -73,7 +73,7 @@ func (c *repair) run(g *Game, p *player) protocol.Result {
 	case carry.Stacks.indexOf(c.Tag) < 0 && carry.slotOf(c.Tag) < 0:
 		return notYourGear
 	case gear == nil:
-		return inertGear
+		return unknownGear
 	case row.Durability >= gear.Durability:
 		return protocol.NotNeeded.With("It is as good as new.")
 	}
@@ -87,14 +87,16 @@ func (c *repair) run(g *Game, p *player) protocol.Result {
 	return done
 }
 
-// gearOf returns nil for mystery gear, and for gear whose item is gone.
+// gearOf returns the content's definition of a piece of gear. It returns nil for mystery gear, and for gear that
+// the content no longer defines.
 func (g *Game) gearOf(tag serial) *content.Gear {
 	row, _ := g.gear.Get(tag)
 	return g.content.Items[g.resolve(row.ItemID)].Gear
 }
 
-// working returns the gear in a slot if it counts, or else zero gear and no tag.
-func (g *Game) working(carry carryRow, slot int) (content.Gear, serial) {
+// activeGear returns the gear in a slot and its tag. It returns zero values if the slot is empty, or if the gear
+// is worn out, unknown or in the wrong slot.
+func (g *Game) activeGear(carry carryRow, slot int) (content.Gear, serial) {
 	tag := serial(carry.Equipment[slot])
 	row, _ := g.gear.Get(tag)
 	if gear := g.gearOf(tag); gear != nil && gear.Slot == content.Slots[slot] && row.Durability > 0 {
@@ -103,8 +105,8 @@ func (g *Game) working(carry carryRow, slot int) (content.Gear, serial) {
 	return content.Gear{}, ""
 }
 
-// wear takes the tag that working returned.
-func (g *Game) wear(p *player, tag serial) {
+// wearGear takes one point of durability from the gear that activeGear returned. An empty tag does nothing.
+func (g *Game) wearGear(p *player, tag serial) {
 	row, ok := g.gear.Get(tag)
 	if !ok {
 		return
@@ -117,18 +119,19 @@ func (g *Game) wear(p *player, tag serial) {
 }
 
 func (g *Game) reconcileRecipes(report *table.Report) {
-	due := slices.Clone(g.rules.StartingRecipes)
+	granted := slices.Clone(g.rules.StartingRecipes)
 	for id := range g.knownLands.All() {
-		due = append(due, g.content.Lands[g.resolve(id)].Unlocks...)
+		granted = append(granted, g.content.Lands[g.resolve(id)].Unlocks...)
 	}
-	unite(g, g.knownRecipes, due, g.content.Recipes, report)
+	reconcileKnown(g, g.knownRecipes, granted, g.content.Recipes, report)
 }
 
 func (g *Game) reconcileGear(report *table.Report) {
 	places := map[serial]int{}
 	for _, tag := range g.heldTags() {
 		g.highestTag = max(g.highestTag, tag.number())
-		if places[tag]++; places[tag] == 2 {
+		places[tag]++
+		if places[tag] == 2 {
 			report.Add(table.Conflict, g.gear.ID(), string(tag), "this gear is in two places")
 		}
 	}

@@ -10,28 +10,28 @@ import (
 	"driftlands/internal/game/content"
 )
 
-// A holding is a bag with its equipment, or a container.
-type holding struct {
+// An inventory is a bag with its equipment, or a container.
+type inventory struct {
 	key, name string
 	stacks    stacks
 }
 
-func (g *Game) holdings() (all []holding) {
+func (g *Game) inventories() (all []inventory) {
 	for key, carry := range g.carries.All() {
 		for _, tag := range carry.Equipment {
 			if tag != "" {
-				carry.Stacks = append(carry.Stacks, g.unequipped(serial(tag)))
+				carry.Stacks = append(carry.Stacks, g.gearStack(serial(tag)))
 			}
 		}
 		owner, _ := g.players.Get(key)
-		all = append(all, holding{string(key), cmp.Or(string(owner.Name), "someone") + "'s bag", carry.Stacks})
+		all = append(all, inventory{string(key), cmp.Or(string(owner.Name), "someone") + "'s bag", carry.Stacks})
 	}
 	for key, box := range g.storage.All() {
 		name := "a container that is gone"
 		if row, ok := g.structures.Get(key.structure()); ok {
 			name = fmt.Sprintf("the %s at %d,%d", g.structureName(row), row.X, row.Y)
 		}
-		all = append(all, holding{string(key), name, box.Stacks})
+		all = append(all, inventory{string(key), name, box.Stacks})
 	}
 	return all
 }
@@ -44,18 +44,18 @@ func (g *Game) itemName(id savedID) string {
 	return strings.ToLower(cmp.Or(g.content.Items[g.resolve(id)].Name, string(id)))
 }
 
-// Diff says, in players' terms, what would change if before became after. It
-// leaves out where people stand, wear, and what was harvested from the lands.
+// Diff says, in players' terms, what would change if before became after. It ignores players' positions, wear on
+// gear, and what was harvested from the lands.
 func Diff(before, after *Game) []string {
 	return slices.Concat(
-		missing(before, after, "gone"), missing(after, before, "new"), itemChanges(before, after))
+		listMissing(before, after, "gone"), listMissing(after, before, "new"), itemChanges(before, after))
 }
 
-// missing lists what from has and in lacks.
-func missing(from, in *Game, word string) (lines []string) {
+// listMissing describes what exists in from but not in other. Each line ends with word.
+func listMissing(from, other *Game, word string) (lines []string) {
 	structures := map[string]int{}
 	for id, row := range from.structures.All() {
-		if other, _ := in.structures.Get(id); other != row {
+		if otherRow, _ := other.structures.Get(id); otherRow != row {
 			structures[from.structureName(row)]++
 		}
 	}
@@ -63,14 +63,14 @@ func missing(from, in *Game, word string) (lines []string) {
 		lines = append(lines, fmt.Sprintf("%d %s %s", n, plural(name, n), word))
 	}
 	for key, row := range from.players.All() {
-		if !in.players.Has(key) {
+		if !other.players.Has(key) {
 			lines = append(lines, fmt.Sprintf("the player %s %s", row.Name, word))
 		}
 	}
 	for id := range from.knownLands.All() {
-		if !in.knownLands.Has(id) {
-			lines = append(lines,
-				fmt.Sprintf("the discovery of %s %s", cmp.Or(from.content.Lands[from.resolve(id)].Name, string(id)), word))
+		if !other.knownLands.Has(id) {
+			name := cmp.Or(from.content.Lands[from.resolve(id)].Name, string(id))
+			lines = append(lines, fmt.Sprintf("the discovery of %s %s", name, word))
 		}
 	}
 	return lines
@@ -80,23 +80,27 @@ func plural(name string, n int) string {
 	switch {
 	case n == 1:
 		return name
-	case strings.HasSuffix(name, "ch") || strings.HasSuffix(name, "sh") || strings.HasSuffix(name, "s") || strings.HasSuffix(name, "x"):
+	case strings.HasSuffix(name, "ch") || strings.HasSuffix(name, "sh") ||
+		strings.HasSuffix(name, "s") || strings.HasSuffix(name, "x"):
 		return name + "es"
 	}
 	return name + "s"
 }
 
 func itemChanges(before, after *Game) (lines []string) {
-	changes := map[string]map[string]int64{} // by holding and item
-	names, isGear := map[string]string{}, map[string]bool{}
+	changes := map[string]map[string]int64{} // by inventory and item
+	names := map[string]string{}
+	isGear := map[string]bool{}
 	for i, g := range []*Game{before, after} {
-		for _, h := range g.holdings() {
-			if names[h.key] = h.name; changes[h.key] == nil {
+		sign := int64(2*i - 1) // -1 for before, 1 for after
+		for _, h := range g.inventories() {
+			names[h.key] = h.name
+			if changes[h.key] == nil {
 				changes[h.key] = map[string]int64{}
 			}
-			for _, one := range h.stacks {
-				changes[h.key][g.itemName(one.ItemID)] += int64(2*i-1) * one.Count
-				isGear[g.itemName(one.ItemID)] = one.Tag != ""
+			for _, held := range h.stacks {
+				changes[h.key][g.itemName(held.ItemID)] += sign * held.Count
+				isGear[g.itemName(held.ItemID)] = held.Tag != ""
 			}
 		}
 	}

@@ -30,7 +30,7 @@ func names(text string) (words []string) {
 	return words
 }
 
-// documented returns a section's table: the other cells of each row, by the name in its first.
+// documented returns a section's table: it maps the name in each row's first cell to the row's other cells.
 func documented(t *testing.T, section string) map[string][]string {
 	page, err := os.ReadFile("../../docs/protocol.md")
 	if err != nil {
@@ -40,25 +40,29 @@ func documented(t *testing.T, section string) map[string][]string {
 	text, _, _ = strings.Cut(text, "\n## ")
 	rows := map[string][]string{}
 	for line := range strings.Lines(text) {
-		if cells := strings.Split(line, "|"); strings.HasPrefix(line, "| `") {
+		if strings.HasPrefix(line, "| `") {
+			cells := strings.Split(line, "|")
 			rows[names(cells[1])[0]] = cells[2:]
 		}
 	}
 	return rows
 }
 
-func same(t *testing.T, what string, docs, code []string) {
+func expectSameSet(t *testing.T, what string, docs, code []string) {
 	t.Helper()
 	slices.Sort(docs)
 	slices.Sort(code)
-	if diff := cmp.Diff(strings.Join(slices.Compact(docs), "\n"), strings.Join(slices.Compact(code), "\n")); diff != "" {
+	docsText := strings.Join(slices.Compact(docs), "\n")
+	codeText := strings.Join(slices.Compact(code), "\n")
+	if diff := cmp.Diff(docsText, codeText); diff != "" {
 		t.Errorf("%s (-docs +code):\n%s", what, diff)
 	}
 }
 
-// fieldsOf returns the JSON names in a type, at any depth but that of looks and stacks.
+// fieldsOf returns the JSON names in a type, at any depth. It does not look inside looks and stacks.
 func fieldsOf(t reflect.Type) (fields []string) {
-	switch kind := t.Kind(); {
+	kind := t.Kind()
+	switch {
 	case t == reflect.TypeFor[content.Look](), t == reflect.TypeFor[stack]():
 	case kind == reflect.Map, kind == reflect.Slice, kind == reflect.Pointer:
 		return fieldsOf(t.Elem())
@@ -88,21 +92,21 @@ func TestTheDocsListEveryClose(t *testing.T) {
 
 func TestTheDocsListEveryCommandAndItsFields(t *testing.T) {
 	rows := documented(t, "Commands")
-	same(t, "commands", slices.Collect(maps.Keys(rows)), slices.Collect(maps.Keys(commands)))
+	expectSameSet(t, "commands", slices.Collect(maps.Keys(rows)), slices.Collect(maps.Keys(commands)))
 	for kind, cells := range rows {
-		same(t, kind, append(names(cells[0]), "type", "seq"), fieldsOf(reflect.TypeOf(commands[kind]())))
+		expectSameSet(t, kind, append(names(cells[0]), "type", "seq"), fieldsOf(reflect.TypeOf(commands[kind]())))
 	}
 }
 
 func TestTheDocsListEveryTableAndItsFields(t *testing.T) {
-	rows, g := documented(t, "Tables"), newStage(t).game
+	rows, g := documented(t, "Tables"), newTestWorld(t).game
 	var ids []string
 	for _, rows := range g.tables.Commit().View.Tables {
 		if rows.Audience != table.Nobody {
 			ids = append(ids, rows.ID)
 		}
 	}
-	same(t, "tables", slices.Collect(maps.Keys(rows)), ids)
+	expectSameSet(t, "tables", slices.Collect(maps.Keys(rows)), ids)
 	for _, field := range reflect.ValueOf(g).Elem().Fields() {
 		if !strings.HasPrefix(field.Type().String(), "*table.Table[") || field.IsNil() {
 			continue
@@ -110,23 +114,23 @@ func TestTheDocsListEveryTableAndItsFields(t *testing.T) {
 		id := field.Elem().FieldByName("spec").FieldByName("ID").String()
 		if id != "motion" && slices.Contains(ids, id) { // a motion row is a list
 			docs := slices.DeleteFunc(names(rows[id][1]), func(word string) bool { return word == alive || word == downed })
-			same(t, id, docs, fieldsOf(field.Elem().FieldByName("rows").Type()))
+			expectSameSet(t, id, docs, fieldsOf(field.Elem().FieldByName("rows").Type()))
 		}
 	}
 }
 
 func TestTheDocsGiveTheShapeOfTheContent(t *testing.T) {
 	rows := documented(t, "Content")
-	for _, f := range reflect.VisibleFields(reflect.TypeOf(newStage(t).game.ClientContent())) {
+	for _, f := range reflect.VisibleFields(reflect.TypeOf(newTestWorld(t).game.ClientContent())) {
 		if key := f.Tag.Get("json"); key != "" {
 			if rows[key] == nil {
 				t.Errorf("%s is missing", key)
 			}
-			same(t, key, names(strings.Join(rows[key], " ")), fieldsOf(f.Type))
+			expectSameSet(t, key, names(strings.Join(rows[key], " ")), fieldsOf(f.Type))
 			delete(rows, key)
 		}
 	}
-	same(t, "keys that do not exist", slices.Collect(maps.Keys(rows)), nil)
+	expectSameSet(t, "keys that do not exist", slices.Collect(maps.Keys(rows)), nil)
 }
 
 // Every refusal and event in the docs comes up in a scenario, and no other does.
@@ -145,11 +149,11 @@ func TestTheDocsListEveryRefusalAndEvent(t *testing.T) {
 	}
 	for _, path := range scenarioFiles(t) {
 		for seen := range playScenario(t, path).seen {
-			if refusal := protocol.Refusal(seen[strings.LastIndex(seen, " ")+1:]); refusal != protocol.BadCommand &&
-				refusal != protocol.Downed {
+			refusal := protocol.Refusal(seen[strings.LastIndex(seen, " ")+1:])
+			if refusal != protocol.BadCommand && refusal != protocol.Downed {
 				code = append(code, seen)
 			}
 		}
 	}
-	same(t, "refusals and events", docs, code)
+	expectSameSet(t, "refusals and events", docs, code)
 }

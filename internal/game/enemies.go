@@ -6,33 +6,33 @@ import (
 	"driftlands/internal/game/content"
 )
 
-// rethinkDrains is how long an enemy keeps its heading, so that a chase is a
+// steerDrains is how long an enemy keeps its heading, so that a chase is a
 // few motion rows a second and not fifty.
-const rethinkDrains = 10
+const steerDrains = 10
 
-// An enemy is the live side of an enemies row. It never leaves its land.
+// An enemy is the in-memory state that goes with a row of the enemies table. It never leaves its land.
 type enemy struct {
 	body
 	kind        content.Enemy
-	lair        point
+	spawnPoint  point
 	attackReady int64
 }
 
 func (g *Game) spawn(l *land, id content.ID, at point) {
 	g.lastEnemyID++
-	e := &enemy{body: body{id: g.lastEnemyID, at: at}, kind: g.content.Enemies[id], lair: at}
+	e := &enemy{body: body{id: g.lastEnemyID, at: at}, kind: g.content.Enemies[id], spawnPoint: at}
 	l.enemies = append(l.enemies, e)
 	g.enemies.Put(serialOf(e.id), enemyRow{id, e.kind.HP, e.kind.HP, l.Docking})
 }
 
 func (g *Game) despawn(e *enemy) {
-	g.hide(&e.body)
+	g.removeMotion(&e.body)
 	g.enemies.Delete(serialOf(e.id))
 }
 
 func (g *Game) findEnemy(id int64) (*enemy, *land) {
 	row, _ := g.enemies.Get(serialOf(id))
-	l := g.liveLand(row.Docking)
+	l := g.dockedLand(row.Docking)
 	if l == nil {
 		return nil, nil
 	}
@@ -46,39 +46,43 @@ func (g *Game) runEnemies() {
 		}
 		for _, e := range s.land.enemies {
 			if !g.stopped {
-				g.think(e, s.land)
+				g.updateEnemy(e, s.land)
 			}
 			g.advance(&e.body, func(t content.Tile) bool { return s.land.At(t) != content.Water })
 		}
 	}
 }
 
-// think has an enemy hunt the nearest player that it sees, or go back to its lair.
-func (g *Game) think(e *enemy, l *land) {
-	goal, nearEnough := e.lair, e.kind.Speed*rethinkDrains // or it could pace past its lair for ever
-	prey := g.nearestPrey(e, l)
-	if prey != nil {
-		goal, nearEnough = prey.at, g.rules.EnemyReach
+// updateEnemy makes an enemy chase and attack the nearest player that it sees, or return to its spawn point.
+func (g *Game) updateEnemy(e *enemy, l *land) {
+	goal := e.spawnPoint
+	// With a smaller distance, the enemy could overshoot its spawn point back and forth for ever.
+	nearEnough := e.kind.Speed * steerDrains
+	target := g.nearestTarget(e, l)
+	if target != nil {
+		goal = target.at
+		nearEnough = g.rules.EnemyReach
 	}
 	if !e.at.within(nearEnough, goal) {
-		if e.velocity == (point{}) || (g.drain()+e.id)%rethinkDrains == 0 {
+		if e.velocity == (point{}) || (g.drain()+e.id)%steerDrains == 0 {
 			e.velocity = velocityOf(goal.minus(e.at), e.kind.Speed)
 		}
 		return
 	}
 	e.velocity = point{}
-	if prey != nil && g.drain() >= e.attackReady {
+	if target != nil && g.drain() >= e.attackReady {
 		e.attackReady = g.drain() + e.kind.AttackDrains
-		g.hurt(prey, e)
+		g.hurt(target, e)
 	}
 }
 
-func (g *Game) nearestPrey(e *enemy, l *land) (prey *player) {
+func (g *Game) nearestTarget(e *enemy, l *land) (target *player) {
 	nearest := e.kind.Sight*e.kind.Sight + 1
 	for _, p := range g.roster.online {
-		if distance := p.at.minus(e.at).lengthSquared(); p.land == l && distance < nearest && !g.isDowned(p) {
-			prey, nearest = p, distance
+		distance := p.at.minus(e.at).lengthSquared()
+		if p.land == l && distance < nearest && !g.isDowned(p) {
+			target, nearest = p, distance
 		}
 	}
-	return prey
+	return target
 }

@@ -10,7 +10,7 @@ import (
 	"driftlands/internal/tide"
 )
 
-// forecastCycles is how many dockings of each socket are shown, beside the live one.
+// forecastCycles is how many dockings of each socket are shown, in addition to the current docking.
 const forecastCycles = 3
 
 // A Forecast is one docking, present or to come.
@@ -27,12 +27,12 @@ type Forecast struct {
 // TimeIn returns the world's clock as it was last saved, in Unix seconds.
 func TimeIn(view table.View) int64 {
 	var clock tide.Clock
-	_ = jsonfile.Decode(view.Cell(table.TideCell), &clock) // it was encoded from one
+	_ = jsonfile.Decode(view.Cell(table.TideCell), &clock) // cannot fail: the cell was encoded from this type
 	return clock.LastKnownGoodT
 }
 
 // ForecastIn lists the dockings from the Unix time now on, in order of arrival.
-// It reads only the view and what a load has fixed, so it works on any goroutine.
+// It reads only the view and fields that never change after a load, so it works on any goroutine.
 func (g *Game) ForecastIn(view table.View, now int64) (dockings []Forecast) {
 	t := max(TimeIn(view), now)
 	for socket := range g.schedule.SocketCount {

@@ -26,7 +26,7 @@ func FuzzMessage(f *testing.F) {
 	} {
 		f.Add([]byte(message))
 	}
-	s := newStage(f)
+	s := newTestWorld(f)
 	for _, line := range []string{
 		"join ada", "give ada wood:60 stone:20", `ada craft "recipeId":"stone_axe"`,
 		`ada place "structureId":"chest","x":1,"y":0,"rotation":0`, `ada store "container":"s1","itemId":"wood","count":5`,
@@ -38,7 +38,7 @@ func FuzzMessage(f *testing.F) {
 	f.Fuzz(func(t *testing.T, message []byte) {
 		envelope, err := protocol.ParseEnvelope(message)
 		hello, helloErr := protocol.ParseHello(message)
-		if helloErr != nil && len(helloErr.(protocol.Close).Reason) > 123 { //nolint:errorlint // it must be one, unwrapped
+		if helloErr != nil && len(helloErr.(protocol.Close).Reason) > 123 { //nolint:errorlint // must be a bare Close
 			t.Errorf("too long to send: %v", helloErr)
 		}
 		if err != nil {
@@ -55,9 +55,9 @@ func FuzzMessage(f *testing.F) {
 			{Connection: "c", Seq: 1, Action: action},
 		})
 		jsonfile.Encode(outcome)
-		if _, err := s.loader().Decode(
-			persist.Parse("save.json", loaded.Encoder.Encode(loaded.World.tables.Commit().View).Text())); err != nil ||
-			len(outcome.Results) != 1 {
+		nextSave := loaded.Encoder.Encode(loaded.World.tables.Commit().View).Text()
+		_, err = s.loader().Decode(persist.Parse("save.json", nextSave))
+		if err != nil || len(outcome.Results) != 1 {
 			t.Errorf("%+v, and then %v", outcome, err)
 		}
 	})

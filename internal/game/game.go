@@ -1,4 +1,4 @@
-// Package game is the rules of Driftlands, a file for each owner of state.
+// Package game implements the rules of Driftlands. Each file covers one part of the game and the state that it owns.
 //
 // A Game belongs to the loop's goroutine. It has no clock, file, socket or
 // random source: time and commands come in as arguments, and everything that it
@@ -15,7 +15,7 @@ import (
 	"driftlands/internal/tide"
 )
 
-// Options are what a game is played with, as opposed to what it saves.
+// Options are a game's content and settings. They are not part of the save.
 type Options struct {
 	Content        *content.Content
 	Tide           tide.Settings
@@ -52,22 +52,23 @@ type Game struct {
 	harvestedNodes *table.Table[harvestKey, harvestedNodeRow]
 
 	// The rest is derived, or lasts only for this run.
-	t           int64
-	schedule    tide.Schedule
-	sockets     []socket
-	grid        occupancyGrid
-	roster      roster
-	bleeding    []*player
-	lastEnemyID int64
-	highestTag  int64 // in the save, before any metadata was dropped
-	stopped     bool
-	outcome     drain.Outcome
+	t             int64 // the world's time, in Unix seconds
+	schedule      tide.Schedule
+	sockets       []socket
+	grid          occupancyGrid
+	roster        roster
+	downedPlayers []*player // in the order in which they went down
+	lastEnemyID   int64
+	highestTag    int64 // the highest gear tag in the save, including gear that the load dropped
+	stopped       bool
+	outcome       drain.Outcome
 }
 
 // New returns a game that is ready to be loaded.
 func New(options Options) *Game {
 	g := &Game{options: options, content: options.Content, rules: options.Content.Rules}
-	g.grid, g.roster = newOccupancyGrid(g.content.Home.Map), newRoster()
+	g.grid = newOccupancyGrid(g.content.Home.Map)
+	g.roster = newRoster()
 	set := &g.tables
 	g.clock = table.NewCell[tide.Clock](set, table.TideCell)
 	g.counters = table.NewCell[table.Counters](set, table.CountersCell)
@@ -100,8 +101,9 @@ func (g *Game) Step(now int64, batch []Input) drain.Outcome {
 		return g.outcome
 	}
 	if now > g.t {
-		g.t, g.outcome.T = now, now
-		g.turnTide()
+		g.t = now
+		g.outcome.T = now
+		g.advanceTide()
 	}
 	for _, input := range batch {
 		g.apply(input)
@@ -122,29 +124,34 @@ func (g *Game) apply(input Input) {
 	result := input.Action.apply(g, input.Connection)
 	if input.Seq != 0 && result != (protocol.Result{}) {
 		result.Seq = input.Seq
-		g.outcome.Results = append(g.outcome.Results, drain.To[protocol.Result]{Connection: input.Connection, Message: result})
+		g.outcome.Results = append(g.outcome.Results, drain.To[protocol.Result]{
+			Connection: input.Connection,
+			Message:    result,
+		})
 	}
 }
 
-// lose tells the log, and no client, of something that is gone for good.
-func (g *Game) lose(p *player, loss drain.Loss) {
+// recordLoss records, for the log, that a player destroyed something. Clients are not told.
+func (g *Game) recordLoss(p *player, loss drain.Loss) {
 	row, _ := g.players.Get(p.key)
-	loss.Player, loss.Name = string(p.key), string(row.Name)
+	loss.Player = string(p.key)
+	loss.Name = string(row.Name)
 	g.outcome.Losses = append(g.outcome.Losses, loss)
 }
 
 func (g *Game) emit(event protocol.Event) {
 	g.outcome.Events = append(g.outcome.Events, event)
-	g.tally(event)
+	g.updateStats(event)
 }
 
+// drain returns the number of the drain in progress.
 func (g *Game) drain() int64 { return g.tables.Drain() }
 
-// checkpoint saves what changes too often to be saved every time.
+// checkpoint saves positions, play time and the clock, which change too often to be saved at every change.
 func (g *Game) checkpoint() {
 	for _, p := range g.roster.online {
 		g.savePosition(p)
-		g.tallyTime(p)
+		g.updatePlayTime(p)
 	}
 	g.saveClock()
 }

@@ -36,8 +36,9 @@ func TestMovementMatchesThePublishedVectors(t *testing.T) {
 	}
 	for _, w := range vectors.Walks {
 		at := of(w.From)
+		walkable := func(t content.Tile) bool { return !slices.Contains(w.Closed, [2]int64{t.X, t.Y}) }
 		for range w.Drains {
-			at = slide(at, of(w.Velocity), func(t content.Tile) bool { return !slices.Contains(w.Closed, [2]int64{t.X, t.Y}) })
+			at = slide(at, of(w.Velocity), walkable)
 		}
 		if at != of(w.To) {
 			t.Errorf("%+v: got %v", w, at)
@@ -46,11 +47,11 @@ func TestMovementMatchesThePublishedVectors(t *testing.T) {
 }
 
 func TestAStraightWalkIsOneRowAndNothingToSave(t *testing.T) {
-	s := newStage(t)
+	s := newTestWorld(t)
 	s.perform("join ada")
 	s.perform(`ada move "dx":0,"dy":100`)
 	for range 90 {
-		_, commit := s.step(Input{Connection: s.links["ada"], Action: playerCommand{&move{DY: 100}}})
+		_, commit := s.step(Input{Connection: s.connections["ada"], Action: playerCommand{&move{DY: 100}}})
 		if commit.Unsaved || len(commit.Changes) > 0 {
 			t.Fatalf("drain %d changed %v", commit.Drain, commit.Changes)
 		}
@@ -58,7 +59,7 @@ func TestAStraightWalkIsOneRowAndNothingToSave(t *testing.T) {
 }
 
 func TestAnEmptyServerSavesOnlyWhenALandComesOrGoes(t *testing.T) {
-	s := newStage(t)
+	s := newTestWorld(t)
 	var saves []int64
 	for second := range int64(1200) {
 		s.now++
@@ -70,9 +71,9 @@ func TestAnEmptyServerSavesOnlyWhenALandComesOrGoes(t *testing.T) {
 }
 
 func TestAReplacedConnectionHasNoEffect(t *testing.T) {
-	s := newStage(t)
+	s := newTestWorld(t)
 	s.perform("join ada")
-	old, ada := s.links["ada"], string(keyOf("ada"))
+	old, ada := s.connections["ada"], string(keyOf("ada"))
 	outcome, _ := s.step(
 		Input{Connection: "laptop", Action: Join{Player: ada, Resume: old}},
 		Input{Connection: old, Seq: 1, Action: playerCommand{&move{DX: 100}}},
@@ -92,7 +93,7 @@ func TestAReplacedConnectionHasNoEffect(t *testing.T) {
 }
 
 func TestAWorldHasAtMost4096Players(t *testing.T) {
-	s := newStage(t)
+	s := newTestWorld(t)
 	for i := range 4096 {
 		name := fmt.Sprint("p", i)
 		s.expect(s.join(name, name), "")
@@ -103,9 +104,9 @@ func TestAWorldHasAtMost4096Players(t *testing.T) {
 }
 
 func TestEveryCommandRefusesWhatIsMalformed(t *testing.T) {
-	for kind, fresh := range commands {
+	for kind, newCommand := range commands {
 		bad := []string{`"extra":1`, `"seq":0`, `"seq":"1"`, `"type":"again"`}
-		for _, field := range reflect.VisibleFields(reflect.TypeOf(fresh()).Elem()) {
+		for _, field := range reflect.VisibleFields(reflect.TypeOf(newCommand()).Elem()) {
 			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "type" {
 				bad = append(bad, fmt.Sprintf(`%q:null`, name), fmt.Sprintf(`%q:[]`, name), fmt.Sprintf(`%q:0.5`, name),
 					fmt.Sprintf(`%q:"\ud800"`, name))
@@ -114,8 +115,8 @@ func TestEveryCommandRefusesWhatIsMalformed(t *testing.T) {
 		for _, field := range bad {
 			refused, _ := Decode(kind, fmt.Appendf(nil, `{"type":%q,%s}`, kind, field)).(Refused)
 			result := refused.Result
-			if name, _, _ := strings.Cut(field[1:], `"`); result.Error != protocol.BadCommand ||
-				!strings.HasPrefix(result.Message, name+": ") {
+			name, _, _ := strings.Cut(field[1:], `"`)
+			if result.Error != protocol.BadCommand || !strings.HasPrefix(result.Message, name+": ") {
 				t.Errorf("%s with %s: got %+v", kind, field, result)
 			}
 		}
@@ -123,14 +124,14 @@ func TestEveryCommandRefusesWhatIsMalformed(t *testing.T) {
 }
 
 func TestChatIsCountedInCodePoints(t *testing.T) {
-	s := newStage(t)
+	s := newTestWorld(t)
 	s.perform("join ada")
 	s.perform(`ada say "text":"` + strings.Repeat("🌊", 500) + `"`)
 	s.perform(`ada say "text":"` + strings.Repeat("a", 501) + `" ! badCommand`)
 }
 
 func TestTheClockIsSavedWithEveryOtherChange(t *testing.T) {
-	s := newStage(t)
+	s := newTestWorld(t)
 	s.perform("clock 7")
 	s.perform("join ada")
 	s.expect(strings.Contains(string(s.view.Cell("tide")), `"lastKnownGoodT":1000007`), true)

@@ -12,7 +12,7 @@ type harvest struct {
 }
 
 func (c *harvest) run(g *Game, p *player) protocol.Result {
-	l := g.liveLand(c.Docking)
+	l := g.dockedLand(c.Docking)
 	if l == nil {
 		return protocol.NotDocked.With("That land is not here.")
 	}
@@ -20,7 +20,8 @@ func (c *harvest) run(g *Game, p *player) protocol.Result {
 	if !ok {
 		return protocol.NotFound.With("That land has no such node.")
 	}
-	node, key := g.content.Nodes[spot.NodeType], harvestKeyOf(c.Docking, c.NodeID)
+	node := g.content.Nodes[spot.NodeType]
+	key := harvestKeyOf(c.Docking, c.NodeID)
 	diff, _ := g.harvests.Get(key)
 	switch {
 	case !p.at.within(g.rules.NearReach, point{spot.X, spot.Y}):
@@ -31,9 +32,10 @@ func (c *harvest) run(g *Game, p *player) protocol.Result {
 		return tooSoon
 	}
 	carry, _ := g.carries.Get(p.key)
-	tool, toolTag := g.working(carry, weaponSlot)
-	count, fitting := node.Yield, node.Tool != "" && tool.Tool == node.Tool
-	if fitting {
+	tool, toolTag := g.activeGear(carry, weaponSlot)
+	count := node.Yield
+	rightTool := node.Tool != "" && tool.Tool == node.Tool
+	if rightTool {
 		count += tool.ToolBonus
 	}
 	if !g.add(&carry.Stacks, g.rules.BagStacks, stack{ItemID: savedID(node.Item), Count: count}) {
@@ -43,18 +45,16 @@ func (c *harvest) run(g *Game, p *player) protocol.Result {
 	p.harvestReady = g.drain() + g.rules.HarvestDrains
 	g.carries.Put(p.key, carry)
 	g.putHarvest(l, c.NodeID, harvestRow{diff.Hits + 1})
-	g.emit(
-		protocol.Event{
-			Type:    protocol.Harvested,
-			By:      string(p.key),
-			Docking: string(c.Docking),
-			NodeID:  c.NodeID,
-			ItemID:  string(node.Item),
-			Count:   count,
-		},
-	)
-	if fitting {
-		g.wear(p, toolTag)
+	g.emit(protocol.Event{
+		Type:    protocol.Harvested,
+		By:      string(p.key),
+		Docking: string(c.Docking),
+		NodeID:  c.NodeID,
+		ItemID:  string(node.Item),
+		Count:   count,
+	})
+	if rightTool {
+		g.wearGear(p, toolTag)
 	}
 	return done
 }
@@ -62,7 +62,7 @@ func (c *harvest) run(g *Game, p *player) protocol.Result {
 func (g *Game) reconcileHarvests(report *table.Report) {
 	for key := range g.harvests.All() {
 		d, nodeID := key.split()
-		if l := g.liveLand(d); l == nil || l.Nodes[nodeID].NodeType == "" {
+		if l := g.dockedLand(d); l == nil || l.Nodes[nodeID].NodeType == "" {
 			g.harvests.Delete(key)
 			report.Add(table.Dropped, g.harvests.ID(), string(key), "no docked land has this node")
 		}

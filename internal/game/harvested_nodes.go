@@ -63,7 +63,7 @@ func (g *Game) reconcileHarvestedNodes(report *table.Report) {
 		saved.TemplateID = savedID(g.resolve(saved.TemplateID))
 		saved.ItemID = savedID(g.resolve(saved.ItemID))
 		d, nodeID := key.split()
-		if saved != g.identifyNode(g.liveLand(d), nodeID) {
+		if saved != g.identifyNode(g.dockedLand(d), nodeID) {
 			g.deleteHarvest(key)
 			report.Add(table.Dropped, g.harvests.ID(), string(key), "the content has put another land or node in its place")
 		}

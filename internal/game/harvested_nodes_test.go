@@ -11,15 +11,15 @@ import (
 
 const hitTree = "0:0:0:n8"
 
-func (s *stage) hitTree() {
+func (s *testWorld) hitTree() {
 	s.perform("join ada")
 	s.perform("teleport ada 3450 50")
 	s.perform(`ada harvest "docking":"0:0:0","nodeId":"n8"`)
 }
 
-func (s *stage) saveText() string { return string(s.loaded.Encoder.Encode(s.view).Text()) }
+func (s *testWorld) saveText() string { return string(s.loaded.Encoder.Encode(s.view).Text()) }
 
-func (s *stage) load(text string) {
+func (s *testWorld) load(text string) {
 	loaded, err := s.loader().Decode(persist.Parse("save.json", []byte(text)))
 	s.expect(err, nil)
 	s.adopt(loaded)
@@ -29,16 +29,16 @@ func (s *stage) load(text string) {
 func dockTwin(c *content.Content) { rename(c.Lands, "meadow") }
 
 func TestADiffIsDroppedWhenTheContentPutsAnotherNodeInItsPlace(t *testing.T) {
-	for name, change := range map[string]func(*stage){
-		"another land":              func(s *stage) { s.perform("content only " + string(otherLand(s))) },
-		"another land with its map": func(s *stage) { dockTwin(s.options.Content) },
-		"another type of node": func(s *stage) {
+	for name, change := range map[string]func(*testWorld){
+		"another land":              func(s *testWorld) { s.perform("content only " + string(otherLand(s))) },
+		"another land with its map": func(s *testWorld) { dockTwin(s.options.Content) },
+		"another type of node": func(s *testWorld) {
 			nodes := s.options.Content.Lands["meadow"].Nodes
 			for letter := range nodes {
 				nodes[letter] = s.game.sockets[0].land.Nodes["n12"].NodeType
 			}
 		},
-		"the nodes are numbered anew": func(s *stage) {
+		"the nodes are numbered anew": func(s *testWorld) {
 			meadow := s.options.Content.Lands["meadow"]
 			meadow.Tiles = slices.Clone(meadow.Tiles)
 			for letter, nodeType := range meadow.Nodes {
@@ -53,7 +53,7 @@ func TestADiffIsDroppedWhenTheContentPutsAnotherNodeInItsPlace(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, stats := range []bool{true, false} {
-				s := newStage(t)
+				s := newTestWorld(t)
 				s.options.Stats = stats
 				s.perform("restart")
 				s.hitTree()
@@ -67,7 +67,7 @@ func TestADiffIsDroppedWhenTheContentPutsAnotherNodeInItsPlace(t *testing.T) {
 	}
 }
 
-func otherLand(s *stage) (other content.ID) {
+func otherLand(s *testWorld) (other content.ID) {
 	for id := range content.Sorted(shippedContent(s.t).Lands) {
 		if id != "meadow" {
 			other = id
@@ -77,7 +77,7 @@ func otherLand(s *stage) (other content.ID) {
 }
 
 func TestADiffOutlastsNewNamesForItsLandNodeAndItem(t *testing.T) {
-	s := newStage(t)
+	s := newTestWorld(t)
 	s.hitTree()
 	c := s.options.Content
 	rename(c.Lands, "meadow")
@@ -97,7 +97,7 @@ func TestADiffOutlastsNewNamesForItsLandNodeAndItem(t *testing.T) {
 }
 
 func TestADiffWithoutARecordStaysAndItsNextHitIsRecorded(t *testing.T) {
-	s := newStage(t)
+	s := newTestWorld(t)
 	s.perform("edit harvestDiffs " + hitTree + ` {"hits":3}`)
 	dockTwin(s.options.Content)
 	s.perform("restart")
@@ -113,7 +113,7 @@ func TestRecordsThatCannotBeReadAreKeptAndSoAreTheDiffs(t *testing.T) {
 		"Unrecognised": {`"harvestedNodes": {"version": 1`, `"harvestedNodes": {"version": 2`},
 		"Unreadable":   {`"templateId":"meadow"`, `"templateId":7`},
 	} {
-		s := newStage(t)
+		s := newTestWorld(t)
 		s.hitTree()
 		dockTwin(s.options.Content)
 		s.load(strings.Replace(s.saveText(), edit[0], edit[1], 1))
@@ -126,7 +126,7 @@ func TestRecordsThatCannotBeReadAreKeptAndSoAreTheDiffs(t *testing.T) {
 }
 
 func TestARecordLeavesWithItsLand(t *testing.T) {
-	s := newStage(t)
+	s := newTestWorld(t)
 	s.hitTree()
 	before := s.saveText()
 	s.expect(strings.Count(before, hitTree), 2)

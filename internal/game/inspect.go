@@ -8,7 +8,7 @@ import (
 	"driftlands/internal/table"
 )
 
-// What a world holds, for people to look at. None of this runs in a tick.
+// These functions describe a world for the operator. They are not part of Step.
 
 // Totals describes a world in three numbers. It reads only the view, so it works on any goroutine.
 func Totals(view table.View) (players, structures, playedSecs int64) {
@@ -18,7 +18,7 @@ func Totals(view table.View) (players, structures, playedSecs int64) {
 		}
 		for row := range rows.All() {
 			var stats Stats
-			_ = jsonfile.Decode(row.JSON, &stats) // it was encoded from one
+			_ = jsonfile.Decode(row.JSON, &stats) // cannot fail: the row was encoded from this type
 			playedSecs = min(playedSecs+stats.PlayedSecs, jsonfile.MaxInteger)
 		}
 	}
@@ -28,7 +28,7 @@ func Totals(view table.View) (players, structures, playedSecs int64) {
 // HasPlayers reports whether anyone has ever joined.
 func (g *Game) HasPlayers() bool { return g.players.Len() > 0 }
 
-// StatsOf returns nil while the stats extension is off.
+// StatsOf returns a player's stats, or nil while the stats extension is off.
 func (g *Game) StatsOf(player string) *Stats {
 	if g.stats == nil {
 		return nil
@@ -48,13 +48,13 @@ type PlayerInfo struct {
 func PlayersIn(view table.View) (people []PlayerInfo) {
 	for row := range view.Table("sessionActors").All() {
 		var session sessionRow
-		_ = jsonfile.Decode(row.JSON, &session) // it was encoded from one
+		_ = jsonfile.Decode(row.JSON, &session) // cannot fail: the row was encoded from this type
 		people = append(people, PlayerInfo{row.Key, NameIn(view, row.Key), session.Connected})
 	}
 	return people
 }
 
-// A PierStatus is the land at a pier, or if there is none the next one.
+// A PierStatus describes the land docked at a pier, or the next land if the pier is empty.
 type PierStatus struct {
 	Socket     int64      `json:"socket"`
 	TemplateID content.ID `json:"templateId"`
@@ -64,21 +64,22 @@ type PierStatus struct {
 	DepartsT   int64      `json:"departsT,omitzero"`
 }
 
-// PiersIn reads only the view and the content, so it works on any goroutine.
-func (g *Game) PiersIn(view table.View) (berths []PierStatus) {
+// PiersIn returns the status of every pier.
+// It reads only the view and the content, so it works on any goroutine.
+func (g *Game) PiersIn(view table.View) (piers []PierStatus) {
 	for row := range view.Table("upcoming").All() {
 		var next upcomingRow
 		_ = jsonfile.Decode(row.JSON, &next)
-		b := PierStatus{Socket: int64(len(berths)), TemplateID: next.TemplateID, ArrivesT: next.ArrivesT}
+		b := PierStatus{Socket: int64(len(piers)), TemplateID: next.TemplateID, ArrivesT: next.ArrivesT}
 		if row, docked := view.Table("lands").Get(row.Key); docked {
 			var here landRow
 			_ = jsonfile.Decode(row.JSON, &here)
 			b = PierStatus{Socket: b.Socket, TemplateID: here.TemplateID, Docked: true, DepartsT: here.DepartsT}
 		}
 		b.Name = g.content.Lands[b.TemplateID].Name
-		berths = append(berths, b)
+		piers = append(piers, b)
 	}
-	return berths
+	return piers
 }
 
 // A MapRect is a rectangle of one color, in units.
@@ -87,19 +88,16 @@ type MapRect struct {
 	Color      string
 }
 
-// MapRects draws the world from above, the lowest first.
-func (g *Game) MapRects() (patches []MapRect) {
+// MapRects returns the rectangles of a map of the world, in drawing order.
+func (g *Game) MapRects() (rects []MapRect) {
 	add := func(a area, inset int64, color content.Color) {
-		patches = append(
-			patches,
-			MapRect{
-				a.x0*tileUnits + inset,
-				a.y0*tileUnits + inset,
-				(a.x1-a.x0)*tileUnits - 2*inset,
-				(a.y1-a.y0)*tileUnits - 2*inset,
-				string(color),
-			},
-		)
+		rects = append(rects, MapRect{
+			X:     a.x0*tileUnits + inset,
+			Y:     a.y0*tileUnits + inset,
+			W:     (a.x1-a.x0)*tileUnits - 2*inset,
+			H:     (a.y1-a.y0)*tileUnits - 2*inset,
+			Color: string(color),
+		})
 	}
 	square := func(t content.Tile) area { return area{t.X, t.Y, t.X + 1, t.Y + 1} }
 	for t, c := range g.content.Home.DryTiles() {
@@ -123,5 +121,5 @@ func (g *Game) MapRects() (patches []MapRect) {
 		add(square(p.at.tile()), 10, "#ffffff")
 		add(square(p.at.tile()), 25, "#f2555a")
 	}
-	return patches
+	return rects
 }

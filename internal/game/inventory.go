@@ -12,9 +12,9 @@ import (
 const weaponSlot, armorSlot = 0, 1
 
 var (
-	notYourGear = protocol.MissingItems.With("You do not have that gear.")
-	inertGear   = protocol.NotUsable.With("Nobody knows any more what this is for.")
-	notThere    = protocol.MissingItems.With("There are not that many.")
+	notYourGear    = protocol.MissingItems.With("You do not have that gear.")
+	unknownGear    = protocol.NotUsable.With("Nobody knows any more what this is for.")
+	notEnoughItems = protocol.MissingItems.With("There are not that many.")
 )
 
 func (r carryRow) slotOf(tag serial) int { return slices.Index(r.Equipment[:], optionalSerial(tag)) }
@@ -29,8 +29,8 @@ func (r carryRow) tags() []serial {
 	return tags
 }
 
-// unequipped returns the stack that the gear in a slot becomes.
-func (g *Game) unequipped(tag serial) stack {
+// gearStack returns the stack that a piece of gear becomes when it is unequipped.
+func (g *Game) gearStack(tag serial) stack {
 	if row, ok := g.gear.Get(tag); ok {
 		return stack{row.ItemID, 1, tag}
 	}
@@ -44,22 +44,23 @@ type equip struct {
 
 func (c *equip) run(g *Game, p *player) protocol.Result {
 	carry, _ := g.carries.Get(p.key)
-	i, gear := carry.Stacks.indexOf(c.Tag), g.gearOf(c.Tag)
+	i := carry.Stacks.indexOf(c.Tag)
+	gear := g.gearOf(c.Tag)
 	switch {
 	case carry.slotOf(c.Tag) >= 0:
 		return protocol.NotNeeded.With("It is equipped already.")
 	case i < 0:
 		return notYourGear
-	case gear == nil || carry.Stacks[i].ItemID != g.unequipped(c.Tag).ItemID:
-		return inertGear
+	case gear == nil || carry.Stacks[i].ItemID != g.gearStack(c.Tag).ItemID:
+		return unknownGear
 	}
 
-	// What was equipped takes the new gear's place, so even a full bag has room.
+	// The old gear takes the new gear's place in the bag, so even a full bag has room.
 	slot := &carry.Equipment[slices.Index(content.Slots[:], gear.Slot)]
 	if *slot == "" {
 		carry.Stacks = slices.Delete(carry.Stacks, i, i+1)
 	} else {
-		carry.Stacks[i] = g.unequipped(serial(*slot))
+		carry.Stacks[i] = g.gearStack(serial(*slot))
 	}
 	*slot = optionalSerial(c.Tag)
 	g.carries.Put(p.key, carry)
@@ -77,7 +78,7 @@ func (c *unequip) run(g *Game, p *player) protocol.Result {
 	if slot < 0 {
 		return protocol.MissingItems.With("You do not have that equipped.")
 	}
-	if !g.add(&carry.Stacks, g.rules.BagStacks, g.unequipped(c.Tag)) {
+	if !g.add(&carry.Stacks, g.rules.BagStacks, g.gearStack(c.Tag)) {
 		return bagFull
 	}
 
@@ -93,14 +94,19 @@ type discard struct {
 
 func (c *discard) run(g *Game, p *player) protocol.Result {
 	carry, _ := g.carries.Get(p.key)
-	items, ok := g.pick(&carry.Stacks, c.selection)
+	items, ok := g.removeSelection(&carry.Stacks, c.selection)
 	if !ok {
-		return notThere
+		return notEnoughItems
 	}
 
 	g.carries.Put(p.key, carry)
 	g.gear.Delete(items.Tag)
-	g.lose(p, drain.Loss{How: "discarded", What: string(items.ItemID), Instance: string(items.Tag), Count: items.Count})
+	g.recordLoss(p, drain.Loss{
+		How:      "discarded",
+		What:     string(items.ItemID),
+		Instance: string(items.Tag),
+		Count:    items.Count,
+	})
 	return done
 }
 
@@ -118,9 +124,9 @@ type (
 
 func (c *store) run(g *Game, p *player) protocol.Result {
 	return g.withContainer(p, c.Container, func(bag, box *stacks, boxLimit int64) protocol.Result {
-		items, ok := g.pick(bag, c.selection)
+		items, ok := g.removeSelection(bag, c.selection)
 		if !ok {
-			return notThere
+			return notEnoughItems
 		}
 		if boxLimit == 0 || !g.add(box, boxLimit, items) {
 			return protocol.ContainerFull.With("There is no room in it for that.")
@@ -131,9 +137,9 @@ func (c *store) run(g *Game, p *player) protocol.Result {
 
 func (c *take) run(g *Game, p *player) protocol.Result {
 	return g.withContainer(p, c.Container, func(bag, box *stacks, _ int64) protocol.Result {
-		items, ok := g.pick(box, c.selection)
+		items, ok := g.removeSelection(box, c.selection)
 		if !ok {
-			return notThere
+			return notEnoughItems
 		}
 		if !g.add(bag, g.rules.BagStacks, items) {
 			return bagFull
@@ -142,7 +148,8 @@ func (c *take) run(g *Game, p *player) protocol.Result {
 	})
 }
 
-// withContainer writes both rows or neither. A relic's limit is 0: it can only be emptied.
+// withContainer calls move on copies of the player's bag and of a container, and stores both only if move
+// succeeds. For a relic, boxLimit is 0, so a relic can only be emptied.
 func (g *Game) withContainer(
 	p *player,
 	key containerKey,
@@ -182,7 +189,7 @@ func (g *Game) reconcileCarries(report *table.Report) {
 		if !g.players.Has(key) {
 			note(table.KeptOrphan, "there is no such player")
 		}
-		g.inspect(carry.Stacks, carry.tags(), note)
+		g.reportItemProblems(carry.Stacks, carry.tags(), note)
 	}
 }
 
@@ -192,7 +199,7 @@ func (g *Game) reconcileStorage(report *table.Report) {
 		if structure, _ := g.structures.Get(key.structure()); !g.isContainer(structure) {
 			note(table.KeptOrphan, "there is no such container")
 		}
-		g.inspect(box.Stacks, box.Stacks.tags(), note)
+		g.reportItemProblems(box.Stacks, box.Stacks.tags(), note)
 	}
 	for id, structure := range g.structures.All() {
 		if key := containerOf(id); g.isContainer(structure) && !g.storage.Has(key) {
@@ -202,11 +209,11 @@ func (g *Game) reconcileStorage(report *table.Report) {
 	}
 }
 
-// inspect only reports: a load never alters a stack.
-func (g *Game) inspect(held stacks, tags []serial, note func(table.Kind, string)) {
-	for _, one := range held {
-		if _, ok := g.content.Items[g.resolve(one.ItemID)]; !ok && one.Tag == "" {
-			note(table.Unrecognised, "the content lacks the item "+string(one.ItemID))
+// reportItemProblems reports unknown items and gear without metadata. A load never changes a stack.
+func (g *Game) reportItemProblems(contents stacks, tags []serial, note func(table.Kind, string)) {
+	for _, held := range contents {
+		if _, ok := g.content.Items[g.resolve(held.ItemID)]; !ok && held.Tag == "" {
+			note(table.Unrecognised, "the content lacks the item "+string(held.ItemID))
 		}
 	}
 	for _, tag := range tags {

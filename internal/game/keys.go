@@ -10,26 +10,26 @@ import (
 	"driftlands/internal/tide"
 )
 
-// The strings that have a form. Saves and commands are checked against it.
+// These string types each have a required format. Their Check methods validate saves and commands.
 
-// A savedID refers to content, which may be gone.
+// A savedID is a content id from a save or a command. The content may no longer define it.
 type savedID string
 
-func (id savedID) Check() error { return unless(id != "", "an id cannot be empty") }
+func (id savedID) Check() error { return errorUnless(id != "", "an id cannot be empty") }
 
-// A serial is a number that was issued once: an instance id, a tag or an actor id.
+// A serial is a unique number in a string: an instance id, a tag or an actor id.
 type serial string
 
 func serialOf(n int64) serial { return serial(strconv.FormatInt(n, 10)) }
 
 func (s serial) number() int64 {
-	n, _ := strconv.ParseInt(string(s), 10, 64) // 0 for what is no serial
+	n, _ := strconv.ParseInt(string(s), 10, 64) // 0 if s is not a number
 	return n
 }
 
 func (s serial) Check() error {
 	n := s.number()
-	return unless(1 <= n && n <= jsonfile.MaxInteger && serialOf(n) == s,
+	return errorUnless(1 <= n && n <= jsonfile.MaxInteger && serialOf(n) == s,
 		`an id is a whole number from 1 to 2^53 in a string, like "57"`)
 }
 
@@ -49,7 +49,7 @@ func containerOf(id serial) containerKey { return containerKey("s" + id) }
 func (k containerKey) structure() serial { return serial(strings.TrimPrefix(string(k), "s")) }
 
 func (k containerKey) Check() error {
-	return unless(k == containerOf(k.structure()) && k.structure().Check() == nil,
+	return errorUnless(k == containerOf(k.structure()) && k.structure().Check() == nil,
 		`a container is "s" and the id of its structure, like "s57"`)
 }
 
@@ -57,7 +57,7 @@ type docking string
 
 func (d docking) Check() error {
 	_, ok := tide.ParseDocking(string(d))
-	return unless(ok, `a docking is epoch:socket:cycle, like "0:1:83"`)
+	return errorUnless(ok, `a docking is epoch:socket:cycle, like "0:1:83"`)
 }
 
 // An optionalDocking is "" at home.
@@ -81,19 +81,19 @@ func (k harvestKey) split() (d docking, nodeID string) {
 
 func (k harvestKey) Check() error {
 	d, nodeID := k.split()
-	return unless(d.Check() == nil && nodeID != "", `a harvest key is a docking and a node, like "0:1:83:n4"`)
+	return errorUnless(d.Check() == nil && nodeID != "", `a harvest key is a docking and a node, like "0:1:83:n4"`)
 }
 
 type socketKey string
 
 func (k socketKey) Check() error {
-	return unless(len(k) == 1 && "0" <= k && k <= "7", "a socket is 0 to 7")
+	return errorUnless(len(k) == 1 && "0" <= k && k <= "7", "a socket is 0 to 7")
 }
 
 type playerKey string
 
 func (k playerKey) Check() error {
-	return unless(len(k) == 32 && strings.Trim(string(k), "0123456789abcdef") == "",
+	return errorUnless(len(k) == 32 && strings.Trim(string(k), "0123456789abcdef") == "",
 		"a player's key is 32 hex digits in lower case")
 }
 
@@ -101,7 +101,7 @@ type playerName string
 
 func (n playerName) Check() error { return protocol.CheckName(string(n)) }
 
-func unless(ok bool, problem string) error {
+func errorUnless(ok bool, problem string) error {
 	if ok {
 		return nil
 	}

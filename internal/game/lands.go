@@ -12,15 +12,15 @@ import (
 
 // A socket is a place where lands dock.
 type socket struct {
-	land *land // nil between two stays
+	land *land // nil while no land is docked
 	next tide.Docking
 }
 
-// A land is one that is docked now.
+// A land is the in-memory state of a docked land.
 type land struct {
 	landRow
 	enemies []*enemy
-	warned  bool
+	warned  bool // the landLeaving event has been emitted
 }
 
 // TemplateOf returns the kind of land that a docking brings.
@@ -28,19 +28,21 @@ func (g *Game) TemplateOf(d tide.Docking) content.ID {
 	var ids []content.ID
 	var weights []int64
 	for id, template := range content.Sorted(g.content.Lands) {
-		ids, weights = append(ids, id), append(weights, template.Weight)
+		ids = append(ids, id)
+		weights = append(weights, template.Weight)
 	}
 	return ids[g.schedule.Draw(d, weights)]
 }
 
-// turnTide runs when the clock has moved, by however much.
-func (g *Game) turnTide() {
+// advanceTide makes lands depart and dock, and warns of departures. It runs whenever the clock has advanced, and
+// handles a jump of any size.
+func (g *Game) advanceTide() {
 	for i := range g.sockets {
 		s := &g.sockets[i]
 		if s.land != nil && g.t >= s.land.DepartsT {
 			g.depart(s, keyOfSocket(int64(i)))
 		}
-		if g.settleSocket(int64(i)) {
+		if g.updateSocket(int64(i)) {
 			g.emit(s.land.event(protocol.LandDocked))
 			g.saveClock()
 		}
@@ -57,20 +59,31 @@ func (l *land) event(kind protocol.EventType) protocol.Event {
 
 func keyOfSocket(i int64) socketKey { return socketKey(strconv.FormatInt(i, 10)) }
 
-// settleSocket shows what comes next, and docks the land that is due, if any.
-func (g *Game) settleSocket(i int64) (docked bool) {
+// updateSocket updates the socket's row in the upcoming table, and docks the land that is due, if any.
+func (g *Game) updateSocket(i int64) (docked bool) {
 	s := &g.sockets[i]
 	if next := g.schedule.Next(i, g.t); next.Docking != s.next {
 		s.next = next.Docking
-		g.upcoming.Put(keyOfSocket(i), upcomingRow{docking(next.Docking.String()), g.TemplateOf(next.Docking), next.ArrivesT})
+		g.upcoming.Put(keyOfSocket(i), upcomingRow{
+			Docking:    docking(next.Docking.String()),
+			TemplateID: g.TemplateOf(next.Docking),
+			ArrivesT:   next.ArrivesT,
+		})
 	}
 	visit := g.schedule.Latest(i, g.t)
 	if s.land != nil || g.t >= visit.DepartsT {
 		return false
 	}
 	id := g.TemplateOf(visit.Docking)
-	template, pier := g.content.Lands[id], g.content.Home.Piers[i]
-	l := &land{landRow: landRow{docking(visit.Docking.String()), id, visit.DepartsT, map[string]nodeRow{}, pier.Dock(template)}}
+	template := g.content.Lands[id]
+	pier := g.content.Home.Piers[i]
+	l := &land{landRow: landRow{
+		Docking:    docking(visit.Docking.String()),
+		TemplateID: id,
+		DepartsT:   visit.DepartsT,
+		Nodes:      map[string]nodeRow{},
+		Map:        pier.Dock(template),
+	}}
 	for tile, letter := range template.Map().DryTiles() {
 		at := centreOf(pier.Place(tile))
 		if nodeType, ok := template.Nodes[string(letter)]; ok {
@@ -102,7 +115,7 @@ func (g *Game) depart(s *socket, key socketKey) {
 	g.saveClock()
 }
 
-func (g *Game) liveLand(d docking) *land {
+func (g *Game) dockedLand(d docking) *land {
 	for _, s := range g.sockets {
 		if s.land != nil && s.land.Docking == d {
 			return s.land
@@ -120,7 +133,7 @@ func (g *Game) landAt(t content.Tile) *land {
 	return nil
 }
 
-// discover makes the land on which p stands known to all, for good.
+// discover permanently adds the land that p stands on, and the recipes that it unlocks, to what everyone knows.
 func (g *Game) discover(p *player) {
 	if p.land == nil || !learn(g.knownLands, p.land.TemplateID) {
 		return
@@ -134,28 +147,30 @@ func (g *Game) discover(p *player) {
 }
 
 func learn(known *table.Table[savedID, knownRow], id content.ID) (isNew bool) {
-	if isNew = !known.Has(savedID(id)); isNew {
+	isNew = !known.Has(savedID(id))
+	if isNew {
 		known.Put(savedID(id), knownRow{})
 	}
 	return isNew
 }
 
-// unite adds what must be known. Knowledge is never taken away.
-func unite[V any](
+// reconcileKnown adds the granted ids to a table of known lands or recipes, along with the current id of each
+// renamed row. It never removes a row.
+func reconcileKnown[V any](
 	g *Game,
 	known *table.Table[savedID, knownRow],
-	due []content.ID,
+	granted []content.ID,
 	defined map[content.ID]V,
 	report *table.Report,
 ) {
 	for id := range known.All() {
 		if _, ok := defined[g.resolve(id)]; ok {
-			due = append(slices.Clip(due), g.resolve(id)) // which may be a new name
+			granted = append(slices.Clip(granted), g.resolve(id)) // a pack may have renamed the id
 		} else {
 			report.Add(table.KeptOrphan, known.ID(), string(id), "the content lacks it")
 		}
 	}
-	for _, id := range due {
+	for _, id := range granted {
 		if learn(known, id) {
 			report.Add(table.Learned, known.ID(), string(id), "the content grants it")
 		}
@@ -163,5 +178,5 @@ func unite[V any](
 }
 
 func (g *Game) reconcileKnownLands(report *table.Report) {
-	unite(g, g.knownLands, g.rules.StartingLands, g.content.Lands, report)
+	reconcileKnown(g, g.knownLands, g.rules.StartingLands, g.content.Lands, report)
 }

@@ -8,7 +8,7 @@ import (
 	"driftlands/internal/tide"
 )
 
-// Saved lists the saved tables in the order of the document.
+// Saved lists the saved tables in the order in which they appear in a save.
 func (g *Game) Saved() []table.SavedTable {
 	return []table.SavedTable{
 		{Table: g.knownLands, Class: table.Permanent, Stage: table.UnionStage, Reconcile: g.reconcileKnownLands},
@@ -22,7 +22,7 @@ func (g *Game) Saved() []table.SavedTable {
 	}
 }
 
-// Extensions lists those that are switched on.
+// Extensions lists the extensions that are switched on.
 func (g *Game) Extensions() []table.Extension {
 	extensions := []table.Extension{{
 		Name:      harvestedNodesName,
@@ -36,20 +36,21 @@ func (g *Game) Extensions() []table.Extension {
 	return extensions
 }
 
-// Begin takes the header of a save, whose clock is already guarded, and docks
-// the lands of that moment. It comes before any table is reconciled.
+// Begin starts a load, before any table is reconciled. It takes the values from a save's header and docks the
+// lands that are due at the clock's time. The caller has already checked the clock against the machine's.
 func (g *Game) Begin(seed uint64, clock tide.Clock, counters table.Counters) {
 	g.clock.Put(clock)
 	g.counters.Put(counters)
-	g.t, g.schedule = clock.LastKnownGoodT, clock.Schedule(seed, g.options.Tide)
-	g.lastEnemyID = int64(max(maxCharacters, g.players.Len())) // the short actor ids are the players'
+	g.t = clock.LastKnownGoodT
+	g.schedule = clock.Schedule(seed, g.options.Tide)
+	g.lastEnemyID = int64(max(maxCharacters, g.players.Len())) // the lower actor ids are reserved for players
 	g.sockets = make([]socket, g.options.Tide.SocketCount)
 	for i := range g.sockets {
-		g.settleSocket(int64(i))
+		g.updateSocket(int64(i))
 	}
 }
 
-// RaiseCounters ends a load. No id that appears anywhere will be issued again.
+// RaiseCounters ends a load. It raises the counters to the highest ids in the save, so that no id is issued twice.
 func (g *Game) RaiseCounters(report *table.Report) {
 	g.noteMissingPacks(report)
 	saved := g.counters.Get()
@@ -71,7 +72,7 @@ func (g *Game) RaiseCounters(report *table.Report) {
 // Schedule returns the tide of a loaded world, and its time.
 func (g *Game) Schedule() (schedule tide.Schedule, t int64) { return g.schedule, g.t }
 
-// ClientContent is the content of a welcome.
+// ClientContent returns the content that clients get in their welcome.
 func (g *Game) ClientContent() any {
 	return struct {
 		*content.Content

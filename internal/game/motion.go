@@ -5,38 +5,45 @@ import (
 	"driftlands/internal/protocol"
 )
 
-// headingDrains is how long a move lasts, so that a lost client stops walking.
-const headingDrains = 100
+// moveDrains is how long a move command lasts, so that a player whose client has gone silent stops walking.
+const moveDrains = 100
 
-// A body is an actor's place in the plane, and what clients believe about it.
+// A body is the position and velocity of an actor, which is a player or an enemy.
+//
+// Clients predict movement: in every drain they add the velocity in an actor's last motion row to its position.
+// The body makes the same prediction, so the server sends a new row only when the prediction is wrong.
 type body struct {
 	id       int64
 	at       point
 	velocity point
 
-	shown      bool // it has a motion row
-	believedAt point
-	believedV  point
+	hasMotionRow      bool
+	predictedAt       point
+	predictedVelocity point
 }
 
-// advance makes a body's step of this drain. Its motion row changes only if
-// clients, who carry the last one forward, would have it somewhere else.
-func (g *Game) advance(b *body, open func(content.Tile) bool) {
-	b.at = slide(b.at, b.velocity, open)
-	b.believedAt = point{b.believedAt.x + b.believedV.x, b.believedAt.y + b.believedV.y}
-	if !b.shown || b.believedAt != b.at {
-		b.shown, b.believedAt, b.believedV = true, b.at, slide(b.at, b.velocity, open).minus(b.at)
+// advance moves a body by one drain. It writes a motion row if the clients' prediction would now be wrong.
+func (g *Game) advance(b *body, walkable func(content.Tile) bool) {
+	b.at = slide(b.at, b.velocity, walkable)
+	b.predictedAt = point{b.predictedAt.x + b.predictedVelocity.x, b.predictedAt.y + b.predictedVelocity.y}
+	if !b.hasMotionRow || b.predictedAt != b.at {
+		b.hasMotionRow = true
+		b.predictedAt = b.at
+		b.predictedVelocity = slide(b.at, b.velocity, walkable).minus(b.at)
 		g.motion.Put(serialOf(b.id), b.motionRow())
 	} else if len(g.outcome.Welcomed) > 0 {
-		// A welcome's rows date from its own drain.
+		// A joining client predicts from the drain of its welcome, so it needs the current position.
 		g.motion.PutSilently(serialOf(b.id), b.motionRow())
 	}
 }
 
-func (b *body) motionRow() motionRow { return motionRow{b.at.x, b.at.y, b.believedV.x, b.believedV.y} }
+func (b *body) motionRow() motionRow {
+	return motionRow{b.at.x, b.at.y, b.predictedVelocity.x, b.predictedVelocity.y}
+}
 
-func (g *Game) hide(b *body) {
-	b.shown, b.velocity = false, point{}
+func (g *Game) removeMotion(b *body) {
+	b.hasMotionRow = false
+	b.velocity = point{}
 	g.motion.Delete(serialOf(b.id))
 }
 
@@ -50,7 +57,7 @@ func (g *Game) walkable(t content.Tile) bool {
 
 func (g *Game) walkPlayers() {
 	for _, p := range g.roster.online {
-		if g.drain() >= p.haltDrain {
+		if g.drain() >= p.stopDrain {
 			p.velocity = point{}
 		}
 		g.advance(&p.body, g.walkable)
@@ -71,6 +78,7 @@ type move struct {
 }
 
 func (c *move) run(g *Game, p *player) protocol.Result {
-	p.velocity, p.haltDrain = velocityOf(point{c.DX, c.DY}, g.rules.WalkSpeed), g.drain()+headingDrains
+	p.velocity = velocityOf(point{c.DX, c.DY}, g.rules.WalkSpeed)
+	p.stopDrain = g.drain() + moveDrains
 	return done
 }

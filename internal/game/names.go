@@ -75,7 +75,7 @@ func (index nameIndex) remove(owner playerKey, name playerName) {
 	}
 }
 
-// isTaken reports whether name looks like that of any player but asker.
+// isTaken reports whether name looks like the name of any player other than asker.
 func (index nameIndex) isTaken(asker playerKey, name playerName) bool {
 	a := appearanceOf(string(name))
 	return slices.ContainsFunc(index[a.letters], func(other indexedName) bool {

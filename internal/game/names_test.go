@@ -29,7 +29,7 @@ func TestANameThatLooksLikeAnotherPlayersIsTaken(t *testing.T) {
 	} {
 		for _, names := range [][2]string{pair, {pair[1], pair[0]}} {
 			t.Run(fmt.Sprintf("%+q", names), func(t *testing.T) {
-				s := newStage(t)
+				s := newTestWorld(t)
 				s.expect(s.join("ada", names[0]), "")
 				s.expect(s.join("bo", names[1]), "NameTaken")
 				s.perform("restart")
@@ -46,7 +46,7 @@ func TestANameThatLooksLikeAnotherPlayersIsTaken(t *testing.T) {
 }
 
 func TestNamesThatLookDifferentAreFree(t *testing.T) {
-	s := newStage(t)
+	s := newTestWorld(t)
 	for i, name := range []string{"Ada Lee", "AdaLee", "Ad aLee", "Ada-Lee", "Ad\u00e1 Lee", "Ада Ли", "純 🐚", "⠁⠙⠁"} {
 		who := fmt.Sprint("p", i)
 		s.where = name
@@ -56,7 +56,7 @@ func TestNamesThatLookDifferentAreFree(t *testing.T) {
 }
 
 func TestNobodyCanChooseABlankName(t *testing.T) {
-	s := newStage(t)
+	s := newTestWorld(t)
 	s.perform("join ada")
 	for _, name := range []string{"\u2800", "\u2800 \u3164\u2800", "\U0001d159", "\ufffc"} {
 		s.where = fmt.Sprintf("%+q", name)
@@ -66,7 +66,7 @@ func TestNobodyCanChooseABlankName(t *testing.T) {
 }
 
 func TestSavedPlayersKeepNamesThatLookAlikeOrAreBlank(t *testing.T) {
-	s := newStage(t)
+	s := newTestWorld(t)
 	names := map[string]string{"ada": "Ada Lee", "bo": "Ada\u00a0Lee", "cy": "\u2800"}
 	for who, name := range names {
 		s.game.players.Put(keyOf(who), playerRow{Name: playerName(name), X: 50, Y: 50})

@@ -8,19 +8,20 @@ import (
 	"driftlands/internal/table"
 )
 
-// resolve is how every id from a save or a command meets the content. Rows keep
-// the names that they were saved with.
+// resolve returns the current content id for an id from a save or a command, which a pack may have renamed. Every
+// lookup of such an id goes through resolve. Rows keep the ids that they were saved with.
 func (g *Game) resolve(id savedID) content.ID { return g.content.Resolve(content.ID(id)) }
 
-func (g *Game) anyNameOf(id content.ID) func(savedID) bool {
+// matchesID returns a function that reports whether a saved id is id or one of its old names.
+func (g *Game) matchesID(id content.ID) func(savedID) bool {
 	return func(other savedID) bool { return g.resolve(other) == id }
 }
 
 func (g *Game) noteMissingPacks(report *table.Report) {
 	uses := map[content.ID]int{}
 	note := func(id savedID) {
-		if pack := g.resolve(id).Pack(); pack.Check() == nil && !slices.Contains(g.content.Packs, pack) &&
-			!g.content.Defines(g.resolve(id)) {
+		pack := g.resolve(id).Pack()
+		if pack.Check() == nil && !slices.Contains(g.content.Packs, pack) && !g.content.Defines(g.resolve(id)) {
 			uses[pack]++
 		}
 	}
@@ -32,19 +33,14 @@ func (g *Game) noteMissingPacks(report *table.Report) {
 	for _, row := range g.structures.All() {
 		note(row.StructureID)
 	}
-	for _, holding := range g.holdings() {
-		for _, one := range holding.stacks {
-			note(one.ItemID)
+	for _, inventory := range g.inventories() {
+		for _, held := range inventory.stacks {
+			note(held.ItemID)
 		}
 	}
 	for pack, n := range content.Sorted(uses) {
-		report.Add(
-			table.MissingPack,
-			"packs",
-			string(pack),
-			fmt.Sprintf(
-				"the content pack %q is missing. What this world has of it (%d in all) is kept, and will work again when it is back",
-				pack, n),
-		)
+		detail := fmt.Sprintf("the content pack %q is missing. "+
+			"What this world has of it (%d in all) is kept, and will work again when it is back", pack, n)
+		report.Add(table.MissingPack, "packs", string(pack), detail)
 	}
 }

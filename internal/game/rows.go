@@ -56,8 +56,8 @@ func (r storageRow) Clone() storageRow { return storageRow{slices.Clone(r.Stacks
 func (r storageRow) Check() error      { return r.Stacks.check() }
 
 func (s stacks) check() error {
-	for i, one := range s {
-		if one.Tag != "" && one.Count != 1 {
+	for i, held := range s {
+		if held.Tag != "" && held.Count != 1 {
 			return errors.New("stack " + strconv.Itoa(i) + " has an instanceTag, so its count must be 1")
 		}
 	}
@@ -71,7 +71,7 @@ type playerRow struct {
 	Docking optionalDocking `json:"docking"`
 }
 
-// The rows that are shown and never saved.
+// The rows that are sent to clients and never saved.
 
 type sessionRow struct {
 	ActorID       int64           `json:"actorId"`
@@ -95,7 +95,7 @@ type enemyRow struct {
 // A motionRow is x, y, vx, vy.
 type motionRow [4]int64
 
-// Encode spares reflection on the one row that changes all the time.
+// Encode avoids reflection, because motion rows change far more often than any others.
 func (r motionRow) Encode() []byte {
 	text := append(make([]byte, 0, 24), '[')
 	for _, n := range r {

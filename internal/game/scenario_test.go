@@ -36,14 +36,15 @@ func scenarioFiles(t *testing.T) []string {
 	return paths
 }
 
-func playScenario(t *testing.T, path string) *stage {
+func playScenario(t *testing.T, path string) *testWorld {
 	script, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := newStage(t)
+	s := newTestWorld(t)
 	for i, line := range strings.Split(string(script), "\n") {
-		if s.where = fmt.Sprintf("%s:%d: %s", path, i+1, line); line != "" && line[0] != '#' {
+		s.where = fmt.Sprintf("%s:%d: %s", path, i+1, line)
+		if line != "" && line[0] != '#' {
 			s.perform(mention.ReplaceAllStringFunc(line, func(name string) string { return string(keyOf(name[1:])) }))
 		}
 	}
@@ -62,23 +63,23 @@ func shippedContent(t testing.TB) *content.Content {
 	return c
 }
 
-// A stage is a game, driven in the same way as the host drives it.
-type stage struct {
-	t       testing.TB
-	where   string
-	options Options
-	now     int64
-	loaded  *persist.Loaded[*Game]
-	game    *Game
-	view    table.View
-	events  []protocol.Event
-	joins   int
-	links   map[string]protocol.ConnectionID
-	seen    map[string]bool // each refusal of a command, and each field of an event, that came up
+// A testWorld is a game, driven in the same way as the host drives it.
+type testWorld struct {
+	t           testing.TB
+	where       string
+	options     Options
+	now         int64
+	loaded      *persist.Loaded[*Game]
+	game        *Game
+	view        table.View
+	events      []protocol.Event
+	joins       int
+	connections map[string]protocol.ConnectionID
+	seen        map[string]bool // each refusal of a command, and each field of an event, that came up
 }
 
-func newStage(t testing.TB) *stage {
-	s := &stage{t: t, now: 1_000_000, seen: map[string]bool{}}
+func newTestWorld(t testing.TB) *testWorld {
+	s := &testWorld{t: t, now: 1_000_000, seen: map[string]bool{}}
 	s.options = Options{
 		Content:        shippedContent(t),
 		Tide:           config.Defaults().Tide,
@@ -91,11 +92,11 @@ func newStage(t testing.TB) *stage {
 	return s
 }
 
-func (s *stage) onlyLand(id content.ID) {
+func (s *testWorld) onlyLand(id content.ID) {
 	s.options.Content.Lands = map[content.ID]content.Land{id: shippedContent(s.t).Lands[id]}
 }
 
-func (s *stage) loader() persist.Loader[*Game] {
+func (s *testWorld) loader() persist.Loader[*Game] {
 	return persist.Loader[*Game]{
 		Empty:         func() *Game { return New(s.options) },
 		ConfigVersion: 1,
@@ -104,25 +105,29 @@ func (s *stage) loader() persist.Loader[*Game] {
 	}
 }
 
-func (s *stage) adopt(loaded *persist.Loaded[*Game]) {
-	s.loaded, s.game, s.links, s.events = loaded, loaded.World, map[string]protocol.ConnectionID{}, nil
+func (s *testWorld) adopt(loaded *persist.Loaded[*Game]) {
+	s.loaded = loaded
+	s.game = loaded.World
+	s.connections = map[string]protocol.ConnectionID{}
+	s.events = nil
 	s.view = s.game.tables.Commit().View
 }
 
-func (s *stage) expect(got, want any) {
+func (s *testWorld) expect(got, want any) {
 	if fmt.Sprint(got) != fmt.Sprint(want) {
 		s.t.Fatalf("%s\n got %v\nwant %v", s.where, got, want)
 	}
 }
 
-func (s *stage) step(batch ...Input) (drain.Outcome, table.Commit) {
-	outcome, commit := s.game.Step(s.now, batch), s.game.tables.Commit()
+func (s *testWorld) step(batch ...Input) (drain.Outcome, table.Commit) {
+	outcome := s.game.Step(s.now, batch)
+	commit := s.game.tables.Commit()
 	s.view = commit.View
 	s.noteEvents(outcome.Events)
 	return outcome, commit
 }
 
-func (s *stage) noteEvents(events []protocol.Event) {
+func (s *testWorld) noteEvents(events []protocol.Event) {
 	s.events = append(s.events, events...)
 	for _, event := range events {
 		for _, field := range jsonKeys.FindAllSubmatch(jsonfile.Encode(event), -1) {
@@ -133,13 +138,13 @@ func (s *stage) noteEvents(events []protocol.Event) {
 
 var jsonKeys = regexp.MustCompile(`,"(\w+)":`)
 
-func (s *stage) number(text string) int64 {
+func (s *testWorld) number(text string) int64 {
 	n, err := strconv.ParseInt(text, 10, 64)
 	s.expect(err, nil)
 	return n
 }
 
-func (s *stage) perform(line string) {
+func (s *testWorld) perform(line string) {
 	line, failure, _ := strings.Cut(line, " ! ")
 	w := strings.Fields(line)
 	rest := func(n int) string { return strings.Join(w[min(n, len(w)):], " ") }
@@ -147,7 +152,7 @@ func (s *stage) perform(line string) {
 	case "join":
 		s.expect(s.join(w[1], strings.Trim(cmp.Or(rest(2), w[1]), `"`)), failure)
 	case "leave":
-		s.step(Input{Connection: s.links[w[1]], Action: Leave{}})
+		s.step(Input{Connection: s.connections[w[1]], Action: Leave{}})
 	case "wait":
 		for range s.number(w[1]) {
 			s.step()
@@ -156,7 +161,8 @@ func (s *stage) perform(line string) {
 		s.now += s.number(w[1])
 		s.step()
 	case "until":
-		for limit := 5000; !slices.ContainsFunc(s.events, func(e protocol.Event) bool { return string(e.Type) == w[1] }); limit-- {
+		isAwaited := func(e protocol.Event) bool { return string(e.Type) == w[1] }
+		for limit := 5000; !slices.ContainsFunc(s.events, isAwaited); limit-- {
 			s.expect(limit > 0, true)
 			s.step()
 		}
@@ -189,40 +195,37 @@ func (s *stage) perform(line string) {
 	case "forget":
 		s.events = nil
 	case "finding":
-		s.expect(
-			slices.ContainsFunc(s.loaded.Report, func(f table.Finding) bool {
-				return fmt.Sprint(f.Kind, " ", f.Table, " ", f.Key) == rest(1)
-			}),
-			true,
-		)
+		found := slices.ContainsFunc(s.loaded.Report, func(f table.Finding) bool {
+			return fmt.Sprint(f.Kind, " ", f.Table, " ", f.Key) == rest(1)
+		})
+		s.expect(found, true)
 	default:
 		s.expect(s.command(w[0], w[1], rest(2)), failure)
 	}
 }
 
-func (s *stage) join(who, name string) (refusal string) {
+func (s *testWorld) join(who, name string) (refusal string) {
 	s.joins++
 	id := protocol.ConnectionID(strconv.Itoa(s.joins))
 	outcome, _ := s.step(Input{Connection: id, Action: Join{Player: string(keyOf(who)), Name: name}})
 	if len(outcome.Welcomed) == 0 {
 		return outcome.Closed[0].Message.Reason
 	}
-	s.links[who] = id
+	s.connections[who] = id
 	return ""
 }
 
-func (s *stage) command(who, kind, fields string) protocol.Refusal {
+func (s *testWorld) command(who, kind, fields string) protocol.Refusal {
 	message := fmt.Sprintf(`{"type":%q,"seq":1%s}`, kind, strings.TrimSuffix(","+fields, ","))
 	// The command is applied ahead of its drain, to tell its changes from those of the drain.
 	s.game.outcome = drain.Outcome{}
-	s.game.apply(Input{Connection: s.links[who], Seq: 1, Action: Decode(kind, []byte(message))})
+	s.game.apply(Input{Connection: s.connections[who], Seq: 1, Action: Decode(kind, []byte(message))})
 	outcome := s.game.outcome
 	s.expect(len(outcome.Results), 1)
 	result := outcome.Results[0].Message
 	if !result.OK {
-		s.expect(
-			fmt.Sprint(slices.Equal(s.game.tables.Peek().Tables, s.view.Tables), s.game.tables.Unsaved(), outcome.Events),
-			"true false []")
+		unchanged := slices.Equal(s.game.tables.Peek().Tables, s.view.Tables)
+		s.expect(fmt.Sprint(unchanged, s.game.tables.Unsaved(), outcome.Events), "true false []")
 		s.expect(result.Message != "", true)
 	}
 	s.seen["refusal "+kind+" "+string(result.Error)] = true
@@ -231,10 +234,11 @@ func (s *stage) command(who, kind, fields string) protocol.Refusal {
 	return result.Error
 }
 
-// arrange sets the scene by means that players do not have.
-func (s *stage) arrange(w []string, json string) {
+// arrange sets up state directly, in ways that players cannot.
+func (s *testWorld) arrange(w []string, json string) {
 	g := s.game
-	switch p := g.roster.byKey[keyOf(w[1])]; w[0] {
+	p := g.roster.byKey[keyOf(w[1])]
+	switch w[0] {
 	case "give":
 		carry, _ := g.carries.Get(p.key)
 		for _, gift := range w[2:] {
@@ -247,8 +251,8 @@ func (s *stage) arrange(w []string, json string) {
 		g.setLand(p, g.landAt(p.at.tile()))
 	case "edit":
 		saved := g.Saved()
-		_, err := saved[slices.IndexFunc(saved, func(o table.SavedTable) bool { return o.Table.ID() == w[1] })].Table.Load(
-			slices.Values([]table.Row{{Key: w[2], JSON: []byte(json)}}))
+		i := slices.IndexFunc(saved, func(o table.SavedTable) bool { return o.Table.ID() == w[1] })
+		_, err := saved[i].Table.Load(slices.Values([]table.Row{{Key: w[2], JSON: []byte(json)}}))
 		s.expect(err, nil)
 	case "content":
 		s.patchContent(w[1], content.ID(w[len(w)-1]))
@@ -256,7 +260,7 @@ func (s *stage) arrange(w []string, json string) {
 }
 
 // patchContent takes effect at the next restart.
-func (s *stage) patchContent(how string, id content.ID) {
+func (s *testWorld) patchContent(how string, id content.ID) {
 	c := shippedContent(s.t)
 	c.Lands = maps.Clone(s.options.Content.Lands)
 	s.options.Content = c
@@ -278,16 +282,16 @@ func (s *stage) patchContent(how string, id content.ID) {
 	}
 }
 
-func (s *stage) bag(key playerKey) string {
+func (s *testWorld) bag(key playerKey) string {
 	row, _ := s.view.Table("carries").Get(string(key))
 	var carry carryRow
 	s.expect(jsonfile.Decode(row.JSON, &carry), nil)
 	var words []string
-	for _, one := range carry.Stacks {
-		if one.Tag != "" {
-			words = append(words, fmt.Sprintf("%s#%s", one.ItemID, one.Tag))
+	for _, held := range carry.Stacks {
+		if held.Tag != "" {
+			words = append(words, fmt.Sprintf("%s#%s", held.ItemID, held.Tag))
 		} else {
-			words = append(words, fmt.Sprintf("%s:%d", one.ItemID, one.Count))
+			words = append(words, fmt.Sprintf("%s:%d", held.ItemID, held.Count))
 		}
 	}
 	for slot, tag := range carry.Equipment {

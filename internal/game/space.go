@@ -55,20 +55,20 @@ func (p point) around(reach int64) area {
 	return area{floorTiles(p.x - reach), floorTiles(p.y - reach), floorTiles(p.x+reach) + 1, floorTiles(p.y+reach) + 1}
 }
 
-// reaches measures to the nearest point of a.
+// reaches reports whether the nearest point of a is within reach of p.
 func (p point) reaches(reach int64, a area) bool {
-	a = a.clip(p.around(reach)) // which also keeps a hand-edited area from overflowing
+	a = a.clip(p.around(reach)) // clipping also keeps a huge, hand-edited area from overflowing
 	return a.x0 < a.x1 && a.y0 < a.y1 && p.within(reach, point{
 		min(max(p.x, a.x0*tileUnits), a.x1*tileUnits-1),
 		min(max(p.y, a.y0*tileUnits), a.y1*tileUnits-1),
 	})
 }
 
-// velocityOf scales a direction to speed, and rounds each part to the nearest
-// whole number, halves away from zero.
+// velocityOf scales a direction to speed, and rounds each component to the nearest integer, with halves rounded
+// away from zero.
 func velocityOf(direction point, speed int64) point {
 	part := func(d int64) int64 {
-		// v-1/2 <= speed*|d|/length, doubled and squared to stay in integers.
+		// Find the largest v with v-1/2 <= speed*|d|/length. Both sides are doubled and squared to stay in integers.
 		v := speed
 		for v > 0 && (d == 0 || (2*v-1)*(2*v-1)*direction.lengthSquared() > 4*speed*speed*d*d) {
 			v--
@@ -81,13 +81,13 @@ func velocityOf(direction point, speed int64) point {
 	return point{part(direction.x), part(direction.y)}
 }
 
-// slide makes one step, first in x and then in y. A part that would end on a
-// closed tile is left out, so walkers slide along walls and shores.
-func slide(from, velocity point, open func(content.Tile) bool) point {
-	if to := (point{from.x + velocity.x, from.y}); velocity.x != 0 && open(to.tile()) {
+// slide makes one step, first in x and then in y. It skips a component that would end on a tile that is not
+// walkable, so actors slide along walls and shores.
+func slide(from, velocity point, walkable func(content.Tile) bool) point {
+	if to := (point{from.x + velocity.x, from.y}); velocity.x != 0 && walkable(to.tile()) {
 		from = to
 	}
-	if to := (point{from.x, from.y + velocity.y}); velocity.y != 0 && open(to.tile()) {
+	if to := (point{from.x, from.y + velocity.y}); velocity.y != 0 && walkable(to.tile()) {
 		from = to
 	}
 	return from

@@ -14,11 +14,12 @@ import (
 // here may leave their argument half changed when they report false.
 type stacks []stack
 
-// unknownMaxStack is how items stack that the content no longer has.
+// unknownMaxStack is the stack size of items that the content no longer defines.
 const unknownMaxStack = 99
 
-// add fills stacks of the same item before it starts new ones, up to limit. It
-// leaves alone whatever is already over today's limits.
+// add adds items to a bag or container that may hold limit stacks, and reports whether all of them fit. It fills
+// existing stacks of the item before it starts new stacks. Contents that already exceed the current limits are
+// left unchanged.
 func (g *Game) add(to *stacks, limit int64, items stack) bool {
 	maxStack := int64(unknownMaxStack)
 	if item, ok := g.content.Items[g.resolve(items.ItemID)]; ok {
@@ -49,12 +50,13 @@ func (g *Game) addAll(to *stacks, limit int64, amounts content.Amounts) bool {
 }
 
 // remove takes untagged items, from the last stack first, and returns how many were lacking.
-func (s *stacks) remove(fits func(savedID) bool, count int64) (lacking int64) {
+func (s *stacks) remove(matches func(savedID) bool, count int64) (lacking int64) {
 	for i := len(*s) - 1; i >= 0 && count > 0; i-- {
-		if held := &(*s)[i]; held.Tag == "" && fits(held.ItemID) {
+		if held := &(*s)[i]; held.Tag == "" && matches(held.ItemID) {
 			n := min(count, held.Count)
 			count -= n
-			if held.Count -= n; held.Count == 0 {
+			held.Count -= n
+			if held.Count == 0 {
 				*s = slices.Delete(*s, i, i+1)
 			}
 		}
@@ -62,11 +64,11 @@ func (s *stacks) remove(fits func(savedID) bool, count int64) (lacking int64) {
 	return count
 }
 
-// pay removes a cost so many times. Its refusal says what is lacking.
+// pay removes cost the given number of times. If paid is false, the refusal lists the missing items.
 func (g *Game) pay(from *stacks, cost content.Amounts, times int64) (refusal protocol.Result, paid bool) {
 	var missing []string
 	for id, count := range content.Sorted(cost) {
-		if lacking := from.remove(g.anyNameOf(id), count*times); lacking > 0 {
+		if lacking := from.remove(g.matchesID(id), count*times); lacking > 0 {
 			missing = append(missing, fmt.Sprintf("%d more %s", lacking, strings.ToLower(g.content.Items[id].Name)))
 		}
 	}
@@ -74,33 +76,32 @@ func (g *Game) pay(from *stacks, cost content.Amounts, times int64) (refusal pro
 }
 
 func (s stacks) indexOf(tag serial) int {
-	return slices.IndexFunc(s, func(one stack) bool { return one.Tag == tag })
+	return slices.IndexFunc(s, func(held stack) bool { return held.Tag == tag })
 }
 
 func (s stacks) tags() (tags []serial) {
-	for _, one := range s {
-		if one.Tag != "" {
-			tags = append(tags, one.Tag)
+	for _, held := range s {
+		if held.Tag != "" {
+			tags = append(tags, held.Tag)
 		}
 	}
 	return tags
 }
 
-// A selection names items in a command: so many of a kind, or one piece of gear.
+// A selection names items in a command: a count of one item, or one piece of gear.
 type selection struct {
 	ItemID savedID        `json:"itemId"`
 	Count  int64          `json:"count" min:"1"`
 	Tag    optionalSerial `json:"instanceTag,omitzero"`
 }
 
-// pick removes a selection. Mystery gear answers to its own item and to mystery_gear.
-func (g *Game) pick(from *stacks, s selection) (stack, bool) {
+// removeSelection removes the selected items and returns them. Gear without metadata can be selected by its saved
+// item id or as mystery_gear.
+func (g *Game) removeSelection(from *stacks, s selection) (stack, bool) {
 	if s.Tag == "" {
-		// Only by its very name, as moving an item must not rename it.
-		return stack{
-			ItemID: s.ItemID,
-			Count:  s.Count,
-		}, from.remove(func(id savedID) bool { return id == s.ItemID }, s.Count) == 0
+		// Match the exact id and no old or new name for it, because moving an item must not rename it.
+		lacking := from.remove(func(id savedID) bool { return id == s.ItemID }, s.Count)
+		return stack{ItemID: s.ItemID, Count: s.Count}, lacking == 0
 	}
 	i := from.indexOf(serial(s.Tag))
 	if i < 0 {

@@ -23,7 +23,8 @@ func (g *Game) adoptStats(rows []table.Row) (err error) {
 	return err
 }
 
-func (g *Game) count(key playerKey, n int64, field func(*Stats) *int64) {
+// addStat adds n to one field of a player's stats. It does nothing while the extension is off.
+func (g *Game) addStat(key playerKey, n int64, field func(*Stats) *int64) {
 	if g.stats != nil && n > 0 {
 		row, _ := g.stats.Get(key)
 		*field(&row) = min(*field(&row)+n, jsonfile.MaxInteger)
@@ -31,23 +32,25 @@ func (g *Game) count(key playerKey, n int64, field func(*Stats) *int64) {
 	}
 }
 
-func (g *Game) tally(event protocol.Event) {
-	switch by := playerKey(event.By); event.Type {
+func (g *Game) updateStats(event protocol.Event) {
+	by := playerKey(event.By)
+	switch event.Type {
 	case protocol.Harvested:
-		g.count(by, event.Count, func(s *Stats) *int64 { return &s.Harvested })
+		g.addStat(by, event.Count, func(s *Stats) *int64 { return &s.Harvested })
 	case protocol.Crafted:
-		g.count(by, event.Count, func(s *Stats) *int64 { return &s.Crafted })
+		g.addStat(by, event.Count, func(s *Stats) *int64 { return &s.Crafted })
 	case protocol.Placed:
-		g.count(by, 1, func(s *Stats) *int64 { return &s.Built })
+		g.addStat(by, 1, func(s *Stats) *int64 { return &s.Built })
 	case protocol.Revived:
-		g.count(by, 1, func(s *Stats) *int64 { return &s.Revives })
+		g.addStat(by, 1, func(s *Stats) *int64 { return &s.Revives })
 	default:
 	}
 }
 
-// tallyTime runs when a position is saved anyway, so that it costs no flush of its own.
-func (g *Game) tallyTime(p *player) {
-	secs := (g.drain() - p.talliedDrain) / protocol.TickRate
-	p.talliedDrain += secs * protocol.TickRate
-	g.count(p.key, secs, func(s *Stats) *int64 { return &s.PlayedSecs })
+// updatePlayTime adds the whole seconds played since the last call. It is called only when a position is being
+// saved anyway, so it causes no extra flush.
+func (g *Game) updatePlayTime(p *player) {
+	secs := (g.drain() - p.playTimeDrain) / protocol.TickRate
+	p.playTimeDrain += secs * protocol.TickRate
+	g.addStat(p.key, secs, func(s *Stats) *int64 { return &s.PlayedSecs })
 }

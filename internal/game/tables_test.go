@@ -11,7 +11,7 @@ import (
 
 func TestOnlyHarvestDiffsMayGoStale(t *testing.T) {
 	var droppable []string
-	for _, saved := range newStage(t).game.Saved() {
+	for _, saved := range newTestWorld(t).game.Saved() {
 		if saved.Class == table.Droppable {
 			droppable = append(droppable, saved.Table.ID())
 		}
@@ -22,7 +22,7 @@ func TestOnlyHarvestDiffsMayGoStale(t *testing.T) {
 }
 
 func TestEverySavedTableIsLoaded(t *testing.T) {
-	g := newStage(t).game
+	g := newTestWorld(t).game
 	var written, loaded []string
 	for _, spec := range g.tables.Specs() {
 		if spec.Saved && spec.Version == 0 {
@@ -56,7 +56,7 @@ func TestEveryRowWithASliceOrAMapHasACloneThatCopiesIt(t *testing.T) {
 			t.Errorf("a copy of a row shares %s; copy it in the Clone method of %s", path, row.Type())
 		}
 	}
-	if want := len(newStage(t).game.tables.Specs()); tables != want {
+	if want := len(newTestWorld(t).game.tables.Specs()); tables != want {
 		t.Errorf("found %d of %d tables", tables, want)
 	}
 }
