@@ -7,15 +7,16 @@ import (
 	"strings"
 )
 
-// clientAddress goes back along X-Forwarded-For only as long as each hop is
-// trusted, because a client can begin that header with anything.
+// clientAddress returns the IP address of the client. It reads X-Forwarded-For from right to left and stops at the
+// first address that is not a trusted proxy, because a client can put anything at the start of that header.
 func clientAddress(r *http.Request, proxies []netip.Prefix) string {
 	peer, err := netip.ParseAddrPort(r.RemoteAddr)
 	if err != nil {
 		return r.RemoteAddr
 	}
 	address := peer.Addr()
-	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
+	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
+	for _, hop := range slices.Backward(hops) {
 		before, err := netip.ParseAddr(strings.TrimSpace(hop))
 		if err != nil || !slices.ContainsFunc(proxies, func(p netip.Prefix) bool { return p.Contains(address) }) {
 			break

@@ -17,7 +17,7 @@ import (
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
-// mediaTypes are spelled out because those that Windows reports can be wrong,
+// mediaTypes are spelled out because the types that Windows reports can be wrong,
 // and a browser will not run a module of the wrong type.
 var mediaTypes = map[string]string{
 	".html": "text/html; charset=utf-8",

@@ -14,35 +14,42 @@ import (
 	"driftlands/internal/table"
 )
 
-// heartbeatDrains keeps ticks under a second apart, with room for jitter.
+// heartbeatDrains is the longest that a client goes without a tick. It is under a second, with room for jitter.
 const heartbeatDrains = protocol.TickRate * 9 / 10
 
-// A Hub is the outboxes of all admitted connections. It touches no socket.
+// A Hub holds the outboxes of all admitted connections, and is the only link from the loop to the clients.
+//
+// A connection calls Open when it is admitted and Release when it ends. After each drain the loop calls Broadcast,
+// which turns the drain's results into messages and queues them in the outboxes. The hub does no network I/O, so
+// Broadcast never waits for a client.
 type Hub struct {
 	welcome protocol.Welcome // the parts that are the same for everyone
 
-	mu       sync.Mutex
-	outboxes map[protocol.ConnectionID]*Outbox
-	opened   int64
-	shut     *protocol.Close
-	durable  drain.Durable // as last broadcast
+	mu         sync.Mutex
+	outboxes   map[protocol.ConnectionID]*Outbox
+	lastID     int64
+	shutReason *protocol.Close
+	durable    drain.Durable // as last broadcast
 }
 
-// NewHub starts a run. Of welcome it takes Server, Content and the header of Snapshot.
+// NewHub returns a hub with a new run id. The caller fills in welcome's Server, Content and Snapshot header.
 func NewHub(welcome protocol.Welcome) *Hub {
-	welcome.Type, welcome.Protocol, welcome.TickRate, welcome.RunID = "welcome", protocol.Version, protocol.TickRate, rand.Text()[:16]
+	welcome.Type = "welcome"
+	welcome.Protocol = protocol.Version
+	welcome.TickRate = protocol.TickRate
+	welcome.RunID = rand.Text()[:16]
 	return &Hub{welcome: welcome, outboxes: map[protocol.ConnectionID]*Outbox{}}
 }
 
-// Open returns the outbox of a new connection. It gets nothing until a drain welcomes it.
+// Open returns the outbox of a new connection. The outbox stays empty until a drain accepts the join.
 func (h *Hub) Open(player string) *Outbox {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.opened++
-	o := newOutbox(protocol.ConnectionID(h.welcome.RunID+"-"+strconv.FormatInt(h.opened, 10)), player)
+	h.lastID++
+	o := newOutbox(protocol.ConnectionID(h.welcome.RunID+"-"+strconv.FormatInt(h.lastID, 10)), player)
 	h.outboxes[o.ID] = o
-	if h.shut != nil {
-		o.Close(*h.shut)
+	if h.shutReason != nil {
+		o.Close(*h.shutReason)
 	}
 	return o
 }
@@ -61,24 +68,25 @@ func (h *Hub) Empty() bool {
 	return len(h.outboxes) == 0
 }
 
-// Shut closes every outbox, present and future, behind what it already holds.
+// Shut closes every outbox, including those opened later. Messages that are already queued are still sent.
 func (h *Hub) Shut(reason protocol.Close) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.shut = &reason
+	h.shutReason = &reason
 	for _, o := range h.outboxes {
 		o.Close(reason)
 	}
 }
 
-// Broadcast gives each client its tick of a drain, and each joiner the view
-// that the drain left, so that nothing is missed or repeated in between.
+// Broadcast queues the messages of one drain. A client that joined in this drain gets a welcome with the view at
+// the end of the drain, and ticks from the next drain on, so it misses no change and gets none twice. Any other
+// client gets a tick if there is something to report or a heartbeat is due.
 func (h *Hub) Broadcast(outcome drain.Outcome, commit table.Commit, durable drain.Durable) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	t := newTick(outcome, commit, durable)
-	forAll := t.public || durable.Flushes != h.durable.Flushes || durable.Failing != h.durable.Failing ||
-		durable.Drain == commit.Drain
+	t := newTickEncoder(outcome, commit, durable)
+	saveStatusChanged := durable.Flushes != h.durable.Flushes || durable.Failing != h.durable.Failing
+	sendToAll := t.hasPublicContent || saveStatusChanged || durable.Drain == commit.Drain
 	h.durable = durable
 
 	for _, result := range outcome.Results {
@@ -89,16 +97,18 @@ func (h *Hub) Broadcast(outcome drain.Outcome, commit table.Commit, durable drai
 	for _, id := range outcome.Welcomed {
 		if o := h.outboxes[id]; o != nil {
 			w := &Welcome{Welcome: h.welcome, view: commit.View}
-			w.ConnectionID, w.You, w.Progress = o.ID, o.Player, t.progress
-			o.welcome(w)
-			o.told = commit.Drain
+			w.ConnectionID = o.ID
+			w.You = o.Player
+			w.Progress = t.progress
+			o.pushWelcome(w)
+			o.lastSentDrain = commit.Drain
 		}
 	}
 	for _, o := range h.outboxes {
-		if o.told != 0 && o.told != commit.Drain {
-			if own := t.ownPart(o); own != nil || forAll || commit.Drain-o.told >= heartbeatDrains {
+		if o.lastSentDrain != 0 && o.lastSentDrain != commit.Drain {
+			if own := t.ownPart(o); own != nil || sendToAll || commit.Drain-o.lastSentDrain >= heartbeatDrains {
 				o.push(t.frame(own))
-				o.told = commit.Drain
+				o.lastSentDrain = commit.Drain
 			}
 		}
 		o.results = o.results[:0]

@@ -9,9 +9,9 @@ import (
 
 // A ConnLimit bounds the connections of one listener.
 //
-// A connection is pending until it has shown that it is wanted: a player's, until its hello
-// is accepted. At either limit the oldest pending connection is closed, so strangers who hold
-// connections open can neither keep a player out, nor use up the file descriptors that saving needs.
+// A connection is pending until it is admitted. For a player, that is when the hello is accepted.
+// When either limit is exceeded, the oldest pending connection is closed. Strangers who hold connections
+// open can therefore neither keep a player out nor use up the file descriptors that saving needs.
 type ConnLimit struct {
 	MaxPending int
 	MaxTotal   int
@@ -33,26 +33,27 @@ func (l *ConnLimit) Track(conn net.Conn, state http.ConnState) {
 	}
 }
 
-// trackUpgrades is a ConnState hook under which a connection stays pending until admit.
+// trackUpgrades is the ConnState hook for the game's port. A connection stays pending until admit is called.
 func (l *ConnLimit) trackUpgrades(conn net.Conn, state http.ConnState) {
 	if state == http.StateNew || state == http.StateClosed {
 		l.Track(conn, state)
 	}
 }
 
-// addPending closes conn itself if admitted connections take up all the room.
+// addPending marks conn as pending, and closes the oldest pending connection if that exceeds a limit. If admitted
+// connections take up all the room, the connection that it closes is conn.
 func (l *ConnLimit) addPending(conn net.Conn) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	delete(l.admitted, conn)
 	l.pending = append(l.pending, conn)
 	if len(l.pending) > l.MaxPending || len(l.pending)+len(l.admitted) > l.MaxTotal {
-		_ = bare(l.pending[0]).Close()
+		_ = withoutTLS(l.pending[0]).Close()
 		l.pending = slices.Delete(l.pending, 0, 1)
 	}
 }
 
-// admit reports false for a connection that a limit has closed already.
+// admit marks a pending connection as admitted. It reports false if a limit has already closed the connection.
 func (l *ConnLimit) admit(conn net.Conn) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()

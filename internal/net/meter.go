@@ -14,8 +14,8 @@ import (
 	"driftlands/internal/protocol"
 )
 
-// These count bytes as they arrive, framing included. A message can be cut into
-// endless empty frames, which no limit on messages would ever see.
+// These limits count raw bytes, including WebSocket framing. A client can split a message into
+// endless empty frames, which a limit on messages would never notice.
 const (
 	helloBytes        = 64 << 10
 	rawRate, rawBurst = 1 << 20, 2 << 20
@@ -24,18 +24,20 @@ const (
 // Traffic counts the bytes of all WebSockets.
 type Traffic struct{ Received, Sent atomic.Int64 }
 
-// A meter is a connection whose Read fails with Flooding when too much arrives.
+// A meter wraps the connection under a WebSocket and counts its traffic. Read fails with Flooding when the client
+// sends more bytes than the limiter allows.
 type meter struct {
 	net.Conn
-	allowance *rate.Limiter
-	traffic   *Traffic
-	in        io.Reader // the connection itself, or a batched reader
-	out       io.Writer
-	socket    *batchread.Socket // nil for TLS, and off Linux
-	deadline  time.Time
+	limiter  *rate.Limiter
+	traffic  *Traffic
+	in       io.Reader // the connection itself, or a batched reader
+	out      io.Writer
+	socket   *batchread.Socket // nil for TLS, and on systems other than Linux
+	deadline time.Time
 }
 
-// SetWriteDeadline is called, under the library's lock, before every frame.
+// SetWriteDeadline skips a deadline that has not changed. The WebSocket library calls it before every frame, while
+// holding its own write lock.
 func (m *meter) SetWriteDeadline(t time.Time) error {
 	if t.Equal(m.deadline) {
 		return nil
@@ -50,19 +52,20 @@ func (m *meter) Write(data []byte) (int, error) {
 	return n, err
 }
 
-// Close does not wait for TLS to say goodbye to a client that has stopped reading.
-func (m *meter) Close() error { return bare(m.Conn).Close() }
+// Close closes the underlying connection directly, because a TLS close would wait for a client that has stopped
+// reading.
+func (m *meter) Close() error { return withoutTLS(m.Conn).Close() }
 
 func (m *meter) Read(buffer []byte) (int, error) {
 	n, err := m.in.Read(buffer)
 	m.traffic.Received.Add(int64(n))
-	if !m.allowance.AllowN(time.Now(), n) {
+	if !m.limiter.AllowN(time.Now(), n) {
 		return 0, protocol.Flooding
 	}
 	return n, err
 }
 
-// A meteredWriter puts a meter under the WebSocket that it is upgraded to.
+// A meteredWriter wraps the connection in a meter when the WebSocket upgrade hijacks it.
 type meteredWriter struct {
 	http.ResponseWriter
 	meter *meter
@@ -71,7 +74,7 @@ type meteredWriter struct {
 func (w meteredWriter) Hijack() (_ net.Conn, buffers *bufio.ReadWriter, err error) {
 	m := w.meter
 	m.Conn, buffers, err = http.NewResponseController(w.ResponseWriter).Hijack()
-	m.allowance = rate.NewLimiter(0, helloBytes)
+	m.limiter = rate.NewLimiter(0, helloBytes)
 	m.in = m.Conn
 	m.out = m.Conn
 	m.socket = batchread.NewSocket(m.Conn)

@@ -12,29 +12,34 @@ const (
 	maxBehindDrains = 10 * protocol.TickRate
 )
 
-// An Outbox is what waits to be written to one connection.
+// An Outbox is the bounded queue of messages for one connection. The hub fills it from the loop's goroutine, and
+// the connection's writer empties it with Take: first the welcome, then the ticks, and last the close reason.
+//
+// Adding a message never waits, so a slow client cannot delay the loop. Instead, an outbox that holds too many
+// bytes or too old a tick drops its ticks and closes with TooSlow. A welcome can take long to send, so the age of
+// ticks counts only from the moment when the welcome has been sent.
 type Outbox struct {
 	ID     protocol.ConnectionID
 	Player string
 
-	ready  chan struct{} // there may be mail
+	ready  chan struct{} // signals that Take may have a message
 	closed chan struct{}
 
-	mu      sync.Mutex
-	first   *Welcome
-	frames  []Frame
-	bytes   int
-	newest  int64 // the drain of the last frame pushed
-	ticking bool  // the first frame has been taken, so the welcome is out
-	since   int64 // newest at that moment; no frame counts as older
-	reason  protocol.Close
+	mu             sync.Mutex
+	pendingWelcome *Welcome
+	frames         []Frame
+	bytes          int
+	newestDrain    int64 // the drain of the last frame pushed
+	welcomeSent    bool  // the first frame has been taken, so the welcome has been written
+	lagBaseDrain   int64 // newestDrain when welcomeSent was set; no frame counts as older than this
+	reason         protocol.Close
 
-	// The hub's, under its mutex.
-	told    int64 // the drain of its last message, or 0 before its welcome
-	results []byte
+	// These fields belong to the hub, and the hub's mutex guards them.
+	lastSentDrain int64  // the drain of the last message queued, or 0 before the welcome
+	results       []byte // the encoded results of the drain that is being broadcast
 }
 
-// Outgoing is the next thing to write. One of its fields is set.
+// Outgoing is the next message to write. Exactly one of its fields is set.
 type Outgoing struct {
 	Welcome *Welcome
 	Frame   Frame
@@ -54,11 +59,11 @@ func (o *Outbox) wake() {
 	}
 }
 
-func (o *Outbox) welcome(w *Welcome) {
+func (o *Outbox) pushWelcome(w *Welcome) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if !o.isClosed() {
-		o.first = w
+		o.pendingWelcome = w
 		o.wake()
 	}
 }
@@ -69,17 +74,20 @@ func (o *Outbox) push(f Frame) {
 	if o.isClosed() {
 		return
 	}
-	o.frames, o.newest = append(o.frames, f), f.Drain
+	o.frames = append(o.frames, f)
+	o.newestDrain = f.Drain
 	o.bytes += len(f.Shared) + len(f.Own)
 	tooBig := o.bytes > maxBehindBytes && len(o.frames) > 1 // one huge tick is not the client's fault
-	if tooBig || o.ticking && f.Drain-max(o.frames[0].Drain, o.since) > maxBehindDrains {
+	tooOld := o.welcomeSent && f.Drain-max(o.frames[0].Drain, o.lagBaseDrain) > maxBehindDrains
+	if tooBig || tooOld {
 		o.frames = nil
 		o.close(protocol.TooSlow)
 	}
 	o.wake()
 }
 
-// Close ends the mail, behind what is already there. The first reason stands.
+// Close stops the outbox from accepting messages. Take returns the reason after the messages that are already
+// queued. If Close is called more than once, the first reason is kept.
 func (o *Outbox) Close(reason protocol.Close) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -94,28 +102,31 @@ func (o *Outbox) close(reason protocol.Close) {
 	}
 }
 
-// Take returns the next mail, if there is any. The caller has written the last.
-func (o *Outbox) Take() (mail Outgoing, ok bool) {
+// Take returns the next message, if there is one. The caller must have finished writing the previous message.
+func (o *Outbox) Take() (next Outgoing, ok bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	switch {
-	case o.first != nil:
-		mail.Welcome, o.first = o.first, nil
+	case o.pendingWelcome != nil:
+		next.Welcome = o.pendingWelcome
+		o.pendingWelcome = nil
 	case len(o.frames) > 0:
-		mail.Frame, o.frames[0] = o.frames[0], Frame{}
+		next.Frame = o.frames[0]
+		o.frames[0] = Frame{}
 		if len(o.frames) == 1 {
 			o.frames = o.frames[:0] // keep the array for the next tick
 		} else {
 			o.frames = o.frames[1:]
 		}
-		o.bytes -= len(mail.Frame.Shared) + len(mail.Frame.Own)
-		if !o.ticking {
-			o.ticking, o.since = true, o.newest
+		o.bytes -= len(next.Frame.Shared) + len(next.Frame.Own)
+		if !o.welcomeSent {
+			o.welcomeSent = true
+			o.lagBaseDrain = o.newestDrain
 		}
 	case o.isClosed():
-		mail.Close = o.reason
+		next.Close = o.reason
 	default:
-		return mail, false
+		return next, false
 	}
-	return mail, true
+	return next, true
 }

@@ -8,7 +8,7 @@ import (
 
 func TestAnOutboxHoldsFourMiBAtMost(t *testing.T) {
 	o := newOutbox("c", "p")
-	o.welcome(&Welcome{})
+	o.pushWelcome(&Welcome{})
 	for drain := range int64(5) {
 		if o.isClosed() {
 			t.Fatalf("closed with %d MiB", drain)
@@ -29,12 +29,13 @@ func TestTicksAgeOnlyOnceTheWelcomeIsOut(t *testing.T) {
 		}
 		return !o.isClosed()
 	}
-	o.welcome(&Welcome{})
+	o.pushWelcome(&Welcome{})
 	o.Take()
 	if !pushFor(3000) {
 		t.Fatal("closed during the welcome")
 	}
-	if o.Take(); !pushFor(500) || pushFor(1) {
+	o.Take()
+	if !pushFor(500) || pushFor(1) {
 		t.Errorf("after the welcome it is %v at drain %d", o.reason, drain)
 	}
 }

@@ -11,9 +11,9 @@ import (
 
 var tooManyCommands = protocol.RateLimited.With("That was too many commands at once.")
 
-// read passes commands to the drain until the connection has to end.
-func (c *connection) read() error {
-	// A welcome may take long, and the client's silence counts only after it.
+// readLoop queues the client's commands for the next drain until the connection has to end.
+func (c *connection) readLoop() error {
+	// Sending the welcome may take long, so the read deadline starts only after the welcome.
 	_ = c.ws.SetReadDeadline(time.Time{})
 	select {
 	case <-c.welcomed:
@@ -21,16 +21,16 @@ func (c *connection) read() error {
 	case <-c.outbox.closed:
 		return nil
 	}
-	allowance, _ := c.server.allowances.LoadOrStore(c.outbox.Player, rate.NewLimiter(byteRate, byteBurst))
-	c.bytes = allowance.(*rate.Limiter)
-	c.meter.allowance = rate.NewLimiter(rawRate, rawBurst)
+	limiter, _ := c.server.byteLimiters.LoadOrStore(c.outbox.Player, rate.NewLimiter(byteRate, byteBurst))
+	c.bytes = limiter.(*rate.Limiter)
+	c.meter.limiter = rate.NewLimiter(rawRate, rawBurst)
 	if c.meter.socket != nil {
 		batched := c.server.backend.Batcher.NewReader(c.meter.socket, c.outbox.closed)
 		defer batched.Stop()
 		c.meter.in = batched
 	}
 	for {
-		message, err := c.next()
+		message, err := c.readMessage()
 		if err != nil {
 			return err
 		}
@@ -38,7 +38,8 @@ func (c *connection) read() error {
 		if err != nil {
 			return err
 		}
-		if now := time.Now(); c.commands.AllowN(now, 1) && c.bytes.AllowN(now, len(message)) {
+		now := time.Now()
+		if c.commands.AllowN(now, 1) && c.bytes.AllowN(now, len(message)) {
 			c.server.backend.Inputs.Command(c.outbox.ID, envelope.Seq, envelope.Type, message)
 		} else if envelope.Seq != 0 {
 			c.server.backend.Inputs.Refuse(c.outbox.ID, envelope.Seq, tooManyCommands)
@@ -46,8 +47,8 @@ func (c *connection) read() error {
 	}
 }
 
-// next returns a message, which is valid until the next call.
-func (c *connection) next() ([]byte, error) {
+// readMessage returns the next text message, which is valid until the next call.
+func (c *connection) readMessage() ([]byte, error) {
 	kind, body, err := c.ws.NextReader()
 	if err != nil {
 		return nil, err
@@ -59,27 +60,28 @@ func (c *connection) next() ([]byte, error) {
 	if _, err := c.message.ReadFrom(body); err != nil {
 		return nil, err
 	}
-	return c.message.Bytes(), c.heard()
+	return c.message.Bytes(), c.recordActivity()
 }
 
-// watchControlFrames makes pings and pongs count, both as signs of life and as flooding.
+// watchControlFrames makes pings and pongs renew the read deadline and count towards the flood limit.
 func (c *connection) watchControlFrames() {
 	answer := c.ws.PingHandler()
-	c.ws.SetPongHandler(func(string) error { return c.heard() })
+	c.ws.SetPongHandler(func(string) error { return c.recordActivity() })
 	c.ws.SetPingHandler(func(data string) error {
-		if err := c.heard(); err != nil {
+		if err := c.recordActivity(); err != nil {
 			return err
 		}
 		return answer(data)
 	})
 }
 
-func (c *connection) heard() error {
+// recordActivity counts a message, ping or pong towards the flood limit, and renews the read deadline.
+func (c *connection) recordActivity() error {
 	now := time.Now()
 	if !c.flood.AllowN(now, 1) {
 		return protocol.Flooding
 	}
-	if c.outbox != nil { // nothing puts off the deadline for the hello
+	if c.outbox != nil { // the deadline for the hello is never extended
 		c.renewDeadline(now)
 	}
 	return nil

@@ -23,9 +23,9 @@ import (
 
 // A Backend is what a Server serves. Its functions run on connections' goroutines.
 type Backend struct {
-	// Admit returns the player whom a hello stands for, or a protocol.Close.
+	// Admit returns the key of the player who sent a hello, or a protocol.Close.
 	Admit func(protocol.Hello) (player string, err error)
-	// Recheck returns a protocol.Close for a token that was shut out while it was being admitted.
+	// Recheck returns a protocol.Close for a token that lost its access while it was being admitted.
 	Recheck        func(token string) error
 	Inputs         Inputs
 	Healthy, Ready func() bool
@@ -35,9 +35,9 @@ type Backend struct {
 	Guard func(work func())
 	// Files are served over plain HTTP.
 	Files fs.FS
-	// BasePath, unless it is "", is a second place where everything is served.
+	// BasePath, unless it is "", is a path prefix under which everything is also served.
 	BasePath string
-	// Proxies are believed about whom they forward for. Only the log uses addresses.
+	// Proxies are the peers whose X-Forwarded-For header is trusted. Only the log uses addresses.
 	Proxies []netip.Prefix
 	Traffic *Traffic
 	Batcher *batchread.Batcher
@@ -53,19 +53,20 @@ type Inputs interface {
 	Refuse(id protocol.ConnectionID, seq int64, result protocol.Result)
 }
 
-// A Server is the game's port.
+// A Server serves the game's port: WebSocket connections, static files and health checks.
 type Server struct {
 	hub      *Hub
 	backend  Backend
 	log      zerolog.Logger
-	refusals zerolog.Logger // sampled, as strangers decide how many there are
+	refusals zerolog.Logger // sampled, because anyone can cause refusals
 	limit    *ConnLimit
 	upgrader websocket.Upgrader
 
-	mu          sync.Mutex // orders connections.Go before connections.Wait
+	mu          sync.Mutex // keeps connections.Go from being called during connections.Wait
 	connections sync.WaitGroup
 
-	allowances sync.Map // player to *rate.Limiter of bytes, so that rejoining refills nothing
+	// byteLimiters maps a player to a *rate.Limiter. It outlives connections, so reconnecting does not reset the limit.
+	byteLimiters sync.Map
 }
 
 // NewServer returns a server that keeps its connections within limit.
@@ -76,22 +77,21 @@ func NewServer(hub *Hub, backend Backend, limit *ConnLimit, log zerolog.Logger) 
 		ReadBufferSize:   1024,
 		WriteBufferSize:  16 << 10, // a tick that fits is one system call
 		WriteBufferPool:  &sync.Pool{},
-		// No cookie is used, so a foreign page can do nothing that its author could not.
+		// Any origin is safe: the server uses no cookies, so another site's page gains nothing from its visitors.
 		CheckOrigin: func(*http.Request) bool { return true },
 	}}
 }
 
-// Run serves until ctx ends or the listener fails. It returns when every
-// connection has ended, so shut the hub first: then each gets a moment to
-// deliver what it holds.
+// Run serves until ctx ends or the listener fails. After ctx ends, it waits for every connection to end. Call
+// Hub.Shut before cancelling ctx, so that each connection has a moment to send its queued messages.
 func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 	mux := http.NewServeMux()
 	mux.Handle("GET /", serveFiles(s.backend.Files))
-	mux.Handle("GET /healthz", probe(s.backend.Healthy))
-	mux.Handle("GET /readyz", probe(s.backend.Ready))
+	mux.Handle("GET /healthz", probeHandler(s.backend.Healthy))
+	mux.Handle("GET /readyz", probeHandler(s.backend.Ready))
 	mux.HandleFunc("GET /ws", func(w http.ResponseWriter, r *http.Request) { s.upgrade(ctx, w, r) })
 	server := &http.Server{
-		Handler:        alsoUnder(s.backend.BasePath, mux),
+		Handler:        withBasePath(s.backend.BasePath, mux),
 		ConnState:      s.limit.trackUpgrades,
 		ReadTimeout:    helloTimeout,
 		WriteTimeout:   silenceTimeout,
@@ -110,7 +110,8 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 }
 
 func (s *Server) upgrade(ctx context.Context, w http.ResponseWriter, r *http.Request) {
-	m, address := &meter{traffic: s.backend.Traffic}, clientAddress(r, s.backend.Proxies)
+	m := &meter{traffic: s.backend.Traffic}
+	address := clientAddress(r, s.backend.Proxies)
 	ws, err := s.upgrader.Upgrade(meteredWriter{w, m}, r, nil)
 	if err != nil {
 		s.limit.forget(m.Conn)
@@ -129,18 +130,20 @@ func (s *Server) spawn(group *sync.WaitGroup, work func()) {
 	group.Go(func() { s.backend.Guard(work) })
 }
 
-func alsoUnder(base string, routes http.Handler) http.Handler {
-	if base = strings.TrimSuffix(base, "/"); base == "" {
+// withBasePath serves routes both at the root and under base.
+func withBasePath(base string, routes http.Handler) http.Handler {
+	base = strings.TrimSuffix(base, "/")
+	if base == "" {
 		return routes
 	}
-	both := http.NewServeMux()
-	both.Handle("/", routes)
-	both.Handle("/healthz", routes) // or a base of that name would redirect it
-	both.Handle(base+"/", http.StripPrefix(base, routes))
-	return both
+	mux := http.NewServeMux()
+	mux.Handle("/", routes)
+	mux.Handle("/healthz", routes) // otherwise a base path of /healthz would redirect the health check
+	mux.Handle(base+"/", http.StripPrefix(base, routes))
+	return mux
 }
 
-func probe(ok func() bool) http.HandlerFunc {
+func probeHandler(ok func() bool) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		if !ok() {

@@ -7,20 +7,25 @@ import (
 	"net/http"
 )
 
-// StandBy serves a port that has no world yet: it is alive, and no more. After stop, the port is free.
+// StandBy serves a port whose world is not loaded yet. /healthz succeeds, and every other request gets a 503. The
+// port is free once stop has returned.
 func StandBy(listener net.Listener, basePath string, limit *ConnLimit) (stop func()) {
 	mux := http.NewServeMux()
-	mux.Handle("GET /healthz", probe(func() bool { return true }))
+	mux.Handle("GET /healthz", probeHandler(func() bool { return true }))
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "This world is starting. Try again in a moment.", http.StatusServiceUnavailable)
 	})
 	server := &http.Server{
-		Handler: alsoUnder(basePath, mux), ErrorLog: stdlog.New(io.Discard, "", 0),
-		ReadTimeout: helloTimeout, WriteTimeout: helloTimeout, MaxHeaderBytes: 32 << 10, ConnState: limit.Track,
+		Handler:        withBasePath(basePath, mux),
+		ErrorLog:       stdlog.New(io.Discard, "", 0),
+		ReadTimeout:    helloTimeout,
+		WriteTimeout:   helloTimeout,
+		MaxHeaderBytes: 32 << 10,
+		ConnState:      limit.Track,
 	}
-	go func() { _ = server.Serve(listener) }() // it ends at the stop
+	go func() { _ = server.Serve(listener) }() // Serve returns when stop is called
 	return func() {
 		_ = server.Close()
-		_ = listener.Close() // which the server may not have seen yet
+		_ = listener.Close() // in case Serve has not started yet
 	}
 }

@@ -10,96 +10,121 @@ import (
 	"driftlands/internal/table"
 )
 
-// A Frame is one tick for one client. Its bytes are Shared and then Own; the
-// first are encoded once for everybody.
+// A Frame is one tick message for one client. The message is Shared followed by Own. Shared is encoded once and
+// used for every client.
 type Frame struct {
 	Drain       int64
 	Shared, Own []byte
 }
 
-// A tick makes the frames of one drain. Its shared part ends inside "changes",
-// if there are public ones, so that a client's own rows can follow them.
-type tick struct {
-	progress    protocol.Progress
-	events      []protocol.Event
-	changes     []table.Change
-	public      bool // there is something for everyone
-	openChanges bool
-	shared      []byte
+// A tickEncoder builds the frames of one drain.
+//
+// Most of a tick is the same for every client, so that part is encoded once, as an unfinished JSON object. If
+// there are public changes, it ends inside the "changes" object, so that a client's private rows can follow. Each
+// client's own part adds those rows and the client's results, and closes the open braces.
+type tickEncoder struct {
+	progress         protocol.Progress
+	events           []protocol.Event
+	changes          []table.Change
+	hasPublicContent bool   // there are events or public changes
+	hasPublicChanges bool   // the shared part ends inside "changes"
+	shared           []byte // nil until the first frame needs it
 }
 
-func newTick(outcome drain.Outcome, commit table.Commit, durable drain.Durable) tick {
-	t := tick{
-		progress: protocol.Progress{Drain: commit.Drain, Durable: durable.Drain, T: outcome.T, SaveFailing: durable.Failing},
-		events:   outcome.Events,
-		changes:  commit.Changes,
+func newTickEncoder(outcome drain.Outcome, commit table.Commit, durable drain.Durable) tickEncoder {
+	t := tickEncoder{
+		progress: protocol.Progress{
+			Drain:       commit.Drain,
+			Durable:     durable.Drain,
+			T:           outcome.T,
+			SaveFailing: durable.Failing,
+		},
+		events:  outcome.Events,
+		changes: commit.Changes,
 	}
-	t.openChanges = slices.ContainsFunc(t.changes, func(c table.Change) bool { return c.Audience == table.Everyone })
-	t.public = t.openChanges || len(t.events) > 0
+	t.hasPublicChanges = slices.ContainsFunc(t.changes, func(c table.Change) bool {
+		return c.Audience == table.Everyone
+	})
+	t.hasPublicContent = t.hasPublicChanges || len(t.events) > 0
 	return t
 }
 
-var closers = []byte("}}")
+var closingBraces = []byte("}}")
 
-func (t *tick) frame(own []byte) Frame {
+// frame returns the frame that ends with own. If own is nil, the frame only closes the shared part's braces.
+func (t *tickEncoder) frame(own []byte) Frame {
 	if t.shared == nil {
 		t.shared = t.encodeShared()
 	}
 	if own == nil {
-		if own = closers[:1]; t.openChanges {
-			own = closers
+		own = closingBraces[:1]
+		if t.hasPublicChanges {
+			own = closingBraces
 		}
 	}
 	return Frame{t.progress.Drain, t.shared, own}
 }
 
-func (t *tick) encodeShared() []byte {
-	text := strconv.AppendInt(append(make([]byte, 0, 256), `{"type":"tick","drain":`...), t.progress.Drain, 10)
-	text = strconv.AppendInt(append(text, `,"durable":`...), t.progress.Durable, 10)
-	text = strconv.AppendInt(append(text, `,"t":`...), t.progress.T, 10)
+func (t *tickEncoder) encodeShared() []byte {
+	text := make([]byte, 0, 256)
+	text = append(text, `{"type":"tick","drain":`...)
+	text = strconv.AppendInt(text, t.progress.Drain, 10)
+	text = append(text, `,"durable":`...)
+	text = strconv.AppendInt(text, t.progress.Durable, 10)
+	text = append(text, `,"t":`...)
+	text = strconv.AppendInt(text, t.progress.T, 10)
 	if t.progress.SaveFailing {
 		text = append(text, `,"saveFailing":true`...)
 	}
 	if len(t.events) > 0 {
-		text = append(append(text, `,"events":`...), jsonfile.Encode(t.events)...)
+		text = append(text, `,"events":`...)
+		text = append(text, jsonfile.Encode(t.events)...)
 	}
-	open := false
+	changesOpen := false
 	for _, change := range t.changes {
 		if change.Audience == table.Everyone {
-			text, open = appendChange(text, open, change.ID, change.Rows), true
+			text = appendChange(text, changesOpen, change.ID, change.Rows)
+			changesOpen = true
 		}
 	}
 	return text
 }
 
 // ownPart returns the end of a frame with a client's own rows and results, or nil if it has none.
-func (t *tick) ownPart(o *Outbox) (text []byte) {
-	open := t.openChanges
+func (t *tickEncoder) ownPart(o *Outbox) (text []byte) {
+	changesOpen := t.hasPublicChanges
 	for _, change := range t.changes {
 		if change.Audience != table.Owner {
 			continue
 		}
 		if i := slices.IndexFunc(change.Rows, func(r table.Row) bool { return r.Key == o.Player }); i >= 0 {
-			text, open = appendChange(text, open, change.ID, change.Rows[i:i+1]), true
+			text = appendChange(text, changesOpen, change.ID, change.Rows[i:i+1])
+			changesOpen = true
 		}
 	}
 	if text == nil && len(o.results) == 0 {
 		return nil
 	}
-	if open {
+	if changesOpen {
 		text = append(text, '}')
 	}
 	if len(o.results) > 0 {
-		text = append(append(append(text, `,"results":[`...), o.results...), ']')
+		text = append(text, `,"results":[`...)
+		text = append(text, o.results...)
+		text = append(text, ']')
 	}
 	return append(text, '}')
 }
 
-func appendChange(text []byte, open bool, id string, rows []table.Row) []byte {
-	if text = append(text, ','); !open {
+// appendChange appends one table's rows to the "changes" object, and opens that object first if necessary.
+func appendChange(text []byte, changesOpen bool, id string, rows []table.Row) []byte {
+	text = append(text, ',')
+	if !changesOpen {
 		text = append(text, `"changes":{`...)
 	}
-	text = append(append(append(text, '"'), id...), `":{`...)
+	text = append(text, '"')
+	text = append(text, id...)
+	text = append(text, `":{`...)
 	for i, row := range rows {
 		text = appendRow(text, i > 0, row)
 	}
@@ -110,7 +135,8 @@ func appendRow(text []byte, comma bool, row table.Row) []byte {
 	if comma {
 		text = append(text, ',')
 	}
-	if text = append(row.AppendKey(text), ':'); row.JSON == nil {
+	text = append(row.AppendKey(text), ':')
+	if row.JSON == nil {
 		return append(text, "null"...)
 	}
 	return append(text, row.JSON...)
@@ -120,8 +146,10 @@ func appendResult(list []byte, result protocol.Result) []byte {
 	if len(list) > 0 {
 		list = append(list, ',')
 	}
-	if result == (protocol.Result{Seq: result.Seq, OK: true}) { // as nearly all are
-		return append(strconv.AppendInt(append(list, `{"seq":`...), result.Seq, 10), `,"ok":true}`...)
+	if result == (protocol.Result{Seq: result.Seq, OK: true}) { // a fast path for the most common result
+		list = append(list, `{"seq":`...)
+		list = strconv.AppendInt(list, result.Seq, 10)
+		return append(list, `,"ok":true}`...)
 	}
 	return append(list, jsonfile.Encode(&result)...)
 }

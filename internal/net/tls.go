@@ -12,8 +12,8 @@ import (
 	"github.com/rs/zerolog"
 )
 
-// A Certificate is read again at each handshake, which costs far less than the
-// handshake, so a renewed one is used at once.
+// A Certificate is a TLS certificate whose files are read again at each handshake, so a renewed certificate is
+// used at once. Reading the files costs far less than the handshake.
 type Certificate struct {
 	certPath, keyPath string
 	log               zerolog.Logger
@@ -48,7 +48,7 @@ func (c *Certificate) reload() (changed bool, err error) {
 func (c *Certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if changed, err := c.reload(); err != nil { // a renewal may be halfway
+	if changed, err := c.reload(); err != nil { // a renewal may have replaced only one of the files so far
 		c.log.Warn().Err(err).Msg("the certificate has changed but cannot be used, so the old one stays")
 	} else if changed {
 		c.log.Info().Time("expires", c.current.Leaf.NotAfter).Msg("certificate reloaded")
@@ -61,8 +61,8 @@ func (c *Certificate) Secure(listener net.Listener) net.Listener {
 	return tls.NewListener(listener, &tls.Config{GetCertificate: c.get, NextProtos: []string{"http/1.1"}})
 }
 
-// bare returns what is under any TLS.
-func bare(conn net.Conn) net.Conn {
+// withoutTLS returns the connection under a TLS connection, and any other connection unchanged.
+func withoutTLS(conn net.Conn) net.Conn {
 	if secured, ok := conn.(*tls.Conn); ok {
 		return secured.NetConn()
 	}

@@ -11,18 +11,20 @@ import (
 	"driftlands/internal/table"
 )
 
-// A Welcome is one that has yet to be encoded, which is done off the loop.
+// A Welcome is a welcome message that has not been encoded yet. It holds a view of the world, which the
+// connection's writer encodes, so that a join does not delay the loop.
 type Welcome struct {
 	protocol.Welcome
 	view table.View
 }
 
-// Stream writes the message piece by piece, so that a joiner costs no copy of the world.
+// Stream writes the message piece by piece, so that a join needs no copy of the world in memory.
 func (w *Welcome) Stream(to io.Writer) error {
 	out := bufio.NewWriterSize(to, 32<<10) // it keeps its first error for Flush
 	w.Snapshot.Tide = w.view.Cell(table.TideCell)
-	// The tables are the last member of the snapshot, which is the last of the message.
-	_, _ = out.Write(bytes.TrimSuffix(jsonfile.Encode(&w.Welcome), closers))
+	// The tables come last in the snapshot, and the snapshot comes last in the message,
+	// so the tables can be appended once the two closing braces are removed.
+	_, _ = out.Write(bytes.TrimSuffix(jsonfile.Encode(&w.Welcome), closingBraces))
 	separator := `,"tables":{"`
 	for _, rows := range w.view.Tables {
 		if rows.Audience == table.Nobody {
@@ -31,7 +33,7 @@ func (w *Welcome) Stream(to io.Writer) error {
 		_, _ = out.WriteString(separator + rows.ID + `":{`)
 		separator = `},"`
 		comma := false
-		for row := range w.visible(rows) {
+		for row := range w.visibleRows(rows) {
 			_, _ = out.Write(appendRow(out.AvailableBuffer(), comma, row))
 			comma = true
 		}
@@ -40,7 +42,7 @@ func (w *Welcome) Stream(to io.Writer) error {
 	return out.Flush()
 }
 
-func (w *Welcome) visible(rows table.Rows) iter.Seq[table.Row] {
+func (w *Welcome) visibleRows(rows table.Rows) iter.Seq[table.Row] {
 	if rows.Audience == table.Everyone {
 		return rows.All()
 	}

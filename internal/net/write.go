@@ -10,23 +10,25 @@ import (
 	"driftlands/internal/protocol"
 )
 
-// write empties the outbox until it is closed or the connection fails. Ticks
-// have no deadline: the outbox closes itself when they fall behind.
-func (c *connection) write() (err error) {
+// writeLoop sends the outbox's messages until the outbox is closed or the connection fails. Ticks have no write
+// deadline, because the outbox closes itself when the client falls behind.
+func (c *connection) writeLoop() (err error) {
 	var pingDue time.Time
 	for err == nil {
-		switch mail, ok := c.outbox.Take(); {
+		next, ok := c.outbox.Take()
+		switch {
 		case !ok:
 			<-c.outbox.ready
-		case mail.Welcome != nil:
-			err = c.writeWelcome(mail.Welcome)
+		case next.Welcome != nil:
+			err = c.writeWelcome(next.Welcome)
 			pingDue = time.Now().Add(pingInterval)
-		case mail.Close.Code != 0:
-			c.writeClose(mail.Close)
+		case next.Close.Code != 0:
+			c.writeClose(next.Close)
 			return nil
 		default:
-			// There is a tick every second, so pings need no timer.
-			if err = c.writeFrame(mail.Frame); err == nil && time.Until(pingDue) <= 0 {
+			err = c.writeFrame(next.Frame)
+			// There is at least one tick every second, so pings need no timer.
+			if err == nil && time.Until(pingDue) <= 0 {
 				pingDue = time.Now().Add(pingInterval)
 				err = c.ws.WriteMessage(websocket.PingMessage, nil)
 			}
@@ -41,17 +43,17 @@ var frameBuffers = sync.Pool{New: func() any { return new([]byte) }}
 func (c *connection) writeFrame(f Frame) error {
 	buffer := frameBuffers.Get().(*[]byte)
 	defer frameBuffers.Put(buffer)
-	*buffer = append(append((*buffer)[:0], f.Shared...), f.Own...)
+	*buffer = append((*buffer)[:0], f.Shared...)
+	*buffer = append(*buffer, f.Own...)
 	return c.ws.WriteMessage(websocket.TextMessage, *buffer)
 }
 
 func (c *connection) writeWelcome(w *Welcome) error {
-	c.server.log.Info().Str("player", w.You).Str(
-		"name",
-		c.server.backend.NameIn(w.view, w.You),
-	).Str("address", c.address).Msg(
-		"player joined",
-	)
+	c.server.log.Info().
+		Str("player", w.You).
+		Str("name", c.server.backend.NameIn(w.view, w.You)).
+		Str("address", c.address).
+		Msg("player joined")
 	message, err := c.ws.NextWriter(websocket.TextMessage)
 	if err != nil {
 		return err
@@ -66,7 +68,7 @@ func (c *connection) writeWelcome(w *Welcome) error {
 	return c.ws.SetWriteDeadline(time.Time{})
 }
 
-// A progressWriter lets a long message take any time, so long as it moves.
+// A progressWriter renews the write deadline before each piece, so a long message times out only if it stalls.
 type progressWriter struct {
 	ws      *websocket.Conn
 	message io.Writer
@@ -77,9 +79,10 @@ func (p progressWriter) Write(piece []byte) (int, error) {
 	return p.message.Write(piece)
 }
 
-// writeClose is the last write. The client hangs up in turn, or is cut off.
+// writeClose sends the close frame, which is the last write. The client should then close its end. If it does not,
+// the server closes the connection after a grace period.
 func (c *connection) writeClose(reason protocol.Close) {
-	if reason != lost {
+	if reason != connectionLost {
 		_ = c.ws.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(reason.Code, reason.Reason),
 			time.Now().Add(silenceTimeout))
 	}

@@ -19,13 +19,13 @@ import (
 // collectLimit bounds how long a tick waits for the readers. What they decode later goes into the next drain.
 const collectLimit = 4 * time.Millisecond
 
-// A Batcher is the readers of one loop. The zero value is ready to use.
+// A Batcher coordinates the Readers of one loop. The zero value is ready to use.
 type Batcher struct {
 	mu      sync.Mutex
 	waiting []*Reader
 	round   int64         // counts the calls of Collect
-	busy    int           // the readers that this round has woken, and that have not come back
-	allBack chan struct{} // closed when busy reaches 0
+	busy    int           // the readers that this round has woken, and that are still handling their data
+	allDone chan struct{} // closed when busy reaches 0
 
 	woken []*Reader // only Collect uses it
 }
@@ -37,19 +37,20 @@ type Reader struct {
 	closed  <-chan struct{}
 	wake    chan struct{}
 
-	round  int64 // the round that woke it, or -1 once it has come back
+	round  int64 // the round that woke it, or -1 once it has handled its data
 	buffer []byte
 	n      int
 	err    error
 }
 
-// NewReader starts to batch the reads of a socket. A waiting Read fails once closed is closed.
+// NewReader starts to batch the reads of a socket. Closing the closed channel makes a waiting Read fail.
 func (b *Batcher) NewReader(s *Socket, closed <-chan struct{}) *Reader {
 	s.wakePollerOnInput(false)
 	return &Reader{socket: s, batcher: b, closed: closed, wake: make(chan struct{}, 1), round: -1}
 }
 
-// Collect returns when the readers have handled what had arrived. It never waits for a socket.
+// Collect polls the socket of every waiting reader, and wakes the readers that got data. It returns when they have
+// handled the data, or after collectLimit. It never waits for a socket.
 func (b *Batcher) Collect() {
 	b.mu.Lock()
 	b.round++
@@ -67,8 +68,8 @@ func (b *Batcher) Collect() {
 		b.mu.Unlock()
 		return
 	}
-	allBack := make(chan struct{})
-	b.allBack = allBack
+	allDone := make(chan struct{})
+	b.allDone = allDone
 	b.mu.Unlock()
 
 	for _, r := range b.woken {
@@ -76,17 +77,17 @@ func (b *Batcher) Collect() {
 	}
 	clear(b.woken)
 	select {
-	case <-allBack:
+	case <-allDone:
 	case <-time.After(collectLimit):
 	}
 }
 
-// markBack notes that a reader has handled its data. The caller holds the mutex.
-func (b *Batcher) markBack(r *Reader) {
+// markDone notes that a reader has handled its data. The caller holds the mutex.
+func (b *Batcher) markDone(r *Reader) {
 	if r.round == b.round {
 		b.busy--
 		if b.busy == 0 {
-			close(b.allBack)
+			close(b.allDone)
 		}
 	}
 	r.round = -1
@@ -107,7 +108,7 @@ func (r *Reader) Read(buffer []byte) (int, error) {
 	}
 	b := r.batcher
 	b.mu.Lock()
-	b.markBack(r)
+	b.markDone(r)
 	b.waiting = append(b.waiting, r)
 	b.mu.Unlock()
 	select {
@@ -123,7 +124,7 @@ func (r *Reader) Read(buffer []byte) (int, error) {
 func (r *Reader) Stop() {
 	b := r.batcher
 	b.mu.Lock()
-	b.markBack(r)
+	b.markDone(r)
 	b.waiting = slices.DeleteFunc(b.waiting, func(other *Reader) bool { return other == r })
 	b.mu.Unlock()
 	r.socket.wakePollerOnInput(true)

@@ -119,7 +119,8 @@ func TestCollectWaitsForWhatHadArrivedButOnlyUpToItsLimit(t *testing.T) {
 			for tries := 0; time.Since(began) == 0 && tries < 1_000_000; tries++ { // until the byte is through
 				p.Collect()
 			}
-			if took := time.Since(began); took != min(decoding, collectLimit) || handled.Load() != (decoding < collectLimit) {
+			took := time.Since(began)
+			if took != min(decoding, collectLimit) || handled.Load() != (decoding < collectLimit) {
 				t.Errorf("with a reader that takes %v, it took %v", decoding, took)
 			}
 			close(closed)

@@ -51,7 +51,8 @@ func NewSocket(conn net.Conn) *Socket {
 
 func (t *transfer) call(trap, fd uintptr) {
 	rest := t.data[t.done:]
-	n, _, errno := unix.RawSyscall6(trap, fd, uintptr(unsafe.Pointer(&rest[0])), uintptr(len(rest)), unix.MSG_NOSIGNAL, 0, 0)
+	n, _, errno := unix.RawSyscall6(trap, fd,
+		uintptr(unsafe.Pointer(&rest[0])), uintptr(len(rest)), unix.MSG_NOSIGNAL, 0, 0)
 	t.errno = errno
 	if errno == 0 {
 		t.done += int(n)
@@ -81,11 +82,13 @@ func (s *Socket) poll(buffer []byte) (int, error) {
 
 func (s *Socket) Write(data []byte) (int, error) { return s.write.run(s.raw.Write, data) }
 
-// wakePollerOnInput sets whether a few bytes wake the poller. They can be read either way.
+// wakePollerOnInput sets whether a small amount of input wakes Go's poller. The input can be read either way.
 func (s *Socket) wakePollerOnInput(on bool) {
 	threshold := 16 << 10
 	if on {
 		threshold = 1
 	}
-	_ = s.raw.Control(func(fd uintptr) { _ = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_RCVLOWAT, threshold) })
+	_ = s.raw.Control(func(fd uintptr) {
+		_ = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_RCVLOWAT, threshold)
+	})
 }
