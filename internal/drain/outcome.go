@@ -31,9 +31,9 @@ type Loss struct {
 	Count        int64
 }
 
-// Durable is how much of a run is on disk.
+// Durable says how much of the current run has been flushed to disk.
 type Durable struct {
 	Drain   int64 // every saved change up to this drain survives a power cut
 	Flushes int64 // how many flushes have succeeded
-	Failing bool  // the last flush failed, or the present one seems to hang
+	Failing bool  // the last flush failed, or the current flush seems to hang
 }

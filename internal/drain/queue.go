@@ -7,22 +7,22 @@ import "sync"
 // A Queue holds items of type T from senders named by S. Any goroutine may push, and the loop takes
 // everything at once, in order of arrival.
 //
-// Each sender has a share of one batch. A sender that has used its share waits for the next drain,
+// Each sender may put a fixed number of items in one batch. A sender that has used its quota waits for the next drain,
 // so nothing is dropped and no sender crowds out another.
 type Queue[S comparable, T any] struct {
-	share int
+	quota int
 
 	mu      sync.Mutex
 	drained sync.Cond
 	items   []T
-	spare   []T
-	used    map[S]int
+	spare   []T       // the previous batch, whose array the next Drain reuses
+	used    map[S]int // how many items each sender has in the current batch
 	closed  bool
 }
 
-// New returns a queue that takes share items a batch from each sender.
-func New[S comparable, T any](share int) *Queue[S, T] {
-	q := &Queue[S, T]{share: share, used: map[S]int{}}
+// New returns a queue that accepts up to quota items from each sender in one batch.
+func New[S comparable, T any](quota int) *Queue[S, T] {
+	q := &Queue[S, T]{quota: quota, used: map[S]int{}}
 	q.drained.L = &q.mu
 	return q
 }
@@ -32,7 +32,7 @@ func New[S comparable, T any](share int) *Queue[S, T] {
 func (q *Queue[S, T]) Push(sender S, item T) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for q.used[sender] >= q.share && !q.closed {
+	for q.used[sender] >= q.quota && !q.closed {
 		q.drained.Wait()
 	}
 	if q.closed {
@@ -44,7 +44,7 @@ func (q *Queue[S, T]) Push(sender S, item T) bool {
 }
 
 // Drain returns what was pushed since the last call, without waiting. The
-// batch is the caller's until the next call.
+// returned slice is valid until the next call.
 func (q *Queue[S, T]) Drain() []T {
 	clear(q.spare)
 	q.mu.Lock()

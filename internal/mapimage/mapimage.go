@@ -15,34 +15,34 @@ import (
 const (
 	unitsPerPixel = 10
 	marginPixels  = 20
-	sea           = "#2589b3"
+	seaColor      = "#2589b3"
 )
 
-// PNG draws the patches on a sea that is just large enough for them.
-func PNG(patches []game.MapRect) ([]byte, error) {
-	rectangle := func(p game.MapRect) image.Rectangle {
-		return image.Rect(int(p.X), int(p.Y), int(p.X+p.W), int(p.Y+p.H))
+// PNG draws the rectangles, in order, on a sea that is just large enough for them.
+func PNG(rects []game.MapRect) ([]byte, error) {
+	rectangle := func(rect game.MapRect) image.Rectangle {
+		return image.Rect(int(rect.X), int(rect.Y), int(rect.X+rect.W), int(rect.Y+rect.H))
 	}
-	var all image.Rectangle
-	for _, p := range patches {
-		all = all.Union(rectangle(p))
+	var bounds image.Rectangle
+	for _, rect := range rects {
+		bounds = bounds.Union(rectangle(rect))
 	}
-	pixels := func(r image.Rectangle) image.Rectangle {
-		r = r.Sub(all.Min)
+	toPixels := func(r image.Rectangle) image.Rectangle {
+		r = r.Sub(bounds.Min)
 		return image.Rectangle{
 			Min: r.Min.Div(unitsPerPixel),
 			Max: r.Max.Div(unitsPerPixel),
 		}.Add(image.Pt(marginPixels, marginPixels))
 	}
-	picture := image.NewRGBA(pixels(all).Inset(-marginPixels))
+	picture := image.NewRGBA(toPixels(bounds).Inset(-marginPixels))
 	fill := func(r image.Rectangle, hex string) {
 		c := color.RGBA{A: 255}
 		_, _ = fmt.Sscanf(hex, "#%02x%02x%02x", &c.R, &c.G, &c.B) // the content's colors have been checked
 		draw.Draw(picture, r, image.NewUniform(c), image.Point{}, draw.Src)
 	}
-	fill(picture.Bounds(), sea)
-	for _, p := range patches {
-		fill(pixels(rectangle(p)), p.Color)
+	fill(picture.Bounds(), seaColor)
+	for _, rect := range rects {
+		fill(toPixels(rectangle(rect)), rect.Color)
 	}
 	var file bytes.Buffer
 	err := png.Encode(&file, picture)

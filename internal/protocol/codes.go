@@ -68,7 +68,7 @@ type Close struct {
 
 func (c Close) Error() string { return fmt.Sprintf("closed with %d %s", c.Code, c.Reason) }
 
-// The closes.
+// The reasons for which the server closes a connection.
 var (
 	Stopping        = Close{1001, "Stopping"}
 	StoppingUnsaved = Close{1011, "Stopping"}
@@ -84,6 +84,6 @@ var (
 	NameTaken       = Close{4009, "NameTaken"}
 )
 
-// Violation is the close for a client that broke the protocol. The problem
-// must be fixed text, as a reason over 123 bytes cannot be sent.
+// Violation returns the Close for a client that broke the protocol. The problem must be fixed text, because a
+// close frame cannot carry a reason of more than 123 bytes.
 func Violation(problem string) Close { return Close{4000, "Protocol: " + problem} }

@@ -13,14 +13,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// An Envelope is what every client message has.
+// An Envelope holds the fields that all client messages have in common.
 type Envelope struct {
-	Type string // "" if it is missing or no string
+	Type string // "" if it is missing or not a string
 	Seq  int64  // 0 if it is missing or not valid
 }
 
-// ParseEnvelope fails, with a Close, only if message is no JSON object in
-// UTF-8. Whatever else is wrong with it earns a result, which needs the seq.
+// ParseEnvelope returns an error, which is a Close, only if message is not a JSON object in UTF-8. Any other
+// mistake in a command is answered with a Result, and the caller needs the seq for that.
 func ParseEnvelope(message []byte) (Envelope, error) {
 	if !utf8.Valid(message) {
 		return Envelope{}, Violation("not UTF-8")
@@ -41,14 +41,16 @@ func ParseEnvelope(message []byte) (Envelope, error) {
 		if 1 <= seq && seq <= 1<<53 {
 			e.Seq = seq
 		}
-	} else if seq, err := strconv.ParseFloat(string(fields.Seq), 64); err == nil && 1 <= seq && seq <= 1<<53 && seq == math.Trunc(seq) {
-		e.Seq = int64(seq)
+	} else if seq, err := strconv.ParseFloat(string(fields.Seq), 64); err == nil {
+		if 1 <= seq && seq <= 1<<53 && seq == math.Trunc(seq) {
+			e.Seq = int64(seq)
+		}
 	}
 	return e, nil
 }
 
 // A Hello is a client's first message. Its numbers are floats because some
-// game engines can write no others.
+// game engines can only write floats.
 type Hello struct {
 	Type          string       `json:"type"`
 	Protocol      float64      `json:"protocol"`
@@ -127,8 +129,8 @@ func IsBlank(r rune) bool {
 	return unicode.IsSpace(r) || isInvisible(r)
 }
 
-// isControl counts the separators of lines and paragraphs, and the marks that
-// turn the direction of whatever text follows them.
+// isControl reports whether r is a control character, a line or paragraph separator, or a mark that changes the
+// direction of the text after it.
 func isControl(r rune) bool {
 	return unicode.IsControl(r) || 0x2028 <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069
 }

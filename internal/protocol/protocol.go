@@ -1,4 +1,4 @@
-// Package protocol is the messages and codes that pass between clients, the
+// Package protocol defines the messages and codes that pass between clients, the
 // network and the rules. docs/protocol.md describes them for client authors.
 package protocol
 
@@ -13,7 +13,7 @@ const (
 	MaxMessageBytes = 8 << 10
 )
 
-// A ConnectionID names one connection. No two are alike, even across runs.
+// A ConnectionID names one connection. It is unique, even across runs.
 type ConnectionID string
 
 // Tables maps a table's id and a row's key to the row.
@@ -51,7 +51,7 @@ type Snapshot struct {
 	Tables        Tables         `json:"tables,omitzero"`
 }
 
-// A Tick is what one drain has for one client.
+// A Tick is the message that tells one client the results of one drain.
 type Tick struct {
 	Type string `json:"type"`
 	Progress
@@ -70,7 +70,7 @@ type Result struct {
 	Message     string  `json:"message,omitzero"`
 }
 
-// An Event is for presentation only; the tables say all that is true.
+// An Event is for presentation only. The tables hold all of the state.
 type Event struct {
 	Type        EventType `json:"type"`
 	By          string    `json:"by,omitzero"`

@@ -5,7 +5,7 @@ import (
 	"iter"
 )
 
-// A Class says whether a table's rows can go stale.
+// A Class says whether a table's rows can become outdated, so that a load may drop them.
 type Class int
 
 // The classes.
@@ -14,7 +14,7 @@ const (
 	Droppable
 )
 
-// A Stage is a table's place in the order of a load.
+// A Stage says when a table is reconciled during a load, relative to the other tables.
 type Stage int
 
 // The stages, in order.
@@ -26,7 +26,7 @@ const (
 	PlacementStage
 )
 
-// SavedTable is a saved table as its owner hands it to the loader.
+// A SavedTable tells the loader how to load and reconcile one saved table.
 type SavedTable struct {
 	Table Loader
 	Class Class
@@ -36,7 +36,7 @@ type SavedTable struct {
 	Reconcile func(*Report)
 }
 
-// A Loader takes rows from a save. Every Table is one.
+// A Loader accepts rows from a save. Every Table is a Loader.
 type Loader interface {
 	ID() string
 	Load(rows iter.Seq[Row]) (badKey string, err error)
@@ -46,12 +46,12 @@ type Loader interface {
 type Extension struct {
 	Name    string
 	Version int64
-	// Steps take a row from each older version to the next.
+	// Steps are the migrations: Steps[n] converts a row from version n to version n+1.
 	Steps map[int64]func(row []byte) ([]byte, error)
-	// Adopt takes all the rows, in the present version, or fails and takes none.
-	// Until it succeeds, the owner must leave the extension alone.
+	// Adopt loads all the rows, which are in the current version, or fails and loads none. The owner must not use the
+	// extension until Adopt has succeeded.
 	Adopt func(rows []Row) error
-	// Reconcile, if there is one, runs after a successful Adopt. By then every table is reconciled.
+	// Reconcile is optional, and runs after a successful Adopt. By then every table is reconciled.
 	Reconcile func(*Report)
 }
 
@@ -79,7 +79,7 @@ type Counters struct {
 	StructureInstanceID int64 `json:"structureInstanceId" min:"0"`
 }
 
-// A Kind is what a load did about something.
+// A Kind classifies a Finding: what the load noticed, or what it did about it.
 type Kind string
 
 // The kinds of finding.
@@ -90,12 +90,12 @@ const (
 	Repaired     Kind = "Repaired"     // a value was brought up to date
 	Learned      Kind = "Learned"      // the row was added from the content
 	Unrecognised Kind = "Unrecognised" // this build does not know it, and keeps it as it is
-	Conflict     Kind = "Conflict"     // rows are at odds with each other, and all stay
+	Conflict     Kind = "Conflict"     // rows contradict each other, and all are kept
 	Edited       Kind = "Edited"       // the checksum does not match
 	ClockBehind  Kind = "ClockBehind"  // the tide waits for the machine's clock
 	MissingPack  Kind = "MissingPack"  // rows name a content pack that is not loaded; they all stay
-	Upgraded     Kind = "Upgraded"     // it was of an older version
-	Unreadable   Kind = "Unreadable"   // an extension is carried untouched, because its rows cannot be read
+	Upgraded     Kind = "Upgraded"     // the data was converted from an older version
+	Unreadable   Kind = "Unreadable"   // an extension is kept unchanged, because its rows cannot be read
 	NewEpoch     Kind = "NewEpoch"     // the tide's settings changed
 )
 
@@ -115,7 +115,7 @@ func (r *Report) Add(kind Kind, table, key, detail string) {
 	*r = append(*r, Finding{kind, table, key, detail})
 }
 
-// Tables returns the table of each finding of a kind.
+// Tables returns the table name of each finding of the given kind.
 func (r Report) Tables(kind Kind) (tables []string) {
 	for _, f := range r {
 		if f.Kind == kind {

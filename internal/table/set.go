@@ -17,7 +17,7 @@ type committer interface {
 // A Set is all the tables and cells of one world. Its zero value is empty.
 type Set struct {
 	tables  []committer
-	cells   map[string]any // those set in this drain
+	cells   map[string]any // the cells that were set in this drain
 	view    View
 	drain   int64
 	unsaved bool
@@ -51,24 +51,25 @@ func (s *Set) Specs() (specs []Spec) {
 	return specs
 }
 
-// Commit ends a drain. It costs what changed, not what exists.
+// Commit ends a drain. Its cost depends on the number of changed rows, not on the size of the world.
 func (s *Set) Commit() Commit {
 	commit := Commit{Drain: s.drain, Unsaved: s.unsaved}
-	commit.Changes, commit.View = s.encode(), s.view
+	commit.Changes = s.encode()
+	commit.View = s.view
 	s.drain++
 	s.unsaved = false
 	return commit
 }
 
-// Peek returns the rows as they are in the middle of a load. Their changes
-// reach no Commit, so it must not be used once there are clients.
+// Peek returns a view of the current rows in the middle of a load. The changes made so far will appear in no
+// Commit, so Peek must not be used once there are clients.
 func (s *Set) Peek() View {
 	s.encode()
 	return s.view
 }
 
-// Audit returns the view that encoding every row anew gives. Between drains it
-// equals the last Commit's, unless a change has escaped tracking.
+// Audit builds a view by encoding every row from scratch. Between drains the result has the same rows as the last
+// Commit's view, unless a change has escaped tracking.
 func (s *Set) Audit() View {
 	view := View{cells: s.view.cells}
 	for _, t := range s.tables {
@@ -78,14 +79,15 @@ func (s *Set) Audit() View {
 }
 
 func (s *Set) encode() (changes []Change) {
-	published := true // earlier commits hold the slice of tables
+	sliceIsShared := true // earlier views share s.view.Tables, so it is cloned before the first write
 	for i, t := range s.tables {
 		rows, tree := t.commit()
 		if tree == nil {
 			continue
 		}
-		if published {
-			s.view.Tables, published = slices.Clone(s.view.Tables), false
+		if sliceIsShared {
+			s.view.Tables = slices.Clone(s.view.Tables)
+			sliceIsShared = false
 		}
 		s.view.Tables[i].tree = tree
 		if len(rows) > 0 {
@@ -98,7 +100,8 @@ func (s *Set) encode() (changes []Change) {
 		for id, value := range s.cells {
 			cells[id] = jsonfile.Encode(value)
 		}
-		s.view.cells, s.cells = cells, nil
+		s.view.cells = cells
+		s.cells = nil
 	}
 	return changes
 }
@@ -127,5 +130,7 @@ func (c *Cell[V]) Put(value V) {
 	if c.set.cells == nil {
 		c.set.cells = map[string]any{}
 	}
-	c.value, c.set.cells[c.id], c.set.unsaved = value, value, true
+	c.value = value
+	c.set.cells[c.id] = value
+	c.set.unsaved = true
 }

@@ -1,10 +1,9 @@
-// Package table holds a world's state as keyed rows. Putting or deleting a row
-// is the only way to change anything, and the table notes the key itself. At
-// the end of a drain each noted row is encoded once; those bytes are both the
-// clients' delta and the save's fragment.
+// Package table holds a world's state as keyed rows. Putting or deleting a row is the only way to change anything,
+// and the table records which keys changed. At the end of a drain each changed row is encoded once, and the same
+// bytes go into the clients' delta and into the save.
 //
-// A Set and its tables belong to the loop's goroutine. A View is immutable, and
-// any goroutine may read it. The package does not know what any row means.
+// A Set and its tables belong to the loop's goroutine. A View is immutable, and any goroutine may read it. The
+// package does not know what any row means.
 package table
 
 import (
@@ -36,7 +35,7 @@ type Spec struct {
 	Saved    bool
 	Audience Audience
 	ByNumber bool // keys end in a number and sort by it
-	// Version is above 0 for the table of an extension, which is saved apart from the others.
+	// Version is above 0 for the table of an extension, which is saved separately from the other tables.
 	Version int64
 	// ClockField names a field of the rows that grows with time alone, if there is one.
 	// A change to that field is not worth a snapshot.
@@ -56,13 +55,14 @@ func (s Spec) Sorted(rows iter.Seq[Row]) []Row {
 	return slices.SortedFunc(rows, func(a, b Row) int { return s.Compare(a.Key, b.Key) })
 }
 
-// newTree has small nodes, because every commit copies those on the path to a changed row.
+// newTree returns an empty tree. Its nodes are small, because a commit copies every node on the path to a changed
+// row.
 func (s Spec) newTree() *btree.BTreeG[Row] {
 	return btree.NewBTreeGOptions(func(a, b Row) bool { return s.Compare(a.Key, b.Key) < 0 },
 		btree.Options{NoLocks: true, Degree: 8})
 }
 
-// A Key is a string that knows its own form.
+// A Key is a string that can validate its own format.
 type Key interface {
 	~string
 	jsonfile.Checker
@@ -75,17 +75,22 @@ type cloner[V any] interface{ Clone() V }
 // A row type may be an encoder, for speed. It must give the bytes that jsonfile.Encode would.
 type encoder interface{ Encode() []byte }
 
-// A Table maps keys to rows. Rows go in and come out as values.
+// A Table maps keys to rows. Rows are copied on the way in and on the way out, so only the table's methods can
+// change a stored row.
+//
+// The table holds every row twice: as a Go value in rows, which the rules use, and as JSON in encoded, which views
+// are copied from. A write updates the value and records the key. At the end of the drain, commit encodes the rows
+// of the recorded keys, which brings the JSON up to date.
 type Table[K Key, V any] struct {
-	set     *Set
-	spec    Spec
-	clone   func(V) V
-	rows    map[K]V
-	touched []K
-	silent  []K
-	order   []K // all keys, sorted; nil if one has come or gone since All
-	encoded *btree.BTreeG[Row]
-	hint    btree.PathHint
+	set         *Set
+	spec        Spec
+	clone       func(V) V
+	rows        map[K]V
+	changedKeys []K // put or deleted since the last commit; may have duplicates
+	silentKeys  []K // written by PutSilently since the last commit
+	sortedKeys  []K // all keys, sorted; nil if a key was added or removed since the last All
+	encoded     *btree.BTreeG[Row]
+	hint        btree.PathHint
 }
 
 // New adds an empty table to set.
@@ -121,39 +126,40 @@ func (t *Table[K, V]) Get(key K) (V, bool) {
 // Put stores a copy of row.
 func (t *Table[K, V]) Put(key K, row V) {
 	t.store(key, row)
-	t.touch(key)
+	t.markChanged(key)
 }
 
 func (t *Table[K, V]) store(key K, row V) {
-	if t.rows[key] = t.clone(row); len(t.rows) != len(t.order) {
-		t.order = nil
+	t.rows[key] = t.clone(row)
+	if len(t.rows) != len(t.sortedKeys) {
+		t.sortedKeys = nil
 	}
 }
 
-// PutSilently stores a row that says what clients have already worked out for
-// themselves. Later views have it, but it is no change.
+// PutSilently stores a row whose value clients have already predicted. Later views include the row, but no Commit
+// lists it as a change.
 func (t *Table[K, V]) PutSilently(key K, row V) {
 	t.store(key, row)
-	t.silent = append(t.silent, key)
+	t.silentKeys = append(t.silentKeys, key)
 }
 
 // Delete removes a row, if there is one.
 func (t *Table[K, V]) Delete(key K) {
 	if t.Has(key) {
 		delete(t.rows, key)
-		t.order = nil
-		t.touch(key)
+		t.sortedKeys = nil
+		t.markChanged(key)
 	}
 }
 
-// All yields copies of the rows in key order. The loop body may change the
-// row at hand. It costs what exists, so it is for loading and not for ticks.
+// All yields copies of the rows in key order. The loop body may put or delete the current row. All visits the
+// entire table, so use it for loading and not in ticks.
 func (t *Table[K, V]) All() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		if t.order == nil {
-			t.order = slices.SortedFunc(maps.Keys(t.rows), t.compare)
+		if t.sortedKeys == nil {
+			t.sortedKeys = slices.SortedFunc(maps.Keys(t.rows), t.compare)
 		}
-		for _, key := range t.order {
+		for _, key := range t.sortedKeys {
 			if !yield(key, t.clone(t.rows[key])) {
 				return
 			}
@@ -187,7 +193,7 @@ func (t *Table[K, V]) Load(saved iter.Seq[Row]) (badKey string, err error) {
 		t.Put(key, values[i])
 	}
 	if wasEmpty {
-		t.order = keys
+		t.sortedKeys = keys
 	}
 	return "", nil
 }
@@ -204,25 +210,27 @@ func decode[K Key, V any](key K, text []byte, row *V) error {
 
 func (t *Table[K, V]) compare(a, b K) int { return t.spec.Compare(string(a), string(b)) }
 
-func (t *Table[K, V]) touch(key K) {
-	t.touched = append(t.touched, key)
+func (t *Table[K, V]) markChanged(key K) {
+	t.changedKeys = append(t.changedKeys, key)
 	t.set.unsaved = t.set.unsaved || t.spec.Saved
 }
 
-// commit encodes the noted rows. Its tree is nil if there were none.
+// commit encodes the rows written since the last commit. It returns the changed rows and a copy of the updated
+// tree, or nil for both if nothing was written.
 func (t *Table[K, V]) commit() (changed []Row, tree *btree.BTreeG[Row]) {
-	if len(t.touched)+len(t.silent) == 0 {
+	if len(t.changedKeys)+len(t.silentKeys) == 0 {
 		return nil, nil
 	}
-	slices.SortFunc(t.touched, t.compare)
-	keys := slices.Compact(t.touched)
+	slices.SortFunc(t.changedKeys, t.compare)
+	keys := slices.Compact(t.changedKeys)
 	changed = make([]Row, len(keys))
 	parallel.For(len(keys), func(i int) { changed[i] = t.encode(keys[i]) })
-	changed = slices.DeleteFunc(changed, func(row Row) bool { return !t.show(row) })
-	for _, key := range t.silent {
-		t.show(t.encode(key))
+	changed = slices.DeleteFunc(changed, func(row Row) bool { return !t.applyToTree(row) })
+	for _, key := range t.silentKeys {
+		t.applyToTree(t.encode(key))
 	}
-	t.touched, t.silent = t.touched[:0], t.silent[:0]
+	t.changedKeys = t.changedKeys[:0]
+	t.silentKeys = t.silentKeys[:0]
 	return changed, t.encoded.Copy()
 }
 
@@ -231,14 +239,15 @@ func (t *Table[K, V]) encode(key K) Row {
 	if !ok {
 		return Row{Key: string(key)}
 	}
-	if quick, ok := any(&value).(encoder); ok {
-		return Row{string(key), quick.Encode()}
+	if custom, ok := any(&value).(encoder); ok {
+		return Row{string(key), custom.Encode()}
 	}
 	return Row{string(key), jsonfile.Encode(&value)}
 }
 
-// show puts a row in the next view. It reports false for one that came and went without being seen.
-func (t *Table[K, V]) show(row Row) bool {
+// applyToTree stores or deletes a row in the tree of the next view. It reports false for a row that was created
+// and deleted within one drain, which no view ever held.
+func (t *Table[K, V]) applyToTree(row Row) bool {
 	if row.JSON == nil {
 		_, existed := t.encoded.Delete(row)
 		return existed

@@ -63,7 +63,7 @@ func TestOnlySavedTablesAndCellsAskForAFlush(t *testing.T) {
 	shown, cell := New[key, int](&set, Spec{ID: "t"}), NewCell[int](&set, "c")
 	shown.Put("a", 1)
 	if set.Commit().Unsaved {
-		t.Error("a row that is not saved did")
+		t.Error("a row that is not saved asked for a flush")
 	}
 	cell.Put(7)
 	if c := set.Commit(); !c.Unsaved || string(c.View.Cell("c")) != "7" {
@@ -103,7 +103,8 @@ func TestADrainEncodesWhatChangedNotWhatExists(t *testing.T) {
 	set.Commit()
 	rows.Put("5", counted{&encodings})
 	rows.Put("5", counted{&encodings})
-	if set.Commit(); encodings != 1001 {
+	set.Commit()
+	if encodings != 1001 {
 		t.Errorf("%d rows were encoded", encodings)
 	}
 }

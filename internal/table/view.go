@@ -20,13 +20,17 @@ func (r Row) AppendKey(text []byte) []byte {
 	return text
 }
 
-// A View is the whole world, encoded, as one drain left it.
+// A View is an immutable snapshot of every table and cell at the end of one drain, already encoded as JSON.
+//
+// Each table keeps its encoded rows in a copy-on-write B-tree, and a View holds a copy of each tree. The copies
+// share their nodes, and later drains copy only the nodes that they change. A View is therefore cheap to make, and
+// other goroutines can save it or send it to a client without a lock while the loop carries on.
 type View struct {
 	Tables []Rows
 	cells  map[string][]byte
 }
 
-// Cell returns the JSON of a cell.
+// Cell returns the JSON of the cell called id.
 func (v View) Cell(id string) []byte { return v.cells[id] }
 
 // Table returns the table called id, which must exist.
@@ -39,7 +43,8 @@ func (v View) SameSavedRows(later View) bool {
 	return slices.EqualFunc(v.Tables, later.Tables, func(a, b Rows) bool { return !a.Saved || a == b })
 }
 
-// Rows is one table in a View. Two that compare equal hold the same rows.
+// Rows is one table in a View. A table keeps its tree from view to view until a row changes, so two Rows that are
+// == hold the same rows. The reverse is not guaranteed.
 type Rows struct {
 	Spec
 	tree *btree.BTreeG[Row]
