@@ -25,16 +25,16 @@ import (
 	"driftlands/internal/protocol"
 )
 
-// The seed picks the operation from which on the disk answers no more.
+// The seed picks the disk operation at which the disk hangs for good.
 func TestSeededADiskThatNeverAnswersStallsNothingAndEndsInAVerdict(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			withRig(t, func(r *rig) { r.playOnAFrozenDisk(1 + rand.New(rand.NewPCG(seed, 2)).Int64N(100)) })
+			withHarness(t, func(r *harness) { r.playOnAFrozenDisk(1 + rand.New(rand.NewPCG(seed, 2)).Int64N(100)) })
 		})
 	}
 }
 
-func (r *rig) playOnAFrozenDisk(frozenFrom int64) {
+func (r *harness) playOnAFrozenDisk(frozenFrom int64) {
 	eve, _ := r.join("Eve")
 	go func() { _ = eve.Until(r.t.Context(), func() bool { return false }) }()
 	var operations atomic.Int64
@@ -45,10 +45,10 @@ func (r *rig) playOnAFrozenDisk(frozenFrom int64) {
 			return nil
 		}
 		<-end
-		return errDead
+		return errCrashed
 	})
 
-	// Each name is the number of a change.
+	// Each change renames Ada, and her new name holds the number of the change.
 	var ada *client.Client
 	var drains []int64
 	for last := false; !last; time.Sleep(time.Second) {
@@ -58,7 +58,7 @@ func (r *rig) playOnAFrozenDisk(frozenFrom int64) {
 	}
 	synctest.Wait()
 	began, drain := time.Now(), r.latest.Load().drain
-	r.listen(ada, 12*time.Second)
+	r.readFor(ada, 12*time.Second)
 	synctest.Wait()
 	want(r.t, "drains", r.latest.Load().drain-drain, int64(time.Since(began)/tickPeriod))
 	want(r.t, "players are told", ada.SaveFailing, true)
@@ -80,7 +80,7 @@ func (r *rig) playOnAFrozenDisk(frozenFrom int64) {
 	}
 	_, err = admin.Ban.Run(r.t.Context(), service, admin.PlayerRef{Player: "Eve"})
 	want(r.t, "the ban is reported as unsaved", errors.Is(err, access.ErrNotSaved), true)
-	_, err = client.Join(r.socket(), helloOf("Eve"))
+	_, err = client.Join(r.dial(), helloFor("Eve"))
 	want[error](r.t, "the ban is in force", err, protocol.Banned)
 	r.join("Newcomer")
 
@@ -96,7 +96,7 @@ func (r *rig) playOnAFrozenDisk(frozenFrom int64) {
 	want(r.t, "the lock is kept", locked, true)
 }
 
-// At each disk operation in turn, the world's folder is moved away, and an older copy is put in its place.
+// At each disk operation in turn, the world's folder is renamed and an older copy is put in its place.
 func TestAFolderThatIsReplacedAtAnyOperationKeepsItsSaveAndNothingIsCalledDurableInVain(t *testing.T) {
 	t.Parallel()
 	for at, reached := 1, true; reached; at++ {
@@ -104,10 +104,10 @@ func TestAFolderThatIsReplacedAtAnyOperationKeepsItsSaveAndNothingIsCalledDurabl
 		h, err := openHost(d, defaults(), smallContent(), sweepTime, zerolog.Nop())
 		check(t, err)
 		dir := h.world.Store.String()
-		away, older := dir+".away.tmp", filesIn(t, d, dir)
+		moved, older := dir+".away.tmp", filesIn(t, d, dir)
 		replace := sync.OnceFunc(func() {
 			d.Intercept(nil)
-			check(t, d.Rename(dir, away))
+			check(t, d.Rename(dir, moved))
 			check(t, d.Mkdir(dir))
 			for name, text := range older {
 				check(t, disk.WriteAndSync(d, path.Join(dir, name), text, 0o644))
@@ -115,17 +115,19 @@ func TestAFolderThatIsReplacedAtAnyOperationKeepsItsSaveAndNothingIsCalledDurabl
 		})
 		operations := 0
 		d.Intercept(func(disktest.Op) error {
-			if operations++; operations == at {
+			operations++
+			if operations == at {
 				replace()
 			}
 			return nil
 		})
 		durable, banned := 0, false
 		for change := 1; change <= 3; change++ {
-			h.queue.Push("c",
-				game.Input{Connection: "c", Action: game.Join{Player: sweepPlayer, Name: fmt.Sprint("change ", change)}})
+			join := game.Join{Player: sweepPlayer, Name: fmt.Sprint("change ", change)}
+			h.queue.Push("c", game.Input{Connection: "c", Action: join})
 			h.tick(sweepTime)
-			if _ = h.flusher.Flush(); h.flusher.Durable().Drain == h.latest.Load().drain {
+			_ = h.flusher.Flush()
+			if h.flusher.Durable().Drain == h.latest.Load().drain {
 				durable = change
 			}
 			if change == 2 {
@@ -136,12 +138,14 @@ func TestAFolderThatIsReplacedAtAnyOperationKeepsItsSaveAndNothingIsCalledDurabl
 		reached = operations >= at
 		replace()
 
-		ours, theirs := filesIn(t, d, away), filesIn(t, d, dir)
+		ours, theirs := filesIn(t, d, moved), filesIn(t, d, dir)
 		for _, name := range []string{"save.json", "access.json"} {
 			want(t, fmt.Sprint(name, " of the copy, replaced at ", at), string(theirs[name]), string(older[name]))
 		}
 		_, kept, _ := strings.Cut(string(ours["save.json"]), `"change `)
-		if durable > 0 && kept < fmt.Sprint(durable) || banned && !strings.Contains(string(ours["access.json"]), `"banned"`) {
+		changeLost := durable > 0 && kept < fmt.Sprint(durable)
+		banLost := banned && !strings.Contains(string(ours["access.json"]), `"banned"`)
+		if changeLost || banLost {
 			t.Fatalf("replaced at %d: change %d or the ban was called durable, and is not in the server's own folder",
 				at, durable)
 		}

@@ -18,7 +18,7 @@ func send(ws *websocket.Conn, text string) { _ = ws.WriteMessage(websocket.TextM
 
 func TestABadHelloIsClosedWithItsCodeAndToldNothing(t *testing.T) {
 	const start = `{"type":"hello","protocol":1,"token":"0123456789012345678901",`
-	withRig(t, func(r *rig) {
+	withHarness(t, func(r *harness) {
 		r.join("Ada")
 		for text, code := range map[string]int{
 			`[]`: 4000, `null`: 4000, `{`: 4000, ``: 4000, "{\"a\":\"\xff\"}": 4000, `{"type":"move"}`: 4000,
@@ -34,7 +34,7 @@ func TestABadHelloIsClosedWithItsCodeAndToldNothing(t *testing.T) {
 			`{"type":"hello","protocol":1,"token":"2123456789012345678901","name":" ADA ","invite":"the-invite"}`:                 4009,
 			start + `"name":"` + strings.Repeat("a", protocol.MaxMessageBytes) + `"}`:                                             1009,
 		} {
-			ws := r.socket()
+			ws := r.dial()
 			send(ws, text)
 			if _, message, err := ws.ReadMessage(); !websocket.IsCloseError(err, code) {
 				r.t.Errorf("%.90s: got %.40s, %v, want %d", text, message, err, code)
@@ -44,10 +44,11 @@ func TestABadHelloIsClosedWithItsCodeAndToldNothing(t *testing.T) {
 }
 
 func TestAHelloAsAGameEngineWritesItIsWelcome(t *testing.T) {
-	withRig(t, func(r *rig) {
-		ws := r.socket()
+	withHarness(t, func(r *harness) {
+		ws := r.dial()
 		send(ws,
-			`{"type":"hello","protocol":1.0,"token":"0123456789012345678901","name":" 🐚 ","invite":"the-invite","configVersion":1.0,"resume":"","engine":{}}`)
+			`{"type":"hello","protocol":1.0,"token":"0123456789012345678901","name":" 🐚 ",`+
+				`"invite":"the-invite","configVersion":1.0,"resume":"","engine":{}}`)
 		send(ws, `{"type":"move","seq":3.0,"dx":1e2,"dy":-0.0}`)
 		send(ws, `{"type":"move","seq":-1,"dx":0,"dy":0}`)
 		send(ws, `{"type":"move","seq":4,"dx":0,"dx":0}`)
@@ -64,7 +65,7 @@ func TestAHelloAsAGameEngineWritesItIsWelcome(t *testing.T) {
 }
 
 func TestBreakingTheProtocolInPlayClosesThatConnectionAlone(t *testing.T) {
-	withRig(t, func(r *rig) {
+	withHarness(t, func(r *harness) {
 		ada, _ := r.join("Ada")
 		for code, misbehave := range map[int]func(*websocket.Conn){
 			4000: func(ws *websocket.Conn) { _ = ws.WriteMessage(websocket.BinaryMessage, []byte("{}")) },
@@ -77,14 +78,14 @@ func TestBreakingTheProtocolInPlayClosesThatConnectionAlone(t *testing.T) {
 		} {
 			_, ws := r.join("Eve")
 			go misbehave(ws)
-			want(r.t, "the code", closeOf(ws).Code, code)
+			want(r.t, "the code", readUntilClose(ws).Code, code)
 			r.do(ada, "say", client.Fields{"text": "still here"})
 		}
 	})
 }
 
 func TestCommandsPastTheBurstAreRefusedInOrder(t *testing.T) {
-	withRig(t, func(r *rig) {
+	withHarness(t, func(r *harness) {
 		ada, ws := r.join("Ada")
 		for range 600 {
 			_, _ = ada.Send("move", client.Fields{"dx": 0, "dy": 0})
@@ -93,7 +94,8 @@ func TestCommandsPastTheBurstAreRefusedInOrder(t *testing.T) {
 			tick, err := ada.Next()
 			check(r.t, err)
 			for _, result := range tick.Results {
-				if seen++; seen <= 512 && (result.Seq != seen || (result.Error == protocol.RateLimited) != (seen > 240)) {
+				seen++
+				if seen <= 512 && (result.Seq != seen || (result.Error == protocol.RateLimited) != (seen > 240)) {
 					r.t.Fatalf("result %d is %+v", seen, result)
 				}
 			}
@@ -101,23 +103,23 @@ func TestCommandsPastTheBurstAreRefusedInOrder(t *testing.T) {
 		for range 2400 {
 			send(ws, `{"type":"move","dx":0,"dy":0}`)
 		}
-		want(r.t, "the close", closeOf(ws), protocol.Flooding)
+		want(r.t, "the close", readUntilClose(ws), protocol.Flooding)
 	})
 }
 
 func TestJoiningAgainTakesOverEvenOnAFullServer(t *testing.T) {
-	withRig(t, func(r *rig) {
+	withHarness(t, func(r *harness) {
 		phone, phoneSocket := r.join("Ada")
 		r.join("Bo")
 		r.join("Cy")
-		_, err := client.Join(r.socket(), helloOf("Di"))
+		_, err := client.Join(r.dial(), helloFor("Di"))
 		want[error](r.t, "a fourth", err, protocol.Full)
 
 		laptop, _ := r.join("Ada")
-		want(r.t, "the phone", closeOf(phoneSocket), protocol.Replaced)
-		waking := helloOf("Ada")
+		want(r.t, "the phone", readUntilClose(phoneSocket), protocol.Replaced)
+		waking := helloFor("Ada")
 		waking.Resume = phone.Welcome.ConnectionID
-		_, err = client.Join(r.socket(), waking)
+		_, err = client.Join(r.dial(), waking)
 		want[error](r.t, "the phone, waking", err, protocol.Replaced)
 		r.do(laptop, "say", client.Fields{"text": "one key, one actor"})
 		want(r.t, "actors", len(laptop.Tables()["sessionActors"]), 3)
@@ -125,13 +127,13 @@ func TestJoiningAgainTakesOverEvenOnAFullServer(t *testing.T) {
 }
 
 func TestSilenceEndsAConnectionAndOurOwnSendsDoNotPutThatOff(t *testing.T) {
-	withRig(t, func(r *rig) {
+	withHarness(t, func(r *harness) {
 		began := time.Now()
-		want(r.t, "no hello", closeOf(r.socket()), protocol.TooSlow)
+		want(r.t, "no hello", readUntilClose(r.dial()), protocol.TooSlow)
 		want(r.t, "its time", time.Since(began), 5*time.Second)
 
 		quiet, _ := r.join("Ada")
-		for range 100 { // it sends nothing but pongs
+		for range 100 { // this client sends nothing but pongs
 			began = time.Now()
 			if _, err := quiet.Next(); err != nil || time.Since(began) > time.Second {
 				r.t.Fatalf("after %v: %v", time.Since(began), err)
@@ -140,13 +142,13 @@ func TestSilenceEndsAConnectionAndOurOwnSendsDoNotPutThatOff(t *testing.T) {
 		_, dead := r.join("Bo")
 		dead.SetPingHandler(func(string) error { return nil })
 		began = time.Now()
-		want(r.t, "the close", closeOf(dead).Code, websocket.CloseAbnormalClosure)
+		want(r.t, "the close", readUntilClose(dead).Code, websocket.CloseAbnormalClosure)
 		want(r.t, "the silence", time.Since(began).Truncate(2*time.Second), 30*time.Second)
 	})
 }
 
 func TestAClientThatStopsReadingCostsTheOthersNothing(t *testing.T) {
-	withRig(t, func(r *rig) {
+	withHarness(t, func(r *harness) {
 		ada, _ := r.join("Ada")
 		stuck, ws := r.join("Bo")
 		first, began := ada.Drain, time.Now().Add(-tickPeriod)
@@ -155,19 +157,20 @@ func TestAClientThatStopsReadingCostsTheOthersNothing(t *testing.T) {
 		}
 		for i := range 520 {
 			r.do(ada, "say", client.Fields{"text": "hello?"})
-			if ada.Row("sessionActors", stuck.Welcome.You, &bo); i == 490 {
+			ada.Row("sessionActors", stuck.Welcome.You, &bo)
+			if i == 490 {
 				want(r.t, "connected before 10 s", bo.Connected, true)
 			}
 		}
 		want(r.t, "connected after 10 s", bo.Connected, false)
 		want(r.t, "the pace", time.Since(began), time.Duration(ada.Drain-first)*tickPeriod)
-		want(r.t, "the close", closeOf(ws), protocol.TooSlow)
+		want(r.t, "the close", readUntilClose(ws), protocol.TooSlow)
 	})
 }
 
 func TestAWelcomeMayTakeLongWhileItMoves(t *testing.T) {
-	withRig(t, func(r *rig) {
-		ws := r.socket()
+	withHarness(t, func(r *harness) {
+		ws := r.dial()
 		send(ws, `{"type":"hello","protocol":1,"token":"0123456789012345678901","name":"Ada","invite":"the-invite"}`)
 		_, welcome, err := ws.NextReader()
 		check(r.t, err)
@@ -183,22 +186,22 @@ func TestAWelcomeMayTakeLongWhileItMoves(t *testing.T) {
 }
 
 func TestStrangersWhoNeverSayHelloKeepNobodyOut(t *testing.T) {
-	withRig(t, func(r *rig) {
+	withHarness(t, func(r *harness) {
 		ada, _ := r.join("Ada")
-		oldest, began := r.socket(), time.Now()
+		oldest, began := r.dial(), time.Now()
 		for range 400 {
-			r.socket()
+			r.dial()
 		}
-		want(r.t, "the close", closeOf(oldest).Code, websocket.CloseAbnormalClosure)
+		want(r.t, "the close", readUntilClose(oldest).Code, websocket.CloseAbnormalClosure)
 		want(r.t, "the oldest goes at once", time.Since(began), 0)
 
-		// Nor can they push out a newcomer whose admission waits for the disk.
+		// Silent connections also cannot evict a new player whose admission is waiting for the disk.
 		r.onSync(func() error { time.Sleep(time.Second); return nil })
-		bo := r.socket()
+		bo := r.dial()
 		send(bo, `{"type":"hello","protocol":1,"token":"0123456789012345678901","name":"Bo","invite":"the-invite"}`)
 		synctest.Wait()
 		for range 400 {
-			r.socket()
+			r.dial()
 		}
 		_, _, err := bo.ReadMessage()
 		check(r.t, err)
@@ -207,7 +210,7 @@ func TestStrangersWhoNeverSayHelloKeepNobodyOut(t *testing.T) {
 }
 
 func TestAMirrorEqualsAFreshWelcomeWhileEveryoneWalks(t *testing.T) {
-	withRig(t, func(r *rig) {
+	withHarness(t, func(r *harness) {
 		ada, _ := r.join("Ada")
 		for i := range 8 {
 			r.do(ada, "move", client.Fields{"dx": 100 - 30*i%200, "dy": 7 * i})
@@ -224,12 +227,12 @@ func TestAMirrorEqualsAFreshWelcomeWhileEveryoneWalks(t *testing.T) {
 }
 
 func TestOnePlayerCannotSayMoreThanASlowLineCarries(t *testing.T) {
-	withRig(t, func(r *rig) {
+	withHarness(t, func(r *harness) {
 		ada, _ := r.join("Ada")
 		accepted := 0
 		for i := range 10 * protocol.TickRate {
 			if i%100 == 99 {
-				ada, _ = r.join("Ada") // which refills nothing
+				ada, _ = r.join("Ada") // rejoining does not reset the chat limit
 			}
 			if result, _ := ada.Do("say", client.Fields{"text": strings.Repeat("\x01", 500)}); result.OK {
 				accepted += 3000
@@ -240,7 +243,7 @@ func TestOnePlayerCannotSayMoreThanASlowLineCarries(t *testing.T) {
 }
 
 func TestAnEmptyServerStillMakesFiftyDrainsASecond(t *testing.T) {
-	withRig(t, func(r *rig) {
+	withHarness(t, func(r *harness) {
 		time.Sleep(10 * time.Second)
 		if c, _ := r.join("Ada"); c.Drain < 500 || c.Drain > 500+idleTicks+1 {
 			r.t.Errorf("the welcome is of drain %d", c.Drain)

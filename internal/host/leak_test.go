@@ -24,16 +24,16 @@ func TestNoGoroutineOutlivesAStop(t *testing.T) {
 	done := make(chan error)
 	go func() { done <- h.Run(ctx, listener) }()
 
-	// None of these hangs up, or reads any more.
+	// None of these clients disconnects or keeps reading, so the server has to close each connection.
 	url := "ws://" + listener.Addr().String() + "/ws"
 	silent, err := net.Dial("tcp", listener.Addr().String())
 	check(t, err)
 	defer silent.Close()
-	shy, _, err := new(websocket.Dialer).Dial(url, nil)
+	noHello, _, err := new(websocket.Dialer).Dial(url, nil)
 	check(t, err)
-	defer shy.Close()
+	defer noHello.Close()
 	for _, name := range []string{"Ada", "Ada", "Bo"} {
-		player, err := client.Dial(ctx, url, helloOf(name))
+		player, err := client.Dial(ctx, url, helloFor(name))
 		check(t, err)
 		defer player.Close()
 	}

@@ -24,11 +24,11 @@ import (
 	"driftlands/internal/worlds"
 )
 
-// This simulation mixes an operator's commands into play, and cuts them off with kills and power cuts.
-// Whatever a command has reported as done must survive, and whatever was cut off must be all or nothing.
+// This simulation mixes an operator's commands into play, and interrupts them with kills and power cuts.
+// A command that reported success must survive the crash. An interrupted command must apply fully or not at all.
 //
 // The saves are on the crashable disk. The history is a real SQLite file at the same path, so a crash
-// comes before or after its transactions. The tests of the real binary kill those in the middle.
+// never lands inside one of its transactions. The e2e tests cover a kill in the middle of a transaction.
 
 func TestSeededOperatorCommandsSurviveCrashes(t *testing.T) {
 	t.Parallel()
@@ -50,17 +50,17 @@ func TestSeededOperatorCommandsSurviveCrashes(t *testing.T) {
 type operatorSim struct {
 	t     *testing.T
 	seed  uint64
-	luck  *rand.Rand
+	rng   *rand.Rand
 	tally map[string]int
 	root  string
 	entry store.Entry
 
-	disk    *disktest.Disk
-	wreck   *disktest.Disk // the disk as the crash left it
-	opsLeft int
-	names   int
+	disk        *disktest.Disk
+	crashedDisk *disktest.Disk // the disk as the crash left it; nil until the crash
+	opsLeft     int            // disk operations left until the crash
+	renames     int            // how many names Ada has had
 
-	// What a crash may leave. The first of each is durable.
+	// The states and ban flags that a crash may leave. The first element of each slice is durable.
 	states []string
 	bans   []bool
 
@@ -76,67 +76,74 @@ type copyAttempt struct {
 
 func newOperatorSim(t *testing.T, seed uint64, tally map[string]int) *operatorSim {
 	o := &operatorSim{
-		t: t, seed: seed, luck: rand.New(rand.NewPCG(seed, 1)), tally: tally, root: t.TempDir(),
+		t: t, seed: seed, rng: rand.New(rand.NewPCG(seed, 1)), tally: tally, root: t.TempDir(),
 		disk: disktest.New(), bans: []bool{false}, snapshots: map[int64]string{},
 	}
 	var err error
-	o.entry, err = worlds.Create(t.Context(), folder.DataDir{FS: o.disk, Path: o.root}, worlds.CreateOptions{Seed: seed},
-		o.loader())
+	data := folder.DataDir{FS: o.disk, Path: o.root}
+	o.entry, err = worlds.Create(t.Context(), data, worlds.CreateOptions{Seed: seed}, o.loader())
 	check(t, err)
 	check(t, os.MkdirAll(o.entry.Path, 0o755))
 	h := o.boot()
 	o.play(h)
 	check(t, h.flusher.Flush())
-	o.states, o.disk = []string{stateOf(h.View())}, o.disk.Kill()
+	o.states = []string{stateOf(h.View())}
+	o.disk = o.disk.Kill()
 	return o
 }
 
-// stateOf is Ada's name and bag. Play gives her a new name each time, so no state comes twice by chance.
+// stateOf returns Ada's name and bag. Each call of play renames her, so no state repeats by chance.
 func stateOf(view table.View) string {
 	bag, _ := view.Table("carries").Get(sweepPlayer)
 	return game.NameIn(view, sweepPlayer) + string(bag.JSON)
 }
 
-func (o *operatorSim) loader() worlds.Loader { return loaderOf(defaults(), smallContent(), sweepTime) }
+func (o *operatorSim) loader() worlds.Loader { return newLoader(defaults(), smallContent(), sweepTime) }
 
-func (o *operatorSim) maintain(d *disktest.Disk, dir string) *worlds.Maintenance {
-	return &worlds.Maintenance{Store: folder.New(d, dir), Loader: o.loader(), Progress: func(string) {}, Warn: func(error) {}}
+func (o *operatorSim) maintenance(d *disktest.Disk, dir string) *worlds.Maintenance {
+	return &worlds.Maintenance{
+		Store:    folder.New(d, dir),
+		Loader:   o.loader(),
+		Progress: func(string) {},
+		Warn:     func(error) {},
+	}
 }
 
-// run is a server or an offline command, up to the crash that ends it.
+// run runs a server or an offline command until a crash, and then checks what the crash left.
 func (o *operatorSim) run() {
-	o.wreck, o.opsLeft = nil, 1+o.luck.IntN(50)
+	o.crashedDisk, o.opsLeft = nil, 1+o.rng.IntN(50)
 	o.disk.Intercept(func(disktest.Op) error {
-		if o.opsLeft--; o.opsLeft == 0 {
+		o.opsLeft--
+		if o.opsLeft == 0 {
 			o.crash()
 		}
-		if o.wreck != nil {
-			return errDead
+		if o.crashedDisk != nil {
+			return errCrashed
 		}
 		return nil
 	})
-	if o.luck.IntN(2) == 0 {
-		o.opsLeft = 1 + o.luck.IntN(300)
+	if o.rng.IntN(2) == 0 {
+		o.opsLeft = 1 + o.rng.IntN(300)
 		o.serve()
 	} else {
 		o.offline()
 	}
 	o.crash()
-	o.disk = o.wreck
+	o.disk = o.crashedDisk
 	o.checkRecovery()
 }
 
 func (o *operatorSim) crash() {
-	if o.wreck == nil && o.luck.IntN(4) == 0 {
-		o.wreck = o.disk.Kill()
-	} else if o.wreck == nil {
-		o.wreck = o.disk.PowerCut(o.luck)
+	if o.crashedDisk == nil && o.rng.IntN(4) == 0 {
+		o.crashedDisk = o.disk.Kill()
+	} else if o.crashedDisk == nil {
+		o.crashedDisk = o.disk.PowerCut(o.rng)
 	}
 }
 
-// done reports whether a command has succeeded. Only a crash may make one fail.
-func (o *operatorSim) done(command string, err error) bool {
-	if o.wreck != nil {
+// succeeded reports whether a command finished before the crash. An error without a crash fails the test.
+func (o *operatorSim) succeeded(command string, err error) bool {
+	if o.crashedDisk != nil {
 		o.tally[command+" cut off"]++
 		return false
 	}
@@ -149,20 +156,20 @@ func (o *operatorSim) done(command string, err error) bool {
 
 func (o *operatorSim) boot() *Host {
 	world, err := lockAndLoad(folder.New(o.disk, o.entry.Path), o.loader(), invite, zerolog.Nop())
-	if !o.done("load", err) {
+	if !o.succeeded("load", err) {
 		return nil
 	}
 	h := New(world, defaults(), "test", zerolog.Nop())
 	o.states = append(o.states, stateOf(world.World.Tables().Peek()))
-	o.done("boot", h.Boot(sweepTime))
+	o.succeeded("boot", h.Boot(sweepTime))
 	return h
 }
 
 func (o *operatorSim) serve() {
 	h := o.boot()
-	for o.wreck == nil {
+	for o.crashedDisk == nil {
 		service := &admin.Service{World: steppedHost{h}, Server: h, Access: h.world.Access, Log: zerolog.Nop()}
-		switch o.luck.IntN(6) {
+		switch o.rng.IntN(6) {
 		case 0:
 			o.give("give", service)
 		case 1:
@@ -173,7 +180,7 @@ func (o *operatorSim) serve() {
 			o.copy()
 		default:
 			o.play(h)
-			if o.luck.IntN(2) == 0 && o.done("flush", h.flusher.Flush()) {
+			if o.rng.IntN(2) == 0 && o.succeeded("flush", h.flusher.Flush()) {
 				o.states = o.states[len(o.states)-1:]
 			}
 		}
@@ -181,8 +188,9 @@ func (o *operatorSim) serve() {
 }
 
 func (o *operatorSim) play(h *Host) {
-	o.names++
-	h.queue.Push("c", game.Input{Connection: "c", Action: game.Join{Player: sweepPlayer, Name: fmt.Sprint("Ada ", o.names)}})
+	o.renames++
+	join := game.Join{Player: sweepPlayer, Name: fmt.Sprint("Ada ", o.renames)}
+	h.queue.Push("c", game.Input{Connection: "c", Action: join})
 	h.tick(sweepTime)
 	o.states = append(o.states, stateOf(h.View()))
 }
@@ -212,7 +220,7 @@ func (o *operatorSim) give(command string, service *admin.Service) {
 	if after == before {
 		o.t.Fatalf("seed %d: nothing was given: %v", o.seed, err)
 	}
-	if o.done(command, err) {
+	if o.succeeded(command, err) {
 		o.states = []string{after}
 	}
 }
@@ -226,49 +234,50 @@ func (o *operatorSim) ban(command string, service *admin.Service) {
 		_, err = admin.Unban.Run(o.t.Context(), service, admin.PlayerRef{Player: sweepPlayer})
 	}
 	o.bans = append(o.bans, banned)
-	if o.done(command, err) {
+	if o.succeeded(command, err) {
 		o.bans = []bool{banned}
 	}
 }
 
 func (o *operatorSim) snapshot() {
-	m := o.maintain(o.disk, o.entry.Path)
+	m := o.maintenance(o.disk, o.entry.Path)
 	defer m.Close()
 	loaded, err := m.Load(false)
 	var s history.Snapshot
 	if err == nil {
 		s, err = m.Snapshot(o.t.Context(), loaded, history.Manual, "", false)
 	}
-	if o.done("snapshot", err) {
+	if o.succeeded("snapshot", err) {
 		o.snapshots[s.ID] = o.expect("a snapshot", loaded, o.states)
 	}
 }
 
 func (o *operatorSim) copy() {
-	m := o.maintain(o.disk, o.entry.Path)
+	m := o.maintenance(o.disk, o.entry.Path)
 	defer m.Close()
-	path := filepath.Join(o.root, fmt.Sprint("copy-", o.luck.Uint64()))
+	path := filepath.Join(o.root, fmt.Sprint("copy-", o.rng.Uint64()))
 	check(o.t, os.MkdirAll(filepath.Join(path, "worlds", "new.tmp"), 0o755)) // for the history
 	_, err := m.CopyTo(o.t.Context(), folder.DataDir{FS: o.disk, Path: path}, "")
-	o.copies = append(o.copies, copyAttempt{path, o.done("copy", err), slices.Clone(o.states)})
+	o.copies = append(o.copies, copyAttempt{path, o.succeeded("copy", err), slices.Clone(o.states)})
 }
 
 func (o *operatorSim) offline() {
-	m := o.maintain(o.disk, o.entry.Path)
+	m := o.maintenance(o.disk, o.entry.Path)
 	defer m.Close()
-	if !o.done("lock", m.Lock()) {
+	if !o.succeeded("lock", m.Lock()) {
 		return
 	}
 	loaded, err := m.Load(false)
-	if !o.done("load", err) {
+	if !o.succeeded("load", err) {
 		return
 	}
 	list, err := access.Read(m.Store.Access(), zerolog.Nop())
-	if !o.done("load", err) {
+	if !o.succeeded("load", err) {
 		return
 	}
-	service := &admin.Service{World: worlds.OfflineWorld{Maintenance: m, Loaded: loaded}, Access: list, Log: zerolog.Nop()}
-	switch choice := o.luck.IntN(3); {
+	world := worlds.OfflineWorld{Maintenance: m, Loaded: loaded}
+	service := &admin.Service{World: world, Access: list, Log: zerolog.Nop()}
+	switch choice := o.rng.IntN(3); {
 	case choice == 0 && len(o.snapshots) > 0:
 		o.restore(m, stateOf(loaded.World.Tables().Peek()))
 	case choice == 1:
@@ -279,22 +288,24 @@ func (o *operatorSim) offline() {
 }
 
 func (o *operatorSim) restore(m *worlds.Maintenance, present string) {
-	ctx, id := o.t.Context(), anyOf(o.luck, slices.Sorted(maps.Keys(o.snapshots)))
+	ctx, id := o.t.Context(), pick(o.rng, slices.Sorted(maps.Keys(o.snapshots)))
 	h, err := m.History(ctx, history.Reader)
 	var plan *worlds.RestorePlan
 	if err == nil {
-		plan, err = m.PlanRestore(ctx, func(string) (history.Snapshot, error) { return h.Find(ctx, fmt.Sprint(id)) }, false)
+		find := func(string) (history.Snapshot, error) { return h.Find(ctx, fmt.Sprint(id)) }
+		plan, err = m.PlanRestore(ctx, find, false)
 	}
 	if err == nil {
 		err = m.Restore(ctx, plan)
 	}
-	if plan != nil && plan.Undo != nil { // without that pin, the save must not have changed
+	// A restore may change the save only after it has pinned an undo snapshot.
+	if plan != nil && plan.Undo != nil {
 		pinned, err := m.LoadSnapshot(ctx, *plan.Undo, false)
 		check(o.t, err)
 		o.snapshots[plan.Undo.ID] = o.expect("the pin", pinned, []string{present})
 		o.states = append(o.states, o.snapshots[id])
 	}
-	if o.done("restore", err) {
+	if o.succeeded("restore", err) {
 		o.states = []string{o.snapshots[id]}
 	}
 }
@@ -308,7 +319,7 @@ func (o *operatorSim) expect(what string, loaded *worlds.Loaded, possible []stri
 }
 
 func (o *operatorSim) checkRecovery() {
-	m := o.maintain(o.disk.Kill(), o.entry.Path)
+	m := o.maintenance(o.disk.Kill(), o.entry.Path)
 	loaded, err := m.Load(false)
 	check(o.t, err)
 	o.expect("the world", loaded, o.states)
@@ -324,7 +335,7 @@ func (o *operatorSim) checkRecovery() {
 			o.t.Fatalf("seed %d: a copy holds %v: %v", o.seed, found, err)
 		}
 		for _, entry := range found {
-			copied := o.maintain(o.disk, entry.Path)
+			copied := o.maintenance(o.disk, entry.Path)
 			loaded, err := copied.Load(false)
 			check(o.t, err)
 			o.expect("a copy", loaded, c.states)

@@ -29,27 +29,27 @@ func (l pipeListener) Accept() (net.Conn, error) {
 }
 
 func (l pipeListener) dial(context.Context, string, string) (net.Conn, error) {
-	near, far := net.Pipe()
+	clientEnd, serverEnd := net.Pipe()
 	select {
-	case l.accepted <- far:
-		return newEagerConn(near), nil
+	case l.accepted <- serverEnd:
+		return newWriteBufferedConn(clientEnd), nil
 	case <-l.closed:
 		return nil, net.ErrClosed
 	}
 }
 
-// An eagerConn is a client's end of a pipe. Like a socket, and unlike a bare
-// pipe, it takes writes while the other side is not reading. Nothing is
-// buffered towards the client, so one that stops reading blocks the server at once.
-type eagerConn struct {
+// A writeBufferedConn is a client's end of a pipe. Like a TCP connection, and unlike a bare pipe,
+// it accepts writes while the server is not reading. Nothing is buffered in the other direction,
+// so a client that stops reading blocks the server's writes at once.
+type writeBufferedConn struct {
 	net.Conn
 	queued chan []byte
 	ctx    context.Context
 	cancel context.CancelFunc
 }
 
-func newEagerConn(conn net.Conn) net.Conn {
-	c := &eagerConn{Conn: conn, queued: make(chan []byte, 4096)}
+func newWriteBufferedConn(conn net.Conn) net.Conn {
+	c := &writeBufferedConn{Conn: conn, queued: make(chan []byte, 4096)}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	go func() {
 		for {
@@ -64,7 +64,7 @@ func newEagerConn(conn net.Conn) net.Conn {
 	return c
 }
 
-func (c *eagerConn) Write(data []byte) (int, error) {
+func (c *writeBufferedConn) Write(data []byte) (int, error) {
 	select {
 	case c.queued <- append([]byte(nil), data...):
 		return len(data), nil
@@ -73,9 +73,9 @@ func (c *eagerConn) Write(data []byte) (int, error) {
 	}
 }
 
-func (c *eagerConn) SetWriteDeadline(time.Time) error { return nil }
+func (c *writeBufferedConn) SetWriteDeadline(time.Time) error { return nil }
 
-func (c *eagerConn) Close() error {
+func (c *writeBufferedConn) Close() error {
 	c.cancel()
 	return c.Conn.Close()
 }

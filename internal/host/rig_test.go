@@ -28,9 +28,12 @@ import (
 
 const invite, dataPath = "the-invite", "/srv/data"
 
-// A rig is a whole running host under a fake clock, with its disk and its
-// connections in memory, so that tests of time-outs take no time.
-type rig struct {
+// A harness runs a complete Host for one test. The disk and the connections are in memory and the
+// clock is synctest's fake clock, so a test of a timeout takes no real time.
+//
+// Tests get a harness from withHarness, connect players with join, and inject disk faults with onSync
+// or disk.Intercept.
+type harness struct {
 	*Host
 	t      *testing.T
 	disk   *disktest.Disk
@@ -55,7 +58,7 @@ var shippedContent = sync.OnceValue(func() *content.Content {
 	return c
 })
 
-func loaderOf(settings config.Settings, c *content.Content, now time.Time) worlds.Loader {
+func newLoader(settings config.Settings, c *content.Content, now time.Time) worlds.Loader {
 	return worlds.NewLoader(
 		game.Options{
 			Content:        c,
@@ -68,7 +71,8 @@ func loaderOf(settings config.Settings, c *content.Content, now time.Time) world
 	)
 }
 
-// openHost does what serve does, up to the first flush.
+// openHost starts a host as the serve command does, up to and including the first flush.
+// It creates a world if the disk has none.
 func openHost(
 	d *disktest.Disk,
 	settings config.Settings,
@@ -76,8 +80,9 @@ func openHost(
 	now time.Time,
 	log zerolog.Logger,
 ) (*Host, error) {
-	data, loader := folder.DataDir{FS: d, Path: dataPath}, loaderOf(settings, c, now)
-	if _, err := worlds.Create(context.Background(), data, worlds.CreateOptions{Seed: 1, IfMissing: true}, loader); err != nil {
+	data, loader := folder.DataDir{FS: d, Path: dataPath}, newLoader(settings, c, now)
+	options := worlds.CreateOptions{Seed: 1, IfMissing: true}
+	if _, err := worlds.Create(context.Background(), data, options, loader); err != nil {
 		return nil, err
 	}
 	entry, err := worlds.Find(data, "")
@@ -99,10 +104,11 @@ func lockAndLoad(s store.Store, loader worlds.Loader, invite string, log zerolog
 	return worlds.Load(s, loader, invite, log)
 }
 
-func withRig(t *testing.T, test func(*rig)) {
+// withHarness starts a host with room for three players, runs the test, and stops the host.
+func withHarness(t *testing.T, test func(*harness)) {
 	c := shippedContent()
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{t: t, disk: disktest.New(), pipes: pipeListener{make(chan net.Conn), make(chan struct{})}}
+		r := &harness{t: t, disk: disktest.New(), pipes: pipeListener{make(chan net.Conn), make(chan struct{})}}
 		settings := config.Defaults()
 		settings.Host.MaxPlayers = 3
 		var err error
@@ -111,7 +117,8 @@ func withRig(t *testing.T, test func(*rig)) {
 		ctx, cancel := context.WithCancel(context.Background())
 		done := make(chan error, 1)
 		go func() { done <- r.Run(ctx, r.pipes) }()
-		r.cancel, r.wait = cancel, sync.OnceValue(func() error { return <-done })
+		r.cancel = cancel
+		r.wait = sync.OnceValue(func() error { return <-done })
 		defer func() {
 			r.disk.Intercept(nil)
 			_ = r.stop()
@@ -121,13 +128,13 @@ func withRig(t *testing.T, test func(*rig)) {
 	})
 }
 
-func (r *rig) stop() error {
+func (r *harness) stop() error {
 	r.cancel()
 	return r.wait()
 }
 
-// onSync has every sync of a file do this first.
-func (r *rig) onSync(before func() error) {
+// onSync calls before ahead of every file sync. If before returns an error, the sync fails.
+func (r *harness) onSync(before func() error) {
 	r.disk.Intercept(func(op disktest.Op) error {
 		if op.Kind == "sync" {
 			return before()
@@ -136,7 +143,8 @@ func (r *rig) onSync(before func() error) {
 	})
 }
 
-func (r *rig) socket() *websocket.Conn {
+// dial opens a WebSocket connection without sending a hello.
+func (r *harness) dial() *websocket.Conn {
 	r.t.Helper()
 	ws, _, err := (&websocket.Dialer{NetDialContext: r.pipes.dial}).Dial("ws://game/ws",
 		http.Header{"Origin": {"https://elsewhere.example"}})
@@ -145,43 +153,44 @@ func (r *rig) socket() *websocket.Conn {
 	return ws
 }
 
-func helloOf(name string) protocol.Hello {
+func helloFor(name string) protocol.Hello {
 	return protocol.Hello{Token: "a-token-that-belongs-to-" + name, Name: name, Invite: invite}
 }
 
-func (r *rig) join(name string) (*client.Client, *websocket.Conn) {
+func (r *harness) join(name string) (*client.Client, *websocket.Conn) {
 	r.t.Helper()
-	ws := r.socket()
-	c, err := client.Join(ws, helloOf(name))
+	ws := r.dial()
+	c, err := client.Join(ws, helloFor(name))
 	check(r.t, err)
 	return c, ws
 }
 
-func (r *rig) status(path string) int {
+func (r *harness) httpStatus(path string) int {
 	r.t.Helper()
-	response, err := (&http.Client{Transport: &http.Transport{DialContext: r.pipes.dial, DisableKeepAlives: true}}).Get(
-		"http://game" + path)
+	httpClient := &http.Client{Transport: &http.Transport{DialContext: r.pipes.dial, DisableKeepAlives: true}}
+	response, err := httpClient.Get("http://game" + path)
 	check(r.t, err)
 	defer response.Body.Close()
 	return response.StatusCode
 }
 
-func (r *rig) do(c *client.Client, kind string, fields client.Fields) {
+// do sends a command and fails the test unless the command succeeds.
+func (r *harness) do(c *client.Client, kind string, fields client.Fields) {
 	r.t.Helper()
 	if result, err := c.Do(kind, fields); err != nil || !result.OK {
 		r.t.Fatalf("%s: %+v, %v", kind, result, err)
 	}
 }
 
-// listen keeps a client reading for a while.
-func (r *rig) listen(c *client.Client, d time.Duration) {
+// readFor makes a client read messages for the given time.
+func (r *harness) readFor(c *client.Client, d time.Duration) {
 	r.t.Helper()
 	end := time.Now().Add(d)
 	check(r.t, c.Until(r.t.Context(), func() bool { return !time.Now().Before(end) }))
 }
 
-// closeOf reads a connection to its end.
-func closeOf(ws *websocket.Conn) protocol.Close {
+// readUntilClose discards messages until the connection closes, and returns the close code and reason.
+func readUntilClose(ws *websocket.Conn) protocol.Close {
 	_ = ws.SetReadDeadline(time.Now().Add(time.Minute))
 	for {
 		_, _, err := ws.ReadMessage()

@@ -21,23 +21,23 @@ import (
 	"driftlands/internal/protocol"
 )
 
-func (r *rig) saved() string {
+func (r *harness) saved() string {
 	text, err := r.disk.Kill().ReadFile(r.world.Store.Live(), 1<<20)
 	check(r.t, err)
 	return string(text)
 }
 
-// rename makes a saved change, by joining again under another name.
-func (r *rig) rename(name, newName string) *client.Client {
-	hello := helloOf(name)
+// rename rejoins a player under a new name, which is a change that has to be saved.
+func (r *harness) rename(name, newName string) *client.Client {
+	hello := helloFor(name)
 	hello.Name = newName
-	c, err := client.Join(r.socket(), hello)
+	c, err := client.Join(r.dial(), hello)
 	check(r.t, err)
 	return c
 }
 
 func TestALateFlushIsLoggedLoudlyAndTheLoopHolds50Hz(t *testing.T) {
-	withRig(t, func(r *rig) {
+	withHarness(t, func(r *harness) {
 		r.onSync(func() error { time.Sleep(2 * time.Second); return nil })
 		ada, _ := r.join("Ada")
 		joined, began := ada.Drain, time.Now()
@@ -58,7 +58,7 @@ func TestALateFlushIsLoggedLoudlyAndTheLoopHolds50Hz(t *testing.T) {
 }
 
 func TestNoFileIsTouchedOnTheLoopsGoroutineDuringPlay(t *testing.T) {
-	withRig(t, func(r *rig) {
+	withHarness(t, func(r *harness) {
 		var operations atomic.Int64
 		r.disk.Intercept(func(op disktest.Op) error {
 			if operations.Add(1); strings.Contains(string(debug.Stack()), "(*Host).loop") {
@@ -67,41 +67,42 @@ func TestNoFileIsTouchedOnTheLoopsGoroutineDuringPlay(t *testing.T) {
 			return nil
 		})
 		ada, _ := r.join("Ada")
-		r.listen(ada, 2*time.Minute) // checkpoints, and a land that leaves
+		r.readFor(ada, 2*time.Minute) // long enough for tide checkpoints and for a land to depart
 		want(r.t, "the disk was used", operations.Load() > 100, true)
 	})
 }
 
 func TestAFullDiskShowsEverywhereAndSavingResumesByItself(t *testing.T) {
-	withRig(t, func(r *rig) {
-		want(r.t, "ready", r.status("/readyz"), http.StatusOK)
+	withHarness(t, func(r *harness) {
+		want(r.t, "ready", r.httpStatus("/readyz"), http.StatusOK)
 		r.onSync(func() error { return syscall.ENOSPC })
 		ada, _ := r.join("Ada")
 		joined := ada.Drain
-		r.listen(ada, 5*time.Second)
+		r.readFor(ada, 5*time.Second)
 		want(r.t, "in ticks", ada.SaveFailing && ada.Durable < joined, true)
 		bo, _ := r.join("Bo")
 		want(r.t, "in a welcome", bo.Welcome.SaveFailing, true)
-		want(r.t, "ready", r.status("/readyz"), http.StatusServiceUnavailable)
-		want(r.t, "healthy", r.status("/healthz"), http.StatusOK)
+		want(r.t, "ready", r.httpStatus("/readyz"), http.StatusServiceUnavailable)
+		want(r.t, "healthy", r.httpStatus("/healthz"), http.StatusOK)
 		want(r.t, "in the log", r.log.has("free some space"), true)
 
 		r.disk.Intercept(nil)
-		r.listen(ada, 2*time.Second)
-		want(r.t, "afterwards", !ada.SaveFailing && ada.Durable == ada.Drain-1 && strings.Contains(r.saved(), `"Bo"`), true)
-		want(r.t, "ready", r.status("/readyz"), http.StatusOK)
+		r.readFor(ada, 2*time.Second)
+		recovered := !ada.SaveFailing && ada.Durable == ada.Drain-1 && strings.Contains(r.saved(), `"Bo"`)
+		want(r.t, "afterwards", recovered, true)
+		want(r.t, "ready", r.httpStatus("/readyz"), http.StatusOK)
 	})
 }
 
 func TestAStopWaitsForTheFlushAndThenSaysThatAllIsDurable(t *testing.T) {
-	withRig(t, func(r *rig) {
+	withHarness(t, func(r *harness) {
 		ada, _ := r.join("Ada")
 		r.onSync(func() error { time.Sleep(3 * time.Second); return nil })
 		r.do(ada, "move", client.Fields{"dx": 1, "dy": 0})
 		synctest.Wait()
 		r.cancel()
 		synctest.Wait()
-		want(r.t, "ready", r.status("/readyz"), http.StatusServiceUnavailable)
+		want(r.t, "ready", r.httpStatus("/readyz"), http.StatusServiceUnavailable)
 		err := ada.Until(r.t.Context(), func() bool { return false })
 		want[error](r.t, "the close", err, protocol.Stopping)
 		want(r.t, "durable", ada.Durable, ada.Drain)
@@ -112,18 +113,19 @@ func TestAStopWaitsForTheFlushAndThenSaysThatAllIsDurable(t *testing.T) {
 }
 
 func TestAFinalFlushThatFailsOrHangsSaysWhatWasLostInTime(t *testing.T) {
-	for _, trouble := range []func() error{
+	for _, fault := range []func() error{
 		func() error { return syscall.EIO },
 		func() error { time.Sleep(20 * time.Second); return nil },
 	} {
-		withRig(t, func(r *rig) {
+		withHarness(t, func(r *harness) {
 			r.join("Ada")
 			synctest.Wait()
-			r.onSync(trouble)
+			r.onSync(fault)
 			ada := r.rename("Ada", "Ida")
 			began := time.Now()
 			r.cancel()
-			want[error](r.t, "the close", ada.Until(r.t.Context(), func() bool { return false }), protocol.StoppingUnsaved)
+			closed := ada.Until(r.t.Context(), func() bool { return false })
+			want[error](r.t, "the close", closed, protocol.StoppingUnsaved)
 			if err := r.wait(); err == nil || !strings.Contains(err.Error(), "not saved within 8s") ||
 				time.Since(began) > 9500*time.Millisecond {
 				r.t.Errorf("after %v: %v", time.Since(began), err)
@@ -133,22 +135,27 @@ func TestAFinalFlushThatFailsOrHangsSaysWhatWasLostInTime(t *testing.T) {
 }
 
 func TestAPanicFlushesTheLastWholeDrain(t *testing.T) {
-	withRig(t, func(r *rig) {
+	withHarness(t, func(r *harness) {
 		r.join("Ada")
 		synctest.Wait()
 		r.onSync(func() error { time.Sleep(time.Second); return nil })
 		r.rename("Ada", "Ida")
 		r.rename("Ada", "Oda")
-		// This name cannot be encoded, so the drain breaks with its rows half committed.
-		r.queue.Push("bug", game.Input{Connection: "bug", Action: game.Join{Player: strings.Repeat("b", 32), Name: "\xff"}})
+		// This name cannot be encoded, so the drain panics with its rows half committed.
+		unencodable := game.Join{Player: strings.Repeat("b", 32), Name: "\xff"}
+		r.queue.Push("bug", game.Input{Connection: "bug", Action: unencodable})
 		err := r.wait()
 		want(r.t, "reported", err != nil && strings.Contains(err.Error(), "stopped by a bug"), true)
-		want(r.t, "saved", strings.Contains(r.saved(), `"Oda"`) && !strings.Contains(r.saved(), strings.Repeat("b", 32)), true)
+		saved := strings.Contains(r.saved(), `"Oda"`) && !strings.Contains(r.saved(), strings.Repeat("b", 32))
+		want(r.t, "saved", saved, true)
 	})
 }
 
 func TestAStartThatCannotSaveSaysWhatToDo(t *testing.T) {
-	for problem, advice := range map[error]string{syscall.EACCES: "writable by user ", syscall.EBUSY: "mount the folder"} {
+	for problem, advice := range map[error]string{
+		syscall.EACCES: "writable by user ",
+		syscall.EBUSY:  "mount the folder",
+	} {
 		d := disktest.New()
 		_, err := openHost(d, config.Defaults(), shippedContent(), time.Now(), zerolog.Nop())
 		check(t, err)
@@ -160,14 +167,15 @@ func TestAStartThatCannotSaveSaysWhatToDo(t *testing.T) {
 			return nil
 		})
 		_, err = openHost(d, config.Defaults(), shippedContent(), time.Now(), zerolog.Nop())
-		if !errors.Is(err, problem) || !strings.Contains(err.Error(), advice) || !strings.Contains(err.Error(), "save.json") {
+		if !errors.Is(err, problem) || !strings.Contains(err.Error(), advice) ||
+			!strings.Contains(err.Error(), "save.json") {
 			t.Error(err)
 		}
 	}
 }
 
 func TestAPanicOffTheLoopAlsoEndsInAFlush(t *testing.T) {
-	withRig(t, func(r *rig) {
+	withHarness(t, func(r *harness) {
 		r.join("Ada")
 		synctest.Wait()
 		var once sync.Once

@@ -18,36 +18,36 @@ import (
 	"driftlands/internal/table"
 )
 
-// An audit is what the simulator knows to be true.
-type audit struct {
-	dir        string
-	drain      int64
-	promised   int64 // the highest drain of this run that was called durable
-	tideT      int64
-	view       table.View
-	state      state
-	loadedText string
-	issued     highestIDs
-	encoder    *persist.Encoder // one that keeps its cache from drain to drain
+// A model is the simulator's own record of the world, which the checks compare the server against.
+type model struct {
+	dir          string
+	drain        int64
+	durableDrain int64 // the highest drain of this run that the server has reported as durable
+	tideT        int64
+	view         table.View
+	state        state
+	loadedText   string
+	issued       highestIDs
+	encoder      *persist.Encoder // reused, so that it keeps its cache from drain to drain
 
-	// possible is what a crash may leave as the save, oldest first. The first is durable.
+	// possible lists the versions of the save that a crash may leave, oldest first. The first is durable.
 	possible []version
-	written  map[string]bool // every text that the world has had
+	written  map[string]bool // the text of every version of the save so far
 }
 
 type highestIDs struct{ gear, structures int64 }
 
 type version struct {
-	drain  int64 // -1 for an earlier run's
+	drain  int64 // -1 if the version is from an earlier run
 	text   string
 	issued highestIDs
 }
 
 func (s *sim) saves() map[string]string {
-	return savesOf(s.t, s.disk.Kill(), s.dir)
+	return readSaves(s.t, s.disk.Kill(), s.dir)
 }
 
-func (s *sim) remember(text string) {
+func (s *sim) recordVersion(text string) {
 	if s.written == nil {
 		s.written = map[string]bool{}
 	}
@@ -55,21 +55,22 @@ func (s *sim) remember(text string) {
 	s.possible = append(s.possible, version{s.drain, text, s.issued})
 }
 
-// promise notes that a drain was called durable: no crash may go back behind it now.
-func (s *sim) promise(drain int64) { s.promised = max(s.promised, drain) }
+// markDurable records that the server has reported a drain as durable. No crash may lose that drain now.
+func (s *sim) markDurable(drain int64) { s.durableDrain = max(s.durableDrain, drain) }
 
-func (s *sim) settlePromise() {
+// dropSupersededVersions removes from s.possible the versions before the newest durable version.
+func (s *sim) dropSupersededVersions() {
 	for i, v := range slices.Backward(s.possible) {
-		if 0 <= v.drain && v.drain <= s.promised {
+		if 0 <= v.drain && v.drain <= s.durableDrain {
 			s.possible = s.possible[i:]
 			return
 		}
 	}
 }
 
-// checkRecovery looks at the disk before a start.
+// checkRecovery checks, before a start, that every save file is complete and that nothing durable was lost.
 func (s *sim) checkRecovery() {
-	s.settlePromise()
+	s.dropSupersededVersions()
 	saves := s.saves()
 	for name, text := range saves {
 		if !s.written[text] {
@@ -79,33 +80,35 @@ func (s *sim) checkRecovery() {
 	i := slices.IndexFunc(s.possible, func(v version) bool { return v.text == saves["save.json"] })
 	if i < 0 {
 		s.failf("drain %d was durable, but the save is older:\n%s",
-			s.promised, cmp.Diff(s.possible[0].text, saves["save.json"]))
+			s.durableDrain, cmp.Diff(s.possible[0].text, saves["save.json"]))
 	}
 	// After a kill the save may not be synced yet, so a later power cut can still go back.
-	s.issued, s.loadedText, s.state = s.possible[i].issued, s.possible[i].text, s.parse(s.possible[i].text)
+	s.issued = s.possible[i].issued
+	s.loadedText = s.possible[i].text
+	s.state = s.parse(s.possible[i].text)
 	for i := range s.possible {
 		s.possible[i].drain = -1
 	}
-	s.drain, s.promised = 0, -1
+	s.drain, s.durableDrain = 0, -1
 }
 
 func (s *sim) checkLoad(flushed bool) {
 	for _, f := range s.host.world.Report {
 		s.tally["finding: "+string(f.Kind)]++
 	}
-	s.checkQuietStart()
+	s.checkLoadRaisesNoEvents()
 	s.encoder, s.tideT = s.host.world.Encoder, 0
 	s.checkSave(s.state.ledger(), true)
 	s.checkRowsKept()
 	if flushed {
-		s.promise(0)
+		s.markDurable(0)
 	}
 }
 
-// A load may change a footprint, and a player's place.
+// A load may change a structure's footprint and a player's position.
 var mayChange = regexp.MustCompile(`"w":\d+,"h":\d+|"x":-?\d+,"y":-?\d+,"docking":"[^"]*"`)
 
-// checkRowsKept compares each permanent row after a load with the file's.
+// checkRowsKept checks that a load has kept each permanent row as it is in the save file.
 func (s *sim) checkRowsKept() {
 	var file struct {
 		Tables protocol.Tables `json:"tables"`
@@ -123,7 +126,7 @@ func (s *sim) checkRowsKept() {
 	}
 }
 
-// Walking goes on, whatever is refused.
+// Players keep walking even when all commands are refused, so these fields may change in any drain.
 var walking = regexp.MustCompile(`"onLand":"[^"]*"|"x":-?\d+,"y":-?\d+,"docking":"[^"]*"`)
 
 func apartFromWalking(rows table.Rows) (text string) {
@@ -135,18 +138,18 @@ func apartFromWalking(rows table.Rows) (text string) {
 
 func (s *sim) checkDrain(events []protocol.Event) {
 	s.drain++
-	before, books := s.state, s.state.ledger()
-	s.book(books, events)
+	before, expected := s.state, s.state.ledger()
+	s.recordDrain(expected, events)
 	old := s.view
-	s.checkSave(books, false)
+	s.checkSave(expected, false)
 	s.checkMirrors()
-	if s.fresh.T < max(s.tideT, before.Tide.T) {
-		s.failf("the tide ran backwards, from %d to %d", s.tideT, s.fresh.T)
+	if s.witness.T < max(s.tideT, before.Tide.T) {
+		s.failf("the tide ran backwards, from %d to %d", s.tideT, s.witness.T)
 	}
-	s.tideT = s.fresh.T
+	s.tideT = s.witness.T
 
-	allRefused := !slices.ContainsFunc(s.sent, func(o order) bool { return o.result == nil || o.result.OK })
-	if allRefused && len(events) == 0 && !s.comings {
+	allRefused := !slices.ContainsFunc(s.sent, func(o sentCommand) bool { return o.result == nil || o.result.OK })
+	if allRefused && len(events) == 0 && !s.joinedOrLeft {
 		s.tally["drains with refusals alone"]++
 		for i, rows := range s.view.Tables {
 			runsAnyway := slices.Contains([]string{"motion", "upcoming", "stats"}, rows.ID)
@@ -158,11 +161,12 @@ func (s *sim) checkDrain(events []protocol.Event) {
 	}
 }
 
-// checkSave looks at the world that a drain or a load has left.
-func (s *sim) checkSave(books ledger, isLoad bool) {
+// checkSave checks the world after a drain or a load: its cached rows, its save and its ledger.
+func (s *sim) checkSave(expected ledger, isLoad bool) {
 	s.view = s.host.latest.Load().view
 	for i, rows := range s.host.tables.Audit().Tables {
-		if !slices.EqualFunc(slices.Collect(rows.All()), slices.Collect(s.view.Tables[i].All()), func(a, b table.Row) bool {
+		encoded, cached := slices.Collect(rows.All()), slices.Collect(s.view.Tables[i].All())
+		if !slices.EqualFunc(encoded, cached, func(a, b table.Row) bool {
 			return a.Key == b.Key && bytes.Equal(a.JSON, b.JSON)
 		}) {
 			s.failf("the cached rows of %s differ from a full encoding", rows.ID)
@@ -171,14 +175,14 @@ func (s *sim) checkSave(books ledger, isLoad bool) {
 	text, before := string(s.encoder.Encode(s.view).Text()), s.state
 	if isLoad || text != s.possible[len(s.possible)-1].text {
 		s.state = s.parse(text)
-		s.remember(text)
+		s.recordVersion(text)
 		s.checkRoundTrip(text)
 	}
-	s.balance(books, before, s.state)
+	s.checkConserved(expected, before, s.state)
 }
 
 func (s *sim) checkRoundTrip(text string) {
-	loaded, err := loaderOf(s.settings, s.content, time.Unix(s.state.Tide.T, 0)).Decode(
+	loaded, err := newLoader(s.settings, s.content, time.Unix(s.state.Tide.T, 0)).Decode(
 		persist.Parse("save.json", []byte(text)),
 	)
 	if err != nil {
@@ -200,14 +204,16 @@ func (s *sim) checkRoundTrip(text string) {
 	if again != text {
 		s.failf("the save does not load back to the same bytes:\n%s", cmp.Diff(text, again))
 	}
-	if s.encoder == s.host.world.Encoder { // which the flusher may be using when the next drain comes
+	// Stop sharing the host's encoder, because the flusher may be using it during the next drain.
+	if s.encoder == s.host.world.Encoder {
 		s.encoder = loaded.Encoder
 	}
 }
 
-// checkQuietStart loads the same save again, as nobody is connected to hear a run's first drain.
-func (s *sim) checkQuietStart() {
-	loaded, err := loaderOf(s.settings, s.content, s.now).Decode(persist.Parse("save.json", []byte(s.loadedText)))
+// checkLoadRaisesNoEvents loads the same save a second time, because no client is connected to receive
+// the events of a run's first drain.
+func (s *sim) checkLoadRaisesNoEvents() {
+	loaded, err := newLoader(s.settings, s.content, s.now).Decode(persist.Parse("save.json", []byte(s.loadedText)))
 	check(s.t, err)
 	loaded.World.Tables().Commit()
 	if outcome := loaded.World.Step(s.now.Unix(), nil); len(outcome.Events) > 0 {
@@ -216,15 +222,15 @@ func (s *sim) checkQuietStart() {
 }
 
 func (s *sim) checkMirrors() {
-	s.shown = s.fresh.Tables()
+	s.witnessTables = s.witness.Tables()
 	for _, p := range s.peers {
 		if p.mirror == nil {
 			s.failf("a join got no answer")
 		}
-		p.mirror.Drain = s.drain // a drain without a tick has changed nothing for it
+		p.mirror.Drain = s.drain // if the client got no tick, the drain changed nothing that it can see
 		own, _ := s.view.Table("carries").Get(p.Player)
 		for id, rows := range p.mirror.Tables() {
-			want := s.shown[id]
+			want := s.witnessTables[id]
 			if id == "carries" {
 				want = map[string]jsontext.Value{p.Player: own.JSON}
 			}
@@ -235,14 +241,15 @@ func (s *sim) checkMirrors() {
 	}
 }
 
-// checkBackups follows a flush. One that failed moved no backup, and one that went smoothly moved each by one.
-func (s *sim) checkBackups(before map[string]string, err error, smooth bool) {
+// checkBackups checks the previous saves after a flush. A failed flush must leave them unchanged.
+// A flush without disk faults must shift each file to the next number.
+func (s *sim) checkBackups(before map[string]string, err error, faultless bool) {
 	after, newer := s.saves(), "save.json"
 	for n := 1; n <= s.settings.Save.BackupCopies; n++ {
 		name := fmt.Sprintf("save.%d.json", n)
-		if err != nil && after[name] != before[name] || smooth && after[name] != before[newer] {
+		if err != nil && after[name] != before[name] || faultless && after[name] != before[newer] {
 			s.failf("%s is wrong after a flush that ended with %v", name, err)
 		}
-		newer, smooth = name, smooth && before[name] != "" // a gap ends the shifting
+		newer, faultless = name, faultless && before[name] != "" // a gap ends the shifting
 	}
 }

@@ -15,21 +15,22 @@ import (
 
 var playerNames = []string{"Ada", "Bo", "Cy", "Di"}
 
-// commandKinds has every command of the game once, and some more often. A command
-// that fieldsOf does not know never succeeds, and that fails the simulation.
+// commandKinds lists every command of the game, and repeats some to make them more likely. A command
+// that randomFields does not know never succeeds, which fails the simulation.
 var commandKinds = append(game.CommandNames(), "move", "move", "harvest", "craft", "equip", "store", "place")
 
-// The witness joins anew in every drain, so there is always a fresh welcome to compare with.
+// The witness is a client that rejoins in every drain, so there is always a fresh welcome to compare
+// the other clients' mirrors with.
 const witnessKey = "0000000000000000000000000000beef"
 
 // clients are the connections of one run.
 type clients struct {
-	peers    []*peer
-	fresh    *client.Mirror  // the witness's
-	shown    protocol.Tables // and its tables
-	sent     []order         // in this drain; an order's seq is its index plus one
-	comings  bool            // someone joined or left in this drain
-	stopping bool
+	peers         []*peer
+	witness       *client.Mirror  // the witness's mirror
+	witnessTables protocol.Tables // the tables of that mirror
+	sent          []sentCommand   // the commands of this drain; a command's seq is its index plus one
+	joinedOrLeft  bool            // someone joined or left in this drain
+	stopping      bool
 }
 
 type peer struct {
@@ -38,7 +39,7 @@ type peer struct {
 	left   bool
 }
 
-type order struct {
+type sentCommand struct {
 	sender *peer
 	kind   string
 	fields client.Fields
@@ -55,20 +56,21 @@ func (s *sim) connect(join game.Join) {
 	s.push(p, 0, join)
 }
 
-// act queues what the clients do in one drain.
-func (s *sim) act() {
-	s.sent, s.comings = nil, s.drain == 0
+// queueInputs queues the clients' random joins, leaves and commands for one drain.
+func (s *sim) queueInputs() {
+	s.sent = nil
+	s.joinedOrLeft = s.drain == 0
 	s.connect(game.Join{Player: witnessKey, Name: "Witness"})
-	for range anyOf(s.luck, []int{1, 1, 1, 3, 6}) {
+	for range pick(s.rng, []int{1, 1, 1, 3, 6}) {
 		// A connection's commands are read only after its welcome.
 		players := slices.DeleteFunc(slices.Clone(s.peers), func(p *peer) bool {
 			return p.Player == witnessKey || p.mirror == nil
 		})
-		switch p := anyOf(s.luck, players); {
+		switch p := pick(s.rng, players); {
 		case p == nil, s.oneIn(4 * len(players)):
 			s.join(p)
 		case s.oneIn(40):
-			p.left, s.comings = true, true
+			p.left, s.joinedOrLeft = true, true
 			s.push(p, 0, game.Leave{})
 		default:
 			s.command(p)
@@ -76,71 +78,71 @@ func (s *sim) act() {
 	}
 }
 
-// join is now and then a takeover, a resume, or a change of name.
+// join connects a random player. Sometimes that is a takeover, a resume or a change of name.
 func (s *sim) join(other *peer) {
-	hello := helloOf(anyOf(s.luck, playerNames))
+	hello := helloFor(pick(s.rng, playerNames))
 	if s.oneIn(8) {
-		hello.Name = anyOf(s.luck, []string{"", "ADA", "\"\\🐚", "Eve"})
+		hello.Name = pick(s.rng, []string{"", "ADA", "\"\\🐚", "Eve"})
 	}
 	if other != nil && s.oneIn(4) {
 		hello.Resume = other.ID
 	}
-	if key, err := s.host.admit(s.t.Context(), hello, s.elapsed); err == nil {
-		s.comings = true
+	if key, err := s.host.admit(s.t.Context(), hello, s.monotonic); err == nil {
+		s.joinedOrLeft = true
 		s.connect(game.Join{Player: key, Name: hello.Name, Resume: hello.Resume})
 	}
 }
 
 func (s *sim) command(p *peer) {
-	kind := anyOf(s.luck, commandKinds)
-	fields := s.fieldsOf(kind, p.Player)
+	kind := pick(s.rng, commandKinds)
+	fields := s.randomFields(kind, p.Player)
 	if s.oneIn(12) {
-		fields[anyOf(s.luck, append(keysOf(fields), "extra"))] = anyOf(s.luck,
+		fields[pick(s.rng, append(sortedKeys(fields), "extra"))] = pick(s.rng,
 			[]any{nil, -1, 0, 1.5, int64(1 << 53), "", "1", "s1", "wood", "__proto__", []int{}})
 	}
-	s.sent = append(s.sent, order{sender: p, kind: kind, fields: fields})
+	s.sent = append(s.sent, sentCommand{sender: p, kind: kind, fields: fields})
 	fields["type"], fields["seq"] = kind, len(s.sent)
 	s.push(p, len(s.sent), game.Decode(kind, jsonfile.Encode(fields)))
 }
 
-// fieldsOf makes a command that stands a fair chance of succeeding.
-func (s *sim) fieldsOf(kind, player string) client.Fields {
-	luck, world, shown := s.luck, s.state.Tables, s.shown
-	bag, container := world.Carries[player], anyOf(luck, keysOf(world.SharedStorage))
+// randomFields returns fields that give a command a fair chance of succeeding.
+func (s *sim) randomFields(kind, player string) client.Fields {
+	rng, world, witnessTables := s.rng, s.state.Tables, s.witnessTables
+	bag, container := world.Carries[player], pick(rng, sortedKeys(world.SharedStorage))
 	selection := func(from []stack) client.Fields {
-		one := anyOf(luck, from)
-		if one.Count > 1 && !s.oneIn(4) {
-			one.Count = 1 + luck.Int64N(min(one.Count+1, 12))
+		chosen := pick(rng, from)
+		if chosen.Count > 1 && !s.oneIn(4) {
+			chosen.Count = 1 + rng.Int64N(min(chosen.Count+1, 12))
 		}
-		return client.Fields{"itemId": one.ItemID, "count": one.Count, "instanceTag": one.Tag}
+		return client.Fields{"itemId": chosen.ItemID, "count": chosen.Count, "instanceTag": chosen.Tag}
 	}
 	switch kind {
 	case "move":
-		return anyOf(
-			luck,
+		return pick(
+			rng,
 			[]client.Fields{
 				{"dx": 1, "dy": 0},
 				{"dx": -1, "dy": 0},
 				{"dx": 0, "dy": 0},
-				{"dx": luck.IntN(201) - 100, "dy": luck.IntN(201) - 100},
+				{"dx": rng.IntN(201) - 100, "dy": rng.IntN(201) - 100},
 			},
 		)
 	case "harvest":
 		var land struct {
 			Docking string `json:"docking"`
 		}
-		if s.fresh != nil {
-			s.fresh.Row("lands", anyOf(luck, keysOf(shown["lands"])), &land)
+		if s.witness != nil {
+			s.witness.Row("lands", pick(rng, sortedKeys(witnessTables["lands"])), &land)
 		}
-		return client.Fields{"docking": land.Docking, "nodeId": fmt.Sprint("n", 1+luck.IntN(4))}
+		return client.Fields{"docking": land.Docking, "nodeId": fmt.Sprint("n", 1+rng.IntN(4))}
 	case "craft":
+		known := pick(rng, sortedKeys(world.KnownRecipes))
 		return client.Fields{
-			"recipeId": anyOf(luck,
-				[]string{"stone_axe", "stone_pick", "rope", "plank", "fiber_vest", anyOf(luck, keysOf(world.KnownRecipes))}),
-			"count": anyOf(luck, []int{1, 1, 1, 3}),
+			"recipeId": pick(rng, []string{"stone_axe", "stone_pick", "rope", "plank", "fiber_vest", known}),
+			"count":    pick(rng, []int{1, 1, 1, 3}),
 		}
 	case "repair", "equip", "unequip":
-		return client.Fields{"instanceTag": anyOf(luck, append(bag.tags(), bag.Equipment...))}
+		return client.Fields{"instanceTag": pick(rng, append(bag.tags(), bag.Equipment...))}
 	case "store", "take", "discard":
 		if kind == "take" {
 			bag = world.SharedStorage[container]
@@ -151,23 +153,23 @@ func (s *sim) fieldsOf(kind, player string) client.Fields {
 		}
 		return fields
 	case "place":
-		id := anyOf(luck, []string{"chest", "wall", string(anyOf(luck, keysOf(smallContent().Structures)))})
-		return client.Fields{"structureId": id, "x": luck.IntN(6) - 2, "y": luck.IntN(5) - 2, "rotation": luck.IntN(4)}
+		id := pick(rng, []string{"chest", "wall", string(pick(rng, sortedKeys(smallContent().Structures)))})
+		return client.Fields{"structureId": id, "x": rng.IntN(6) - 2, "y": rng.IntN(5) - 2, "rotation": rng.IntN(4)}
 	case "demolish":
-		return client.Fields{"instanceId": anyOf(luck, keysOf(world.Structures))}
+		return client.Fields{"instanceId": pick(rng, sortedKeys(world.Structures))}
 	case "attack":
-		target, _ := strconv.Atoi(anyOf(luck, keysOf(shown["enemies"])))
+		target, _ := strconv.Atoi(pick(rng, sortedKeys(witnessTables["enemies"])))
 		return client.Fields{"target": target}
 	case "revive":
-		keys := keysOf(shown["sessionActors"])
+		keys := sortedKeys(witnessTables["sessionActors"])
 		if i := slices.IndexFunc(keys, func(key string) bool {
-			return bytes.Contains(shown["sessionActors"][key], []byte("downed"))
+			return bytes.Contains(witnessTables["sessionActors"][key], []byte("downed"))
 		}); i >= 0 {
 			keys = keys[i : i+1]
 		}
-		return client.Fields{"player": anyOf(luck, keys)}
+		return client.Fields{"player": pick(rng, keys)}
 	case "use":
-		return client.Fields{"itemId": anyOf(luck, []string{"berries", "berries", "crab_meat", "wood"})}
+		return client.Fields{"itemId": pick(rng, []string{"berries", "berries", "crab_meat", "wood"})}
 	}
 	return client.Fields{"text": "hello"}
 }
@@ -175,13 +177,14 @@ func (s *sim) fieldsOf(kind, player string) client.Fields {
 // receive reads every outbox as a connection would, and returns the drain's events.
 func (s *sim) receive() (events []protocol.Event) {
 	s.peers = slices.DeleteFunc(s.peers, func(p *peer) bool {
-		for mail, ok := p.Take(); ok; mail, ok = p.Take() {
-			if mail.Close.Code != 0 {
-				s.tally[fmt.Sprint("close: ", mail.Close.Code)]++
+		for outgoing, ok := p.Take(); ok; outgoing, ok = p.Take() {
+			if outgoing.Close.Code != 0 {
+				s.tally[fmt.Sprint("close: ", outgoing.Close.Code)]++
 				p.left = true
 				break
 			}
-			if tick := s.read(p, mail); p.Player == witnessKey {
+			tick := s.read(p, outgoing)
+			if p.Player == witnessKey {
 				events = append(events, tick.Events...)
 			}
 		}
@@ -193,17 +196,18 @@ func (s *sim) receive() (events []protocol.Event) {
 	return events
 }
 
-func (s *sim) read(p *peer, mail gamenet.Outgoing) (tick protocol.Tick) {
+func (s *sim) read(p *peer, outgoing gamenet.Outgoing) (tick protocol.Tick) {
 	var err error
-	if mail.Welcome != nil {
+	if outgoing.Welcome != nil {
 		var message bytes.Buffer
-		check(s.t, mail.Welcome.Stream(&message))
-		if p.mirror, err = client.NewMirror(message.Bytes()); p.Player == witnessKey {
-			s.fresh = p.mirror
+		check(s.t, outgoing.Welcome.Stream(&message))
+		p.mirror, err = client.NewMirror(message.Bytes())
+		if p.Player == witnessKey {
+			s.witness = p.mirror
 		}
 	} else {
-		message := slices.Concat(mail.Frame.Shared, mail.Frame.Own)
-		s.note(message)
+		message := slices.Concat(outgoing.Frame.Shared, outgoing.Frame.Own)
+		s.addToTrace(message)
 		tick, err = p.mirror.Apply(message)
 	}
 	if err != nil {
@@ -215,6 +219,6 @@ func (s *sim) read(p *peer, mail gamenet.Outgoing) (tick protocol.Tick) {
 		}
 		s.sent[result.Seq-1].result = &result
 	}
-	s.promise(p.mirror.Durable)
+	s.markDurable(p.mirror.Durable)
 	return tick
 }

@@ -10,20 +10,27 @@ import (
 	"driftlands/internal/game/content"
 )
 
-// smallContent is the shipped items and recipes on small maps, at a pace that
-// brings a harvest, a fight and a building within a few drains.
+// smallContent is the shipped items and recipes on small maps. Its rules are sped up so that
+// harvesting, fighting and building all happen within a few drains.
 var smallContent = sync.OnceValue(func() *content.Content {
 	c := *shippedContent()
 	r := &c.Rules
-	r.WalkSpeed, r.NearReach, r.FarReach, r.EnemyReach, r.MaxHP, r.FistDamage = 70, 500, 700, 250, 30, 15
-	r.HarvestDrains, r.AttackDrains, r.UseDrains, r.BleedOutDrains, r.BagStacks = 2, 2, 2, 15, 14
+	r.WalkSpeed = 70
+	r.NearReach, r.FarReach, r.EnemyReach = 500, 700, 250
+	r.MaxHP, r.FistDamage = 30, 15
+	r.HarvestDrains, r.AttackDrains, r.UseDrains = 2, 2, 2
+	r.BleedOutDrains = 15
+	r.BagStacks = 14
 	c.Home = content.Home{
-		Map:   content.Map{X: -3, Y: -3, Tiles: strings.Fields("~~~=~~~ ~.....~ ~.....~ =.....= ~.....~ ~.....~ ~~~=~~~")},
+		Map: content.Map{
+			X: -3, Y: -3,
+			Tiles: strings.Fields("~~~=~~~ ~.....~ ~.....~ =.....= ~.....~ ~.....~ ~~~=~~~"),
+		},
 		Piers: []content.Pier{{X: 4}, {X: -4, Rotation: 2}, {Y: 4, Rotation: 1}},
 	}
 	c.Lands, c.Enemies = maps.Clone(c.Lands), maps.Clone(c.Enemies)
 	for id, land := range c.Lands {
-		nodes, enemy := strings.Join(keysOf(land.Nodes), ""), keysOf(land.Enemies)[0]
+		nodes, enemy := strings.Join(sortedKeys(land.Nodes), ""), sortedKeys(land.Enemies)[0]
 		land.Tiles = []string{nodes, strings.Repeat(".", len(nodes)-1) + enemy, strings.Repeat(".", len(nodes))}
 		c.Lands[id] = land
 	}
@@ -34,35 +41,36 @@ var smallContent = sync.OnceValue(func() *content.Content {
 	return &c
 })
 
-func keysOf[M ~map[K]V, K ~string, V any](m M) []K { return slices.Sorted(maps.Keys(m)) }
+func sortedKeys[M ~map[K]V, K ~string, V any](m M) []K { return slices.Sorted(maps.Keys(m)) }
 
-func anyOf[V any](luck *rand.Rand, list []V) (one V) {
+func pick[V any](rng *rand.Rand, list []V) (chosen V) {
 	if len(list) > 0 {
-		one = list[luck.IntN(len(list))]
+		chosen = list[rng.IntN(len(list))]
 	}
-	return one
+	return chosen
 }
 
-// patchedContent has some things removed and others changed.
-func patchedContent(luck *rand.Rand) *content.Content {
+// patchedContent returns smallContent with some random definitions removed and others changed.
+func patchedContent(rng *rand.Rand) *content.Content {
 	c := *smallContent()
-	c.Items, c.Recipes, c.Structures, c.Lands = maps.Clone(c.Items), maps.Clone(
-		c.Recipes,
-	), maps.Clone(c.Structures), maps.Clone(
-		c.Lands,
-	)
+	c.Items = maps.Clone(c.Items)
+	c.Recipes = maps.Clone(c.Recipes)
+	c.Structures = maps.Clone(c.Structures)
+	c.Lands = maps.Clone(c.Lands)
 	for range 3 {
-		gone := anyOf(luck, keysOf(c.Items))
+		gone := pick(rng, sortedKeys(c.Items))
 		delete(c.Items, gone)
 		maps.DeleteFunc(c.Recipes, func(_ content.ID, r content.Recipe) bool { return r.Item == gone })
-		delete(c.Structures, anyOf(luck, keysOf(c.Structures)))
-		delete(c.Lands, anyOf(luck, keysOf(c.Lands)))
+		delete(c.Structures, pick(rng, sortedKeys(c.Structures)))
+		delete(c.Lands, pick(rng, sortedKeys(c.Lands)))
 
-		id := anyOf(luck, keysOf(c.Structures))
+		id := pick(rng, sortedKeys(c.Structures))
 		changed := c.Structures[id]
-		changed.W, changed.Stacks, changed.Cost = 1+luck.Int64N(2), luck.Int64N(3), content.Amounts{"stone": 1 + luck.Int64N(5)}
+		changed.W = 1 + rng.Int64N(2)
+		changed.Stacks = rng.Int64N(3)
+		changed.Cost = content.Amounts{"stone": 1 + rng.Int64N(5)}
 		c.Structures[id] = changed
 	}
-	c.Rules.BagStacks = 8 + luck.Int64N(10)
+	c.Rules.BagStacks = 8 + rng.Int64N(10)
 	return &c
 }

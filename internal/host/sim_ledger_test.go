@@ -12,7 +12,7 @@ import (
 	"driftlands/internal/protocol"
 )
 
-// The simulator's own reading of a save, and its own books of what should be in it.
+// This file parses saves independently of the server, and keeps a ledger of what a save should contain.
 
 type stack struct {
 	ItemID string `json:"itemId"`
@@ -20,15 +20,15 @@ type stack struct {
 	Tag    string `json:"instanceTag"`
 }
 
-type holder struct {
+type inventory struct {
 	Stacks    []stack  `json:"stacks"`
 	Equipment []string `json:"equipment"`
 }
 
-func (h holder) tags() []string {
+func (h inventory) tags() []string {
 	tags := slices.Clone(h.Equipment)
-	for _, one := range h.Stacks {
-		tags = append(tags, one.Tag)
+	for _, entry := range h.Stacks {
+		tags = append(tags, entry.Tag)
 	}
 	return slices.DeleteFunc(tags, func(tag string) bool { return tag == "" })
 }
@@ -46,9 +46,9 @@ type state struct {
 		Metadata     map[string]struct {
 			ItemID content.ID `json:"itemId"`
 		} `json:"instanceMetadata"`
-		Carries       map[string]holder   `json:"carries"`
-		SharedStorage map[string]holder   `json:"sharedStorage"`
-		Players       map[string]struct{} `json:"players"`
+		Carries       map[string]inventory `json:"carries"`
+		SharedStorage map[string]inventory `json:"sharedStorage"`
+		Players       map[string]struct{}  `json:"players"`
 	} `json:"tables"`
 }
 
@@ -59,11 +59,12 @@ func (s *sim) parse(text string) (st state) {
 	return st
 }
 
-// A ledger counts what may come or go only by a rule: items, gear and structures.
+// A ledger counts the things that only a game rule may create or destroy: items, gear and structures.
 type ledger map[string]int64
 
 func (l ledger) add(what string, n int64) {
-	if l[what] += n; l[what] == 0 {
+	l[what] += n
+	if l[what] == 0 {
 		delete(l, what)
 	}
 }
@@ -81,11 +82,11 @@ func (l ledger) addGear(tag string, n int64) {
 
 func (st state) ledger() ledger {
 	l := ledger{}
-	for _, holders := range []map[string]holder{st.Tables.Carries, st.Tables.SharedStorage} {
-		for _, h := range holders {
-			for _, one := range h.Stacks {
-				if one.Tag == "" {
-					l.add("item "+one.ItemID, one.Count)
+	for _, inventories := range []map[string]inventory{st.Tables.Carries, st.Tables.SharedStorage} {
+		for _, h := range inventories {
+			for _, entry := range h.Stacks {
+				if entry.Tag == "" {
+					l.add("item "+entry.ItemID, entry.Count)
 				}
 			}
 			for _, tag := range h.tags() {
@@ -102,8 +103,8 @@ func (st state) ledger() ledger {
 	return l
 }
 
-// book enters what the rules made and consumed in a drain, going by its events and results alone.
-func (s *sim) book(l ledger, events []protocol.Event) {
+// recordDrain adds to the ledger what a drain created and consumed, using only the drain's events and results.
+func (s *sim) recordDrain(l ledger, events []protocol.Event) {
 	for _, e := range events {
 		s.tally["event: "+string(e.Type)]++
 		switch e.Type {
@@ -116,40 +117,44 @@ func (s *sim) book(l ledger, events []protocol.Event) {
 			l.addAll(s.content.Structures[content.ID(e.StructureID)].Cost, 1)
 		}
 	}
-	items := map[string]content.ID{} // of the gear made in this drain
-	for _, o := range s.sent {
-		if o.result == nil {
-			if !o.sender.left {
-				s.failf("a command got no result: %v", o.fields)
+	items := map[string]content.ID{} // the item of each piece of gear crafted in this drain, by tag
+	for _, cmd := range s.sent {
+		if cmd.result == nil {
+			if !cmd.sender.left {
+				s.failf("a command got no result: %v", cmd.fields)
 			}
 			continue
 		}
-		if s.tally[map[bool]string{true: "ok: ", false: "refused: "}[o.result.OK]+o.kind]++; o.result.OK {
+		if cmd.result.OK {
+			s.tally["ok: "+cmd.kind]++
 			s.tally["commands carried out"]++
-			s.bookOrder(l, o, items)
+			s.recordCommand(l, cmd, items)
 		} else {
+			s.tally["refused: "+cmd.kind]++
 			s.tally["commands refused"]++
 		}
 	}
 }
 
-func (s *sim) bookOrder(l ledger, o order, items map[string]content.ID) {
-	field := func(name string) string { return fmt.Sprint(o.fields[name]) }
+func (s *sim) recordCommand(l ledger, cmd sentCommand, items map[string]content.ID) {
+	field := func(name string) string { return fmt.Sprint(cmd.fields[name]) }
 	count, _ := strconv.ParseInt(field("count"), 10, 64)
-	switch tag := field("instanceTag"); o.kind {
+	tag := field("instanceTag")
+	switch cmd.kind {
 	case "craft":
 		recipe := s.content.Recipes[content.ID(field("recipeId"))]
-		if l.addAll(recipe.Cost, -count); o.result.InstanceTag == "" {
+		l.addAll(recipe.Cost, -count)
+		if cmd.result.InstanceTag == "" {
 			l.add("item "+string(recipe.Item), recipe.Count*count)
 			return
 		}
-		items[o.result.InstanceTag] = recipe.Item
-		l.addGear(o.result.InstanceTag, 1)
-		s.issue(&s.issued.gear, o.result.InstanceTag)
+		items[cmd.result.InstanceTag] = recipe.Item
+		l.addGear(cmd.result.InstanceTag, 1)
+		s.checkNewID(&s.issued.gear, cmd.result.InstanceTag)
 	case "place":
 		l.addAll(s.content.Structures[content.ID(field("structureId"))].Cost, -1)
-		l.add("structure "+o.result.InstanceID, 1)
-		s.issue(&s.issued.structures, o.result.InstanceID)
+		l.add("structure "+cmd.result.InstanceID, 1)
+		s.checkNewID(&s.issued.structures, cmd.result.InstanceID)
 	case "repair":
 		l.addAll(s.content.Items[s.state.Tables.Metadata[tag].ItemID+items[tag]].Gear.Repair, -1)
 	case "discard":
@@ -161,7 +166,7 @@ func (s *sim) bookOrder(l ledger, o order, items map[string]content.ID) {
 	}
 }
 
-func (s *sim) issue(highest *int64, id string) {
+func (s *sim) checkNewID(highest *int64, id string) {
 	n, _ := strconv.ParseInt(id, 10, 64)
 	if n <= *highest {
 		s.failf("the id %q was issued again, after %d", id, *highest)
@@ -169,25 +174,30 @@ func (s *sim) issue(highest *int64, id string) {
 	*highest = n
 }
 
-// balance compares a world with the books, and with the world that it came from.
-func (s *sim) balance(books ledger, before, after state) {
-	if found := after.ledger(); !maps.Equal(books, found) {
-		for what, n := range books {
+// checkConserved checks that the world matches the expected ledger, that no permanent row has vanished,
+// and that the tide has not run backwards.
+func (s *sim) checkConserved(expected ledger, before, after state) {
+	if found := after.ledger(); !maps.Equal(expected, found) {
+		for what, n := range expected {
 			found.add(what, -n)
 		}
 		s.failf("not conserved; too many or too few: %v", found)
 	}
 	a, b := before.Tables, after.Tables
 	for key := range a.SharedStorage {
-		if _, stands := b.Structures[key[1:]]; !stands {
+		if _, exists := b.Structures[key[1:]]; !exists {
 			b.SharedStorage = maps.Clone(b.SharedStorage)
-			b.SharedStorage[key] = holder{} // it went with its structure
+			b.SharedStorage[key] = inventory{} // the container was demolished with its structure
 		}
 	}
-	if gone := slices.Concat(vanished(a.KnownLands, b.KnownLands), vanished(a.KnownRecipes, b.KnownRecipes),
-		vanished(a.Players, b.Players), vanished(a.Carries, b.Carries), vanished(a.SharedStorage, b.SharedStorage)); len(
-		gone,
-	) > 0 {
+	gone := slices.Concat(
+		vanished(a.KnownLands, b.KnownLands),
+		vanished(a.KnownRecipes, b.KnownRecipes),
+		vanished(a.Players, b.Players),
+		vanished(a.Carries, b.Carries),
+		vanished(a.SharedStorage, b.SharedStorage),
+	)
+	if len(gone) > 0 {
 		s.failf("permanent rows vanished: %v", gone)
 	}
 	if after.Tide.T < before.Tide.T || after.Tide.Epoch < before.Tide.Epoch {

@@ -29,9 +29,18 @@ import (
 	"driftlands/internal/worlds"
 )
 
-// The simulator runs the production tick, rules, hub and persistence on one
-// goroutine. A seed decides the clock, the disk and the clients, so it replays
-// exactly. This file is the machine; the clients and the checks have their own.
+// The simulator runs the production tick, rules, hub and persistence on one goroutine. One seeded
+// random source drives the clock, the disk faults and the clients, so a seed replays exactly.
+//
+// Each seed is a series of runs on the same world. A run is one server process: it loads the world,
+// plays some drains, and ends in a kill, a power cut or a clean stop. The next run starts from the
+// disk that was left behind. Invariants are checked after every load, drain and flush.
+//
+// This file has the main loop and the fault injection. The other parts are:
+//   - sim_clients_test.go: the simulated players
+//   - sim_checks_test.go: the checks on durability, saves and the clients' mirrors
+//   - sim_ledger_test.go: the check that items are conserved
+//   - sim_content_test.go: the game content, and random patches to it
 
 var (
 	firstSeed = flag.Uint64("sim.first", 1, "the simulator's first seed")
@@ -61,7 +70,7 @@ func TestSimulation(t *testing.T) {
 			})
 		}
 	})
-	for _, what := range keysOf(total) {
+	for _, what := range sortedKeys(total) {
 		if !strings.Contains(what, ":") {
 			fmt.Printf("%10d %s\n", total[what], what)
 		}
@@ -69,8 +78,8 @@ func TestSimulation(t *testing.T) {
 	if *seedCount < 12 || t.Failed() {
 		return
 	}
-	// A simulation in which little happens would pass every check.
-	due := []string{
+	// A simulation in which little happens would pass every check, so each of these must have occurred.
+	required := []string{
 		"power cuts",
 		"kills",
 		"crashes inside a disk operation",
@@ -89,9 +98,9 @@ func TestSimulation(t *testing.T) {
 		"finding: NewEpoch",
 	}
 	for _, kind := range game.CommandNames() {
-		due = append(due, "ok: "+kind, "refused: "+kind)
+		required = append(required, "ok: "+kind, "refused: "+kind)
 	}
-	for _, what := range due {
+	for _, what := range required {
 		if total[what] == 0 {
 			t.Errorf("never came up: %s", what)
 		}
@@ -108,24 +117,25 @@ func TestASeedReplaysExactly(t *testing.T) {
 type sim struct {
 	t     *testing.T
 	seed  uint64
-	luck  *rand.Rand
-	tally map[string]int
-	trace uint32 // of every tick that a client got
+	rng   *rand.Rand
+	tally map[string]int // how often each kind of event has occurred
+	trace uint32         // a checksum of every tick message that a client received
 
-	settings     config.Settings
-	content      *content.Content
-	now, elapsed time.Time // the wall clock jumps; the other does not
-	disk         *disktest.Disk
-	host         *Host
+	settings  config.Settings
+	content   *content.Content
+	now       time.Time // the wall clock, which can jump
+	monotonic time.Time // a clock that only moves forward
+	disk      *disktest.Disk
+	host      *Host
 
-	opsLeft     int            // until the machine dies
-	failing     int            // so many more operations fail
-	faults      int            // how many have
-	wreck       *disktest.Disk // the disk as the crash left it
+	opsLeft     int            // disk operations left until the crash
+	opsToFail   int            // how many of the next disk operations will fail
+	faults      int            // how many disk operations have failed so far
+	crashedDisk *disktest.Disk // the disk as the crash left it; nil until the crash
 	duringFlush bool
 
 	clients
-	audit
+	model
 }
 
 func (s *sim) failf(format string, args ...any) {
@@ -134,13 +144,13 @@ func (s *sim) failf(format string, args ...any) {
 		s.seed, s.tally["runs"], s.drain, fmt.Sprintf(format, args...), s.seed)
 }
 
-func (s *sim) oneIn(n int) bool { return s.luck.IntN(n) == 0 }
+func (s *sim) oneIn(n int) bool { return s.rng.IntN(n) == 0 }
 
 func simulate(t *testing.T, seed uint64, runs int) *sim {
 	s := &sim{
 		t:        t,
 		seed:     seed,
-		luck:     rand.New(rand.NewPCG(seed, 0)),
+		rng:      rand.New(rand.NewPCG(seed, 0)),
 		tally:    map[string]int{},
 		settings: defaults(),
 		content:  smallContent(),
@@ -150,9 +160,14 @@ func simulate(t *testing.T, seed uint64, runs int) *sim {
 			s.failf("%v\n%s", problem, debug.Stack())
 		}
 	}()
-	s.settings.Host.MaxPlayers, s.settings.Save.TideCheckpointSecs, s.settings.Save.BackupCopies = 4, 1, 1+s.luck.IntN(3)
-	s.settings.Tide.CycleSecs, s.settings.Tide.DockedSecs, s.settings.Tide.WarningSecs = 60, 50, 5
-	s.now, s.elapsed, s.disk = sweepTime, sweepTime, disktest.New()
+	s.settings.Host.MaxPlayers = 4
+	s.settings.Save.TideCheckpointSecs = 1
+	s.settings.Save.BackupCopies = 1 + s.rng.IntN(3)
+	s.settings.Tide.CycleSecs = 60
+	s.settings.Tide.DockedSecs = 50
+	s.settings.Tide.WarningSecs = 5
+	s.now, s.monotonic = sweepTime, sweepTime
+	s.disk = disktest.New()
 	s.createWorld()
 	for range runs {
 		s.run()
@@ -167,75 +182,84 @@ var defaults = sync.OnceValue(config.Defaults)
 // createWorld starts everyone with something in their bag, so that there is something to lose.
 func (s *sim) createWorld() {
 	entry, err := worlds.Create(context.Background(), folder.DataDir{FS: s.disk, Path: dataPath},
-		worlds.CreateOptions{Seed: s.seed}, loaderOf(s.settings, s.content, s.now))
+		worlds.CreateOptions{Seed: s.seed}, newLoader(s.settings, s.content, s.now))
 	check(s.t, err)
 	s.dir = entry.Path
 	var bags []string
 	for _, name := range playerNames {
-		stacks := `{"itemId":"wood","count":80},{"itemId":"stone","count":60},{"itemId":"fiber","count":40},{"itemId":"berries","count":20}`
-		bags = append(bags, fmt.Sprintf(`%q: {"stacks":[%s],"equipment":["",""]}`, access.KeyOf(helloOf(name).Token), stacks))
+		stacks := `{"itemId":"wood","count":80},{"itemId":"stone","count":60},` +
+			`{"itemId":"fiber","count":40},{"itemId":"berries","count":20}`
+		key := access.KeyOf(helloFor(name).Token)
+		bags = append(bags, fmt.Sprintf(`%q: {"stacks":[%s],"equipment":["",""]}`, key, stacks))
 	}
 	text := strings.Replace(s.saves()["save.json"], `"carries": {}`, `"carries": {`+strings.Join(bags, ",")+"}", 1)
 	check(s.t, disk.Replace(s.disk, s.dir+"/save.json", []byte(text), 0o644))
-	s.remember(text)
+	s.recordVersion(text)
 }
 
-// run is one process, from its start to its crash or stop.
+// run simulates one server process, from its start to its crash or stop.
 func (s *sim) run() {
 	s.tally["runs"]++
-	s.wreck, s.failing, s.opsLeft = nil, 0, 1+s.luck.IntN(160)
-	drains := s.luck.IntN(30)
+	s.crashedDisk = nil
+	s.opsToFail = 0
+	s.opsLeft = 1 + s.rng.IntN(160)
+	drains := s.rng.IntN(30)
 	if s.oneIn(25) {
 		s.opsLeft, drains = 2000, 150
 	}
 	s.checkRecovery()
-	s.disk.Intercept(s.interfere)
+	s.disk.Intercept(s.injectFault)
 	var err error
 	faults := s.faults
-	if s.host, err = openHost(s.disk, s.settings, s.content, s.now, zerolog.Nop()); err != nil && s.faults == faults {
+	s.host, err = openHost(s.disk, s.settings, s.content, s.now, zerolog.Nop())
+	if err != nil && s.faults == faults {
 		s.failf("the world did not load: %v", err)
 	}
 	if s.host != nil {
-		s.checkLoad(err == nil && s.wreck == nil)
+		s.checkLoad(err == nil && s.crashedDisk == nil)
 	}
 	if err == nil {
 		s.play(drains)
-	} else if s.wreck == nil {
+	} else if s.crashedDisk == nil {
 		s.tally["failed starts"]++
-		s.wreck = s.disk.Kill()
+		s.crashedDisk = s.disk.Kill()
 	}
 	s.crash()
-	s.disk = s.wreck
+	s.disk = s.crashedDisk
 }
 
+// play runs the given number of drains, unless a crash comes first. Sometimes it then stops the host cleanly.
 func (s *sim) play(drains int) {
 	s.clients = clients{}
-	for s.wreck == nil && s.drain < int64(drains) {
-		if s.step(s.host.tick); s.wreck == nil && s.oneIn(2) {
+	for s.crashedDisk == nil && s.drain < int64(drains) {
+		s.step(s.host.tick)
+		if s.crashedDisk == nil && s.oneIn(2) {
 			_ = s.flush()
 		}
 	}
-	if s.wreck != nil || !s.oneIn(8) {
+	if s.crashedDisk != nil || !s.oneIn(8) {
 		return
 	}
 	s.step(s.host.lastDrain)
-	for s.stopping = true; s.wreck == nil; {
-		if s.flush() == nil && s.wreck == nil {
+	s.stopping = true
+	for s.crashedDisk == nil {
+		if s.flush() == nil && s.crashedDisk == nil {
 			s.host.closeClients(s.now, nil)
 			s.receive()
-			if s.promised <= s.drain {
+			if s.durableDrain <= s.drain {
 				s.failf("a clean stop did not say that all is durable")
 			}
 			s.tally["clean stops"]++
-			s.wreck = s.disk.PowerCut(s.luck)
+			s.crashedDisk = s.disk.PowerCut(s.rng)
 		}
 	}
 }
 
-// step is one drain, with what the clients do before it and the checks after it.
+// step queues the clients' input, runs one drain, and checks the outcome.
 func (s *sim) step(tick func(time.Time)) {
 	s.passTime()
-	if s.act(); s.wreck == nil {
+	s.queueInputs()
+	if s.crashedDisk == nil {
 		s.tally["drains"]++
 		tick(s.now)
 		s.checkDrain(s.receive())
@@ -243,88 +267,96 @@ func (s *sim) step(tick func(time.Time)) {
 }
 
 func (s *sim) passTime() {
-	s.now, s.elapsed = s.now.Add(tickPeriod), s.elapsed.Add(time.Second)
+	s.now = s.now.Add(tickPeriod)
+	s.monotonic = s.monotonic.Add(time.Second)
 	switch {
 	case s.oneIn(8):
-		s.now = s.now.Add(time.Duration(s.luck.IntN(12)) * time.Second)
+		s.now = s.now.Add(time.Duration(s.rng.IntN(12)) * time.Second)
 	case s.oneIn(150):
 		s.tally["clock jumps"]++
-		s.now = s.now.Add(anyOf(s.luck, []time.Duration{-time.Minute, -10 * time.Second, time.Hour, 40 * 24 * time.Hour}))
+		jumps := []time.Duration{-time.Minute, -10 * time.Second, time.Hour, 40 * 24 * time.Hour}
+		s.now = s.now.Add(pick(s.rng, jumps))
 	}
 }
 
 func (s *sim) flush() error {
-	before, faults, flushes := s.saves(), s.faults, s.host.flusher.Durable().Flushes
+	before := s.saves()
+	faults := s.faults
+	flushes := s.host.flusher.Durable().Flushes
 	s.duringFlush = true
 	err := s.host.flusher.Flush()
 	s.duringFlush = false
-	if s.wreck != nil {
+	if s.crashedDisk != nil {
 		return err
 	}
 	if err != nil {
 		s.tally["failed flushes"]++
 	}
-	s.promise(s.host.flusher.Durable().Drain)
+	s.markDurable(s.host.flusher.Durable().Drain)
 	s.checkBackups(before, err, s.faults == faults && s.host.flusher.Durable().Flushes > flushes)
 	return err
 }
 
-var errDead = errors.New("the machine is dead")
+var errCrashed = errors.New("the machine is dead")
 
-// interfere makes the disk slow, failing or dead.
-func (s *sim) interfere(op disktest.Op) error {
-	if s.duringFlush && !s.stopping && s.wreck == nil && s.oneIn(12) {
+// injectFault is called before every disk operation. At random it runs a drain in the middle of a flush,
+// as happens on a slow disk, or fails the operation, or crashes the machine.
+func (s *sim) injectFault(op disktest.Op) error {
+	if s.duringFlush && !s.stopping && s.crashedDisk == nil && s.oneIn(12) {
 		s.tally["drains inside a flush"]++
 		s.duringFlush = false
 		s.step(s.host.tick)
 		s.duringFlush = true
 	}
-	if s.opsLeft--; s.opsLeft == 0 && s.wreck == nil {
+	s.opsLeft--
+	if s.opsLeft == 0 && s.crashedDisk == nil {
 		s.tally["crashes inside a disk operation"]++
 		s.crash()
 	}
-	if s.failing == 0 && s.oneIn(150) {
-		s.failing = 1 + s.luck.IntN(4)
+	if s.opsToFail == 0 && s.oneIn(150) {
+		s.opsToFail = 1 + s.rng.IntN(4)
 	}
 	switch {
-	case s.wreck != nil:
+	case s.crashedDisk != nil:
 		s.faults++
-		return errDead
-	case s.failing > 0:
+		return errCrashed
+	case s.opsToFail > 0:
 		s.faults++
-		s.failing--
-		return anyOf(s.luck, []error{syscall.ENOSPC, syscall.EIO, syscall.EBUSY})
+		s.opsToFail--
+		return pick(s.rng, []error{syscall.ENOSPC, syscall.EIO, syscall.EBUSY})
 	case op.Kind == "link" && s.seed%4 == 0:
 		return syscall.EPERM
 	}
 	return nil
 }
 
+// crash kills the process or cuts the power, unless this run has already crashed.
 func (s *sim) crash() {
 	switch {
-	case s.wreck != nil:
+	case s.crashedDisk != nil:
 		return
 	case s.oneIn(4):
 		s.tally["kills"]++
-		s.wreck = s.disk.Kill()
+		s.crashedDisk = s.disk.Kill()
 	default:
 		s.tally["power cuts"]++
-		s.wreck = s.disk.PowerCut(s.luck)
+		s.crashedDisk = s.disk.PowerCut(s.rng)
 	}
 	s.tally["crashes"]++
 }
 
+// betweenRuns moves the clock, and sometimes changes the content or the number of sockets.
 func (s *sim) betweenRuns() {
-	s.now = s.now.Add(time.Duration(s.luck.IntN(20)-5) * time.Second)
-	switch s.luck.IntN(30) {
+	s.now = s.now.Add(time.Duration(s.rng.IntN(20)-5) * time.Second)
+	switch s.rng.IntN(30) {
 	case 0, 1:
 		s.tally["content patches"]++
-		s.content = patchedContent(s.luck)
+		s.content = patchedContent(s.rng)
 	case 2, 3, 4, 5, 6, 7:
 		s.content = smallContent()
 	case 8:
-		s.settings.Tide.SocketCount = 1 + s.luck.Int64N(3)
+		s.settings.Tide.SocketCount = 1 + s.rng.Int64N(3)
 	}
 }
 
-func (s *sim) note(message []byte) { s.trace = crc32.Update(s.trace, crc32.IEEETable, message) }
+func (s *sim) addToTrace(message []byte) { s.trace = crc32.Update(s.trace, crc32.IEEETable, message) }

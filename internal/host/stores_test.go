@@ -26,7 +26,7 @@ import (
 
 // These tests run in real time, on a real folder and a real database.
 
-// A buggyStore passes the first flush that has Ada in it through a hook.
+// A buggyStore hands the first flush that contains Ada to a hook, which may panic or run the flush.
 type buggyStore struct {
 	store.Store
 	hook func(flush func())
@@ -54,7 +54,7 @@ func hasAda(save persist.PendingSave) bool {
 }
 
 func TestAPanicLeavesAWholeWorldInEitherStore(t *testing.T) {
-	// Each bug strikes at the flush of Ada's arrival.
+	// Each bug is triggered by the flush that saves Ada's join.
 	bugs := map[string]func(h *Host, flush func()){
 		"BeforeTheWrite": func(*Host, func()) { panic("in the flusher") },
 		"InHashing": func(h *Host, flush func()) {
@@ -87,7 +87,7 @@ func TestAPanicLeavesAWholeWorldInEitherStore(t *testing.T) {
 
 func servePastAPanic(t *testing.T, catalog store.Catalog, bug func(h *Host, flush func())) {
 	settings := config.Defaults()
-	loader := loaderOf(settings, shippedContent(), time.Now())
+	loader := newLoader(settings, shippedContent(), time.Now())
 	entry, err := worlds.Create(t.Context(), catalog, worlds.CreateOptions{Seed: 1}, loader)
 	check(t, err)
 	buggy := &buggyStore{Store: catalog.Open(entry)}
@@ -104,7 +104,7 @@ func servePastAPanic(t *testing.T, catalog store.Catalog, bug func(h *Host, flus
 	defer cancel()
 	done := make(chan error, 1)
 	go func() { done <- h.Run(ctx, listener) }()
-	ada, err := client.Dial(ctx, "ws://"+listener.Addr().String()+"/ws", helloOf("Ada"))
+	ada, err := client.Dial(ctx, "ws://"+listener.Addr().String()+"/ws", helloFor("Ada"))
 	check(t, err)
 	defer ada.Close()
 	want[error](t, "the close", ada.Until(ctx, func() bool { return false }), protocol.StoppingUnsaved)

@@ -24,24 +24,25 @@ import (
 	"driftlands/internal/worlds"
 )
 
-// A life is one short run of the daemon: it starts, makes some changes with a
-// flush after each, and stops. Each change raises a number in a player's name.
-type life struct {
-	t        *testing.T
-	settings config.Settings
-	disk     *disktest.Disk
-	damaged  []string // files' contents that must never be lost
-	made     int      // the last change
-	durable  int      // the last that is promised, or -1 before there is a world
+// A scenario is one short run of the daemon: it starts, makes some changes with a flush after each,
+// and stops. Each change increments a number that is stored as a player's name.
+// A sweep injects a fault at each of the scenario's disk operations in turn.
+type scenario struct {
+	t          *testing.T
+	settings   config.Settings
+	disk       *disktest.Disk
+	damaged    []string // the contents of damaged files, which must never be deleted
+	lastChange int      // the number of the last change
+	durable    int      // the last change reported as durable, or -1 before there is a world
 }
 
 var (
 	sweepTime   = time.Unix(1_900_000_000, 0)
-	sweepPlayer = access.KeyOf(helloOf("Ada").Token)
+	sweepPlayer = access.KeyOf(helloFor("Ada").Token)
 )
 
-func (l *life) open(d *disktest.Disk) (*Host, error) {
-	return openHost(d, l.settings, smallContent(), sweepTime, zerolog.Nop())
+func (s *scenario) open(d *disktest.Disk) (*Host, error) {
+	return openHost(d, s.settings, smallContent(), sweepTime, zerolog.Nop())
 }
 
 func versionIn(h *Host) int {
@@ -49,67 +50,69 @@ func versionIn(h *Host) int {
 	return n
 }
 
-// live restarts after a failed start and retries a failed flush, as a service does.
-func (l *life) live(intercept func(disktest.Op) error) {
-	l.disk.Intercept(intercept)
-	h, err := l.open(l.disk)
+// run plays the scenario. Like a supervised service, it restarts after a failed start and retries a failed flush.
+func (s *scenario) run(intercept func(disktest.Op) error) {
+	s.disk.Intercept(intercept)
+	h, err := s.open(s.disk)
 	if err != nil {
-		l.disk = l.disk.Kill()
-		l.disk.Intercept(intercept)
-		h, err = l.open(l.disk)
+		s.disk = s.disk.Kill()
+		s.disk.Intercept(intercept)
+		h, err = s.open(s.disk)
 	}
-	check(l.t, err)
-	if versionIn(h) < l.durable {
-		l.t.Fatalf("the start loaded change %d, but %d was durable", versionIn(h), l.durable)
+	check(s.t, err)
+	if versionIn(h) < s.durable {
+		s.t.Fatalf("the start loaded change %d, but %d was durable", versionIn(h), s.durable)
 	}
-	l.durable = versionIn(h)
+	s.durable = versionIn(h)
 	for change := range 5 {
-		l.made++
-		h.queue.Push("c", game.Input{Connection: "c", Action: game.Join{Player: sweepPlayer, Name: strconv.Itoa(l.made)}})
+		s.lastChange++
+		join := game.Join{Player: sweepPlayer, Name: strconv.Itoa(s.lastChange)}
+		h.queue.Push("c", game.Input{Connection: "c", Action: join})
 		if change < 4 {
 			h.tick(sweepTime)
 		} else {
 			h.lastDrain(sweepTime)
 		}
 		if h.flusher.Flush() != nil {
-			check(l.t, h.flusher.Flush())
+			check(s.t, h.flusher.Flush())
 		}
-		want(l.t, "durable", h.flusher.Durable().Drain, h.latest.Load().drain)
-		l.durable = l.made
+		want(s.t, "durable", h.flusher.Durable().Drain, h.latest.Load().drain)
+		s.durable = s.lastChange
 	}
-	l.disk.Intercept(nil)
+	s.disk.Intercept(nil)
 }
 
-// survives checks what a start finds on a disk.
-func (l *life) survives(d *disktest.Disk, when string) {
+// checkRecovery checks that a start from disk d loads every durable change and keeps the damaged files.
+func (s *scenario) checkRecovery(d *disktest.Disk, when string) {
 	found, err := folder.DataDir{FS: d, Path: dataPath}.List()
-	if err != nil || len(found) > 1 || len(found) == 0 && l.durable >= 0 {
-		l.t.Fatalf("%s: the worlds are %v, %v", when, found, err)
+	if err != nil || len(found) > 1 || len(found) == 0 && s.durable >= 0 {
+		s.t.Fatalf("%s: the worlds are %v, %v", when, found, err)
 	}
-	h, err := l.open(d)
+	h, err := s.open(d)
 	if err != nil {
-		l.t.Fatalf("%s: %v", when, err)
+		s.t.Fatalf("%s: %v", when, err)
 	}
-	if got := versionIn(h); got < l.durable || got > l.made || len(l.damaged) == 0 && len(h.world.Skipped) > 0 {
-		l.t.Fatalf("%s: loaded change %d from %s, but %d was durable", when, got, h.world.From, l.durable)
+	if got := versionIn(h); got < s.durable || got > s.lastChange || len(s.damaged) == 0 && len(h.world.Skipped) > 0 {
+		s.t.Fatalf("%s: loaded change %d from %s, but %d was durable", when, got, h.world.From, s.durable)
 	}
 	var damaged []string
-	for name, text := range savesOf(l.t, d, h.world.Store.String()) {
+	for name, text := range readSaves(s.t, d, h.world.Store.String()) {
 		if !strings.HasSuffix(text, "\n  }\n}\n") || strings.Contains(text, "\x00") {
-			if damaged = append(damaged, text); !slices.Contains(l.damaged, text) {
-				l.t.Fatalf("%s: %s is not whole", when, name)
+			damaged = append(damaged, text)
+			if !slices.Contains(s.damaged, text) {
+				s.t.Fatalf("%s: %s is not whole", when, name)
 			}
 		}
 	}
-	for _, text := range l.damaged {
+	for _, text := range s.damaged {
 		if !slices.Contains(damaged, text) {
-			l.t.Fatalf("%s: the damaged file %q is gone", when, text)
+			s.t.Fatalf("%s: the damaged file %q is gone", when, text)
 		}
 	}
 }
 
-// savesOf reads the live save, the backups and what was set aside.
-func savesOf(t testing.TB, d *disktest.Disk, dir string) map[string]string {
+// readSaves reads the live save, the previous saves and the damaged saves that were set aside.
+func readSaves(t testing.TB, d *disktest.Disk, dir string) map[string]string {
 	entries, err := d.List(dir)
 	check(t, err)
 	saves := map[string]string{}
@@ -123,59 +126,64 @@ func savesOf(t testing.TB, d *disktest.Disk, dir string) map[string]string {
 	return saves
 }
 
-// eachLife gives a sweep its starting points: an empty disk, a healthy world, and one that needs recovery.
-func eachLife(t *testing.T, sweep func(t *testing.T, fresh func() *life, links error)) {
+// eachScenario runs a sweep from three starting points: an empty disk, a healthy world and a damaged world.
+// Each runs with and without hard links; linkErr is the error that creating a link returns.
+func eachScenario(t *testing.T, sweep func(t *testing.T, newScenario func() *scenario, linkErr error)) {
 	settings := config.Defaults()
 	settings.Tide.SocketCount = 1
-	creating := life{settings: settings, disk: disktest.New(), durable: -1}
+	creating := scenario{settings: settings, disk: disktest.New(), durable: -1}
 	recovering := creating
 	recovering.t, recovering.disk = t, disktest.New()
-	recovering.live(nil)
+	recovering.run(nil)
 	entry, err := worlds.Find(folder.DataDir{FS: recovering.disk, Path: dataPath}, "")
 	check(t, err)
 	healthy := recovering
 	healthy.disk = recovering.disk.Kill()
-	recovering.damaged, recovering.durable = []string{"{ cut short", "\x00\x00\x00"}, recovering.made-2
+	recovering.damaged = []string{"{ cut short", "\x00\x00\x00"}
+	recovering.durable = recovering.lastChange - 2
 	for i, name := range []string{"/save.json", "/save.1.json"} {
 		check(t, disk.Replace(recovering.disk, entry.Path+name, []byte(recovering.damaged[i]), 0o644))
 	}
 
-	for name, start := range map[string]life{"creating": creating, "restarting": healthy, "recovering": recovering} {
-		for variant, links := range map[string]error{"": nil, " without hard links": syscall.EPERM} {
+	starts := map[string]scenario{"creating": creating, "restarting": healthy, "recovering": recovering}
+	for name, start := range starts {
+		for variant, linkErr := range map[string]error{"": nil, " without hard links": syscall.EPERM} {
 			t.Run(name+variant, func(t *testing.T) {
 				t.Parallel()
-				sweep(t, func() *life {
-					l := start
-					l.t, l.disk = t, start.disk.Kill()
-					return &l
-				}, links)
+				sweep(t, func() *scenario {
+					s := start
+					s.t, s.disk = t, start.disk.Kill()
+					return &s
+				}, linkErr)
 			})
 		}
 	}
 }
 
-func linkError(op disktest.Op, links error) error {
+func linkError(op disktest.Op, linkErr error) error {
 	if op.Kind == "link" {
-		return links
+		return linkErr
 	}
 	return nil
 }
 
 func TestAPowerCutAfterAnyOperationLeavesAWholeWorldWithAllThatWasDurable(t *testing.T) {
-	eachLife(t, func(t *testing.T, fresh func() *life, links error) {
-		l, luck, operations := fresh(), rand.New(rand.NewPCG(1, 1)), 0
+	eachScenario(t, func(t *testing.T, newScenario func() *scenario, linkErr error) {
+		s := newScenario()
+		rng := rand.New(rand.NewPCG(1, 1))
+		operations := 0
 		cut := func(when string) {
-			l.survives(l.disk.Kill(), "killed "+when)
+			s.checkRecovery(s.disk.Kill(), "killed "+when)
 			for range 6 {
-				l.survives(l.disk.PowerCut(luck), "power cut "+when)
+				s.checkRecovery(s.disk.PowerCut(rng), "power cut "+when)
 			}
 		}
-		l.live(func(op disktest.Op) error {
+		s.run(func(op disktest.Op) error {
 			operations++
-			if op.Kind != "stat" { // which changes nothing, so the cut before the next operation is the same
+			if op.Kind != "stat" { // a stat changes nothing, so the cut before the next operation covers it
 				cut(fmt.Sprint("before operation ", operations, op))
 			}
-			return linkError(op, links)
+			return linkError(op, linkErr)
 		})
 		cut("after the stop")
 		t.Logf("%d operations", operations)
@@ -183,43 +191,44 @@ func TestAPowerCutAfterAnyOperationLeavesAWholeWorldWithAllThatWasDurable(t *tes
 }
 
 func TestTheFailureOfAnyOperationCostsNothingThatWasDurable(t *testing.T) {
-	eachLife(t, func(t *testing.T, fresh func() *life, links error) {
-		luck := rand.New(rand.NewPCG(2, 2))
-		for doomed, reached := 1, true; reached; doomed++ {
+	eachScenario(t, func(t *testing.T, newScenario func() *scenario, linkErr error) {
+		rng := rand.New(rand.NewPCG(2, 2))
+		for failAt, reached := 1, true; reached; failAt++ {
 			for _, problem := range []error{syscall.ENOSPC, syscall.EIO, syscall.EBUSY, disktest.ErrAfterEffect} {
-				l, operations, when := fresh(), 0, ""
-				cutAt := doomed + 1 + luck.IntN(12)
-				l.live(func(op disktest.Op) error {
-					if operations++; operations == doomed {
-						when = fmt.Sprint(problem, " at operation ", doomed, op)
+				s, operations, when := newScenario(), 0, ""
+				cutAt := failAt + 1 + rng.IntN(12)
+				s.run(func(op disktest.Op) error {
+					operations++
+					if operations == failAt {
+						when = fmt.Sprint(problem, " at operation ", failAt, op)
 						return problem
 					} else if operations == cutAt {
-						l.survives(l.disk.PowerCut(luck), fmt.Sprint(when, ", and a power cut before ", op))
+						s.checkRecovery(s.disk.PowerCut(rng), fmt.Sprint(when, ", and a power cut before ", op))
 					}
-					return linkError(op, links)
+					return linkError(op, linkErr)
 				})
-				l.survives(l.disk.PowerCut(luck), when+", and a power cut after the stop")
-				reached = operations >= doomed
+				s.checkRecovery(s.disk.PowerCut(rng), when+", and a power cut after the stop")
+				reached = operations >= failAt
 			}
 		}
 	})
 }
 
 func TestADiskWithoutLocksIsRefusedAndLeftAsItIs(t *testing.T) {
-	l := life{t: t, settings: config.Defaults(), disk: disktest.New()}
-	l.live(nil)
-	d := l.disk.Kill()
+	s := scenario{t: t, settings: config.Defaults(), disk: disktest.New()}
+	s.run(nil)
+	d := s.disk.Kill()
 	entry, _ := worlds.Find(folder.DataDir{FS: d, Path: dataPath}, "")
-	before := savesOf(t, d, entry.Path)
+	before := readSaves(t, d, entry.Path)
 	d.Intercept(func(op disktest.Op) error {
 		if op.Kind == "lock" {
 			return syscall.ENOLCK
 		}
 		return nil
 	})
-	_, err := l.open(d)
+	_, err := s.open(d)
 	if errors.Is(err, persist.ErrInUse) || !strings.Contains(fmt.Sprint(err), "local disk") ||
-		!maps.Equal(before, savesOf(t, d, entry.Path)) {
+		!maps.Equal(before, readSaves(t, d, entry.Path)) {
 		t.Error(err)
 	}
 }
