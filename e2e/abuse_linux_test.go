@@ -24,8 +24,8 @@ import (
 	"driftlands/internal/protocol"
 )
 
-// An abuse is one round of misbehaviour. It returns when the daemon has put an
-// end to it, with what went wrong if it has not.
+// An abuse is one round of client misbehaviour. It returns nil once the daemon has ended the
+// misbehaviour, or an error if the daemon did not end it as expected.
 type abuse func(d *daemon, name string) error
 
 var abuses = map[string]abuse{
@@ -35,7 +35,9 @@ var abuses = map[string]abuse{
 		})
 	},
 	"floods pings": func(d *daemon, name string) error {
-		return d.floodUntil(name, 4007, func(ws *websocket.Conn) error { return ws.WriteMessage(websocket.PingMessage, nil) })
+		return d.floodUntil(name, 4007, func(ws *websocket.Conn) error {
+			return ws.WriteMessage(websocket.PingMessage, nil)
+		})
 	},
 	"sends 10 MiB": func(d *daemon, name string) error {
 		return d.floodUntil(name, 1009, func(ws *websocket.Conn) error {
@@ -69,15 +71,16 @@ var abuses = map[string]abuse{
 		return nil
 	},
 	"stops reading": func(d *daemon, name string) error {
-		ws, err := d.greeted(name)
+		ws, err := d.joinRaw(name)
 		if err != nil {
 			return err
 		}
 		defer ws.Close()
-		// It talks enough to fill its own buffers, and watches through another player.
+		// This client chats until its own buffers are full. A second player watches for its disconnection.
 		var watcher *client.Client
 		for tries := 0; watcher == nil; tries++ {
-			if watcher, err = d.dial(name + "'s friend"); err != nil && tries == 5 {
+			watcher, err = d.dial(name + "'s friend")
+			if err != nil && tries == 5 {
 				return err
 			}
 		}
@@ -89,7 +92,8 @@ var abuses = map[string]abuse{
 			if _, err := watcher.Do("move", fields{"dx": 0, "dy": 0}); err != nil {
 				return err
 			}
-			if strings.Contains(string(watcher.Tables()["sessionActors"][access.KeyOf(tokenOf(name))]), `"connected":false`) {
+			actor := watcher.Tables()["sessionActors"][access.KeyOf(tokenOf(name))]
+			if strings.Contains(string(actor), `"connected":false`) {
 				return wantClose(ws, 4006)
 			}
 		}
@@ -105,7 +109,7 @@ var abuses = map[string]abuse{
 				return err
 			}
 			defer conn.Close()
-			// Nothing, half a request, a whole one, or that and half a frame.
+			// Send nothing, half a request, a complete request, or a complete request and half a frame.
 			_, _ = io.WriteString(conn, []string{"", upgrade[:40], upgrade, upgrade + "\x81\xfe\x10"}[i%4])
 			conns = append(conns, conn)
 		}
@@ -118,22 +122,23 @@ var abuses = map[string]abuse{
 		return nil
 	},
 	"goes half open in mid-message": func(d *daemon, name string) error {
-		ws, err := d.greeted(name)
+		ws, err := d.joinRaw(name)
 		if err != nil {
 			return err
 		}
 		defer ws.Close()
 		_, _ = io.WriteString(ws.NetConn(), "\x81\xfe\x10\x00half")
-		// From now on it is silent, as if its network had gone.
+		// The client now stays silent, as if its network had failed.
 		return wantClose(ws, websocket.CloseAbnormalClosure)
 	},
 }
 
-// greeted returns a bare connection that has had its welcome.
-func (d *daemon) greeted(name string) (ws *websocket.Conn, err error) {
-	// Until its hello is in, a flood of strangers can push a connection out. A real client tries again too.
+// joinRaw joins the game and returns the raw WebSocket connection, after reading the welcome.
+func (d *daemon) joinRaw(name string) (ws *websocket.Conn, err error) {
+	// A flood of new connections can evict a connection that has not sent its hello, so retry as a real client does.
 	for range 5 {
-		if ws, _, err = new(websocket.Dialer).Dial("ws://"+d.address+"/ws", nil); err == nil {
+		ws, _, err = new(websocket.Dialer).Dial("ws://"+d.address+"/ws", nil)
+		if err == nil {
 			_, err = client.Join(ws, protocol.Hello{Token: tokenOf(name), Name: name, Invite: d.invite})
 		}
 		if err == nil {
@@ -144,7 +149,7 @@ func (d *daemon) greeted(name string) (ws *websocket.Conn, err error) {
 }
 
 func (d *daemon) floodUntil(name string, code int, send func(*websocket.Conn) error) error {
-	ws, err := d.greeted(name)
+	ws, err := d.joinRaw(name)
 	if err != nil {
 		return err
 	}
@@ -185,7 +190,7 @@ func serveWithFullLog(t testing.TB) *daemon {
 	return launch(t, cmd)
 }
 
-// abuseAll runs every abuse at once, each again and again until ctx ends, but at least once.
+// abuseAll runs all abuses concurrently. Each runs at least once, and repeats until ctx ends.
 func abuseAll(ctx context.Context, d *daemon) {
 	var abusers sync.WaitGroup
 	var count atomic.Int64
@@ -196,7 +201,8 @@ func abuseAll(ctx context.Context, d *daemon) {
 					d.t.Errorf("one who %s: %v", what, err)
 					return
 				}
-				select { // a world has room for only so many names
+				// Pause, because each round uses a new name and a world holds a limited number of names.
+				select {
 				case <-ctx.Done():
 				case <-time.After(250 * time.Millisecond):
 				}
@@ -222,7 +228,8 @@ func TestMisbehavingClientsAndAStuckLogCostAnHonestPlayerNothing(t *testing.T) {
 	for !over.Load() {
 		ada.do("move", fields{"dx": 0, "dy": 0})
 	}
-	if d.join("Bo"); d.peakMB() > 100 {
+	d.join("Bo")
+	if d.peakMB() > 100 {
 		t.Errorf("the daemon grew to %.0f MB", d.peakMB())
 	}
 	d.stop()
@@ -250,9 +257,9 @@ func BenchmarkHonestPlayerUnderAbuse(b *testing.B) {
 	abusers.Wait()
 }
 
-// clog leaves the daemon blocked in a write to a player who does not read.
-func (d *daemon) clog() {
-	stuck, err := d.greeted("Stuck")
+// addStuckClient leaves the daemon blocked in a write to a player who does not read.
+func (d *daemon) addStuckClient() {
+	stuck, err := d.joinRaw("Stuck")
 	check(d.t, err)
 	d.t.Cleanup(func() { _ = stuck.Close() })
 	check(d.t, stuck.NetConn().(*net.TCPConn).SetReadBuffer(1024))
@@ -270,21 +277,22 @@ func TestEveryoneCanJoinInTheSameTick(t *testing.T) {
 	t.Parallel()
 	const players = 256
 	d := launch(t, serveCommand(newWorld(t), "--max-players", strconv.Itoa(players)))
-	var sockets []*websocket.Conn
+	var conns []*websocket.Conn
 	for range players {
 		ws, _, err := new(websocket.Dialer).Dial("ws://"+d.address+"/ws", nil)
 		check(t, err)
 		defer ws.Close()
-		sockets = append(sockets, ws)
+		conns = append(conns, ws)
 	}
 	// Every hello is waiting by the time that the daemon runs again.
 	d.signal(syscall.SIGSTOP)
-	for i, ws := range sockets {
+	for i, ws := range conns {
 		name := fmt.Sprint("Friend ", i)
-		check(t, ws.WriteJSON(fields{"type": "hello", "protocol": 1, "token": tokenOf(name), "name": name, "invite": d.invite}))
+		hello := fields{"type": "hello", "protocol": 1, "token": tokenOf(name), "name": name, "invite": d.invite}
+		check(t, ws.WriteJSON(hello))
 	}
 	d.signal(syscall.SIGCONT)
-	for _, ws := range sockets {
+	for _, ws := range conns {
 		_ = ws.SetReadDeadline(time.Now().Add(time.Minute))
 		_, message, err := ws.ReadMessage()
 		check(t, err)

@@ -48,7 +48,8 @@ func TestTheAdminAPIRefusesEveryRouteButMetricsWithoutTheToken(t *testing.T) {
 	d := serve(t, data)
 	endpoint := endpointOf(t, data)
 	api := "http://" + endpoint.Address
-	if info, _ := os.Stat(endpointPath(t, data)); info.Mode() != 0o600 || !strings.HasPrefix(endpoint.Address, "127.0.0.1:") {
+	info, _ := os.Stat(endpointPath(t, data))
+	if info.Mode() != 0o600 || !strings.HasPrefix(endpoint.Address, "127.0.0.1:") {
 		t.Error(info.Mode(), endpoint.Address)
 	}
 	docs := readFile(t, "../docs/operating.md")
@@ -71,8 +72,12 @@ func TestTheAdminAPIRefusesEveryRouteButMetricsWithoutTheToken(t *testing.T) {
 		method, path, body string
 		status             int
 	}{
-		{"GET", "/debug/pprof/goroutine", "", 200}, {"GET", "/status", "", 200}, {"GET", "/stop", "", 405},
-		{"POST", "/stop", `{"inSec":60}`, 400}, {"POST", "/stop", `{"inSecs":60,"cancel":true}`, 400}, {"POST", "/say", strings.Repeat("[", 1<<15), 400},
+		{"GET", "/debug/pprof/goroutine", "", 200},
+		{"GET", "/status", "", 200},
+		{"GET", "/stop", "", 405},
+		{"POST", "/stop", `{"inSec":60}`, 400},
+		{"POST", "/stop", `{"inSecs":60,"cancel":true}`, 400},
+		{"POST", "/say", strings.Repeat("[", 1<<15), 400},
 	} {
 		if status, text := fetch(t, c.method, api+c.path, endpoint.Token, c.body); status != c.status {
 			t.Errorf("%s %.30s: %d %s", c.path, c.body, status, text)
@@ -98,22 +103,21 @@ func TestAStaleFileNeverLeadsToWhoeverHasThePortNow(t *testing.T) {
 	const token = "one-token-for-all-worlds"
 	crashed, other := newWorld(t), newWorld(t)
 	launch(t, serveCommand(other, "--admin-token", token))
-	stranger := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "{}") }))
+	stranger := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "{}")
+	}))
 	defer stranger.Close()
 	for _, address := range []string{endpointOf(t, other).Address, stranger.Listener.Addr().String()} {
-		check(
-			t,
-			os.WriteFile(endpointPath(t, crashed),
-				fmt.Appendf(nil, `{"address":%q,"token":%q,"run":"ENDED"}`, address, token), 0o600),
-		)
+		stale := fmt.Appendf(nil, `{"address":%q,"token":%q,"run":"ENDED"}`, address, token)
+		check(t, os.WriteFile(endpointPath(t, crashed), stale, 0o600))
 		wantExit(t, 1, "not running", "stop", "--data-dir", crashed)
-		// As it is while the next server is loading.
+		// Hold the lock, as the next server does while it is loading.
 		lock, err := disk.OS{}.Lock(filepath.Join(filepath.Dir(savePath(t, crashed)), "lock"))
 		check(t, err)
 		wantExit(t, 1, "not running", "stop", "--data-dir", crashed)
 		check(t, lock.Close())
 	}
-	on(t, other, "save")
+	runCLI(t, other, "save")
 }
 
 func TestTheWebhookAndStatusTellOfABackupAndOfFailingSaves(t *testing.T) {
@@ -144,12 +148,12 @@ func TestTheWebhookAndStatusTellOfABackupAndOfFailingSaves(t *testing.T) {
 	ada := d.join("Ada")
 	expect("joinedAda")
 
-	on(t, data, "save")
+	runCLI(t, data, "save")
 	check(t, os.Rename(save, save+".away"))
 	check(t, os.Mkdir(save, 0o755))
 	wantExit(t, 1, "do not make it again", "give", "Ada", "wood", "1", "--data-dir", data)
 	expect("saveFailing")
-	wantIn(t, on(t, data, "status"), "FAILING: ", "save.json", "this run began from")
+	wantIn(t, runCLI(t, data, "status"), "FAILING: ", "save.json", "this run began from")
 	check(t, os.Remove(save))
 	expect("saveRecovered")
 	check(t, ada.Close())
@@ -169,7 +173,7 @@ func TestABanThatCouldNotBeWrittenShowsAndIsWrittenLater(t *testing.T) {
 	for _, args := range [][]string{{"ban", "Eve"}, {"save"}} {
 		wantExit(t, 1, "could not be written", append(args, "--data-dir", data)...)
 	}
-	wantIn(t, on(t, data, "status"), "FAILING: the access list")
+	wantIn(t, runCLI(t, data, "status"), "FAILING: the access list")
 	check(t, os.Remove(list))
 	d.stop()
 	if _, err := serve(t, data).dial("Eve"); !strings.Contains(fmt.Sprint(err), "Banned") {

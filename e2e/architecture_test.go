@@ -14,7 +14,7 @@ import (
 	"testing"
 )
 
-// mayImport is the project's own packages that each package may import.
+// mayImport lists, for each package, which of the project's other packages it may import.
 var mayImport = map[string]string{
 	"cmd/driftlandsd": "daemon admin worlds bots mapimage display configs config access game history persist protocol " +
 		"store store/folder store/postgres table disk",

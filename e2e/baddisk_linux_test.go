@@ -19,21 +19,21 @@ import (
 	"driftlands/internal/protocol"
 )
 
-// A full disk, a frozen disk and a low limit on open files, each of them real.
+// These tests use a real full disk, a real frozen disk and a real limit on open files.
 
 // mount mounts a file system for the length of a test, which needs root.
 func mount(t *testing.T, args ...string) (dir string) {
 	dir = t.TempDir()
-	if out, err := exec.Command(program(t, "mount"), append(args, dir)...).CombinedOutput(); err != nil {
+	if out, err := exec.Command(requireProgram(t, "mount"), append(args, dir)...).CombinedOutput(); err != nil {
 		t.Skipf("this needs the right to mount a file system: %s", out)
 	}
 	t.Cleanup(func() { check(t, unix.Unmount(dir, unix.MNT_DETACH)) })
 	return dir
 }
 
-// worldOn moves a stopped world with three walls to another disk.
-func worldOn(t *testing.T, mounted string) (dataDir string) {
-	source, d, _ := withBase(t)
+// worldOnDisk moves a stopped world with three walls to another disk.
+func worldOnDisk(t *testing.T, mounted string) (dataDir string) {
+	source, d, _ := serveWithWalls(t)
 	d.stop()
 	dataDir = filepath.Join(mounted, "data")
 	check(t, os.CopyFS(dataDir, os.DirFS(source)))
@@ -52,20 +52,20 @@ func fill(t *testing.T, dir string) (free func()) {
 
 func TestAWorldCanBeRescuedFromAFullDisk(t *testing.T) {
 	t.Parallel()
-	for _, journal := range []string{"DELETE", "WAL"} { // the first release used the second
+	for _, journal := range []string{"DELETE", "WAL"} { // the first release used WAL
 		t.Run(journal, func(t *testing.T) {
-			data, healthy := worldOn(t, smallDisk(t)), t.TempDir()
+			data, healthy := worldOnDisk(t, smallDisk(t)), t.TempDir()
 			db, err := sql.Open("sqlite", filepath.Join(worldDir(t, data), "history.sqlite"))
 			check(t, err)
 			_, err = db.Exec("PRAGMA journal_mode = " + journal)
 			check(t, errors.Join(err, db.Close()))
 			fill(t, data)
 
-			wantIn(t, on(t, data, "snapshot", "list", "--json"), `"structures": 3`)
-			on(t, data, "snapshot", "export", "1", "-o", filepath.Join(healthy, "first.json"))
-			on(t, data, "snapshot", "diff", "1")
-			on(t, data, "world", "verify")
-			wantIn(t, on(t, data, "world", "copy", "--to", healthy, "--json"), `"hasHistory": true`)
+			wantIn(t, runCLI(t, data, "snapshot", "list", "--json"), `"structures": 3`)
+			runCLI(t, data, "snapshot", "export", "1", "-o", filepath.Join(healthy, "first.json"))
+			runCLI(t, data, "snapshot", "diff", "1")
+			runCLI(t, data, "world", "verify")
+			wantIn(t, runCLI(t, data, "world", "copy", "--to", healthy, "--json"), `"hasHistory": true`)
 			wantWalls(t, healthy, 3)
 			for _, args := range [][]string{
 				{"snapshot", "create"}, {"snapshot", "pin", "1"}, {"snapshot", "restore", "1", "--yes"},
@@ -79,7 +79,7 @@ func TestAWorldCanBeRescuedFromAFullDisk(t *testing.T) {
 
 func TestWhileSavingFailsStatusCheckFailsAndACopyWarnsOfItsAge(t *testing.T) {
 	t.Parallel()
-	data := worldOn(t, smallDisk(t))
+	data := worldOnDisk(t, smallDisk(t))
 	ada := serve(t, data).join("Ada")
 	ada.awaitDurable(ada.Drain)
 	free := fill(t, data)
@@ -92,7 +92,9 @@ func TestWhileSavingFailsStatusCheckFailsAndACopyWarnsOfItsAge(t *testing.T) {
 		wantExit(t, 1, `"check": "saving"`, "status", "--check", "--json", "--data-dir", data)
 	})
 	t.Run("copy", func(t *testing.T) {
-		for _, args := range [][]string{{"world", "copy", "--to", t.TempDir()}, {"world", "inspect"}, {"world", "verify"}} {
+		for _, args := range [][]string{
+			{"world", "copy", "--to", t.TempDir()}, {"world", "inspect"}, {"world", "verify"},
+		} {
 			wantExit(t, 0, "failing to save, so this is the world as it was", append(args, "--data-dir", data)...)
 		}
 	})
@@ -108,13 +110,15 @@ type freezer struct {
 
 func newFreezer(t *testing.T) freezer {
 	image := filepath.Join(t.TempDir(), "disk.img")
-	output(t, exec.Command(program(t, "mkfs.ext4"), "-q", image, "100M"))
+	output(t, exec.Command(requireProgram(t, "mkfs.ext4"), "-q", image, "100M"))
 	return freezer{t, mount(t, "-o", "loop", image)}
 }
 
-// freeze has a shell thaw the disk when its input ends, so the disk also thaws if the test is killed.
+// freeze blocks all writes to the disk until thaw is called. A shell does the thawing when its stdin
+// closes, so the disk also thaws if the test is killed.
 func (f freezer) freeze() (thaw func()) {
-	cmd := exec.Command("sh", "-c", `"$0" -f "$1" && echo && read -r _; "$0" -u "$1"`, program(f.t, "fsfreeze"), f.dir)
+	cmd := exec.Command("sh", "-c", `"$0" -f "$1" && echo && read -r _; "$0" -u "$1"`,
+		requireProgram(f.t, "fsfreeze"), f.dir)
 	input, err := cmd.StdinPipe()
 	check(f.t, err)
 	frozen, err := cmd.StdoutPipe()
@@ -133,7 +137,7 @@ func (f freezer) freeze() (thaw func()) {
 func TestAStopOnAFrozenDiskLogsItsVerdictAndKeepsTheLock(t *testing.T) {
 	t.Parallel()
 	f := newFreezer(t)
-	data := worldOn(t, f.dir)
+	data := worldOnDisk(t, f.dir)
 	d, log := serveLogged(t, data, "--stop-timeout", "1s")
 	ada := d.join("Ada")
 	ada.awaitDurable(ada.Drain)
@@ -150,16 +154,16 @@ func TestAStopOnAFrozenDiskLogsItsVerdictAndKeepsTheLock(t *testing.T) {
 	if code := d.exitCode(); code != 1 {
 		t.Errorf("it exits %d", code)
 	}
-	on(t, data, "world", "verify")
+	runCLI(t, data, "world", "verify")
 }
 
 func TestOnAFrozenDiskABanIsEnforcedAndNewcomersAreAnswered(t *testing.T) {
 	t.Parallel()
 	f := newFreezer(t)
-	data := worldOn(t, f.dir)
+	data := worldOnDisk(t, f.dir)
 	d, _ := serveLogged(t, data, "--stop-timeout", "1s")
 	eve := d.join("Eve")
-	_, counted, _ := strings.Cut(strings.TrimSpace(on(t, data, "invite", "create", "--uses", "1")), "#invite=")
+	_, counted, _ := strings.Cut(strings.TrimSpace(runCLI(t, data, "invite", "create", "--uses", "1")), "#invite=")
 	thaw := f.freeze()
 
 	wantExit(t, 1, "The change is in force", "ban", "Eve", "--data-dir", data)
@@ -184,7 +188,7 @@ func TestOnAFrozenDiskABanIsEnforcedAndNewcomersAreAnswered(t *testing.T) {
 func TestAHistoryThatWasLeftInATransactionIsCopiedFromAFrozenDisk(t *testing.T) {
 	t.Parallel()
 	f := newFreezer(t)
-	source, d, _ := withBase(t)
+	source, d, _ := serveWithWalls(t)
 	d.stop()
 	db, err := sql.Open("sqlite", filepath.Join(worldDir(t, source), "history.sqlite"))
 	check(t, err)
@@ -200,10 +204,11 @@ func TestAHistoryThatWasLeftInATransactionIsCopiedFromAFrozenDisk(t *testing.T) 
 	}
 	f.freeze()
 
-	for _, from := range []string{data, source} { // in the second, the writer is stuck and still has its lock
+	// In source, the writer is stuck and still holds its lock.
+	for _, from := range []string{data, source} {
 		healthy := t.TempDir()
-		wantIn(t, on(t, from, "world", "copy", "--to", healthy, "--json"), `"hasHistory": true`)
-		wantIn(t, on(t, healthy, "snapshot", "verify"), "2 of 2")
+		wantIn(t, runCLI(t, from, "world", "copy", "--to", healthy, "--json"), `"hasHistory": true`)
+		wantIn(t, runCLI(t, healthy, "snapshot", "verify"), "2 of 2")
 	}
 }
 
@@ -217,8 +222,10 @@ func TestWithFewFileDescriptorsNoCrowdStopsSavingOrTheAdminAPI(t *testing.T) {
 		}
 	}
 	for name, crowd := range map[string]func(t *testing.T, d *daemon, dataDir string){
-		"idle connections":       func(t *testing.T, d *daemon, _ string) { idle(t, d.address) },
-		"idle admin connections": func(t *testing.T, _ *daemon, dataDir string) { idle(t, endpointOf(t, dataDir).Address) },
+		"idle connections": func(t *testing.T, d *daemon, _ string) { idle(t, d.address) },
+		"idle admin connections": func(t *testing.T, _ *daemon, dataDir string) {
+			idle(t, endpointOf(t, dataDir).Address)
+		},
 		"players": func(t *testing.T, d *daemon, _ string) {
 			for i := range 280 {
 				c, err := d.dial(fmt.Sprint("Player ", i))
@@ -236,7 +243,7 @@ func TestWithFewFileDescriptorsNoCrowdStopsSavingOrTheAdminAPI(t *testing.T) {
 			data := newWorld(t)
 			grantAda(t, data, 50)
 			cmd := serveCommand(data, "--max-players", "300")
-			cmd.Path = program(t, "prlimit")
+			cmd.Path = requireProgram(t, "prlimit")
 			cmd.Args = append([]string{"prlimit", "--nofile=128:128"}, cmd.Args...)
 			log := logTo(t, cmd)
 			d := launch(t, cmd)
@@ -244,7 +251,7 @@ func TestWithFewFileDescriptorsNoCrowdStopsSavingOrTheAdminAPI(t *testing.T) {
 			crowd(t, d, data)
 
 			ada.placeWall(0)
-			on(t, data, "save")
+			runCLI(t, data, "save")
 			wantExit(t, 1, "ulimit -n", "status", "--check", "--data-dir", data)
 			d.stop()
 			if text := log.String(); strings.Contains(text, "too many open files") ||

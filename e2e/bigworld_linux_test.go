@@ -35,7 +35,7 @@ func writeConfig(t testing.TB, dataDir, name, text string) {
 }
 
 // bigWorld returns a data folder whose save the daemon has written itself. One
-// structure in 50 is a chest with something in it. Past 52,000 they overlap.
+// structure in 50 is a chest with items in it. With more than 52,000 structures, some overlap.
 func bigWorld(t testing.TB, structures int) string {
 	dataDir := newWorld(t)
 	var piers []string

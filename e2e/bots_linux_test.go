@@ -13,7 +13,8 @@ func TestBotsNoticeAServerThatHangs(t *testing.T) {
 	ada.do("move", fields{"dx": 0, "dy": 0})
 	ada.untilDurable()
 	d.signal(syscall.SIGSTOP)
-	if report, err := wait(); err == nil || report.Drops["Lost"] == 0 || report.DrainsPerSec > 25 || report.Latency.Max < 5000 {
+	report, err := wait()
+	if err == nil || report.Drops["Lost"] == 0 || report.DrainsPerSec > 25 || report.Latency.Max < 5000 {
 		t.Errorf("%v: %+v", err, report)
 	}
 }

@@ -20,7 +20,8 @@ func (d *daemon) startBots(args ...string) func() (bots.Report, error) {
 	check(d.t, cmd.Start())
 	d.t.Cleanup(func() { _ = cmd.Process.Kill() })
 	return func() (report bots.Report, err error) {
-		if err = cmd.Wait(); json.Unmarshal(out.Bytes(), &report) != nil {
+		err = cmd.Wait()
+		if json.Unmarshal(out.Bytes(), &report) != nil {
 			d.t.Fatalf("no report: %v\n%s", err, &progress)
 		}
 		return report, err

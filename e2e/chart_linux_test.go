@@ -20,7 +20,7 @@ import (
 	"driftlands/internal/store/postgres/pgtest"
 )
 
-// A manifest is what the test reads of any of the chart's objects.
+// A manifest has the fields that the tests read from the chart's Kubernetes objects, of any kind.
 type manifest struct {
 	Kind     string
 	Metadata struct{ Name string }
@@ -75,7 +75,7 @@ type probe struct {
 
 func helm(t *testing.T, verb string, args ...string) ([]byte, error) {
 	return exec.Command(
-		program(t, "helm"),
+		requireProgram(t, "helm"),
 		append([]string{verb, "../deploy/chart", "-f", "testdata/chart-values.yaml"}, args...)...).CombinedOutput()
 }
 
@@ -109,7 +109,12 @@ type pod struct{ root, game, admin string }
 
 func (p pod) command(c container, args ...string) *exec.Cmd {
 	cmd := exec.Command(binary, args...)
-	places := map[string]string{"/data": p.root + "/data", "/config": p.root + "/config", ":7780": p.game, ":7781": p.admin}
+	places := map[string]string{
+		"/data":   p.root + "/data",
+		"/config": p.root + "/config",
+		":7780":   p.game,
+		":7781":   p.admin,
+	}
 	for _, v := range c.Env {
 		cmd.Env = append(cmd.Env,
 			v.Name+"="+cmp.Or(places[v.Value], v.Value, chartSecrets[v.From.Secret.Name+"/"+v.From.Secret.Key]))
@@ -127,8 +132,9 @@ func TestTheChartsWorldsStartAsRenderedAndOutlastFailingSaves(t *testing.T) {
 	}
 	for _, route := range paths {
 		spec := all["Deployment "+route.Backend.Service.Name].Spec.Template.Spec
-		p, server := pod{t.TempDir(), freeAddress(t).String(), freeAddress(t).String()}, spec.Containers[0]
-		writeConfig(t, p.root, "..data/tide.json", `{"cycleSecs": 3600}`) // as a ConfigMap is mounted
+		p := pod{t.TempDir(), freeAddress(t).String(), freeAddress(t).String()}
+		server := spec.Containers[0]
+		writeConfig(t, p.root, "..data/tide.json", `{"cycleSecs": 3600}`) // the layout of a mounted ConfigMap
 		check(t, os.Symlink("..data/tide.json", p.root+"/config/tide.json"))
 		for range 2 {
 			output(t, p.command(spec.Init[0], spec.Init[0].Args...))
@@ -164,8 +170,8 @@ func TestTheChartsWorldsStartAsRenderedAndOutlastFailingSaves(t *testing.T) {
 		var shown struct{ Host struct{ StopTimeout string } }
 		check(t, json.Unmarshal([]byte(output(t, p.command(server, "config", "show", "--json"))), &shown))
 		timeout, err := time.ParseDuration(shown.Host.StopTimeout)
-		if status := output(t,
-			p.command(server, "status")); err != nil || timeout.Seconds() >= float64(spec.GraceSecs) || !strings.Contains(status, "FAILING") ||
+		status := output(t, p.command(server, "status"))
+		if err != nil || timeout.Seconds() >= float64(spec.GraceSecs) || !strings.Contains(status, "FAILING") ||
 			!strings.Contains(status, "1 of 8") {
 			t.Error(timeout, spec.GraceSecs, status)
 		}

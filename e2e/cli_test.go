@@ -10,7 +10,8 @@ import (
 func wantExit(t *testing.T, code int, message string, args ...string) {
 	t.Helper()
 	cmd := command(args...)
-	if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != code || !strings.Contains(string(out), message) {
+	out, _ := cmd.CombinedOutput()
+	if cmd.ProcessState.ExitCode() != code || !strings.Contains(string(out), message) {
 		t.Errorf("%q: %v\n%s", args, cmd.ProcessState, out)
 	}
 }
@@ -31,7 +32,8 @@ func TestAFirstServeMakesOneWorldAndKeepsItsInviteOutOfTheLog(t *testing.T) {
 		!strings.Contains(text, "player joined") {
 		t.Error(text)
 	}
-	if info, err := os.Stat(filepath.Join(filepath.Dir(savePath(t, data)), "access.json")); err != nil || info.Mode() != 0o600 {
+	info, err := os.Stat(filepath.Join(filepath.Dir(savePath(t, data)), "access.json"))
+	if err != nil || info.Mode() != 0o600 {
 		t.Error(info, err)
 	}
 }

@@ -15,7 +15,7 @@ import (
 // exampleInvite is the code that the commands' examples use.
 const exampleInvite = "K5TQ2ZJ7WMAB3XYD"
 
-// Each command's first example in --help is run on a world in which Ada is playing, and on one that she has left.
+// Each command's first example in --help runs twice: on a live world with Ada in it, and on a stopped copy.
 func TestEveryAdminCommandIsDocumentedAndWorksLiveAndOffline(t *testing.T) {
 	t.Parallel()
 	docs := readFile(t, "../docs/operating.md")
@@ -33,9 +33,9 @@ func TestEveryAdminCommandIsDocumentedAndWorksLiveAndOffline(t *testing.T) {
 			data := newWorld(t)
 			d := launch(t, serveCommand(data, "--invite", exampleInvite))
 			d.join("Ada")
-			on(t, data, "save")
+			runCLI(t, data, "save")
 			stopped := t.TempDir()
-			on(t, data, "world", "copy", "--to", stopped)
+			runCLI(t, data, "world", "copy", "--to", stopped)
 			t.Run("live", func(t *testing.T) { runExample(t, spec, string(example[1]), data, true) })
 			t.Run("offline", func(t *testing.T) { runExample(t, spec, string(example[1]), stopped, !spec.NeedsServer) })
 		})
@@ -50,7 +50,8 @@ func runExample(t *testing.T, spec admin.Spec, example, dataDir string, shouldWo
 	cmd := exec.Command("sh", "-c", example+" --json")
 	cmd.Env = append(command().Env, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"), "DRIFTLANDS_DATA_DIR="+dataDir)
 	if !shouldWork {
-		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 1 || !strings.Contains(string(out), "not running") {
+		out, _ := cmd.CombinedOutput()
+		if cmd.ProcessState.ExitCode() != 1 || !strings.Contains(string(out), "not running") {
 			t.Errorf("%v: %s", cmd.ProcessState, out)
 		}
 		return

@@ -12,19 +12,19 @@ import (
 )
 
 func statusOf(t testing.TB, dataDir string) (status admin.Status) {
-	check(t, json.Unmarshal([]byte(askAdmin(t, dataDir, "/status")), &status))
+	check(t, json.Unmarshal([]byte(adminGet(t, dataDir, "/status")), &status))
 	return status
 }
 
 // BenchmarkCrowds looks for the most bots at which the loop still holds 50 Hz.
 func BenchmarkCrowds(b *testing.B) {
-	for _, count := range shortened([]int{32, 256, 512, 768, 1024}) {
+	for _, count := range sizesToRun([]int{32, 256, 512, 768, 1024}) {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			dataDir := newWorld(b)
 			d := launch(b, serveCommand(dataDir, "--max-players", "1024"))
-			wait := d.startBots("--count", fmt.Sprint(count), "--for", playFor().String())
-			cpu := d.watchCPU()
-			report, _ := wait() // it fails for drops, which are a figure here
+			wait := d.startBots("--count", fmt.Sprint(count), "--for", benchTime().String())
+			cpu := d.measureCPU()
+			report, _ := wait() // the bots fail if any is dropped, but here drops are only counted
 			var drops int64
 			for _, n := range report.Drops {
 				drops += n
@@ -43,17 +43,17 @@ func BenchmarkCrowds(b *testing.B) {
 	}
 }
 
-// BenchmarkSoak has 64 bots come and go. It reports the second and the last
-// quarter of the run, and the goroutines before and after it.
+// BenchmarkSoak has 64 bots join and leave repeatedly. It reports memory and goroutines for the second
+// and the last quarter of the run, and the number of goroutines before and after the run.
 func BenchmarkSoak(b *testing.B) {
 	dataDir := newWorld(b)
 	d := launch(b, serveCommand(dataDir, "--max-players", "64"))
-	metric := func(name string) float64 { return figure(b, askAdmin(b, dataDir, "/metrics"), name) }
+	metric := func(name string) float64 { return numberAfter(b, adminGet(b, dataDir, "/metrics"), name) }
 	settle()
 	figures := map[string]float64{"goroutines-before": metric("go_goroutines")}
-	wait := d.startBots("--count", "64", "--stay", "1m", "--for", playFor().String())
+	wait := d.startBots("--count", "64", "--stay", "1m", "--for", benchTime().String())
 	series := map[string][]float64{}
-	for began := time.Now(); time.Since(began) < playFor(); time.Sleep(time.Second) {
+	for began := time.Now(); time.Since(began) < benchTime(); time.Sleep(time.Second) {
 		series["MB"] = append(series["MB"], d.residentMB())
 		series["goroutines"] = append(series["goroutines"], metric("go_goroutines"))
 	}
@@ -64,9 +64,9 @@ func BenchmarkSoak(b *testing.B) {
 		n := len(values)
 		figures[unit+"-q2"], figures[unit+"-q4"] = median(values[n/4:n/2+1]), median(values[3*n/4:])
 	}
-	figures["goroutines-after"], figures["joins"], figures["drains/s"] = metric("go_goroutines"), float64(
-		report.Joins,
-	), report.DrainsPerSec
+	figures["goroutines-after"] = metric("go_goroutines")
+	figures["joins"] = float64(report.Joins)
+	figures["drains/s"] = report.DrainsPerSec
 	figures["p99-ms"], figures["durable-p99-ms"] = report.Latency.P99, report.Durable.P99
 	reportAll(b, figures)
 	b.Log("done:", report.Commands, "refused:", report.Refusals)

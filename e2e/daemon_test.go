@@ -1,4 +1,7 @@
-// Package e2e tests the real binary, over real sockets and on the real disk.
+// Package e2e tests the real binary, over real network connections and on the real disk.
+//
+// TestMain builds driftlandsd once. A typical test creates a data folder with newWorld, starts a daemon
+// with serve, connects players with daemon.join, and runs operator commands with runCLI.
 package e2e
 
 import (
@@ -25,9 +28,10 @@ var binary string
 
 func TestMain(m *testing.M) {
 	flag.StringVar(&binary, "binary", "", "the absolute path of a driftlandsd to test, in place of a fresh build")
-	_ = flag.Set("test.parallel", fmt.Sprint(runtime.GOMAXPROCS(0)+1)) // most of these tests wait more than they work
+	// Most of these tests spend more time waiting than computing.
+	_ = flag.Set("test.parallel", fmt.Sprint(runtime.GOMAXPROCS(0)+1))
 	flag.Parse()
-	// Or, when the tests run under nohup, the daemons would inherit an ignored SIGHUP.
+	// Under nohup, SIGHUP is ignored. Handle it here so that the daemons do not inherit that.
 	if signal.Ignored(syscall.SIGHUP) {
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	}
@@ -43,8 +47,9 @@ func buildAndRun(m *testing.M) int {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
-	_ = os.Chmod(dir, 0o755) // one test runs it as another user
-	if binary = filepath.Join(dir, "driftlandsd"); runtime.GOOS == "windows" {
+	_ = os.Chmod(dir, 0o755) // some tests run the binary as another user
+	binary = filepath.Join(dir, "driftlandsd")
+	if runtime.GOOS == "windows" {
 		binary += ".exe"
 	}
 	build := exec.Command("go", "build", "-trimpath", "-o", binary, "../cmd/driftlandsd")
@@ -63,7 +68,7 @@ func check(t testing.TB, err error) {
 	}
 }
 
-// command keeps the developer's own settings out.
+// command prepares a driftlandsd command without the developer's own DRIFTLANDS_ variables.
 func command(args ...string) *exec.Cmd {
 	cmd := exec.Command(binary, args...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "DRIFTLANDS_") })
@@ -104,7 +109,7 @@ func freeAddress(t testing.TB) *net.TCPAddr {
 	return listener.Addr().(*net.TCPAddr)
 }
 
-// A daemon is a running serve.
+// A daemon is a running "driftlandsd serve" process.
 type daemon struct {
 	t                     testing.TB
 	cmd                   *exec.Cmd
@@ -120,9 +125,10 @@ func serve(t testing.TB, dataDir string) *daemon {
 	return launch(t, serveCommand(dataDir))
 }
 
-var linkForm = regexp.MustCompile(`^https?://(127\.0\.0\.1:\d+)/(?:#invite=(.+))?$`)
+var linkPattern = regexp.MustCompile(`^https?://(127\.0\.0\.1:\d+)/(?:#invite=(.+))?$`)
 
-// launch returns once the link is printed. The log is shown if the test fails.
+// launch starts a daemon and waits until it prints its join link. The daemon is killed when the test
+// ends, and its log is shown if the test has failed.
 func launch(t testing.TB, cmd *exec.Cmd) *daemon {
 	t.Helper()
 	var log strings.Builder
@@ -133,15 +139,16 @@ func launch(t testing.TB, cmd *exec.Cmd) *daemon {
 	check(t, err)
 	check(t, cmd.Start())
 	d := &daemon{t: t, cmd: cmd}
-	watchdog := time.AfterFunc(4*time.Minute+playFor(), func() { _ = cmd.Process.Kill() })
+	watchdog := time.AfterFunc(4*time.Minute+benchTime(), func() { _ = cmd.Process.Kill() })
 	t.Cleanup(func() {
 		watchdog.Stop()
-		if d.kill(); t.Failed() {
+		d.kill()
+		if t.Failed() {
 			t.Logf("the daemon's log:\n%.4000s", &log)
 		}
 	})
 	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		if match := linkForm.FindStringSubmatch(lines.Text()); match != nil {
+		if match := linkPattern.FindStringSubmatch(lines.Text()); match != nil {
 			d.link, d.address, d.invite = match[0], match[1], match[2]
 			return d
 		}
@@ -150,8 +157,8 @@ func launch(t testing.TB, cmd *exec.Cmd) *daemon {
 	return nil
 }
 
-// playFor is the benchmark's -benchtime, as whole seconds.
-func playFor() time.Duration {
+// benchTime returns -benchtime, rounded down to seconds and at least two seconds.
+func benchTime() time.Duration {
 	span, _ := time.ParseDuration(flag.Lookup("test.benchtime").Value.String()) // 0 for a count, like 1x
 	return max(span.Truncate(time.Second), 2*time.Second)
 }
@@ -168,7 +175,7 @@ func (d *daemon) signal(s os.Signal) {
 	check(d.t, d.cmd.Process.Signal(s))
 }
 
-// stop expects a clean exit.
+// stop sends SIGTERM and expects a clean exit.
 func (d *daemon) stop() {
 	d.t.Helper()
 	d.signal(syscall.SIGTERM)

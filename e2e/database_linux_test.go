@@ -22,7 +22,7 @@ func exitCodeOf(err error) int {
 	return 0
 }
 
-func (d *daemon) answers(path string) int {
+func (d *daemon) httpStatus(path string) int {
 	response, err := http.Get("http://" + d.address + path)
 	if err != nil {
 		return 0
@@ -31,106 +31,107 @@ func (d *daemon) answers(path string) int {
 	return response.StatusCode
 }
 
-// awaitReadyz has the patience that is promised for a takeover.
+// awaitReadyz waits for /readyz to return code. The timeout is the time that is promised for a takeover.
 func (d *daemon) awaitReadyz(code int) {
 	d.t.Helper()
-	for began := time.Now(); d.answers("/readyz") != code; time.Sleep(20 * time.Millisecond) {
+	for began := time.Now(); d.httpStatus("/readyz") != code; time.Sleep(20 * time.Millisecond) {
 		if time.Since(began) > 15*time.Second {
-			d.t.Fatalf("/readyz answers %d, not %d", d.answers("/readyz"), code)
+			d.t.Fatalf("/readyz answers %d, not %d", d.httpStatus("/readyz"), code)
 		}
 	}
 }
 
-// A hosted is a world in a database of its own, where Ada has wood and a chest.
-type hosted struct {
+// A dbWorld is a world in a database of its own, where Ada has wood and a chest.
+type dbWorld struct {
 	t    *testing.T
 	db   *pgtest.Server
 	home string // an empty data folder
 }
 
-func newHosted(t *testing.T) hosted {
-	h, dataDir := hosted{t, pgtest.Start(t), t.TempDir()}, worldWithAChest(t)
-	output(t, command("world", "copy", "--data-dir", dataDir, "--to", h.db.URL()))
-	return h
+func newDBWorld(t *testing.T) dbWorld {
+	w, dataDir := dbWorld{t, pgtest.Start(t), t.TempDir()}, worldWithAChest(t)
+	output(t, command("world", "copy", "--data-dir", dataDir, "--to", w.db.URL()))
+	return w
 }
 
-func (h hosted) command(args ...string) *exec.Cmd {
-	return serveCommand(h.home, append(args, "--store", h.db.URL())...)
+func (w dbWorld) serveCommand(args ...string) *exec.Cmd {
+	return serveCommand(w.home, append(args, "--store", w.db.URL())...)
 }
 
-func (h hosted) operate(args ...string) *exec.Cmd {
-	return command(append(args, "--data-dir", h.home, "--store", h.db.URL())...)
+func (w dbWorld) cliCommand(args ...string) *exec.Cmd {
+	return command(append(args, "--data-dir", w.home, "--store", w.db.URL())...)
 }
 
-func (h hosted) serve() *daemon { return launch(h.t, h.command()) }
+func (w dbWorld) serve() *daemon { return launch(w.t, w.serveCommand()) }
 
-func (h hosted) standBy() *daemon {
-	address := freeAddress(h.t).String()
-	d, _ := startTimed(h.t, h.command("--standby", "--listen", address), address)
-	if d.answers("/healthz") != http.StatusOK || d.answers("/readyz") != http.StatusServiceUnavailable ||
-		d.answers("/ws") != http.StatusServiceUnavailable {
-		h.t.Fatal("a standby must answer /healthz, and nothing else")
+func (w dbWorld) startStandby() *daemon {
+	address := freeAddress(w.t).String()
+	d, _ := startTimed(w.t, w.serveCommand("--standby", "--listen", address), address)
+	if d.httpStatus("/healthz") != http.StatusOK || d.httpStatus("/readyz") != http.StatusServiceUnavailable ||
+		d.httpStatus("/ws") != http.StatusServiceUnavailable {
+		w.t.Fatal("a standby must answer /healthz, and nothing else")
 	}
 	return d
 }
 
-// endLease spares a test the wait.
-func (h hosted) endLease() { h.db.SQL("UPDATE worlds SET lease_until = NULL") }
+// endLease clears the lease, so that a test need not wait for it to expire.
+func (w dbWorld) endLease() { w.db.SQL("UPDATE worlds SET lease_until = NULL") }
 
-// These spend their time waiting for leases, so they all run at once.
+// These subtests mostly wait for leases, so they all run at once.
 func TestADatabase(t *testing.T) {
 	t.Parallel()
 	var all sync.WaitGroup
-	for name, test := range map[string]func(hosted){
-		"LosesNothingDurableToAKill":                         hosted.losesNothingToAKill,
-		"LosesNothingDurableToItsOwnCrash":                   hosted.losesNothingToItsOwnCrash,
-		"ThatWentBackGetsTheWholeWorldAgainFromAnIdleServer": hosted.isWrittenAgain,
-		"IsNotTakenByACommandFromAServerThatIsCutOff":        hosted.isNotTakenByACommand,
-		"IsCaughtUpWithByTheHolderAfterAnOutage":             hosted.isCaughtUpWith,
-		"GoesToAStandbyAndAFrozenHolderThenChangesNoRow":     hosted.goesToAStandby,
-		"RefusesASecondDaemonAndGoesToAStandbyAfterAStop":    hosted.isHandedOver,
-		"ThatPublishesAllTablesTakesAFirstStart":             hosted.takesAFirstStartUnderAPublication,
-		"ThatRefusesALoginEndsAStandbyButNotTheHolder":       hosted.refusesALogin,
+	for name, test := range map[string]func(dbWorld){
+		"LosesNothingDurableToAKill":                         dbWorld.losesNothingToAKill,
+		"LosesNothingDurableToItsOwnCrash":                   dbWorld.losesNothingToItsOwnCrash,
+		"ThatWentBackGetsTheWholeWorldAgainFromAnIdleServer": dbWorld.isRewrittenAfterRollback,
+		"IsNotTakenByACommandFromAServerThatIsCutOff":        dbWorld.isNotTakenByACommand,
+		"IsCaughtUpWithByTheHolderAfterAnOutage":             dbWorld.holderCatchesUpAfterOutage,
+		"GoesToAStandbyAndAFrozenHolderThenChangesNoRow":     dbWorld.goesToAStandby,
+		"RefusesASecondDaemonAndGoesToAStandbyAfterAStop":    dbWorld.isHandedOver,
+		"ThatPublishesAllTablesTakesAFirstStart":             dbWorld.takesAFirstStartUnderAPublication,
+		"ThatRefusesALoginEndsAStandbyButNotTheHolder":       dbWorld.refusesALogin,
 	} {
-		all.Go(func() { t.Run(name, func(t *testing.T) { test(newHosted(t)) }) })
+		all.Go(func() { t.Run(name, func(t *testing.T) { test(newDBWorld(t)) }) })
 	}
 	all.Wait()
 }
 
-func (h hosted) losesNothingToAKill() {
-	survive(h.t, *kills, h.serve, func(d *daemon) { _ = d.cmd.Process.Kill() }, h.endLease)
+func (w dbWorld) losesNothingToAKill() {
+	checkCrashRecovery(w.t, *kills, w.serve, func(d *daemon) { _ = d.cmd.Process.Kill() }, w.endLease)
 }
 
-// The daemon is killed too, or it would put right whatever the database had lost.
-func (h hosted) losesNothingToItsOwnCrash() {
-	survive(h.t, *kills/2, h.serve, func(d *daemon) {
-		h.db.Crash()
+// The daemon is killed too, because otherwise it would rewrite whatever the database had lost.
+func (w dbWorld) losesNothingToItsOwnCrash() {
+	checkCrashRecovery(w.t, *kills/2, w.serve, func(d *daemon) {
+		w.db.Crash()
 		time.Sleep(100 * time.Millisecond)
 		_ = d.cmd.Process.Kill()
 	}, func() {
-		h.db.Restart()
-		h.endLease()
+		w.db.Restart()
+		w.endLease()
 	})
 }
 
-func (h hosted) isCaughtUpWith() {
+func (w dbWorld) holderCatchesUpAfterOutage() {
 	var log strings.Builder
-	cmd := h.command("--log-level", "debug")
+	cmd := w.serveCommand("--log-level", "debug")
 	cmd.Stderr = &log
-	holder := launch(h.t, cmd)
-	standby, ada := h.standBy(), holder.join("Ada")
+	holder := launch(w.t, cmd)
+	standby, ada := w.startStandby(), holder.join("Ada")
 	ada.untilDurable()
-	h.db.Crash()
+	w.db.Crash()
 	ada.do("store", aPieceOfWood)
 	stored := ada.Drain
 	holder.awaitReadyz(http.StatusServiceUnavailable)
 	for ada.Drain < stored+11*50 { // longer than a lease
-		if ada.do("move", fields{"dx": 0, "dy": 0}); ada.Durable >= stored {
-			h.t.Fatal("that cannot be durable")
+		ada.do("move", fields{"dx": 0, "dy": 0})
+		if ada.Durable >= stored {
+			w.t.Fatal("that cannot be durable")
 		}
 	}
 	holder.signal(syscall.SIGSTOP) // so the standby is the first to find the database back
-	h.db.Restart()
+	w.db.Restart()
 	time.Sleep(1500 * time.Millisecond)
 	holder.signal(syscall.SIGCONT)
 	ada.until(func() bool { return ada.Durable >= stored })
@@ -140,90 +141,91 @@ func (h hosted) isCaughtUpWith() {
 	standby.awaitReadyz(http.StatusOK)
 	if inChest(standby.join("Ada")) != 1 || strings.Contains(log.String(), pgtest.Password) ||
 		!strings.Contains(log.String(), "save flush recovered") {
-		h.t.Errorf("the wood is lost, or the log is wrong:\n%s", &log)
+		w.t.Errorf("the wood is lost, or the log is wrong:\n%s", &log)
 	}
 }
 
-func (h hosted) goesToAStandby() {
-	frozen := h.serve()
-	standby, ada := h.standBy(), frozen.join("Ada")
+func (w dbWorld) goesToAStandby() {
+	frozen := w.serve()
+	standby, ada := w.startStandby(), frozen.join("Ada")
 	ada.do("store", aPieceOfWood)
 	ada.untilDurable()
 	frozen.signal(syscall.SIGSTOP)
-	_, err := ada.Send("take", aPieceOfWood) // which it finds when it wakes
-	check(h.t, err)
+	_, err := ada.Send("take", aPieceOfWood) // the frozen server reads this when it resumes
+	check(w.t, err)
 
 	standby.awaitReadyz(http.StatusOK)
 	again := standby.join("Ada") // with no invite
 	if again.Welcome.You != ada.Welcome.You || inChest(again) != 1 {
-		h.t.Fatal("Ada is not herself")
+		w.t.Fatal("Ada is not herself")
 	}
 	again.do("store", aPieceOfWood)
 	again.untilDurable()
-	standby.signal(syscall.SIGSTOP) // so that any change is the other's
+	standby.signal(syscall.SIGSTOP) // so that only the old holder could change the database
 	time.Sleep(100 * time.Millisecond)
 	const everything = `SELECT xmin || w::text FROM worlds w UNION ALL SELECT xmin || r::text FROM world_rows r
 		UNION ALL SELECT xmin || f::text FROM files f UNION ALL SELECT xmin || s::text FROM all_snapshots s ORDER BY 1`
-	before := h.db.SQL(everything)
+	before := w.db.SQL(everything)
 
 	frozen.signal(syscall.SIGCONT)
 	for err == nil {
 		_, err = ada.Next()
 	}
 	if code := exitCodeOf(frozen.cmd.Wait()); code != 5 || !strings.Contains(err.Error(), "1011") ||
-		h.db.SQL(everything) != before {
-		h.t.Errorf("it exits %d, closes with %v, and the database changed: %t", code, err, h.db.SQL(everything) != before)
+		w.db.SQL(everything) != before {
+		w.t.Errorf("it exits %d, closes with %v, and the database changed: %t",
+			code, err, w.db.SQL(everything) != before)
 	}
 }
 
-func (h hosted) isHandedOver() {
-	holder := h.serve()
-	if out, err := h.command().CombinedOutput(); exitCodeOf(err) != 5 {
-		h.t.Errorf("a second daemon: %v\n%s", err, out)
+func (w dbWorld) isHandedOver() {
+	holder := w.serve()
+	if out, err := w.serveCommand().CombinedOutput(); exitCodeOf(err) != 5 {
+		w.t.Errorf("a second daemon: %v\n%s", err, out)
 	}
-	h.standBy().stop()
-	standby := h.standBy()
+	w.startStandby().stop()
+	standby := w.startStandby()
 	holder.join("Ada").do("store", aPieceOfWood)
 	holder.stop()
 	standby.awaitReadyz(http.StatusOK)
 	if inChest(standby.join("Ada")) != 1 {
-		h.t.Error("the wood is lost")
+		w.t.Error("the wood is lost")
 	}
 }
 
-func (h hosted) takesAFirstStartUnderAPublication() {
-	h.db.SQL("DROP SCHEMA driftlands CASCADE; CREATE PUBLICATION everything FOR ALL TABLES")
-	d := h.serve()
+func (w dbWorld) takesAFirstStartUnderAPublication() {
+	w.db.SQL("DROP SCHEMA driftlands CASCADE; CREATE PUBLICATION everything FOR ALL TABLES")
+	d := w.serve()
 	d.join("Ada").untilDurable()
 	d.stop()
 }
 
-func (h hosted) refusesALogin() {
-	holder := h.serve()
+func (w dbWorld) refusesALogin() {
+	holder := w.serve()
 	ada := holder.join("Ada")
-	needsTLS := strings.Replace(h.db.URL(), "sslmode=disable", "sslmode=require", 1)
+	needsTLS := strings.Replace(w.db.URL(), "sslmode=disable", "sslmode=require", 1)
 	for _, cmd := range []*exec.Cmd{
-		serveCommand(h.home, "--standby", "--store", needsTLS),
-		command("world", "create", "--if-missing", "--standby", "--data-dir", h.home, "--store", needsTLS),
+		serveCommand(w.home, "--standby", "--store", needsTLS),
+		command("world", "create", "--if-missing", "--standby", "--data-dir", w.home, "--store", needsTLS),
 	} {
 		var out strings.Builder
 		cmd.Stderr = &out
-		check(h.t, cmd.Start())
-		patience := time.AfterFunc(10*time.Second, func() { _ = cmd.Process.Kill() })
+		check(w.t, cmd.Start())
+		timeout := time.AfterFunc(10*time.Second, func() { _ = cmd.Process.Kill() })
 		err := cmd.Wait()
-		patience.Stop()
+		timeout.Stop()
 		if exitCodeOf(err) != 1 || !strings.Contains(out.String(), "refused TLS") {
-			h.t.Errorf("%s: %v\n%s", cmd.Args[1], err, &out)
+			w.t.Errorf("%s: %v\n%s", cmd.Args[1], err, &out)
 		}
 	}
 
-	h.db.SQL("CREATE ROLE rescuer SUPERUSER LOGIN PASSWORD '" + pgtest.Password + "'")
-	rescuer, err := pgx.Connect(h.t.Context(), strings.Replace(h.db.URL(), "driftlands:", "rescuer:", 1))
-	check(h.t, err)
-	defer rescuer.Close(h.t.Context())
+	w.db.SQL("CREATE ROLE rescuer SUPERUSER LOGIN PASSWORD '" + pgtest.Password + "'")
+	rescuer, err := pgx.Connect(w.t.Context(), strings.Replace(w.db.URL(), "driftlands:", "rescuer:", 1))
+	check(w.t, err)
+	defer rescuer.Close(w.t.Context())
 	run := func(statement string) {
-		_, err := rescuer.Exec(h.t.Context(), statement)
-		check(h.t, err)
+		_, err := rescuer.Exec(w.t.Context(), statement)
+		check(w.t, err)
 	}
 	run("ALTER ROLE driftlands PASSWORD 'another'")
 	run("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = 'driftlandsd'")
@@ -234,47 +236,49 @@ func (h hosted) refusesALogin() {
 	holder.stop()
 }
 
-// As after a failover to a replica that had missed this run's later commits, or all of them.
-func (h hosted) isWrittenAgain() {
-	const keep = "DROP TABLE IF EXISTS a, b, c; CREATE TABLE a AS TABLE worlds; CREATE TABLE b AS TABLE world_rows; CREATE TABLE c AS TABLE files"
-	const goBack = `UPDATE worlds SET (frame, commit_number, fence, holder, lease_until, door) = (SELECT frame, commit_number, fence, holder, lease_until, door FROM a);
+// The database is rolled back, as after a failover to a replica that missed some or all of this run's commits.
+func (w dbWorld) isRewrittenAfterRollback() {
+	const keep = "DROP TABLE IF EXISTS a, b, c; CREATE TABLE a AS TABLE worlds; " +
+		"CREATE TABLE b AS TABLE world_rows; CREATE TABLE c AS TABLE files"
+	const goBack = `UPDATE worlds SET (frame, commit_number, fence, holder, lease_until, door) = ` +
+		`(SELECT frame, commit_number, fence, holder, lease_until, door FROM a);
 		DELETE FROM world_rows; DELETE FROM files; INSERT INTO world_rows TABLE b; INSERT INTO files TABLE c`
-	const content = "SELECT r::text FROM world_rows r UNION ALL SELECT f::text FROM files f UNION ALL SELECT door::text FROM worlds ORDER BY 1"
-	h.db.SQL(keep)
-	d := h.serve()
+	const content = "SELECT r::text FROM world_rows r UNION ALL SELECT f::text FROM files f " +
+		"UNION ALL SELECT door::text FROM worlds ORDER BY 1"
+	w.db.SQL(keep)
+	d := w.serve()
 	for _, verb := range []string{"ban", "unban"} {
-		output(h.t, h.operate("give", "Ada", "stone", "1"))
-		output(h.t, h.operate(verb, "Ada"))
-		want := h.db.SQL(content)
-		h.db.SQL(goBack)
-		for began := time.Now(); h.db.SQL(content) != want; time.Sleep(200 * time.Millisecond) {
+		output(w.t, w.cliCommand("give", "Ada", "stone", "1"))
+		output(w.t, w.cliCommand(verb, "Ada"))
+		want := w.db.SQL(content)
+		w.db.SQL(goBack)
+		for began := time.Now(); w.db.SQL(content) != want; time.Sleep(200 * time.Millisecond) {
 			if time.Since(began) > 30*time.Second {
-				h.t.Fatalf("after the %s, the database stays behind", verb)
+				w.t.Fatalf("after the %s, the database stays behind", verb)
 			}
 		}
 		d.awaitReadyz(http.StatusOK)
-		h.db.SQL(keep)
+		w.db.SQL(keep)
 	}
 	d.stop()
 }
 
-func (h hosted) isNotTakenByACommand() {
+func (w dbWorld) isNotTakenByACommand() {
 	const lapse = "UPDATE worlds SET lease_until = now() - interval '1 minute'"
-	d := h.serve()
-	h.db.SQL(lapse)
-	output(h.t, h.operate("status"))
+	d := w.serve()
+	w.db.SQL(lapse)
+	output(w.t, w.cliCommand("status"))
 	d.kill()
-	h.db.SQL("UPDATE worlds SET lease_until = now() + interval '1 minute'")
-	if out, _ := h.operate("players").CombinedOutput(); !strings.Contains(string(out), "--admin-listen") {
-		h.t.Errorf("with a server that may be elsewhere: %s", out)
+	w.db.SQL("UPDATE worlds SET lease_until = now() + interval '1 minute'")
+	if out, _ := w.cliCommand("players").CombinedOutput(); !strings.Contains(string(out), "--admin-listen") {
+		w.t.Errorf("with a server that may be elsewhere: %s", out)
 	}
-	h.db.SQL(lapse)
-	output(h.t, h.operate("players"))
+	w.db.SQL(lapse)
+	output(w.t, w.cliCommand("players"))
 	for _, args := range [][]string{{"invite", "create"}, {"world", "reset-clock"}} {
-		if out, err := h.operate(
-			args...).CombinedOutput(); exitCodeOf(err) != 5 ||
-			!strings.Contains(string(out), "only cut off") {
-			h.t.Errorf("%s: %v\n%s", args, err, out)
+		out, err := w.cliCommand(args...).CombinedOutput()
+		if exitCodeOf(err) != 5 || !strings.Contains(string(out), "only cut off") {
+			w.t.Errorf("%s: %v\n%s", args, err, out)
 		}
 	}
 }

@@ -47,7 +47,8 @@ func TestTheDockerfilesBuildAndEntryPointSaveOnSIGTERMDespiteAStuckClient(t *tes
 
 	asRoot := os.Geteuid() == 0
 	inImage := func(listen string, words ...string) *exec.Cmd {
-		cmd := &exec.Cmd{Path: words[0], Args: words, Dir: "/", Env: []string{line(`ENV (.*)`), "DRIFTLANDS_LISTEN=" + listen}}
+		env := []string{line(`ENV (.*)`), "DRIFTLANDS_LISTEN=" + listen}
+		cmd := &exec.Cmd{Path: words[0], Args: words, Dir: "/", Env: env}
 		if asRoot {
 			cmd.SysProcAttr = &syscall.SysProcAttr{
 				Chroot:     image,
@@ -71,11 +72,11 @@ func TestTheDockerfilesBuildAndEntryPointSaveOnSIGTERMDespiteAStuckClient(t *tes
 	}
 
 	d := launch(t, inImage("127.0.0.1:0", entryPoint...))
-	d.clog()
+	d.addStuckClient()
 	health := execForm(`HEALTHCHECK .* CMD (.*)`)
 	check(t, inImage(d.address, health...).Run())
-	docker := time.AfterFunc(10*time.Second, func() { _ = d.cmd.Process.Kill() })
-	defer docker.Stop()
+	killTimer := time.AfterFunc(10*time.Second, func() { _ = d.cmd.Process.Kill() })
+	defer killTimer.Stop()
 	d.stop()
 	if save, _ := os.ReadFile(savePath(t, image+volume)); !strings.Contains(string(save), `"Stuck"`) ||
 		inImage(d.address, health...).Run() == nil {

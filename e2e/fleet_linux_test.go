@@ -28,7 +28,8 @@ func BenchmarkDatabaseCommit(b *testing.B) {
 	})
 }
 
-// BenchmarkDatabaseLoad times the load alone, and a start up to the link, which follows the first flush.
+// BenchmarkDatabaseLoad times the load alone, and the full start. The start ends when the join link
+// is printed, which is after the first flush.
 func BenchmarkDatabaseLoad(b *testing.B) {
 	atEachSize(b, []int{500, 50_000}, func(b *testing.B, dataDir string) {
 		flags, adminAddress := inDatabase(b, dataDir)
@@ -40,7 +41,11 @@ func BenchmarkDatabaseLoad(b *testing.B) {
 			loads.add(time.Duration(metric(b, adminAddress, "load_duration_seconds") * float64(time.Second)))
 			d.stop()
 		}
-		reportAll(b, map[string]float64{"load-ms": loads.ms(50), "load-max-ms": loads.ms(100), "start-ms": starts.ms(50)})
+		reportAll(b, map[string]float64{
+			"load-ms":     loads.percentileMs(50),
+			"load-max-ms": loads.percentileMs(100),
+			"start-ms":    starts.percentileMs(50),
+		})
 	})
 }
 
@@ -63,7 +68,8 @@ func BenchmarkDatabaseFleet(b *testing.B) {
 		b.Run(fmt.Sprint(players, "-players"), func(b *testing.B) {
 			var waits []func() (bots.Report, error)
 			for _, d := range fleet[:min(players, 1)*size] {
-				waits = append(waits, d.startBots("--count", fmt.Sprint(players), "--for", (playFor()+2*settleTime).String()))
+				duration := benchTime() + 2*settleTime
+				waits = append(waits, d.startBots("--count", fmt.Sprint(players), "--for", duration.String()))
 			}
 			settle()
 			figures := measureFleet(b, db, fleet)
@@ -79,10 +85,10 @@ func BenchmarkDatabaseFleet(b *testing.B) {
 
 // measureFleet returns sums over all worlds.
 func measureFleet(b *testing.B, db *pgtest.Server, fleet []*daemon) map[string]float64 {
-	number := func(query string) float64 { return figure(b, "n "+db.SQL("SELECT "+query), "n") }
+	number := func(query string) float64 { return numberAfter(b, "n "+db.SQL("SELECT "+query), "n") }
 	counters := func() map[string]float64 {
 		all := map[string]float64{
-			"database-cpu-%": 100 * familyCPUSecs(b, db.Pid()),
+			"database-cpu-%": 100 * processTreeCPUSecs(b, db.Pid()),
 			"commits/s":      number("sum(commit_number) FROM worlds"),
 			"wal-kB/s":       number("pg_current_wal_lsn() - '0/0'") / 1000,
 		}
@@ -92,7 +98,7 @@ func measureFleet(b *testing.B, db *pgtest.Server, fleet []*daemon) map[string]f
 		return all
 	}
 	began, before := time.Now(), counters()
-	time.Sleep(watchFor())
+	time.Sleep(measureTime())
 	figures := counters()
 	for unit := range figures {
 		figures[unit] = (figures[unit] - before[unit]) / time.Since(began).Seconds()
@@ -106,11 +112,11 @@ func measureFleet(b *testing.B, db *pgtest.Server, fleet []*daemon) map[string]f
 	return figures
 }
 
-// familyCPUSecs counts a process and its children, living and dead.
-func familyCPUSecs(b *testing.B, pid int) (secs float64) {
+// processTreeCPUSecs returns the CPU time of a process and its children, including children that have exited.
+func processTreeCPUSecs(b *testing.B, pid int) (secs float64) {
 	paths, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, path := range paths {
-		text, _ := os.ReadFile(path) // it may have ended
+		text, _ := os.ReadFile(path) // the process may have exited
 		_, afterName, _ := strings.Cut(string(text), ") ")
 		if stat := strings.Fields(afterName); len(stat) > 15 &&
 			(stat[1] == fmt.Sprint(pid) || path == fmt.Sprintf("/proc/%d/stat", pid)) {

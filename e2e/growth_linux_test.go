@@ -18,18 +18,18 @@ import (
 	"driftlands/internal/protocol"
 )
 
-// atEachSize runs a benchmark on worlds of so many structures.
+// atEachSize runs a benchmark once for each size, on a world with that many structures.
 func atEachSize(b *testing.B, sizes []int, run func(b *testing.B, dataDir string)) {
-	for _, size := range shortened(sizes) {
+	for _, size := range sizesToRun(sizes) {
 		b.Run(fmt.Sprint(size), func(b *testing.B) { run(b, bigWorld(b, size)) })
 	}
 }
 
 var worldSizes = []int{500, 5_000, 50_000}
 
-func askAdmin(t testing.TB, dataDir, path string) string {
-	door := endpointOf(t, dataDir)
-	_, text := fetch(t, http.MethodGet, "http://"+door.Address+path, door.Token, "")
+func adminGet(t testing.TB, dataDir, path string) string {
+	endpoint := endpointOf(t, dataDir)
+	_, text := fetch(t, http.MethodGet, "http://"+endpoint.Address+path, endpoint.Token, "")
 	return text
 }
 
@@ -63,9 +63,9 @@ func measureBuilding(b *testing.B, dataDir string, busy bool) {
 	if busy {
 		all.Go(func() { d.keepJoining(ctx) })
 	}
-	before := askAdmin(b, dataDir, "/metrics")
-	cpu := d.watchCPU()
-	after := askAdmin(b, dataDir, "/metrics")
+	before := adminGet(b, dataDir, "/metrics")
+	cpu := d.measureCPU()
+	after := adminGet(b, dataDir, "/metrics")
 	status := statusOf(b, dataDir)
 	cancel()
 	all.Wait()
@@ -73,14 +73,14 @@ func measureBuilding(b *testing.B, dataDir string, busy bool) {
 	d.stop()
 
 	rise := func(metric string) float64 {
-		return figure(b, after, "driftlands_"+metric) - figure(b, before, "driftlands_"+metric)
+		return numberAfter(b, after, "driftlands_"+metric) - numberAfter(b, before, "driftlands_"+metric)
 	}
 	mean := func(metric string) float64 { return rise(metric+"_seconds_sum") / rise(metric+"_seconds_count") }
 	reportAll(b, map[string]float64{
-		"changes/s":      float64(len(durable.all)) / watchFor().Seconds(),
+		"changes/s":      float64(len(durable.all)) / measureTime().Seconds(),
 		"tick-µs":        mean("tick_duration") * 1e6,
 		"late-p99-ms":    status.Tick.LateP99Ms,
-		"durable-p99-ms": durable.ms(99),
+		"durable-p99-ms": durable.percentileMs(99),
 		"flush-ms":       mean("flush_duration") * 1000,
 		"bare-write-ms":  bareWriteMs(b, savePath(b, dataDir)),
 		"cpu-%":          cpu,
@@ -88,12 +88,14 @@ func measureBuilding(b *testing.B, dataDir string, busy bool) {
 	})
 }
 
-// build times each change from its result until a tick says that it is durable.
+// build places and demolishes floors until ctx ends. It times each change from its result until a tick
+// reports the change as durable.
 func (p player) build(ctx context.Context, builder int, tearsDownOld bool, durable *samples) {
-	p.do("move", fields{"dx": 0, "dy": 0}) // which reads the ticks that have piled up
+	p.do("move", fields{"dx": 0, "dy": 0}) // this reads the ticks that have piled up
 	for n, standing := 0, ""; ctx.Err() == nil; n++ {
 		next := time.Now().Add(50*time.Millisecond + rand.N(100*time.Millisecond))
-		if x, y := plotOf(builder, n%freePlots); tearsDownOld && n%10 == 0 && n/10 < oldPlots {
+		x, y := plotOf(builder, n%freePlots)
+		if tearsDownOld && n%10 == 0 && n/10 < oldPlots {
 			p.do("demolish", fields{"instanceId": fmt.Sprint(n/10*builders + builder + 1)})
 		} else if standing == "" {
 			standing = p.do("place", fields{"structureId": "floor", "x": x, "y": y, "rotation": 0}).InstanceID
@@ -116,7 +118,8 @@ func (d *daemon) keepJoining(ctx context.Context) {
 	for n := 0; ctx.Err() == nil; n++ {
 		ws, _, err := websocket.DefaultDialer.Dial("ws://"+d.address+"/ws", nil)
 		check(d.t, err)
-		check(d.t, ws.WriteJSON(fields{"type": "hello", "protocol": protocol.Version, "token": tokenOf(builderName(8 + n%2))}))
+		hello := fields{"type": "hello", "protocol": protocol.Version, "token": tokenOf(builderName(8 + n%2))}
+		check(d.t, ws.WriteJSON(hello))
 		_, welcome, err := ws.NextReader()
 		check(d.t, err)
 		_, err = io.Copy(io.Discard, welcome)
@@ -133,7 +136,8 @@ func bareWriteMs(b *testing.B, path string) float64 {
 	const rounds = 50
 	var took time.Duration
 	for range rounds {
-		time.Sleep(20 * time.Millisecond) // as between flushes: a disk and a core that are kept busy answer sooner
+		// Pause as the server does between flushes, because a disk and a core that are kept busy respond faster.
+		time.Sleep(20 * time.Millisecond)
 		began := time.Now()
 		check(b, disk.Replace(disk.OS{}, filepath.Join(filepath.Dir(path), "bare"), text, 0o644))
 		took += time.Since(began)
@@ -150,10 +154,10 @@ func BenchmarkADrainOf500Rows(b *testing.B) {
 
 func metric(b *testing.B, adminAddress, name string) float64 {
 	_, text := fetch(b, http.MethodGet, "http://"+adminAddress+"/metrics", "", "")
-	return figure(b, text, "driftlands_"+name)
+	return numberAfter(b, text, "driftlands_"+name)
 }
 
-// measureBursts times the flush itself, and the wait until a tick tells of it.
+// measureBursts times the flush itself, and the wait until a tick reports the burst as durable.
 func measureBursts(b *testing.B, d *daemon, adminAddress string) {
 	var players []player
 	for i := range builders {
@@ -189,8 +193,8 @@ func measureBursts(b *testing.B, d *daemon, adminAddress string) {
 				}
 				if i == 0 && len(tick.Changes["structures"]) == builders*each {
 					durable.add(p.untilDurable())
-					flushes.add(
-						time.Duration((metric(b, adminAddress, "flush_duration_seconds_sum") - flushed) * float64(time.Second)))
+					secs := metric(b, adminAddress, "flush_duration_seconds_sum") - flushed
+					flushes.add(time.Duration(secs * float64(time.Second)))
 				}
 			}
 		}
@@ -201,15 +205,15 @@ func measureBursts(b *testing.B, d *daemon, adminAddress string) {
 	}
 	reportAll(b, map[string]float64{
 		"drains":         float64(len(durable.all)),
-		"flush-p50-ms":   flushes.ms(50),
-		"flush-max-ms":   flushes.ms(100),
-		"durable-p50-ms": durable.ms(50),
-		"durable-max-ms": durable.ms(100),
+		"flush-p50-ms":   flushes.percentileMs(50),
+		"flush-max-ms":   flushes.percentileMs(100),
+		"durable-p50-ms": durable.percentileMs(50),
+		"durable-max-ms": durable.percentileMs(100),
 	})
 }
 
-// BenchmarkStart times a start until the port is open. Its memory is the peak
-// up to then, and up to the end of the first flush and history snapshot.
+// BenchmarkStart times a start until the port is open. It reports the peak memory
+// at that point, and again after the first flush and history snapshot.
 func BenchmarkStart(b *testing.B) {
 	atEachSize(b, append(worldSizes, 500_000), func(b *testing.B, dataDir string) {
 		var starts samples
@@ -224,7 +228,11 @@ func BenchmarkStart(b *testing.B) {
 			settled = max(settled, d.peakMB())
 			d.stop()
 		}
-		reportAll(b, map[string]float64{"start-ms": starts.ms(50), "listening-MB": listening, "settled-MB": settled})
+		reportAll(b, map[string]float64{
+			"start-ms":     starts.percentileMs(50),
+			"listening-MB": listening,
+			"settled-MB":   settled,
+		})
 	})
 }
 
@@ -234,8 +242,11 @@ func BenchmarkAnEmptyServer(b *testing.B) {
 		d := serve(b, dataDir)
 		settle()
 		before := d.proc("io", "write_bytes")
-		cpu := d.watchCPU()
-		reportAll(b,
-			map[string]float64{"cpu-%": cpu, "written-bytes": d.proc("io", "write_bytes") - before, "MB": d.residentMB()})
+		cpu := d.measureCPU()
+		reportAll(b, map[string]float64{
+			"cpu-%":         cpu,
+			"written-bytes": d.proc("io", "write_bytes") - before,
+			"MB":            d.residentMB(),
+		})
 	})
 }

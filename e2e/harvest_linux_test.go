@@ -9,7 +9,8 @@ import (
 	"driftlands/internal/store/postgres/pgtest"
 )
 
-// groveLands has one land with more nodes than the test hits, and so heavy that the tide brings no other.
+// groveLands defines one land with more nodes than the test harvests. Its weight is so high that the
+// tide brings no other land.
 const groveLands = `{"grove.isle": {
 	"name": "Grove", "look": {"shape": "grass", "color": "#a9cf6a"}, "weight": 1000000,
 	"unlocks": [], "nodes": {"T": "tree"}, "enemies": {}, "tiles": ["TTTTTT", "......", "TTTTTT"]

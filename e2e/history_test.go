@@ -18,8 +18,8 @@ import (
 	_ "modernc.org/sqlite"
 )
 
-// on runs a command on a data folder, and expects it to succeed.
-func on(t *testing.T, dataDir string, args ...string) string {
+// runCLI runs a driftlandsd command on a data folder, expects it to succeed, and returns its stdout.
+func runCLI(t *testing.T, dataDir string, args ...string) string {
 	t.Helper()
 	return output(t, command(append(args, "--data-dir", dataDir)...))
 }
@@ -33,8 +33,8 @@ func wantIn(t *testing.T, text string, parts ...string) {
 	}
 }
 
-// withBase serves a world in which Ada has built three walls, and all is durable.
-func withBase(t *testing.T) (dataDir string, d *daemon, ada player) {
+// serveWithWalls serves a new world, has Ada build three walls, and waits until they are durable.
+func serveWithWalls(t *testing.T) (dataDir string, d *daemon, ada player) {
 	dataDir = newWorld(t)
 	grantAda(t, dataDir, 50)
 	d = serve(t, dataDir)
@@ -60,20 +60,20 @@ func wantWalls(t *testing.T, dataDir string, want int) {
 
 func TestDemolishRestoreToBeforeAndUndoTheRestore(t *testing.T) {
 	t.Parallel()
-	data, d, ada := withBase(t)
-	on(t, data, "snapshot", "create", "--name", "base")
+	data, d, ada := serveWithWalls(t)
+	runCLI(t, data, "snapshot", "create", "--name", "base")
 	for _, id := range []string{"1", "2"} {
 		ada.do("demolish", fields{"instanceId": id})
 	}
-	torn := ada.Drain
-	ada.until(func() bool { return ada.Durable >= torn })
-	wantIn(t, on(t, data, "snapshot", "diff", "base"), "2 walls gone", "4 wood more in Ada's bag")
+	demolished := ada.Drain
+	ada.until(func() bool { return ada.Durable >= demolished })
+	wantIn(t, runCLI(t, data, "snapshot", "diff", "base"), "2 walls gone", "4 wood more in Ada's bag")
 	wantExit(t, 5, "stop that one first", "snapshot", "restore", "base", "--yes", "--data-dir", data)
 	d.stop()
 
 	wantExit(t, 2, "2 walls new", "snapshot", "restore", "base", "--data-dir", data)
 	undo := regexp.MustCompile(`To undo it: driftlandsd (.*)`).FindStringSubmatch(
-		on(t, data, "snapshot", "restore", "base", "--yes"),
+		runCLI(t, data, "snapshot", "restore", "base", "--yes"),
 	)
 	wantWalls(t, data, 3)
 	wantExit(t, 0, "2 walls gone", append(strings.Fields(undo[1]), "--yes")...)
@@ -82,7 +82,7 @@ func TestDemolishRestoreToBeforeAndUndoTheRestore(t *testing.T) {
 	var pictures [2][]byte
 	for i, args := range [][]string{nil, {"--snapshot", "base"}} {
 		path := filepath.Join(t.TempDir(), "map.png")
-		on(t, data, append([]string{"world", "map", "-o", path}, args...)...)
+		runCLI(t, data, append([]string{"world", "map", "-o", path}, args...)...)
 		pictures[i], _ = os.ReadFile(path)
 		_, err := png.Decode(bytes.NewReader(pictures[i]))
 		check(t, err)
@@ -94,7 +94,7 @@ func TestDemolishRestoreToBeforeAndUndoTheRestore(t *testing.T) {
 
 func TestWithEveryJSONFileZeroedTheMessageGivesTheCommandThatRestores(t *testing.T) {
 	t.Parallel()
-	data, d, _ := withBase(t)
+	data, d, _ := serveWithWalls(t)
 	d.stop()
 	paths, _ := filepath.Glob(filepath.Join(data, "worlds", "*", "*.json"))
 	for _, path := range paths {
@@ -116,7 +116,7 @@ func TestWithEveryJSONFileZeroedTheMessageGivesTheCommandThatRestores(t *testing
 func TestAFlippedByteIsFoundByVerifyAndRefusedByRestore(t *testing.T) {
 	t.Parallel()
 	data := newWorld(t)
-	on(t, data, "snapshot", "create")
+	runCLI(t, data, "snapshot", "create")
 	save, path := savePath(t, data), filepath.Join(filepath.Dir(savePath(t, data)), "history.sqlite")
 	db, err := sql.Open("sqlite", path)
 	check(t, err)
@@ -139,33 +139,33 @@ func TestAFlippedByteIsFoundByVerifyAndRefusedByRestore(t *testing.T) {
 
 func TestAKillDuringACopyLeavesAWholeCopyOrNone(t *testing.T) {
 	t.Parallel()
-	data, d, _ := withBase(t)
+	data, d, _ := serveWithWalls(t)
 	defer d.stop()
 	began := time.Now()
-	on(t, data, "world", "copy", "--to", t.TempDir())
+	runCLI(t, data, "world", "copy", "--to", t.TempDir())
 	took := time.Since(began)
-	luck, killed := rand.New(rand.NewPCG(4, 4)), 0
+	rng, killed := rand.New(rand.NewPCG(4, 4)), 0
 	for range 8 {
 		target := t.TempDir()
 		cmd := command("world", "copy", "--to", target, "--data-dir", data)
 		check(t, cmd.Start())
-		time.AfterFunc(time.Duration(luck.Int64N(int64(took))), func() { _ = cmd.Process.Kill() })
+		time.AfterFunc(time.Duration(rng.Int64N(int64(took))), func() { _ = cmd.Process.Kill() })
 		if cmd.Wait() != nil {
 			killed++
 		}
-		if on(t, target, "world", "list", "--json") == "[]\n" {
-			on(t, data, "world", "copy", "--to", target)
+		if runCLI(t, target, "world", "list", "--json") == "[]\n" {
+			runCLI(t, data, "world", "copy", "--to", target)
 		}
-		on(t, target, "world", "verify")
-		wantIn(t, on(t, target, "world", "inspect"), "Structures: 3")
-		wantIn(t, on(t, target, "snapshot", "list"), "auto")
+		runCLI(t, target, "world", "verify")
+		wantIn(t, runCLI(t, target, "world", "inspect"), "Structures: 3")
+		wantIn(t, runCLI(t, target, "snapshot", "list"), "auto")
 	}
 	if killed == 0 {
 		t.Error("none was killed before its end")
 	}
 }
 
-// Each kill comes at a random moment of the time that the last whole run took.
+// Each command first runs to its end to be timed, and then runs again and is killed at a random moment.
 func TestAKillDuringASnapshotOrARestoreLosesNothing(t *testing.T) {
 	t.Parallel()
 	data := newWorld(t)
@@ -180,30 +180,30 @@ func TestAKillDuringASnapshotOrARestoreLosesNothing(t *testing.T) {
 		}
 		worlds[i] = strings.Replace(string(empty), `"structures": {}`, `"structures": {`+strings.Join(rows, ",")+"}", 1)
 		check(t, os.WriteFile(save, []byte(worlds[i]), 0o644))
-		on(t, data, "snapshot", "create")
+		runCLI(t, data, "snapshot", "create")
 	}
-	luck, killed := rand.New(rand.NewPCG(3, 3)), 0
+	rng, killed := rand.New(rand.NewPCG(3, 3)), 0
 	for round := range 16 {
-		// A world that is in no snapshot yet, so that only the restore's own pin can keep it.
+		// This save is in no snapshot yet, so only the undo snapshot that the restore pins can preserve it.
 		present := strings.Replace(worlds[0], `"rotation":0`, fmt.Sprintf(`"rotation":0%*s`, round+1, ""), 1)
 		args := [][]string{{"snapshot", "create"}, {"snapshot", "restore", "2", "--yes"}}[round%2]
 		began := time.Now()
-		on(t, data, args...)
+		runCLI(t, data, args...)
 		took := time.Since(began)
 		check(t, os.WriteFile(save, []byte(present), 0o644))
 		cmd := command(append(args, "--data-dir", data)...)
 		check(t, cmd.Start())
-		time.AfterFunc(took/2+time.Duration(luck.Int64N(int64(took/2))), func() { _ = cmd.Process.Kill() })
+		time.AfterFunc(took/2+time.Duration(rng.Int64N(int64(took/2))), func() { _ = cmd.Process.Kill() })
 		if cmd.Wait() != nil {
 			killed++
 		}
 
-		on(t, data, "snapshot", "verify")
+		runCLI(t, data, "snapshot", "verify")
 		if after, _ := os.ReadFile(save); string(after) != present {
 			var all []struct{ ID int }
-			check(t, json.Unmarshal([]byte(on(t, data, "snapshot", "list", "--json")), &all))
+			check(t, json.Unmarshal([]byte(runCLI(t, data, "snapshot", "list", "--json")), &all))
 			exported := filepath.Join(t.TempDir(), "undo.json")
-			on(t, data, "snapshot", "export", fmt.Sprint(all[0].ID), "-o", exported)
+			runCLI(t, data, "snapshot", "export", fmt.Sprint(all[0].ID), "-o", exported)
 			if undo, _ := os.ReadFile(exported); string(after) != worlds[1] || string(undo) != present {
 				t.Fatalf("round %d: the save is neither the old one, nor the new one with the old one pinned", round)
 			}
@@ -216,12 +216,12 @@ func TestAKillDuringASnapshotOrARestoreLosesNothing(t *testing.T) {
 
 func TestSnapshotsComeAtTheStartAndTheStopButNotForAnIdleRun(t *testing.T) {
 	t.Parallel()
-	data, d, _ := withBase(t)
+	data, d, _ := serveWithWalls(t)
 	d.stop()
-	first := on(t, data, "snapshot", "list", "--json")
+	first := runCLI(t, data, "snapshot", "list", "--json")
 	wantIn(t, first, `"structures": 0`, `"structures": 3`, `"kind": "auto"`)
 	serve(t, data).stop()
-	if diff := cmp.Diff(first, on(t, data, "snapshot", "list", "--json")); diff != "" {
+	if diff := cmp.Diff(first, runCLI(t, data, "snapshot", "list", "--json")); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -237,17 +237,17 @@ func TestABrokenHistoryDisturbsNeitherPlayNorTheSave(t *testing.T) {
 	d.join("Ada")
 	d.stop()
 	wantIn(t, log.String(), "the history is getting no snapshots")
-	wantIn(t, on(t, data, "world", "inspect"), "Ada")
+	wantIn(t, runCLI(t, data, "world", "inspect"), "Ada")
 }
 
 func TestACopyMadeWhileServingOpensAsItIs(t *testing.T) {
 	t.Parallel()
-	data, d, _ := withBase(t)
-	on(t, data, "snapshot", "create", "--name", "base")
+	data, d, _ := serveWithWalls(t)
+	runCLI(t, data, "snapshot", "create", "--name", "base")
 	target := filepath.Join(t.TempDir(), "a backup? 100% #1")
-	on(t, data, "world", "copy", "--to", target)
+	runCLI(t, data, "world", "copy", "--to", target)
 	wantExit(t, 1, "has this world already", "world", "copy", "--to", target, "--data-dir", data)
-	wantIn(t, on(t, target, "snapshot", "list"), "base")
+	wantIn(t, runCLI(t, target, "snapshot", "list"), "base")
 	copied := serve(t, target)
 	if copied.invite != d.invite || len(copied.join("Ada").Tables()["structures"]) != 3 {
 		t.Error("the copy has another invite, or lacks the walls")
@@ -271,8 +271,8 @@ func TestRemoveAPackPlayPutItBackAndAllIsThere(t *testing.T) {
 	ada.do("store", fields{"container": "s1", "itemId": "orchard.cider", "count": 1})
 	d.stop()
 
-	away := filepath.Join(t.TempDir(), "orchard")
-	check(t, os.Rename(filepath.Join(data, "packs", "orchard"), away))
+	movedPack := filepath.Join(t.TempDir(), "orchard")
+	check(t, os.Rename(filepath.Join(data, "packs", "orchard"), movedPack))
 	var log strings.Builder
 	cmd := serveCommand(data)
 	cmd.Stderr = &log
@@ -281,10 +281,11 @@ func TestRemoveAPackPlayPutItBackAndAllIsThere(t *testing.T) {
 	d.stop()
 	wantIn(t, log.String(), `the content pack \"orchard\" is missing`)
 
-	ada = launch(t, serveCommand(data, "--pack", away)).join("Ada")
+	ada = launch(t, serveCommand(data, "--pack", movedPack)).join("Ada")
 	ada.do("craft", fields{"recipeId": "orchard.cider"})
 	ada.do("store", fields{"container": "s1", "itemId": "orchard.cider", "count": 1})
-	if got := count(ada.Mirror, "sharedStorage", "s1", "orchard.cider"); got != 2 || len(ada.Tables()["structures"]) != 2 {
+	got := countItem(ada.Mirror, "sharedStorage", "s1", "orchard.cider")
+	if got != 2 || len(ada.Tables()["structures"]) != 2 {
 		t.Errorf("there is %d cider, and the structures are %s", got, ada.Tables()["structures"])
 	}
 }

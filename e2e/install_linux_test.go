@@ -20,12 +20,12 @@ func runIn(t *testing.T, dir string, words ...string) string {
 	return output(t, cmd)
 }
 
-// The package is unpacked into a folder. As root, the unit's command and the
-// operator's then run chrooted there, the first as a user of its own.
+// The package is unpacked into a folder. If the test runs as root, it then chroots there and runs the
+// unit's command as a service user, and the operator's commands as root.
 func TestTheDebianPackageHostsAGameAsItsUnitSays(t *testing.T) {
 	t.Parallel()
 	dist, root := t.TempDir(), t.TempDir()
-	dpkg, deb := program(t, "dpkg-deb"), "driftlandsd_9.8.7_"+runtime.GOARCH+".deb"
+	dpkg, deb := requireProgram(t, "dpkg-deb"), "driftlandsd_9.8.7_"+runtime.GOARCH+".deb"
 	runIn(t, "..", "scripts/package", "9.8.7", dist, "linux/"+runtime.GOARCH)
 	wantIn(t, runIn(t, dist, "sha256sum", "-c", "SHA256SUMS"), deb+": OK", ".tar.gz: OK")
 	wantIn(t, runIn(t, dist, dpkg, "-X", deb, root), "man1/driftlandsd-invite-create.1.gz",
@@ -40,8 +40,11 @@ func TestTheDebianPackageHostsAGameAsItsUnitSays(t *testing.T) {
 	check(t, os.MkdirAll(state, 0o755))
 	check(t, os.Chown(state, service, service))
 	as := func(id uint32, words ...string) *exec.Cmd {
-		return &exec.Cmd{Path: words[0], Args: words, Dir: "/", Env: []string{"HOME=/root", "DRIFTLANDS_LISTEN=127.0.0.1:0"},
-			SysProcAttr: &syscall.SysProcAttr{Chroot: root, Credential: &syscall.Credential{Uid: id, Gid: id}}}
+		return &exec.Cmd{
+			Path: words[0], Args: words, Dir: "/",
+			Env:         []string{"HOME=/root", "DRIFTLANDS_LISTEN=127.0.0.1:0"},
+			SysProcAttr: &syscall.SysProcAttr{Chroot: root, Credential: &syscall.Credential{Uid: id, Gid: id}},
+		}
 	}
 	sudo := func(args ...string) string {
 		out, err := as(0, append([]string{"/usr/bin/driftlandsd"}, args...)...).CombinedOutput()
@@ -58,7 +61,7 @@ func TestTheDebianPackageHostsAGameAsItsUnitSays(t *testing.T) {
 	defer systemd.Close()
 	check(t, os.Chmod(filepath.Join(root, "n"), 0o666))
 	_ = systemd.SetDeadline(time.Now().Add(2 * time.Minute))
-	hear := func() string {
+	readNotification := func() string {
 		message := make([]byte, 100)
 		n, _, err := systemd.ReadFrom(message)
 		check(t, err)
@@ -67,21 +70,22 @@ func TestTheDebianPackageHostsAGameAsItsUnitSays(t *testing.T) {
 	cmd := as(service, execStart...)
 	cmd.Env = append(cmd.Env, "NOTIFY_SOCKET=/n", "WATCHDOG_USEC=600000")
 	d := launch(t, cmd)
-	wantIn(t, hear(), "READY=1")
-	wantIn(t, hear(), "WATCHDOG=1")
+	wantIn(t, readNotification(), "READY=1")
+	wantIn(t, readNotification(), "WATCHDOG=1")
 	d.join("Ada").do("say", fields{"text": "hello"})
 	wantIn(t, sudo("status"), "1 of 32: Ada")
 	sudo("stop")
 	check(t, d.cmd.Wait())
 
-	// What root does to the stopped world must leave it the service's.
+	// After root changes the stopped world, the service user must still own every file.
 	sudo("ban", "Ada")
 	sudo("give", "Ada", "wood", "1")
 	sudo("world", "reset-clock", "--yes")
 	if strays := runIn(t, state, "find", ".", "-uid", "0"); strays != "" {
 		t.Error("root owns ", strays)
 	}
-	if _, err := launch(t, as(service, execStart...)).dial("Ada"); err == nil || !strings.Contains(err.Error(), "Banned") {
+	_, err = launch(t, as(service, execStart...)).dial("Ada")
+	if err == nil || !strings.Contains(err.Error(), "Banned") {
 		t.Error(err)
 	}
 }

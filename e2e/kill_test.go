@@ -23,54 +23,60 @@ func worldWithAChest(t *testing.T) (dataDir string) {
 	return dataDir
 }
 
-func inChest(p player) int64 { return count(p.Mirror, "sharedStorage", "s1", "wood") }
+func inChest(p player) int64 { return countItem(p.Mirror, "sharedStorage", "s1", "wood") }
 
 func TestAKillLosesOnlyTheDrainsAfterLastDurableDrain(t *testing.T) {
 	t.Parallel()
 	dataDir := worldWithAChest(t)
-	survive(t, *kills, func() *daemon { return serve(t, dataDir) }, func(d *daemon) { _ = d.cmd.Process.Kill() }, func() {})
+	start := func() *daemon { return serve(t, dataDir) }
+	kill := func(d *daemon) { _ = d.cmd.Process.Kill() }
+	checkCrashRecovery(t, *kills, start, kill, func() {})
 }
 
-// In survive, Ada moves wood between her bag and a chest, one piece a command, so
-// the chest tells how many of her commands a blow has spared.
-func survive(t *testing.T, blows int, start func() *daemon, strike func(*daemon), mend func()) {
+// checkCrashRecovery crashes a daemon at a random moment in each round, and checks that no durable
+// command is lost. Ada moves wood between her bag and a chest, one piece per command, so the chest
+// shows how many of her commands survived. repair runs after each crash, before the next start.
+func checkCrashRecovery(t *testing.T, rounds int, start func() *daemon, crash func(*daemon), repair func()) {
 	d := start()
 	ada := d.join("Ada")
-	luck := rand.New(rand.NewPCG(1, 2))
+	rng := rand.New(rand.NewPCG(1, 2))
 	var allDurable, allLost int64
-	for blow := range blows {
+	for round := range rounds {
 		before, kind, sign := inChest(ada), "store", int64(1)
 		if before > allWood/2 {
 			kind, sign = "take", -1
 		}
 		placed := ada.Drain
 		ada.until(func() bool { return ada.Durable >= placed })
-		var striking sync.WaitGroup
-		striking.Go(func() {
-			time.Sleep(time.Duration(luck.IntN(400_000)) * time.Microsecond)
-			strike(d)
+		var crashing sync.WaitGroup
+		crashing.Go(func() {
+			time.Sleep(time.Duration(rng.IntN(400_000)) * time.Microsecond)
+			crash(d)
 		})
-		confirmed, durable := transferUntilCut(ada, kind)
-		striking.Wait()
+		confirmed, durable := transferUntilDisconnected(ada, kind)
+		crashing.Wait()
 		d.kill()
-		mend()
+		repair()
 
 		d = start()
 		ada = d.join("Ada")
-		kept, total := sign*(inChest(ada)-before), inChest(ada)+count(ada.Mirror, "carries", ada.Welcome.You, "wood")
+		kept := sign * (inChest(ada) - before)
+		total := inChest(ada) + countItem(ada.Mirror, "carries", ada.Welcome.You, "wood")
 		if kept < durable || kept > confirmed+1 || total != allWood {
-			t.Fatalf("blow %d: %d commands were confirmed, %d durable and %d kept; there is %d wood",
-				blow, confirmed, durable, kept, total)
+			t.Fatalf("crash %d: %d commands were confirmed, %d durable and %d kept; there is %d wood",
+				round, confirmed, durable, kept, total)
 		}
-		allDurable, allLost = allDurable+durable, allLost+max(confirmed-kept, 0)
+		allDurable += durable
+		allLost += max(confirmed-kept, 0)
 	}
-	if t.Logf("%d blows: all %d durable commands were kept; %d that were only confirmed were lost",
-		blows, allDurable, allLost); allDurable == 0 {
+	t.Logf("%d crashes: all %d durable commands were kept; %d that were only confirmed were lost",
+		rounds, allDurable, allLost)
+	if allDurable == 0 {
 		t.Error("nothing became durable, so nothing was shown")
 	}
 }
 
-func transferUntilCut(p player, kind string) (confirmed, durable int64) {
+func transferUntilDisconnected(p player, kind string) (confirmed, durable int64) {
 	var drains []int64
 	for {
 		result, err := p.Do(kind, aPieceOfWood)

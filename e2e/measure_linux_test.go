@@ -15,8 +15,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// figure returns the number after a label at the start of a line.
-func figure(t testing.TB, text, label string) float64 {
+// numberAfter returns the number after a label at the start of a line.
+func numberAfter(t testing.TB, text, label string) float64 {
 	t.Helper()
 	match := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(label) + `:?\s+(\S+)`).FindStringSubmatch(text)
 	if match == nil {
@@ -30,32 +30,32 @@ func figure(t testing.TB, text, label string) float64 {
 func (d *daemon) proc(file, label string) float64 {
 	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", d.cmd.Process.Pid, file))
 	check(d.t, err)
-	return figure(d.t, string(text), label)
+	return numberAfter(d.t, string(text), label)
 }
 
 func (d *daemon) residentMB() float64 { return d.proc("status", "VmRSS") * 1024 / 1e6 }
 func (d *daemon) peakMB() float64     { return d.proc("status", "VmHWM") * 1024 / 1e6 }
 
-// cpuTime counts all threads, to the nanosecond.
+// cpuTime returns the CPU time of all the daemon's threads, to the nanosecond.
 func (d *daemon) cpuTime() time.Duration {
 	var t unix.Timespec
 	check(d.t, unix.ClockGettime(int32(^d.cmd.Process.Pid<<3|2), &t)) // the id that clock_getcpuclockid makes
 	return time.Duration(t.Nano())
 }
 
-// watchCPU lets the benchmark's time pass, and returns the share of a core that the server took, in percent.
-func (d *daemon) watchCPU() float64 {
+// measureCPU waits for measureTime, and returns the server's CPU use in that time as a percentage of one core.
+func (d *daemon) measureCPU() float64 {
 	began, before := time.Now(), d.cpuTime()
-	time.Sleep(watchFor())
+	time.Sleep(measureTime())
 	return 100 * float64(d.cpuTime()-before) / float64(time.Since(began))
 }
 
-// watchFor takes the place of b.Loop, which would go on after the bots have left.
-func watchFor() time.Duration {
+// measureTime returns how long to measure. It replaces b.Loop, which would keep running after the bots have left.
+func measureTime() time.Duration {
 	if testing.Short() {
 		return 200 * time.Millisecond
 	}
-	return playFor()
+	return benchTime()
 }
 
 // startTimed starts any server, and returns how long it took to accept a connection.
@@ -87,23 +87,24 @@ func (s *samples) add(d time.Duration) {
 	s.all = append(s.all, d)
 }
 
-// ms returns a percentile, or 0 of a run too short to have any.
-func (s *samples) ms(percent int) float64 {
-	if slices.Sort(s.all); len(s.all) == 0 {
+// percentileMs returns a percentile in milliseconds, or 0 if there are no samples.
+func (s *samples) percentileMs(percent int) float64 {
+	slices.Sort(s.all)
+	if len(s.all) == 0 {
 		return 0
 	}
 	return inMs(s.all[min(len(s.all)*percent/100, len(s.all)-1)])
 }
 
 func reportAll(b *testing.B, figures map[string]float64) {
-	b.ReportMetric(0, "ns/op") // which would only be the pace of the load
+	b.ReportMetric(0, "ns/op") // hide ns/op, which would only show the pace of the load
 	for unit, value := range figures {
 		b.ReportMetric(value, unit)
 	}
 }
 
-// shortened keeps only the first size with -short.
-func shortened(sizes []int) []int {
+// sizesToRun keeps only the first size with -short.
+func sizesToRun(sizes []int) []int {
 	if testing.Short() {
 		return sizes[:1]
 	}
@@ -112,7 +113,8 @@ func shortened(sizes []int) []int {
 
 const settleTime = 1500 * time.Millisecond
 
-// settle lets a server get over its start, or a wave of joins. With -short, no figure is to be believed.
+// settle waits for a server to reach a steady state after its start or a wave of joins.
+// With -short it does not wait, so the measurements are not meaningful.
 func settle() {
 	if !testing.Short() {
 		time.Sleep(settleTime)

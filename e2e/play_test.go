@@ -34,13 +34,9 @@ func TestTwoFriendsStockAChestAThirdJoinsLateAndARestartKeepsItAll(t *testing.T)
 	bo.do("move", fields{"dx": -100, "dy": 30})
 
 	cy := d.join("Cy")
-	if stone, wood := count(cy.Mirror, "sharedStorage", chest, "stone"), count(
-		cy.Mirror,
-		"sharedStorage",
-		chest,
-		"wood",
-	); stone != 10 ||
-		wood != 1 {
+	stone := countItem(cy.Mirror, "sharedStorage", chest, "stone")
+	wood := countItem(cy.Mirror, "sharedStorage", chest, "wood")
+	if stone != 10 || wood != 1 {
 		t.Errorf("the chest holds %d stone and %d wood", stone, wood)
 	}
 	for _, p := range []player{ada, bo} {
@@ -56,10 +52,8 @@ func TestTwoFriendsStockAChestAThirdJoinsLateAndARestartKeepsItAll(t *testing.T)
 	}
 
 	d.stop()
-	if err := ada.Until(t.Context(), func() bool {
-		return false
-	}); !errors.Is(err, protocol.Stopping) ||
-		ada.Durable != ada.Drain {
+	err := ada.Until(t.Context(), func() bool { return false })
+	if !errors.Is(err, protocol.Stopping) || ada.Durable != ada.Drain {
 		t.Errorf("ended with %v at %+v", err, ada.Progress)
 	}
 
@@ -70,7 +64,10 @@ func TestTwoFriendsStockAChestAThirdJoinsLateAndARestartKeepsItAll(t *testing.T)
 	again := serve(t, filepath.Dir(filepath.Dir(moved)))
 	again.invite = ""
 	after := again.join("Ada").Tables()
-	for _, id := range []string{"knownLandTemplates", "knownRecipes", "harvestDiffs", "structures", "instanceMetadata", "carries", "sharedStorage", "players"} {
+	for _, id := range []string{
+		"knownLandTemplates", "knownRecipes", "harvestDiffs", "structures",
+		"instanceMetadata", "carries", "sharedStorage", "players",
+	} {
 		if diff := cmp.Diff(ada.Tables()[id], after[id]); diff != "" || len(after[id]) == 0 {
 			t.Errorf("%s: %s", id, diff)
 		}
@@ -84,7 +81,7 @@ func TestEveryStopSignalSavesEvenWhenSentTwice(t *testing.T) {
 	for i, s := range []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, nil} {
 		d := serve(t, data)
 		ada := d.join("Ada")
-		if got := count(ada.Mirror, "carries", ada.Welcome.You, "wood"); got != int64(50-i) {
+		if got := countItem(ada.Mirror, "carries", ada.Welcome.You, "wood"); got != int64(50-i) {
 			t.Fatalf("start %d has %d wood", i, got)
 		}
 		if s != nil {
@@ -100,7 +97,7 @@ func TestEveryStopSignalSavesEvenWhenSentTwice(t *testing.T) {
 func TestUnderNohupALogoutStopsNothing(t *testing.T) {
 	t.Parallel()
 	cmd := serveCommand(newWorld(t))
-	cmd.Path, cmd.Args = program(t, "nohup"), append([]string{"nohup"}, cmd.Args...)
+	cmd.Path, cmd.Args = requireProgram(t, "nohup"), append([]string{"nohup"}, cmd.Args...)
 	d := launch(t, cmd)
 	ada := d.join("Ada")
 	d.signal(syscall.SIGHUP)
@@ -115,10 +112,12 @@ func TestAFailedFinalFlushExits1(t *testing.T) {
 	d := launch(t, serveCommand(data, "--stop-timeout", "300ms"))
 	ada, save := d.join("Ada"), savePath(t, data)
 	ada.until(func() bool { return ada.Durable >= ada.Welcome.Drain })
-	check(t, errors.Join(os.Rename(save, save+".away"), os.Mkdir(save, 0o755))) // nothing can be renamed over a folder
+	// Saving now fails, because a file cannot be renamed over a folder.
+	check(t, errors.Join(os.Rename(save, save+".away"), os.Mkdir(save, 0o755)))
 	d.signal(syscall.SIGTERM)
 	err := ada.Until(t.Context(), func() bool { return false })
-	if _ = d.cmd.Wait(); !errors.Is(err, protocol.StoppingUnsaved) || d.cmd.ProcessState.ExitCode() != 1 {
+	_ = d.cmd.Wait()
+	if !errors.Is(err, protocol.StoppingUnsaved) || d.cmd.ProcessState.ExitCode() != 1 {
 		t.Errorf("%v, and %v", err, d.cmd.ProcessState)
 	}
 }

@@ -36,6 +36,7 @@ func (d *daemon) join(name string) player {
 	return player{c, d.t}
 }
 
+// do sends a command, retries it during a cooldown, and fails the test on any other refusal.
 func (p player) do(kind string, f fields) protocol.Result {
 	p.t.Helper()
 	for {
@@ -49,6 +50,7 @@ func (p player) do(kind string, f fields) protocol.Result {
 	}
 }
 
+// until reads ticks until done returns true, and fails the test after a minute.
 func (p player) until(done func() bool) {
 	p.t.Helper()
 	ctx, cancel := context.WithTimeout(p.t.Context(), time.Minute)
@@ -71,15 +73,16 @@ func walk(x int64, players ...player) {
 		arrived = 0
 		for _, p := range players {
 			dx := min(max((x-p.x())/50, -1), 1)
-			if p.do("move", fields{"dx": dx, "dy": 0}); dx == 0 && (x-p.x())/50 == 0 {
+			p.do("move", fields{"dx": dx, "dy": 0})
+			if dx == 0 && (x-p.x())/50 == 0 {
 				arrived++
 			}
 		}
 	}
 }
 
-// count sums an item in a bag or a container.
-func count(m *client.Mirror, table, key, item string) (total int64) {
+// countItem returns how many of an item a bag or a container holds.
+func countItem(m *client.Mirror, table, key, item string) (total int64) {
 	var row struct {
 		Stacks []struct {
 			ItemID string `json:"itemId"`
@@ -95,7 +98,7 @@ func count(m *client.Mirror, table, key, item string) (total int64) {
 	return total
 }
 
-// grantAda edits a new world's save, as a host might, to put wood in her bag.
+// grantAda edits a new world's save, as an operator might, to put wood in Ada's bag.
 func grantAda(t testing.TB, dataDir string, wood int) {
 	path := savePath(t, dataDir)
 	text, err := os.ReadFile(path)

@@ -19,7 +19,7 @@ func TestAReleasesSDKPlays(t *testing.T) {
 
 // playAsAda gives Ada materials, and runs play.js with the release's SDK. The world must be new.
 func (r release) playAsAda(in installation, d *daemon, flags ...string) {
-	node := program(in.t, "node")
+	node := requireProgram(in.t, "node")
 	check(in.t, d.join("Ada").Close())
 	in.run("give Ada wood 40")
 	in.run("give Ada stone 10")

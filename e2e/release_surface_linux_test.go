@@ -19,7 +19,7 @@ func TestAReleasesSurfaceIsStillThere(t *testing.T) {
 			t.Parallel()
 			s := surface{r.install(t, "folder"), facts{}}
 			s.help("")
-			s.help("man") // which is hidden
+			s.help("man") // a hidden command
 			s.settings()
 			s.newWorld()
 			s.found.checkOrRecord(t, r.path("surface.txt"))
@@ -63,8 +63,8 @@ func (s surface) observeAs(label, line string) {
 	s.addJSON(label, stdout.String())
 }
 
-// comesAndGoes matches keys that depend on chance or the hour: what a bot did, and when an absent land arrives.
-var comesAndGoes = regexp.MustCompile(`bots --json \$\.(commands|refusals|drops)\.|\$\.tide\[\]\.arrivesT`)
+// unstableKeys matches keys that depend on chance or the hour: what a bot did, and when an absent land arrives.
+var unstableKeys = regexp.MustCompile(`bots --json \$\.(commands|refusals|drops)\.|\$\.tide\[\]\.arrivesT`)
 
 func (s surface) addJSON(label, text string) {
 	if !json.Valid([]byte(text)) {
@@ -73,7 +73,7 @@ func (s surface) addJSON(label, text string) {
 	types := facts{}
 	types.addTypes(label+" $", decodeExactly[any](s.t, text))
 	for fact := range types {
-		if !comesAndGoes.MatchString(fact) {
+		if !unstableKeys.MatchString(fact) {
 			s.found[fact] = true
 		}
 	}

@@ -149,7 +149,7 @@ func (r release) recordWorld(t *testing.T, store string) {
 		if readFile(t, filepath.Join(dir, "history.sqlite-wal")) == "" {
 			t.Fatal("the kill left an empty write-ahead log")
 		}
-		check(t, os.Remove(filepath.Join(dir, "admin.json"))) // it names a port of the recording machine
+		check(t, os.Remove(filepath.Join(dir, "admin.json"))) // the file names a port of the recording machine
 	} else {
 		d.stop()
 	}
@@ -159,8 +159,8 @@ func (r release) recordWorld(t *testing.T, store string) {
 		check(t, os.CopyFS(r.path(store, "worlds"), os.DirFS(filepath.Join(in.dataDir, "worlds"))))
 		return
 	}
-	dump := output(t, exec.Command(program(t, "pg_dump"), "--inserts", "--no-owner", "--no-privileges", in.db.URL()))
-	// Comments, blank lines and psql's own commands go, which leaves plain SQL.
+	dump := output(t, exec.Command(requireProgram(t, "pg_dump"), "--inserts", "--no-owner", "--no-privileges", in.db.URL()))
+	// Remove comments, blank lines and psql's own commands, to leave plain SQL.
 	dump = regexp.MustCompile(`(?m)^(--.*|\\.*)?\n`).ReplaceAllString(dump, "")
 	check(t, os.WriteFile(r.path(store, "dump.sql"), []byte(dump), 0o644))
 }

@@ -9,17 +9,17 @@ import (
 	"testing"
 )
 
-// Files and folders that are moved, deleted or replaced while the world is served.
+// These tests move, delete or replace files and folders while the world is being served.
 
 func TestAServerWhoseFolderIsReplacedWritesNothingThereAndExits(t *testing.T) {
 	t.Parallel()
-	data, first, ada := withBase(t)
+	data, first, ada := serveWithWalls(t)
 	dir, older := worldDir(t, data), filepath.Join(t.TempDir(), "older")
-	on(t, data, "save")
+	runCLI(t, data, "save")
 	check(t, os.CopyFS(older, os.DirFS(dir)))
 	ada.awaitDurable(ada.placeWall(-1))
 	first.join("Eve")
-	on(t, data, "ban", "Eve")
+	runCLI(t, data, "ban", "Eve")
 
 	check(t, os.Rename(dir, filepath.Join(t.TempDir(), "moved away")))
 	check(t, os.Rename(older, dir))
@@ -34,7 +34,7 @@ func TestAServerWhoseFolderIsReplacedWritesNothingThereAndExits(t *testing.T) {
 	if save := readFile(t, savePath(t, data)); !strings.Contains(save, `"Bo"`) || strings.Count(save, `"wall"`) != 3 {
 		t.Errorf("the first server has written into the second one's folder:\n%s", save)
 	}
-	wantIn(t, on(t, data, "status"), "1 of 32: Bo")
+	wantIn(t, runCLI(t, data, "status"), "1 of 32: Bo")
 	rescued, _ := filepath.Glob(dir + ".rescued-*Z.json")
 	if len(rescued) != 1 || strings.Count(readFile(t, rescued[0]), `"wall"`) < 4 {
 		t.Fatalf("the first server's world is not in %q", rescued)
@@ -66,8 +66,8 @@ func TestAServerWhoseWorldsFolderIsDeletedRescuesTheWorldToTheFolderAbove(t *tes
 
 func TestAFileThatIsPutInPlaceWhileServingIsKeptAndReported(t *testing.T) {
 	t.Parallel()
-	data, _, _ := withBase(t)
-	on(t, data, "save")
+	data, _, _ := serveWithWalls(t)
+	runCLI(t, data, "save")
 	for _, name := range []string{"save.json", "access.json"} {
 		path := filepath.Join(worldDir(t, data), name)
 		check(t, os.WriteFile(path, []byte("the only copy"), 0o600))
@@ -96,15 +96,15 @@ func TestAServerWhoseLockFileIsDeletedSaysSoAndExits(t *testing.T) {
 
 func TestAFolderThatIsMovedAwayAndBackLosesNothing(t *testing.T) {
 	t.Parallel()
-	data, d, ada := withBase(t)
-	dir, away := worldDir(t, data), filepath.Join(t.TempDir(), "away")
-	check(t, os.Rename(dir, away))
+	data, d, ada := serveWithWalls(t)
+	dir, moved := worldDir(t, data), filepath.Join(t.TempDir(), "away")
+	check(t, os.Rename(dir, moved))
 	placed := ada.placeWall(-1)
 	ada.until(func() bool { return ada.SaveFailing })
 	if rescued, _ := filepath.Glob(dir + ".rescued-*Z.json"); len(rescued) != 1 || ada.Durable >= placed {
 		t.Errorf("drain %d is durable, and the rescue files are %q", ada.Durable, rescued)
 	}
-	check(t, os.Rename(away, dir))
+	check(t, os.Rename(moved, dir))
 	ada.awaitDurable(placed)
 	d.stop()
 	if rescued, _ := filepath.Glob(dir + ".rescued-*"); rescued != nil {
@@ -115,9 +115,9 @@ func TestAFolderThatIsMovedAwayAndBackLosesNothing(t *testing.T) {
 
 func TestFilesThatAreDeletedUnderAnIdleServerAreWrittenAgain(t *testing.T) {
 	t.Parallel()
-	data, d, _ := withBase(t)
-	on(t, data, "ban", "Ada")
-	on(t, data, "save")
+	data, d, _ := serveWithWalls(t)
+	runCLI(t, data, "ban", "Ada")
+	runCLI(t, data, "save")
 	dir := worldDir(t, data)
 	for _, name := range []string{"save.json", "access.json", "admin.json"} {
 		path := filepath.Join(dir, name)
@@ -156,19 +156,19 @@ func TestAHistoryThatIsDeletedWhileServingBeginsAnewWithAWarning(t *testing.T) {
 
 func TestACopyOfTheHistoryThatIsPutBackAfterAKillIsIntact(t *testing.T) {
 	t.Parallel()
-	data, d, _ := withBase(t)
+	data, d, _ := serveWithWalls(t)
 	d.stop()
 	path := filepath.Join(worldDir(t, data), "history.sqlite")
-	backup, listed := readFile(t, path), on(t, data, "snapshot", "list")
+	backup, listed := readFile(t, path), runCLI(t, data, "snapshot", "list")
 	d = serve(t, data)
 	ada := d.join("Ada")
 	ada.awaitDurable(ada.placeWall(-1))
-	on(t, data, "snapshot", "create")
+	runCLI(t, data, "snapshot", "create")
 	d.kill()
 
 	check(t, os.WriteFile(path, []byte(backup), 0o644))
-	if now := on(t, data, "snapshot", "list"); now != listed {
+	if now := runCLI(t, data, "snapshot", "list"); now != listed {
 		t.Errorf("the copy had\n%sand now has\n%s", listed, now)
 	}
-	on(t, data, "snapshot", "verify")
+	runCLI(t, data, "snapshot", "verify")
 }

@@ -12,9 +12,10 @@ import (
 	"driftlands/internal/store/postgres/pgtest"
 )
 
-// A replicated is a hosted world whose database has a streaming replica, and an address that can lead to either.
-type replicated struct {
-	hosted
+// A replicatedWorld is a dbWorld whose database has a streaming replica.
+// Its address can be pointed at the primary or at the replica.
+type replicatedWorld struct {
+	dbWorld
 	replica *pgtest.Server
 	address *pgtest.Address
 }
@@ -22,31 +23,31 @@ type replicated struct {
 func TestAReplica(t *testing.T) {
 	t.Parallel()
 	var all sync.WaitGroup
-	for name, test := range map[string]func(replicated){
-		"AtTheAddressForAWhileIsLeftAgain":        replicated.isLeftAgain,
-		"ThatIsUpToDateIsPromoted":                replicated.isPromotedUpToDate,
-		"ThatIsBehindIsPromotedAndGetsEverything": replicated.isPromotedBehind,
-		"DoesNotKeepAStandbyButServesARescue":     replicated.keepsNoStandby,
+	for name, test := range map[string]func(replicatedWorld){
+		"AtTheAddressForAWhileIsLeftAgain":        replicatedWorld.serverReturnsToPrimary,
+		"ThatIsUpToDateIsPromoted":                replicatedWorld.isPromotedUpToDate,
+		"ThatIsBehindIsPromotedAndGetsEverything": replicatedWorld.isPromotedBehind,
+		"DoesNotKeepAStandbyButServesARescue":     replicatedWorld.standbyReturnsToPrimary,
 	} {
 		all.Go(func() {
 			t.Run(name, func(t *testing.T) {
-				h := newHosted(t)
-				test(replicated{h, h.db.StartReplica(), pgtest.NewAddress(t, h.db)})
+				w := newDBWorld(t)
+				test(replicatedWorld{w, w.db.StartReplica(), pgtest.NewAddress(t, w.db)})
 			})
 		})
 	}
 	all.Wait()
 }
 
-func (r replicated) serveAtAddress() *daemon {
+func (r replicatedWorld) serveAtAddress() *daemon {
 	return launch(r.t, serveCommand(r.home, "--store", r.address.URL()))
 }
 
-func (r replicated) commandAt(db *pgtest.Server, args ...string) *exec.Cmd {
-	return hosted{r.t, db, r.home}.operate(args...)
+func (r replicatedWorld) commandAt(db *pgtest.Server, args ...string) *exec.Cmd {
+	return dbWorld{r.t, db, r.home}.cliCommand(args...)
 }
 
-// storeWood returns the drain that put one more piece in the chest.
+// storeWood puts one piece of wood in the chest, and returns the drain in which that happened.
 func storeWood(ada player) (drain int64) {
 	ada.do("store", aPieceOfWood)
 	return ada.Drain
@@ -61,7 +62,7 @@ func awaitDurable(ada player, drain int64) {
 	}
 }
 
-// expectUnsaved plays on for some seconds, in which a drain must not be called durable.
+// expectUnsaved keeps playing for some seconds, and fails the test if the drain is reported as durable.
 func expectUnsaved(ada player, drain, seconds int64) {
 	ada.t.Helper()
 	ada.until(func() bool { return ada.Durable >= drain || ada.SaveFailing && ada.Drain > drain+seconds*50 })
@@ -71,7 +72,7 @@ func expectUnsaved(ada player, drain, seconds int64) {
 }
 
 // expectStored copies the world out of a database, and counts the wood in the copy.
-func (r replicated) expectStored(db *pgtest.Server, wood int64) {
+func (r replicatedWorld) expectStored(db *pgtest.Server, wood int64) {
 	r.t.Helper()
 	output(r.t, r.commandAt(db, "world", "verify"))
 	dataDir := filepath.Join(r.t.TempDir(), "copy")
@@ -83,7 +84,7 @@ func (r replicated) expectStored(db *pgtest.Server, wood int64) {
 	}
 }
 
-func (r replicated) isLeftAgain() {
+func (r replicatedWorld) serverReturnsToPrimary() {
 	d := r.serveAtAddress()
 	ada := d.join("Ada")
 	awaitDurable(ada, storeWood(ada))
@@ -97,12 +98,12 @@ func (r replicated) isLeftAgain() {
 	awaitDurable(ada, stored)
 	r.expectStored(r.db, 2)
 	d.awaitReadyz(http.StatusOK)
-	output(r.t, r.operate("snapshot", "create"))
+	output(r.t, r.cliCommand("snapshot", "create"))
 	d.stop()
 }
 
 // The old primary turns read-only and keeps its connections, as in a planned switchover.
-func (r replicated) isPromotedUpToDate() {
+func (r replicatedWorld) isPromotedUpToDate() {
 	d := r.serveAtAddress()
 	ada := d.join("Ada")
 	awaitDurable(ada, storeWood(ada))
@@ -120,12 +121,12 @@ func (r replicated) isPromotedUpToDate() {
 }
 
 // The replica misses the end of an earlier run, with a ban in it, and all of this run.
-func (r replicated) isPromotedBehind() {
+func (r replicatedWorld) isPromotedBehind() {
 	earlier := r.serve()
 	earlier.join("Bo").untilDurable()
 	r.replica.CatchUp(r.db)
 	r.replica.StopFollowing()
-	output(r.t, r.operate("ban", "Bo"))
+	output(r.t, r.cliCommand("ban", "Bo"))
 	earlier.stop()
 
 	d := r.serveAtAddress()
@@ -133,7 +134,8 @@ func (r replicated) isPromotedBehind() {
 	awaitDurable(ada, storeWood(ada))
 	r.address.PointAt(r.replica)
 	r.db.Crash()
-	ada.do("place", fields{"structureId": "chest", "x": 0, "y": 1, "rotation": 0}) // which leaves the first chest's row alone
+	// This change does not touch the first chest's row.
+	ada.do("place", fields{"structureId": "chest", "x": 0, "y": 1, "rotation": 0})
 	placed := ada.Drain
 	expectUnsaved(ada, placed, 1)
 	r.expectStored(r.replica, 0)
@@ -148,10 +150,11 @@ func (r replicated) isPromotedBehind() {
 	}
 }
 
-func (r replicated) keepsNoStandby() {
+func (r replicatedWorld) standbyReturnsToPrimary() {
 	r.address.PointAt(r.replica)
 	listen := freeAddress(r.t).String()
-	standby, _ := startTimed(r.t, serveCommand(r.home, "--store", r.address.URL(), "--standby", "--listen", listen), listen)
+	cmd := serveCommand(r.home, "--store", r.address.URL(), "--standby", "--listen", listen)
+	standby, _ := startTimed(r.t, cmd, listen)
 
 	r.db.Crash()
 	for _, args := range [][]string{

@@ -21,60 +21,73 @@ import (
 	"driftlands/internal/store/postgres/pgtest"
 )
 
-// A scene is what a script has started. Its commands, beside testscript's own:
+// A scriptState holds the daemon and the players that one script has started.
+// Scripts can use these commands in addition to testscript's own:
 //
 //	exits N ARGS            run driftlandsd, and expect that exit code
 //	keep VAR PATTERN        set a variable to a match in the last stdout
-//	serve ARGS, crash       start the daemon, which sets $INVITE; kill it
-//	ended                   expect its clean exit, and put its log in the file log
+//	serve ARGS, crash       start the daemon and set $INVITE; kill the daemon
+//	ended                   expect the daemon to exit cleanly, and write its log to the file "log"
 //	join WHO CODE [CLOSE]   join with a token and name of WHO, or with no name as ~WHO
-//	leave WHO               hang up
+//	leave WHO               disconnect
 //	does WHO TYPE JSON      send a command that must succeed
-//	sees WHO TEXT           wait for this in a row or in the chat
-//	closed WHO REASON       wait for the close
+//	sees WHO TEXT           wait for TEXT in a row or in the chat
+//	closed WHO REASON       wait for the connection to close with REASON
 //	truncate FILE BYTES     cut a file short
 //	replace FILE OLD NEW    edit a file
 //	cpdir FROM TO           copy a folder
 //	get PATH                fetch from the admin listener into stdout, without the token
 //	database                start PostgreSQL, and set $URL, its $PASSWORD, and a free address $ADMIN
-type scene struct {
+type scriptState struct {
 	t       testing.TB
 	daemon  *daemon
 	log     strings.Builder
 	players map[string]player
 }
 
-type sceneKey struct{}
+type scriptStateKey struct{}
 
 func TestCommandLine(t *testing.T) {
 	t.Parallel()
 	commands := map[string]func(*testscript.TestScript, bool, []string){}
-	for name, run := range map[string]func(*scene, *testscript.TestScript, []string){
-		"exits": (*scene).exits, "keep": (*scene).keep, "serve": (*scene).serve, "ended": (*scene).ended, "get": (*scene).get,
-		"join": (*scene).join, "does": (*scene).does, "sees": (*scene).sees, "closed": (*scene).closed, "database": (*scene).database,
-		"crash": func(s *scene, _ *testscript.TestScript, _ []string) { s.daemon.kill() },
-		"cpdir": func(_ *scene, ts *testscript.TestScript, args []string) {
+	for name, run := range map[string]func(*scriptState, *testscript.TestScript, []string){
+		"exits":    (*scriptState).exits,
+		"keep":     (*scriptState).keep,
+		"serve":    (*scriptState).serve,
+		"ended":    (*scriptState).ended,
+		"get":      (*scriptState).get,
+		"join":     (*scriptState).join,
+		"does":     (*scriptState).does,
+		"sees":     (*scriptState).sees,
+		"closed":   (*scriptState).closed,
+		"database": (*scriptState).database,
+		"crash":    func(s *scriptState, _ *testscript.TestScript, _ []string) { s.daemon.kill() },
+		"cpdir": func(_ *scriptState, ts *testscript.TestScript, args []string) {
 			ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(ts.MkAbs(args[0]))))
 		},
-		"replace": func(_ *scene, ts *testscript.TestScript, args []string) {
+		"replace": func(_ *scriptState, ts *testscript.TestScript, args []string) {
 			before, after, found := strings.Cut(ts.ReadFile(args[0]), args[1])
 			if !found {
 				ts.Fatalf("the file does not have that text")
 			}
 			ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(before+args[2]+after), 0o644))
 		},
-		"truncate": func(_ *scene, ts *testscript.TestScript, args []string) {
+		"truncate": func(_ *scriptState, ts *testscript.TestScript, args []string) {
 			size, err := strconv.ParseInt(args[1], 10, 64)
 			ts.Check(errors.Join(err, os.Truncate(ts.MkAbs(args[0]), size)))
 		},
-		"leave": func(s *scene, ts *testscript.TestScript, args []string) { ts.Check(s.players[args[0]].Close()) },
+		"leave": func(s *scriptState, ts *testscript.TestScript, args []string) {
+			ts.Check(s.players[args[0]].Close())
+		},
 	} {
-		commands[name] = func(ts *testscript.TestScript, _ bool, args []string) { run(ts.Value(sceneKey{}).(*scene), ts, args) }
+		commands[name] = func(ts *testscript.TestScript, _ bool, args []string) {
+			run(ts.Value(scriptStateKey{}).(*scriptState), ts, args)
+		}
 	}
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", Cmds: commands,
 		Setup: func(env *testscript.Env) error {
-			env.Values[sceneKey{}] = &scene{t: env.T().(testing.TB), players: map[string]player{}}
+			env.Values[scriptStateKey{}] = &scriptState{t: env.T().(testing.TB), players: map[string]player{}}
 			env.Setenv("DRIFTLANDS_DATA_DIR", filepath.Join(env.WorkDir, "data"))
 			golden, err := filepath.Abs("../internal/worlds/testdata/format-1.json")
 			env.Setenv("GOLDEN", golden)
@@ -85,7 +98,7 @@ func TestCommandLine(t *testing.T) {
 	})
 }
 
-func (s *scene) exits(ts *testscript.TestScript, args []string) {
+func (s *scriptState) exits(ts *testscript.TestScript, args []string) {
 	got := "exit status 0"
 	if err := ts.Exec(binary, args[1:]...); err != nil {
 		got = err.Error()
@@ -95,7 +108,7 @@ func (s *scene) exits(ts *testscript.TestScript, args []string) {
 	}
 }
 
-func (s *scene) keep(ts *testscript.TestScript, args []string) {
+func (s *scriptState) keep(ts *testscript.TestScript, args []string) {
 	match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
 	if match == nil {
 		ts.Fatalf("no match")
@@ -103,25 +116,25 @@ func (s *scene) keep(ts *testscript.TestScript, args []string) {
 	ts.Setenv(args[0], match[1])
 }
 
-func (s *scene) serve(ts *testscript.TestScript, args []string) {
+func (s *scriptState) serve(ts *testscript.TestScript, args []string) {
 	cmd := serveCommand(ts.Getenv("DRIFTLANDS_DATA_DIR"), append(args, "--log-level", "debug")...)
 	cmd.Stderr = &s.log
 	s.daemon = launch(s.t, cmd)
 	ts.Setenv("INVITE", s.daemon.invite)
 }
 
-func (s *scene) database(ts *testscript.TestScript, _ []string) {
+func (s *scriptState) database(ts *testscript.TestScript, _ []string) {
 	ts.Setenv("URL", pgtest.Start(s.t).URL())
 	ts.Setenv("PASSWORD", pgtest.Password)
 	ts.Setenv("ADMIN", freeAddress(s.t).String())
 }
 
-func (s *scene) ended(ts *testscript.TestScript, _ []string) {
+func (s *scriptState) ended(ts *testscript.TestScript, _ []string) {
 	ts.Check(s.daemon.cmd.Wait())
 	ts.Check(os.WriteFile(ts.MkAbs("log"), []byte(s.log.String()), 0o644))
 }
 
-func (s *scene) get(ts *testscript.TestScript, args []string) {
+func (s *scriptState) get(ts *testscript.TestScript, args []string) {
 	response, err := http.Get("http://" + endpointOf(s.t, ts.Getenv("DRIFTLANDS_DATA_DIR")).Address + args[0])
 	ts.Check(err)
 	defer response.Body.Close()
@@ -129,7 +142,7 @@ func (s *scene) get(ts *testscript.TestScript, args []string) {
 	ts.Check(err)
 }
 
-func (s *scene) join(ts *testscript.TestScript, args []string) {
+func (s *scriptState) join(ts *testscript.TestScript, args []string) {
 	hello := protocol.Hello{Token: tokenOf(args[0]), Invite: args[1]}
 	if !strings.HasPrefix(args[0], "~") {
 		hello.Name = args[0]
@@ -150,13 +163,13 @@ func wantReason(ts *testscript.TestScript, err error, reason string) {
 	}
 }
 
-func (s *scene) does(ts *testscript.TestScript, args []string) {
+func (s *scriptState) does(ts *testscript.TestScript, args []string) {
 	var f fields
 	ts.Check(json.Unmarshal([]byte(args[2]), &f))
 	s.players[args[0]].do(args[1], f)
 }
 
-func (s *scene) sees(ts *testscript.TestScript, args []string) {
+func (s *scriptState) sees(ts *testscript.TestScript, args []string) {
 	p := s.players[args[0]]
 	for range 100 {
 		if strings.Contains(fmt.Sprintf("%s", p.Tables()), args[1]) {
@@ -171,7 +184,7 @@ func (s *scene) sees(ts *testscript.TestScript, args []string) {
 	ts.Fatalf("it never came")
 }
 
-func (s *scene) closed(ts *testscript.TestScript, args []string) {
+func (s *scriptState) closed(ts *testscript.TestScript, args []string) {
 	var err error
 	for i := 0; i < 100 && err == nil; i++ {
 		_, err = s.players[args[0]].Next()

@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-// SIGQUIT takes the same way out of Go's runtime as a fatal error does.
+// SIGQUIT makes the Go runtime exit in the same way as a fatal error does.
 func TestACrashEndsWithNoCodeThatKeepsSystemdFromRestarting(t *testing.T) {
 	t.Parallel()
 	unit := readFile(t, "../deploy/driftlandsd.service")
@@ -36,7 +36,7 @@ func TestAStandbyIsReadyFeedsTheWatchdogAndHasMetrics(t *testing.T) {
 	systemd, err := net.ListenPacket("unixgram", socket)
 	check(t, err)
 	defer systemd.Close()
-	hear := func(want string) {
+	readNotification := func(want string) {
 		t.Helper()
 		check(t, systemd.SetDeadline(time.Now().Add(30*time.Second)))
 		for message := make([]byte, 200); ; {
@@ -53,24 +53,24 @@ func TestAStandbyIsReadyFeedsTheWatchdogAndHasMetrics(t *testing.T) {
 	check(t, cmd.Start())
 	defer (&daemon{t: t, cmd: cmd}).kill()
 
-	hear("READY=1\nSTATUS=standby")
-	hear("WATCHDOG=1")
+	readNotification("READY=1\nSTATUS=standby")
+	readNotification("WATCHDOG=1")
 	_, metrics := fetch(t, "GET", "http://"+address+"/metrics", "", "")
 	wantIn(t, metrics, "\ndriftlands_standby 1\n")
 	holder.stop()
-	hear("STATUS=serving")
+	readNotification("STATUS=serving")
 	_, metrics = fetch(t, "GET", "http://"+address+"/metrics", "", "")
 	wantIn(t, metrics, "\ndriftlands_standby 0\n")
 }
 
-// strace holds up the command just after it has looked at the lock, which is when the server starts.
+// strace delays the status command just after it has checked the lock. The server starts during that delay.
 func TestLookingAtACrashedWorldNeverKeepsItsServerFromStarting(t *testing.T) {
 	t.Parallel()
 	data := newWorld(t)
 	serve(t, data).kill()
 	trace := filepath.Join(t.TempDir(), "trace")
 	looking := command("status", "--data-dir", data)
-	looking.Path = program(t, "strace")
+	looking.Path = requireProgram(t, "strace")
 	looking.Args = append(
 		[]string{"strace", "-f", "-o", trace, "-e", "trace=flock", "-e", "inject=flock:delay_exit=1s"},
 		looking.Args...)

@@ -9,13 +9,13 @@ import (
 	"testing"
 )
 
-// No kill can show that the real disk is asked to sync, so watch the system calls.
+// Killing a process cannot show whether it synced, so this test traces the system calls.
 func TestTheRealDiskSyncsTheFileBeforeItsRenameAndTheFolderAfter(t *testing.T) {
 	t.Parallel()
 	trace := filepath.Join(t.TempDir(), "trace")
 	create := command("world", "create", "--data-dir", t.TempDir())
 	cmd := exec.Command(
-		program(t, "strace"),
+		requireProgram(t, "strace"),
 		append([]string{"-f", "-y", "-o", trace, "-e", "trace=fsync,/^rename"}, create.Args...)...)
 	cmd.Env = create.Env
 	if out, err := cmd.CombinedOutput(); err != nil {
@@ -24,7 +24,8 @@ func TestTheRealDiskSyncsTheFileBeforeItsRenameAndTheFolderAfter(t *testing.T) {
 	text, err := os.ReadFile(trace)
 	check(t, err)
 	var calls []string
-	for _, match := range regexp.MustCompile(`(fsync)\(\d+<.*/([^/>]+)>|(rename).*?"[^"]*/([^/"]+)"`).FindAllStringSubmatch(string(text), -1) {
+	syncOrRename := regexp.MustCompile(`(fsync)\(\d+<.*/([^/>]+)>|(rename).*?"[^"]*/([^/"]+)"`)
+	for _, match := range syncOrRename.FindAllStringSubmatch(string(text), -1) {
 		calls = append(calls, match[1]+match[3]+" "+match[2]+match[4])
 	}
 	const want = "fsync save.json.tmp, rename save.json.tmp, fsync new.tmp, rename new.tmp, fsync worlds"

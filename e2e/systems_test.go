@@ -12,7 +12,8 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-// This takes seconds, where compiling SQLite for each system takes minutes. Of a library it reads only the declarations.
+// Type-checking takes seconds, whereas compiling SQLite for each system takes minutes.
+// The test skips the function bodies of libraries and checks only their declarations.
 func TestTheDaemonAndItsTestsTypeCheckWithoutCgoForEachSystemAndProcessor(t *testing.T) {
 	t.Parallel()
 	root, err := filepath.Abs("..")
@@ -34,7 +35,7 @@ func TestTheDaemonAndItsTestsTypeCheckWithoutCgoForEachSystemAndProcessor(t *tes
 		check(t, err)
 		for p := range packages.Postorder(loaded) {
 			isOurs := strings.HasPrefix(p.PkgPath, "driftlands/") &&
-				!strings.HasSuffix(p.PkgPath, ".test") // which go test generates
+				!strings.HasSuffix(p.PkgPath, ".test") // go test generates the .test packages
 			for _, problem := range p.Errors {
 				if isOurs || problem.Kind == packages.ListError {
 					t.Errorf("%s: %v", target, problem)

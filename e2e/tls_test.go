@@ -21,8 +21,8 @@ import (
 	"driftlands/internal/protocol"
 )
 
-// issue writes a certificate, and returns its key and a dialer that trusts it alone.
-func issue(t *testing.T, certPath string) (keyPEM []byte, dialer *websocket.Dialer) {
+// writeCertificate writes a new certificate, and returns its key and a dialer that trusts only that certificate.
+func writeCertificate(t *testing.T, certPath string) (keyPEM []byte, dialer *websocket.Dialer) {
 	public, private, _ := ed25519.GenerateKey(nil)
 	template := &x509.Certificate{
 		SerialNumber: big.NewInt(1),
@@ -35,11 +35,8 @@ func issue(t *testing.T, certPath string) (keyPEM []byte, dialer *websocket.Dial
 	certPEM, roots := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert}), x509.NewCertPool()
 	roots.AppendCertsFromPEM(certPEM)
 	check(t, os.WriteFile(certPath, certPEM, 0o644))
-	return pem.EncodeToMemory(
-			&pem.Block{Type: "PRIVATE KEY", Bytes: key},
-		), &websocket.Dialer{
-			TLSClientConfig: &tls.Config{RootCAs: roots},
-		}
+	keyPEM = pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})
+	return keyPEM, &websocket.Dialer{TLSClientConfig: &tls.Config{RootCAs: roots}}
 }
 
 func (d *daemon) joinThrough(dialer *websocket.Dialer, name string, header http.Header) player {
@@ -56,16 +53,16 @@ func TestARenewedCertificateIsUsedWithoutDroppingAnyone(t *testing.T) {
 	t.Parallel()
 	data := newWorld(t)
 	certPath, keyPath := filepath.Join(data, "cert.pem"), filepath.Join(data, "key.pem")
-	key, first := issue(t, certPath)
+	key, first := writeCertificate(t, certPath)
 	wantExit(t, 2, "go together", "config", "check", "--data-dir", data, "--tls-cert", certPath)
 	wantExit(t, 2, "key.pem", "config", "check", "--data-dir", data, "--tls-cert", certPath, "--tls-key", keyPath)
 	check(t, os.WriteFile(keyPath, key, 0o600))
 	d := launch(t, serveCommand(data, "--tls-cert", certPath, "--tls-key", keyPath))
 	ada := d.joinThrough(first, "Ada", nil)
-	on(t, data, "healthcheck", "--listen", d.address, "--tls-cert", certPath)
+	runCLI(t, data, "healthcheck", "--listen", d.address, "--tls-cert", certPath)
 
-	key, renewed := issue(t, certPath)
-	d.joinThrough(first, "Bo", nil) // the key has not come yet
+	key, renewed := writeCertificate(t, certPath)
+	d.joinThrough(first, "Bo", nil) // the new key is not written yet, so the old certificate is still in use
 	check(t, os.WriteFile(keyPath, key, 0o600))
 	d.joinThrough(renewed, "Cy", nil)
 	ada.do("say", fields{"text": "still here"})
@@ -74,7 +71,12 @@ func TestARenewedCertificateIsUsedWithoutDroppingAnyone(t *testing.T) {
 
 func TestAForwardedAddressCountsOnlyFromATrustedProxy(t *testing.T) {
 	t.Parallel()
-	for proxies, address := range map[string]string{"": "127.0.0.1", "10.0.0.0/8": "127.0.0.1", "127.0.0.1": "10.1.1.1", "127.0.0.1, 10.0.0.0/8": "198.51.100.2"} {
+	for proxies, address := range map[string]string{
+		"":                      "127.0.0.1",
+		"10.0.0.0/8":            "127.0.0.1",
+		"127.0.0.1":             "10.1.1.1",
+		"127.0.0.1, 10.0.0.0/8": "198.51.100.2",
+	} {
 		var log strings.Builder
 		cmd := serveCommand(newWorld(t), "--trusted-proxies", proxies)
 		cmd.Stderr = &log

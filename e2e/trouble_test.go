@@ -54,7 +54,7 @@ func serveLogged(t testing.TB, dataDir string, args ...string) (*daemon, logFile
 	return launch(t, cmd), log
 }
 
-// exitCode waits for a daemon that is expected to end by itself.
+// exitCode waits for the daemon to exit by itself, and returns its exit code. It kills the daemon after 30 seconds.
 func (d *daemon) exitCode() int {
 	defer time.AfterFunc(30*time.Second, func() { _ = d.cmd.Process.Kill() }).Stop()
 	_ = d.cmd.Wait()
@@ -75,7 +75,7 @@ func exists(path string) bool {
 
 func worldDir(t testing.TB, dataDir string) string { return filepath.Dir(savePath(t, dataDir)) }
 
-// placeWall returns the drain that placed it.
+// placeWall places a wall and returns the drain in which that happened.
 func (p player) placeWall(x int) int64 {
 	p.t.Helper()
 	p.do("place", fields{"structureId": "wall", "x": x, "y": 2, "rotation": 0})

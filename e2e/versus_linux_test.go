@@ -21,22 +21,22 @@ import (
 
 const (
 	movePeriod = time.Second / 20
-	// maxTimed keeps the load generator, which shares the machine, cheap.
+	// maxTimed limits how many players' moves are timed, because the load generator shares the machine.
 	maxTimed = 64
 )
 
-// A contestant is a server, and how to walk about on it.
-type contestant struct {
+// A benchServer describes how to start a server under comparison, join it and move on it.
+type benchServer struct {
 	command func(b *testing.B, port int) *exec.Cmd
 	join    func(d *daemon, player int) *websocket.Conn
-	// move returns a message, and bytes that only the answer to it holds.
+	// move returns a message, and bytes that appear only in the server's answer to that message.
 	move func(player, n int, timed bool) (message, answer []byte)
 	kind int
-	// merges is set if the answer to a move also stands for those before it.
+	// merges is set if the answer to a move also acknowledges all earlier moves.
 	merges bool
 }
 
-var driftlandsd = contestant{
+var driftlandsd = benchServer{
 	kind: websocket.TextMessage,
 	command: func(b *testing.B, port int) *exec.Cmd {
 		return serveCommand(b.TempDir(), "--listen", fmt.Sprint("127.0.0.1:", port), "--invite", "benchmark",
@@ -44,12 +44,12 @@ var driftlandsd = contestant{
 	},
 	join: func(d *daemon, player int) *websocket.Conn {
 		d.invite = "benchmark"
-		ws, err := d.greeted(fmt.Sprint("Walker ", player))
+		ws, err := d.joinRaw(fmt.Sprint("Walker ", player))
 		check(d.t, err)
 		return ws
 	},
 	move: func(_, n int, timed bool) (message, answer []byte) {
-		// Each turns a corner, so that it changes a row.
+		// Each move changes direction, so that it changes a row.
 		heading := []string{`"dx":100,"dy":0`, `"dx":0,"dy":100`, `"dx":-100,"dy":0`, `"dx":0,"dy":-100`}[n%4]
 		if timed {
 			heading += fmt.Sprint(`,"seq":`, n)
@@ -58,13 +58,13 @@ var driftlandsd = contestant{
 	},
 }
 
-var colyseus = contestant{
+var colyseus = benchServer{
 	kind: websocket.BinaryMessage, merges: true,
 	command: func(b *testing.B, port int) *exec.Cmd {
 		if _, err := os.Stat("testdata/colyseus/node_modules"); err != nil {
-			missing(b, "npm ci in e2e/testdata/colyseus")
+			skipMissing(b, "npm ci in e2e/testdata/colyseus")
 		}
-		cmd := exec.Command(program(b, "node"), "testdata/colyseus/server.js")
+		cmd := exec.Command(requireProgram(b, "node"), "testdata/colyseus/server.js")
 		cmd.Env = append(os.Environ(), fmt.Sprint("PORT=", port), "NODE_ENV=production")
 		return cmd
 	},
@@ -75,52 +75,34 @@ var colyseus = contestant{
 			Room      struct{ ProcessID, RoomID string }
 		}
 		check(d.t, json.Unmarshal([]byte(text), &seat, json.MatchCaseInsensitiveNames(true)))
-		ws, _, err := websocket.DefaultDialer.Dial(
-			"ws://"+strings.Join([]string{d.address, seat.Room.ProcessID, seat.Room.RoomID}, "/")+"?sessionId="+seat.SessionID,
-			nil)
+		room := strings.Join([]string{d.address, seat.Room.ProcessID, seat.Room.RoomID}, "/")
+		ws, _, err := websocket.DefaultDialer.Dial("ws://"+room+"?sessionId="+seat.SessionID, nil)
 		check(d.t, err)
 		_, greeting, err := ws.ReadMessage()
 		check(d.t, err)
-		check(d.t, ws.WriteMessage(websocket.BinaryMessage, greeting[:1])) // its code, sent back, completes the join
+		// Echoing the greeting's first byte, its message code, completes the join.
+		check(d.t, ws.WriteMessage(websocket.BinaryMessage, greeting[:1]))
 		return ws
 	},
 	move: func(player, n int, _ bool) (message, answer []byte) {
 		// Both numbers change every time, take two bytes, and together name the player and the move.
 		x, y := 1000+n%5000, 1000+2*player+n%2
-		return []byte{
-				13,
-				0xa2,
-				'g',
-				'o',
-				0x82,
-				0xa1,
-				'x',
-				0xcd,
-				byte(x >> 8),
-				byte(x),
-				0xa1,
-				'y',
-				0xcd,
-				byte(y >> 8),
-				byte(y),
-			}, // room data, in MessagePack
-			[]byte{
-				0x80,
-				0xcd,
-				byte(x),
-				byte(x >> 8),
-				0x81,
-				0xcd,
-				byte(y),
-				byte(y >> 8),
-			} // fields 0 and 1 of a patch
+		// The message is room data, in MessagePack.
+		message = []byte{
+			13, 0xa2, 'g', 'o', 0x82,
+			0xa1, 'x', 0xcd, byte(x >> 8), byte(x),
+			0xa1, 'y', 0xcd, byte(y >> 8), byte(y),
+		}
+		// The answer is fields 0 and 1 of a patch.
+		answer = []byte{0x80, 0xcd, byte(x), byte(x >> 8), 0x81, 0xcd, byte(y), byte(y >> 8)}
+		return message, answer
 	},
 }
 
 // BenchmarkAgainstColyseus gives both servers the same load, in turn. The units
-// that end in -x are driftlandsd's figure over that of Colyseus.
+// that end in -x are driftlandsd's measurement divided by that of Colyseus.
 func BenchmarkAgainstColyseus(b *testing.B) {
-	for _, players := range shortened([]int{8, 64, 256}) {
+	for _, players := range sizesToRun([]int{8, 64, 256}) {
 		var theirs map[string]float64
 		b.Run(fmt.Sprint(players, "/colyseus"), func(b *testing.B) {
 			theirs = colyseus.measure(b, players)
@@ -136,23 +118,23 @@ func BenchmarkAgainstColyseus(b *testing.B) {
 	}
 }
 
-// A crowd is the walkers of one run. It counts only while measuring.
-type crowd struct {
-	contestant
+// A loadGenerator drives the walking players of one run. It collects statistics only while measuring is set.
+type loadGenerator struct {
+	benchServer
 	measuring  atomic.Bool
 	received   atomic.Int64
 	unanswered atomic.Int64
 	waits      samples
 }
 
-func (c contestant) measure(b *testing.B, players int) map[string]float64 {
+func (c benchServer) measure(b *testing.B, players int) map[string]float64 {
 	address := freeAddress(b)
 	d, start := startTimed(b, c.command(b, address.Port), address.String())
 	settle()
 	figures := map[string]float64{"start-ms": inMs(start), "idle-MB": d.residentMB()}
 
 	ctx, cancel := context.WithCancel(b.Context())
-	all := &crowd{contestant: c}
+	all := &loadGenerator{benchServer: c}
 	var walkers sync.WaitGroup
 	defer walkers.Wait()
 	defer cancel()
@@ -167,7 +149,7 @@ func (c contestant) measure(b *testing.B, players int) map[string]float64 {
 	}
 	settle()
 	all.measuring.Store(true)
-	figures["cpu-%"] = d.watchCPU()
+	figures["cpu-%"] = d.measureCPU()
 	all.measuring.Store(false)
 	figures["loaded-MB"] = d.residentMB()
 	for end := time.Now().Add(5 * time.Second); all.unanswered.Load() > 0; time.Sleep(movePeriod) {
@@ -175,13 +157,12 @@ func (c contestant) measure(b *testing.B, players int) map[string]float64 {
 			b.Fatalf("%d moves got no answer", all.unanswered.Load())
 		}
 	}
-	figures["p99-ms"], figures["kB/s"] = all.waits.ms(99), float64(
-		all.received.Load(),
-	)/1000/float64(players)/watchFor().Seconds()
+	figures["p99-ms"] = all.waits.percentileMs(99)
+	figures["kB/s"] = float64(all.received.Load()) / 1000 / float64(players) / measureTime().Seconds()
 	return figures
 }
 
-func (c *crowd) walk(ctx context.Context, ws *websocket.Conn, player int, timed bool) error {
+func (c *loadGenerator) walk(ctx context.Context, ws *websocket.Conn, player int, timed bool) error {
 	defer context.AfterFunc(ctx, func() { _ = ws.Close() })()
 	type move struct {
 		answer []byte
@@ -219,7 +200,8 @@ func (c *crowd) walk(ctx context.Context, ws *websocket.Conn, player int, timed 
 		now, covered := time.Now(), false
 		mu.Lock()
 		for i := len(waiting) - 1; i >= 0; i-- {
-			if covered = covered && c.merges || bytes.Contains(message.Bytes(), waiting[i].answer); covered {
+			covered = covered && c.merges || bytes.Contains(message.Bytes(), waiting[i].answer)
+			if covered {
 				c.waits.add(now.Sub(waiting[i].sent))
 				waiting = slices.Delete(waiting, i, i+1)
 				c.unanswered.Add(-1)

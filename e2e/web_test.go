@@ -7,8 +7,8 @@ import (
 	"testing"
 )
 
-// missing skips a test on a machine that lacks something, but never in CI.
-func missing(t testing.TB, what string) {
+// skipMissing skips a test on a machine that lacks a prerequisite. In CI it fails the test instead.
+func skipMissing(t testing.TB, what string) {
 	t.Helper()
 	if os.Getenv("CI") == "true" {
 		t.Fatal("needs " + what)
@@ -16,20 +16,21 @@ func missing(t testing.TB, what string) {
 	t.Skip("needs " + what)
 }
 
-func program(t testing.TB, name string) string {
+// requireProgram returns the path of a program on the PATH, or calls skipMissing.
+func requireProgram(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
 	if err != nil {
-		missing(t, name+" on the PATH")
+		skipMissing(t, name+" on the PATH")
 	}
 	return path
 }
 
 func runNodeTests(t *testing.T, file string, env ...string) {
 	if runtime.GOOS == "windows" {
-		missing(t, "signals, which Windows lacks")
+		skipMissing(t, "signals, which Windows lacks")
 	}
-	node := exec.CommandContext(t.Context(), program(t, "node"), "--experimental-websocket", "--test",
+	node := exec.CommandContext(t.Context(), requireProgram(t, "node"), "--experimental-websocket", "--test",
 		"--test-timeout=420000", "--test-reporter=spec", file)
 	node.Dir, node.Env = "../web/test", append(append(command().Env, env...), "DRIFTLANDSD="+binary)
 	if out, err := node.CombinedOutput(); err != nil {
@@ -45,8 +46,8 @@ func TestTheSDK(t *testing.T) {
 func TestTheBrowserClient(t *testing.T) {
 	t.Parallel()
 	if _, err := os.Stat("../node_modules/playwright-core"); err != nil {
-		missing(t, "npm ci")
+		skipMissing(t, "npm ci")
 	}
-	program(t, "nginx")
-	runNodeTests(t, "browser.test.js", "CHROMIUM="+program(t, "chromium"))
+	requireProgram(t, "nginx")
+	runNodeTests(t, "browser.test.js", "CHROMIUM="+requireProgram(t, "chromium"))
 }

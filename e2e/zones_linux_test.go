@@ -15,8 +15,8 @@ import (
 // worldAroundAClockChange has snapshots 1 and 2, both made at 02:30 on Berlin's clocks.
 func worldAroundAClockChange(t *testing.T) (dataDir string) {
 	dataDir = newWorld(t)
-	on(t, dataDir, "snapshot", "create")
-	on(t, dataDir, "snapshot", "create")
+	runCLI(t, dataDir, "snapshot", "create")
+	runCLI(t, dataDir, "snapshot", "create")
 	db, err := sql.Open("sqlite", filepath.Join(worldDir(t, dataDir), "history.sqlite"))
 	check(t, err)
 	first := time.Date(2026, 10, 25, 0, 30, 0, 0, time.UTC).Unix()
@@ -46,7 +46,7 @@ func TestAPrintedTimeCanBeGivenBackAndAnAmbiguousOneIsRefused(t *testing.T) {
 	list := output(t, inZone("Europe/Berlin", data, "snapshot", "list"))
 	wantIn(t, list, "2026-10-25 02:30:00 +02:00", "2026-10-25 02:30:00 +01:00")
 	for _, row := range regexp.MustCompile(`(?m)^(\d) +(.*?)  `).FindAllStringSubmatch(list, -1) {
-		// Without --yes it only says what it would restore.
+		// Without --yes the command only says what it would restore.
 		wantRefusal(t, inZone("Asia/Tokyo", data, "snapshot", "restore", "--at", row[2]), "Restoring snapshot "+row[1]+" ")
 	}
 	wantRefusal(t, inZone("Europe/Berlin", data, "snapshot", "restore", "--at", "2026-10-25 02:30", "--yes"), "ambiguous",
@@ -57,7 +57,11 @@ func TestAPrintedTimeCanBeGivenBackAndAnAmbiguousOneIsRefused(t *testing.T) {
 func TestAZoneIsHonouredWithoutZoneDataAndAnUnknownOneIsAnError(t *testing.T) {
 	t.Parallel()
 	data := worldAroundAClockChange(t)
-	for _, args := range [][]string{{"snapshot", "list"}, {"tide"}, {"snapshot", "restore", "--at", "2026-11-01 12:00", "--yes"}} {
+	for _, args := range [][]string{
+		{"snapshot", "list"},
+		{"tide"},
+		{"snapshot", "restore", "--at", "2026-11-01 12:00", "--yes"},
+	} {
 		wantRefusal(t, inZone("Europe/Berlim", data, args...), `no time zone "Europe/Berlim"`)
 	}
 	wantIn(t, output(t, inZone("Europe/Berlim", data, "config", "check")), "Warning: TZ: there is no time zone")
