@@ -12,22 +12,27 @@ import (
 	"driftlands/internal/daemon"
 )
 
-// responseSlack is how much longer than its stop time-out a server may take to respond.
+// responseSlack is added to the server's stop timeout to give the time that a command waits for a response.
 const responseSlack = 20 * time.Second
 
-// adminCommand completes a command that runs one of the package admin's.
+// adminCommand adds the flags and the RunE of a command that calls the admin API.
 func adminCommand(c *cobra.Command, run func(job) error) *cobra.Command {
 	addHostFlags(c, "admin-listen", "admin-token")
-	c.Flags().Lookup("admin-listen").Usage = "the `address` of the server's admin API (default: the one that it has published)"
+	c.Flags().Lookup("admin-listen").Usage =
+		"the `address` of the server's admin API (default: the one that it has published)"
 	c.Flags().Lookup("admin-token").Usage = "that API's `token`"
 	return jobCommand(c, despiteBrokenSettings, run)
 }
 
 func (j job) client() admin.Client {
-	return admin.Client{Settings: j.setup.Host, OnlySettings: j.cmd.Flags().Changed("admin-listen"), FindStore: j.findStore}
+	return admin.Client{
+		Settings:     j.setup.Host,
+		OnlySettings: j.cmd.Flags().Changed("admin-listen"),
+		FindStore:    j.findStore,
+	}
 }
 
-// callAdmin runs a command on the world's server or, if none is running, on the stored world.
+// callAdmin runs a command on the world's server or, if no server is running, on the stored world.
 func callAdmin[Request, Result any](j job, command admin.Command[Request, Result], request Request) (Result, error) {
 	ctx, cancel := context.WithTimeout(j.ctx, j.setup.Host.StopTimeout.Value()+responseSlack)
 	defer cancel()
@@ -46,7 +51,7 @@ func callAdmin[Request, Result any](j job, command admin.Command[Request, Result
 	return result, err
 }
 
-// callAndReport is callAdmin for a command that only has to print the result.
+// callAndReport runs a command with callAdmin and prints the result.
 func callAndReport[Request, Result any](
 	j job, command admin.Command[Request, Result], request Request, printText func(io.Writer, Result),
 ) error {

@@ -35,11 +35,11 @@ func newConfigShow() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			hide(&settings.Host.Invite)
-			hide(&settings.Host.AdminToken)
-			hide(&settings.Host.Webhook)
+			redact(&settings.Host.Invite)
+			redact(&settings.Host.AdminToken)
+			redact(&settings.Host.Webhook)
 			settings.Host.Store = config.StoreURL(postgres.Redact(string(settings.Host.Store)))
-			return report(c, settings, func(w io.Writer) { fmt.Fprintf(w, "%s\n", indented(settings)) })
+			return report(c, settings, func(w io.Writer) { fmt.Fprintf(w, "%s\n", indentedJSON(settings)) })
 		}),
 	}
 	addHostFlags(c)
@@ -47,8 +47,9 @@ func newConfigShow() *cobra.Command {
 	return c
 }
 
-// hide leaves something that would be refused if it were pasted back.
-func hide[S ~string](secret *S) {
+// redact replaces a secret with a placeholder. The placeholder is not a valid setting, so it is refused
+// if someone pastes the output into a settings file.
+func redact[S ~string](secret *S) {
 	if *secret != "" {
 		*secret = "***"
 	}
@@ -67,7 +68,8 @@ func newConfigInit() *cobra.Command {
 			if err := checkDirArgument(dir); err != nil {
 				return err
 			}
-			// Fresh files are a way out of broken settings, so those only tell which folders to keep clear of.
+			// This command is a way to recover from broken settings, so errors in them are ignored.
+			// The settings are read only to learn which folders it must not write to.
 			configDir, _ := flagOrEnv(c, "config-dir")
 			settings, _ := config.LoadPartial(configDir, overrides(c))
 			if err := settings.CheckNewConfigDir(dir); err != nil && settings.Host.DataDir != "" {
@@ -93,12 +95,13 @@ func checkDirArgument(dir string) error {
 	return nil
 }
 
-// writeBuiltInFiles copies the built-in files to dir. What root makes goes to the owner of the folder around it.
+// writeBuiltInFiles copies the built-in files to dir. When it runs as root, each new file and folder
+// is given to the owner of its parent folder.
 func writeBuiltInFiles(dir string) error {
-	var created []string // each folder comes before what it holds
+	var created []string // each folder comes before its contents
 	dir = filepath.Clean(dir)
-	for above := filepath.Dir(dir); isMissing(above) && above != filepath.Dir(above); above = filepath.Dir(above) {
-		created = slices.Insert(created, 0, above)
+	for parent := filepath.Dir(dir); isMissing(parent) && parent != filepath.Dir(parent); parent = filepath.Dir(parent) {
+		created = slices.Insert(created, 0, parent)
 	}
 	err := fs.WalkDir(configs.Files, ".", func(name string, entry fs.DirEntry, _ error) error {
 		path := filepath.Join(dir, name)
@@ -149,14 +152,14 @@ func newConfigCheck() *cobra.Command {
 }
 
 func printCheck(w io.Writer, s daemon.Setup) {
-	place := display.Text(cmp.Or(s.ConfigDir, "built in"))
+	location := display.Text(cmp.Or(s.ConfigDir, "built in"))
 	if len(s.Warnings) == 0 {
-		fmt.Fprintf(w, "The settings and content are fine (%s).\n", place)
+		fmt.Fprintf(w, "The settings and content are fine (%s).\n", location)
 	} else {
 		for _, warning := range s.Warnings {
 			fmt.Fprintf(w, "Warning: %s\n", warning)
 		}
-		fmt.Fprintf(w, "The server would start without what is named above. The rest is valid (%s).\n", place)
+		fmt.Fprintf(w, "The server would start without what is named parent. The rest is valid (%s).\n", location)
 	}
 	for _, prefix := range s.Game.Packs {
 		fmt.Fprintf(w, "So is the pack %s.\n", prefix)

@@ -40,21 +40,22 @@ func newSave() *cobra.Command {
 
 func newStop() *cobra.Command {
 	c := &cobra.Command{
-		Use:     "stop",
-		Short:   "Save and stop the server, now or later",
-		Long:    "Save and stop the server, and wait until it has. With a flag, only plan the stop, in place of any earlier plan.",
+		Use:   "stop",
+		Short: "Save and stop the server, now or later",
+		Long: "Save and stop the server, and wait until it has. " +
+			"With a flag, only plan the stop, in place of any earlier plan.",
 		Example: "  driftlandsd stop\n  driftlandsd stop --in 5m\n  driftlandsd stop --when-empty",
 	}
-	var plan admin.StopRequest
+	var request admin.StopRequest
 	c.Flags().String("in", "", "after a countdown of this `time`, which players see")
-	c.Flags().BoolVar(&plan.WhenEmpty, "when-empty", false, "when the last player leaves")
-	c.Flags().BoolVar(&plan.Cancel, "cancel", false, "call off a planned stop")
+	c.Flags().BoolVar(&request.WhenEmpty, "when-empty", false, "when the last player leaves")
+	c.Flags().BoolVar(&request.Cancel, "cancel", false, "call off a planned stop")
 	c.MarkFlagsMutuallyExclusive("in", "when-empty", "cancel")
 	return adminCommand(c, func(j job) (err error) {
-		if plan.InSecs, err = secondsFlag(c, "in", 7); err != nil {
+		if request.InSecs, err = secondsFlag(c, "in", 7); err != nil {
 			return err
 		}
-		return callAndReport(j, admin.Stop, plan, func(w io.Writer, s admin.StopResult) {
+		return callAndReport(j, admin.Stop, request, func(w io.Writer, s admin.StopResult) {
 			switch {
 			case s.Stopped:
 				fmt.Fprintln(w, "The server has stopped, with everything on disk.")
@@ -70,13 +71,14 @@ func newStop() *cobra.Command {
 	})
 }
 
-// secondsFlag returns 0 for a flag that was not given.
+// secondsFlag returns the value of a duration flag, rounded up to seconds, or 0 if the flag was not given.
 func secondsFlag(c *cobra.Command, name string, maxDays int64) (int64, error) {
 	if !c.Flags().Changed(name) {
 		return 0, nil
 	}
-	span, ok := parseSpan(c.Flag(name).Value.String())
-	if secs := int64((span + time.Second - 1) / time.Second); ok && secs > 0 && secs <= maxDays*86400 {
+	duration, ok := parseDuration(c.Flag(name).Value.String())
+	secs := int64((duration + time.Second - 1) / time.Second)
+	if ok && secs > 0 && secs <= maxDays*86400 {
 		return secs, nil
 	}
 	return 0, usageErrorf(`--%s: must be a time like "90s", "5m" or "2d12h", above zero and at most %dd`, name, maxDays)

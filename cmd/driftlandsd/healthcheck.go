@@ -29,12 +29,13 @@ func newHealthcheck() *cobra.Command {
 				return usageErrorf("--listen: name the port that the server picked, not 0")
 			}
 			url := daemon.Scheme(settings.Host) + address + "/healthz"
-			// This uses no proxy. It does not verify the certificate, which is for the public name, and it sends no secret.
-			direct := http.Client{
+			// The client uses no proxy. It does not verify the certificate, which is issued for the public name
+			// and not for this address. That is safe because the request contains no secret.
+			client := http.Client{
 				Timeout:   3 * time.Second,
 				Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}},
 			}
-			response, err := direct.Get(url)
+			response, err := client.Get(url)
 			if err != nil {
 				return fmt.Errorf("the server does not answer: %w", err)
 			}

@@ -12,8 +12,8 @@ import (
 
 // Helpers for the commands that use snapshots.
 
-// snapshot finds a snapshot by its id or name.
-func (j job) snapshot(choice string) (*history.History, history.Snapshot, error) {
+// findSnapshot opens the history for reading and finds a snapshot by its id or name.
+func (j job) findSnapshot(idOrName string) (*history.History, history.Snapshot, error) {
 	h, err := j.History(j.ctx, history.Reader)
 	if errors.Is(err, history.ErrNone) {
 		err = usageErrorf("%w", err)
@@ -21,13 +21,13 @@ func (j job) snapshot(choice string) (*history.History, history.Snapshot, error)
 	if err != nil {
 		return nil, history.Snapshot{}, err
 	}
-	s, err := h.Find(j.ctx, choice)
+	s, err := h.Find(j.ctx, idOrName)
 	return h, s, err
 }
 
-// snapshotToChange is snapshot with the history open for writing.
-func (j job) snapshotToChange(choice string) (*history.History, history.Snapshot, error) {
-	_, s, err := j.snapshot(choice)
+// snapshotToChange is like findSnapshot, but returns the history open for writing.
+func (j job) snapshotToChange(idOrName string) (*history.History, history.Snapshot, error) {
+	_, s, err := j.findSnapshot(idOrName)
 	if err != nil {
 		return nil, s, err
 	}
@@ -35,12 +35,12 @@ func (j job) snapshotToChange(choice string) (*history.History, history.Snapshot
 	return h, s, err
 }
 
-// loadSnapshotOr loads a snapshot to look at, or for "" the present world.
-func (j job) loadSnapshotOr(choice string) (*worlds.Loaded, error) {
-	if choice == "" {
-		return j.loadPresent(true)
+// loadSnapshotOrCurrent loads a snapshot for reading. If idOrName is empty, it loads the current world.
+func (j job) loadSnapshotOrCurrent(idOrName string) (*worlds.Loaded, error) {
+	if idOrName == "" {
+		return j.loadCurrent(true)
 	}
-	_, s, err := j.snapshot(choice)
+	_, s, err := j.findSnapshot(idOrName)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func (j job) loadSnapshotOr(choice string) (*worlds.Loaded, error) {
 
 func playTime(secs int64) string { return fmt.Sprintf("%d:%02d h", secs/3600, secs/60%60) }
 
-func describe(s history.Snapshot) string {
+func describeSnapshot(s history.Snapshot) string {
 	text := fmt.Sprintf("snapshot %d (%s, %s)", s.ID, display.Text(string(s.Kind)), display.Time(s.CreatedT))
 	if s.Name != "" {
 		text += fmt.Sprintf(" %q", s.Name)
@@ -68,8 +68,8 @@ func changeList(changes []string) string {
 	return text.String()
 }
 
-// snapshots returns nothing, and no error, if there is no history.
-func (j job) snapshots() (*history.History, []history.Snapshot, error) {
+// listSnapshots returns the history and its snapshots. If the world has no history, all three results are nil.
+func (j job) listSnapshots() (*history.History, []history.Snapshot, error) {
 	h, err := j.History(j.ctx, history.Reader)
 	if errors.Is(err, history.ErrNone) {
 		return nil, nil, nil

@@ -18,7 +18,7 @@ import (
 	"driftlands/internal/table"
 )
 
-// The commands that look at a world and change nothing in it.
+// This file has the commands that read a world without changing it.
 
 type inspection struct {
 	WorldID           persist.WorldID `json:"worldId"`
@@ -46,11 +46,11 @@ func newWorldInspect() *cobra.Command {
 		Example: "  driftlandsd world inspect --json",
 	}
 	return worldCommand(c, withContent, func(j job) error {
-		loaded, err := j.loadPresent(false)
+		loaded, err := j.loadCurrent(false)
 		if err != nil {
 			return err
 		}
-		in := inspection{
+		result := inspection{
 			WorldID:           loaded.Header.WorldID,
 			WorldName:         loaded.Header.WorldName,
 			WorldSeed:         loaded.Header.WorldSeed,
@@ -63,14 +63,14 @@ func newWorldInspect() *cobra.Command {
 		}
 		view := loaded.World.Tables().Peek()
 		for _, p := range game.PlayersIn(view) {
-			in.Players = append(in.Players, playerStats{p.Key, p.Name, loaded.World.StatsOf(p.Key)})
+			result.Players = append(result.Players, playerStats{p.Key, p.Name, loaded.World.StatsOf(p.Key)})
 		}
 		for _, rows := range view.Tables {
 			if rows.Saved && rows.Version == 0 {
-				in.Rows[rows.ID] = rows.Len()
+				result.Rows[rows.ID] = rows.Len()
 			}
 		}
-		return report(c, in, in.print)
+		return report(c, result, result.print)
 	})
 }
 
@@ -139,10 +139,10 @@ func newWorldMap() *cobra.Command {
 	path := outputFlag(c)
 	snapshot := c.Flags().String("snapshot", "", "a snapshot's `id` or name")
 	return worldCommand(c, withContent, func(j job) error {
-		if !strings.EqualFold(filepath.Ext(*path), ".png") { // so that it replaces nothing but a picture
+		if !strings.EqualFold(filepath.Ext(*path), ".png") { // so that only an image can be overwritten
 			return usageErrorf("--output: must end in .png")
 		}
-		loaded, err := j.loadSnapshotOr(*snapshot)
+		loaded, err := j.loadSnapshotOrCurrent(*snapshot)
 		if err != nil {
 			return err
 		}

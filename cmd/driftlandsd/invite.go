@@ -17,30 +17,33 @@ import (
 )
 
 func newInvite() *cobra.Command {
-	c := group("invite", "Make, list and revoke the links that let friends in", newInviteCreate(), newInviteList(),
-		newInviteRevoke())
+	c := group("invite", "Make, list and revoke the links that let friends in",
+		newInviteCreate(), newInviteList(), newInviteRevoke())
 	for _, sub := range c.Commands() {
-		addHostFlags(sub, "public-url", "listen") // for the links of a stopped world
+		addHostFlags(sub, "public-url", "listen") // needed to build links when no server is running
 	}
 	return c
 }
 
 func newInviteCreate() *cobra.Command {
 	c := &cobra.Command{
-		Use: "create", Short: "Make a link for new friends, or for one who has lost their character",
+		Use:     "create",
+		Short:   "Make a link for new friends, or for one who has lost their character",
 		Example: "  driftlandsd invite create --uses 1 --expires 2d\n  driftlandsd invite create --player Ada",
 	}
 	var request admin.InviteRequest
 	uses := c.Flags().String("uses", "", "the `number` of friends it lets in (default: any)")
 	c.Flags().String("expires", "", "the `time` that it lasts, like 12h or 7d (default: until it is revoked)")
 	c.Flags().StringVar(&request.Player, "player", "", "make a one-time link to the character with this `name`")
-	c.Flags().BoolVar(&request.Replace, "replace", false, "with --player: shut out every browser that has that character now")
+	c.Flags().BoolVar(&request.Replace, "replace", false,
+		"with --player: shut out every browser that has that character now")
 	return adminCommand(c, func(j job) (err error) {
 		request.Uses, _ = strconv.ParseInt(*uses, 10, 64)
 		if c.Flags().Changed("uses") && (request.Uses < 1 || request.Uses > 1024) {
 			return usageErrorf("--uses: must be a whole number from 1 to 1024")
 		}
-		if c.Flags().Changed("player") && request.Player == "" { // which would make a link for everyone
+		// An empty name would create a link that anyone can use.
+		if c.Flags().Changed("player") && request.Player == "" {
 			return usageErrorf("--player: cannot be empty")
 		}
 		if request.ExpiresInSecs, err = secondsFlag(c, "expires", 3650); err != nil {
@@ -50,9 +53,9 @@ func newInviteCreate() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		j.relink(&invite)
+		j.applyPublicURL(&invite)
 		return report(c, invite, func(w io.Writer) {
-			fmt.Fprintf(w, "This link is %s:\n%s\n", purpose(invite), invite.Link)
+			fmt.Fprintf(w, "This link is %s:\n%s\n", describeInvite(invite), invite.Link)
 			if request.Replace {
 				fmt.Fprintln(w, "Their old browsers and personal links no longer work.")
 			}
@@ -60,14 +63,14 @@ func newInviteCreate() *cobra.Command {
 	})
 }
 
-// relink makes the link with this command's own --public-url, if it has one, instead of the server's.
-func (j job) relink(invite *admin.Invite) {
+// applyPublicURL rebuilds the invite's link if this command was given --public-url, which overrides the server's URL.
+func (j job) applyPublicURL(invite *admin.Invite) {
 	if j.cmd.Flags().Changed("public-url") && j.setup.Host.PublicURL != "" {
 		invite.Link = admin.Link(daemon.GameURL(j.setup.Host, ""), invite.Code)
 	}
 }
 
-func purpose(invite admin.Invite) string {
+func describeInvite(invite admin.Invite) string {
 	text := "for any number of friends"
 	switch {
 	case invite.Player != "":
@@ -97,7 +100,7 @@ func newInviteList() *cobra.Command {
 			return err
 		}
 		for i := range invites {
-			j.relink(&invites[i])
+			j.applyPublicURL(&invites[i])
 		}
 		return report(c, invites, func(w io.Writer) {
 			fmt.Fprintln(w, "ID\tSTATE\tUSED\tWHAT\tLINK OR CODE")
@@ -107,7 +110,7 @@ func newInviteList() *cobra.Command {
 					shown = invite.Link
 				}
 				fmt.Fprintf(w, "%d\t%s\t%d\t%s\t%s\n",
-					invite.ID, invite.State, invite.Used, purpose(invite), display.Text(shown))
+					invite.ID, invite.State, invite.Used, describeInvite(invite), display.Text(shown))
 			}
 		})
 	})
@@ -115,10 +118,11 @@ func newInviteList() *cobra.Command {
 
 func newInviteRevoke() *cobra.Command {
 	c := &cobra.Command{
-		Use:     "revoke CODE",
-		Short:   "Close an invite for good, given its code, link or id",
-		Example: "  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD\n  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD --ban-players",
-		Args:    cobra.ExactArgs(1),
+		Use:   "revoke CODE",
+		Short: "Close an invite for good, given its code, link or id",
+		Example: "  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD\n" +
+			"  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD --ban-players",
+		Args: cobra.ExactArgs(1),
 	}
 	banPlayers := c.Flags().Bool("ban-players", false, "also ban everyone whom it let in")
 	return adminCommand(c, func(j job) error {
@@ -126,30 +130,24 @@ func newInviteRevoke() *cobra.Command {
 		if _, escaped, isLink := strings.Cut(code, "/#invite="); isLink {
 			code, _ = url.PathUnescape(escaped)
 		}
-		return callAndReport(
-			j,
-			admin.RevokeInvite,
-			admin.RevokeRequest{Code: code, BanPlayers: *banPlayers},
-			func(w io.Writer, r admin.RevokeResult) {
-				fmt.Fprintf(w, "Revoked invite %d. `driftlandsd invite create` makes a new one.\n", r.ID)
-				if r.Player != "" && r.Used > 0 {
-					fmt.Fprintf(w,
-						"It had been used, and whoever used it is still in. To shut them out:\n  driftlandsd invite create --player %s --replace\n",
-						display.ShellWord(r.Player))
+		request := admin.RevokeRequest{Code: code, BanPlayers: *banPlayers}
+		return callAndReport(j, admin.RevokeInvite, request, func(w io.Writer, r admin.RevokeResult) {
+			fmt.Fprintf(w, "Revoked invite %d. `driftlandsd invite create` makes a new one.\n", r.ID)
+			if r.Player != "" && r.Used > 0 {
+				fmt.Fprintf(w, "It had been used, and whoever used it is still in. To shut them out:\n"+
+					"  driftlandsd invite create --player %s --replace\n", display.ShellWord(r.Player))
+			}
+			for _, p := range r.Players {
+				switch {
+				case p.Banned:
+					fmt.Fprintf(w, "  %s is banned\n", nameOf(p))
+				case p.Name == "":
+					fmt.Fprintf(w, "  somebody without a character can still join, unless you run: driftlandsd ban %s\n",
+						display.ShellWord(p.Key))
+				default:
+					fmt.Fprintf(w, "  %s can still join\n", nameOf(p))
 				}
-				for _, p := range r.Players {
-					switch {
-					case p.Banned:
-						fmt.Fprintf(w, "  %s is banned\n", nameOf(p))
-					case p.Name == "":
-						fmt.Fprintf(w,
-							"  somebody without a character can still join, unless you run: driftlandsd ban %s\n",
-							display.ShellWord(p.Key))
-					default:
-						fmt.Fprintf(w, "  %s can still join\n", nameOf(p))
-					}
-				}
-			},
-		)
+			}
+		})
 	})
 }

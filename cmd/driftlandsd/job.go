@@ -30,9 +30,10 @@ type job struct {
 	args  []string
 }
 
-// worldCommand completes a command that works on one stored world.
-func worldCommand(c *cobra.Command, need need, run func(job) error) *cobra.Command {
-	return jobCommand(c, need, func(j job) error {
+// worldCommand adds the flags and the RunE of a command that works on one stored world.
+// It finds the world's store before it calls run.
+func worldCommand(c *cobra.Command, mode setupMode, run func(job) error) *cobra.Command {
+	return jobCommand(c, mode, func(j job) error {
 		if _, err := j.findStore(); err != nil {
 			return err
 		}
@@ -40,15 +41,15 @@ func worldCommand(c *cobra.Command, need need, run func(job) error) *cobra.Comma
 	})
 }
 
-// jobCommand is worldCommand without finding the world's store.
-func jobCommand(c *cobra.Command, need need, run func(job) error) *cobra.Command {
+// jobCommand is like worldCommand, but leaves it to run to find the world's store.
+func jobCommand(c *cobra.Command, mode setupMode, run func(job) error) *cobra.Command {
 	addHostFlags(c, "world", "store")
 	addJSONFlag(c)
 	if c.Args == nil {
 		c.Args = cobra.NoArgs
 	}
 	c.RunE = markRunErrors(func(c *cobra.Command, args []string) error {
-		setup, err := loadSetup(c, need)
+		setup, err := loadSetup(c, mode)
 		if err != nil {
 			return err
 		}
@@ -56,20 +57,20 @@ func jobCommand(c *cobra.Command, need need, run func(job) error) *cobra.Command
 		defer stop()
 		context.AfterFunc(ctx, stop) // a second signal ends the process
 
-		m := &worlds.Maintenance{Version: version, Progress: showStage}
+		m := &worlds.Maintenance{Version: version, Progress: showProgress}
 		m.Force, _ = c.Flags().GetBool("yes")
 		m.Warn = func(err error) {
-			showStage("")
+			showProgress("")
 			c.PrintErrln("driftlandsd:", err)
 		}
-		if need == withContent {
+		if mode == withContent {
 			m.Loader = setup.Loader()
 		}
-		defer showStage("")
+		defer showProgress("")
 		defer m.Close()
-		j := job{m, &setup, ctx, c, args}
+		j := job{Maintenance: m, setup: &setup, ctx: ctx, cmd: c, args: args}
 		if err := run(j); err != nil {
-			return j.explain(err)
+			return j.withAdvice(err)
 		}
 		for _, warning := range zoneWarnings() {
 			m.Warn(errors.New(warning))
@@ -94,8 +95,8 @@ func (j job) loadContent() error {
 	return err
 }
 
-// explain adds what the operator can do to the errors that any job may have.
-func (j job) explain(err error) error {
+// withAdvice adds advice for the operator to the errors that are common to all jobs.
+func (j job) withAdvice(err error) error {
 	switch {
 	case j.ctx.Err() != nil && !errors.Is(err, admin.ErrNoAnswer):
 		return errors.New("cancelled; the save is as it was")
@@ -113,8 +114,8 @@ func (j job) explain(err error) error {
 	return err
 }
 
-// showStage keeps one line of progress on a terminal, or clears it.
-func showStage(stage string) {
+// showProgress replaces the progress line, if standard error is a terminal. An empty stage clears the line.
+func showProgress(stage string) {
 	if term.IsTerminal(int(os.Stderr.Fd())) {
 		fmt.Fprintf(os.Stderr, "\r%-40s\r", stage)
 	}
@@ -131,9 +132,9 @@ func (j job) confirm(question string) error {
 	if j.Force {
 		return nil
 	}
-	showStage("")
+	showProgress("")
 	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		return usageErrorf("%s", question+"\nNothing was changed. Add --yes to go ahead")
+		return usageErrorf("%s\nNothing was changed. Add --yes to go ahead", question)
 	}
 	j.cmd.PrintErr(question + " [y/N] ")
 	answer := make(chan string, 1)

@@ -43,7 +43,8 @@ func main() {
 func newRoot() *cobra.Command {
 	root := group("driftlandsd", "The dedicated server of Driftlands",
 		newServe(),
-		newStatus(), newPlayers(), newKick(), newBan(), newUnban(), newGive(), newSay(), newSave(), newStop(), newInvite(),
+		newStatus(), newPlayers(), newKick(), newBan(), newUnban(), newGive(), newSay(),
+		newSave(), newStop(), newInvite(),
 		newWorld(), newSnapshot(), newTide(),
 		newBots(), newConfig(), newHealthcheck(), newVersion(), newMan(),
 	)
@@ -68,7 +69,7 @@ func newRoot() *cobra.Command {
 	return root
 }
 
-// examplesOf returns the first example of each command, and gives one to any that has none.
+// examplesOf returns the first example of each command. A command without an example gets its own path as one.
 func examplesOf(commands []*cobra.Command) string {
 	var lines []string
 	for _, c := range commands {
@@ -79,8 +80,8 @@ func examplesOf(commands []*cobra.Command) string {
 	return strings.Join(lines, "\n")
 }
 
-// group makes a command that only holds others. Left to itself, cobra would
-// answer a mistyped subcommand with its help and exit 0.
+// group makes a command that only holds subcommands. It sets Args and RunE because, without them,
+// cobra would answer a mistyped subcommand by printing the help and exiting 0.
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	c := &cobra.Command{
 		Use:   name,
@@ -93,7 +94,7 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 }
 
 type (
-	// A runError comes from a command that ran. Any other error is cobra's, and is about usage.
+	// A runError comes from a command that ran. Any other error is a usage error from cobra.
 	runError struct{ error }
 	// A reportedError has been printed or logged already.
 	reportedError struct{ error }
@@ -102,12 +103,12 @@ type (
 func (e runError) Unwrap() error      { return e.error }
 func (e reportedError) Unwrap() error { return e.error }
 
-// usageErrorf is for a wrong flag or argument that cobra cannot see. Its exit code is 2.
+// usageErrorf reports an invalid flag or argument that cobra cannot detect. The program then exits with code 2.
 func usageErrorf(format string, args ...any) error {
 	return daemon.SettingsError{Err: fmt.Errorf(format, args...)}
 }
 
-// markRunErrors marks the errors of run as runErrors.
+// markRunErrors returns a RunE that calls run and wraps its error in a runError.
 func markRunErrors(run func(c *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
 	return func(c *cobra.Command, args []string) error {
 		if err := run(c, args); err != nil {
@@ -120,9 +121,9 @@ func markRunErrors(run func(c *cobra.Command, args []string) error) func(*cobra.
 func exitCode(err error) int {
 	_, ran := errors.AsType[runError](err)
 	_, badSettings := errors.AsType[daemon.SettingsError](err)
-	_, mistake := errors.AsType[admin.InvalidRequestError](err)
+	_, badRequest := errors.AsType[admin.InvalidRequestError](err)
 	switch {
-	case !ran, badSettings, mistake, errors.Is(err, worlds.ErrChoice), errors.Is(err, history.ErrChoice):
+	case !ran, badSettings, badRequest, errors.Is(err, worlds.ErrChoice), errors.Is(err, history.ErrChoice):
 		return exitUsage
 	case errors.Is(err, persist.ErrVersion):
 		return exitVersion

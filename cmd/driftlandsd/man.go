@@ -5,7 +5,7 @@ import (
 	"github.com/spf13/cobra/doc"
 )
 
-// newMan is for the script that builds the packages.
+// newMan returns the hidden command with which scripts/package writes the manual pages.
 func newMan() *cobra.Command {
 	return &cobra.Command{
 		Use:     "man DIR",
@@ -18,8 +18,8 @@ func newMan() *cobra.Command {
 				return err
 			}
 			c.Root().DisableAutoGenTag = true
-			return doc.GenManTree(c.Root(),
-				&doc.GenManHeader{Section: "1", Source: "driftlandsd " + version, Manual: "Driftlands"}, args[0])
+			header := &doc.GenManHeader{Section: "1", Source: "driftlandsd " + version, Manual: "Driftlands"}
+			return doc.GenManTree(c.Root(), header, args[0])
 		}),
 	}
 }

@@ -22,7 +22,8 @@ type migration struct {
 
 func newWorldMigrate() *cobra.Command {
 	c := &cobra.Command{
-		Use: "migrate", Short: "Bring a world up to this server's versions",
+		Use:     "migrate",
+		Short:   "Bring a world up to this server's versions",
 		Example: "  driftlandsd world migrate --dry-run\n  driftlandsd world migrate",
 	}
 	dryRun := c.Flags().Bool("dry-run", false, "report what it would do, and write nothing")
@@ -32,20 +33,21 @@ func newWorldMigrate() *cobra.Command {
 				return err
 			}
 		}
-		raised, err := j.Load(true)
+		upgraded, err := j.Load(true)
 		if err != nil {
 			return err
 		}
-		m := migration{ConfigVersion: raised.Header.ConfigVersion, Findings: raised.Report}
-		_, m.FromConfigVersion = raised.Document.Versions()
+		m := migration{ConfigVersion: upgraded.Header.ConfigVersion, Findings: upgraded.Report}
+		_, m.FromConfigVersion = upgraded.Document.Versions()
 		m.Migrated = !*dryRun && m.FromConfigVersion != m.ConfigVersion
 		if m.Migrated {
-			if err := j.confirm(
-				fmt.Sprintf("Take this world from config version %d to %d?", m.FromConfigVersion, m.ConfigVersion)); err != nil {
+			question := fmt.Sprintf("Take this world from config version %d to %d?",
+				m.FromConfigVersion, m.ConfigVersion)
+			if err := j.confirm(question); err != nil {
 				return err
 			}
 			m.Snapshot = new(history.Snapshot)
-			if *m.Snapshot, m.OldFile, err = j.Migrate(j.ctx, raised); err != nil {
+			if *m.Snapshot, m.OldFile, err = j.Migrate(j.ctx, upgraded); err != nil {
 				return err
 			}
 			j.noteOfflineChange()
@@ -81,10 +83,10 @@ func newWorldResetClock() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		_, t := current.World.Schedule()
+		_, worldClock := current.World.Schedule()
 		question := fmt.Sprintf(
 			"Set the world's clock from %s to %s? New lands come, and anyone on the old ones washes ashore.",
-			display.Time(t), display.Time(j.Loader.Now))
+			display.Time(worldClock), display.Time(j.Loader.Now))
 		if err := j.confirm(question); err != nil {
 			return err
 		}

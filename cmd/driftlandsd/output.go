@@ -19,11 +19,12 @@ func wantsJSON(c *cobra.Command) bool {
 	return asJSON
 }
 
-// report prints value for scripts, or else lets printText write, in tab-separated columns.
+// report prints value as JSON if the user asked for JSON. Otherwise it calls printText,
+// and aligns the tab-separated columns that printText writes.
 func report(c *cobra.Command, value any, printText func(io.Writer)) error {
-	showStage("")
+	showProgress("")
 	if wantsJSON(c) {
-		_, err := fmt.Fprintf(c.OutOrStdout(), "%s\n", indented(value))
+		_, err := fmt.Fprintf(c.OutOrStdout(), "%s\n", indentedJSON(value))
 		return err
 	}
 	columns := tabwriter.NewWriter(c.OutOrStdout(), 0, 0, 2, ' ', 0)
@@ -31,8 +32,8 @@ func report(c *cobra.Command, value any, printText func(io.Writer)) error {
 	return columns.Flush()
 }
 
-func indented(value any) []byte {
-	// A path need not be UTF-8, and nothing else can fail.
+func indentedJSON(value any) []byte {
+	// Invalid UTF-8 is allowed because a path may contain it. Nothing else can make Marshal fail here.
 	text, _ := json.Marshal(value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 	return text
 }

@@ -17,7 +17,7 @@ import (
 
 func outputFlag(c *cobra.Command) *string {
 	path := c.Flags().StringP("output", "o", "", "the `file` to write")
-	_ = c.MarkFlagRequired("output") // it has just been added
+	_ = c.MarkFlagRequired("output") // cannot fail, because the flag exists
 	return path
 }
 
@@ -27,14 +27,15 @@ func isInAWorld(path, ownWorld string) bool {
 	parent, _ := os.Stat(dir)
 	world, _ := os.Stat(ownWorld)
 	entries, _ := os.ReadDir(dir)
-	_, noLock := os.Stat(filepath.Join(dir, "lock"))
-	_, noSave := os.Stat(filepath.Join(dir, "save.json"))
-	hasWorldFiles := noLock == nil && noSave == nil
+	_, lockErr := os.Stat(filepath.Join(dir, "lock"))
+	_, saveErr := os.Stat(filepath.Join(dir, "save.json"))
+	hasWorldFiles := lockErr == nil && saveErr == nil
 	isAmongWorlds := filepath.Base(filepath.Dir(dir)) == "worlds" && len(entries) > 0
 	return os.SameFile(parent, world) || hasWorldFiles || isAmongWorlds
 }
 
-// writeOutput replaces path atomically. Its temporary name is random, so it overwrites no other file of the user's.
+// writeOutput replaces the file at path atomically. The temporary file has a random name,
+// so that none of the user's other files is overwritten.
 func (j job) writeOutput(path string, data []byte) error {
 	if err := config.CheckLocalPath(path); err != nil {
 		return usageErrorf("--output: %w", err)
@@ -49,7 +50,8 @@ func (j job) writeOutput(path string, data []byte) error {
 	defer os.Remove(file.Name())
 	_, err = file.Write(data)
 	_ = file.Chmod(0o644) // some file systems have no modes
-	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
+	err = cmp.Or(err, file.Sync(), file.Close())
+	if err == nil {
 		err = disk.RenameAndSync(disk.OS{}, file.Name(), path)
 	}
 	if err != nil {

@@ -41,17 +41,22 @@ func newPlayers() *cobra.Command {
 	})
 }
 
-// playerCommand makes a command whose one argument is a key, or a name that only one player has.
-func playerCommand[A any](
+// playerCommand makes a command whose only argument is a player's key, or a name that only one player has.
+func playerCommand[Result any](
 	verb, short string,
-	call admin.Command[admin.PlayerRef, A],
-	printText func(io.Writer, A),
+	command admin.Command[admin.PlayerRef, Result],
+	printText func(io.Writer, Result),
 ) *cobra.Command {
 	c := &cobra.Command{
-		Use: verb + " PLAYER", Short: short, Long: short + ". PLAYER is a name, or a key from `driftlandsd players`.",
-		Example: "  driftlandsd " + verb + " Ada", Args: cobra.ExactArgs(1),
+		Use:     verb + " PLAYER",
+		Short:   short,
+		Long:    short + ". PLAYER is a name, or a key from `driftlandsd players`.",
+		Example: "  driftlandsd " + verb + " Ada",
+		Args:    cobra.ExactArgs(1),
 	}
-	return adminCommand(c, func(j job) error { return callAndReport(j, call, admin.PlayerRef{Player: j.args[0]}, printText) })
+	return adminCommand(c, func(j job) error {
+		return callAndReport(j, command, admin.PlayerRef{Player: j.args[0]}, printText)
+	})
 }
 
 func newKick() *cobra.Command {
@@ -65,16 +70,14 @@ func newBan() *cobra.Command {
 		fmt.Fprintf(w, "Banned %s.\n", nameOf(b.Player))
 		switch {
 		case b.InviteOpen:
-			fmt.Fprintf(
-				w,
-				"The invite that let them in is still open, so they could come back under another name. To replace it:\n"+
-					"  driftlandsd invite revoke %s\n  driftlandsd invite create\n",
-				display.ShellWord(b.Invite),
-			)
+			fmt.Fprintf(w, "The invite that let them in is still open, so they could come back under another name. "+
+				"To replace it:\n  driftlandsd invite revoke %s\n  driftlandsd invite create\n",
+				display.ShellWord(b.Invite))
 		case b.Invite != "":
 			fmt.Fprintln(w, "The invite that let them in is closed.")
 		default:
-			fmt.Fprintln(w, "It is not known which invite let them in. `driftlandsd invite list` shows those that are open.")
+			fmt.Fprintln(w,
+				"It is not known which invite let them in. `driftlandsd invite list` shows those that are open.")
 		}
 	})
 }
@@ -87,21 +90,19 @@ func newUnban() *cobra.Command {
 
 func newGive() *cobra.Command {
 	c := &cobra.Command{
-		Use: "give PLAYER ITEM COUNT", Short: "Put items in a player's bag",
-		Example: "  driftlandsd give Ada wood 20\n  driftlandsd give Ada stone_axe 1", Args: cobra.ExactArgs(3),
+		Use:     "give PLAYER ITEM COUNT",
+		Short:   "Put items in a player's bag",
+		Example: "  driftlandsd give Ada wood 20\n  driftlandsd give Ada stone_axe 1",
+		Args:    cobra.ExactArgs(3),
 	}
 	return adminCommand(c, func(j job) error {
 		count, err := strconv.ParseInt(j.args[2], 10, 64)
 		if err != nil {
 			return usageErrorf("COUNT must be a whole number")
 		}
-		return callAndReport(
-			j,
-			admin.Give,
-			admin.GiveRequest{Player: j.args[0], ItemID: j.args[1], Count: count},
-			func(w io.Writer, gift admin.GiveRequest) {
-				fmt.Fprintf(w, "Gave %s %d %s.\n", display.Text(j.args[0]), gift.Count, gift.ItemID)
-			},
-		)
+		request := admin.GiveRequest{Player: j.args[0], ItemID: j.args[1], Count: count}
+		return callAndReport(j, admin.Give, request, func(w io.Writer, given admin.GiveRequest) {
+			fmt.Fprintf(w, "Gave %s %d %s.\n", display.Text(j.args[0]), given.Count, given.ItemID)
+		})
 	})
 }

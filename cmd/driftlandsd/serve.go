@@ -45,7 +45,8 @@ func banner(settings config.Host, url, invite string) string {
 			"Those who have played join at:\n" + url + "\n"
 	}
 	if settings.PublicURL == "" {
-		text += "If they reach this machine by another address, as through a router or a container, give it as --public-url.\n"
+		text += "If they reach this machine by another address, as through a router or a container, " +
+			"give it as --public-url.\n"
 	}
 	return text
 }

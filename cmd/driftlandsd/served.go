@@ -12,16 +12,18 @@ import (
 	"driftlands/internal/worlds"
 )
 
-// A command that works on the stored world uses these to tell the operator how that relates to the server.
+// Helpers for commands that work on the stored world. They tell the operator whether a server is running,
+// and whether the server's world differs from the stored world.
 
 const (
-	// queryTimeout is short, because a server that hangs must not hold up a rescue.
+	// queryTimeout is short, because a server that hangs must not delay a recovery.
 	queryTimeout = 3 * time.Second
-	// usualUnsavedMs is longer than any healthy server leaves a change unsaved.
-	usualUnsavedMs = 2000
+	// maxHealthyUnsavedMs is an upper bound on how long a healthy server leaves a change unsaved.
+	maxHealthyUnsavedMs = 2000
 )
 
-// queryServer asks the server of the job's world, and never falls back to the stored world.
+// queryServer sends a command to the server of the job's world. Unlike callAdmin, it never falls back
+// to the stored world.
 func queryServer[Result any](j job, command admin.Command[admin.Empty, Result]) (Result, error) {
 	ctx, cancel := context.WithTimeout(j.ctx, queryTimeout)
 	defer cancel()
@@ -30,48 +32,49 @@ func queryServer[Result any](j job, command admin.Command[admin.Empty, Result]) 
 	return command.Send(ctx, client, admin.Empty{})
 }
 
-// warnIfUnsaved says so if the stored world lacks the newest play. It returns the
-// server's status, whose Running is false if no server has answered.
+// warnIfUnsaved prints a warning if the server has changes that it is failing to save. It returns the
+// server's status, in which Running is false if no server answered.
 func (j job) warnIfUnsaved() admin.Status {
 	status, err := queryServer(j, admin.GetStatus)
 	switch {
 	case errors.Is(err, admin.ErrNotRunning):
 	case err != nil:
 		j.Warn(fmt.Errorf("warning: cannot tell whether the server has saved the newest play: %w", err))
-	case isBehind(status):
+	case isBehindOnSaving(status):
 		unsaved := time.Duration(status.UnsavedMs) * time.Millisecond
 		j.Warn(fmt.Errorf("warning: the server is failing to save, so this is the world as it was %v ago, at %s, "+
 			"without the last %v of play. `driftlandsd status` says why",
-			since(status.LastSavedT), display.Time(status.LastSavedT), unsaved.Round(time.Second)))
+			timeFromNow(status.LastSavedT), display.Time(status.LastSavedT), unsaved.Round(time.Second)))
 	}
 	return status
 }
 
-func isBehind(status admin.Status) bool {
-	return status.UnsavedMs > usualUnsavedMs || status.Running && !status.SaveHealthy
+func isBehindOnSaving(status admin.Status) bool {
+	return status.UnsavedMs > maxHealthyUnsavedMs || status.Running && !status.SaveHealthy
 }
 
-// loadPresent loads the stored world, and warns where that differs from what its server has.
-func (j job) loadPresent(migrate bool) (*worlds.Loaded, error) {
+// loadCurrent loads the stored world. It warns if a running server has unsaved changes or different content.
+func (j job) loadCurrent(migrate bool) (*worlds.Loaded, error) {
 	status := j.warnIfUnsaved()
 	loaded, err := j.Load(migrate)
 	if err == nil && status.ContentHash != "" && status.ContentHash != worlds.ContentHash(loaded.World) {
-		j.Warn(
-			errors.New("warning: the server is running with other content, packs or tide settings than this command has read"))
+		j.Warn(errors.New(
+			"warning: the server is running with other content, packs or tide settings than this command has read"))
 	}
 	return loaded, err
 }
 
-// noteOfflineChange names the world that a command has changed by itself. The operator may have meant
-// a server that runs on another copy.
+// noteOfflineChange prints which world a command has changed without a server. The operator may have meant
+// to reach a server that runs on another copy of the world.
 func (j job) noteOfflineChange() {
 	id, name := j.Store.Identify()
-	showStage("")
+	showProgress("")
 	j.cmd.PrintErrf("The server is not running. This changed the world %q in %s\n",
 		cmp.Or(name, id), display.Text(j.Store.String()))
 }
 
-// noteHistoryChange is noteOfflineChange for a command that also works while the world is served.
+// noteHistoryChange calls noteOfflineChange if no server is running. It is for the commands that change
+// the history, which also work while the world is being served.
 func (j job) noteHistoryChange() {
 	if _, err := queryServer(j, admin.GetStatus); errors.Is(err, admin.ErrNotRunning) {
 		j.noteOfflineChange()

@@ -39,9 +39,9 @@ var hostFlags = []struct{ name, key, usage string }{
 	{"webhook-format", "webhookFormat", "discord, slack or json (default: by the URL's host)"},
 }
 
-// addHostFlags adds the named flags, or with no names all of them.
+// addHostFlags adds the named flags to c. If no names are given, it adds all of them.
 func addHostFlags(c *cobra.Command, names ...string) {
-	for _, f := range hostFlags[2:] { // the root has the first two
+	for _, f := range hostFlags[2:] { // the first two are persistent flags of the root command
 		switch {
 		case len(names) > 0 && !slices.Contains(names, f.name):
 		case f.name == "standby":
@@ -52,7 +52,8 @@ func addHostFlags(c *cobra.Command, names ...string) {
 	}
 }
 
-// flagOrEnv returns the value of a flag, or else of its environment variable, and the name of whichever gave it.
+// flagOrEnv returns the value of a flag or, if the flag was not given, of its environment variable.
+// The source is the name of that flag or variable, or "" if neither is set.
 func flagOrEnv(c *cobra.Command, name string) (value, source string) {
 	if f := c.Flags().Lookup(name); f != nil && f.Changed {
 		if list, err := c.Flags().GetStringArray(name); err == nil {
@@ -67,20 +68,22 @@ func flagOrEnv(c *cobra.Command, name string) (value, source string) {
 	return "", ""
 }
 
-// A need says how much of the settings a command has to have.
-type need int
+// A setupMode says which settings and content must be valid for a command to run.
+type setupMode int
 
 const (
 	// withContent is for a command that always loads a world.
-	withContent need = iota
-	// withoutContent keeps a broken pack from standing in a command's way. The command can still call loadContent.
+	withContent setupMode = iota
+	// withoutContent skips the content, so that a broken pack cannot block the command.
+	// The command can still call loadContent.
 	withoutContent
-	// despiteBrokenSettings also turns a mistake in a settings file into a warning. It is for a command
-	// that reaches the server or rescues a world. Before it changes a stopped world it must call loadContent.
+	// despiteBrokenSettings skips the content too, and turns an error in a settings file into a warning.
+	// It is for a command that calls the server or recovers a world. Such a command must call loadContent
+	// before it changes a stopped world.
 	despiteBrokenSettings
 )
 
-// loadSettings reads the settings. If essential keys are given, a mistake in any other is only a warning.
+// loadSettings reads the settings. If essential keys are given, an error in any other key is only a warning.
 func loadSettings(c *cobra.Command, essential ...string) (settings config.Settings, err error) {
 	for _, name := range []string{"data-dir", "config-dir", "world", "store"} {
 		// An empty value is most likely an unset shell variable, and the default could be the wrong world.
@@ -104,7 +107,7 @@ func loadSettings(c *cobra.Command, essential ...string) (settings config.Settin
 	return settings, nil
 }
 
-// overrides returns the settings that flags and variables give.
+// overrides returns the settings that are given by flags and environment variables.
 func overrides(c *cobra.Command) []config.Override {
 	var all []config.Override
 	for _, f := range hostFlags {
@@ -115,16 +118,16 @@ func overrides(c *cobra.Command) []config.Override {
 	return all
 }
 
-func loadSetup(c *cobra.Command, need need) (setup daemon.Setup, err error) {
+func loadSetup(c *cobra.Command, mode setupMode) (setup daemon.Setup, err error) {
 	var essential []string
-	if need == despiteBrokenSettings {
+	if mode == despiteBrokenSettings {
 		essential = []string{"dataDir", "store"}
 	}
 	settings, err := loadSettings(c, essential...)
 	if err == nil {
 		setup, err = daemon.NewSetup(settings)
 	}
-	if err == nil && need == withContent {
+	if err == nil && mode == withContent {
 		err = setup.LoadContent()
 	}
 	return setup, err

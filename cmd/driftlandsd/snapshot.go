@@ -33,7 +33,7 @@ func newSnapshotCreate() *cobra.Command {
 	name := c.Flags().String("name", "", "a name to find it by")
 	return worldCommand(c, withContent, func(j job) error {
 		*name = strings.TrimSpace(*name)
-		if c.Flags().Changed("name") && (!isName(*name) || strings.Trim(*name, "0123456789") == "") {
+		if c.Flags().Changed("name") && (!isValidName(*name) || strings.Trim(*name, "0123456789") == "") {
 			return usageErrorf("--name: must have 1 to 64 characters, no control characters, and not only digits")
 		}
 		j.warnIfUnsaved()
@@ -49,7 +49,7 @@ func newSnapshotCreate() *cobra.Command {
 			return err
 		}
 		j.noteHistoryChange()
-		return report(c, s, func(w io.Writer) { fmt.Fprintf(w, "Made %s\n", describe(s)) })
+		return report(c, s, func(w io.Writer) { fmt.Fprintf(w, "Made %s\n", describeSnapshot(s)) })
 	})
 }
 
@@ -59,7 +59,7 @@ func newSnapshotList() *cobra.Command {
 		if err := requireZone(c); err != nil {
 			return err
 		}
-		_, all, err := j.snapshots()
+		_, all, err := j.listSnapshots()
 		if err != nil {
 			return err
 		}
@@ -86,10 +86,10 @@ func newSnapshotVerify() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 	}
 	return worldCommand(c, withoutContent, func(j job) error {
-		h, all, err := j.snapshots()
+		h, all, err := j.listSnapshots()
 		if err == nil && len(j.args) == 1 {
 			all = make([]history.Snapshot, 1)
-			_, all[0], err = j.snapshot(j.args[0])
+			_, all[0], err = j.findSnapshot(j.args[0])
 		}
 		if err != nil {
 			return err
@@ -100,7 +100,8 @@ func newSnapshotVerify() *cobra.Command {
 			Damaged []int64 `json:"damaged"`
 		}{Checked: len(all)}
 		var problems []error
-		if result.Damaged, problems, err = h.Verify(j.ctx, all); err != nil {
+		result.Damaged, problems, err = h.Verify(j.ctx, all)
+		if err != nil {
 			return err
 		}
 		result.OK = problems == nil
@@ -113,23 +114,27 @@ func newSnapshotVerify() *cobra.Command {
 
 func newSnapshotDiff() *cobra.Command {
 	c := &cobra.Command{
-		Use: "diff ID [ID]", Short: "Say what changed from one snapshot to another, or to now",
-		Example: "  driftlandsd snapshot diff 41\n  driftlandsd snapshot diff before-the-party 57", Args: cobra.RangeArgs(1, 2),
+		Use:     "diff ID [ID]",
+		Short:   "Say what changed from one snapshot to another, or to now",
+		Example: "  driftlandsd snapshot diff 41\n  driftlandsd snapshot diff before-the-party 57",
+		Args:    cobra.RangeArgs(1, 2),
 	}
 	return worldCommand(c, withContent, func(j job) error {
 		if j.args[0] == "" {
 			return usageErrorf("ID cannot be empty")
 		}
 		var sides [2]*game.Game
-		for i, choice := range append(j.args, "")[:2] {
-			loaded, err := j.loadSnapshotOr(choice)
+		for i, idOrName := range append(j.args, "")[:2] {
+			loaded, err := j.loadSnapshotOrCurrent(idOrName)
 			if err != nil {
 				return err
 			}
 			sides[i] = loaded.World
 		}
 		changes := game.Diff(sides[0], sides[1])
-		return report(c, map[string][]string{"changes": changes}, func(w io.Writer) { fmt.Fprint(w, changeList(changes)) })
+		return report(c, map[string][]string{"changes": changes}, func(w io.Writer) {
+			fmt.Fprint(w, changeList(changes))
+		})
 	})
 }
 
@@ -150,7 +155,7 @@ func newSnapshotPin(verb, short string, pinned bool) *cobra.Command {
 		}
 		s.Pinned = pinned
 		j.noteHistoryChange()
-		return report(c, s, func(w io.Writer) { fmt.Fprintf(w, "%s is %sned.\n", describe(s), verb) })
+		return report(c, s, func(w io.Writer) { fmt.Fprintf(w, "%s is %sned.\n", describeSnapshot(s), verb) })
 	})
 }
 
@@ -167,16 +172,16 @@ func newSnapshotDelete() *cobra.Command {
 			return err
 		}
 		if s.Pinned {
-			return fmt.Errorf("%s is pinned; unpin it first", describe(s))
+			return fmt.Errorf("%s is pinned; unpin it first", describeSnapshot(s))
 		}
-		if err := j.confirm("Delete " + describe(s) + "?"); err != nil {
+		if err := j.confirm("Delete " + describeSnapshot(s) + "?"); err != nil {
 			return err
 		}
 		if err := h.Delete(j.ctx, s.ID); err != nil {
 			return err
 		}
 		j.noteHistoryChange()
-		return report(c, s, func(w io.Writer) { fmt.Fprintf(w, "Deleted %s\n", describe(s)) })
+		return report(c, s, func(w io.Writer) { fmt.Fprintf(w, "Deleted %s\n", describeSnapshot(s)) })
 	})
 }
 
@@ -189,7 +194,7 @@ func newSnapshotExport() *cobra.Command {
 	}
 	path := outputFlag(c)
 	return worldCommand(destructive(c), despiteBrokenSettings, func(j job) error {
-		h, s, err := j.snapshot(j.args[0])
+		h, s, err := j.findSnapshot(j.args[0])
 		if err != nil {
 			return err
 		}
@@ -198,8 +203,8 @@ func newSnapshotExport() *cobra.Command {
 			return err
 		}
 		if isInAWorld(*path, j.Store.String()) {
-			return usageErrorf("%s",
-				"--output: "+display.Text(filepath.Dir(*path))+" is a world's folder, and only a restore may put a save there")
+			return usageErrorf("--output: %s is a world's folder, and only a restore may put a save there",
+				display.Text(filepath.Dir(*path)))
 		}
 		if err := j.setup.CheckOutput(*path); err != nil {
 			return usageErrorf("--output: %w", err)

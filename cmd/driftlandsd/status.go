@@ -16,7 +16,8 @@ import (
 
 func newStatus() *cobra.Command {
 	c := &cobra.Command{
-		Use: "status", Short: "Show whether the world is safe, who is on, and the tide",
+		Use:   "status",
+		Short: "Show whether the world is safe, who is on, and the tide",
 		Long: "Show whether the world is safe, who is on, and the tide. It exits 1 if the server is not running.\n" +
 			"With --check, print only what needs a person, a line for each problem, and exit 1 if there is any.",
 		Example: "  driftlandsd status\n  driftlandsd status --check || echo 'the world needs you'",
@@ -37,19 +38,19 @@ func newStatus() *cobra.Command {
 }
 
 // reportProblems prints what `status --check` finds. A failure to get the status is a problem too.
-func reportProblems(j job, status admin.Status, failure error) error {
+func reportProblems(j job, status admin.Status, statusErr error) error {
 	problems := status.Problems
 	add := func(check, text, advice string) {
 		problems = append(problems, admin.Problem{Check: check, Text: text, Advice: advice})
 	}
 	switch {
-	case errors.Is(failure, admin.ErrNotRunning):
-		add("running", failure.Error(), "start the server; its log says why it stopped")
-	case errors.Is(failure, worlds.ErrChoice):
-		add("running", failure.Error(), "give the --data-dir, --store and --world that the server has")
-	case failure != nil:
-		add("running", "the server could not be asked: "+failure.Error(), "look at its process and its log")
-	case problems == nil: // a server that has not been restarted since an upgrade sends none
+	case errors.Is(statusErr, admin.ErrNotRunning):
+		add("running", statusErr.Error(), "start the server; its log says why it stopped")
+	case errors.Is(statusErr, worlds.ErrChoice):
+		add("running", statusErr.Error(), "give the --data-dir, --store and --world that the server has")
+	case statusErr != nil:
+		add("running", "the server could not be asked: "+statusErr.Error(), "look at its process and its log")
+	case problems == nil: // an older server, still running after an upgrade, does not send the list
 		problems = status.Check()
 	}
 	if err := j.setup.Check(); err != nil {
@@ -57,7 +58,8 @@ func reportProblems(j job, status admin.Status, failure error) error {
 	}
 	err := report(j.cmd, map[string]any{"ok": len(problems) == 0, "problems": problems}, func(w io.Writer) {
 		for _, p := range problems {
-			fmt.Fprintln(w, display.Text(strings.Join(strings.Fields(p.Text+". What to do: "+p.Advice+"."), " ")))
+			words := strings.Fields(p.Text + ". What to do: " + p.Advice + ".")
+			fmt.Fprintln(w, display.Text(strings.Join(words, " ")))
 		}
 	})
 	if err == nil && len(problems) > 0 {
@@ -66,24 +68,30 @@ func reportProblems(j job, status admin.Status, failure error) error {
 	return err
 }
 
-func since(t int64) time.Duration { return time.Since(time.Unix(t, 0)).Truncate(time.Second).Abs() }
+// timeFromNow returns how far the Unix time t is from now, in the past or the future, truncated to seconds.
+func timeFromNow(t int64) time.Duration {
+	return time.Since(time.Unix(t, 0)).Truncate(time.Second).Abs()
+}
 
 func printStatus(w io.Writer, s admin.Status) {
-	fmt.Fprintf(w, "World\t%q at %s, up %v (driftlandsd %s)\n", s.WorldName, s.URL, since(s.StartedT), s.Version)
-	switch unsaved := time.Duration(s.UnsavedMs) * time.Millisecond; {
+	fmt.Fprintf(w, "World\t%q at %s, up %v (driftlandsd %s)\n",
+		s.WorldName, s.URL, timeFromNow(s.StartedT), s.Version)
+	unsaved := time.Duration(s.UnsavedMs) * time.Millisecond
+	switch {
 	case !s.SaveHealthy:
 		fmt.Fprintf(w, "Saving\tFAILING: %s\n\tlast saved %s; %v of play is not on disk\n",
 			display.Text(s.SaveProblem), display.Time(s.LastSavedT), unsaved.Round(time.Second))
 	case unsaved > time.Second:
-		fmt.Fprintf(w, "Saving\tslow: last saved %v ago, and a change has waited %v\n", since(s.LastSavedT), unsaved)
+		fmt.Fprintf(w, "Saving\tslow: last saved %v ago, and a change has waited %v\n",
+			timeFromNow(s.LastSavedT), unsaved)
 	default:
-		fmt.Fprintf(w, "Saving\tok, last saved %v ago\n", since(s.LastSavedT))
+		fmt.Fprintf(w, "Saving\tok, last saved %v ago\n", timeFromNow(s.LastSavedT))
 	}
 	switch h := s.History; {
 	case h.Problem != "":
 		fmt.Fprintf(w, "History\tFAILING: %s\n", display.Text(h.Problem))
 	case h.Made > 0:
-		fmt.Fprintf(w, "History\tok, last snapshot %v ago, %.1f MB\n", since(h.LastMadeT), float64(h.Bytes)/1e6)
+		fmt.Fprintf(w, "History\tok, last snapshot %v ago, %.1f MB\n", timeFromNow(h.LastMadeT), float64(h.Bytes)/1e6)
 	default:
 		fmt.Fprintln(w, "History\tok, nothing new to keep")
 	}
@@ -109,9 +117,9 @@ func printStatus(w io.Writer, s admin.Status) {
 	fmt.Fprintln(w)
 	for _, b := range s.Tide {
 		if b.Docked {
-			fmt.Fprintf(w, "Pier %d\t%s, leaves in %v\n", b.Socket+1, display.Text(b.Name), since(b.DepartsT))
+			fmt.Fprintf(w, "Pier %d\t%s, leaves in %v\n", b.Socket+1, display.Text(b.Name), timeFromNow(b.DepartsT))
 		} else {
-			fmt.Fprintf(w, "Pier %d\tempty; %s comes in %v\n", b.Socket+1, display.Text(b.Name), since(b.ArrivesT))
+			fmt.Fprintf(w, "Pier %d\tempty; %s comes in %v\n", b.Socket+1, display.Text(b.Name), timeFromNow(b.ArrivesT))
 		}
 	}
 	if s.Ticking {
@@ -121,7 +129,7 @@ func printStatus(w io.Writer, s admin.Status) {
 		fmt.Fprintln(w, "Ticks\tSTALLED")
 	}
 	if s.StopsT > 0 {
-		fmt.Fprintf(w, "Stops\tin %v\n", since(s.StopsT))
+		fmt.Fprintf(w, "Stops\tin %v\n", timeFromNow(s.StopsT))
 	} else if s.StopsWhenEmpty {
 		fmt.Fprintln(w, "Stops\twhen the last player leaves")
 	}

@@ -48,11 +48,8 @@ func (j job) forecast() ([]game.Forecast, error) {
 		return dockings, nil
 	}
 	if !errors.Is(err, admin.ErrNotRunning) {
-		j.Warn(
-			fmt.Errorf(
-				"warning: this is the tide that the next start would have, because the server could not be asked: %w",
-				err),
-		)
+		j.Warn(fmt.Errorf("warning: this is the tide that the next start would have, "+
+			"because the server could not be asked: %w", err))
 	}
 	if err := j.loadContent(); err != nil {
 		return nil, err

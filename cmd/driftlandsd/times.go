@@ -15,49 +15,54 @@ import (
 )
 
 var (
-	spanForm = regexp.MustCompile(`^(?:(\d{1,4})d)?(\d.*)?$`)
-	unitWord = regexp.MustCompile(`(d)ays?|(h)(?:ou)?rs?|(m)in(?:ute)?s?|(s)ec(?:ond)?s?|\s`)
-	zoneForm = regexp.MustCompile(` ?(UTC|GMT)$| ([+-]\d\d:\d\d)$`)
+	durationPattern = regexp.MustCompile(`^(?:(\d{1,4})d)?(\d.*)?$`)
+	unitPattern     = regexp.MustCompile(`(d)ays?|(h)(?:ou)?rs?|(m)in(?:ute)?s?|(s)ec(?:ond)?s?|\s`)
+	zonePattern     = regexp.MustCompile(` ?(UTC|GMT)$| ([+-]\d\d:\d\d)$`)
 )
 
-// parseSpan is time.ParseDuration with days, and with units that are spelled out.
-func parseSpan(text string) (time.Duration, bool) {
-	match := spanForm.FindStringSubmatch(unitWord.ReplaceAllString(strings.ToLower(text), "$1$2$3$4"))
+// parseDuration is like time.ParseDuration, but also accepts days, and units that are spelled out.
+func parseDuration(text string) (time.Duration, bool) {
+	abbreviated := unitPattern.ReplaceAllString(strings.ToLower(text), "$1$2$3$4")
+	match := durationPattern.FindStringSubmatch(abbreviated)
 	if match == nil || match[0] == "" {
 		return 0, false
 	}
 	days, _ := strconv.Atoi(match[1])
 	rest, err := time.ParseDuration("0s" + match[2])
-	span := time.Duration(days)*24*time.Hour + rest
-	return span, err == nil && span >= 0
+	duration := time.Duration(days)*24*time.Hour + rest
+	return duration, err == nil && duration >= 0
 }
 
-// parseTime takes no date without a time of day, which could mean either end of it.
+// parseTime parses the value of --at. It refuses a date without a time of day,
+// because that could mean either the start or the end of the day.
 func parseTime(text string, now time.Time) (time.Time, error) {
 	text = strings.ToUpper(strings.TrimSpace(text))
 	if before, ago := strings.CutSuffix(text, "AGO"); ago {
-		if span, ok := parseSpan(before); ok {
-			return now.Add(-span), nil
+		if duration, ok := parseDuration(before); ok {
+			return now.Add(-duration), nil
 		}
 	}
-	text = zoneForm.ReplaceAllStringFunc(text, func(zone string) string {
+	text = zonePattern.ReplaceAllStringFunc(text, func(zone string) string {
 		return strings.NewReplacer(" ", "", "UTC", "Z", "GMT", "Z").Replace(zone)
 	})
-	for _, layout := range []string{"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+	layouts := []string{
+		"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04",
+	}
+	for _, layout := range layouts {
 		text := strings.Replace(text, " ", "T", 1)
 		t, err := time.Parse(layout, text)
 		if err == nil && strings.Contains(layout, "Z") {
 			return t, nil
 		} else if err == nil {
-			return onLocalClock(t, now.Location())
+			return resolveLocalTime(t, now.Location())
 		}
 	}
 	return now, errors.New(`--at: must be like "10m ago", "2d3h ago", "2026-12-25 18:00" or "2026-12-25T18:00:00+01:00"`)
 }
 
-// onLocalClock returns the moment at which clocks in zone show what wall shows in UTC.
-// Around a change of the clocks there may be two such moments, or none.
-func onLocalClock(wall time.Time, zone *time.Location) (time.Time, error) {
+// resolveLocalTime interprets the date and time of wall, which was parsed as UTC, as a local time in zone.
+// It returns an error if a daylight saving change skips or repeats that local time.
+func resolveLocalTime(wall time.Time, zone *time.Location) (time.Time, error) {
 	var moments []time.Time
 	for _, near := range []time.Time{wall.AddDate(0, 0, -1), wall.AddDate(0, 0, 1)} {
 		_, offset := near.In(zone).Zone()
@@ -84,7 +89,8 @@ func zoneWarnings() []string {
 	return nil
 }
 
-// requireZone is for a command whose point is local times. JSON has only Unix times.
+// requireZone returns an error if TZ names an unknown zone. It is for commands whose main output is local times.
+// JSON output has only Unix times, so it needs no zone.
 func requireZone(c *cobra.Command) error {
 	if _, err := display.Zone(); err != nil && !wantsJSON(c) {
 		return usageErrorf("%w", err)

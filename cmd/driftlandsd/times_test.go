@@ -15,8 +15,8 @@ func TestATimeIsLocalUnlessItSaysOtherwise(t *testing.T) {
 		"2026-12-25 18:00 UTC": "2026-12-25 18:00:00", "2026-12-25 18:00 +02:00": "2026-12-25 16:00:00",
 		"ago": "", "10 ago": "", "-5m ago": "", "2026-12-25": "", "25/12/2026 18:00": "",
 	} {
-		if got, err := parseTime(text, now); (err != nil) != (want == "") ||
-			err == nil && got.UTC().Format(time.DateTime) != want {
+		got, err := parseTime(text, now)
+		if (err != nil) != (want == "") || err == nil && got.UTC().Format(time.DateTime) != want {
 			t.Errorf("%q: got %v, %v", text, got, err)
 		}
 	}

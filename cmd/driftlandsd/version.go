@@ -10,7 +10,7 @@ import (
 	"driftlands/internal/protocol"
 )
 
-// version is stamped by scripts/package.
+// version is set at link time by scripts/package.
 var version = "0.1.0"
 
 func newVersion() *cobra.Command {

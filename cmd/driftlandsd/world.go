@@ -18,8 +18,9 @@ import (
 )
 
 func newWorld() *cobra.Command {
-	return group("world", "Create, inspect, copy and upgrade worlds", newWorldCreate(), newWorldList(),
-		newWorldInspect(), newWorldVerify(), newWorldMap(), newWorldCopy(), newWorldMigrate(), newWorldResetClock())
+	return group("world", "Create, inspect, copy and upgrade worlds",
+		newWorldCreate(), newWorldList(), newWorldInspect(), newWorldVerify(),
+		newWorldMap(), newWorldCopy(), newWorldMigrate(), newWorldResetClock())
 }
 
 func newWorldCreate() *cobra.Command {
@@ -32,7 +33,7 @@ func newWorldCreate() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: markRunErrors(func(c *cobra.Command, _ []string) error {
 			options.Name = strings.TrimSpace(options.Name)
-			if c.Flags().Changed("name") && !isName(options.Name) {
+			if c.Flags().Changed("name") && !isValidName(options.Name) {
 				return usageErrorf("--name: must have 1 to 64 characters, and no control characters")
 			}
 			var err error
@@ -62,13 +63,13 @@ func newWorldCreate() *cobra.Command {
 					fmt.Fprintf(w, "The world %q is there already.\n", entry.WorldName)
 				})
 			}
-			choice := entry.WorldName
-			if found, _ := worlds.Find(s.Catalog, choice); found != entry {
-				choice = entry.WorldID // another world has this name
+			idOrName := entry.WorldName
+			if found, _ := worlds.Find(s.Catalog, idOrName); found != entry {
+				idOrName = entry.WorldID // another world has this name
 			}
 			return report(c, entry, func(w io.Writer) {
 				fmt.Fprintf(w, "Made the world %q in %s\nTo host it, add --world %q to driftlandsd serve.\n",
-					entry.WorldName, display.Text(entry.Path), choice)
+					entry.WorldName, display.Text(entry.Path), idOrName)
 			})
 		}),
 	}
@@ -82,7 +83,7 @@ func newWorldCreate() *cobra.Command {
 	return c
 }
 
-func isName(name string) bool {
+func isValidName(name string) bool {
 	n := utf8.RuneCountInString(name)
 	return 1 <= n && n <= 64 && utf8.ValidString(name) && !strings.ContainsFunc(name, unicode.IsControl)
 }
