@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// An Address leads to one server at a time, as a DNS name or a load balancer does.
+// An Address is a TCP proxy that forwards to one server at a time. It stands in for a DNS name or a load balancer.
 type Address struct {
 	listener net.Listener
 
@@ -16,7 +16,7 @@ type Address struct {
 	clients []net.Conn
 }
 
-// NewAddress returns an address on loopback that leads to a server, until the test ends.
+// NewAddress returns a loopback address that forwards to the given server until the test ends.
 func NewAddress(t testing.TB, to *Server) *Address {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	to.check(err)
@@ -31,13 +31,13 @@ func NewAddress(t testing.TB, to *Server) *Address {
 			if err != nil {
 				return
 			}
-			go a.carry(client)
+			go a.forward(client)
 		}
 	}()
 	return a
 }
 
-// URL has the password in it.
+// URL returns the connection URL for this address, including the password.
 func (a *Address) URL() string { return URL(a.listener.Addr().String()) }
 
 // PointAt sends new connections to another server. Open connections stay where they are.
@@ -57,7 +57,7 @@ func (a *Address) HangUp() {
 	a.clients = nil
 }
 
-func (a *Address) carry(client net.Conn) {
+func (a *Address) forward(client net.Conn) {
 	defer client.Close()
 	a.mu.Lock()
 	a.clients = append(a.clients, client)

@@ -17,13 +17,13 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Password is that of the one user.
+// Password is the password of the only database user.
 const Password = "a-password-to-keep-secret"
 
-// nobody runs the server for root, whom PostgreSQL refuses.
-const nobody = 65534
+// nobodyID is the user and group that run the server when the test runs as root. PostgreSQL refuses to run as root.
+const nobodyID = 65534
 
-// A Server has default settings, so it really syncs.
+// A Server is a PostgreSQL process. It has the default settings, so commits are really synced to disk.
 type Server struct {
 	Address string
 
@@ -32,7 +32,7 @@ type Server struct {
 	process  *exec.Cmd
 }
 
-// Start returns a new server that ends with the test.
+// Start returns a new server that is stopped when the test ends.
 func Start(t testing.TB) *Server {
 	s := newServer(t)
 	s.writeFile("password", []byte(Password))
@@ -44,15 +44,15 @@ func Start(t testing.TB) *Server {
 
 // newServer returns a server with a free address and an empty folder.
 func newServer(t testing.TB) *Server {
-	s := &Server{t: t, bin: findPrograms(t)}
+	s := &Server{t: t, bin: findBinDir(t)}
 	var err error
-	s.dir, err = os.MkdirTemp("", "pgtest") // the test's own folder would be closed to nobody
+	s.dir, err = os.MkdirTemp("", "pgtest") // the user "nobody" could not enter t.TempDir()
 	s.check(err)
 	t.Cleanup(func() {
 		s.Crash()
 		_ = os.RemoveAll(s.dir)
 	})
-	s.handOver(s.dir)
+	s.chownToServer(s.dir)
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	s.check(err)
 	s.Address = free.Addr().String()
@@ -60,17 +60,17 @@ func newServer(t testing.TB) *Server {
 	return s
 }
 
-// handOver gives a file to the user who runs the server.
-func (s *Server) handOver(path string) {
+// chownToServer gives a file to the user who runs the server.
+func (s *Server) chownToServer(path string) {
 	if os.Geteuid() == 0 {
-		s.check(os.Chown(path, nobody, nobody))
+		s.check(os.Chown(path, nobodyID, nobodyID))
 	}
 }
 
 func (s *Server) writeFile(name string, data []byte) (path string) {
 	path = filepath.Join(s.dir, name)
 	s.check(os.WriteFile(path, data, 0o600))
-	s.handOver(path)
+	s.chownToServer(path)
 	return path
 }
 
@@ -80,7 +80,7 @@ func (s *Server) run(program string, args ...string) {
 	}
 }
 
-func findPrograms(t testing.TB) string {
+func findBinDir(t testing.TB) string {
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
 	if path, err := exec.LookPath("initdb"); err == nil {
 		found = append(found, path)
@@ -90,7 +90,7 @@ func findPrograms(t testing.TB) string {
 	} else if len(found) == 0 {
 		t.Skip("needs PostgreSQL's initdb")
 	}
-	initdb, err := filepath.EvalSymlinks(found[len(found)-1]) // the other programs are beside the real one
+	initdb, err := filepath.EvalSymlinks(found[len(found)-1]) // the other programs are beside the link's target
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -98,25 +98,29 @@ func findPrograms(t testing.TB) string {
 }
 
 func (s *Server) check(err error) {
-	if s.t.Helper(); err != nil {
+	s.t.Helper()
+	if err != nil {
 		s.t.Fatal(err)
 	}
 }
 
 func (s *Server) command(program string, args ...string) *exec.Cmd {
-	words := append([]string{filepath.Join(s.bin, program)}, args...)
-	if id := strconv.Itoa(nobody); os.Geteuid() == 0 {
-		words = append([]string{"setpriv", "--reuid", id, "--regid", id, "--clear-groups", "--pdeathsig", "QUIT"}, words...)
+	argv := append([]string{filepath.Join(s.bin, program)}, args...)
+	if os.Geteuid() == 0 {
+		id := strconv.Itoa(nobodyID)
+		asNobody := []string{"setpriv", "--reuid", id, "--regid", id, "--clear-groups", "--pdeathsig", "QUIT"}
+		argv = append(asNobody, argv...)
 	}
-	cmd := exec.Command(words[0], words[1:]...)
+	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = s.dir
 	return cmd
 }
 
-// Restart follows a Crash, and returns once the server answers.
+// Restart starts a server that is not running, as after Crash, and returns once it accepts connections.
 func (s *Server) Restart() { s.RestartUntil("") }
 
-// RestartUntil is Restart that is also content with a refusal that has the given text, unless that is "".
+// RestartUntil is like Restart, but also returns once a connection fails with an error that contains refusal.
+// An empty refusal matches no error.
 func (s *Server) RestartUntil(refusal string) {
 	host, port, _ := net.SplitHostPort(s.Address)
 	var log strings.Builder
@@ -137,7 +141,7 @@ func (s *Server) RestartUntil(refusal string) {
 	s.t.Fatalf("PostgreSQL does not answer:\n%s", &log)
 }
 
-// Crash is what pg_ctl calls an immediate stop.
+// Crash stops the server without a clean shutdown, like pg_ctl's immediate mode.
 func (s *Server) Crash() {
 	if s.process != nil {
 		_ = s.process.Process.Signal(syscall.SIGQUIT)
@@ -146,13 +150,13 @@ func (s *Server) Crash() {
 	}
 }
 
-// Pid is that of the parent of the server's processes.
+// Pid returns the id of the server's parent process.
 func (s *Server) Pid() int { return s.process.Process.Pid }
 
-// URL has the password in it.
+// URL returns the server's connection URL, including the password.
 func (s *Server) URL() string { return URL(s.Address) }
 
-// URL is for the test servers at some addresses, which a client tries in turn.
+// URL returns a connection URL for the test servers at the given addresses. A client tries them in order.
 func URL(addresses ...string) string {
 	return fmt.Sprintf("postgres://driftlands:%s@%s/postgres?sslmode=disable", Password, strings.Join(addresses, ","))
 }
@@ -175,7 +179,7 @@ func (s *Server) Set(name, value string) {
 	s.Await("SHOW "+name, value)
 }
 
-// SQL runs statements, and returns the last one's rows as lines of text.
+// SQL runs statements, and returns the rows of the last statement as lines of text.
 func (s *Server) SQL(statements string) string {
 	s.t.Helper()
 	ctx := context.Background()

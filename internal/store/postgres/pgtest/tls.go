@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// UseTLS has the server offer TLS, with a self-signed certificate for 127.0.0.1 that is valid for a day.
+// UseTLS makes the server offer TLS, with a self-signed certificate for 127.0.0.1 that is valid for a day.
 // It returns the certificate's path.
 func (s *Server) UseTLS(validFrom time.Time) (certificatePath string) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
@@ -25,9 +25,10 @@ func (s *Server) UseTLS(validFrom time.Time) (certificatePath string) {
 	private, err := x509.MarshalPKCS8PrivateKey(key)
 	s.check(err)
 	s.writeFile("data/server.key", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}))
-	certificatePath = s.writeFile("data/server.crt", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}))
+	certificatePEM := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})
+	certificatePath = s.writeFile("data/server.crt", certificatePEM)
 	s.Set("ssl", "on")
-	s.Crash() // a reload would not tell when a second certificate is in use
+	s.Crash() // after a mere reload, there is no way to know when a new certificate has taken effect
 	s.Restart()
 	return certificatePath
 }
