@@ -1,5 +1,6 @@
 # Prometheus rules for a scrape job called driftlands.
-# With several worlds, give each target a label called world, the same for a server and its standbys. The chart does.
+# With several worlds, give each target a label called world, with the same value for a server and its standbys.
+# The Helm chart adds that label.
 groups:
   - name: driftlands
     rules:

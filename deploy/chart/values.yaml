@@ -1,22 +1,22 @@
-# Built from the project's Dockerfile, and pushed to a registry of yours.
+# Build this image from the project's Dockerfile, and push it to your own registry.
 image: driftlandsd:0.1.0
 imagePullSecrets: []
 
-# Each world gets one server. Beside its name, a world may have:
-#   storage    in place of the one below
-#   world      the id or name of a world that was copied in; none is then ever made
+# Each world gets one server. Besides its name, a world may have:
+#   storage    overrides the storage setting below
+#   world      the id or name of a world that was copied in; the chart then never creates a world
 #   secret     a Secret with any of the keys invite, webhook and adminToken
 #   configMap  a ConfigMap with any of host.json, save.json and tide.json
 #   args       more flags for serve, like [--max-players, "8"]
-#   resources  in place of those below
+#   resources  overrides the resources setting below
 worlds:
   - name: home
 
-# volume or postgres. Changing it moves no world: `driftlandsd world copy` does.
+# volume or postgres. Changing this does not move a world; use `driftlandsd world copy` for that.
 storage: volume
 
 database:
-  # Without a password, like postgres://driftlands@db.example/driftlands?sslmode=require
+  # A URL without a password, like postgres://driftlands@db.example/driftlands?sslmode=require
   url: ""
   # A Secret with the key password.
   secret: ""
@@ -32,14 +32,14 @@ ingress:
   annotations: {}
   # A TLS Secret for that host.
   tlsSecret: ""
-  # For links, if TLS ends in front of the Ingress.
+  # Set this if TLS is terminated in front of the Ingress, so that invite links use https.
   https: false
 
-# Opens port 7781 of each pod, which has /metrics and, behind its token, the admin API.
-# The pods get prometheus.io annotations to be scraped by, and the labels job and world, which deploy/alerts.yml needs.
+# Opens port 7781 of each pod. It serves /metrics, and the admin API, which needs the admin token.
+# The pods get prometheus.io annotations for scraping, and the labels job and world, which deploy/alerts.yml needs.
 metrics: false
 
-# For the Prometheus Operator: a PodMonitor in place of those annotations. It needs metrics.
+# For the Prometheus Operator: creates a PodMonitor instead of those annotations. It needs metrics to be true.
 podMonitor:
   enabled: false
   # The labels by which your Prometheus selects PodMonitors, like {release: kube-prometheus-stack}.
@@ -48,6 +48,6 @@ podMonitor:
 # How long a stop waits for the final flush.
 stopTimeoutSeconds: 20
 
-# For a few friends, as measured in docs/many-worlds.md. A CPU limit would stall the loop.
+# Enough for a few friends, as measured in docs/many-worlds.md. A CPU limit would stall the game loop.
 resources:
   requests: {cpu: 50m, memory: 48Mi}

@@ -1,4 +1,4 @@
-{{/* Each of these takes a dict of root, the top context, and world, one of the list. */}}
+{{/* Except for driftlands.literal, these templates take a dict: root is the top context, and world is an entry of worlds. */}}
 
 {{- define "driftlands.name" -}}
 {{- $name := printf "%s-%s" .root.Release.Name .world.name -}}
@@ -16,12 +16,12 @@ app.kubernetes.io/instance: {{ .root.Release.Name | quote }}
 app.kubernetes.io/component: {{ .world.name | quote }}
 {{- end }}
 
-{{/* Kubernetes would expand $(NAME) in it. */}}
+{{/* Quotes a value and escapes each $, so that Kubernetes does not expand $(NAME) in the value. */}}
 {{- define "driftlands.literal" -}}
 {{- . | toString | replace "$" "$$" | quote -}}
 {{- end }}
 
-{{/* Settings are variables, so that a command under kubectl exec has them too. */}}
+{{/* Settings are passed as environment variables, so that a command run with kubectl exec has them too. */}}
 {{- define "driftlands.container" -}}
 {{- $values := .root.Values -}}
 {{- $onVolume := eq (include "driftlands.storage" .) "volume" -}}

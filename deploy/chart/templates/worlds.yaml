@@ -21,7 +21,7 @@ spec:
     metadata:
       labels: {{- $labels | nindent 8 }}
         {{- if $.Values.metrics }}
-        # Prometheus copies these two to the pod's metrics, where the alert rules expect them.
+        # Prometheus copies these two labels to the pod's metrics, where the alert rules expect them.
         job: driftlands
         world: {{ quote $name }}
         {{- end }}
@@ -33,7 +33,7 @@ spec:
     spec:
       terminationGracePeriodSeconds: {{ add $.Values.stopTimeoutSeconds 10 }}
       automountServiceAccountToken: false
-      # A Service's variables could be taken for settings.
+      # The environment variables that Kubernetes adds for each Service could be mistaken for settings.
       enableServiceLinks: false
       imagePullSecrets: {{ toJson $.Values.imagePullSecrets }}
       securityContext:
@@ -44,7 +44,7 @@ spec:
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
       {{- if not $onVolume }}
-      # The fence makes it safe to give up on a node long before the usual five minutes.
+      # The database refuses writes from a replaced server, so it is safe to leave a node before the usual five minutes.
       tolerations:
         - {key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 15}
         - {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 15}
@@ -64,7 +64,7 @@ spec:
             {{- if $.Values.metrics }}
             - {name: metrics, containerPort: 7781}
             {{- end }}
-          # None asks /readyz: while saves fail, the only copy of the newest play is in this process.
+          # No probe uses /readyz, because while saves fail, this process has the only copy of the newest play.
           startupProbe: {httpGet: {path: /healthz, port: game}, periodSeconds: 1, failureThreshold: 300}
           readinessProbe: {httpGet: {path: /healthz, port: game}, periodSeconds: 5, timeoutSeconds: 3}
           livenessProbe: {httpGet: {path: /healthz, port: game}, periodSeconds: 10, timeoutSeconds: 3}
@@ -92,7 +92,7 @@ kind: PersistentVolumeClaim
 metadata:
   name: {{ $name }}
   labels: {{- $labels | nindent 4 }}
-  # The world outlasts its place in the list, and the release.
+  # The volume is kept when the world is removed from the list, and when the release is uninstalled.
   annotations: {helm.sh/resource-policy: keep}
 spec:
   accessModes: [ReadWriteOnce]
