@@ -159,7 +159,7 @@ func printCheck(w io.Writer, s daemon.Setup) {
 		for _, warning := range s.Warnings {
 			fmt.Fprintf(w, "Warning: %s\n", warning)
 		}
-		fmt.Fprintf(w, "The server would start without what is named parent. The rest is valid (%s).\n", location)
+		fmt.Fprintf(w, "The server would start without what is named above. The rest is valid (%s).\n", location)
 	}
 	for _, prefix := range s.Game.Packs {
 		fmt.Fprintf(w, "So is the pack %s.\n", prefix)
