@@ -14,7 +14,7 @@ import (
 	"driftlands/internal/persist"
 )
 
-var everything = Retention{Newest: 1000}
+var keepAll = Retention{Newest: 1000}
 
 func check(t testing.TB, err error) {
 	t.Helper()
@@ -23,7 +23,7 @@ func check(t testing.TB, err error) {
 	}
 }
 
-func opened(t *testing.T, dir string, role Role) *History {
+func openHistory(t *testing.T, dir string, role Role) *History {
 	t.Helper()
 	h, err := Open(t.Context(), dir, role)
 	check(t, err)
@@ -35,7 +35,8 @@ func parse(text []byte) *persist.Document { return persist.Parse("save.json", te
 
 func saveWith(clock, bag int) []byte {
 	return fmt.Appendf(nil,
-		`{"saveFormatVersion": 1, "configVersion": 2, "tide": {"lastKnownGoodT":%d}, "tables": {"walls": {"1": {}}, "bags": {"a": %d}}}`,
+		`{"saveFormatVersion": 1, "configVersion": 2, "tide": {"lastKnownGoodT":%d}, `+
+			`"tables": {"walls": {"1": {}}, "bags": {"a": %d}}}`,
 		clock, bag)
 }
 
@@ -46,16 +47,17 @@ func (h *History) count(t *testing.T, table string) (n int) {
 
 func add(t *testing.T, h *History, kind Kind, text []byte) int64 {
 	t.Helper()
-	s, err := h.Add(t.Context(), Snapshot{Kind: kind}, parse(text), everything)
+	s, err := h.Add(t.Context(), Snapshot{Kind: kind}, parse(text), keepAll)
 	check(t, err)
 	return s.ID
 }
 
 func TestATableThatDidNotChangeIsStoredOnceAndAClockAloneIsNoChange(t *testing.T) {
-	h := opened(t, t.TempDir(), LockHolder)
+	h := openHistory(t, t.TempDir(), LockHolder)
 	add(t, h, Auto, saveWith(1, 1))
 	blobs := h.count(t, "blobs")
-	if _, err := h.Add(t.Context(), Snapshot{Kind: Auto}, parse(saveWith(2, 1)), everything); !errors.Is(err, ErrUnchanged) {
+	_, err := h.Add(t.Context(), Snapshot{Kind: Auto}, parse(saveWith(2, 1)), keepAll)
+	if !errors.Is(err, ErrUnchanged) {
 		t.Error(err)
 	}
 	second := add(t, h, Auto, saveWith(1, 2))
@@ -63,13 +65,14 @@ func TestATableThatDidNotChangeIsStoredOnceAndAClockAloneIsNoChange(t *testing.T
 		t.Errorf("%d blobs became %d", blobs, got)
 	}
 	check(t, h.Delete(t.Context(), 1))
-	if save, err := h.Read(t.Context(), second); err != nil || !bytes.Equal(save.Text(), saveWith(1, 2)) ||
-		h.count(t, "blobs") != blobs {
+	save, err := h.Read(t.Context(), second)
+	if err != nil || !bytes.Equal(save.Text(), saveWith(1, 2)) || h.count(t, "blobs") != blobs {
 		t.Errorf("%v, %v, with %d blobs", save, err, h.count(t, "blobs"))
 	}
-	for _, odd := range []string{"x", `{"tables": 7}`, `{"tables": {"a": {`, `[]`} {
-		if save, err := h.Read(t.Context(), add(t, h, Manual, []byte(odd))); err != nil || string(save.Text()) != odd {
-			t.Errorf("%s came back as %v, %v", odd, save, err)
+	for _, malformed := range []string{"x", `{"tables": 7}`, `{"tables": {"a": {`, `[]`} {
+		id := add(t, h, Manual, []byte(malformed))
+		if save, err := h.Read(t.Context(), id); err != nil || string(save.Text()) != malformed {
+			t.Errorf("%s came back as %v, %v", malformed, save, err)
 		}
 	}
 }
@@ -80,7 +83,7 @@ func TestEveryKindOfDamageIsFoundAndANewSnapshotSharesNone(t *testing.T) {
 		"UPDATE blobs SET (data, stored_sha256) = (SELECT data, stored_sha256 FROM blobs WHERE id = 1) WHERE id = 2",
 		"DELETE FROM parts WHERE position = 1",
 	} {
-		h := opened(t, t.TempDir(), LockHolder)
+		h := openHistory(t, t.TempDir(), LockHolder)
 		id := add(t, h, Manual, saveWith(1, 1))
 		_, err := h.db.(*file).db.Exec(damage)
 		check(t, err)
@@ -94,20 +97,20 @@ func TestEveryKindOfDamageIsFoundAndANewSnapshotSharesNone(t *testing.T) {
 }
 
 func TestACancelledJobLeavesNothingAndAFullDiskPausesOnlyAutomaticOnes(t *testing.T) {
-	h := opened(t, t.TempDir(), LockHolder)
+	h := openHistory(t, t.TempDir(), LockHolder)
 	ctx, cancel := context.WithCancel(t.Context())
 	h.Progress = func(stage string) {
 		if strings.HasPrefix(stage, "storing part 3") {
 			cancel()
 		}
 	}
-	if _, err := h.Add(ctx, Snapshot{Kind: Manual}, parse(saveWith(1, 1)), everything); err == nil ||
-		h.count(t, "snapshots")+h.count(t, "blobs") > 0 {
+	_, err := h.Add(ctx, Snapshot{Kind: Manual}, parse(saveWith(1, 1)), keepAll)
+	if err == nil || h.count(t, "snapshots")+h.count(t, "blobs") > 0 {
 		t.Errorf("it ended with %v, or left rows", err)
 	}
 	h.db.(*file).freeBytes = func(string) (uint64, error) { return 60 << 20, nil }
-	if _, err := h.Add(t.Context(), Snapshot{Kind: Auto}, parse(saveWith(1, 1)), everything); err == nil ||
-		!strings.Contains(err.Error(), "paused") {
+	_, err = h.Add(t.Context(), Snapshot{Kind: Auto}, parse(saveWith(1, 1)), keepAll)
+	if err == nil || !strings.Contains(err.Error(), "paused") {
 		t.Error(err)
 	}
 	add(t, h, BeforeRestore, saveWith(1, 1))
@@ -120,7 +123,8 @@ func TestRetentionCountsPeriodsThatHoldASnapshotNotTimeThatPassed(t *testing.T) 
 		{Kind: Manual}, {Pinned: true}, {WorldID: "other"}, {CreatedT: 1}, // 1 to 4
 		{CreatedT: 30 * day}, {CreatedT: 30*day + 1}, // 5 and 6
 		{CreatedT: 31 * day}, {CreatedT: 31*day + hour}, {CreatedT: 31*day + hour + 1}, // 7 to 9
-		{CreatedT: 9000 * day}, {CreatedT: 31*day + 2*hour}, {CreatedT: 31*day + 2*hour + 1}, // a wrong clock, and the newest two
+		{CreatedT: 9000 * day},                                       // 10, made under a wrong clock
+		{CreatedT: 31*day + 2*hour}, {CreatedT: 31*day + 2*hour + 1}, // 11 and 12, the newest
 	} {
 		s.ID = int64(i + 1)
 		all = slices.Insert(all, 0, s)
@@ -138,42 +142,46 @@ func TestRetentionCountsPeriodsThatHoldASnapshotNotTimeThatPassed(t *testing.T) 
 }
 
 func TestOnlyTheHolderReplacesACorruptOrNewerFileAndKeepsIt(t *testing.T) {
-	for _, spoil := range []string{"PRAGMA user_version = 99", "DROP INDEX parts_by_blob", "PRAGMA foreign_keys = 0; DELETE FROM blobs", "zeros", "a page", "emptied"} {
+	for _, damage := range []string{
+		"PRAGMA user_version = 99", "DROP INDEX parts_by_blob", "PRAGMA foreign_keys = 0; DELETE FROM blobs",
+		"zeros", "a page", "emptied", // these are not SQL, and name damage to the file's bytes
+	} {
 		dir := t.TempDir()
-		path, h := filepath.Join(dir, FileName), opened(t, dir, LockHolder)
+		path := filepath.Join(dir, FileName)
+		h := openHistory(t, dir, LockHolder)
 		add(t, h, Manual, saveWith(1, 1))
-		_, sqlErr := h.db.(*file).db.Exec(spoil)
+		_, sqlErr := h.db.(*file).db.Exec(damage)
 		check(t, h.Close())
 		file, _ := os.ReadFile(path)
 		if sqlErr != nil {
-			clear(file[map[string]int{"a page": 4096}[spoil]:8192])
-			if spoil == "emptied" {
+			clear(file[map[string]int{"a page": 4096}[damage]:8192])
+			if damage == "emptied" {
 				file = nil
 			}
 			check(t, os.WriteFile(path, file, 0o644))
 		}
 		if _, err := Open(t.Context(), dir, Writer); !errors.Is(err, ErrUnusable) {
-			t.Errorf("%s: a guest got %v", spoil, err)
+			t.Errorf("%s: opening as a Writer gave %v", damage, err)
 		}
-		h = opened(t, dir, LockHolder)
+		h = openHistory(t, dir, LockHolder)
 		aside, _ := filepath.Glob(path + ".unreadable-*Z")
 		if len(aside) != 1 || h.SetAside == nil || add(t, h, Auto, saveWith(1, 1)) != 1 {
-			t.Fatalf("%s: %v, %v", spoil, aside, h.SetAside)
+			t.Fatalf("%s: %v, %v", damage, aside, h.SetAside)
 		}
 		if kept, _ := os.ReadFile(aside[0]); !bytes.Equal(kept, file) {
-			t.Errorf("%s: the old file has changed", spoil)
+			t.Errorf("%s: the old file has changed", damage)
 		}
 	}
 }
 
 func TestAFileThatIsBusyOrCannotBeReadIsNeverReplaced(t *testing.T) {
 	busy, unreadable := t.TempDir(), t.TempDir()
-	_, err := opened(t, busy, LockHolder).db.(*file).db.Exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+	_, err := openHistory(t, busy, LockHolder).db.(*file).db.Exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
 	check(t, errors.Join(err, os.Mkdir(filepath.Join(unreadable, FileName), 0o755)))
 	for _, dir := range []string{busy, unreadable} {
 		_, err := Open(t.Context(), dir, LockHolder)
-		if aside, _ := filepath.Glob(filepath.Join(dir, "*.unreadable-*")); err == nil || errors.Is(err, ErrUnusable) ||
-			aside != nil {
+		aside, _ := filepath.Glob(filepath.Join(dir, "*.unreadable-*"))
+		if err == nil || errors.Is(err, ErrUnusable) || aside != nil {
 			t.Errorf("%v, %v", err, aside)
 		}
 	}
@@ -184,11 +192,11 @@ func TestSchemaOneOpensAndIsCopiedAsideBeforeAnUpgrade(t *testing.T) {
 	fixture, err := os.ReadFile("testdata/schema-1.sqlite")
 	check(t, errors.Join(err, os.WriteFile(filepath.Join(dir, FileName), fixture, 0o644)))
 	readsBack := func(role Role) {
-		h := opened(t, dir, role)
+		h := openHistory(t, dir, role)
 		s, err := h.Find(t.Context(), "golden")
 		check(t, err)
-		if save, err := h.Read(t.Context(), s.ID); err != nil || !bytes.Contains(save.Text(), []byte(`"Mira"`)) ||
-			s.Summary != (Summary{2, 2, 5400}) {
+		save, err := h.Read(t.Context(), s.ID)
+		if err != nil || !bytes.Contains(save.Text(), []byte(`"Mira"`)) || s.Summary != (Summary{2, 2, 5400}) {
 			t.Errorf("%+v: %v", s, err)
 		}
 		check(t, h.Close())

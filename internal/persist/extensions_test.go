@@ -17,11 +17,11 @@ func appending(digit string) func([]byte) ([]byte, error) {
 	return func(row []byte) ([]byte, error) { return append(bytes.Clone(row), digit...), nil }
 }
 
-// loadWith loads a save that has one extension into a build that declares these.
+// loadWith loads a save whose only extension, "x", has the text saved. The build declares the given extensions.
 func loadWith(saved string, declared ...table.Extension) (*persist.Loaded[*fakeWorld], error) {
 	first, loader := fakeLoader.New(fakeHeader), fakeLoader
-	text := strings.Replace(string(first.Encoder.Encode(first.World.set.Commit().View).Text()), `"extensions": {}`,
-		`"extensions": {"x": `+saved+`}`, 1)
+	text := string(first.Encoder.Encode(first.World.set.Commit().View).Text())
+	text = strings.Replace(text, `"extensions": {}`, `"extensions": {"x": `+saved+`}`, 1)
 	loader.Empty = func() *fakeWorld {
 		w := newFakeWorld()
 		for _, x := range declared {
@@ -30,7 +30,8 @@ func loadWith(saved string, declared ...table.Extension) (*persist.Loaded[*fakeW
 				if _, err := table.New[key, int64](new(table.Set), table.Spec{}).Load(texts); err != nil {
 					return err
 				}
-				_, err := table.New[key, int64](&w.set, table.Spec{ID: x.Name, Saved: true, Version: x.Version}).Load(texts)
+				spec := table.Spec{ID: x.Name, Saved: true, Version: x.Version}
+				_, err := table.New[key, int64](&w.set, spec).Load(texts)
 				return err
 			}
 			w.extensions = append(w.extensions, x)
@@ -56,7 +57,8 @@ func TestAnExtensionIsUpgradedStepByStepOrElseCarriedUntouched(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		text := strings.Join(strings.Fields(string(loaded.Encoder.Encode(loaded.World.set.Commit().View).Text())), "")
+		written := loaded.Encoder.Encode(loaded.World.set.Commit().View).Text()
+		text := strings.Join(strings.Fields(string(written)), "")
 		if !strings.Contains(text, `"extensions":{"x":`+want.written+"}") || loaded.Report.Tables(want.finding) == nil {
 			t.Errorf("%s became %s, with %v", saved, text, loaded.Report)
 		}

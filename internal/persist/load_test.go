@@ -14,7 +14,7 @@ type key string
 
 func (key) Check() error { return nil }
 
-// A fakeWorld has owners that keep everything, and note when they are called.
+// A fakeWorld has tables whose Reconcile functions keep every row. It records the calls that the loader makes.
 type fakeWorld struct {
 	set   table.Set
 	saved []table.SavedTable
@@ -28,10 +28,14 @@ func newFakeWorld() *fakeWorld {
 	w := &fakeWorld{}
 	for i, id := range []string{"placed", "bags", "built", "harvestDiffs", "known"} {
 		rows := table.New[key, int64](&w.set, table.Spec{ID: id, Saved: true})
-		owned := table.SavedTable{Table: rows, Stage: table.PlacementStage - table.Stage(i), Reconcile: func(*table.Report) {
-			w.calls = append(w.calls, fmt.Sprint(id, " sees ", w.rows[0].Len()))
-		}}
-		w.rows, w.saved = append(w.rows, rows), append(w.saved, owned)
+		w.rows = append(w.rows, rows)
+		w.saved = append(w.saved, table.SavedTable{
+			Table: rows,
+			Stage: table.PlacementStage - table.Stage(i),
+			Reconcile: func(*table.Report) {
+				w.calls = append(w.calls, fmt.Sprint(id, " sees ", w.rows[0].Len()))
+			},
+		})
 	}
 	return w
 }
@@ -64,7 +68,8 @@ func TestReconcileCallsEachOwnerInStageOrderAndDecidesNothingItself(t *testing.T
 	}
 	loader := fakeLoader
 	loader.Now, loader.Tide.SocketCount = 100, 2
-	loaded, err := loader.Decode(persist.Parse("save.json", first.Encoder.Encode(first.World.set.Commit().View).Text()))
+	text := first.Encoder.Encode(first.World.set.Commit().View).Text()
+	loaded, err := loader.Decode(persist.Parse("save.json", text))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -35,36 +35,37 @@ const (
 	mira     = "7db564b385827fcad7807ffc3adabb00"
 )
 
-// The contract is what every catalog and its stores must do. Each part gets an empty catalog.
+// contract lists the tests that every catalog and its stores must pass. Each test gets an empty catalog.
 var contract = map[string]func(*testing.T, store.Catalog){
 	"AWorldComesBackAsTheSameBytes":     aWorldComesBackAsTheSameBytes,
-	"AddingIsWholeOrNotAtAll":           addingIsWholeOrNotAtAll,
+	"AddingIsAtomic":                    addingIsAtomic,
 	"TwoFirstStartsMakeOneWorld":        twoFirstStartsMakeOneWorld,
-	"OneProcessHasAWorld":               oneProcessHasAWorld,
-	"EveryFlushLeavesTheWholeWorld":     everyFlushLeavesTheWholeWorld,
-	"AFlushThatPanicsIsMadeUpFor":       aFlushThatPanicsIsMadeUpFor,
+	"OnlyOneProcessCanLockAWorld":       onlyOneProcessCanLockAWorld,
+	"EveryFlushStoresACompleteWorld":    everyFlushStoresACompleteWorld,
+	"TheFlushAfterAPanicStoresAll":      theFlushAfterAPanicStoresAll,
 	"OverwritingLeavesNoRowBehind":      overwritingLeavesNoRowBehind,
 	"TheAccessListIsKeptAndSetAside":    theAccessListIsKeptAndSetAside,
-	"TheLoaderJudgesWhatWasStored":      theLoaderJudgesWhatWasStored,
+	"TheLoaderValidatesWhatWasStored":   theLoaderValidatesWhatWasStored,
 	"EachWorldHasAHistoryOfItsOwn":      eachWorldHasAHistoryOfItsOwn,
 	"ACopyHasTheSaveAccessAndSnapshots": aCopyHasTheSaveAccessAndSnapshots,
 }
 
 func TestFolders(t *testing.T) {
-	for name, part := range contract {
-		t.Run(name, func(t *testing.T) { part(t, folder.DataDir{FS: disk.OS{}, Path: t.TempDir()}) })
+	for name, test := range contract {
+		t.Run(name, func(t *testing.T) { test(t, folder.DataDir{FS: disk.OS{}, Path: t.TempDir()}) })
 	}
 }
 
 func TestPostgreSQL(t *testing.T) {
 	server := pgtest.Start(t)
-	server.SQL("CREATE PUBLICATION everything FOR ALL TABLES") // under which a table needs a key to be changed
-	for name, part := range contract {
+	// With a publication, PostgreSQL refuses to update or delete from a table that has no key.
+	server.SQL("CREATE PUBLICATION everything FOR ALL TABLES")
+	for name, test := range contract {
 		t.Run(name, func(t *testing.T) {
 			server.SQL("DROP SCHEMA IF EXISTS driftlands CASCADE")
 			db := must(postgres.Open(server.URL()))
 			defer db.Close()
-			part(t, db)
+			test(t, db)
 		})
 	}
 }
@@ -77,18 +78,20 @@ func must[T any](value T, err error) T {
 }
 
 func check(t *testing.T, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }
 
 // golden returns the golden save, with pairs of old and new text replaced.
 func golden(edits ...string) []byte {
-	return []byte(strings.NewReplacer(edits...).Replace(string(must(os.ReadFile("../worlds/testdata/format-1.json")))))
+	text := string(must(os.ReadFile("../worlds/testdata/format-1.json")))
+	return []byte(strings.NewReplacer(edits...).Replace(text))
 }
 
-// another is golden for a world of another id and name.
-func another(edits ...string) []byte {
+// otherWorld is like golden, but gives the world a new id and name.
+func otherWorld(edits ...string) []byte {
 	return golden(append(edits, goldenID, uuid.NewString(), "Skär", uuid.NewString())...)
 }
 
@@ -118,7 +121,8 @@ func locked(t *testing.T, s store.Store) store.Store {
 }
 
 func wantSave(t *testing.T, s store.Store, want []byte) {
-	if t.Helper(); !bytes.Equal(storedText(s), want) {
+	t.Helper()
+	if !bytes.Equal(storedText(s), want) {
 		t.Fatalf("got\n%.3000s\nwant\n%.3000s", storedText(s), want)
 	}
 }
@@ -130,8 +134,9 @@ func aWorldComesBackAsTheSameBytes(t *testing.T, catalog store.Catalog) {
 	}
 	for _, save := range [][]byte{
 		golden(),
-		another(`      "today"`, rows.String()+`      "today"`),
-		golden(goldenID, uuid.NewString(), `Skär`, `\u0000'; --`, `"today": {"rain":true}`, `"\u0000": null,`+"\n"+`      "a/b": "\u0000"`),
+		otherWorld(`      "today"`, rows.String()+`      "today"`),
+		golden(goldenID, uuid.NewString(), `Skär`, `\u0000'; --`,
+			`"today": {"rain":true}`, `"\u0000": null,`+"\n"+`      "a/b": "\u0000"`),
 	} {
 		entry := add(catalog, save)
 		wantSave(t, catalog.Open(entry), save)
@@ -141,7 +146,7 @@ func aWorldComesBackAsTheSameBytes(t *testing.T, catalog store.Catalog) {
 	}
 }
 
-func addingIsWholeOrNotAtAll(t *testing.T, catalog store.Catalog) {
+func addingIsAtomic(t *testing.T, catalog store.Catalog) {
 	ctx, cancel := context.WithCancel(t.Context())
 	_, err := catalog.Add(ctx, func([]store.Entry) (*store.NewWorld, error) {
 		cancel()
@@ -150,10 +155,8 @@ func addingIsWholeOrNotAtAll(t *testing.T, catalog store.Catalog) {
 	if all := must(catalog.List()); err == nil || len(all) > 0 {
 		t.Fatal(err, all)
 	}
-	if entry, all := add(catalog, golden()), must(
-		catalog.List(),
-	); len(all) != 1 || all[0] != entry ||
-		entry.WorldName != `Skär "two"` {
+	entry := add(catalog, golden())
+	if all := must(catalog.List()); len(all) != 1 || all[0] != entry || entry.WorldName != `Skär "two"` {
 		t.Error(entry, all)
 	}
 }
@@ -162,25 +165,26 @@ func twoFirstStartsMakeOneWorld(t *testing.T, catalog store.Catalog) {
 	var starts sync.WaitGroup
 	for range 6 {
 		starts.Go(func() {
-			if _, err := worlds.Create(t.Context(), catalog, worlds.CreateOptions{IfMissing: true},
-				loader()); err != nil &&
-				!errors.Is(err, persist.ErrInUse) {
+			_, err := worlds.Create(t.Context(), catalog, worlds.CreateOptions{IfMissing: true}, loader())
+			if err != nil && !errors.Is(err, persist.ErrInUse) {
 				t.Error(err)
 			}
 		})
 	}
-	if starts.Wait(); len(must(catalog.List())) != 1 {
+	starts.Wait()
+	if len(must(catalog.List())) != 1 {
 		t.Error(catalog.List())
 	}
 }
 
-func oneProcessHasAWorld(t *testing.T, catalog store.Catalog) {
+func onlyOneProcessCanLockAWorld(t *testing.T, catalog store.Catalog) {
 	entry := add(catalog, golden())
 	first, second := locked(t, catalog.Open(entry)), catalog.Open(entry)
-	locked(t, catalog.Open(add(catalog, another())))
+	locked(t, catalog.Open(add(catalog, otherWorld())))
 	check(t, first.PublishEndpoint([]byte("this way")))
 	check(t, second.Unlock())
-	if endpoint, expired, err := second.Endpoint(); !errors.Is(second.Lock(), persist.ErrInUse) ||
+	endpoint, expired, err := second.Endpoint()
+	if !errors.Is(second.Lock(), persist.ErrInUse) ||
 		string(endpoint) != "this way" ||
 		expired ||
 		first.Problem() != nil {
@@ -192,24 +196,26 @@ func oneProcessHasAWorld(t *testing.T, catalog store.Catalog) {
 	}
 }
 
-func everyFlushLeavesTheWholeWorld(t *testing.T, catalog store.Catalog) {
+func everyFlushStoresACompleteWorld(t *testing.T, catalog store.Catalog) {
 	s := catalog.Open(add(catalog, golden(`"x":3150,"y":50,"docking":"1:0:8"`, `"x":50,"y":50,"docking":""`)))
 	world := open(t, s)
-	flusher := persist.NewFlusher(s, world.Encoder.Fork(), persist.FlushOptions{PreviousSaves: 1, Deadline: time.Minute},
-		zerolog.Nop())
+	options := persist.FlushOptions{PreviousSaves: 1, Deadline: time.Minute}
+	flusher := persist.NewFlusher(s, world.Encoder.Fork(), options, zerolog.Nop())
 	flusher.EndOfDrain(world.World.Tables().Commit(), time.Now())
-	luck, done := rand.New(rand.NewPCG(8, 8)), map[string]int{}
+	rng := rand.New(rand.NewPCG(8, 8))
+	done := map[string]int{}
 	world.World.Step(goldenT, []game.Input{{Connection: "c", Action: game.Join{Player: mira, Name: "Mira"}}})
 	built := []string{"999"}
 	for range 400 {
 		command := [][2]string{
-			{"place", fmt.Sprintf(`"structureId":"chest","x":%d,"y":%d,"rotation":0`, luck.IntN(5)-2, luck.IntN(5)-2)},
-			{"demolish", fmt.Sprintf(`"instanceId":%q`, built[luck.IntN(len(built))])},
-			{[]string{"store", "take"}[luck.IntN(2)], `"container":"s10","itemId":"wood","count":1`},
-		}[luck.IntN(3)]
+			{"place", fmt.Sprintf(`"structureId":"chest","x":%d,"y":%d,"rotation":0`, rng.IntN(5)-2, rng.IntN(5)-2)},
+			{"demolish", fmt.Sprintf(`"instanceId":%q`, built[rng.IntN(len(built))])},
+			{[]string{"store", "take"}[rng.IntN(2)], `"container":"s10","itemId":"wood","count":1`},
+		}[rng.IntN(3)]
 		action := game.Decode(command[0], fmt.Appendf(nil, `{"type":%q,%s}`, command[0], command[1]))
 		give := game.Give{Player: mira, Item: "wood", Count: 2}
-		result := world.World.Step(goldenT, []game.Input{{Connection: "c", Seq: 1, Action: action}, {Action: give}}).Results[0].Message
+		inputs := []game.Input{{Connection: "c", Seq: 1, Action: action}, {Action: give}}
+		result := world.World.Step(goldenT, inputs).Results[0].Message
 		if result.OK {
 			done[command[0]]++
 		}
@@ -217,7 +223,8 @@ func everyFlushLeavesTheWholeWorld(t *testing.T, catalog store.Catalog) {
 			built = append(built[max(len(built)-8, 0):], result.InstanceID)
 		}
 		commit := world.World.Tables().Commit()
-		if flusher.EndOfDrain(commit, time.Now()); commit.Unsaved && luck.IntN(8) == 0 {
+		flusher.EndOfDrain(commit, time.Now())
+		if commit.Unsaved && rng.IntN(8) == 0 {
 			check(t, flusher.Flush())
 			wantSave(t, s, world.Encoder.Encode(commit.View).Text())
 			done["flush"]++
@@ -228,7 +235,7 @@ func everyFlushLeavesTheWholeWorld(t *testing.T, catalog store.Catalog) {
 	}
 }
 
-// buggySaves has a flush pass through a hook.
+// buggySaves runs each flush inside the hook around, so that a test can inject a panic.
 type buggySaves struct {
 	persist.Saves
 	around func(flush func())
@@ -239,7 +246,7 @@ func (s *buggySaves) Flush(save persist.PendingSave, backups int) (warning, err 
 	return warning, err
 }
 
-func aFlushThatPanicsIsMadeUpFor(t *testing.T, catalog store.Catalog) {
+func theFlushAfterAPanicStoresAll(t *testing.T, catalog store.Catalog) {
 	s := catalog.Open(add(catalog, golden(`"x":3150,"y":50,"docking":"1:0:8"`, `"x":50,"y":50,"docking":""`)))
 	world := open(t, s)
 	noBug := func(flush func()) { flush() }
@@ -264,7 +271,8 @@ func aFlushThatPanicsIsMadeUpFor(t *testing.T, catalog store.Catalog) {
 			flush()
 			panic("after the write")
 		},
-		// An empty encoder panics as it hashes. In a database that is on another goroutine, with rows already sent.
+		// An empty encoder panics as it hashes. With PostgreSQL, the panic happens on another goroutine,
+		// after rows have been sent.
 		func(flush func()) {
 			working := *encoder
 			defer func() { *encoder = working }()
@@ -285,7 +293,7 @@ func aFlushThatPanicsIsMadeUpFor(t *testing.T, catalog store.Catalog) {
 			t.Error(problem)
 		}
 
-		drain(game.Give{Player: mira, Item: "stone", Count: 1}) // which leaves the chest's row alone
+		drain(game.Give{Player: mira, Item: "stone", Count: 1}) // this does not change the chest's row
 		check(t, flusher.Flush())
 		wantSave(t, s, world.Encoder.Encode(world.World.Tables().Peek()).Text())
 	}
@@ -298,7 +306,8 @@ func panics(work func()) (panicked bool) {
 }
 
 func overwritingLeavesNoRowBehind(t *testing.T, catalog store.Catalog) {
-	s, otherSave := locked(t, catalog.Open(add(catalog, golden()))), another()
+	s := locked(t, catalog.Open(add(catalog, golden())))
+	otherSave := otherWorld()
 	other := catalog.Open(add(catalog, otherSave))
 	renamed := golden("Skär", "Holm", `      "plank": {},`+"\n", "", `"today"`, `"tomorrow"`, `"hits":3`, `"hits":4`)
 	kept := must(s.KeepBeforeMigrate(parse(golden()), time.Now()))
@@ -312,7 +321,8 @@ func overwritingLeavesNoRowBehind(t *testing.T, catalog store.Catalog) {
 
 func theAccessListIsKeptAndSetAside(t *testing.T, catalog store.Catalog) {
 	entry := add(catalog, golden())
-	s, reader := locked(t, catalog.Open(entry)), catalog.Open(entry).Access()
+	s := locked(t, catalog.Open(entry))
+	reader := catalog.Open(entry).Access()
 	for _, text := range []string{"first", "\x00 second"} {
 		if _, err := reader.Read(); !errors.Is(err, fs.ErrNotExist) {
 			t.Fatal(err)
@@ -326,7 +336,7 @@ func theAccessListIsKeptAndSetAside(t *testing.T, catalog store.Catalog) {
 	}
 }
 
-func theLoaderJudgesWhatWasStored(t *testing.T, catalog store.Catalog) {
+func theLoaderValidatesWhatWasStored(t *testing.T, catalog store.Catalog) {
 	s := locked(t, catalog.Open(add(catalog, golden())))
 	for want, save := range map[error][]byte{
 		persist.ErrVersion:     golden(`"saveFormatVersion": 1`, `"saveFormatVersion": 2`),
@@ -338,8 +348,8 @@ func theLoaderJudgesWhatWasStored(t *testing.T, catalog store.Catalog) {
 		}
 	}
 	check(t, s.Overwrite(parse(golden(`"hits":3`, `"hits":2`))))
-	if verdicts := must(loader().Verify(s)); !strings.Contains(verdicts[0].Problem, "checksums of harvestDiffs") {
-		t.Error(verdicts)
+	if results := must(loader().Verify(s)); !strings.Contains(results[0].Problem, "checksums of harvestDiffs") {
+		t.Error(results)
 	}
 }
 
@@ -351,16 +361,19 @@ func ids(h *history.History) (all []int64) {
 }
 
 func eachWorldHasAHistoryOfItsOwn(t *testing.T, catalog store.Catalog) {
-	ctx, auto, keep := t.Context(), history.Snapshot{Kind: history.Auto}, history.Retention{Newest: 2}
+	ctx := t.Context()
+	auto := history.Snapshot{Kind: history.Auto}
+	keep := history.Retention{Newest: 2}
 	version := func(n int) []byte { return golden(`"hits":3`, fmt.Sprint(`"hits":`, n)) }
-	for _, save := range [][]byte{golden(), another()} {
+	for _, save := range [][]byte{golden(), otherWorld()} {
 		s := locked(t, catalog.Open(add(catalog, save)))
 		if _, err := s.History(ctx, history.Reader); !errors.Is(err, history.ErrNone) {
 			t.Fatal(err)
 		}
 		h := must(s.History(ctx, history.LockHolder))
 		for n := 1; n <= 6; n++ {
-			if made := must(h.Add(ctx, auto, parse(version(n)), keep)); n == 2 {
+			made := must(h.Add(ctx, auto, parse(version(n)), keep))
+			if n == 2 {
 				check(t, h.Pin(ctx, made.ID, true))
 			}
 		}
@@ -372,7 +385,7 @@ func eachWorldHasAHistoryOfItsOwn(t *testing.T, catalog store.Catalog) {
 		if got := fmt.Sprint(ids(h)); got != "[7 5 2]" || must(h.Find(ctx, "純's")).ID != 7 || h.Size() == 0 {
 			t.Error(got)
 		}
-		defer func() { // after the other world has pruned the same parts
+		defer func() { // deferred, so that it runs after the other world has pruned the same parts
 			for _, id := range ids(h) {
 				if !bytes.Equal(must(h.Read(ctx, id)).Text(), version(int(id))) {
 					t.Errorf("snapshot %d differs", id)
@@ -384,23 +397,30 @@ func eachWorldHasAHistoryOfItsOwn(t *testing.T, catalog store.Catalog) {
 }
 
 func aCopyHasTheSaveAccessAndSnapshots(t *testing.T, catalog store.Catalog) {
-	ctx, list := t.Context(), must(os.ReadFile("../access/testdata/format-1.json"))
+	ctx := t.Context()
+	list := must(os.ReadFile("../access/testdata/format-1.json"))
 	maintain := func(s store.Store) *worlds.Maintenance {
-		w := &worlds.Maintenance{Store: s, Loader: loader(), Progress: func(string) {}, Warn: func(err error) { t.Error(err) }}
+		w := &worlds.Maintenance{
+			Store:    s,
+			Loader:   loader(),
+			Progress: func(string) {},
+			Warn:     func(err error) { t.Error(err) },
+		}
 		t.Cleanup(w.Close)
 		return w
 	}
-	home, back := folder.DataDir{FS: disk.OS{}, Path: t.TempDir()}, folder.DataDir{FS: disk.OS{}, Path: t.TempDir()}
-	from := maintain(locked(t, home.Open(add(home, golden()))))
+	sourceDir := folder.DataDir{FS: disk.OS{}, Path: t.TempDir()}
+	secondDir := folder.DataDir{FS: disk.OS{}, Path: t.TempDir()}
+	from := maintain(locked(t, sourceDir.Open(add(sourceDir, golden()))))
 	check(t, from.Store.Access().Write(list))
 	made := must(from.Snapshot(ctx, must(from.Load(false)), history.Manual, "first", true))
 
-	there := maintain(catalog.Open(must(from.CopyTo(ctx, catalog, "")).Entry))
+	firstCopy := maintain(catalog.Open(must(from.CopyTo(ctx, catalog, "")).Entry))
 	if _, err := from.CopyTo(ctx, catalog, ""); !strings.Contains(fmt.Sprint(err), "never merged") {
 		t.Error(err)
 	}
-	again := maintain(back.Open(must(there.CopyTo(ctx, back, "")).Entry))
-	for _, w := range []*worlds.Maintenance{there, again} {
+	secondCopy := maintain(secondDir.Open(must(firstCopy.CopyTo(ctx, secondDir, "")).Entry))
+	for _, w := range []*worlds.Maintenance{firstCopy, secondCopy} {
 		wantSave(t, w.Store, golden())
 		h := must(w.History(ctx, history.Writer))
 		if !bytes.Equal(must(w.Store.Access().Read()), list) || must(h.Find(ctx, "first")) != made ||
@@ -419,7 +439,7 @@ func open(t *testing.T, s store.Store) *worlds.World {
 
 func parse(text []byte) *persist.Document { return persist.Parse("save.json", text) }
 
-// storedText goes through the loader, which tells a save from a database the order of its rows.
+// storedText returns the stored save as text. It uses the loader, which puts rows from a database in order.
 func storedText(s store.Store) []byte {
 	return must(loader().Decode(must(s.Read(s.Live())))).Document.Text()
 }

@@ -24,7 +24,8 @@ func BenchmarkFlush(b *testing.B) {
 				persist.FlushOptions{Deadline: time.Minute, PreviousSaves: 3}, zerolog.Nop())
 			lastID := 100
 			build := func(count int) {
-				wall := fmt.Appendf(nil, `{"structureId":"wall","x":123,"y":-45,"rotation":0,"w":1,"h":1,"builtBy":%q}`, mira)
+				wall := fmt.Appendf(nil,
+					`{"structureId":"wall","x":123,"y":-45,"rotation":0,"w":1,"h":1,"builtBy":%q}`, mira)
 				var rows []table.Row
 				for range count {
 					lastID++

@@ -7,7 +7,7 @@ import (
 	"driftlands/internal/persist"
 )
 
-// Whatever loads can be played, and is written as a save that loads, unchanged, again.
+// Any save that loads can be played. When it is written out, loaded and written again, the text does not change.
 func FuzzLoad(f *testing.F) {
 	for _, name := range []string{"minimal", "older-content", "format-1"} {
 		f.Add([]byte(fixture(f, name)))

@@ -53,10 +53,10 @@ func golden(t testing.TB, edits ...string) string {
 	return text
 }
 
-func shipped(t testing.TB) *content.Content {
+func builtInContent(t testing.TB) *content.Content {
 	c, err := content.Load(config.Defaults().Content)
 	check(t, err)
-	// What a load teaches is pinned, so that new content does not outdate the fixtures.
+	// Pin the recipes that a load unlocks, so that new content does not make the fixtures out of date.
 	meadow := c.Lands["meadow"]
 	meadow.Unlocks, c.Rules.StartingRecipes = nil, []content.ID{"stone_axe"}
 	c.Lands["meadow"] = meadow
@@ -64,9 +64,14 @@ func shipped(t testing.TB) *content.Content {
 }
 
 func loaderAt(t testing.TB, now int64) Loader {
-	return NewLoader(
-		game.Options{Content: shipped(t), Tide: config.Defaults().Tide, MaxPlayers: 8, CheckpointSecs: 10, Stats: true},
-		time.Unix(now, 0))
+	options := game.Options{
+		Content:        builtInContent(t),
+		Tide:           config.Defaults().Tide,
+		MaxPlayers:     8,
+		CheckpointSecs: 10,
+		Stats:          true,
+	}
+	return NewLoader(options, time.Unix(now, 0))
 }
 
 // files maps names to contents.
@@ -113,17 +118,17 @@ func savesIn(t testing.TB, f testFolder) files {
 	return found
 }
 
-// An opened world has made the commit that ends its load.
-type opened struct {
+// An openedWorld is a world that has been loaded and has made its first commit.
+type openedWorld struct {
 	*World
 	t    *testing.T
 	view table.View
 	log  bytes.Buffer
 }
 
-func openFolder(t *testing.T, folder testFolder, now int64) *opened {
+func openFolder(t *testing.T, folder testFolder, now int64) *openedWorld {
 	t.Helper()
-	o := &opened{t: t}
+	o := &openedWorld{t: t}
 	var err error
 	o.World, err = Load(folder, loaderAt(t, now), "", zerolog.New(&o.log))
 	check(t, err)
@@ -131,26 +136,26 @@ func openFolder(t *testing.T, folder testFolder, now int64) *opened {
 	return o
 }
 
-func openText(t *testing.T, text string, now int64) *opened {
+func openText(t *testing.T, text string, now int64) *openedWorld {
 	t.Helper()
 	return openFolder(t, folderWith(t, files{"save.json": text}), now)
 }
 
-func (o *opened) text() string { return string(o.Encoder.Encode(o.view).Text()) }
+func (o *openedWorld) text() string { return string(o.Encoder.Encode(o.view).Text()) }
 
-func (o *opened) row(id, key string) string {
+func (o *openedWorld) row(id, key string) string {
 	row, _ := o.view.Table(id).Get(key)
 	return string(row.JSON)
 }
 
-func (o *opened) wantRow(id, key, part string) {
+func (o *openedWorld) wantRow(id, key, part string) {
 	o.t.Helper()
 	if got := o.row(id, key); !strings.Contains(got, part) || part == "" && got != "" {
 		o.t.Errorf("%s %s is %q, want %q", id, key, got, part)
 	}
 }
 
-func (o *opened) findings(kind table.Kind) (found []string) {
+func (o *openedWorld) findings(kind table.Kind) (found []string) {
 	for _, f := range o.Report {
 		if f.Kind == kind {
 			found = append(found, strings.TrimSpace(f.Table+" "+f.Key))
@@ -159,15 +164,15 @@ func (o *opened) findings(kind table.Kind) (found []string) {
 	return found
 }
 
-func (o *opened) wantFindings(kind table.Kind, want ...string) {
+func (o *openedWorld) wantFindings(kind table.Kind, want ...string) {
 	o.t.Helper()
 	if got := o.findings(kind); fmt.Sprintf("%q", got) != fmt.Sprintf("%q", want) {
 		o.t.Errorf("%s: got %q, want %q", kind, got, want)
 	}
 }
 
-// play has Mira join and send a command.
-func (o *opened) play(kind, fields string) protocol.Result {
+// play runs one drain in which Mira joins and sends a command. It returns the command's result.
+func (o *openedWorld) play(kind, fields string) protocol.Result {
 	outcome := o.World.World.Step(0, []game.Input{
 		{Connection: "c", Action: game.Join{Player: mira, Name: "Mira"}},
 		{Connection: "c", Seq: 1, Action: game.Decode(kind, fmt.Appendf(nil, `{"type":%q,%s}`, kind, fields))},

@@ -20,26 +20,26 @@ import (
 	"driftlands/internal/table"
 )
 
-// playEvenings changes a world of 1,000 structures, a bag and a chest before
-// every snapshot, and returns the history's largest size.
-func playEvenings(t testing.TB, days, snapshotsEach int, keep history.Retention) (all []history.Snapshot, peakBytes int64) {
+// playEvenings simulates three hours of play a day in a world of 1,000 structures. Before every snapshot it changes
+// a structure, a bag and a chest. It returns the snapshots that remain, and the history's largest size.
+func playEvenings(
+	t testing.TB, days, snapshotsPerDay int, keep history.Retention,
+) (all []history.Snapshot, peakBytes int64) {
 	folder := newFolder(disk.OS{}, t.TempDir())
 	check(t, folder.Overwrite(persist.Parse("", []byte(golden(t)))))
 	world, err := Load(folder, loaderAt(t, goldenT), "", zerolog.Nop())
 	check(t, err)
-	luck, saved := rand.New(rand.NewPCG(1, 1)), world.World.Saved()
+	rng := rand.New(rand.NewPCG(1, 1))
+	saved := world.World.Saved()
 	structures, carries, storage := saved[3].Table, saved[5].Table, saved[6].Table
 	put := func(into table.Loader, key string, row []byte) {
 		_, err := into.Load(slices.Values([]table.Row{{Key: key, JSON: row}}))
 		check(t, err)
 	}
 	build := func(id int) {
-		put(
-			structures,
-			fmt.Sprint(id),
-			fmt.Appendf(nil, `{"structureId":"wall","x":%d,"y":%d,"rotation":%d,"w":1,"h":1,"builtBy":%q}`,
-				luck.IntN(49)-24, luck.IntN(49)-24, luck.IntN(4), mira),
-		)
+		row := fmt.Appendf(nil, `{"structureId":"wall","x":%d,"y":%d,"rotation":%d,"w":1,"h":1,"builtBy":%q}`,
+			rng.IntN(49)-24, rng.IntN(49)-24, rng.IntN(4), mira)
+		put(structures, fmt.Sprint(id), row)
 	}
 	for id := range 1000 {
 		build(id + 1)
@@ -48,14 +48,15 @@ func playEvenings(t testing.TB, days, snapshotsEach int, keep history.Retention)
 	snapshotter := NewSnapshotter(world, keep, "test", zerolog.New(&log).Level(zerolog.InfoLevel))
 	defer snapshotter.Close()
 	for day := range days {
-		for minute := range snapshotsEach {
-			build(1 + luck.IntN(1000))
+		for minute := range snapshotsPerDay {
+			build(1 + rng.IntN(1000))
 			put(carries, mira,
-				fmt.Appendf(nil, `{"stacks":[{"itemId":"wood","count":%d}],"equipment":["",""]}`, 1+luck.IntN(99)))
-			put(storage, fmt.Sprint("s", 1+luck.IntN(30)),
-				fmt.Appendf(nil, `{"stacks":[{"itemId":"stone","count":%d}]}`, 1+luck.IntN(99)))
-			snapshotter.Snapshot(world.World.Tables().Commit().View,
-				time.Unix(goldenT, 0).AddDate(0, 0, day).Add(time.Duration(minute)*3*time.Hour/time.Duration(snapshotsEach)))
+				fmt.Appendf(nil, `{"stacks":[{"itemId":"wood","count":%d}],"equipment":["",""]}`, 1+rng.IntN(99)))
+			put(storage, fmt.Sprint("s", 1+rng.IntN(30)),
+				fmt.Appendf(nil, `{"stacks":[{"itemId":"stone","count":%d}]}`, 1+rng.IntN(99)))
+			elapsed := time.Duration(minute) * 3 * time.Hour / time.Duration(snapshotsPerDay)
+			now := time.Unix(goldenT, 0).AddDate(0, 0, day).Add(elapsed)
+			snapshotter.Snapshot(world.World.Tables().Commit().View, now)
 		}
 		var size int64
 		paths, _ := filepath.Glob(folder.Path(history.FileName + "*"))
@@ -78,12 +79,13 @@ func TestAutomaticSnapshotsArePrunedAndSummarized(t *testing.T) {
 	for _, s := range all {
 		ids = append(ids, s.ID)
 	}
-	if fmt.Sprint(ids) != "[12 11 9 6]" || all[0].Summary != (history.Summary{Players: 2, Structures: 1000, PlayedSecs: 5400}) {
+	wantSummary := history.Summary{Players: 2, Structures: 1000, PlayedSecs: 5400}
+	if fmt.Sprint(ids) != "[12 11 9 6]" || all[0].Summary != wantSummary {
 		t.Errorf("%v: %+v", ids, all[0])
 	}
 }
 
-// Three hours every evening, with a snapshot each minute.
+// BenchmarkAYearOfEvenings plays three hours every evening, with a snapshot each minute.
 func BenchmarkAYearOfEvenings(b *testing.B) {
 	days := 365
 	if testing.Short() {
@@ -92,20 +94,21 @@ func BenchmarkAYearOfEvenings(b *testing.B) {
 	for b.Loop() {
 		all, peak := playEvenings(b, days, 180, history.Retention{Newest: 120, Hours: 48, Days: 30, Weeks: 52})
 		b.ReportMetric(float64(len(all)), "snapshots")
-		if b.ReportMetric(float64(peak)/1e6, "peak-MB"); peak > 50e6 {
+		b.ReportMetric(float64(peak)/1e6, "peak-MB")
+		if peak > 50e6 {
 			b.Error("the history outgrew 50 MB")
 		}
 	}
 }
 
-func TestStatsThatAreOffOrUnreadableRideAlongAndComeBackWhole(t *testing.T) {
+func TestStatsThatAreOffOrUnreadableAreKeptUnchanged(t *testing.T) {
 	off := loaderAt(t, goldenT)
 	off.Empty = func() *game.Game {
-		return game.New(game.Options{Content: shipped(t), Tide: off.Tide, MaxPlayers: 8, CheckpointSecs: 10})
+		return game.New(game.Options{Content: builtInContent(t), Tide: off.Tide, MaxPlayers: 8, CheckpointSecs: 10})
 	}
 	loaded, err := off.Decode(persist.Parse("save.json", []byte(golden(t))))
 	check(t, err)
-	o := &opened{World: &World{Loaded: loaded}, t: t}
+	o := &openedWorld{World: &World{Loaded: loaded}, t: t}
 	loaded.World.Tables().Commit()
 	o.play("craft", `"recipeId":"plank"`)
 	o = openText(t, o.text(), goldenT)
@@ -135,7 +138,8 @@ func TestTheClockAndTheTimePlayedAreNoReasonForASnapshot(t *testing.T) {
 		t.Error("time alone has changed the fingerprint")
 	}
 	for _, edit := range [][]string{
-		{`"built":1`, `"built":2`}, {`"count":30`, `"count":31`}, {`"epochIndex":1`, `"epochIndex":2`}, {`"rain":true`, `"rain":false`},
+		{`"built":1`, `"built":2`}, {`"count":30`, `"count":31`},
+		{`"epochIndex":1`, `"epochIndex":2`}, {`"rain":true`, `"rain":false`},
 	} {
 		if fingerprint() == fingerprint(edit...) {
 			t.Errorf("%s has not changed the fingerprint", edit[1])

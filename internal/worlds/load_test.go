@@ -57,8 +57,9 @@ func TestAHandEditLoadsWithAWarningThatNamesItsTables(t *testing.T) {
 
 func TestAMinimalSaveLearnsWhatEveryWorldKnows(t *testing.T) {
 	o := openText(t, fixture(t, "minimal"), goldenT)
-	if got := string(
-		o.view.Cell(table.TideCell)); got != `{"lastKnownGoodT":1800000000,"epochIndex":5,"epochActivationT":1800000000,"socketCount":3,"cycleSecs":1200}` {
+	const want = `{"lastKnownGoodT":1800000000,"epochIndex":5,"epochActivationT":1800000000,` +
+		`"socketCount":3,"cycleSecs":1200}`
+	if got := string(o.view.Cell(table.TideCell)); got != want {
 		t.Error(got)
 	}
 	o.wantRow("knownLandTemplates", "meadow", "{}")
@@ -81,11 +82,13 @@ func TestTwoClassRuleDropsAStaleHarvestDiffAndNoPermanentRow(t *testing.T) {
 	o.wantFindings(table.Dropped, "harvestDiffs 0:2:17:n3", "instanceMetadata 30")
 	o.wantRow("harvestDiffs", "0:2:17:n3", "")
 	o.wantRow("instanceMetadata", "30", "")
-	o.wantFindings(table.KeptOrphan, "knownLandTemplates salt_marsh", "knownRecipes bone_flute", "structures 1", "structures 2",
-		"instanceMetadata 6", "carries "+mira, "sharedStorage s21", "sharedStorage s4")
+	o.wantFindings(table.KeptOrphan, "knownLandTemplates salt_marsh", "knownRecipes bone_flute",
+		"structures 1", "structures 2", "instanceMetadata 6", "carries "+mira, "sharedStorage s21", "sharedStorage s4")
 	for _, row := range [][3]string{
-		{"knownLandTemplates", "salt_marsh", "{}"}, {"knownRecipes", "bone_flute", "{}"}, {"knownRecipes", "brick", "{}"},
-		{"structures", "1", `"w":1,"h":1`}, {"structures", "2", `"w":4,"h":2`}, {"structures", "3", `"w":1,"h":2`}, {"structures", "5", `"x":900`},
+		{"knownLandTemplates", "salt_marsh", "{}"},
+		{"knownRecipes", "bone_flute", "{}"}, {"knownRecipes", "brick", "{}"},
+		{"structures", "1", `"w":1,"h":1`}, {"structures", "2", `"w":4,"h":2`},
+		{"structures", "3", `"w":1,"h":2`}, {"structures", "5", `"x":900`},
 		{"instanceMetadata", "6", "bone_flute"}, {"instanceMetadata", "7", `:44`}, {"instanceMetadata", "8", `:0`},
 		{"sharedStorage", "s21", `"instanceTag":"8"`}, {"sharedStorage", "s4", `{"stacks":[]}`},
 	} {
@@ -94,9 +97,13 @@ func TestTwoClassRuleDropsAStaleHarvestDiffAndNoPermanentRow(t *testing.T) {
 	openText(t, golden(t, "1:0:8:n2", "1:0:8:n999"), goldenT).wantFindings(table.Dropped, "harvestDiffs 1:0:8:n999")
 }
 
-func TestTheSeedAndPassengersAreKeptExactly(t *testing.T) {
+func TestTheSeedAndUnknownExtensionsAreKeptExactly(t *testing.T) {
 	o := openText(t, fixture(t, "older-content"), goldenT)
-	for _, want := range []string{`"worldSeed": 18446744073709551614,`, `{"version": 2, "rows": {`, `"today": {"drops":18014398509481985,"cloud":null,"wind":1.50}`} {
+	for _, want := range []string{
+		`"worldSeed": 18446744073709551614,`,
+		`{"version": 2, "rows": {`,
+		`"today": {"drops":18014398509481985,"cloud":null,"wind":1.50}`,
+	} {
 		if !strings.Contains(o.text(), want) {
 			t.Errorf("no %s in %s", want, o.text())
 		}
@@ -129,10 +136,8 @@ func TestBothCountersSurviveMonotonicallyAndNoIDIsReused(t *testing.T) {
 	o := openText(t, golden(t, `"x":3150,"y":50,"docking":"1:0:8"`, `"x":50,"y":50,"docking":""`), goldenT)
 	o.play("take", `"container":"s10","itemId":"stone","count":30`)
 	for _, want := range [][2]string{{"13", "11"}, {"14", "12"}} {
-		tag, id := o.play("craft", `"recipeId":"stone_axe"`).InstanceTag, o.play(
-			"place",
-			`"structureId":"wall","x":0,"y":1,"rotation":0`,
-		).InstanceID
+		tag := o.play("craft", `"recipeId":"stone_axe"`).InstanceTag
+		id := o.play("place", `"structureId":"wall","x":0,"y":1,"rotation":0`).InstanceID
 		if [2]string{tag, id} != want {
 			t.Fatalf("got gear %q and structure %q, want %q", tag, id, want)
 		}
@@ -140,8 +145,8 @@ func TestBothCountersSurviveMonotonicallyAndNoIDIsReused(t *testing.T) {
 		o.play("demolish", `"instanceId":"`+id+`"`)
 		o = openText(t, o.text(), goldenT)
 	}
-	if got := string(
-		openText(t, fixture(t, "older-content"), goldenT).view.Cell(table.CountersCell)); got != `{"gearInstanceId":30,"structureInstanceId":21}` {
+	older := openText(t, fixture(t, "older-content"), goldenT)
+	if got := string(older.view.Cell(table.CountersCell)); got != `{"gearInstanceId":30,"structureInstanceId":21}` {
 		t.Errorf("orphans raised the counters to %s", got)
 	}
 }
@@ -170,7 +175,8 @@ func TestOwnersAreReconciledInTheDocumentedOrder(t *testing.T) {
 			order = append(order, f.Table)
 		}
 	}
-	const want = "tide knownLandTemplates knownRecipes harvestDiffs structures instanceMetadata carries sharedStorage players counters extensions"
+	const want = "tide knownLandTemplates knownRecipes harvestDiffs structures " +
+		"instanceMetadata carries sharedStorage players counters extensions"
 	if got := strings.Join(order, " "); got != want {
 		t.Error(got)
 	}

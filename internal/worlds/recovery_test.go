@@ -19,8 +19,8 @@ import (
 	"driftlands/internal/persist"
 )
 
-// refusal opens a world that must not open, and checks that its files stay as they were.
-func refusal(t *testing.T, contents files, loader Loader, want error) string {
+// wantRefusal checks that loading a world fails with want and leaves its files unchanged. It returns the error's text.
+func wantRefusal(t *testing.T, contents files, loader Loader, want error) string {
 	t.Helper()
 	folder := folderWith(t, contents)
 	world, err := Load(folder, loader, "", zerolog.Nop())
@@ -44,15 +44,12 @@ func TestAnUnknownVersionIsRefusedLoudlyAndNoStateIsConstructed(t *testing.T) {
 		golden(t, `"saveFormatVersion": 1`, `"saveFormatVersion": 0`): "saveFormatVersion 0",
 		golden(t, `"configVersion": 1`, `"configVersion": 3`):         "configVersion 3",
 	} {
-		if got := refusal(t, files{"save.json": text, "save.1.json": golden(t)}, loader,
-			persist.ErrVersion); !strings.Contains(
-			got,
-			want,
-		) {
+		got := wantRefusal(t, files{"save.json": text, "save.1.json": golden(t)}, loader, persist.ErrVersion)
+		if !strings.Contains(got, want) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
-	refusal(t, files{"save.json": "", "save.1.json": newer, "save.2.json": golden(t)}, loader, persist.ErrVersion)
+	wantRefusal(t, files{"save.json": "", "save.1.json": newer, "save.2.json": golden(t)}, loader, persist.ErrVersion)
 }
 
 func TestDamageIsNamedByFileLineAndKey(t *testing.T) {
@@ -81,7 +78,7 @@ func TestDamageIsNamedByFileLineAndKey(t *testing.T) {
 		{`"rain":true`, `"rain":true,"rain":false`, "line 47: extensions.example.weather.rows.today"},
 		{`"hits":3}`, `"hits":3},`, "line 22: "},
 	} {
-		got := refusal(t, files{"save.json": golden(t, c[0], c[1])}, loader, persist.ErrNoValidSave)
+		got := wantRefusal(t, files{"save.json": golden(t, c[0], c[1])}, loader, persist.ErrNoValidSave)
 		if !strings.Contains(got, "save.json, line ") || !strings.Contains(got, c[2]) {
 			t.Errorf("with %s\n got %s\nwant %s", c[1], got, c[2])
 		}
@@ -91,15 +88,18 @@ func TestDamageIsNamedByFileLineAndKey(t *testing.T) {
 func TestATornTemporaryFileIsNeverLoaded(t *testing.T) {
 	newer := golden(t, `"count":30`, `"count":31`)
 	for _, temporary := range []string{newer[:len(newer)/2], newer} {
-		o := openFolder(t,
-			folderWith(t, files{"save.json": golden(t), "save.json.tmp": temporary, "save.prev.tmp": temporary}), goldenT)
+		folder := folderWith(t, files{"save.json": golden(t), "save.json.tmp": temporary, "save.prev.tmp": temporary})
+		o := openFolder(t, folder, goldenT)
 		o.wantRow("sharedStorage", "s10", `"count":30`)
-		refusal(t, files{"save.json.tmp": temporary, "save.prev.tmp": temporary}, loaderAt(t, goldenT), persist.ErrNoValidSave)
+		wantRefusal(t, files{"save.json.tmp": temporary, "save.prev.tmp": temporary},
+			loaderAt(t, goldenT), persist.ErrNoValidSave)
 	}
 }
 
 func TestACorruptSaveWithAnIntactBackupLoadsTheBackup(t *testing.T) {
-	for _, damaged := range []string{"", "{}", "null", golden(t)[:900], strings.Repeat("\x00", 4096), golden(t, `"name":"Mira"`, `"name":7`)} {
+	for _, damaged := range []string{
+		"", "{}", "null", golden(t)[:900], strings.Repeat("\x00", 4096), golden(t, `"name":"Mira"`, `"name":7`),
+	} {
 		const earlier = "save.json.unreadable-20270115T080000Z"
 		folder := folderWith(t, files{
 			"save.json":    damaged,
@@ -138,8 +138,8 @@ func TestAFileThatCannotBeReadIsNotTakenForDamage(t *testing.T) {
 		}
 		return nil
 	})
-	if _, err := Load(folder, loaderAt(t, goldenT), "", zerolog.Nop()); !errors.Is(err, fs.ErrPermission) ||
-		!strings.Contains(err.Error(), "by user ") {
+	_, err := Load(folder, loaderAt(t, goldenT), "", zerolog.Nop())
+	if !errors.Is(err, fs.ErrPermission) || !strings.Contains(err.Error(), "by user ") {
 		t.Error(err)
 	}
 }
@@ -150,8 +150,8 @@ func TestAnOversizedSaveIsRefusedWithoutFallingBack(t *testing.T) {
 		check(t, os.WriteFile(folder.Path(name), []byte(golden(t)), 0o644))
 	}
 	check(t, os.Truncate(folder.Path("save.json"), persist.MaxBytes+1))
-	if _, err := Load(folder, loaderAt(t, goldenT), "", zerolog.Nop()); !errors.Is(err, persist.ErrNoValidSave) ||
-		!strings.Contains(err.Error(), "256 MiB") {
+	_, err := Load(folder, loaderAt(t, goldenT), "", zerolog.Nop())
+	if !errors.Is(err, persist.ErrNoValidSave) || !strings.Contains(err.Error(), "256 MiB") {
 		t.Error(err)
 	}
 }
@@ -159,7 +159,9 @@ func TestAnOversizedSaveIsRefusedWithoutFallingBack(t *testing.T) {
 func TestNoMergeOrImportPathTakesAnythingFromASecondSave(t *testing.T) {
 	other := fixture(t, "older-content")
 	d := disktest.New()
-	folder := folderOn(t, d, files{"save.json": golden(t), "save.1.json": other, "other.json": other, "save.json.tmp": other})
+	folder := folderOn(t, d, files{
+		"save.json": golden(t), "save.1.json": other, "other.json": other, "save.json.tmp": other,
+	})
 	var read []string
 	d.Intercept(func(op disktest.Op) error {
 		if op.Kind == "read" {
@@ -167,10 +169,11 @@ func TestNoMergeOrImportPathTakesAnythingFromASecondSave(t *testing.T) {
 		}
 		return nil
 	})
-	if o := openFolder(t, folder, goldenT); o.text() != golden(t) || strings.Join(read, " ") != "save.json access.json" {
+	o := openFolder(t, folder, goldenT)
+	if o.text() != golden(t) || strings.Join(read, " ") != "save.json access.json" {
 		t.Errorf("read %v\n%s", read, cmp.Diff(golden(t), o.text()))
 	}
-	// Nor does anything stay of a file whose last row turns out to be damaged.
+	// If the last row of a save is damaged, none of its earlier rows may remain in the loaded world.
 	folder = folderWith(t, files{"save.json": strings.Replace(other, `"Mira"`, `""`, 1), "save.1.json": golden(t)})
 	if diff := cmp.Diff(golden(t), openFolder(t, folder, goldenT).text()); diff != "" {
 		t.Error(diff)

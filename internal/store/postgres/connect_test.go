@@ -22,7 +22,7 @@ func closedAddress(t *testing.T) string {
 	return listener.Addr().String()
 }
 
-func TestOnlyWhatTimeMayFixIsWaitedFor(t *testing.T) {
+func TestOnlyTemporaryConnectionErrorsAreWaitedFor(t *testing.T) {
 	t.Parallel()
 	plain, secure := pgtest.Start(t), pgtest.Start(t)
 	plain.SQL("CREATE ROLE locked_out PASSWORD '" + pgtest.Password + "'")
@@ -47,16 +47,16 @@ func TestOnlyWhatTimeMayFixIsWaitedFor(t *testing.T) {
 			t.Errorf("waiting must be %t for %q, but the error is: %v", waits, cause, err)
 		}
 	}
-	const waits, ends = true, false
+	const waits, fails = true, false
 
-	expect(ends, "refused TLS", url("sslmode=require", plain.Address))
-	expect(ends, "channel binding", url("sslmode=disable&channel_binding=require", plain.Address))
-	expect(ends, "require_auth", url("sslmode=disable&require_auth=md5", plain.Address))
-	expect(ends, "password authentication failed", preferring(pgtest.Password, "wrong"))
-	expect(ends, "password authentication failed", preferring("driftlands:", "nobody:"))
-	expect(ends, "not permitted to log in", preferring("driftlands:", "locked_out:"))
-	expect(ends, "does not exist", preferring("/postgres?", "/missing?"))
-	expect(ends, "refused TLS", url("sslmode=require", plain.Address, replica.Address))
+	expect(fails, "refused TLS", url("sslmode=require", plain.Address))
+	expect(fails, "channel binding", url("sslmode=disable&channel_binding=require", plain.Address))
+	expect(fails, "require_auth", url("sslmode=disable&require_auth=md5", plain.Address))
+	expect(fails, "password authentication failed", preferring(pgtest.Password, "wrong"))
+	expect(fails, "password authentication failed", preferring("driftlands:", "nobody:"))
+	expect(fails, "not permitted to log in", preferring("driftlands:", "locked_out:"))
+	expect(fails, "does not exist", preferring("/postgres?", "/missing?"))
+	expect(fails, "refused TLS", url("sslmode=require", plain.Address, replica.Address))
 
 	expect(waits, "connection refused", url("sslmode=require", closed))
 	expect(waits, "connection refused", url("sslmode=prefer", closed))
@@ -66,24 +66,25 @@ func TestOnlyWhatTimeMayFixIsWaitedFor(t *testing.T) {
 	expect(waits, "standby", url("sslmode=prefer&target_session_attrs=primary", replica.Address))
 	expect(waits, "refused TLS", url("sslmode=require", closed, plain.Address))
 	expect(waits, "refused TLS", url("sslmode=require", plain.Address, closed))
-	expect(waits, "does not exist", strings.Replace(url("sslmode=prefer", closed, plain.Address), "/postgres?", "/missing?", 1))
+	expect(waits, "does not exist",
+		strings.Replace(url("sslmode=prefer", closed, plain.Address), "/postgres?", "/missing?", 1))
 
 	verified := func(authority string) string {
 		return url("sslmode=verify-full&sslrootcert="+authority, secure.Address)
 	}
 	expect(waits, "not yet valid", verified(secure.UseTLS(time.Now().Add(time.Hour))))
-	expect(ends, "has expired", verified(secure.UseTLS(time.Now().Add(-48*time.Hour))))
+	expect(fails, "has expired", verified(secure.UseTLS(time.Now().Add(-48*time.Hour))))
 	authority := secure.UseTLS(time.Now().Add(-time.Hour))
 	must(connect(t, verified(authority)).List())
-	expect(ends, "localhost", strings.Replace(verified(authority), "127.0.0.1", "localhost", 1))
-	expect(ends, "unknown authority", verified(plain.UseTLS(time.Now().Add(-time.Hour))))
-	secure.Set("ssl_ciphers", "ECDHE-RSA-AES128-GCM-SHA256") // which does not fit the certificate's key
+	expect(fails, "localhost", strings.Replace(verified(authority), "127.0.0.1", "localhost", 1))
+	expect(fails, "unknown authority", verified(plain.UseTLS(time.Now().Add(-time.Hour))))
+	secure.Set("ssl_ciphers", "ECDHE-RSA-AES128-GCM-SHA256") // this cipher does not fit the certificate's key
 	secure.Set("ssl_max_protocol_version", "TLSv1.2")
-	expect(ends, "handshake failure", verified(authority))
+	expect(fails, "handshake failure", verified(authority))
 }
 
-// The names are resolved by the test, which therefore connects with pgx itself.
-func TestAHostNameIsJudgedByTheAddressThatAnswers(t *testing.T) {
+// This test calls pgx directly, so that it can supply its own name resolver.
+func TestAHostNameIsClassifiedByTheAddressThatAnswers(t *testing.T) {
 	t.Parallel()
 	server := pgtest.Start(t)
 	isWaitedFor := func(lookup func(context.Context, string) ([]string, error)) bool {

@@ -33,7 +33,7 @@ func TestAPanicInATransactionWritesNothingAndBlocksNothing(t *testing.T) {
 func TestAPanicInARenewalIsReportedAndTheWorldIsStillSaved(t *testing.T) {
 	s := newSession(t)
 	w := s.Store.(*World)
-	granted := w.lease.Swap(nil) // which a commit cannot do without
+	granted := w.lease.Swap(nil) // a commit panics without a lease
 	go w.renew(t.Context())
 	for began := time.Now(); !strings.Contains(fmt.Sprint(w.Problem()), "a bug"); time.Sleep(20 * time.Millisecond) {
 		if time.Since(began) > 30*time.Second {

@@ -24,7 +24,7 @@ import (
 	"driftlands/internal/worlds"
 )
 
-// What both stores must do is tested in the package store.
+// The behaviour that this store shares with the folder store is tested in the package store.
 
 const mira = "7db564b385827fcad7807ffc3adabb00"
 
@@ -36,7 +36,8 @@ func must[T any](value T, err error) T {
 }
 
 func check(t *testing.T, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }
@@ -62,7 +63,7 @@ func connect(t *testing.T, url string) *Database {
 
 func theWorld(db *Database) store.Store { return db.Open(must(worlds.Find(db, ""))) }
 
-// A session is Mira beside her chest, in a world whose database is behind a relay.
+// A session is a world in which the player Mira stands beside her chest. It reaches its database through a relay.
 type session struct {
 	*worlds.World
 	t       *testing.T
@@ -76,7 +77,8 @@ func newSession(t *testing.T) *session {
 	s := &session{t: t, server: pgtest.Start(t)}
 	s.relay = newRelay(t, s.server.Address)
 	db := connect(t, strings.Replace(s.server.URL(), s.server.Address, s.relay.address, 1))
-	save := bytes.Replace(golden(), []byte(`"x":3150,"y":50,"docking":"1:0:8"`), []byte(`"x":50,"y":50,"docking":""`), 1)
+	save := bytes.Replace(golden(),
+		[]byte(`"x":3150,"y":50,"docking":"1:0:8"`), []byte(`"x":50,"y":50,"docking":""`), 1)
 	must(db.Add(t.Context(), func([]store.Entry) (*store.NewWorld, error) {
 		doc := parse(save)
 		return &store.NewWorld{WorldID: doc.WorldID, WorldName: doc.WorldName, Save: doc}, nil
@@ -84,8 +86,9 @@ func newSession(t *testing.T) *session {
 	locked := theWorld(db)
 	check(t, locked.Lock())
 	s.World = must(worlds.Load(locked, loader(), "", zerolog.Nop()))
-	s.Store.(*World).stopRenewing() // or a renewal might meet the fault that is meant for a flush
-	s.flusher = persist.NewFlusher(s.Store, s.Encoder.Fork(), persist.FlushOptions{Deadline: time.Minute}, zerolog.Nop())
+	s.Store.(*World).stopRenewing() // otherwise a renewal might hit the fault that is meant for a flush
+	options := persist.FlushOptions{Deadline: time.Minute}
+	s.flusher = persist.NewFlusher(s.Store, s.Encoder.Fork(), options, zerolog.Nop())
 	s.flusher.EndOfDrain(s.World.World.Tables().Commit(), time.Now())
 	s.step(game.Input{Connection: "c", Action: game.Join{Player: mira, Name: "Mira"}})
 	check(t, s.flusher.Flush())
@@ -127,19 +130,21 @@ func (s *session) flushFails() {
 
 func (s *session) flushStoresAll() {
 	s.t.Helper()
-	if check(s.t, s.flusher.Flush()); !s.isStored() {
+	check(s.t, s.flusher.Flush())
+	if !s.isStored() {
 		s.t.Fatalf("the database has\n%s", s.stored())
 	}
 }
 
-func TestWhatWentThereAndBackIsNotDuplicatedByACommitThatLandedUnseen(t *testing.T) {
+func TestAnUnacknowledgedCommitDoesNotDuplicateItemsThatAreMovedBack(t *testing.T) {
 	s := newSession(t)
 	s.do("store", someWood)
 	s.do("place", aChest)
 	deliver := s.relay.cutAtCommit()
 	s.flushFails()
-	if deliver(); !s.isStored() {
-		t.Fatal("the commit did not land, so nothing is shown")
+	deliver()
+	if !s.isStored() {
+		t.Fatal("the commit did not land, so the test proves nothing")
 	}
 	s.do("take", someWood)
 	s.do("demolish", `"instanceId":"11"`)
@@ -158,33 +163,37 @@ func TestALateCommitDoesNotOverwriteTheNext(t *testing.T) {
 		deliver()
 	})
 	check(t, s.flusher.Flush())
-	if late.Wait(); !s.isStored() {
+	late.Wait()
+	if !s.isStored() {
 		t.Fatalf("the database has\n%s", s.stored())
 	}
 
 	before, w := s.stored(), s.Store.(*World)
-	if w.sent--; w.Overwrite(parse(golden())) == nil || !bytes.Equal(s.stored(), before) {
-		t.Error("a commit whose number had been passed was taken")
+	w.sent--
+	if w.Overwrite(parse(golden())) == nil || !bytes.Equal(s.stored(), before) {
+		t.Error("a commit with an outdated number was accepted")
 	}
 }
 
-func TestASilentDatabaseTimesOutAndIsCaughtUpWith(t *testing.T) {
+func TestAFlushToASilentDatabaseTimesOutAndTheNextCatchesUp(t *testing.T) {
 	s := newSession(t)
 	s.do("place", aChest)
 	s.relay.silent.Store(true)
 	s.flushFails()
-	w, sent := s.Store.(*World), s.Store.(*World).sent
+	w := s.Store.(*World)
+	sent := w.sent
 	if err := w.Access().Write(nil); !errors.Is(err, store.ErrUnavailable) || w.sent != sent {
-		t.Error("a newcomer would wait for it again:", err)
+		t.Error("a joining player would wait for the silent database again:", err)
 	}
 	s.relay.silent.Store(false)
 	s.do("store", someWood)
-	if s.flushStoresAll(); s.Store.Problem() != nil {
+	s.flushStoresAll()
+	if s.Store.Problem() != nil {
 		t.Error(s.Store.Problem())
 	}
 }
 
-// As after a failover to a replica that had missed the Lock, whose next holder gets the same fence.
+// This simulates a failover to a replica that missed the Lock. The next lock holder then gets the same fence.
 func TestAFenceThatIsIssuedTwiceServesOnlyItsLaterHolder(t *testing.T) {
 	s := newSession(t)
 	s.server.SQL("UPDATE worlds SET (fence, holder, commit_number, lease_until) = (0, '', 0, NULL)")
@@ -210,7 +219,7 @@ func TestAStandbyWaitsOneMoreLeaseAfterAnOutageThatWasNoRestart(t *testing.T) {
 	s.relay.silent.Store(false)
 	for range 2 {
 		if !errors.Is(standby.Lock(), persist.ErrInUse) {
-			t.Fatal("it did not wait")
+			t.Fatal("the standby did not wait")
 		}
 	}
 	db.outageEndedAt = db.outageEndedAt.Add(-leaseTime)
@@ -224,19 +233,27 @@ func TestAProcessThatHasLostTheWorldWritesNothing(t *testing.T) {
 	next := theWorld(connect(t, s.server.URL())).(*World)
 	check(t, next.Lock())
 	next.stopRenewing()
-	everything := func() string {
-		return s.server.SQL(
-			"SELECT w::text FROM worlds w UNION ALL SELECT r::text FROM world_rows r UNION ALL SELECT f::text FROM files f UNION ALL SELECT s::text FROM all_snapshots s")
+	dumpTables := func() string {
+		return s.server.SQL("SELECT w::text FROM worlds w UNION ALL SELECT r::text FROM world_rows r " +
+			"UNION ALL SELECT f::text FROM files f UNION ALL SELECT s::text FROM all_snapshots s")
 	}
-	before := everything()
+	before := dumpTables()
 	s.do("store", someWood)
-	_, snapshot := h.Add(t.Context(), history.Snapshot{Kind: history.Manual}, parse(golden()), history.Retention{})
-	for i, err := range []error{snapshot, s.flusher.FlushWithRetry(t.Context()), s.Store.Overwrite(parse(golden())), s.Store.Access().Write([]byte("{}")), s.Store.PublishEndpoint([]byte("{}")), s.Store.Problem()} {
+	_, snapshotErr := h.Add(t.Context(), history.Snapshot{Kind: history.Manual}, parse(golden()), history.Retention{})
+	for i, err := range []error{
+		snapshotErr,
+		s.flusher.FlushWithRetry(t.Context()),
+		s.Store.Overwrite(parse(golden())),
+		s.Store.Access().Write([]byte("{}")),
+		s.Store.PublishEndpoint([]byte("{}")),
+		s.Store.Problem(),
+	} {
 		if !errors.Is(err, persist.ErrLost) {
 			t.Errorf("write %d: %v", i, err)
 		}
 	}
-	if check(t, s.Store.Unlock()); everything() != before {
+	check(t, s.Store.Unlock())
+	if dumpTables() != before {
 		t.Error("the database has changed")
 	}
 }
@@ -255,13 +272,14 @@ func TestTheSchemaIsMadeOnceAndANewerOneIsRefused(t *testing.T) {
 	var starts sync.WaitGroup
 	for range 16 {
 		starts.Go(func() {
-			if _, err := worlds.Create(t.Context(), connect(t, server.URL()), worlds.CreateOptions{IfMissing: true},
-				loader()); err != nil {
+			_, err := worlds.Create(t.Context(), connect(t, server.URL()), worlds.CreateOptions{IfMissing: true}, loader())
+			if err != nil {
 				t.Error(err)
 			}
 		})
 	}
-	if starts.Wait(); server.SQL("SELECT version, (SELECT count(*) FROM worlds) FROM schema_version") != "1 1" {
+	starts.Wait()
+	if server.SQL("SELECT version, (SELECT count(*) FROM worlds) FROM schema_version") != "1 1" {
 		t.Error("there must be version 1, and one world")
 	}
 	server.SQL("UPDATE schema_version SET version = 99")
@@ -270,7 +288,7 @@ func TestTheSchemaIsMadeOnceAndANewerOneIsRefused(t *testing.T) {
 	}
 }
 
-func TestADatabaseOfSchemaOneOpensWhole(t *testing.T) {
+func TestADatabaseOfSchemaOneOpensWithAllItsData(t *testing.T) {
 	t.Parallel()
 	server := pgtest.Start(t)
 	server.SQL(string(must(os.ReadFile("testdata/schema-1.sql"))))
@@ -287,7 +305,7 @@ func TestADatabaseOfSchemaOneOpensWhole(t *testing.T) {
 	}
 }
 
-func TestNoFormOfPasswordIsRepeated(t *testing.T) {
+func TestEveryFormOfPasswordIsRedacted(t *testing.T) {
 	for url, want := range map[string]string{
 		"postgres://ada:secret@host/db?sslmode=require":          "postgres://ada@host/db?sslmode=require",
 		"postgresql://ada:se:cr%40et@[::1]:5432":                 "postgresql://ada@[::1]:5432",
@@ -307,7 +325,7 @@ func TestNoFormOfPasswordIsRepeated(t *testing.T) {
 
 func parse(text []byte) *persist.Document { return persist.Parse("save.json", text) }
 
-// storedText goes through the loader, which tells a save from a database the order of its rows.
+// storedText returns the stored save as text. It uses the loader, which puts rows from a database in order.
 func storedText(s store.Store) []byte {
 	return must(loader().Decode(must(s.Read(s.Live())))).Document.Text()
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// A relay is the network between a client and its database.
+// A relay is a TCP proxy between a client and its database. It can drop the client's data or hold back a COMMIT.
 type relay struct {
 	address string
 	silent  atomic.Bool
@@ -27,13 +27,14 @@ func newRelay(t *testing.T, database string) *relay {
 			if err != nil {
 				return
 			}
-			go r.carry(client, database)
+			go r.forward(client, database)
 		}
 	}()
 	return r
 }
 
-// cutAtCommit hangs up on the next COMMIT. Only deliver passes it on, and waits for the answer that the client never gets.
+// cutAtCommit closes the client's connection at the next COMMIT, and holds that COMMIT back.
+// Calling deliver sends the COMMIT to the database and waits for the answer, which the client never gets.
 func (r *relay) cutAtCommit() (deliver func()) {
 	held := &heldCommit{make(chan struct{}), make(chan struct{})}
 	r.cut.Store(held)
@@ -43,20 +44,22 @@ func (r *relay) cutAtCommit() (deliver func()) {
 	}
 }
 
-func (r *relay) carry(client net.Conn, database string) {
+func (r *relay) forward(client net.Conn, database string) {
 	defer client.Close()
 	server, err := net.Dial("tcp", database)
 	if err != nil {
 		return
 	}
 	defer server.Close()
-	unheard := make(chan struct{})
+	copyDone := make(chan struct{})
 	go func() {
-		_, _ = io.Copy(struct{ io.Writer }{client}, struct{ io.Reader }{server}) // not spliced, so that it ends only at a write
+		// The wrappers keep io.Copy from splicing, so it notices the closed client only when it has an answer to write.
+		_, _ = io.Copy(struct{ io.Writer }{client}, struct{ io.Reader }{server})
 		_ = client.Close()
-		close(unheard)
+		close(copyDone)
 	}()
-	for buffer := make([]byte, 64<<10); ; {
+	buffer := make([]byte, 64<<10)
+	for {
 		n, err := client.Read(buffer)
 		if err != nil {
 			return
@@ -66,7 +69,7 @@ func (r *relay) carry(client net.Conn, database string) {
 			_ = client.Close()
 			<-held.deliver
 			_, _ = server.Write(buffer[:n])
-			<-unheard
+			<-copyDone
 			close(held.answered)
 			return
 		}

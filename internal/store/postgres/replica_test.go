@@ -51,7 +51,7 @@ func TestNoConnectionStaysOnAReplicaOrLoadsFromOne(t *testing.T) {
 	}
 }
 
-func TestAWriterPassesOverTheReadOnlyHostsOfAURL(t *testing.T) {
+func TestAWriterSkipsTheReadOnlyHostsOfAURL(t *testing.T) {
 	t.Parallel()
 	first := pgtest.Start(t)
 	must(worlds.Create(t.Context(), connect(t, first.URL()), worlds.CreateOptions{}, loader()))

@@ -43,7 +43,8 @@ func TestOwnershipIsBlamedOnlyWhenItIsTheCause(t *testing.T) {
 	expect := func(url, cause string, blamesOwnership bool) {
 		t.Helper()
 		_, err := connect(t, url).List()
-		if text := fmt.Sprint(err); !strings.Contains(text, cause) || strings.Contains(text, "must own") != blamesOwnership {
+		text := fmt.Sprint(err)
+		if !strings.Contains(text, cause) || strings.Contains(text, "must own") != blamesOwnership {
 			t.Errorf("for %q the error is: %v", cause, err)
 		}
 	}
