@@ -19,10 +19,14 @@ const exampleInvite = "K5TQ2ZJ7WMAB3XYD"
 func TestEveryAdminCommandIsDocumentedAndWorksLiveAndOffline(t *testing.T) {
 	t.Parallel()
 	docs := readFile(t, "../docs/operating.md")
+	commandTable, _, _ := strings.Cut(docs, "\n## ")
 	for _, spec := range admin.Specs() {
 		t.Run(spec.Name, func(t *testing.T) {
 			if !strings.Contains(docs, "`"+spec.Route+"`") {
 				t.Errorf("docs/operating.md does not list `%s`", spec.Route)
+			}
+			if !regexp.MustCompile("(?m)^\\|[^|]*`" + spec.Name + "[ `]").MatchString(commandTable) {
+				t.Errorf("the table of commands in docs/operating.md does not list `%s`", spec.Name)
 			}
 			help, _ := command(append(strings.Fields(spec.Name), "--help")...).Output()
 			example := regexp.MustCompile(`Examples:\n  (driftlandsd ` + spec.Name + `\b[^&|\n]*)`).FindSubmatch(help)

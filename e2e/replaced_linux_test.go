@@ -64,6 +64,35 @@ func TestAServerWhoseWorldsFolderIsDeletedRescuesTheWorldToTheFolderAbove(t *tes
 	wantIn(t, log.String(), rescued[0])
 }
 
+func TestARescueAboveADeletedDataFolderIsNoticedAtTheNextStart(t *testing.T) {
+	t.Parallel()
+	data, backup := newWorld(t), filepath.Join(t.TempDir(), "backup")
+	grantAda(t, data, 50)
+	runCLI(t, data, "world", "copy", "--to", backup)
+	d := launch(t, serveCommand(data, "--stop-timeout", "1s"))
+	d.join("Ada").placeWall(0)
+	check(t, os.Rename(data, filepath.Join(t.TempDir(), "gone")))
+	d.signal(syscall.SIGTERM)
+	d.exitCode()
+	rescued, _ := filepath.Glob(filepath.Join(filepath.Dir(data), "*.rescued-*Z.json"))
+	if len(rescued) != 1 {
+		t.Fatalf("the rescue files are %q", rescued)
+	}
+
+	for _, path := range []string{rescued[0], strings.TrimSuffix(rescued[0], "json") + "access.json"} {
+		wantExit(t, 2, path, "players", "--data-dir", data)
+	}
+	if t.Failed() {
+		return // the next command would serve a new world for ever
+	}
+	wantExit(t, 2, rescued[0], "serve", "--data-dir", data, "--listen", "127.0.0.1:0")
+
+	check(t, os.CopyFS(data, os.DirFS(backup)))
+	_, log := serveLogged(t, data)
+	log.await("has play that this world may lack")
+	wantExit(t, 1, rescued[0], "status", "--check", "--data-dir", data)
+}
+
 func TestAFileThatIsPutInPlaceWhileServingIsKeptAndReported(t *testing.T) {
 	t.Parallel()
 	data, _, _ := serveWithWalls(t)
@@ -80,6 +109,27 @@ func TestAFileThatIsPutInPlaceWhileServingIsKeptAndReported(t *testing.T) {
 			out, _ := command("status", "--check", "--data-dir", data).Output()
 			return strings.Contains(string(out), kept[0])
 		})
+	}
+}
+
+func TestASaveThatIsPutInPlaceWhileFlushesFailIsKept(t *testing.T) {
+	t.Parallel()
+	data, _, ada := serveWithWalls(t)
+	dir, moved := worldDir(t, data), filepath.Join(t.TempDir(), "away")
+	runCLI(t, data, "save")
+	check(t, os.Rename(dir, moved))
+	placed := ada.placeWall(-1)
+	eventually(t, "a flush has failed", func() bool {
+		rescued, _ := filepath.Glob(dir + ".rescued-*Z.json")
+		return len(rescued) > 0
+	})
+	check(t, os.WriteFile(filepath.Join(moved, "save.json"), []byte("the only copy"), 0o600))
+	check(t, os.Rename(moved, dir))
+	ada.awaitDurable(placed)
+
+	kept, _ := filepath.Glob(filepath.Join(dir, "save.json.replaced-*"))
+	if len(kept) != 1 || readFile(t, kept[0]) != "the only copy" {
+		t.Errorf("it is not in %q", kept)
 	}
 }
 

@@ -1,6 +1,7 @@
 package game
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"reflect"
@@ -16,7 +17,7 @@ import (
 	"driftlands/internal/table"
 )
 
-// These tests keep docs/protocol.md in step with the code, in both directions.
+// These tests keep the manual in step with the code, in both directions.
 
 var quotedWord = regexp.MustCompile(`[a-zA-Z]\w*`)
 
@@ -31,8 +32,8 @@ func names(text string) (words []string) {
 }
 
 // documented returns a section's table: it maps the name in each row's first cell to the row's other cells.
-func documented(t *testing.T, section string) map[string][]string {
-	page, err := os.ReadFile("../../docs/protocol.md")
+func documented(t *testing.T, file, section string) map[string][]string {
+	page, err := os.ReadFile("../../docs/" + file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,7 +92,7 @@ func TestTheDocsListEveryClose(t *testing.T) {
 }
 
 func TestTheDocsListEveryCommandAndItsFields(t *testing.T) {
-	rows := documented(t, "Commands")
+	rows := documented(t, "protocol.md", "Commands")
 	expectSameSet(t, "commands", slices.Collect(maps.Keys(rows)), slices.Collect(maps.Keys(commands)))
 	for kind, cells := range rows {
 		expectSameSet(t, kind, append(names(cells[0]), "type", "seq"), fieldsOf(reflect.TypeOf(commands[kind]())))
@@ -99,7 +100,7 @@ func TestTheDocsListEveryCommandAndItsFields(t *testing.T) {
 }
 
 func TestTheDocsListEveryTableAndItsFields(t *testing.T) {
-	rows, g := documented(t, "Tables"), newTestWorld(t).game
+	rows, g := documented(t, "protocol.md", "Tables"), newTestWorld(t).game
 	var ids []string
 	for _, rows := range g.tables.Commit().View.Tables {
 		if rows.Audience != table.Nobody {
@@ -120,7 +121,7 @@ func TestTheDocsListEveryTableAndItsFields(t *testing.T) {
 }
 
 func TestTheDocsGiveTheShapeOfTheContent(t *testing.T) {
-	rows := documented(t, "Content")
+	rows := documented(t, "protocol.md", "Content")
 	for _, f := range reflect.VisibleFields(reflect.TypeOf(newTestWorld(t).game.ClientContent())) {
 		if key := f.Tag.Get("json"); key != "" {
 			if rows[key] == nil {
@@ -136,13 +137,13 @@ func TestTheDocsGiveTheShapeOfTheContent(t *testing.T) {
 // Every refusal and event in the docs comes up in a scenario, and no other does.
 func TestTheDocsListEveryRefusalAndEvent(t *testing.T) {
 	var docs, code []string
-	for kind, cells := range documented(t, "Commands") {
+	for kind, cells := range documented(t, "protocol.md", "Commands") {
 		docs = append(docs, "refusal "+kind+" ") // it also succeeds
 		for _, refusal := range names(cells[1]) {
 			docs = append(docs, "refusal "+kind+" "+refusal)
 		}
 	}
-	for kind, cells := range documented(t, "Events") {
+	for kind, cells := range documented(t, "protocol.md", "Events") {
 		for _, field := range names(cells[0]) {
 			docs = append(docs, "event "+kind+" "+field)
 		}
@@ -156,4 +157,15 @@ func TestTheDocsListEveryRefusalAndEvent(t *testing.T) {
 		}
 	}
 	expectSameSet(t, "refusals and events", docs, code)
+}
+
+func TestTheDocsListEveryExtensionAndItsVersion(t *testing.T) {
+	var docs, code []string
+	for name, cells := range documented(t, "save-format.md", "Extensions") {
+		docs = append(docs, name+" "+strings.TrimSpace(cells[0]))
+	}
+	for _, extension := range newTestWorld(t).game.Extensions() {
+		code = append(code, fmt.Sprint(extension.Name, " ", extension.Version))
+	}
+	expectSameSet(t, "extensions", docs, code)
 }

@@ -79,15 +79,15 @@ func (h *History) Import(ctx context.Context, other *History) error {
 func (h *History) Export(ctx context.Context, to *sql.Tx) error {
 	h.report("copying the history")
 	var s Snapshot
-	var a, b, c int64
-	var x, y, z []byte
+	var id, position, blobID int64
+	var hash, fingerprint, storedHash, data []byte
 	tables := []struct {
 		name, key, others string
 		fields            []any
 	}{
-		{"snapshots", "id", "sha256, fingerprint, " + columns, append([]any{&a, &x, &y}, s.fields()...)},
-		{"blobs", "id", "sha256, stored_sha256, data", []any{&a, &x, &y, &z}},
-		{"parts", "snapshot_id", "position, blob_id", []any{&a, &b, &c}},
+		{"snapshots", "id", "sha256, fingerprint, " + columns, append([]any{&id, &hash, &fingerprint}, s.fields()...)},
+		{"blobs", "id", "sha256, stored_sha256, data", []any{&id, &hash, &storedHash, &data}},
+		{"parts", "snapshot_id", "position, blob_id", []any{&id, &position, &blobID}},
 	}
 	var writeErr error
 	err := h.db.Read(ctx, func(from *sql.Tx) error {

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"errors"
@@ -89,22 +90,25 @@ func openToRead(ctx context.Context, path string) (*History, error) {
 }
 
 // openCopy reads a temporary copy of a file and its journal, in which SQLite undoes the unfinished transaction.
-// The journal is copied second, so it covers every change that the copy of the file has. If the transaction has
-// ended by then, openCopy fails.
+// It fails if the journal changes meanwhile, because the two copies might then belong to different transactions.
 func openCopy(ctx context.Context, path string) (h *History, err error) {
+	journal, journalErr := os.ReadFile(path + "-journal")
+	data, dataErr := os.ReadFile(path)
+	journalAfter, afterErr := os.ReadFile(path + "-journal")
+	if err := errors.Join(journalErr, dataErr, afterErr); err != nil {
+		return nil, err
+	}
+	if !bytes.Equal(journal, journalAfter) {
+		return nil, errors.New("the history is being written")
+	}
+
 	dir, err := os.MkdirTemp("", "driftlandsd-")
 	if err != nil {
 		return nil, err
 	}
 	copied := filepath.Join(dir, FileName)
-	for _, suffix := range []string{"", "-journal"} {
-		var data []byte
-		if data, err = os.ReadFile(path + suffix); err == nil {
-			err = os.WriteFile(copied+suffix, data, 0o600)
-		}
-		if err != nil {
-			return nil, errors.Join(err, os.RemoveAll(dir))
-		}
+	if err := errors.Join(os.WriteFile(copied, data, 0o600), os.WriteFile(copied+"-journal", journal, 0o600)); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	if h, err = open(ctx, copied, Reader, "mode=rw"); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))

@@ -44,30 +44,54 @@ func (w *World) Problem() error {
 	return nil
 }
 
-// hasChanged reports false if the disk cannot tell.
+// hasChanged reports false if the disk cannot tell. A file that does not exist has the zero Info.
 func (w *World) hasChanged(path string, before disk.Info) bool {
 	now, err := w.fs.Stat(path)
-	return errors.Is(err, fs.ErrNotExist) || err == nil && now != before
+	return (err == nil || errors.Is(err, fs.ErrNotExist)) && now != before
 }
 
-// keepIfChanged comes before a file is replaced. If someone has put another file there,
-// it keeps a copy of that file, because they may have no other.
-func (w *World) keepIfChanged(path string, before disk.Info) {
-	if !w.hasChanged(path, before) || w.fs.check() != nil {
-		return
+// keepThenWrite calls write, which replaces the file at path. If someone has put another file there since the last
+// write, it first keeps a copy, because they may have no other.
+//
+// before is what the last call returned. The result is the state of the file that needs no keeping, even if write
+// has failed. It is nil if that state is unknown.
+func (w *World) keepThenWrite(path string, before *disk.Info, write func() error) (*disk.Info, error) {
+	isSafe := before == nil || !w.hasChanged(path, *before) || w.keepChanged(path)
+	err := write()
+	if err != nil && (!isSafe || w.fs.check() != nil) {
+		return before, err
+	}
+	after, statErr := w.fs.Stat(path)
+	switch {
+	case statErr == nil, errors.Is(statErr, fs.ErrNotExist) && err != nil:
+		return &after, err
+	case err != nil:
+		return before, err
+	}
+	return nil, nil
+}
+
+// keepChanged copies a file that someone else has changed. It reports whether the file may now be overwritten
+// without loss.
+func (w *World) keepChanged(path string) bool {
+	if w.fs.check() != nil {
+		return false
 	}
 	text, err := w.fs.ReadFile(path, persist.MaxBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		w.notice("%s was deleted while the world was served, so the server writes it again", path)
+		return true
 	}
 	if err != nil {
-		return
+		return false
 	}
 	kept, err := w.unusedPath(path+".replaced-", time.Now(), "")
-	if err == nil && disk.Replace(w.fs, kept, text, privatePerm) == nil {
-		w.notice("%s was changed while the world was served, so the server has written its own again. The other is kept as %s",
-			path, kept)
+	if err != nil || disk.Replace(w.fs, kept, text, privatePerm) != nil {
+		return false
 	}
+	w.notice("%s was changed while the world was served. The changed file is kept as %s, "+
+		"and the server writes its own version again", path, kept)
+	return true
 }
 
 // notice drops the message if many are waiting.

@@ -20,6 +20,9 @@ const (
 // FindMisplaced implements store.Catalog. It looks in and around the data folder,
 // where a backup may have been unpacked.
 func (d DataDir) FindMisplaced() string {
+	if rescues := findRescues(d.FS, d.String()); len(rescues) > 0 {
+		return rescueAdvice(d.FS, rescues[0], filepath.Join(d.String(), "NAME"))
+	}
 	if dir := d.misplacedFolder(); dir != "" {
 		return fmt.Sprintf("there is a world in %s, but a world belongs in a folder of its own in %s. %s",
 			dir, d, d.adviceFor(dir))

@@ -23,8 +23,8 @@ type privateFiles struct {
 
 type knownFile struct {
 	text   []byte
-	info   disk.Info
-	onDisk bool // false after a failed write, which the writer itself retries
+	info   *disk.Info // see keepThenWrite
+	onDisk bool       // false after a failed write, which the writer itself retries
 }
 
 func (p *privateFiles) lock() (unlock func()) {
@@ -35,35 +35,30 @@ func (p *privateFiles) lock() (unlock func()) {
 func (p *privateFiles) read(path string) ([]byte, error) {
 	defer p.lock()()
 	text, err := p.world.fs.ReadFile(path, maxAccessBytes)
-	if err == nil {
-		p.remember(path, text)
+	if err != nil {
+		return nil, err
 	}
-	return text, err
+	file := knownFile{text: text, onDisk: true}
+	if info, err := p.world.fs.Stat(path); err == nil {
+		file.info = &info
+	}
+	p.known[path] = file
+	return text, nil
 }
 
 func (p *privateFiles) write(path string, text []byte) error {
 	defer p.lock()()
-	err := p.replace(path, text)
-	if err != nil {
-		p.known[path] = knownFile{text: text}
-	}
-	return err
-}
-
-func (p *privateFiles) replace(path string, text []byte) error {
-	if old := p.known[path]; old.onDisk && filepath.Base(path) != endpointName {
-		p.world.keepIfChanged(path, old.info)
-	}
-	err := disk.Replace(p.world.fs, path, text, privatePerm)
-	if err == nil {
-		p.remember(path, text)
-	}
-	return err
-}
-
-func (p *privateFiles) remember(path string, text []byte) {
-	info, err := p.world.fs.Stat(path)
+	info, err := p.replace(path, text)
 	p.known[path] = knownFile{text, info, err == nil}
+	return err
+}
+
+func (p *privateFiles) replace(path string, text []byte) (*disk.Info, error) {
+	before := p.known[path].info
+	if filepath.Base(path) == endpointName {
+		before = nil // another admin.json is not worth keeping
+	}
+	return p.world.keepThenWrite(path, before, func() error { return disk.Replace(p.world.fs, path, text, privatePerm) })
 }
 
 // lastText returns what the file should hold, or nil if that is not known.
@@ -80,13 +75,16 @@ func (p *privateFiles) forget() {
 func (p *privateFiles) rewriteChanged() (failure error) {
 	defer p.lock()()
 	for path, file := range p.known {
-		if !file.onDisk || !p.world.hasChanged(path, file.info) {
+		if !file.onDisk || file.info == nil || !p.world.hasChanged(path, *file.info) {
 			continue
 		}
-		if err := p.replace(path, file.text); err != nil {
+		info, err := p.replace(path, file.text)
+		if err != nil { // the file still counts as changed, so the next check tries again
 			err = fmt.Errorf("%s was deleted or changed, and could not be written again: %w", path, disk.Explain(err))
 			failure = errors.Join(failure, err)
+			continue
 		}
+		p.known[path] = knownFile{file.text, info, true}
 	}
 	return failure
 }

@@ -57,14 +57,38 @@ func (w *World) removeRescue() {
 	}
 }
 
-// noticeRescues looks beside the folder for what an earlier run has rescued.
+// noticeRescues reports what an earlier run of this world has rescued.
 func (w *World) noticeRescues() {
-	entries, _ := w.fs.List(filepath.Dir(w.dir))
-	for _, e := range entries {
-		isRescue := strings.HasPrefix(e.Name, filepath.Base(w.dir)+rescueInfix) && strings.HasSuffix(e.Name, rescueSaveSuffix)
-		if isRescue && !strings.HasSuffix(e.Name, rescueAccessSuffix) {
+	for _, path := range findRescues(w.fs, filepath.Dir(w.dir)) {
+		if strings.HasPrefix(filepath.Base(path), filepath.Base(w.dir)+rescueInfix) {
 			w.notice("%s has play that this world may lack, because its folder was moved or replaced during an earlier run",
-				filepath.Join(filepath.Dir(w.dir), e.Name))
+				path)
 		}
 	}
+}
+
+// findRescues lists the rescued saves of any world in dir and in every folder above it, nearest first.
+func findRescues(fsys disk.FS, dir string) (paths []string) {
+	entries, _ := fsys.List(dir) // a folder that cannot be read is passed over
+	for _, e := range entries {
+		isSave := strings.HasSuffix(e.Name, rescueSaveSuffix) && !strings.HasSuffix(e.Name, rescueAccessSuffix)
+		if isSave && strings.Contains(e.Name, rescueInfix) {
+			paths = append(paths, filepath.Join(dir, e.Name))
+		}
+	}
+	if parent := filepath.Dir(dir); parent != dir {
+		paths = append(paths, findRescues(fsys, parent)...)
+	}
+	return paths
+}
+
+// rescueAdvice says how to make a world of a rescued save and its access list.
+func rescueAdvice(fsys disk.FS, save, worldDir string) string {
+	advice := fmt.Sprintf("%s is a world that was rescued when its folder was lost. Move it to %s",
+		save, filepath.Join(worldDir, liveName))
+	list := strings.TrimSuffix(save, rescueSaveSuffix) + rescueAccessSuffix
+	if _, err := fsys.Stat(list); err == nil {
+		advice += fmt.Sprintf(", and %s to %s", list, filepath.Join(worldDir, access.FileName))
+	}
+	return advice
 }

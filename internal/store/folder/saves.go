@@ -70,18 +70,18 @@ func (w *World) Flush(save persist.PendingSave, previousSaves int) (warning, err
 		return nil, err
 	}
 	w.buffer = doc.AppendText(w.buffer[:0])
-	if flushed := w.lastFlushed.Swap(nil); flushed != nil {
-		w.keepIfChanged(w.Live(), *flushed)
+	flushed, err := w.keepThenWrite(w.Live(), w.lastFlushed.Swap(nil), func() (err error) {
+		warning, err = w.replaceLive(w.buffer, previousSaves)
+		return err
+	})
+	if err == nil {
+		w.behind.Store(false)
 	}
-	warning, err = w.replaceLive(w.buffer, previousSaves)
+	w.lastFlushed.Store(flushed)
 	if errors.Is(err, persist.ErrLost) || errors.Is(err, errFolderGone) {
 		return nil, w.rescue(w.buffer, err)
 	} else if err != nil {
 		return nil, err
-	}
-	w.behind.Store(false)
-	if info, err := w.fs.Stat(w.Live()); err == nil {
-		w.lastFlushed.Store(&info)
 	}
 	w.removeRescue()
 	return warning, nil
@@ -151,6 +151,7 @@ func (w *World) rotate(count int) error {
 
 // Overwrite implements store.Editor.
 func (w *World) Overwrite(save *persist.Document) error {
+	w.lastFlushed.Store(nil) // so the next flush does not take this save for someone else's
 	return disk.Replace(w.fs, w.Live(), save.Text(), savePerm)
 }
 
