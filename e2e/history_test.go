@@ -68,7 +68,7 @@ func TestDemolishRestoreToBeforeAndUndoTheRestore(t *testing.T) {
 	demolished := ada.Drain
 	ada.until(func() bool { return ada.Durable >= demolished })
 	wantIn(t, runCLI(t, data, "snapshot", "diff", "base"), "2 walls gone", "4 wood more in Ada's bag")
-	wantExit(t, 5, "stop that one first", "snapshot", "restore", "base", "--yes", "--data-dir", data)
+	wantExit(t, 5, "stop that process first", "snapshot", "restore", "base", "--yes", "--data-dir", data)
 	d.stop()
 
 	wantExit(t, 2, "2 walls new", "snapshot", "restore", "base", "--data-dir", data)

@@ -37,7 +37,7 @@ func newBots() *cobra.Command {
 	c.Flags().String("invite", "", "the invite `code`, unless the link has it")
 	c.Flags().IntVar(&options.Count, "count", 8, "the `number` of bots")
 	c.Flags().String("for", "", "the `time` that they play (default 1m)")
-	c.Flags().String("stay", "", "have each leave for a moment after about this `time` (default: never)")
+	c.Flags().String("stay", "", "make each bot leave and rejoin after about this `time` (default: never)")
 	_ = c.MarkFlagRequired("url") // cannot fail, because the flag exists
 	addJSONFlag(c)
 	c.RunE = markRunErrors(func(c *cobra.Command, _ []string) error {

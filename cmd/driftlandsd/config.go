@@ -162,6 +162,6 @@ func printCheck(w io.Writer, s daemon.Setup) {
 		fmt.Fprintf(w, "The server would start without what is named above. The rest is valid (%s).\n", location)
 	}
 	for _, prefix := range s.Game.Packs {
-		fmt.Fprintf(w, "So is the pack %s.\n", prefix)
+		fmt.Fprintf(w, "The pack %s is valid.\n", prefix)
 	}
 }

@@ -15,7 +15,7 @@ import (
 // findSnapshot opens the history for reading and finds a snapshot by its id or name.
 func (j job) findSnapshot(idOrName string) (*history.History, history.Snapshot, error) {
 	h, err := j.History(j.ctx, history.Reader)
-	if errors.Is(err, history.ErrNone) {
+	if errors.Is(err, history.ErrNoHistory) {
 		err = usageErrorf("%w", err)
 	}
 	if err != nil {
@@ -71,7 +71,7 @@ func changeList(changes []string) string {
 // listSnapshots returns the history and its snapshots. If the world has no history, all three results are nil.
 func (j job) listSnapshots() (*history.History, []history.Snapshot, error) {
 	h, err := j.History(j.ctx, history.Reader)
-	if errors.Is(err, history.ErrNone) {
+	if errors.Is(err, history.ErrNoHistory) {
 		return nil, nil, nil
 	} else if err != nil {
 		return nil, nil, err

@@ -119,7 +119,7 @@ func newInviteList() *cobra.Command {
 func newInviteRevoke() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "revoke CODE",
-		Short: "Close an invite for good, given its code, link or id",
+		Short: "Close an invite permanently, given its code, link or id",
 		Example: "  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD\n" +
 			"  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD --ban-players",
 		Args: cobra.ExactArgs(1),

@@ -76,7 +76,7 @@ func (j job) snapshotAt(text, worldID string) (history.Snapshot, error) {
 		return s.WorldID != worldID || s.CreatedT > t.Unix()
 	})
 	if len(all) == 0 {
-		notFound := fmt.Errorf("%w: none was made by %s", history.ErrChoice, display.Time(t.Unix()))
+		notFound := fmt.Errorf("%w: none was made by %s", history.ErrNoUniqueSnapshot, display.Time(t.Unix()))
 		return history.Snapshot{}, cmp.Or(err, notFound)
 	}
 	// Compare times, not ids. Otherwise a snapshot made while the clock said 1970 would be chosen

@@ -26,9 +26,9 @@ func newServe() *cobra.Command {
 			return err
 		}
 		err = daemon.Serve(c.Context(), setup, daemon.Options{
-			Version:  version,
-			Warnings: zoneWarnings(),
-			OnReady:  func(url, invite string) { fmt.Fprint(c.OutOrStdout(), banner(setup.Host, url, invite)) },
+			Version:       version,
+			StartWarnings: zoneWarnings(),
+			OnReady:       func(url, invite string) { fmt.Fprint(c.OutOrStdout(), banner(setup.Host, url, invite)) },
 		})
 		if err != nil {
 			return reportedError{err}

@@ -35,7 +35,7 @@ var hostFlags = []struct{ name, key, usage string }{
 	},
 	{"admin-listen", "adminListen", "the `address` of the admin API and the metrics (default: a free port on 127.0.0.1)"},
 	{"admin-token", "adminToken", "the admin API's `token`, at least 16 characters (default: made up at each start)"},
-	{"webhook", "webhook", "a `URL` to tell of joins, leaves, starts, stops and trouble with saving"},
+	{"webhook", "webhook", "a `URL` that gets a post for each join, leave, start, stop and failure to save"},
 	{"webhook-format", "webhookFormat", "discord, slack or json (default: by the URL's host)"},
 }
 

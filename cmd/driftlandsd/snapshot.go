@@ -27,7 +27,7 @@ func newSnapshot() *cobra.Command {
 func newSnapshotCreate() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "create",
-		Short:   "Keep the world as it is now, for good",
+		Short:   "Make a snapshot of the world that is never pruned",
 		Example: "  driftlandsd snapshot create --name before-the-party",
 	}
 	name := c.Flags().String("name", "", "a name to find it by")
@@ -162,7 +162,7 @@ func newSnapshotPin(verb, short string, pinned bool) *cobra.Command {
 func newSnapshotDelete() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "delete ID",
-		Short:   "Delete a snapshot for good",
+		Short:   "Delete a snapshot permanently",
 		Example: "  driftlandsd snapshot delete 41",
 		Args:    cobra.ExactArgs(1),
 	}

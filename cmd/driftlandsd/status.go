@@ -19,10 +19,10 @@ func newStatus() *cobra.Command {
 		Use:   "status",
 		Short: "Show whether the world is safe, who is on, and the tide",
 		Long: "Show whether the world is safe, who is on, and the tide. It exits 1 if the server is not running.\n" +
-			"With --check, print only what needs a person, a line for each problem, and exit 1 if there is any.",
+			"With --check, print only what needs attention, a line for each problem, and exit 1 if there is any.",
 		Example: "  driftlandsd status\n  driftlandsd status --check || echo 'the world needs you'",
 	}
-	check := c.Flags().Bool("check", false, "exit 1 if anything needs a person, and say what to do")
+	check := c.Flags().Bool("check", false, "exit 1 if anything needs attention, and say what to do")
 	return adminCommand(c, func(j job) error {
 		status, err := callAdmin(j, admin.GetStatus, admin.Empty{})
 		switch {
@@ -46,7 +46,7 @@ func reportProblems(j job, status admin.Status, statusErr error) error {
 	switch {
 	case errors.Is(statusErr, admin.ErrNotRunning):
 		add("running", statusErr.Error(), "start the server; its log says why it stopped")
-	case errors.Is(statusErr, worlds.ErrChoice):
+	case errors.Is(statusErr, worlds.ErrNoUniqueWorld):
 		add("running", statusErr.Error(), "give the --data-dir, --store and --world that the server has")
 	case statusErr != nil:
 		add("running", "the server could not be asked: "+statusErr.Error(), "look at its process and its log")
@@ -63,7 +63,7 @@ func reportProblems(j job, status admin.Status, statusErr error) error {
 		}
 	})
 	if err == nil && len(problems) > 0 {
-		return reportedError{errors.New("something needs a person")}
+		return reportedError{errors.New("something needs attention")}
 	}
 	return err
 }

@@ -2,7 +2,7 @@ package admin
 
 import "fmt"
 
-// A Problem is something that needs a person.
+// A Problem is something that needs the operator's attention.
 type Problem struct {
 	Check  string `json:"check"` // a fixed name, for scripts
 	Text   string `json:"text"`

@@ -65,7 +65,7 @@ func (c Client) withEndpoint(send func(Endpoint) error) error {
 	}
 
 	s, err := c.FindStore()
-	noSuchWorld := errors.Is(err, worlds.ErrChoice)
+	noSuchWorld := errors.Is(err, worlds.ErrNoUniqueWorld)
 	switch {
 	case noSuchWorld && isConfigured && !isDatabase:
 		return send(configured)

@@ -85,7 +85,8 @@ func (s *Service) save(ctx context.Context, _ Empty) (saved SaveResult, err erro
 	return saved, s.saveAccess(ctx)
 }
 
-// A StopRequest has at most one field set. With none, the stop is now. It replaces any stop that was planned before.
+// A StopRequest has at most one field set. An empty request stops the server now.
+// A request replaces any stop that was planned before.
 type StopRequest struct {
 	InSecs    int64 `json:"inSecs,omitzero" min:"1" max:"604800"`
 	WhenEmpty bool  `json:"whenEmpty,omitzero"`

@@ -26,7 +26,7 @@ var locationKeys = map[string]struct {
 
 // LoadPartial is Load for a command that must work while a settings file is broken.
 // If Load fails, LoadPartial keeps each key of host.json that is valid by itself, leaves the
-// other settings at their defaults, and sets Broken. It still fails if one of the needed
+// other settings at their defaults, and sets LoadErr. It still fails if one of the needed
 // keys (dataDir, store or listen) may be in the text that it could not read.
 func LoadPartial(configDir string, overrides []Override, needed ...string) (Settings, error) {
 	s, loadErr := Load(configDir, overrides)

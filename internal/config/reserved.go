@@ -28,7 +28,7 @@ func (s Settings) CheckOutputPath(path string) error {
 	return s.checkOutside(path, "")
 }
 
-// CheckNewConfigDir is CheckOutsideOwnFolders for a new set of settings files,
+// CheckNewConfigDir is CheckOutputPath for a new set of settings files,
 // which may go to the config folder, though not to its content folder.
 func (s Settings) CheckNewConfigDir(path string) error {
 	return s.checkOutside(path, contentDir)

@@ -23,7 +23,7 @@ func (s Setup) WithRestoreAdvice(ctx context.Context, problem error, world store
 	m := worlds.Maintenance{Store: world, Loader: s.Loader(), Progress: func(string) {}}
 	defer m.Close()
 	snapshot, err := m.NewestValidSnapshot(ctx)
-	if errors.Is(err, history.ErrNone) {
+	if errors.Is(err, history.ErrNoHistory) {
 		return worlds.WithMisplacedWorld(problem, s.Catalog)
 	} else if err != nil {
 		return fmt.Errorf("%w.\nThe history has nothing to restore: %s", problem, err.Error())

@@ -35,8 +35,8 @@ const (
 // Options are what Serve needs beside the settings.
 type Options struct {
 	Version string
-	// Warnings are logged at the start, and shown in the status.
-	Warnings []string
+	// StartWarnings are logged at the start, and shown in the status.
+	StartWarnings []string
 	// OnReady is called on a goroutine of its own when players can join. invite is "" if there is no standing invite.
 	OnReady func(gameURL, invite string)
 }
@@ -87,7 +87,7 @@ func (d *daemon) serve(ctx context.Context) (err error) {
 		return err
 	}
 	world, err := d.acquire(ctx)
-	if bool(d.Host.Standby) && IsRetryable(err) {
+	if d.Host.Standby && IsRetryable(err) {
 		world, err = d.standBy(ctx, err)
 	}
 	if world == nil {
@@ -136,7 +136,7 @@ func (d *daemon) findOrCreate(ctx context.Context) (store.Store, error) {
 	return d.FindStore()
 }
 
-// load needs the lock.
+// load loads the world. The caller must hold its lock.
 func (d *daemon) load(ctx context.Context) (*worlds.World, error) {
 	world, err := worlds.Load(d.store, d.Loader(), string(d.Host.Invite), d.log)
 	if errors.Is(err, persist.ErrNoValidSave) {
@@ -156,12 +156,12 @@ func (d *daemon) listen() error {
 	return nil
 }
 
-// gameListener lends out the game's port. Closing the result leaves the port open.
+// gameListener returns a listener on the game's port. Closing the result leaves the port open.
 func (d *daemon) gameListener() net.Listener {
 	if d.certificate != nil {
-		return d.certificate.Secure(d.gamePort.lend())
+		return d.certificate.WrapListener(d.gamePort.share())
 	}
-	return d.gamePort.lend()
+	return d.gamePort.share()
 }
 
 // close lets go of everything. The admin API is last, because it may still have to answer a `stop` command.

@@ -40,16 +40,16 @@ func (p *port) close() {
 // A client that connects in between waits in the kernel's queue, and is not refused.
 type gamePort struct{ port }
 
-func (p *gamePort) lend() net.Listener { return &lentListener{TCPListener: p.listener} }
+func (p *gamePort) share() net.Listener { return &sharedListener{TCPListener: p.listener} }
 
-type lentListener struct {
+type sharedListener struct {
 	*net.TCPListener
 	accepting sync.Mutex
 	closed    atomic.Bool
 	closing   sync.Once
 }
 
-func (l *lentListener) Accept() (net.Conn, error) {
+func (l *sharedListener) Accept() (net.Conn, error) {
 	l.accepting.Lock()
 	defer l.accepting.Unlock()
 	if l.closed.Load() {
@@ -63,7 +63,7 @@ func (l *lentListener) Accept() (net.Conn, error) {
 }
 
 // Close interrupts Accept with a deadline, and leaves the port open for the next borrower.
-func (l *lentListener) Close() error {
+func (l *sharedListener) Close() error {
 	l.closing.Do(func() {
 		l.closed.Store(true)
 		_ = l.SetDeadline(time.Now())

@@ -63,7 +63,7 @@ func (d *daemon) warnAtStart(world *worlds.World) {
 	for _, text := range d.Settings.Warnings {
 		world.Warn(d.log, worlds.Warning{Text: text, Advice: "restart the server afterwards"})
 	}
-	for _, text := range d.Options.Warnings {
+	for _, text := range d.StartWarnings {
 		world.Warn(d.log, worlds.Warning{Text: text})
 	}
 	if !world.World.HasPlayers() {

@@ -28,7 +28,8 @@ type SettingsError struct{ Err error }
 
 func (e SettingsError) Error() string { return e.Err.Error() }
 
-// A Setup is the settings and what they name. The server and the offline commands both begin with one.
+// A Setup is the settings, with the catalog and the content that they select.
+// The server and the offline commands both begin with one.
 type Setup struct {
 	config.Settings
 	Catalog store.Catalog

@@ -32,10 +32,10 @@ func (d *daemon) standBy(ctx context.Context, err error) (*worlds.World, error) 
 		return nil, listenErr
 	}
 	limit := &gamenet.ConnLimit{MaxPending: host.SpareConns, MaxTotal: d.budget.GameConns}
-	defer gamenet.StandBy(d.gameListener(), string(d.Host.BasePath), limit)()
+	defer gamenet.ServeStarting(d.gameListener(), string(d.Host.BasePath), limit)()
 	event := d.log.Info().Stringer("address", d.gamePort.address())
 	if listenErr != nil {
-		// The server that has the world may have that admin port too, and gives both up together.
+		// The active server may hold this admin port. It closes the port when it releases the world.
 		d.log.Warn().Err(listenErr).Msg("this standby has no metrics until it takes over")
 	} else {
 		d.adminServer.serve(admin.StandbyHandler(metrics.StandbyHandler()), d.budget.AdminConns, d.log)

@@ -13,7 +13,7 @@ import (
 // SameName reports whether a and b are one name. They may differ in letter case, in how accents are encoded, and in
 // invisible characters.
 func SameName(a, b string) bool {
-	return foldCase(norm.NFD, protocol.Visible(a)) == foldCase(norm.NFD, protocol.Visible(b))
+	return foldCase(norm.NFD, protocol.StripInvisible(a)) == foldCase(norm.NFD, protocol.StripInvisible(b))
 }
 
 // NamesLookAlike reports whether a player could be taken for another by these names. Nobody may take a name that looks

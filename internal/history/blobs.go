@@ -147,11 +147,11 @@ func (h *History) readText(ctx context.Context, id int64) (text []byte, err erro
 	err = h.db.Read(ctx, func(tx *sql.Tx) error {
 		err := tx.QueryRowContext(ctx, "SELECT sha256 FROM snapshots WHERE id = $1", id).Scan(&textSum)
 		if errors.Is(err, sql.ErrNoRows) {
-			return fmt.Errorf("%w: snapshot %d has just been pruned", ErrChoice, id)
+			return fmt.Errorf("%w: snapshot %d has just been pruned", ErrNoUniqueSnapshot, id)
 		} else if err != nil {
 			return err
 		}
-		return each(ctx, tx, []any{&partSum, &storedSum, &data}, func() error {
+		return forEachRow(ctx, tx, []any{&partSum, &storedSum, &data}, func() error {
 			if !bytes.Equal(sum(data), storedSum) {
 				return damaged("its stored bytes do not match their checksum")
 			}
@@ -180,7 +180,7 @@ func (h *History) Verify(ctx context.Context, snapshots []Snapshot) (damaged []i
 		if errors.Is(err, ErrDamaged) {
 			damaged = append(damaged, s.ID)
 			problems = append(problems, err)
-		} else if err != nil && !errors.Is(err, ErrChoice) { // a running server may have pruned it
+		} else if err != nil && !errors.Is(err, ErrNoUniqueSnapshot) { // a running server may have pruned it
 			return nil, nil, err
 		}
 	}

@@ -15,8 +15,8 @@ import (
 )
 
 var (
-	// ErrNone means that a world has no history yet.
-	ErrNone = errors.New("this world has no history yet")
+	// ErrNoHistory means that a world has no history yet.
+	ErrNoHistory = errors.New("this world has no history yet")
 	// ErrUnreadable marks a failure of Export that is the fault of the source, and not of the target.
 	ErrUnreadable = errors.New("the history cannot be read")
 )
@@ -39,7 +39,7 @@ type Role int
 
 // The roles.
 const (
-	Reader     Role = iota // may not write, and gets ErrNone if there is no history
+	Reader     Role = iota // may not write, and gets ErrNoHistory if there is no history
 	Writer                 // may write, and create a history
 	LockHolder             // has the world's lock, so may also upgrade or replace it
 )
@@ -92,10 +92,10 @@ func (h *History) Export(ctx context.Context, to *sql.Tx) error {
 	var writeErr error
 	err := h.db.Read(ctx, func(from *sql.Tx) error {
 		for _, t := range tables {
-			keys, err := numbers(ctx, from, "SELECT DISTINCT "+t.key+" FROM "+t.name)
+			keys, err := queryInts(ctx, from, "SELECT DISTINCT "+t.key+" FROM "+t.name)
 			insert := fmt.Sprintf("INSERT INTO %s (%s, %s) VALUES (%s)", t.name, t.key, t.others, placeholders(len(t.fields)))
 			for i := 0; i < len(keys) && err == nil; i++ { // one at a time, as each statement has a time-out
-				err = each(ctx, from, t.fields, func() error {
+				err = forEachRow(ctx, from, t.fields, func() error {
 					_, writeErr = to.ExecContext(ctx, insert, t.fields...)
 					return writeErr
 				}, fmt.Sprintf("SELECT %s, %s FROM %s WHERE %[1]s = $1", t.key, t.others, t.name), keys[i])
@@ -120,8 +120,8 @@ func placeholders(n int) string {
 	return strings.Join(list, ", ")
 }
 
-// each calls visit after scanning each row of a query into fields.
-func each(ctx context.Context, tx *sql.Tx, fields []any, visit func() error, query string, args ...any) error {
+// forEachRow calls visit after scanning each row of a query into fields.
+func forEachRow(ctx context.Context, tx *sql.Tx, fields []any, visit func() error, query string, args ...any) error {
 	rows, err := tx.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
@@ -138,9 +138,9 @@ func each(ctx context.Context, tx *sql.Tx, fields []any, visit func() error, que
 	return rows.Err()
 }
 
-func numbers(ctx context.Context, tx *sql.Tx, query string, args ...any) (all []int64, err error) {
+func queryInts(ctx context.Context, tx *sql.Tx, query string, args ...any) (all []int64, err error) {
 	var n int64
-	err = each(ctx, tx, []any{&n}, func() error {
+	err = forEachRow(ctx, tx, []any{&n}, func() error {
 		all = append(all, n)
 		return nil
 	}, query, args...)

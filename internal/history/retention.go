@@ -1,8 +1,8 @@
 package history
 
-// A Retention is how many automatic snapshots are kept: the newest, and one for
-// each of so many hours, days and weeks that hold any. Counting those, and not
-// the time that has passed, keeps a long pause or a wrong clock from emptying the history.
+// A Retention says which automatic snapshots are kept: the newest few, and one from each of the last
+// few hours, days and weeks. Periods without a snapshot do not count, so a long pause or a wrong clock
+// cannot empty the history.
 type Retention struct{ Newest, Hours, Days, Weeks int }
 
 // expired returns the ids of the snapshots to prune. It takes them newest first, and ignores those of other worlds.

@@ -57,9 +57,9 @@ func (f *file) prepare(ctx context.Context, role Role) error {
 	case err != nil:
 		return err
 	case version == 0 && role == Reader:
-		return ErrNone
+		return ErrNoHistory
 	case version > 0 && version < len(schema) && role != LockHolder:
-		return errors.New("it is of an older schema, which the next start of the server upgrades")
+		return errors.New("the history has an older schema; start the server once to upgrade it")
 	case version > 0 && version < len(schema):
 		if err := f.copyTo(ctx, unusedPath(f.path, fmt.Sprint("schema", version))); err != nil {
 			return err
@@ -106,14 +106,14 @@ func (f *file) check(ctx context.Context) (version int, err error) {
 		return 0, fmt.Errorf("%w: it is corrupt (integrity: %s; broken references: %d)",
 			ErrUnusable, integrity, brokenReferences)
 	}
-	expected, err := shapeOf(ctx, version)
+	expected, err := schemaSQLOf(ctx, version)
 	if err == nil && shape != expected {
 		err = fmt.Errorf("%w: its tables are not those of schema version %d", ErrUnusable, version)
 	}
 	return version, err
 }
 
-func shapeOf(ctx context.Context, version int) (shape string, err error) {
+func schemaSQLOf(ctx context.Context, version int) (shape string, err error) {
 	db, err := sql.Open("sqlite", ":memory:")
 	if err != nil {
 		return "", err

@@ -8,8 +8,8 @@ import (
 	"strconv"
 )
 
-// ErrChoice marks an id, name or time that fits no snapshot, or several.
-var ErrChoice = errors.New("cannot tell which snapshot")
+// ErrNoUniqueSnapshot marks an id, name or time that fits no snapshot, or several.
+var ErrNoUniqueSnapshot = errors.New("cannot tell which snapshot")
 
 // A Kind is why a snapshot was made.
 type Kind string
@@ -64,7 +64,7 @@ func (h *History) List(ctx context.Context) (all []Snapshot, err error) {
 
 func list(ctx context.Context, tx *sql.Tx) (all []Snapshot, err error) {
 	var s Snapshot
-	err = each(ctx, tx, append([]any{&s.ID}, s.fields()...), func() error {
+	err = forEachRow(ctx, tx, append([]any{&s.ID}, s.fields()...), func() error {
 		all = append(all, s)
 		return nil
 	}, "SELECT id, "+columns+" FROM snapshots ORDER BY id DESC")
@@ -85,9 +85,10 @@ func (h *History) Find(ctx context.Context, choice string) (found Snapshot, err 
 	case err != nil || len(ids) == 1:
 		return found, err
 	case len(ids) == 0:
-		return Snapshot{}, fmt.Errorf("%w: none is called %q; `driftlandsd snapshot list` shows them", ErrChoice, choice)
+		return Snapshot{}, fmt.Errorf("%w: no snapshot is called %q; `driftlandsd snapshot list` shows them",
+			ErrNoUniqueSnapshot, choice)
 	}
-	return Snapshot{}, fmt.Errorf("%w: %q is the name of %v; give one of those ids", ErrChoice, choice, ids)
+	return Snapshot{}, fmt.Errorf("%w: %q is the name of %v; give one of those ids", ErrNoUniqueSnapshot, choice, ids)
 }
 
 // Pin keeps an automatic snapshot from being pruned, or lets it be again.
@@ -106,7 +107,7 @@ func (h *History) Delete(ctx context.Context, id int64) error {
 func remove(ctx context.Context, tx *sql.Tx, ids []int64) error {
 	for _, id := range ids {
 		// Deleting a snapshot deletes its parts. The blobs that no other snapshot uses are deleted afterwards.
-		blobs, err := numbers(ctx, tx, `SELECT blob_id FROM parts AS own WHERE snapshot_id = $1
+		blobs, err := queryInts(ctx, tx, `SELECT blob_id FROM parts AS own WHERE snapshot_id = $1
 			AND NOT EXISTS (SELECT 1 FROM parts WHERE blob_id = own.blob_id AND snapshot_id != $1)`, id)
 		if err == nil {
 			_, err = tx.ExecContext(ctx, "DELETE FROM snapshots WHERE id = $1", id)

@@ -70,7 +70,7 @@ func Open(ctx context.Context, dir string, role Role) (*History, error) {
 // openToRead avoids writing beside the file, because that disk may be full, frozen or read-only.
 func openToRead(ctx context.Context, path string) (*History, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return nil, ErrNone
+		return nil, ErrNoHistory
 	}
 	// A journal means that a writer is in a transaction, or was killed in one. Opening the file would then write.
 	if sizeOf(path+"-journal") > 0 {
@@ -142,7 +142,8 @@ func (f *file) explain(err error) error {
 
 func (f *file) CheckRoom(bytes uint64) error {
 	if free, err := f.freeBytes(filepath.Dir(f.path)); err == nil && free < bytes {
-		return fmt.Errorf("paused, to leave room for saving: the disk of %s is nearly full", filepath.Dir(f.path))
+		return fmt.Errorf("snapshots are paused to leave room for saving, because the disk of %s is nearly full",
+			filepath.Dir(f.path))
 	}
 	return nil
 }

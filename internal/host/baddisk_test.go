@@ -87,7 +87,7 @@ func (r *harness) playOnAFrozenDisk(frozenFrom int64) {
 	began = time.Now()
 	err = r.stop()
 	want(r.t, "the verdict", strings.Contains(fmt.Sprint(err), "not saved within 8s"), true)
-	want(r.t, "in time", time.Since(began) <= 8*time.Second+connectionsLimit+tickPeriod, true)
+	want(r.t, "in time", time.Since(began) <= 8*time.Second+connectionsTimeout+tickPeriod, true)
 	before := operations.Load()
 	time.Sleep(time.Minute)
 	want(r.t, "operations after the verdict", operations.Load()-before, 0)

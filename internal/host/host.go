@@ -26,9 +26,9 @@ import (
 	"driftlands/internal/worlds"
 )
 
-// senderShare is how many inputs one connection may have in a drain. It is above the burst of commands
+// maxInputsPerSender is how many inputs one connection may have in a drain. It is above the burst of commands
 // that a connection is allowed, so only a connection that is flooding ever waits for the next drain.
-const senderShare = 512
+const maxInputsPerSender = 512
 
 // A Host is one run of one world.
 type Host struct {
@@ -87,7 +87,7 @@ func New(world *worlds.World, settings config.Settings, version string, log zero
 		settings:    settings,
 		log:         log,
 		world:       world,
-		queue:       drain.New[protocol.ConnectionID, game.Input](senderShare),
+		queue:       drain.New[protocol.ConnectionID, game.Input](maxInputsPerSender),
 		game:        world.World,
 		tables:      world.World.Tables(),
 		pending:     pendingCommands{waiting: map[int64]chan protocol.Result{}},

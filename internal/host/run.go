@@ -12,9 +12,9 @@ import (
 	"driftlands/internal/webhook"
 )
 
-// connectionsLimit bounds the wait for connections to end after the final flush.
+// connectionsTimeout bounds the wait for connections to end after the final flush.
 // Only a newcomer whose admission is stuck on the disk takes this long.
-const connectionsLimit = 1200 * time.Millisecond
+const connectionsTimeout = 1200 * time.Millisecond
 
 // Boot makes the first flush, which proves that the store is writable. Call it after the
 // port is open, so that a restart loop on a busy port rotates no previous save away.
@@ -79,7 +79,7 @@ func (h *Host) run(listener net.Listener) error {
 	serving.stop()
 	posting.stop()
 	snapshotting.stop()
-	connectionsTimeout := time.After(connectionsLimit)
+	connectionsTimedOut := time.After(connectionsTimeout)
 	if h.Saved() {
 		select {
 		case <-snapshotting.done:
@@ -91,7 +91,7 @@ func (h *Host) run(listener net.Listener) error {
 	select {
 	case err := <-serving.done:
 		return errors.Join(failure, err)
-	case <-connectionsTimeout:
+	case <-connectionsTimedOut:
 		return failure
 	}
 }

@@ -164,7 +164,7 @@ func (s *sim) checkDrain(events []protocol.Event) {
 // checkSave checks the world after a drain or a load: its cached rows, its save and its ledger.
 func (s *sim) checkSave(expected ledger, isLoad bool) {
 	s.view = s.host.latest.Load().view
-	for i, rows := range s.host.tables.Audit().Tables {
+	for i, rows := range s.host.tables.EncodeAll().Tables {
 		encoded, cached := slices.Collect(rows.All()), slices.Collect(s.view.Tables[i].All())
 		if !slices.EqualFunc(encoded, cached, func(a, b table.Row) bool {
 			return a.Key == b.Key && bytes.Equal(a.JSON, b.JSON)

@@ -74,14 +74,14 @@ func (h *Host) saveEverything(ctx context.Context, flushing task) error {
 // closeClients tells the clients whether everything is durable, and closes their connections.
 func (h *Host) closeClients(now time.Time, failure error) {
 	if failure != nil {
-		h.clients.Shut(protocol.StoppingUnsaved)
+		h.clients.CloseAll(protocol.StoppingUnsaved)
 		h.webhook.Send(webhook.Event{Kind: webhook.StoppedUnsaved})
 		return
 	}
 	outcome := h.game.Step(now.Unix(), nil)
 	commit := h.tables.Commit()
 	h.clients.Broadcast(outcome, commit, drain.Durable{Drain: commit.Drain})
-	h.clients.Shut(protocol.Stopping)
+	h.clients.CloseAll(protocol.Stopping)
 	h.webhook.Send(webhook.Event{Kind: webhook.Stopped})
 	h.log.Info().Int64("lastDurableDrain", commit.Drain).Msg("world saved")
 }

@@ -16,9 +16,9 @@ import (
 
 const (
 	watchPeriod = 250 * time.Millisecond
-	// stallLimit is how long the loop can go without a tick and still be healthy.
-	stallLimit = 2 * time.Second
-	maxNotices = 16
+	// stallTimeout is how long the loop can go without a tick and still be healthy.
+	stallTimeout = 2 * time.Second
+	maxNotices   = 16
 )
 
 // watch runs four times a second, and never touches the disk. It advances a planned stop, stops the run if
@@ -102,7 +102,7 @@ func (h *Host) checkStore() error {
 }
 
 // Healthy reports whether the loop is ticking.
-func (h *Host) Healthy() bool { return time.Since(h.latest.Load().at) < stallLimit }
+func (h *Host) Healthy() bool { return time.Since(h.latest.Load().at) < stallTimeout }
 
 func (h *Host) ready() bool {
 	return h.Healthy() && !h.stopping.Load() && h.saveProblem() == ""

@@ -68,8 +68,8 @@ func (h *Hub) Empty() bool {
 	return len(h.outboxes) == 0
 }
 
-// Shut closes every outbox, including those opened later. Messages that are already queued are still sent.
-func (h *Hub) Shut(reason protocol.Close) {
+// CloseAll closes every outbox, including those opened later. Messages that are already queued are still sent.
+func (h *Hub) CloseAll(reason protocol.Close) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.shutReason = &reason

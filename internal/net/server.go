@@ -83,7 +83,7 @@ func NewServer(hub *Hub, backend Backend, limit *ConnLimit, log zerolog.Logger) 
 }
 
 // Run serves until ctx ends or the listener fails. After ctx ends, it waits for every connection to end. Call
-// Hub.Shut before cancelling ctx, so that each connection has a moment to send its queued messages.
+// Hub.CloseAll before cancelling ctx, so that each connection has a moment to send its queued messages.
 func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 	mux := http.NewServeMux()
 	mux.Handle("GET /", serveFiles(s.backend.Files))

@@ -7,9 +7,9 @@ import (
 	"net/http"
 )
 
-// StandBy serves a port whose world is not loaded yet. /healthz succeeds, and every other request gets a 503. The
+// ServeStarting serves a port whose world is not loaded yet. /healthz succeeds, and every other request gets a 503. The
 // port is free once stop has returned.
-func StandBy(listener net.Listener, basePath string, limit *ConnLimit) (stop func()) {
+func ServeStarting(listener net.Listener, basePath string, limit *ConnLimit) (stop func()) {
 	mux := http.NewServeMux()
 	mux.Handle("GET /healthz", probeHandler(func() bool { return true }))
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {

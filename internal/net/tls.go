@@ -56,8 +56,8 @@ func (c *Certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	return c.current, nil
 }
 
-// Secure puts TLS on a listener.
-func (c *Certificate) Secure(listener net.Listener) net.Listener {
+// WrapListener puts TLS on a listener.
+func (c *Certificate) WrapListener(listener net.Listener) net.Listener {
 	return tls.NewListener(listener, &tls.Config{GetCertificate: c.get, NextProtos: []string{"http/1.1"}})
 }
 

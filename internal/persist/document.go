@@ -22,7 +22,7 @@ const extensionPrefix = "extensions/"
 // each table once. None of them has to look inside the JSON.
 //
 // A document can hold a save that is damaged, edited by hand or of a newer format, and gives back the
-// same bytes. Only a [Loader] decides whether it is valid.
+// same text, as UTF-8. Only a [Loader] decides whether it is valid.
 type Document struct {
 	// Path is how messages name the save.
 	Path string

@@ -36,7 +36,7 @@ func checkDeclared(known []table.Extension) error {
 		}
 		seen[x.Name] = true
 		for version := int64(1); version < x.Version; version++ {
-			if x.Steps[version] == nil {
+			if x.Migrations[version] == nil {
 				return fmt.Errorf("%w: its extension %q has no step from version %d", errBadBuild, x.Name, version)
 			}
 		}
@@ -83,7 +83,7 @@ func adopt(x table.Extension, version int64, rows []table.Row) (err error) {
 	}
 	for ; version < x.Version; version++ {
 		for i, row := range rows {
-			if rows[i].JSON, err = x.Steps[version](row.JSON); err != nil {
+			if rows[i].JSON, err = x.Migrations[version](row.JSON); err != nil {
 				return fmt.Errorf("row %q: %w", row.Key, err)
 			}
 		}

@@ -42,7 +42,7 @@ func loadWith(saved string, declared ...table.Extension) (*persist.Loaded[*fakeW
 }
 
 func TestAnExtensionIsUpgradedStepByStepOrElseCarriedUntouched(t *testing.T) {
-	third := table.Extension{Name: "x", Version: 3, Steps: steps{1: appending("2"), 2: appending("3")}}
+	third := table.Extension{Name: "x", Version: 3, Migrations: steps{1: appending("2"), 2: appending("3")}}
 	for saved, want := range map[string]struct {
 		written string
 		finding table.Kind
@@ -67,7 +67,7 @@ func TestAnExtensionIsUpgradedStepByStepOrElseCarriedUntouched(t *testing.T) {
 
 func TestAGapInTheStepsOrANameUsedTwiceStopsTheStart(t *testing.T) {
 	for _, declared := range [][]table.Extension{
-		{{Name: "x", Version: 3, Steps: steps{2: appending("3")}}},
+		{{Name: "x", Version: 3, Migrations: steps{2: appending("3")}}},
 		{{Name: "x", Version: 1}, {Name: "x", Version: 1}},
 	} {
 		if _, err := loadWith(`{"version":1,"rows":{"a":1}}`, declared...); !errors.Is(err, persist.ErrBadBuild) {

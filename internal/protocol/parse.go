@@ -92,7 +92,7 @@ func ParseHello(message []byte) (Hello, error) {
 // CheckName says what is wrong with a player's name, if anything. Saves are checked with it too, so a stricter
 // rule here would make them unreadable. The game has further rules for choosing a name.
 func CheckName(name string) error {
-	if n := utf8.RuneCountInString(name); n > 32 || Visible(name) == "" {
+	if n := utf8.RuneCountInString(name); n > 32 || StripInvisible(name) == "" {
 		return errors.New("a name has 1 to 32 characters")
 	}
 	if strings.ContainsFunc(name, isControl) {
@@ -101,8 +101,8 @@ func CheckName(name string) error {
 	return nil
 }
 
-// Visible returns a name without the characters that draw nothing.
-func Visible(name string) string {
+// StripInvisible returns a name without the characters that draw nothing.
+func StripInvisible(name string) string {
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		if isInvisible(r) {
 			return -1

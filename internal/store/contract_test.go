@@ -367,7 +367,7 @@ func eachWorldHasAHistoryOfItsOwn(t *testing.T, catalog store.Catalog) {
 	version := func(n int) []byte { return golden(`"hits":3`, fmt.Sprint(`"hits":`, n)) }
 	for _, save := range [][]byte{golden(), otherWorld()} {
 		s := locked(t, catalog.Open(add(catalog, save)))
-		if _, err := s.History(ctx, history.Reader); !errors.Is(err, history.ErrNone) {
+		if _, err := s.History(ctx, history.Reader); !errors.Is(err, history.ErrNoHistory) {
 			t.Fatal(err)
 		}
 		h := must(s.History(ctx, history.LockHolder))

@@ -18,7 +18,7 @@ var (
 	// ErrUnavailable marks a failure that may end by itself, such as a database that is restarting.
 	ErrUnavailable = errors.New("the database is unavailable")
 	// ErrBehind means that the store has lost a write. The next flush fixes that, by writing everything.
-	ErrBehind = errors.New("something that had been saved is gone")
+	ErrBehind = errors.New("the store has lost data that was already saved")
 )
 
 // A Catalog holds any number of worlds. It is a data folder or a database.

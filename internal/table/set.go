@@ -68,9 +68,9 @@ func (s *Set) Peek() View {
 	return s.view
 }
 
-// Audit builds a view by encoding every row from scratch. Between drains the result has the same rows as the last
+// EncodeAll builds a view by encoding every row from scratch. Between drains the result has the same rows as the last
 // Commit's view, unless a change has escaped tracking.
-func (s *Set) Audit() View {
+func (s *Set) EncodeAll() View {
 	view := View{cells: s.view.cells}
 	for _, t := range s.tables {
 		view.Tables = append(view.Tables, t.encodeAll())

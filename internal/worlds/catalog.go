@@ -19,8 +19,8 @@ import (
 	"driftlands/internal/store"
 )
 
-// ErrChoice marks a choice of world that matches no world, or several.
-var ErrChoice = errors.New("cannot tell which world")
+// ErrNoUniqueWorld marks a choice of world that matches no world, or several.
+var ErrNoUniqueWorld = errors.New("cannot tell which world")
 
 // Find returns the world with the given folder name, id or name, or for "" the only one.
 func Find(catalog store.Catalog, choice string) (store.Entry, error) {
@@ -41,17 +41,18 @@ func Find(catalog store.Catalog, choice string) (store.Entry, error) {
 	case len(matches) == 1:
 		return matches[0], nil
 	case len(matches) > 1:
-		return store.Entry{}, fmt.Errorf("%w: choose one of these with --world:%s", ErrChoice, describe(matches))
+		return store.Entry{}, fmt.Errorf("%w: choose one of these with --world:%s", ErrNoUniqueWorld, describe(matches))
 	case len(all) > 0:
-		err = fmt.Errorf("%w: none in %s is called %q. Choose one of these with --world:%s",
-			ErrChoice, catalog, choice, describe(all))
+		err = fmt.Errorf("%w: no world in %s is called %q. Choose one of these with --world:%s",
+			ErrNoUniqueWorld, catalog, choice, describe(all))
 		return store.Entry{}, WithMisplacedWorld(err, catalog)
 	}
 	if advice := catalog.FindMisplaced(); advice != "" {
-		return store.Entry{}, fmt.Errorf("%w: %s", ErrChoice, advice)
+		return store.Entry{}, fmt.Errorf("%w: %s", ErrNoUniqueWorld, advice)
 	}
 	return store.Entry{}, fmt.Errorf(
-		"%w: %s holds none. Check --data-dir or --store, or make one with `driftlandsd world create`", ErrChoice, catalog)
+		"%w: %s has no world. Check --data-dir or --store, or run `driftlandsd world create`",
+		ErrNoUniqueWorld, catalog)
 }
 
 // describe lists worlds, one to a line.
@@ -100,7 +101,7 @@ func Create(ctx context.Context, catalog store.Catalog, options CreateOptions, l
 	if options.IfMissing && len(existing) == 0 {
 		if advice := catalog.FindMisplaced(); advice != "" {
 			return store.Entry{}, fmt.Errorf("%w: %s. For a new world instead, run `driftlandsd world create`",
-				ErrChoice, advice)
+				ErrNoUniqueWorld, advice)
 		}
 	}
 	entry, err := catalog.Add(ctx, func(existing []store.Entry) (*store.NewWorld, error) {

@@ -42,7 +42,7 @@ func (m *Maintenance) CopyTo(ctx context.Context, target store.Catalog, name str
 		m.Warn(err)
 	}
 	// No trouble with the history may stand in the way of copying the world.
-	if n.History, err = m.History(ctx, history.Reader); err != nil && !errors.Is(err, history.ErrNone) {
+	if n.History, err = m.History(ctx, history.Reader); err != nil && !errors.Is(err, history.ErrNoHistory) {
 		m.Warn(fmt.Errorf("the copy has no history: %w", err))
 	}
 	entry, err := m.add(ctx, target, n)

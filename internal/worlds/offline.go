@@ -32,8 +32,8 @@ func (w OfflineWorld) Save(ctx context.Context) (lastDurableDrain int64, err err
 		return 0, fmt.Errorf("%w, so nothing was changed; run `driftlandsd world migrate` first", persist.ErrVersion)
 	}
 	if w.Loaded.Report.Tables(table.NewEpoch) != nil {
-		return 0, errors.New("nothing was changed, because with these settings the tide would start anew; " +
-			"give the --config-dir that the world is served with")
+		return 0, errors.New("nothing was changed, because these tide settings differ from the world's " +
+			"and would restart its tide; give the --config-dir that the world is served with")
 	}
 	return 0, w.Maintenance.replace(ctx, encode(w.Loaded), w.Loaded.Skipped)
 }

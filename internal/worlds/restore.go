@@ -35,15 +35,15 @@ func (m *Maintenance) worldID(ctx context.Context, current *Loaded) (string, err
 		return string(current.Header.WorldID), nil
 	}
 	all, err := m.history.List(ctx)
-	remains, _ := m.Store.Identify()
-	clues := []string{remains, filepath.Base(m.Store.String())}
-	clues = slices.DeleteFunc(clues, func(id string) bool { return persist.WorldID(id).Check() != nil })
+	savedID, _ := m.Store.Identify()
+	candidateIDs := []string{savedID, filepath.Base(m.Store.String())}
+	candidateIDs = slices.DeleteFunc(candidateIDs, func(id string) bool { return persist.WorldID(id).Check() != nil })
 	for _, s := range all {
-		if len(clues) == 0 || slices.Contains(clues, s.WorldID) {
+		if len(candidateIDs) == 0 || slices.Contains(candidateIDs, s.WorldID) {
 			return s.WorldID, nil
 		}
 	}
-	return cmp.Or(clues...), err
+	return cmp.Or(candidateIDs...), err
 }
 
 // loadCurrent loads the world that a restore would replace. If every save is damaged, it returns nil and no error.

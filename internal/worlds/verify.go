@@ -19,7 +19,7 @@ func (m *Maintenance) Verify(ctx context.Context) ([]persist.VerifyResult, error
 	if err := m.checkAccess(); err != nil {
 		results = append(results, persist.VerifyResult{Path: m.Store.Access().String(), Problem: err.Error()})
 	}
-	if err := m.checkHistory(ctx); err != nil && !errors.Is(err, history.ErrNone) {
+	if err := m.checkHistory(ctx); err != nil && !errors.Is(err, history.ErrNoHistory) {
 		path := m.Store.String() + "/" + history.FileName
 		results = append(results, persist.VerifyResult{Path: path, Problem: err.Error()})
 	}

@@ -61,7 +61,7 @@ func (w *World) History(ctx context.Context, role history.Role) (*history.Histor
 func takeLock(fsys disk.FS, path string) (disk.Lock, error) {
 	lock, err := fsys.Lock(path)
 	if errors.Is(err, disk.ErrLocked) {
-		return nil, fmt.Errorf("%w in %s; stop that one first", persist.ErrInUse, filepath.Dir(path))
+		return nil, fmt.Errorf("%w in %s; stop that process first", persist.ErrInUse, filepath.Dir(path))
 	}
 	return lock, err
 }

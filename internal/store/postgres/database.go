@@ -96,7 +96,8 @@ var (
 	reading = txMode{sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, "1min", false}
 	// readingPrimary is reading for a process that will write back what it read.
 	readingPrimary = txMode{reading.TxOptions, "1min", true}
-	// writing sees, in each statement, whatever was committed while the one before waited for a lock.
+	// writing gives each statement a new view of the database, so a statement sees what was committed
+	// while the one before it waited for a lock.
 	writing = txMode{sql.TxOptions{Isolation: sql.LevelReadCommitted}, "1min", true}
 	// writingLocked is writing with the world's own row locked, which would keep a standby waiting.
 	writingLocked = txMode{writing.TxOptions, "4s", true}

@@ -71,7 +71,8 @@ func (w *World) SetAside(damaged string, now time.Time) (string, error) {
 	name := path.Base(damaged) + ".unreadable-" + uniqueSuffix(now)
 	if damaged != w.Live() {
 		return w.path(name), w.write(func(tx *sql.Tx) error {
-			w.access = nil // the access list is the only file that can be damaged, and must not be put back
+			// Only the access list can be damaged. Forget it, so that the damaged list is not written back.
+			w.access = nil
 			_, err := tx.Exec("UPDATE files SET name = $2 WHERE world = this_world() AND name = $1", path.Base(damaged), name)
 			return err
 		})

@@ -19,7 +19,7 @@ func (w *World) History(ctx context.Context, role history.Role) (*history.Histor
 		return nil, err
 	}
 	if made == 0 && role == history.Reader {
-		return nil, history.ErrNone
+		return nil, history.ErrNoHistory
 	}
 	return history.New(historyTables{w}), nil
 }

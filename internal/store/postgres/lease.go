@@ -18,9 +18,9 @@ const (
 	leaseSQL  = "interval '10 seconds'"
 	// A lease is renewed at the first whole second after renewAfter without a write.
 	renewAfter = 2 * time.Second
-	// slowAnswer is how long an attempt to lock can take without counting as an outage.
-	slowAnswer  = 2 * time.Second
-	unlockLimit = time.Second
+	// slowLockThreshold is how long an attempt to lock can take without counting as an outage.
+	slowLockThreshold = 2 * time.Second
+	unlockTimeout     = time.Second
 )
 
 // A lease is the lock on a world in a database.
@@ -44,7 +44,7 @@ func (w *World) Lock() error {
 	l := lease{holder: rand.Text()}
 	began := time.Now()
 	err := w.db.transact(context.Background(), w.entry.WorldID, writingLocked, func(tx *sql.Tx) error {
-		mayTakeOver := w.db.noRecentOutage() && time.Since(began) < slowAnswer
+		mayTakeOver := w.db.noRecentOutage() && time.Since(began) < slowLockThreshold
 		return tx.QueryRow(`UPDATE worlds
 			SET fence = fence + 1, holder = $2, lease_until = clock_timestamp() + `+leaseSQL+`, door = NULL
 			WHERE id = this_world()
@@ -53,10 +53,10 @@ func (w *World) Lock() error {
 			mayTakeOver, l.holder).Scan(&l.fence, &commitNumber, &l.previousHolder)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
-		if time.Since(began) >= slowAnswer {
+		if time.Since(began) >= slowLockThreshold {
 			_ = w.db.observe(context.DeadlineExceeded)
 		}
-		return fmt.Errorf("%w %s; stop that one first. If it has crashed, its lease ends within %v, "+
+		return fmt.Errorf("%w %s; stop that process first. If it has crashed, its lease ends within %v, "+
 			"and serve --standby waits for that", persist.ErrInUse, w, leaseTime)
 	} else if err != nil {
 		return err
@@ -104,7 +104,7 @@ func (w *World) Unlock() error {
 	}
 	w.stopRenewing()
 	w.stopRenewing = nil
-	ctx, cancel := context.WithTimeout(context.Background(), unlockLimit)
+	ctx, cancel := context.WithTimeout(context.Background(), unlockTimeout)
 	defer cancel()
 	return w.db.transact(ctx, w.entry.WorldID, writingLocked, func(tx *sql.Tx) error {
 		l := w.lease.Load()
