@@ -20,6 +20,7 @@ import (
 
 // This file has the commands that read a world without changing it.
 
+// An inspection is the result of `world inspect`.
 type inspection struct {
 	WorldID           persist.WorldID `json:"worldId"`
 	WorldName         string          `json:"worldName"`
@@ -33,6 +34,7 @@ type inspection struct {
 	Findings          table.Report    `json:"findings"`
 }
 
+// playerStats is one player's entry in an inspection.
 type playerStats struct {
 	Key   string      `json:"key"`
 	Name  string      `json:"name"`

@@ -123,7 +123,8 @@ func exitCode(err error) int {
 	_, badSettings := errors.AsType[daemon.SettingsError](err)
 	_, badRequest := errors.AsType[admin.InvalidRequestError](err)
 	switch {
-	case !ran, badSettings, badRequest, errors.Is(err, worlds.ErrNoUniqueWorld), errors.Is(err, history.ErrNoUniqueSnapshot):
+	case !ran, badSettings, badRequest,
+		errors.Is(err, worlds.ErrNoUniqueWorld), errors.Is(err, history.ErrNoUniqueSnapshot):
 		return exitUsage
 	case errors.Is(err, persist.ErrVersion):
 		return exitVersion

@@ -11,6 +11,7 @@ import (
 	"driftlands/internal/table"
 )
 
+// A migration is the result of `world migrate`.
 type migration struct {
 	FromConfigVersion int64             `json:"fromConfigVersion"`
 	ConfigVersion     int64             `json:"configVersion"`

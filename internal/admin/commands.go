@@ -83,8 +83,10 @@ func Specs() (specs []Spec) {
 }
 
 // Run runs the command, and saves what its Spec says that it changes.
-func (c Command[Request, Result]) Run(ctx context.Context, s *Service, request Request) (Result, error) {
-	result, err := c.handle(s, ctx, request)
+func (c Command[Request, Result]) Run(ctx context.Context, shared *Service, request Request) (Result, error) {
+	s := *shared
+	s.command = c.Spec
+	result, err := c.handle(&s, ctx, request)
 	if err == nil && c.ChangesWorld {
 		err = s.saveWorld(ctx)
 	}

@@ -24,6 +24,7 @@ const (
 	worldHeader = "Driftlands-World"
 )
 
+// An errorBody is the JSON answer to a request that has failed.
 type errorBody struct {
 	Error string `json:"error"`
 }

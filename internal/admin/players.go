@@ -86,7 +86,7 @@ func (s *Service) kick(ctx context.Context, ref PlayerRef) (Player, error) {
 	if err != nil {
 		return p, err
 	}
-	if err := s.apply(ctx, game.Kick{Player: p.Key, Reason: protocol.Kicked}); err != nil {
+	if err := s.applyUnsaved(ctx, game.Kick{Player: p.Key, Reason: protocol.Kicked}); err != nil {
 		return p, err
 	}
 	p.Online = false

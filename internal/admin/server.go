@@ -62,7 +62,7 @@ type SayRequest struct {
 }
 
 func (s *Service) say(ctx context.Context, request SayRequest) (SayRequest, error) {
-	err := s.apply(ctx, game.Announce(request))
+	err := s.applyUnsaved(ctx, game.Announce(request))
 	if err == nil {
 		s.Log.Info().Msg("the operator said something") // the text is left out, because it may hold an invite
 	}
@@ -76,7 +76,7 @@ type SaveResult struct {
 
 func (s *Service) save(ctx context.Context, _ Empty) (saved SaveResult, err error) {
 	s.Log.Info().Msg("the operator asked for a save")
-	if err := s.apply(ctx, game.Checkpoint{}); err != nil {
+	if err := s.applyUnsaved(ctx, game.Checkpoint{}); err != nil {
 		return saved, err
 	}
 	if saved.LastDurableDrain, err = s.World.Save(ctx); err != nil {

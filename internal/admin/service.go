@@ -41,6 +41,8 @@ type Service struct {
 	Log    zerolog.Logger
 	// DiskTimeout is how long a command waits for the access list to be written, or 0 for no limit.
 	DiskTimeout time.Duration
+
+	command Spec // the command that is being run
 }
 
 // An InvalidRequestError is the operator's mistake, such as a name that nobody has.
@@ -50,8 +52,16 @@ func invalidRequest(format string, args ...any) error {
 	return InvalidRequestError{fmt.Errorf(format, args...)}
 }
 
-// apply returns the game's refusal as an error.
+// apply runs an action that changes the saved world. It returns the game's refusal as an error.
 func (s *Service) apply(ctx context.Context, action game.Action) error {
+	if !s.command.ChangesWorld {
+		return fmt.Errorf("a bug: %q would change the world, so its admin.Spec needs ChangesWorld", s.command.Name)
+	}
+	return s.applyUnsaved(ctx, action)
+}
+
+// applyUnsaved is apply for an action that the declaration need not save, such as a line of chat.
+func (s *Service) applyUnsaved(ctx context.Context, action game.Action) error {
 	result, err := s.World.Apply(ctx, action)
 	switch {
 	case err != nil || result.OK:

@@ -32,6 +32,7 @@ func (p point) within(reach int64, q point) bool {
 	return (p.X-q.X)*(p.X-q.X)+(p.Y-q.Y)*(p.Y-q.Y) <= reach*reach
 }
 
+// A land is what a bot reads of a docked land's row.
 type land struct {
 	content.Map
 	Docking string `json:"docking"`
@@ -41,6 +42,7 @@ type land struct {
 	} `json:"nodes"`
 }
 
+// A structure is what a bot reads of a structure's row.
 type structure struct {
 	StructureID content.ID `json:"structureId"`
 	X           int64      `json:"x"`

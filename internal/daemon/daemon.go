@@ -41,6 +41,7 @@ type Options struct {
 	OnReady func(gameURL, invite string)
 }
 
+// A daemon is the serving process. It holds the world's lock and the ports, which outlast a run.
 type daemon struct {
 	Setup
 	Options

@@ -42,6 +42,7 @@ type gamePort struct{ port }
 
 func (p *gamePort) share() net.Listener { return &sharedListener{TCPListener: p.listener} }
 
+// A sharedListener accepts from the game's port. Closing it stops Accept, and leaves the port open.
 type sharedListener struct {
 	*net.TCPListener
 	accepting sync.Mutex

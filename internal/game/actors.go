@@ -217,11 +217,13 @@ func (g *Game) someoneStandsIn(a area) bool {
 	return slices.ContainsFunc(g.roster.online, func(p *player) bool { return a.contains(p.at.tile()) })
 }
 
+// say is a player's command to send a line of chat.
 type say struct {
 	envelope
 	Text chatText `json:"text"`
 }
 
+// A chatText is one line of chat.
 type chatText string
 
 func (t chatText) Check() error {

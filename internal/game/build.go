@@ -33,6 +33,7 @@ func (g *Game) markOccupancy(r structureRow, n int32) {
 	}
 }
 
+// place is a player's command to build a structure. X and Y are its top-left tile.
 type place struct {
 	envelope
 	StructureID savedID `json:"structureId"`
@@ -95,6 +96,7 @@ func (c *place) run(g *Game, p *player) protocol.Result {
 	return protocol.Result{OK: true, InstanceID: string(id)}
 }
 
+// demolish is a player's command to take a structure down.
 type demolish struct {
 	envelope
 	InstanceID serial `json:"instanceId"`

@@ -52,6 +52,7 @@ func (g *Game) bleedOut() {
 	}
 }
 
+// attack is a player's command to hit an enemy once. Target is the enemy's actor id.
 type attack struct {
 	envelope
 	Target int64 `json:"target" min:"1"`
@@ -99,6 +100,7 @@ func (g *Game) loot(p *player, loot content.Amounts) {
 	}
 }
 
+// revive is a player's command to help a downed player up.
 type revive struct {
 	envelope
 	Player playerKey `json:"player"`
@@ -120,6 +122,7 @@ func (c *revive) run(g *Game, p *player) protocol.Result {
 	return done
 }
 
+// use is a player's command to eat or apply one item.
 type use struct {
 	envelope
 	ItemID savedID `json:"itemId"`

@@ -9,6 +9,7 @@ import (
 	"driftlands/internal/table"
 )
 
+// craft is a player's command to make a recipe, once or Count times.
 type craft struct {
 	envelope
 	RecipeID savedID `json:"recipeId"`
@@ -60,6 +61,7 @@ func (c *craft) run(g *Game, p *player) protocol.Result {
 	return protocol.Result{OK: true, InstanceTag: string(made.Tag)}
 }
 
+// repair is a player's command to restore the durability of a piece of gear.
 type repair struct {
 	envelope
 	Tag serial `json:"instanceTag"`

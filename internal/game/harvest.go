@@ -5,6 +5,7 @@ import (
 	"driftlands/internal/table"
 )
 
+// harvest is a player's command to hit a node of a docked land once, and take its yield.
 type harvest struct {
 	envelope
 	Docking docking `json:"docking"`

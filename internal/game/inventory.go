@@ -37,6 +37,7 @@ func (g *Game) gearStack(tag serial) stack {
 	return stack{savedID(content.MysteryGear), 1, tag}
 }
 
+// equip is a player's command to move a piece of gear from the bag to its equipment slot.
 type equip struct {
 	envelope
 	Tag serial `json:"instanceTag"`
@@ -67,6 +68,7 @@ func (c *equip) run(g *Game, p *player) protocol.Result {
 	return done
 }
 
+// unequip is a player's command to move a piece of gear from its equipment slot to the bag.
 type unequip struct {
 	envelope
 	Tag serial `json:"instanceTag"`
@@ -87,6 +89,7 @@ func (c *unequip) run(g *Game, p *player) protocol.Result {
 	return done
 }
 
+// discard is a player's command to destroy items in their bag.
 type discard struct {
 	envelope
 	selection

@@ -33,6 +33,7 @@ func (s serial) Check() error {
 		`an id is a whole number from 1 to 2^53 in a string, like "57"`)
 }
 
+// An optionalSerial is a serial, or "" for none.
 type optionalSerial string
 
 func (s optionalSerial) Check() error {
@@ -42,6 +43,7 @@ func (s optionalSerial) Check() error {
 	return serial(s).Check()
 }
 
+// A containerKey names a structure that stores items, like "s57".
 type containerKey string
 
 func containerOf(id serial) containerKey { return containerKey("s" + id) }
@@ -53,6 +55,7 @@ func (k containerKey) Check() error {
 		`a container is "s" and the id of its structure, like "s57"`)
 }
 
+// A docking is one stay of one land at one socket, written epoch:socket:cycle.
 type docking string
 
 func (d docking) Check() error {
@@ -70,6 +73,7 @@ func (d optionalDocking) Check() error {
 	return docking(d).Check()
 }
 
+// A harvestKey names one node during one docking, like "0:1:83:n4".
 type harvestKey string
 
 func harvestKeyOf(d docking, nodeID string) harvestKey { return harvestKey(string(d) + ":" + nodeID) }
@@ -84,12 +88,14 @@ func (k harvestKey) Check() error {
 	return errorUnless(d.Check() == nil && nodeID != "", `a harvest key is a docking and a node, like "0:1:83:n4"`)
 }
 
+// A socketKey is the number, "0" to "7", of a place where lands dock.
 type socketKey string
 
 func (k socketKey) Check() error {
 	return errorUnless(len(k) == 1 && "0" <= k && k <= "7", "a socket is 0 to 7")
 }
 
+// A playerKey is a player's public id.
 type playerKey string
 
 func (k playerKey) Check() error {
@@ -97,6 +103,7 @@ func (k playerKey) Check() error {
 		"a player's key is 32 hex digits in lower case")
 }
 
+// A playerName is the name that other players see.
 type playerName string
 
 func (n playerName) Check() error { return protocol.CheckName(string(n)) }

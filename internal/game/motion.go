@@ -71,6 +71,7 @@ func (g *Game) walkPlayers() {
 	}
 }
 
+// move is a player's command to walk in a direction. 0,0 stops.
 type move struct {
 	envelope
 	DX int64 `json:"dx" min:"-100" max:"100"`

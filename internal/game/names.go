@@ -57,6 +57,7 @@ func (a appearance) matches(b appearance) bool {
 // A nameIndex holds the players' names by their letters.
 type nameIndex map[string][]indexedName
 
+// An indexedName is how a name in use looks, and whose it is.
 type indexedName struct {
 	owner      playerKey
 	appearance appearance

@@ -10,8 +10,10 @@ type occupancyGrid struct {
 	kinds  map[kindAt]int32
 }
 
-type occupancy struct{ structures, solid int32 } // how many structures cover a tile, and how many of them are solid
+// An occupancy counts the structures that cover a tile, and how many of them are solid.
+type occupancy struct{ structures, solid int32 }
 
+// A kindAt is a kind of structure on one tile.
 type kindAt struct {
 	kind content.ID
 	tile content.Tile

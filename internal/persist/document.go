@@ -158,6 +158,7 @@ func envelopeWithoutClock(envelope []byte) []byte {
 	})
 }
 
+// An object is a JSON object whose values are not decoded.
 type object map[string]jsontext.Value
 
 // editObject returns text unchanged if it is not a JSON object.

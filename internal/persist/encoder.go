@@ -28,12 +28,14 @@ type Encoder struct {
 	lastExtensions, lastCanonical jsontext.Value
 }
 
+// An encodedTable caches the text and checksum of a table, for as long as its rows do not change.
 type encodedTable struct {
 	rows     table.Rows
 	text     []byte
 	checksum []byte
 }
 
+// An encodedExtension is an extension as it is written to a save.
 type encodedExtension struct {
 	version string
 	table   Table

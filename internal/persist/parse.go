@@ -78,6 +78,7 @@ func identify(text []byte) (id Identity) {
 	return id
 }
 
+// A parser reads through the text of a save, and collects its tables without decoding their rows.
 type parser struct {
 	*jsontext.Decoder
 	text      []byte

@@ -9,6 +9,7 @@ import (
 	"driftlands/internal/jsonfile"
 )
 
+// A committer is a Table of any key and row type, as its Set sees it.
 type committer interface {
 	commit() ([]Row, *btree.BTreeG[Row])
 	encodeAll() Rows

@@ -33,9 +33,13 @@ type View struct {
 // Cell returns the JSON of the cell called id.
 func (v View) Cell(id string) []byte { return v.cells[id] }
 
-// Table returns the table called id, which must exist.
+// Table returns the table called id, and panics if there is none.
 func (v View) Table(id string) Rows {
-	return v.Tables[slices.IndexFunc(v.Tables, func(r Rows) bool { return r.ID == id })]
+	i := slices.IndexFunc(v.Tables, func(r Rows) bool { return r.ID == id })
+	if i < 0 {
+		panic("the view has no table called " + id)
+	}
+	return v.Tables[i]
 }
 
 // SameSavedRows reports whether no saved table has changed between two views of one world.

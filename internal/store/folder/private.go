@@ -21,6 +21,7 @@ type privateFiles struct {
 	known map[string]knownFile // by path
 }
 
+// A knownFile is what a private file should hold.
 type knownFile struct {
 	text   []byte
 	info   *disk.Info // see keepThenWrite

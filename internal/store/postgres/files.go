@@ -15,6 +15,7 @@ import (
 	"driftlands/internal/store"
 )
 
+// accessFile implements access.File.
 type accessFile struct{ *World }
 
 // Access implements store.Store.
