@@ -60,7 +60,7 @@ func (d *daemon) gameURL() string { return GameURL(d.Host, d.gamePort.address().
 func (d *daemon) warnAtStart(world *worlds.World) {
 	world.Warn(d.log, d.budget.Warning)
 	world.Warn(d.log, worlds.Warning{Text: publicURLWarning(d.Host, d.gamePort.address())})
-	for _, text := range d.Settings.Warnings {
+	for _, text := range d.Warnings {
 		world.Warn(d.log, worlds.Warning{Text: text, Advice: "restart the server afterwards"})
 	}
 	for _, text := range d.StartWarnings {

@@ -202,7 +202,8 @@ func TestTheFailureOfAnyOperationCostsNothingThatWasDurable(t *testing.T) {
 					if operations == failAt {
 						when = fmt.Sprint(problem, " at operation ", failAt, op)
 						return problem
-					} else if operations == cutAt {
+					}
+					if operations == cutAt {
 						s.checkRecovery(s.disk.PowerCut(rng), fmt.Sprint(when, ", and a power cut before ", op))
 					}
 					return linkError(op, linkErr)
