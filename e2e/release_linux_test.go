@@ -148,6 +148,13 @@ func (r release) install(t *testing.T, store string) installation {
 
 // installWorld returns an installation with one of the worlds that the release wrote.
 func (r release) installWorld(t *testing.T, store string) installation {
+	if store == "archives" { // the settings and the pack must come from them too
+		in := installation{t: t, dataDir: t.TempDir(), workDir: t.TempDir()}
+		check(t, os.CopyFS(in.workDir, os.DirFS(r.path(store))))
+		in.run("backup verify --from place")
+		in.run("backup restore --from place --yes")
+		return in
+	}
 	in := r.install(t, store)
 	if in.db != nil {
 		in.db.SQL(readFile(t, r.path(store, "dump.sql")))

@@ -112,7 +112,9 @@ const everyHostSetting = `{
 	"logFormat": "json", "logLevel": "warn", "publicUrl": "https://example.org/game/", "basePath": "/game",
 	"tlsCert": "cert.pem", "tlsKey": "key.pem", "trustedProxies": ["192.0.2.0/24"],
 	"adminListen": "127.0.0.1:9001", "adminToken": "the-token-of-the-operator",
-	"webhook": "https://hook.invalid/events", "webhookFormat": "slack"
+	"webhook": "https://hook.invalid/events", "webhookFormat": "slack",
+	"https": true, "openRouter": true, "acmeAgree": true, "acmeEmail": "host@example.org",
+	"acmeDirectory": "https://authority.invalid/directory", "backupTo": "s3://bucket/worlds"
 }`
 
 // settings adds the defaults, and the effect of each host setting as a key in the file, a flag and a variable.
@@ -148,7 +150,8 @@ func (s surface) newWorld() {
 	s.observe("no world",
 		"version --json", "config show --json", "config check --json", "config init fresh", "man .",
 		"world list --json", "world inspect --json", "no-such-command", "world no-such-command", "status --no-such-flag",
-		"config check --max-players 0", "world create --seed 7 --json", "world create --if-missing --json")
+		"config check --max-players 0", "world create --seed 7 --json", "world create --if-missing --json",
+		"pack new caves --json")
 
 	d := s.serve("--base-path /game")
 	s.addJSON("admin.json", readFile(s.t, filepath.Join(worldDir(s.t, s.dataDir), "admin.json")))
@@ -187,7 +190,8 @@ func (s surface) runningWorld() {
 	check(s.t, os.RemoveAll(filepath.Join(s.dataDir, "packs")))
 	const token = "the-token-of-the-operator"
 	address := freeAddress(s.t).String()
-	d := s.serve("--admin-listen", address, "--admin-token", token)
+	check(s.t, os.Mkdir(filepath.Join(s.workDir, "place"), 0o755))
+	d := s.serve("--admin-listen", address, "--admin-token", token, "--backup-to place")
 	d.join("Ada")
 	d.join("Cy")
 	d.join("Di")
@@ -198,6 +202,12 @@ func (s surface) runningWorld() {
 		"invite create --uses 2 --expires 2d --json", "invite create --player Cy --json", "invite list --json",
 		"invite revoke 2 --ban-players --json", "stop --in 1h --json", "stop --when-empty --json", "stop --cancel --json",
 		"snapshot create --name live --json", "world inspect --json", "snapshot restore base --yes --json", "serve")
+	s.observe("running",
+		"reload --json", "status --check --json", "activity --json", "undo --player Ada --since 3650d --dry-run --json",
+		"invite create --all-players --json", "cohost add Noor --json", "cohost list --json", "cohost remove Noor --json",
+		"backup create --json", "backup keep --json", "backup list --json", "backup verify --json")
+	d.join("Ada") // the restore and the reload have disconnected everyone
+	d.join("Di")
 
 	for _, request := range []struct{ method, path, body string }{
 		{"GET", "/status", ""},
@@ -218,6 +228,21 @@ func (s surface) runningWorld() {
 		{"POST", "/stop", `{"whenEmpty":true}`},
 		{"POST", "/stop", `{"cancel":true}`},
 		{"GET", "/debug/pprof/", ""},
+		{"GET", "/tide", ""},
+		{"POST", "/invites/all-players", `{"expiresInSecs":3600}`},
+		{"GET", "/activity?player=Ada", ""},
+		{"GET", "/activity/map", ""},
+		{"POST", "/undo/preview", `{"player":"Ada","sinceT":1}`},
+		{"POST", "/undo", `{"player":"Ada","sinceT":1}`},
+		{"POST", "/cohosts", `{"name":"Noor"}`},
+		{"GET", "/cohosts", ""},
+		{"POST", "/cohosts/remove", `{"name":"Noor"}`},
+		{"POST", "/snapshots", `{"name":"by-the-api"}`},
+		{"GET", "/snapshots", ""},
+		{"GET", "/snapshots/view?id=2", ""},
+		{"POST", "/snapshots/restore", `{"id":2}`},
+		{"POST", "/backups/begin", `{}`},
+		{"POST", "/reload", ""},
 	} {
 		label := strings.TrimSpace(fmt.Sprintf("admin: %s %s %s", request.method, request.path, request.body))
 		status, text := fetch(s.t, request.method, "http://"+address+request.path, token, request.body)
@@ -264,10 +289,13 @@ func (s surface) stoppedWorld() {
 		"snapshot create --name last --json", "snapshot list --json", "snapshot diff base --json",
 		"snapshot export base -o base.json --json", "snapshot pin last --json", "snapshot unpin last --json",
 		"snapshot verify --json", "snapshot delete last --json", "snapshot delete last --yes --json",
-		"snapshot restore base --yes --json", "snapshot diff no-such-snapshot", "world reset-clock --yes --json")
+		"snapshot restore base --yes --json", "snapshot diff no-such-snapshot", "world reset-clock --yes --json",
+		"activity --json", "undo --player Ada --since 3650d --yes --json", "backup create --to place --json",
+		"backup restore --from place --replace --keep-settings --yes --json", "world rename Holmen --json")
 
 	rules := filepath.Join(s.dataDir, "config", "content", "rules.json")
 	raised := regexp.MustCompile(`"configVersion": \d+`).ReplaceAllString(readFile(s.t, rules), `"configVersion": 1000`)
 	check(s.t, os.WriteFile(rules, []byte(raised), 0o644))
-	s.observe("newer content", "serve", "tide --json", "world migrate --yes --json", "world create --name second --json")
+	s.observe("newer content", "serve", "tide --json", "world migrate --yes --json", "world create --name second --json",
+		"world delete second --yes --json")
 }

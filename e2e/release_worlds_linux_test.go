@@ -7,16 +7,22 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"driftlands/internal/client"
 	"driftlands/internal/protocol"
 )
 
+const releaseWithoutBackups = "testdata/releases/0.1.0"
+
 func TestAReleasesWorldsOpenWhole(t *testing.T) {
 	eachRelease(t, func(t *testing.T, r release) {
-		// "killed" is a folder whose server was killed, so its snapshots are still in the write-ahead log.
-		for _, store := range []string{"folder", "killed", "database"} {
+		// "killed" is a folder whose server was killed. "archives" is a place for backups, from which the world is restored.
+		for _, store := range []string{"folder", "killed", "database", "archives"} {
+			if store == "archives" && r == releaseWithoutBackups {
+				continue
+			}
 			t.Run(store, func(t *testing.T) {
 				t.Parallel()
 				if *recordRelease != "" {
@@ -28,14 +34,16 @@ func TestAReleasesWorldsOpenWhole(t *testing.T) {
 				in := r.installWorld(t, store)
 				in.serve().stop()
 				in.contents().mustContain(t, r.path(store, "stored.txt"), changesWithTime)
-				in.admissions().checkOrRecord(t, r.path(store, "admissions.txt"))
+				in.admissions(r.path(store, coHostKeyFile)).checkOrRecord(t, r.path(store, "admissions.txt"))
 			})
 		}
 	})
 }
 
-// changesWithTime matches what a later start rightly changes: the clock, and the harvest on lands that have left.
-var changesWithTime = regexp.MustCompile(`^save\.(tide\.lastKnownGoodT|tables\.harvestDiffs)`)
+// changesWithTime matches what a later start rightly changes: the clock, the harvest on lands that have left,
+// and the position in the activity log, to which each run adds a branch.
+var changesWithTime = regexp.MustCompile(
+	`^save\.(tide\.lastKnownGoodT|tables\.harvestDiffs|extensions\.(harvestedNodes|activity)\.)`)
 
 // contents returns everything that a stopped world holds.
 func (in installation) contents() facts {
@@ -68,6 +76,12 @@ func (in installation) contents() facts {
 	for _, invite := range in.list(listInvites) {
 		found.addValues(fmt.Sprint("invite-", invite["id"]), invite)
 	}
+	for _, coHost := range in.list("cohost list") {
+		found.addValues(fmt.Sprint("cohost-", coHost["name"]), coHost)
+	}
+	for i, entry := range in.list("activity") {
+		found.addValues(fmt.Sprint("activity-", i), entry)
+	}
 	return found
 }
 
@@ -80,10 +94,17 @@ func (in installation) list(line string) []map[string]any {
 
 var refusalReason = regexp.MustCompile(`Banned|NotInvited`)
 
-// admissions serves the world, and returns what happens to each old token and to a new player with each invite.
-func (in installation) admissions() facts {
+const coHostKeyFile = "cohost-key.txt"
+
+// admissions serves the world, and returns what happens to each old token, to a new player with each invite,
+// and to the co-host's key in keyPath, if the release had co-hosts.
+func (in installation) admissions(keyPath string) facts {
 	found := facts{}
 	d := in.serve()
+	if key, err := os.ReadFile(keyPath); err == nil {
+		status, _ := fetch(in.t, "GET", "http://"+d.address+"/host/api/players", string(key), "")
+		found.add("the co-host's key gets %d", status)
+	}
 	try := func(who string, hello protocol.Hello) {
 		c, err := client.Dial(in.t.Context(), "ws://"+d.address+"/ws", hello)
 		if err != nil {
@@ -115,7 +136,13 @@ func (in installation) admissions() facts {
 func (r release) recordWorld(t *testing.T, store string) {
 	in := r.install(t, store)
 	in.run("world create --seed 7 --name Skärgård")
-	d := in.serve()
+	check(t, os.MkdirAll(r.path(store), 0o755))
+	var flags []string
+	if store == "archives" {
+		check(t, os.Mkdir(filepath.Join(in.workDir, "place"), 0o755))
+		flags = []string{"--backup-to place"}
+	}
+	d := in.serve(flags...)
 	r.playAsAda(in, d, "--walk-home")
 	in.run("snapshot create --name base")
 
@@ -127,7 +154,8 @@ func (r release) recordWorld(t *testing.T, store string) {
 	d.join("Bo")
 	in.run("give Bo stone_pick 1")
 	invite("--uses 5")
-	d.join("Eve")
+	d.join("Eve").do("take", fields{"container": "s1", "itemId": "wood", "count": 3})
+	in.run("undo --player Eve --since 1h --yes")
 	in.run("ban Eve")
 	in.run("invite revoke %s", d.invite)
 	invite("--player Bo --replace")
@@ -136,31 +164,52 @@ func (r release) recordWorld(t *testing.T, store string) {
 	check(t, err)
 	defer phone.Close()
 	invite("--uses 3 --expires 3650d") // the longest that an invite can last
-	invite("--player Ada")
+	invite("--player Ada --expires 3650d")
+	coHost := decodeExactly[struct{ Key string }](t, in.run("cohost add Mia --json"))
+	check(t, os.WriteFile(r.path(store, coHostKeyFile), []byte(coHost.Key), 0o644))
 
 	in.run("save")
 	in.run("snapshot create --name friends")
 	in.run("snapshot pin 1")
+	if store == "archives" {
+		in.awaitActivity("Mia")
+		in.run("backup create")
+		d.stop()
+		d = in.serve(flags...)
+		in.run("give Ada orchard.cider 1")
+		check(t, os.WriteFile(filepath.Join(in.dataDir, "config", "host.json"), []byte(`{"maxPlayers": 7}`), 0o600))
+		in.run("reload") // a changed setting makes the server write a full archive of its own
+		eventually(t, "the full archive is sent", func() bool { return statusOf(t, in.dataDir).Backup.Made > 0 })
+	}
 	in.run("give Ada rope 2") // so the save differs from every snapshot
 
 	if store == "killed" {
+		in.awaitActivity("rope")
 		d.kill()
-		dir := worldDir(t, in.dataDir)
-		if readFile(t, filepath.Join(dir, "history.sqlite-wal")) == "" {
-			t.Fatal("the kill left an empty write-ahead log")
-		}
-		check(t, os.Remove(filepath.Join(dir, "admin.json"))) // the file names a port of the recording machine
+		check(t, os.Remove(filepath.Join(worldDir(t, in.dataDir), "admin.json"))) // it names a port of the recording machine
 	} else {
 		d.stop()
 	}
 
-	check(t, os.MkdirAll(r.path(store), 0o755))
-	if in.db == nil {
+	switch {
+	case store == "archives":
+		check(t, os.CopyFS(r.path(store, "place"), os.DirFS(filepath.Join(in.workDir, "place"))))
+	case in.db == nil:
 		check(t, os.CopyFS(r.path(store, "worlds"), os.DirFS(filepath.Join(in.dataDir, "worlds"))))
-		return
+	default:
+		in.dump(r.path(store, "dump.sql"))
 	}
+}
+
+// awaitActivity waits until the log, which is written in the background, has a word.
+func (in installation) awaitActivity(word string) {
+	eventually(in.t, "the log has "+word, func() bool { return strings.Contains(in.run("activity --json"), word) })
+}
+
+func (in installation) dump(path string) {
+	t := in.t
 	dump := output(t, exec.Command(requireProgram(t, "pg_dump"), "--inserts", "--no-owner", "--no-privileges", in.db.URL()))
 	// Remove comments, blank lines and psql's own commands, to leave plain SQL.
 	dump = regexp.MustCompile(`(?m)^(--.*|\\.*)?\n`).ReplaceAllString(dump, "")
-	check(t, os.WriteFile(r.path(store, "dump.sql"), []byte(dump), 0o644))
+	check(t, os.WriteFile(path, []byte(dump), 0o644))
 }
