@@ -214,7 +214,7 @@ func staySilent(t *testing.T, store bucketStore) {
 	before, began := fmt.Sprint(requests.read()), time.Now()
 	eventually(t, "the tide is saved after a round", func() bool {
 		save, err := os.Stat(savePath(t, m.dataDir))
-		return err == nil && save.ModTime().Sub(began) > backup.Interval
+		return err == nil && save.ModTime().Sub(began) > 10*time.Second
 	})
 	d.stop()
 	if after := fmt.Sprint(requests.read()); after != before {

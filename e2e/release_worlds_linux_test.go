@@ -80,7 +80,9 @@ func (in installation) contents() facts {
 		found.addValues(fmt.Sprint("cohost-", coHost["name"]), coHost)
 	}
 	for i, entry := range in.list("activity") {
-		found.addValues(fmt.Sprint("activity-", i), entry)
+		if entry["action"] != "backupRestored" { // the test has just made that entry
+			found.addValues(fmt.Sprint("activity-", i), entry)
+		}
 	}
 	return found
 }

@@ -49,6 +49,7 @@ func callAdmin[Request, Result any](j job, command admin.Command[Request, Result
 	result, err = command.RunOffline(j.ctx, j.Maintenance, url, request)
 	if err == nil && command.Changes() {
 		j.noteOfflineChange()
+		j.backUpChange()
 	}
 	return result, err
 }

@@ -157,7 +157,7 @@ func newBackupKeep() *cobra.Command {
 		Example: "  driftlandsd backup keep",
 	}
 	placeFlag(c, "to", "the `place` of the backups")
-	return adminCommand(destructive(c), func(j job) error {
+	return adminCommand(takesLock(destructive(c)), func(j job) error {
 		archiver, err := j.archiver()
 		if err != nil {
 			return err

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"driftlands/internal/backup"
 	"driftlands/internal/display"
 	"driftlands/internal/recovery"
 )
@@ -66,7 +65,7 @@ func printArchives(w io.Writer, world recovery.World) {
 	var total int64
 	for _, a := range world.Archives {
 		kind := string(a.Kind)
-		if a.Kind == backup.Light {
+		if a.FullSequence != 0 {
 			kind += fmt.Sprint(", needs ", a.FullSequence)
 		} else if a.Manual {
 			kind += ", manual"

@@ -30,7 +30,7 @@ func newBackupRestore() *cobra.Command {
 	branch := c.Flags().String("branch", "", "the `id` of the branch to restore, if two hosts have played on separately")
 	replace := c.Flags().Bool("replace", false, "replace this world if it is here already, after pinning its present state")
 	keepSettings := c.Flags().Bool("keep-settings", false, "leave the settings and packs here as they are")
-	return jobCommand(destructive(c), withoutContent, func(j job) error {
+	return jobCommand(takesLock(destructive(c)), despiteBrokenSettings, func(j job) error {
 		source, err := j.source()
 		if err != nil {
 			return err
@@ -38,9 +38,6 @@ func newBackupRestore() *cobra.Command {
 		choice, err := j.parseChoice(source, *at, *branch)
 		if err != nil {
 			return err
-		}
-		if err := j.setup.ReadPacks(); err != nil {
-			return usageErrorf("%w", err)
 		}
 		found, err := source.Find(j.ctx, choice)
 		if err != nil {
@@ -63,7 +60,7 @@ func newBackupRestore() *cobra.Command {
 			return err
 		}
 		if err := r.Run(j.ctx); err != nil {
-			return fmt.Errorf("%w\nThe restore is not finished. Fix the cause, and run the same command again", err)
+			return err
 		}
 		j.Store = j.setup.Catalog.Open(r.Result.Entry)
 		j.Note(j.ctx, "backupRestored", "restored the world from its backup of "+display.Time(r.Result.CreatedT))

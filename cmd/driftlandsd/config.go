@@ -115,7 +115,9 @@ func writeBuiltInFiles(dir string) error {
 	if err != nil {
 		return err
 	}
-	err = os.CopyFS(dir, configs.Files)
+	if err = os.CopyFS(dir, configs.Files); err == nil {
+		err = os.Chmod(filepath.Join(dir, "host.json"), config.HostFilePerm)
+	}
 	for _, path := range created {
 		disk.InheritOwner(path)
 	}

@@ -17,11 +17,12 @@ import (
 	"driftlands/internal/daemon"
 	"driftlands/internal/history"
 	"driftlands/internal/persist"
+	"driftlands/internal/recovery"
 	"driftlands/internal/store"
 	"driftlands/internal/worlds"
 )
 
-// A job is one run of a command on a world. Ctrl-C cancels its context, and leaves the world as it was.
+// A job is one run of a command on a world. Ctrl-C cancels its context.
 type job struct {
 	*worlds.Maintenance
 	setup *daemon.Setup
@@ -58,7 +59,7 @@ func jobCommand(c *cobra.Command, mode setupMode, run func(job) error) *cobra.Co
 		context.AfterFunc(ctx, stop) // a second signal ends the process
 
 		m := &worlds.Maintenance{Version: version, Progress: showProgress}
-		m.Force, _ = c.Flags().GetBool("yes")
+		m.Force, _ = c.Flags().GetBool("force")
 		m.Warn = func(err error) {
 			showProgress("")
 			c.PrintErrln("driftlandsd:", err)
@@ -101,10 +102,11 @@ func (j job) loadContent() error {
 // withAdvice adds advice for the operator to the errors that are common to all jobs.
 func (j job) withAdvice(err error) error {
 	switch {
-	case j.ctx.Err() != nil && !errors.Is(err, admin.ErrNoAnswer):
+	case errors.Is(err, admin.ErrNoAnswer), errors.Is(err, recovery.ErrUnfinished):
+	case j.ctx.Err() != nil:
 		return errors.New("cancelled; the save is as it was")
-	case errors.Is(err, worlds.ErrMayBeRunning) && j.cmd.Flags().Lookup("yes") != nil:
-		return fmt.Errorf("%w. If you are sure that it has stopped, add --yes", err)
+	case errors.Is(err, worlds.ErrMayBeRunning) && j.cmd.Flags().Lookup("force") != nil:
+		return fmt.Errorf("%w. If you are sure that it has stopped, add --force", err)
 	case errors.Is(err, worlds.ErrMayBeRunning):
 		return fmt.Errorf("%w. If it has stopped, serve it again first", err)
 	case j.Store == nil: // the rest is about the job's own world
@@ -131,9 +133,15 @@ func destructive(c *cobra.Command) *cobra.Command {
 	return c
 }
 
+// takesLock adds --force to a command that needs the world's lock.
+func takesLock(c *cobra.Command) *cobra.Command {
+	c.Flags().Bool("force", false, "take a world in a database from a server that has not stopped cleanly, and may be running")
+	return c
+}
+
 // confirm asks before a destructive step, unless --yes was given.
 func (j job) confirm(question string) error {
-	if j.Force {
+	if yes, _ := j.cmd.Flags().GetBool("yes"); yes {
 		return nil
 	}
 	showProgress("")

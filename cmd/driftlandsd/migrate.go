@@ -28,7 +28,13 @@ func newWorldMigrate() *cobra.Command {
 		Example: "  driftlandsd world migrate --dry-run\n  driftlandsd world migrate",
 	}
 	dryRun := c.Flags().Bool("dry-run", false, "report what it would do, and write nothing")
-	return worldCommand(destructive(c), withContent, func(j job) error {
+	return jobCommand(takesLock(destructive(c)), withContent, func(j job) error {
+		if !*dryRun {
+			j.setup.AllowUpgrade()
+		}
+		if _, err := j.findStore(); err != nil {
+			return err
+		}
 		if !*dryRun {
 			if err := j.Lock(); err != nil {
 				return err
@@ -53,6 +59,7 @@ func newWorldMigrate() *cobra.Command {
 			}
 			j.noteOfflineChange()
 			j.Note(j.ctx, "migrated", fmt.Sprint("migrated the world to config version ", m.ConfigVersion))
+			j.backUpChange()
 		}
 		return report(c, m, m.print)
 	})
@@ -77,7 +84,7 @@ func newWorldResetClock() *cobra.Command {
 		Short:   "Free a tide that a wrong clock has left stuck in the future",
 		Example: "  driftlandsd world reset-clock",
 	}
-	return worldCommand(destructive(c), withContent, func(j job) error {
+	return worldCommand(takesLock(destructive(c)), withContent, func(j job) error {
 		if err := j.Lock(); err != nil {
 			return err
 		}
@@ -98,6 +105,7 @@ func newWorldResetClock() *cobra.Command {
 		}
 		j.Note(j.ctx, "clockReset", "reset the world's clock")
 		j.noteOfflineChange()
+		j.backUpRestore()
 		return report(c, map[string]any{"t": j.Loader.Now, "snapshot": pinned}, func(w io.Writer) {
 			fmt.Fprintf(w, "The tide starts anew from %s. The world as it was is snapshot %d.\n",
 				display.Time(j.Loader.Now), pinned.ID)

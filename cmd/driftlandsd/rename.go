@@ -63,6 +63,7 @@ func newWorldRename() *cobra.Command {
 			return err
 		}
 		j.Note(j.ctx, "worldRenamed", "renamed the world to "+name)
+		j.backUpChange()
 		return report(c, store.Entry{WorldID: id, WorldName: name, Path: j.Store.String()}, func(w io.Writer) {
 			fmt.Fprintf(w, "The world %q is now called %q.\n", oldName, name)
 			if configured == oldName && oldName != name && oldName != "" {
@@ -87,7 +88,7 @@ func newWorldDelete() *cobra.Command {
 	}
 	// Not backupTo: the world may live on as a copy that backs up there, and this archive would fork its backups.
 	c.Flags().String("to", "", "the `place` for the archive (default: archives in the data folder)")
-	return jobCommand(destructive(c), withContent, func(j job) error {
+	return jobCommand(takesLock(destructive(c)), withContent, func(j job) error {
 		if err := j.chooseWorld(j.args); err != nil {
 			return err
 		}

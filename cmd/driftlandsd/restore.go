@@ -33,7 +33,7 @@ func newSnapshotRestore() *cobra.Command {
 	migrate := c.Flags().Bool("migrate", false, "bring a snapshot of an older config version up to date")
 	live := c.Flags().Bool("live", false, "restore a world that is being served; its players reconnect by themselves")
 	c.Flags().String("in", "", "with --live: after a countdown of this `time`, which players see")
-	return worldCommand(destructive(c), withoutContent, func(j job) error {
+	return worldCommand(takesLock(destructive(c)), withoutContent, func(j job) error {
 		if (*at == "") == (len(j.args) == 0) {
 			return usageErrorf("give either a snapshot's id or name, or --at")
 		}
@@ -99,6 +99,7 @@ func (j job) restoreStopped(choose snapshotChooser, migrate bool) (*worlds.Resto
 	}
 	j.noteOfflineChange()
 	j.Note(j.ctx, "restored", admin.DescribeRestore(plan))
+	j.backUpRestore()
 	return plan, nil
 }
 

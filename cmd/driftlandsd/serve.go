@@ -36,6 +36,7 @@ func newServe() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		setup.AllowUpgrade()
 		if err := agreeToTerms(c, setup); err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"driftlands/internal/admin"
+	"driftlands/internal/backup"
 	"driftlands/internal/display"
 	"driftlands/internal/worlds"
 )
@@ -71,6 +72,19 @@ func (j job) noteOfflineChange() {
 	showProgress("")
 	j.cmd.PrintErrf("The server is not running. This changed the world %q in %s\n",
 		cmp.Or(name, id), display.Text(j.Store.String()))
+}
+
+// backUpChange sends a change to a stopped world to the backups, or says that they lack it.
+func (j job) backUpChange() {
+	if err := j.setup.BackUpStopped(j.ctx, j.Maintenance); err != nil {
+		j.Warn(fmt.Errorf("warning: the backups lack this change until the server's next start: %w", err))
+	}
+}
+
+// backUpRestore is backUpChange for a change that has put the world's clock back on purpose.
+func (j job) backUpRestore() {
+	backup.NewTracker(j.Store.BackupState()).NoteRestore(j.ctx)
+	j.backUpChange()
 }
 
 // noteHistoryChange calls noteOfflineChange if no server is running. It is for the commands that change

@@ -41,6 +41,7 @@ var hostFlags = []struct{ name, key, usage string }{
 	{"admin-listen", "adminListen", "the `address` of the admin API and the metrics (default: a free port on 127.0.0.1)"},
 	{"admin-token", "adminToken", "the admin API's `token`, at least 16 characters (default: made up at each start)"},
 	{"backup-to", "backupTo", "the `place` for continuous backups: an existing folder, or s3://BUCKET/PREFIX (default: none)"},
+	{"backup-interval", "backupInterval", "the `time` between two archives while people play (default 10s)"},
 	{"webhook", "webhook", "a `URL` that gets a post for each join, leave, start, stop and failure to save or back up"},
 	{"webhook-format", "webhookFormat", "discord, slack or json (default: by the URL's host)"},
 }

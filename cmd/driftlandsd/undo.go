@@ -25,7 +25,7 @@ func newUndo() *cobra.Command {
 	dryRun := c.Flags().Bool("dry-run", false, "show what it would do, and change nothing")
 	_ = c.MarkFlagRequired("player") // cannot fail, because the flags exist
 	_ = c.MarkFlagRequired("since")
-	return adminCommand(destructive(c), func(j job) (err error) {
+	return adminCommand(takesLock(destructive(c)), func(j job) (err error) {
 		if request.SinceT, request.UntilT, err = spanFlags(c); err != nil {
 			return err
 		}

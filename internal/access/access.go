@@ -62,15 +62,15 @@ type List struct {
 
 	mu               sync.Mutex
 	doc              document
-	configuredInvite string                   // the standing invite, if it came from the settings
-	unsaved          bool                     // doc has changed since the last write started, or that write failed
-	saved            []byte                   // the text that is on disk
-	problem          string                   // why the last write failed, or ""
-	writeStarted     time.Time                // zero unless a write is in progress
-	unsavedTokens    map[string]bool          // hashes of tokens whose use of a limited invite is not on disk yet
-	guessLimiter     *rate.Limiter            // limits wrong invite codes, from all clients together
-	joinLimiters     map[string]*rate.Limiter // by player key
-	coHostLimiters   map[string]*rate.Limiter // by name
+	configuredInvite string // the standing invite, if it came from the settings
+	unsaved          bool   // doc has changed since the last write started, or that write failed
+
+	problem        string                   // why the last write failed, or ""
+	writeStarted   time.Time                // zero unless a write is in progress
+	unsavedTokens  map[string]bool          // hashes of tokens whose use of a limited invite is not on disk yet
+	guessLimiter   *rate.Limiter            // limits wrong invite codes, from all clients together
+	joinLimiters   map[string]*rate.Limiter // by player key
+	coHostLimiters map[string]*rate.Limiter // by name
 
 	writing chan struct{} // a semaphore that is held during a write
 }
@@ -95,7 +95,6 @@ func Read(file File, log zerolog.Logger) (*List, error) {
 	} else if err := decode(file.String(), raw, &l.doc); err != nil {
 		return nil, err
 	}
-	l.saved = raw
 	return l, nil
 }
 

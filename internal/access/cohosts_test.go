@@ -29,12 +29,12 @@ func wantRemoval(t *testing.T, l *List, name, text string) {
 func TestOnlyAKeysHashIsStoredAndOnlyACoHostRaisesTheFormat(t *testing.T) {
 	d := disktest.New()
 	l := open(t, d, "")
-	if !bytes.Contains(l.Saved(), []byte(`"accessFormatVersion": 1`)) || bytes.Contains(l.Saved(), []byte("coHost")) {
-		t.Errorf("without a co-host, the list is\n%s", l.Saved())
+	if !bytes.Contains(l.Text(), []byte(`"accessFormatVersion": 1`)) || bytes.Contains(l.Text(), []byte("coHost")) {
+		t.Errorf("without a co-host, the list is\n%s", l.Text())
 	}
 	key := addCoHost(t, l, "Kim", now)
 	want(t, l.Save(t.Context()), nil)
-	if text := string(l.Saved()); strings.Contains(text, key) || !strings.Contains(text, `"accessFormatVersion": 2`) {
+	if text := string(l.Text()); strings.Contains(text, key) || !strings.Contains(text, `"accessFormatVersion": 2`) {
 		t.Error(text)
 	}
 	l = open(t, d, "")
@@ -94,8 +94,8 @@ func TestFormatTwoOpensAndIsWrittenBackAsItWas(t *testing.T) {
 	l := open(t, d, "")
 	l.unsaved = true
 	want(t, l.Save(t.Context()), nil)
-	if !bytes.Equal(l.Saved(), text) || l.CoHostWithKey("FIXTUREKEYOFKIM234567ABCDE") != "Kim" {
-		t.Errorf("the list is\n%s", l.Saved())
+	if !bytes.Equal(l.Text(), text) || l.CoHostWithKey("FIXTUREKEYOFKIM234567ABCDE") != "Kim" {
+		t.Errorf("the list is\n%s", l.Text())
 	}
 	wantRemoval(t, l, "Kim", "{Kim [2 3] ["+KeyOf("fixture-token-of-mira-0001")+"]}")
 }

@@ -49,11 +49,11 @@ func (l *List) Unsaved() bool {
 	return l.unsaved
 }
 
-// Saved returns the list as it is on disk.
-func (l *List) Saved() []byte {
+// Text returns the list as it is in memory, in the form of its file.
+func (l *List) Text() []byte {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.saved
+	return jsonfile.EncodeIndented(l.doc)
 }
 
 // Problem says why writes are failing or stalled. It returns "" if they work.
@@ -69,11 +69,11 @@ func (l *List) Problem() string {
 func (l *List) write() (err error) {
 	bug := parallel.Catch(func() {
 		if text := l.beginWrite(); text != nil {
-			err = l.endWrite(text, l.file.Write(text))
+			err = l.endWrite(l.file.Write(text))
 		}
 	})
 	if bug != nil {
-		return l.endWrite(nil, fmt.Errorf("a bug, please report it: %w", bug))
+		return l.endWrite(fmt.Errorf("a bug, please report it: %w", bug))
 	}
 	return err
 }
@@ -90,13 +90,12 @@ func (l *List) beginWrite() []byte {
 	return jsonfile.EncodeIndented(l.doc)
 }
 
-func (l *List) endWrite(text []byte, err error) error {
+func (l *List) endWrite(err error) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.writeStarted = time.Time{}
 	l.problem = ""
 	if err == nil {
-		l.saved = text
 		return nil
 	}
 	err = fmt.Errorf("%w: %w", ErrNotSaved, disk.Explain(err))

@@ -120,13 +120,16 @@ func (c Command[Request, Result]) Run(ctx context.Context, shared *Service, requ
 	s := *shared
 	s.command = c.Spec
 	result, err := c.handle(&s, ctx, request)
-	if err == nil && c.ChangesWorld {
+	if err != nil {
+		return result, err
+	}
+	if c.ChangesWorld {
 		err = s.saveWorld(ctx)
 	}
 	if err == nil && c.ChangesAccess {
 		err = s.saveAccess(ctx)
 	}
-	if err == nil {
+	if err == nil || s.Server != nil { // on a server, a change is in force even before it is saved
 		s.Activity.Add(s.notes, nil)
 	}
 	return result, err

@@ -41,7 +41,15 @@ func newBucket(name, prefix string) bucket {
 	return bucket{name, prefix, sync.OnceValues(newS3Client)}
 }
 
+var addressingStyles = map[string]minio.BucketLookupType{
+	"":        minio.BucketLookupAuto,
+	"auto":    minio.BucketLookupAuto,
+	"path":    minio.BucketLookupPath,
+	"virtual": minio.BucketLookupDNS,
+}
+
 // newS3Client takes its settings from the environment alone, and never asks a cloud's metadata service.
+// Without a region, the client asks the store for the bucket's.
 func newS3Client() (*minio.Client, error) {
 	id := strings.TrimSpace(os.Getenv("AWS_ACCESS_KEY_ID"))
 	secret := strings.TrimSpace(os.Getenv("AWS_SECRET_ACCESS_KEY"))
@@ -54,6 +62,10 @@ func newS3Client() (*minio.Client, error) {
 	if err != nil || endpoint.Scheme != "https" && endpoint.Scheme != "http" || endpoint.Path != "" || endpoint.User != nil {
 		return nil, errors.New("AWS_ENDPOINT_URL must be like https://s3.example.org, without the bucket's name")
 	}
+	addressing, isKnown := addressingStyles[strings.ToLower(strings.TrimSpace(os.Getenv("AWS_S3_ADDRESSING_STYLE")))]
+	if !isKnown {
+		return nil, errors.New("AWS_S3_ADDRESSING_STYLE must be auto, path or virtual")
+	}
 	isSecure := endpoint.Scheme == "https"
 	transport, err := minio.DefaultTransport(isSecure)
 	if err != nil {
@@ -61,11 +73,12 @@ func newS3Client() (*minio.Client, error) {
 	}
 	transport.ResponseHeaderTimeout = requestTimeout
 	return minio.New(endpoint.Host, &minio.Options{
-		Creds:      credentials.NewStaticV4(id, secret, os.Getenv("AWS_SESSION_TOKEN")),
-		Secure:     isSecure,
-		Transport:  transport,
-		Region:     strings.TrimSpace(cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"))),
-		MaxRetries: 3,
+		Creds:        credentials.NewStaticV4(id, secret, os.Getenv("AWS_SESSION_TOKEN")),
+		Secure:       isSecure,
+		Transport:    transport,
+		Region:       strings.TrimSpace(cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"))),
+		BucketLookup: addressing,
+		MaxRetries:   3,
 	})
 }
 
@@ -99,12 +112,18 @@ func (b bucket) call(ctx context.Context, timeout time.Duration, request func(co
 	}
 }
 
+const regionAdvice = "; the bucket is in another region. Unset AWS_REGION, and the server finds the right one"
+
 var s3Advice = map[string]string{
 	"NoSuchBucket":          "; create the bucket, or check its name and AWS_ENDPOINT_URL",
 	"InvalidAccessKeyId":    "; check AWS_ACCESS_KEY_ID and AWS_ENDPOINT_URL",
 	"SignatureDoesNotMatch": "; check AWS_SECRET_ACCESS_KEY and AWS_REGION",
-	"AccessDenied":          "; the key must be allowed to list, read, write and delete there",
-	"RequestTimeTooSkewed":  "; set this machine's clock",
+	"AccessDenied": "; check that the bucket is not full, " +
+		"and that the key may list, read, write and delete there, old versions too",
+	"RequestTimeTooSkewed":         "; set this machine's clock",
+	"AuthorizationHeaderMalformed": regionAdvice,
+	"InvalidRegion":                regionAdvice,
+	"PermanentRedirect":            regionAdvice,
 }
 
 func (b bucket) List(ctx context.Context, prefix string) (files []File, err error) {
@@ -162,8 +181,21 @@ func (b bucket) Put(ctx context.Context, name string, contents *io.SectionReader
 	})
 }
 
+// Remove names the file's version, because a bucket that keeps versions would otherwise only hide the file.
 func (b bucket) Remove(ctx context.Context, name string) error {
-	return b.call(ctx, requestTimeout, func(ctx context.Context, client *minio.Client) error {
-		return client.RemoveObject(ctx, b.name, b.prefix+name, minio.RemoveObjectOptions{})
+	err := b.call(ctx, requestTimeout, func(ctx context.Context, client *minio.Client) error {
+		object, err := client.StatObject(ctx, b.name, b.prefix+name, minio.StatObjectOptions{})
+		if err != nil {
+			return err
+		}
+		err = client.RemoveObject(ctx, b.name, b.prefix+name, minio.RemoveObjectOptions{VersionID: object.VersionID})
+		if minio.ToErrorResponse(err).Code == minio.NotImplemented { // the store states a version, but keeps none
+			err = client.RemoveObject(ctx, b.name, b.prefix+name, minio.RemoveObjectOptions{})
+		}
+		return err
 	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }

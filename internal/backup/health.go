@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"cmp"
 	"fmt"
 	"sync"
 	"time"
@@ -18,7 +19,7 @@ type Health struct {
 	// Diverged describes the archives in the place that hold play that this world lacks, or is "".
 	Diverged  string `json:"diverged"`
 	LastSentT int64  `json:"lastSentT"` // 0 if the place has no archive from this installation
-	UnsentMs  int64  `json:"unsentMs"`  // for how long a change has been known to be waiting
+	UnsentMs  int64  `json:"unsentMs"`  // the age of the oldest play that the place lacks
 	Made      int64  `json:"made"`
 	Failures  int64  `json:"failures"`
 	SentBytes int64  `json:"sentBytes"`
@@ -26,19 +27,51 @@ type Health struct {
 
 // A monitor is the part of an Uploader that other goroutines read. Its mutex is never held during I/O.
 type monitor struct {
-	mu           sync.Mutex
-	health       Health
-	roundBegan   time.Time // zero between rounds
-	unsentSince  time.Time // zero while the place has everything
-	roundProblem error
-	fullProblem  error     // of the last daily full archive
-	foreign      []Archive // those that the world did not supersede at the last listing, newest first
+	mu          sync.Mutex
+	health      Health
+	roundBegan  time.Time // zero between rounds
+	unsentSince time.Time // zero while the place has everything
+	// lastPlayDrain is the last drain in which anything but the tide or the clock changed the save.
+	lastPlayDrain int64
+	roundProblem  error
+	fullProblem   error     // of the last full archive
+	foreign       []Archive // those that the world did not supersede at the last listing, newest first
 }
 
 func (m *monitor) change(change func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	change()
+}
+
+func (m *monitor) hasPlayAfter(drain int64) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.lastPlayDrain > drain
+}
+
+// NotePlay takes each drain in which anything but the tide or the clock changed the save, before a round can see
+// that drain. It waits for nothing. A nil Uploader ignores it.
+func (u *Uploader) NotePlay(drain int64, now time.Time) {
+	if u == nil {
+		return
+	}
+	m := &u.monitor
+	m.change(func() {
+		m.lastPlayDrain = drain
+		m.unsentSince = cmp.Or(m.unsentSince, now)
+	})
+}
+
+// HasEverything reports whether the place has all play that was noted. A nil Uploader has none.
+func (u *Uploader) HasEverything() bool {
+	if u == nil {
+		return false
+	}
+	m := &u.monitor
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.unsentSince.IsZero() && m.health.LastSentT != 0
 }
 
 // Health may be called by any goroutine. A nil Uploader stands for backups that are off.
@@ -60,7 +93,7 @@ func (u *Uploader) Health() Health {
 	case m.roundProblem != nil:
 		health.Problem = m.roundProblem.Error()
 	case m.fullProblem != nil:
-		health.Problem = "today's full archive was not written: " + m.fullProblem.Error()
+		health.Problem = "the full archive, with the history and the settings, was not written: " + m.fullProblem.Error()
 	}
 	// The operator may have chosen since the listing.
 	for _, a := range m.foreign {

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"driftlands/internal/backup"
 	"driftlands/internal/disk/disktest"
 )
 
@@ -118,7 +117,7 @@ func TestAnEmptyServerNoticesThatItsFolderHasGone(t *testing.T) {
 			pass(time.Minute)
 			s.wantProblem(outages[name].problem)
 			end()
-			pass(backup.Interval)
+			pass(interval)
 			s.wantHealthy()
 			p.wantKinds(t, "full")
 		})

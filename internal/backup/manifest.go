@@ -40,7 +40,7 @@ type Manifest struct {
 	Server        string          `json:"server"`
 	CreatedT      int64           `json:"createdT"`
 	Position
-	// Full is the file name of a light archive's full archive.
+	// Full is the file name of a light archive's full archive, or "" if the place had none.
 	Full    string          `json:"full,omitzero"`
 	Summary history.Summary `json:"summary"`
 	// OmittedSettings are the names of the settings that the host had, and that no archive holds.

@@ -32,7 +32,7 @@ type Name struct {
 	Kind     Kind   `json:"kind"`
 	// Manual is set for a full archive that the operator asked for. It is never pruned.
 	Manual bool `json:"manual"`
-	// FullSequence is the sequence number of a light archive's full archive.
+	// FullSequence is the sequence number of a light archive's full archive, or 0 if the place had none.
 	FullSequence int64 `json:"fullSequence,omitzero"`
 }
 

@@ -64,8 +64,11 @@ func archivesAmong(files []File) (archives []Archive) {
 	return archives
 }
 
-// renamedPattern finds the start of an archive's name in names like "NAME (1).zip" and ".NAME.zip.icloud".
+// renamedPattern matches names like "NAME (1).zip" and ".NAME.zip.icloud".
 var renamedPattern = regexp.MustCompile(`([0-9a-fA-F-]{36})_(\d{8,15})_\d{8}T\d{6}Z_`)
+
+// macMetadataPrefix begins the name of the file in which macOS keeps another file's attributes.
+const macMetadataPrefix = "._"
 
 // ListWithRenamed is List for all worlds. By world id, it also returns a file that looks like a newer archive than
 // any other of that world, but has been renamed, as browsers and sync tools do.
@@ -79,7 +82,8 @@ func ListWithRenamed(ctx context.Context, place Place) (archives []Archive, rena
 	renamed = map[string]string{}
 	for _, f := range files {
 		match := renamedPattern.FindStringSubmatch(f.Name)
-		if _, isOurs := ParseName(strings.TrimSuffix(f.Name, unfinishedSuffix)); isOurs || match == nil {
+		_, isOurs := ParseName(strings.TrimSuffix(f.Name, unfinishedSuffix))
+		if isOurs || match == nil || strings.HasPrefix(f.Name, macMetadataPrefix) {
 			continue
 		}
 		if sequence, _ := strconv.ParseInt(match[2], 10, 64); sequence > newest[match[1]] {

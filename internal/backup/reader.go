@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 )
 
@@ -110,25 +109,35 @@ func (r *Reader) At(ctx context.Context, head *Unpacked, t int64) (*Unpacked, er
 	return r.first(ctx, byTime, func(n Name) bool { return n.CreatedT <= t && head.DescendsFrom(n) })
 }
 
-// FullFor returns the full archive that goes with u. If that is missing or damaged, it warns, and returns
-// the newest other full archive that led to u, or nil. The newest play is in u either way.
+// FullFor returns the newest undamaged full archive that led to u, or nil. The newest play is in u either way.
 func (r *Reader) FullFor(ctx context.Context, u *Unpacked) (*Unpacked, error) {
 	if u.Kind == Full {
 		return u, nil
 	}
-	named, _ := ParseName(u.Full) // unpack has checked it
-	full, err := r.read(ctx, named)
-	if errors.Is(err, fs.ErrNotExist) {
-		r.Warn(fmt.Errorf("the full archive %s is missing", named))
-	} else if full != nil || err != nil {
-		return full, err
+	ledToIt := func(n Name) bool { return n.Kind == Full && u.DescendsFrom(n) }
+	full, err := r.first(ctx, r.Archives, ledToIt)
+	if err != nil {
+		return nil, err
 	}
-	full, err = r.first(ctx, r.Archives, func(n Name) bool { return n.Kind == Full && n != named && u.DescendsFrom(n) })
-	if full != nil {
-		r.Warn(fmt.Errorf("the history, the settings and the packs come from %s instead", full.Name()))
-	} else if err == nil {
+	named, _ := ParseName(u.Full)
+	isListed := slices.ContainsFunc(r.Archives, func(a Archive) bool { return a.Name == named })
+	if u.Full != "" && !isListed {
+		r.Warn(fmt.Errorf("the full archive %s is missing", named))
+	}
+	switch {
+	case full == nil:
 		r.Warn(errors.New("without a full archive, only the world and its access list can be restored, " +
 			"and not the history, the settings or the packs"))
+	case full.Sequence < named.Sequence:
+		r.Warn(fmt.Errorf("the history, the settings and the packs come from %s instead", full.Name()))
+	case full.Manual:
+		// `backup create` on a stopped world does not see the settings that the server got from flags.
+		served, err := r.first(ctx, r.Archives, func(n Name) bool { return ledToIt(n) && !n.Manual && n.Sequence >= named.Sequence })
+		if err != nil {
+			return nil, err
+		} else if served != nil {
+			full.Settings = served.Settings
+		}
 	}
-	return full, err
+	return full, nil
 }

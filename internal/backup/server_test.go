@@ -22,7 +22,10 @@ import (
 	"driftlands/internal/worlds"
 )
 
-const worldDir = "/data/worlds/" + worldID
+const (
+	worldDir = "/data/worlds/" + worldID
+	interval = 10 * time.Second
+)
 
 // A machine is an installation with one world, on a disk in memory.
 type machine struct {
@@ -93,7 +96,7 @@ type server struct {
 	stop    func() // makes the last round, and waits for it
 
 	mu       sync.Mutex
-	durable  backup.Durable
+	durable  backup.World
 	isKilled bool
 }
 
@@ -109,6 +112,7 @@ func (m *machine) start(t *testing.T) *server {
 		Encoder:   s.world.Encoder.Fork(),
 		Loaded:    s.world.Document,
 		Settings:  m.settings,
+		Interval:  interval,
 		Retention: m.retention,
 		Log:       zerolog.Nop(),
 	})
@@ -127,7 +131,7 @@ func (m *machine) start(t *testing.T) *server {
 	return s
 }
 
-func (s *server) lastDurable() backup.Durable {
+func (s *server) lastDurable() backup.World {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.isKilled {
@@ -156,7 +160,7 @@ func (s *server) drain(inputs ...game.Input) {
 	s.durable.View = commit.View
 	s.durable.Drain = commit.Drain
 	if commit.Unsaved && !outcome.Idle {
-		s.durable.LastPlayDrain = commit.Drain
+		s.NotePlay(commit.Drain, time.Now())
 	}
 }
 
@@ -172,7 +176,7 @@ func (s *server) play(name string) {
 func (s *server) playRounds(names ...string) {
 	for _, name := range names {
 		s.play(name)
-		pass(backup.Interval)
+		pass(interval)
 	}
 }
 

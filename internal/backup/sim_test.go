@@ -121,7 +121,7 @@ func (sim *simulation) step() {
 	case "play":
 		for range 1 + sim.rng.IntN(3) {
 			sim.play(h)
-			pass(backup.Interval)
+			pass(interval)
 		}
 	case "stop":
 		sim.play(h)
@@ -141,6 +141,7 @@ func (sim *simulation) step() {
 	case "snapshot":
 		if len(h.snapshots) > 0 {
 			check(sim.t, h.store().Overwrite(parse(h.snapshots[sim.rng.IntN(len(h.snapshots))])))
+			backup.NewTracker(h.store().BackupState()).NoteRestore(sim.t.Context())
 		}
 	case "copy": // cp -r, also of a world that is being served
 		other := sim.hosts[1-i]

@@ -7,16 +7,22 @@ import (
 	"io/fs"
 	"maps"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"driftlands/internal/config"
 	"driftlands/internal/disk"
 	"driftlands/internal/jsonfile"
+	"driftlands/internal/parallel"
 	"driftlands/internal/store"
 )
 
-const stateFormatVersion = 1
+const (
+	stateFormatVersion = 1
+	// stateWriteTimeout keeps a frozen disk from holding up the archives.
+	stateWriteTimeout = 2 * time.Second
+)
 
 // A state is the contents of backup.json, which is stored beside the save. It is not part of the save,
 // because restoring a snapshot must not take it back: that restore continues the line of archives.
@@ -46,9 +52,11 @@ func (s state) lacks(a Archive) bool {
 type placeRecord struct {
 	Last        string `json:"last,omitzero"`        // the name of the last archive
 	Fingerprint string `json:"fingerprint,omitzero"` // of the world in it, or of that world after a change of the tide
+	ClockT      int64  `json:"clockT,omitzero"`      // the time in that world
 	Full        string `json:"full,omitzero"`        // the name of the last full archive
 	FullBytes   int64  `json:"fullBytes,omitzero"`   // its size
 	Settings    string `json:"settings,omitzero"`    // the hash of the settings and packs in it
+	WasRestored bool   `json:"wasRestored,omitzero"` // a snapshot has been restored since
 }
 
 func (s *state) setPlace(place string, change func(*placeRecord)) {
@@ -66,15 +74,47 @@ type Tracker struct {
 	file    store.File
 	current atomic.Pointer[state] // nil until the file has been read; never changed in place
 
-	busy     chan struct{} // a semaphore that is held during I/O
-	hasBegun atomic.Bool   // the current branch is this Tracker's own
+	busy     chan struct{} // a semaphore that is held during I/O, and guards the fields below
+	hasBegun bool          // the current branch is this Tracker's own
+	isHeld   bool          // see holdWrites
+	isStale  bool          // the file lacks a change
+	writing  chan struct{} // a semaphore that is held until a write returns, however late
 }
 
 // NewTracker does no I/O.
-func NewTracker(file store.File) *Tracker { return &Tracker{file: file, busy: make(chan struct{}, 1)} }
+func NewTracker(file store.File) *Tracker {
+	return &Tracker{file: file, busy: make(chan struct{}, 1), writing: make(chan struct{}, 1)}
+}
 
-// BeginBranch makes the next archive begin a new branch, as after a restore.
-func (t *Tracker) BeginBranch() { t.hasBegun.Store(false) }
+// NoteRestore makes the next archive a full one that begins a new branch.
+func (t *Tracker) NoteRestore(ctx context.Context) {
+	if t.load(ctx) != nil || t.current.Load().Branch == "" {
+		return // the next round reports the error, and a world without backups needs no file
+	}
+	_, _ = t.update(ctx, func(s *state) { // Next writes the file again
+		t.hasBegun = false
+		for place := range s.Places {
+			s.setPlace(place, func(r *placeRecord) {
+				r.WasRestored = true
+				r.ClockT = 0
+			})
+		}
+	})
+}
+
+// holdWrites keeps changes out of the file while archives hold play that the save lacks. If the process
+// ends meanwhile, the next start does not know those archives as its own, so it keeps and reports them.
+func (t *Tracker) holdWrites(ctx context.Context, isHeld bool) {
+	unlock, err := t.lock(ctx)
+	if err != nil {
+		return
+	}
+	defer unlock()
+	t.isHeld = isHeld
+	if t.isStale {
+		_ = t.write() // the next round tries again
+	}
+}
 
 // lock always fails once ctx has ended, so that a run that is over cannot number an archive after its successor's.
 func (t *Tracker) lock(ctx context.Context) (unlock func(), err error) {
@@ -141,10 +181,42 @@ func (t *Tracker) update(ctx context.Context, change func(*state)) (state, error
 	s := *t.current.Load()
 	change(&s)
 	t.current.Store(&s)
-	if err := t.file.Write(jsonfile.EncodeIndented(s)); err != nil {
+	if err := t.write(); err != nil {
 		return s, fmt.Errorf("%w: %w", ErrNotRecorded, disk.Explain(err))
 	}
 	return s, nil
+}
+
+var (
+	errUnsaved = errors.New("the world is not being saved")
+	errFrozen  = errors.New("the disk does not answer")
+)
+
+// write needs the lock.
+func (t *Tracker) write() error {
+	t.isStale = true
+	if t.isHeld {
+		return errUnsaved
+	}
+	select {
+	case t.writing <- struct{}{}:
+	default:
+		return errFrozen
+	}
+	text := jsonfile.EncodeIndented(*t.current.Load())
+	result := make(chan error, 1)
+	go func() {
+		err := parallel.CatchBug(func() error { return t.file.Write(text) })
+		<-t.writing
+		result <- err
+	}()
+	select {
+	case err := <-result:
+		t.isStale = err != nil
+		return err
+	case <-time.After(stateWriteTimeout):
+		return errFrozen
+	}
 }
 
 // A Request asks for the lineage of a new archive.
@@ -177,7 +249,8 @@ func (t *Tracker) Next(ctx context.Context, request Request, lastPlayers []strin
 		return Position{}, err
 	}
 	s, err := t.update(ctx, func(s *state) {
-		if !t.hasBegun.Swap(true) {
+		if !t.hasBegun {
+			t.hasBegun = true
 			s.Lineage = s.branchOff()
 		}
 		s.Lineage = s.reject(request.Reject)
@@ -195,7 +268,7 @@ func (t *Tracker) Next(ctx context.Context, request Request, lastPlayers []strin
 // forkBefore begins a new branch that does not descend from an archive, so that the archive counts as another host's.
 func (t *Tracker) forkBefore(ctx context.Context, n Name) {
 	_, _ = t.update(ctx, func(s *state) { // Next writes the file again
-		t.hasBegun.Store(true)
+		t.hasBegun = true
 		s.Lineage = s.branchOff()
 		delete(s.Ancestors, n.Branch)
 		if n.Sequence > 1 {

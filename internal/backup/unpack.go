@@ -183,7 +183,8 @@ func readManifest(file *zip.File) (m Manifest, err error) {
 	}
 	full, namesFull := ParseName(m.Full)
 	_, hasValidName := ParseName(m.Name().String())
-	if !hasValidName || m.Kind == Light && (!namesFull || full.Kind != Full || full.WorldID != string(m.WorldID)) {
+	hasValidFull := m.Full == "" || namesFull && full.Kind == Full && full.WorldID == string(m.WorldID)
+	if !hasValidName || !hasValidFull {
 		return m, refused("its manifest has no valid kind, branch, time or full archive")
 	}
 	return m, nil

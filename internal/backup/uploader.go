@@ -2,12 +2,12 @@ package backup
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -21,26 +21,24 @@ import (
 )
 
 const (
-	// Interval is the time from one round to the next. It leaves 5 of the promised 15 seconds for the upload.
-	Interval = 10 * time.Second
+	// maxRoundPause is the longest that failures make the pause between two rounds.
+	maxRoundPause = 30 * time.Second
 	// listInterval is how often an Uploader that is sending looks for another host, and prunes.
 	listInterval = time.Minute
-	// fullRetryInterval is the pause after a daily full archive that has failed.
-	fullRetryInterval = time.Minute
 	// pruneBudget keeps a long prune from delaying the next round.
 	pruneBudget = 3 * time.Second
 	// MaxLastPlayers is how many names a manifest has.
 	MaxLastPlayers = 8
 )
 
-// A Durable is the world as it is on disk.
-type Durable struct {
-	View  table.View
-	Drain int64 // the drain that View is from
-	// LastPlayDrain is the last drain in which anything but the tide or the clock changed the save. It may be above Drain.
-	LastPlayDrain int64
-	Access        []byte
-	LastPlayers   []string
+// A World is the state that a round archives.
+type World struct {
+	View        table.View
+	Drain       int64 // the drain that View is from
+	Access      []byte
+	LastPlayers []string
+	// IsUnsaved is set while saves fail. View is then the newest confirmed state, and otherwise the one on disk.
+	IsUnsaved bool
 }
 
 // Options are what an Uploader needs.
@@ -55,6 +53,7 @@ type Options struct {
 	IsPreviousSave bool
 	Settings       config.WorldSettings
 	Omitted        []string
+	Interval       time.Duration // from one round to the next
 	Retention      history.Retention
 	Version        string
 	Log            zerolog.Logger
@@ -62,25 +61,24 @@ type Options struct {
 
 // An Uploader keeps the archives of a served world up to date. It works in rounds, on the goroutine of Run.
 //
-// A round takes the world that is durable at that moment, so nothing queues up behind a slow place, and
-// neither the loop nor the flusher ever waits for it. Only the daily full archive has a goroutine of
-// its own, because it is large, and light archives must not wait for it.
+// A round takes the world as it is at that moment, so nothing queues up behind a slow place, and
+// neither the loop nor the flusher ever waits for it. A full archive has a goroutine of its own,
+// because it is large, and light archives must not wait for it.
 type Uploader struct {
 	Options
 	monitor      monitor
 	settingsHash func() string // of Settings; computed once, as packs with art can be large
 
 	worldID, worldName string
-	seen               Durable // by the last round
-	fingerprint        string  // of seen; "" before the first round
-	isBehind           bool    // the place lacks something that seen has
+	seen               World  // by the last round
+	fingerprint        string // of seen; "" before the first round
+	isBehind           bool   // the place lacks something that seen has
 	archives           []Archive
 	listedAt           time.Time // zero if the next round must list the place
 	toPrune            []string
 
-	daily          sync.WaitGroup
-	dailyRunning   atomic.Bool
-	dailyAttemptAt time.Time
+	full      fullWriter
+	keepsFull bool // see SendOnce
 }
 
 // NewUploader does no I/O.
@@ -90,21 +88,30 @@ func NewUploader(options Options) *Uploader {
 
 // Run makes a round at once, and then at every Interval. When stop is closed, it makes a last round and returns.
 // The end of ctx interrupts it, unless it is waiting for a folder.
-func (u *Uploader) Run(ctx context.Context, stop <-chan struct{}, durable func() Durable) {
-	defer u.daily.Wait()
-	ticker := time.NewTicker(Interval)
-	defer ticker.Stop()
-	for {
-		if u.round(ctx, durable) == nil {
-			u.startDailyIfDue(ctx)
+func (u *Uploader) Run(ctx context.Context, stop <-chan struct{}, world func() World) {
+	defer u.full.running.Wait()
+	pause := u.Interval
+	for wasFailing := false; ; {
+		began := time.Now()
+		err := u.round(ctx, world)
+		isFailing := err != nil && u.isBehind // a place that only refuses to delete still gets every archive
+		if isFailing && wasFailing {
+			pause = max(u.Interval, min(2*pause, maxRoundPause))
+		} else if wasFailing {
+			pause = u.Interval
+			u.full.retryNow()
+		}
+		wasFailing = isFailing
+		if err == nil && u.isFullDue() {
+			u.startFull(ctx)
 		}
 		select {
-		case <-ticker.C:
+		case <-time.After(pause - time.Since(began)):
 		case <-stop:
 			if ctx.Err() != nil {
 				return
 			}
-			if err := u.round(ctx, durable); err != nil {
+			if err := u.round(ctx, world); err != nil {
 				u.Log.Error().Err(err).Msg("the last backup failed")
 			}
 			return
@@ -112,11 +119,20 @@ func (u *Uploader) Run(ctx context.Context, stop <-chan struct{}, durable func()
 	}
 }
 
+// SendOnce makes one round for a world that no server has. It writes a full archive only if the place
+// has none, because the server may run with settings that the caller does not see.
+func SendOnce(ctx context.Context, options Options, world World) error {
+	u := NewUploader(options)
+	u.keepsFull = true
+	defer u.full.running.Wait()
+	return u.round(ctx, func() World { return world })
+}
+
 // round does what is due, and records the result for Health.
-func (u *Uploader) round(ctx context.Context, durable func() Durable) error {
+func (u *Uploader) round(ctx context.Context, world func() World) error {
 	m := &u.monitor
 	m.change(func() { m.roundBegan = time.Now() })
-	err := parallel.CatchBug(func() error { return u.catchUp(ctx, durable()) })
+	err := parallel.CatchBug(func() error { return u.catchUp(ctx, world()) })
 	if err != nil {
 		u.listedAt = time.Time{}
 	}
@@ -130,11 +146,13 @@ func (u *Uploader) round(ctx context.Context, durable func() Durable) error {
 	return err
 }
 
-func (u *Uploader) catchUp(ctx context.Context, world Durable) error {
+func (u *Uploader) catchUp(ctx context.Context, world World) error {
 	if err := u.Tracker.load(ctx); err != nil {
 		return err
 	}
+	u.Tracker.holdWrites(ctx, world.IsUnsaved)
 	u.examine(ctx, world)
+	u.setBehind(u.isBehind)
 	// Requests to a bucket cost money, so an empty server makes none. Looking at a folder is free.
 	if _, isFolder := u.Place.(Folder); u.isBehind || u.listedAt.IsZero() || isFolder {
 		if err := u.checkPlace(ctx); err != nil {
@@ -157,14 +175,18 @@ func (u *Uploader) setRecord(ctx context.Context, change func(*placeRecord)) {
 	_, _ = u.Tracker.update(ctx, func(s *state) { s.setPlace(u.Place.String(), change) })
 }
 
+// setBehind records whether the place lacks something that the last round saw.
 func (u *Uploader) setBehind(isBehind bool) {
 	u.isBehind = isBehind
 	m := &u.monitor
 	m.change(func() {
-		if !isBehind {
+		switch {
+		case isBehind:
+			m.unsentSince = cmp.Or(m.unsentSince, time.Now())
+		case m.lastPlayDrain <= u.seen.Drain:
 			m.unsentSince = time.Time{}
-		} else if m.unsentSince.IsZero() {
-			m.unsentSince = time.Now()
+		case m.unsentSince.Before(m.roundBegan):
+			m.unsentSince = m.roundBegan // the play that is still unsent came after the round took the world
 		}
 	})
 }
@@ -175,7 +197,7 @@ func fingerprintOf(save *persist.Document, accessList []byte) string {
 
 // examine decides whether the world has changed in a way that is worth an archive. A change by the tide alone
 // is not, because a restore at a later time makes the same change.
-func (u *Uploader) examine(ctx context.Context, world Durable) {
+func (u *Uploader) examine(ctx context.Context, world World) {
 	if u.Loaded != nil { // the first round
 		u.worldID = u.Loaded.WorldID
 		_, u.worldName = u.Store.Identify()
@@ -183,11 +205,11 @@ func (u *Uploader) examine(ctx context.Context, world Durable) {
 		u.protectNewerArchive(ctx)
 		u.Loaded = nil // it may be large
 		u.seen.Access = world.Access
-		u.setBehind(u.record().Fingerprint != u.fingerprint || u.record().Settings != u.settingsHash())
+		u.setBehind(u.record().Fingerprint != u.fingerprint || u.lacksFull())
 	} else if world.Drain == u.seen.Drain && bytes.Equal(world.Access, u.seen.Access) {
 		return
 	}
-	wasPlayed := world.LastPlayDrain > u.seen.Drain || !bytes.Equal(world.Access, u.seen.Access)
+	wasPlayed := u.monitor.hasPlayAfter(u.seen.Drain) || !bytes.Equal(world.Access, u.seen.Access)
 	before := u.fingerprint
 	u.fingerprint = fingerprintOf(u.Encoder.Encode(world.View), world.Access)
 	u.seen = world
@@ -200,14 +222,16 @@ func (u *Uploader) examine(ctx context.Context, world Durable) {
 	}
 }
 
-// protectNewerArchive is for a start from a previous save, when the last archive may be the only copy of the newest
-// play. The backups then count as diverged, so that archive is kept and the operator is asked to choose.
+// protectNewerArchive is for a start from a save that is older than the last archive, which may be the only copy of
+// the newest play. The backups then count as diverged, so that archive is kept and the operator is asked to choose.
 func (u *Uploader) protectNewerArchive(ctx context.Context) {
-	last, exists := ParseName(u.record().Last)
-	if !u.IsPreviousSave || !exists || u.record().Fingerprint == u.fingerprint {
+	record := u.record()
+	last, exists := ParseName(record.Last)
+	if !exists || record.Fingerprint == u.fingerprint {
 		return
 	}
-	if u.Loaded.ClockT() <= last.CreatedT {
+	clockT := u.Loaded.ClockT()
+	if clockT < record.ClockT || u.IsPreviousSave && clockT <= last.CreatedT {
 		u.Tracker.forkBefore(ctx, last)
 	}
 }

@@ -44,6 +44,7 @@ type Host struct {
 	Webhook        WebhookURL    `json:"webhook,omitzero"`
 	WebhookFormat  WebhookFormat `json:"webhookFormat,omitzero"`
 	BackupTo       BackupPlace   `json:"backupTo,omitzero"`
+	BackupInterval Duration      `json:"backupInterval"`
 }
 
 // HoldsSecrets implements jsonfile.SecretHolder.

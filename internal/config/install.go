@@ -19,7 +19,11 @@ import (
 	"driftlands/internal/pack"
 )
 
-const settingsPerm = 0o644
+const (
+	settingsPerm = 0o644
+	// HostFilePerm is for a new host.json, in which the operator may put secrets.
+	HostFilePerm = 0o600
+)
 
 // An Installation is the steps that give a data folder a world's settings and packs. It deletes nothing:
 // a file or pack that is in the way gets a name that the server ignores. Each step is atomic, and
@@ -46,10 +50,13 @@ func (s Settings) PlanInstallation(wanted Settings, now time.Time) (*Installatio
 	}
 	for _, name := range files {
 		key := path.Join(configFolder, name)
-		if !bytes.Equal(have[key], want[key]) {
+		// After an error, the present settings do not tell what the files hold.
+		if !bytes.Equal(have[key], want[key]) || s.LoadErr != nil {
 			in.replaceFile(pathInAnyCase(filepath.Join(configDir, name)), want[key])
 		}
 	}
+	in.describeValues(changedKeys(wanted.Save, s.Save), s.Save)
+	in.describeValues(changedKeys(wanted.Tide, s.Tide), s.Tide)
 
 	hostKeys := onlyWorldKeys(changedKeys(wanted.Host, Defaults().Host))
 	present := changedKeys(s.Host, Defaults().Host)
@@ -63,7 +70,28 @@ func (s Settings) PlanInstallation(wanted Settings, now time.Time) (*Installatio
 	if err := in.setHostKeys(pathInAnyCase(filepath.Join(configDir, hostFile)), hostKeys); err != nil {
 		return nil, err
 	}
+	in.describeValues(hostKeys, s.Host)
 	return in, in.replacePacks(s, wanted)
+}
+
+// describeValues adds a line with the old and the new value of each changed key.
+func (in *Installation) describeValues(changed jsonObject, present any) {
+	old := changedKeys(present, struct{}{})
+	for _, key := range slices.Sorted(maps.Keys(changed)) {
+		before := cmp.Or(string(old[key]), "the default")
+		in.Changes = append(in.Changes, fmt.Sprintf("%s changes from %.200s to %.200s", key, before, changed[key]))
+	}
+}
+
+// KeepAtLeast raises each setting that keeps less than the other's.
+func (s *Save) KeepAtLeast(other Save) {
+	s.BackupCopies = max(s.BackupCopies, other.BackupCopies)
+	s.HistoryNewest = max(s.HistoryNewest, other.HistoryNewest)
+	s.HistoryHours = max(s.HistoryHours, other.HistoryHours)
+	s.HistoryDays = max(s.HistoryDays, other.HistoryDays)
+	s.HistoryWeeks = max(s.HistoryWeeks, other.HistoryWeeks)
+	s.ActivityDays = max(s.ActivityDays, other.ActivityDays)
+	s.ActivityEntries = max(s.ActivityEntries, other.ActivityEntries)
 }
 
 // Run carries out the steps.
@@ -132,7 +160,7 @@ func (in *Installation) setHostKeys(path string, keys jsonObject) error {
 		return nil
 	}
 	text := jsonfile.EncodeIndented(keys)
-	var perm fs.FileMode = settingsPerm
+	var perm fs.FileMode = HostFilePerm
 	if info, err := os.Stat(path); err == nil {
 		perm = info.Mode().Perm()
 		if text, err = os.ReadFile(path); err != nil {
@@ -157,6 +185,9 @@ func (in *Installation) replacePacks(present, wanted Settings) error {
 			in.setAside(p.Path, "."+filepath.Base(p.Path))
 		}
 	}
+	for _, path := range present.unreadablePacks() {
+		in.setAside(path, "."+filepath.Base(path))
+	}
 	for _, zip := range present.hiddenZips {
 		if _, staysHidden := findPrefix(wanted.Packs, zip.Prefix()); !staysHidden {
 			in.setAside(zip.Path, "."+filepath.Base(zip.Path))
@@ -178,6 +209,15 @@ func (in *Installation) replacePacks(present, wanted Settings) error {
 			"Leave that out, so that the world's packs can go to the data folder")
 	}
 	return nil
+}
+
+// unreadablePacks returns the paths for which ReadPacks has failed.
+func (s Settings) unreadablePacks() []string {
+	paths, _ := s.packPaths() // without the paths there is nothing to set aside
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		isRead := slices.ContainsFunc(slices.Concat(s.Packs, s.hiddenZips), func(p pack.Pack) bool { return p.Path == path })
+		return isRead || slices.ContainsFunc(s.ignoredZips, func(zip notAPackError) bool { return zip.path == path })
+	})
 }
 
 // writePack builds the pack under a name that the server ignores, and renames it into place.

@@ -26,17 +26,19 @@ var locationKeys = map[string]struct {
 
 // LoadPartial is Load for a command that must work while a settings file is broken.
 // If Load fails, LoadPartial keeps each key of host.json that is valid by itself, leaves the
-// other settings at their defaults, and sets LoadErr. It still fails if one of the needed
+// tide and the content at their defaults, and sets LoadErr. It still fails if one of the needed
 // keys (dataDir, store or listen) may be in the text that it could not read.
 func LoadPartial(configDir string, overrides []Override, needed ...string) (Settings, error) {
 	s, loadErr := Load(configDir, overrides)
 	if loadErr == nil {
 		return s, nil
 	}
+	save := s.Save
 	s, err := findConfigDir(configDir, overrides)
 	if err != nil {
 		return s, err
 	}
+	s.Save = save // it says how much history to keep
 	file, err := s.readRawHost()
 	if err != nil || len(file.Text) > maxSalvageBytes {
 		return s, loadErr

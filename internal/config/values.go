@@ -147,15 +147,18 @@ func (i Invite) Check() error {
 // A Duration is written like 8s or 1m30s.
 type Duration string
 
+// minDuration is the least that a Duration counts as. With less, a stop could not save, however good the disk.
+const minDuration = time.Second
+
 // Value parses the duration, which must have passed Check.
 func (d Duration) Value() time.Duration {
 	value, _ := time.ParseDuration(string(d))
-	return value
+	return max(value, minDuration)
 }
 
 // Check implements jsonfile.Checker.
 func (d Duration) Check() error {
-	if d.Value() <= 0 {
+	if value, _ := time.ParseDuration(string(d)); value <= 0 {
 		return errors.New(`must be a time above zero, like "8s" or "1m30s"`)
 	}
 	return nil

@@ -33,7 +33,7 @@ func (d *daemon) newRun(setup Setup, world *worlds.World) *run {
 	r.warnAtStart()
 	r.host = host.New(world, setup.withinBudget().Settings, d.Version, d.log)
 	r.host.Snapshotter = worlds.NewSnapshotter(world, setup.retention(), d.Version, d.log)
-	r.host.Backups = r.newUploader(world.Document)
+	r.host.Backups = r.newUploader()
 	world.Document = nil // it may be large
 	r.host.Art = setup.Game.Art
 	r.host.Activity = d.activity
@@ -85,7 +85,7 @@ func (d *daemon) serveRuns(ctx context.Context, r *run) error {
 		r = <-d.next
 		r.world.Access.SetStandingInvite(string(r.Host.Invite), time.Now())
 		if r.host.StartEvent == webhook.Restored {
-			d.backups.BeginBranch()
+			d.backups.NoteRestore(ctx)
 		}
 		r.takeOver()
 	}

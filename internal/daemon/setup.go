@@ -53,6 +53,13 @@ func openCatalog(url config.StoreURL, dataDir string) (store.Catalog, error) {
 	return postgres.Open(string(url))
 }
 
+// AllowUpgrade lets the next use of the catalog upgrade a database's schema.
+func (s Setup) AllowUpgrade() {
+	if database, ok := s.Catalog.(*postgres.Database); ok {
+		database.AllowUpgrade()
+	}
+}
+
 // LoadContent reads the content and the packs. It refuses settings that were
 // only partly read, so that no world is loaded or changed with them. The error has a line for each mistake.
 func (s *Setup) LoadContent() error {

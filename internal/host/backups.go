@@ -2,9 +2,9 @@ package host
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"driftlands/internal/backup"
@@ -15,21 +15,23 @@ import (
 	"driftlands/internal/webhook"
 )
 
-// divergedReminder is how often the log repeats that the backups have diverged.
-const divergedReminder = time.Hour
+const (
+	// divergedReminder is how often the log repeats that the backups have diverged.
+	divergedReminder = time.Hour
+	// maxBackupLag is how long play can wait for the disk before the backups take it from memory.
+	// With the default interval of 10 s, it leaves 3 of the promised 15 seconds for the upload.
+	maxBackupLag = 2 * time.Second
+	// minLastBackupTime is what the last archive gets when the final flush has used up the stop time-out.
+	minLastBackupTime = 5 * time.Second
+)
 
 // recentPlay is what the loop tells the backups.
 type recentPlay struct {
-	lastDrain atomic.Int64 // see backup.Durable.LastPlayDrain
-
 	mu    sync.Mutex
 	names []string // of the players who last joined or left, the latest first
 }
 
 func (p *recentPlay) note(outcome drain.Outcome, commit table.Commit) {
-	if commit.Unsaved && !outcome.Idle {
-		p.lastDrain.Store(commit.Drain)
-	}
 	for _, event := range outcome.Events {
 		if event.Type == protocol.Joined || event.Type == protocol.Left {
 			p.noteName(game.NameIn(commit.View, event.By))
@@ -51,15 +53,19 @@ func (h *Host) LastPlayers() []string {
 	return h.play.names
 }
 
-// durable reads the access list after the save, so that the list knows every player in the save.
-func (h *Host) durable() backup.Durable {
+// worldToBackUp reads the access list after the save, so that the list knows every player in the save.
+func (h *Host) worldToBackUp() backup.World {
+	isUnsaved := h.saveProblem() != "" || h.flusher.Health(time.Now()).Unsaved > maxBackupLag || h.stopFailed.Load()
 	view, drain := h.flusher.LastFlushed()
-	return backup.Durable{
-		View:          view,
-		Drain:         drain,
-		LastPlayDrain: h.play.lastDrain.Load(),
-		Access:        h.world.Access.Saved(),
-		LastPlayers:   h.LastPlayers(),
+	if isUnsaved {
+		view, drain = h.flusher.LastConfirmed()
+	}
+	return backup.World{
+		View:        view,
+		Drain:       drain,
+		Access:      h.world.Access.Text(),
+		LastPlayers: h.LastPlayers(),
+		IsUnsaved:   isUnsaved,
 	}
 }
 
@@ -67,9 +73,35 @@ func (h *Host) durable() backup.Durable {
 func (h *Host) startBackups(abort context.Context) task {
 	return h.startGuarded(func(ctx context.Context) {
 		if h.Backups != nil {
-			h.Backups.Run(abort, ctx.Done(), h.durable)
+			h.Backups.Run(abort, ctx.Done(), h.worldToBackUp)
 		}
 	})
+}
+
+// awaitLastBackup waits for the stopped task until the deadline, and for at least minLastBackupTime after a failed flush.
+// It adds to that failure whether the backups have the play.
+func (h *Host) awaitLastBackup(deadline context.Context, backingUp task, failure error) error {
+	if h.Backups == nil {
+		return failure
+	}
+	if !h.Saved() {
+		until, _ := deadline.Deadline()
+		var cancel context.CancelFunc
+		deadline, cancel = context.WithTimeout(context.Background(), max(time.Until(until), minLastBackupTime))
+		defer cancel()
+	}
+	if !backingUp.endsBy(deadline) {
+		h.log.Error().Msg("the last backup did not finish within the stop time-out")
+	}
+	switch {
+	case h.Saved():
+		return failure
+	case h.Backups.HasEverything():
+		return fmt.Errorf("%w. The newest archive in %s has all play. When the disk works again, "+
+			"bring it back with `driftlandsd backup restore --replace`", failure, h.Backups.Place)
+	default:
+		return fmt.Errorf("%w. The backups in %s lack the last play too", failure, h.Backups.Place)
+	}
 }
 
 // backupAlarms remembers what the log and the webhook have been told of the backups.
@@ -82,7 +114,7 @@ func (h *Host) reportBackups(told *backupAlarms, now time.Time) {
 	health := h.Backups.Health()
 	switch isFailing := health.Problem != ""; {
 	case isFailing && !told.isFailing:
-		h.log.Error().Str("error", health.Problem).Msg("backups are failing; the world is still being saved")
+		h.log.Error().Str("error", health.Problem).Msg("backups are failing")
 		h.webhook.Send(webhook.Event{Kind: webhook.BackupFailing})
 	case !isFailing && told.isFailing:
 		h.log.Info().Msg("backups are working again")
@@ -112,7 +144,7 @@ func (h *Host) addBackupMetrics() {
 		func() float64 { return oneIf(health().Problem == "") })
 	m.Gauge("backup_diverged", "1 while the place has play that this world lacks.",
 		func() float64 { return oneIf(health().Diverged != "") })
-	m.Gauge("backup_unsent_age_seconds", "How long a change has been waiting for its archive.",
+	m.Gauge("backup_unsent_age_seconds", "The age of the oldest play that no archive has.",
 		func() float64 { return float64(health().UnsentMs) / 1000 })
 	m.Counter("backup_archives_total", "Archives that were written.", func() int64 { return health().Made })
 	m.Counter("backup_failures_total", "Attempts to back up that failed.", func() int64 { return health().Failures })

@@ -82,6 +82,7 @@ type Host struct {
 	storeCheck storeCheck
 	stopping   atomic.Bool
 	saved      atomic.Bool           // the final flush has succeeded
+	stopFailed atomic.Bool           // the final flush has failed
 	panicked   atomic.Pointer[error] // the first panic
 	looping    context.Context
 	endLoop    context.CancelFunc // ends looping
@@ -177,6 +178,9 @@ func (h *Host) publish(commit table.Commit, now time.Time) {
 func (h *Host) endOfDrain(outcome drain.Outcome, commit table.Commit, now time.Time) {
 	// These come first, so that nobody sees a drain as durable before it has been noted.
 	h.play.note(outcome, commit)
+	if commit.Unsaved && !outcome.Idle {
+		h.Backups.NotePlay(commit.Drain, now)
+	}
 	h.stageActivity(outcome.Activity, commit.Drain)
 	h.flusher.EndOfDrain(commit, now)
 }

@@ -95,6 +95,7 @@ func (h *Host) run(listener net.Listener) error {
 	defer cancel()
 	failure := h.finalFlush(deadline, flushing)
 	h.saved.Store(failure == nil)
+	h.stopFailed.Store(failure != nil)
 	h.releaseActivity()
 	if panicked := h.panicked.Load(); panicked != nil {
 		failure = errors.Join(*panicked, failure)
@@ -107,14 +108,10 @@ func (h *Host) run(listener net.Listener) error {
 	snapshotting.stop()
 	backingUp.stop()
 	connectionsTimedOut := time.After(connectionsTimeout)
-	if h.Saved() {
-		if !snapshotting.endsBy(deadline) {
-			h.log.Warn().Msg("the history did not get its last snapshot in time")
-		}
-		if !backingUp.endsBy(deadline) {
-			h.log.Error().Msg("the last backup did not finish within the stop time-out")
-		}
+	if h.Saved() && !snapshotting.endsBy(deadline) {
+		h.log.Warn().Msg("the history did not get its last snapshot in time")
 	}
+	failure = h.awaitLastBackup(deadline, backingUp, failure)
 	<-posting.done
 	select {
 	case err := <-serving.done:

@@ -156,6 +156,14 @@ func (f *Flusher) LastFlushed() (view table.View, drain int64) {
 	return f.flushed.view, f.flushed.drain
 }
 
+// LastConfirmed returns the newest world that was handed over, and the drain that it is from.
+func (f *Flusher) LastConfirmed() (view table.View, drain int64) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	j := cmp.Or(f.waiting, f.running, f.flushed)
+	return j.view, j.drain
+}
+
 // Health may be called by any goroutine.
 func (f *Flusher) Health(now time.Time) Health {
 	f.mu.Lock()

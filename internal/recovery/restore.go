@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"driftlands/internal/access"
@@ -30,7 +31,7 @@ import (
 //
 // Each step of Run is atomic, and the steps are in such an order that after a crash the same restore finishes the rest.
 type Restore struct {
-	Setup daemon.Setup // of the target, with ReadPacks done
+	Setup daemon.Setup // of the target, whose settings and packs may be damaged
 	FS    disk.FS
 	Found
 	// Replace allows replacing a world that has been played.
@@ -52,6 +53,7 @@ type Restore struct {
 	unplayed     *worlds.Maintenance  // the world to set aside, or nil
 	present      *worlds.Maintenance  // the world to replace, or nil
 	replacement  *worlds.RestorePlan
+	done         []string // a line for each step of Run that has changed something
 }
 
 // Restored says what a restore did.
@@ -144,12 +146,10 @@ const keepSettingsAdvice = "add --keep-settings to restore the world with the se
 // loadSettings returns the setup that the restored world will be served with.
 func (r *Restore) loadSettings() (wanted daemon.Setup, err error) {
 	if r.keepsSettings() {
-		wanted = r.Setup
-		if wanted.Game, err = content.Load(wanted.Content, wanted.Packs...); err != nil {
-			return wanted, usageErrorf("%w", err)
-		}
-		return wanted, nil
+		err = r.Setup.LoadContent()
+		return r.Setup, err
 	}
+	_ = r.Setup.ReadPacks() // a pack that cannot be read is set aside, as is any other that the archive lacks
 	if wanted.Settings, err = r.Full.Settings.Load(); err == nil {
 		wanted.Game, err = content.Load(wanted.Content, wanted.Packs...)
 	}
@@ -308,6 +308,9 @@ func (r *Restore) planReplacement(e store.Entry) error {
 }
 
 func (r *Restore) planSettings(wanted config.Settings, others []store.Entry) (err error) {
+	if r.present != nil || len(others) > 0 || r.Setup.Save != config.Defaults().Save {
+		wanted.Save.KeepAtLeast(r.Setup.Save)
+	}
 	r.installation, err = r.Setup.PlanInstallation(wanted, time.Now())
 	if err != nil {
 		return usageErrorf("%w. Or %s", err, keepSettingsAdvice)
@@ -331,8 +334,28 @@ func (r *Restore) planSettings(wanted config.Settings, others []store.Entry) (er
 	return nil
 }
 
-// Run carries out the plan. The world itself comes last, so that no start finds it without its settings.
+// ErrUnfinished marks a restore that failed, or was cancelled, while it was writing.
+var ErrUnfinished = errors.New("the restore is not finished")
+
+// Run carries out the plan. Its error says what has been done.
 func (r *Restore) Run(ctx context.Context) error {
+	err := r.write(ctx)
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		err = errors.New("it was cancelled")
+	}
+	done := strings.Join(r.done, "")
+	return fmt.Errorf("%w: %w\n%sTo finish it, run the same command again", ErrUnfinished, err, done)
+}
+
+func (r *Restore) noteDone(format string, args ...any) {
+	r.done = append(r.done, fmt.Sprintf(format+"\n", args...))
+}
+
+// write ends with the world itself, so that no start finds it without its settings.
+func (r *Restore) write(ctx context.Context) error {
 	if r.unplayed != nil {
 		place := LocalArchives(r.FS, r.Setup)
 		if err := disk.MkdirAll(r.FS, place.Path); err != nil {
@@ -343,6 +366,7 @@ func (r *Restore) Run(ctx context.Context) error {
 			return err
 		}
 		r.Result.SetAside = written.Path
+		r.noteDone("The world that nobody had joined is no longer here. It is set aside as %s", written.Path)
 	}
 	if r.present != nil {
 		return r.replace(ctx)
@@ -354,11 +378,16 @@ func (r *Restore) Run(ctx context.Context) error {
 }
 
 func (r *Restore) install() error {
-	if r.installation == nil {
+	if r.installation == nil || len(r.installation.Changes) == 0 {
 		return nil
 	}
 	r.Template.Progress("writing the settings")
-	return r.installation.Run(r.FS)
+	if err := r.installation.Run(r.FS); err != nil {
+		r.noteDone("Some of the settings and packs may be the archive's already.")
+		return err
+	}
+	r.noteDone("The settings and packs are the archive's now.")
+	return nil
 }
 
 func (r *Restore) add(ctx context.Context) error {
@@ -410,6 +439,7 @@ func (r *Restore) replace(ctx context.Context) error {
 	if err := m.ReplaceSave(ctx, r.replacement); err != nil {
 		return err
 	}
+	r.noteDone("The save is the archive's now.")
 	state, err := backup.StateAfterRestore(m.Store.BackupState(), r.Archive.Manifest, r.Origin)
 	if err != nil {
 		return err

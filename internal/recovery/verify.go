@@ -41,7 +41,7 @@ func (s Source) Verify(ctx context.Context, world string) (v Verification, err e
 		if errors.Is(err, backup.ErrUnreadable) {
 			return v, err
 		}
-		if err = checkContents(ctx, u, err); err == nil && u.Kind == backup.Light {
+		if err = checkContents(ctx, u, err); err == nil && u.Full != "" {
 			full, fullErr := backup.Get(ctx, s.Place, u.Full)
 			if fullErr = checkContents(ctx, full, fullErr); fullErr != nil {
 				err = fmt.Errorf("its full archive cannot be used: %w", fullErr)
@@ -65,7 +65,7 @@ func (s Source) Verify(ctx context.Context, world string) (v Verification, err e
 			return v, err
 		}
 		err = checkContents(ctx, u, err)
-		if err == nil && u.Kind == backup.Light && !isUsable[u.Full] {
+		if err == nil && u.Full != "" && !isUsable[u.Full] {
 			err = fmt.Errorf("its full archive %s is missing or damaged", u.Full)
 		}
 		isUsable[a.String()] = err == nil

@@ -49,7 +49,7 @@ env:
   - name: DRIFTLANDS_{{ snakecase $key | upper }}
     valueFrom: {secretKeyRef: {name: {{ quote $.world.secret }}, key: {{ $key }}, optional: true}}
   {{- end }}{{ end }}
-  {{- with .world.secret }}{{ range $key := list "awsEndpointUrl" "awsRegion" "awsAccessKeyId" "awsSecretAccessKey" }}
+  {{- with .world.secret }}{{ range $key := list "awsEndpointUrl" "awsRegion" "awsS3AddressingStyle" "awsAccessKeyId" "awsSecretAccessKey" }}
   - name: {{ snakecase $key | upper }}
     valueFrom: {secretKeyRef: {name: {{ quote $.world.secret }}, key: {{ $key }}, optional: true}}
   {{- end }}{{ end }}

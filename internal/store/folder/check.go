@@ -51,14 +51,18 @@ func (w *World) hasChanged(path string, before disk.Info) bool {
 }
 
 // keepThenWrite calls write, which replaces the file at path. If someone has put another file there since the last
-// write, it first keeps a copy, because they may have no other.
+// write, it first keeps that file, because they may have no other. If it cannot, it does not write.
 //
 // before is what the last call returned. The result is the state of the file that needs no keeping, even if write
 // has failed. It is nil if that state is unknown.
 func (w *World) keepThenWrite(path string, before *disk.Info, write func() error) (*disk.Info, error) {
-	isSafe := before == nil || !w.hasChanged(path, *before) || w.keepChanged(path)
+	if before != nil && w.hasChanged(path, *before) {
+		if err := w.keepChanged(path); err != nil {
+			return before, fmt.Errorf("%s was changed while the world was served, and cannot be set aside: %w", path, err)
+		}
+	}
 	err := write()
-	if err != nil && (!isSafe || w.fs.check() != nil) {
+	if err != nil && w.fs.check() != nil {
 		return before, err
 	}
 	after, statErr := w.fs.Stat(path)
@@ -71,27 +75,31 @@ func (w *World) keepThenWrite(path string, before *disk.Info, write func() error
 	return nil, nil
 }
 
-// keepChanged copies a file that someone else has changed. It reports whether the file may now be overwritten
-// without loss.
-func (w *World) keepChanged(path string) bool {
-	if w.fs.check() != nil {
-		return false
+// keepChanged gives a file that someone else has changed another name. It copies the file if it can,
+// so that a crash does not leave the world without one.
+func (w *World) keepChanged(path string) error {
+	if err := w.fs.check(); err != nil {
+		return err
 	}
-	text, err := w.fs.ReadFile(path, persist.MaxBytes)
-	if errors.Is(err, fs.ErrNotExist) {
+	text, readErr := w.fs.ReadFile(path, persist.MaxBytes)
+	if errors.Is(readErr, fs.ErrNotExist) {
 		w.notice("%s was deleted while the world was served, so the server writes it again", path)
-		return true
-	}
-	if err != nil {
-		return false
+		return nil
 	}
 	kept, err := w.unusedPath(path+".replaced-", time.Now(), "")
-	if err != nil || disk.Replace(w.fs, kept, text, privatePerm) != nil {
-		return false
+	if err != nil {
+		return err
 	}
-	w.notice("%s was changed while the world was served. The changed file is kept as %s, "+
-		"and the server writes its own version again", path, kept)
-	return true
+	if readErr == nil {
+		err = disk.Replace(w.fs, kept, text, privatePerm)
+	} else {
+		err = disk.RenameAndSync(w.fs, path, kept)
+	}
+	if err == nil {
+		w.notice("%s was changed while the world was served. The changed file is kept as %s, "+
+			"and the server writes its own version again", path, kept)
+	}
+	return err
 }
 
 // notice drops the message if many are waiting.

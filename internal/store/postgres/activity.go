@@ -14,10 +14,16 @@ func (w *World) Activity() activity.Log { return activity.Log{Database: activity
 type activityTables struct{ *World }
 
 func (a activityTables) Read(ctx context.Context, work func(*sql.Tx) error) error {
+	if a.db.lacksActivity.Load() {
+		return nil // the log is empty
+	}
 	return a.db.transact(ctx, a.entry.WorldID, a.readMode(), work)
 }
 
 // Write locks the world's row against deletion until it commits, so a frozen process must not stay in it for long.
 func (a activityTables) Write(ctx context.Context, work func(*sql.Tx) error) error {
+	if err := a.db.checkActivityTables(); err != nil {
+		return err
+	}
 	return a.db.transact(ctx, a.entry.WorldID, writingLocked, work)
 }

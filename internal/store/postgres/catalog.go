@@ -69,6 +69,9 @@ func (d *Database) Add(
 		if n == nil || err != nil {
 			return err
 		}
+		if err := d.checkActivityTables(); err != nil && n.Activity != nil {
+			return err
+		}
 		hasName := func(e store.Entry) bool { return e.WorldName == n.WorldName }
 		if n.WorldName != "" && slices.ContainsFunc(existing, hasName) {
 			return fmt.Errorf("%s has a world called %q already; choose another name with --name", d, n.WorldName)

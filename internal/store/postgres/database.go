@@ -27,9 +27,12 @@ const callTimeout = 5 * time.Second
 
 // A Database is a store.Catalog.
 type Database struct {
-	pool     *sql.DB
-	name     string
-	prepared atomic.Bool
+	pool *sql.DB
+	name string
+
+	prepared      atomic.Bool
+	mayUpgrade    atomic.Bool
+	lacksActivity atomic.Bool // the schema is too old to have the tables of the activity log
 
 	mu            sync.Mutex
 	inOutage      bool

@@ -33,7 +33,23 @@ const createSchema = `DO $$ BEGIN
 const setVersion = `ALTER TABLE schema_version REPLICA IDENTITY FULL;
 	UPDATE schema_version SET version = %d`
 
-// prepare brings the schema up to date, once. If it is up to date already, a read-only replica will do.
+// AllowUpgrade lets the next List or Add upgrade an older schema. Other processes leave
+// that alone, because older servers may be running on the database, and could not start again.
+func (d *Database) AllowUpgrade() {
+	d.mayUpgrade.Store(true)
+	d.prepared.Store(false)
+}
+
+// checkActivityTables fails on a schema from before the activity log.
+func (d *Database) checkActivityTables() error {
+	if d.lacksActivity.Load() {
+		return fmt.Errorf("%w: %s has an older schema. Upgrade it with `driftlandsd world migrate`, or by serving a world",
+			persist.ErrVersion, d)
+	}
+	return nil
+}
+
+// prepare creates the schema, or upgrades it if that is allowed. If it has nothing to do, a read-only replica will do.
 func (d *Database) prepare(ctx context.Context) error {
 	if d.prepared.Load() {
 		return nil
@@ -43,7 +59,8 @@ func (d *Database) prepare(ctx context.Context) error {
 		version, err = d.version(ctx, tx)
 		return err
 	})
-	if err == nil && version < len(schema) {
+	if err == nil && (version == 0 || version < len(schema) && d.mayUpgrade.Load()) {
+		version = len(schema)
 		err = d.transact(ctx, "", writing, func(tx *sql.Tx) error { return d.upgrade(ctx, tx) })
 		if hasCode(err, insufficientPrivilege) {
 			err = fmt.Errorf("%w; the user must own the schema and its tables, or the database if the schema is missing", err)
@@ -52,6 +69,7 @@ func (d *Database) prepare(ctx context.Context) error {
 			err = fmt.Errorf("setting up the schema driftlands in %s: %w", d, err)
 		}
 	}
+	d.lacksActivity.Store(err == nil && version < 2)
 	d.prepared.Store(err == nil)
 	return err
 }
