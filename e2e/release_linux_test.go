@@ -75,6 +75,9 @@ func (f facts) addTypes(path string, value any) {
 	case map[string]any:
 		f.add("%s is an object", path)
 		for key, member := range value {
+			if strings.HasSuffix(path, ".ancestors") {
+				key = "BRANCH" // its id is random
+			}
 			f.addTypes(path+"."+key, member)
 		}
 	case []any:

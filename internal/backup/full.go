@@ -13,7 +13,7 @@ import (
 
 const (
 	// quickFull is how long a round waits for a full archive before it sends a light one.
-	quickFull = time.Second
+	quickFull = 2 * time.Second
 	// The pause after a failed full archive doubles from minFullPause to maxFullPause.
 	minFullPause = time.Minute
 	maxFullPause = 30 * time.Minute

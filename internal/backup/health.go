@@ -93,7 +93,7 @@ func (u *Uploader) Health() Health {
 	case m.roundProblem != nil:
 		health.Problem = m.roundProblem.Error()
 	case m.fullProblem != nil:
-		health.Problem = "the full archive, with the history and the settings, was not written: " + m.fullProblem.Error()
+		health.Problem = "the full archive was not written: " + m.fullProblem.Error()
 	}
 	// The operator may have chosen since the listing.
 	for _, a := range m.foreign {

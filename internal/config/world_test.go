@@ -19,6 +19,7 @@ var (
 		"dataDir":        "/local/data",
 		"store":          "postgres://127.0.0.1/local",
 		"standby":        true,
+		"backupInterval": "5m",
 		"world":          "local",
 		"pack":           []string{"/local/pack"},
 		"listen":         "127.0.0.1:1234",

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"driftlands/internal/config"
 	"driftlands/internal/disk"
 )
 
@@ -126,10 +127,10 @@ func sweep(t *testing.T, before dataDir, r Restore, afterKill, afterRerun func(d
 }
 
 // wantSettingsBeforeWorld checks that a start could not serve the restored save without its settings and packs.
-func wantSettingsBeforeWorld(found Found) func(dataDir) {
+func wantSettingsBeforeWorld(found Found, want config.WorldSettings) func(dataDir) {
 	return func(d dataDir) {
 		isRestored := d.files()[savePath] == string(found.Archive.Save)
-		if settings := d.setup(unsyncedFS{}).World(); isRestored && settings.Hash() != found.Full.Settings.Hash() {
+		if settings := d.setup(unsyncedFS{}).World(); isRestored && settings.Hash() != want.Hash() {
 			d.t.Errorf("the world is there with the settings %s", settings)
 		}
 	}
@@ -143,7 +144,7 @@ func wantFixtureHistory(d dataDir) {
 
 func TestARestoreIntoAnEmptyFolderCanBeKilledAtAnyStepAndRunAgain(t *testing.T) {
 	found := fixture(t)
-	sweep(t, newDataDir(t, nil), Restore{Found: found}, wantSettingsBeforeWorld(found), wantFixtureHistory)
+	sweep(t, newDataDir(t, nil), Restore{Found: found}, wantSettingsBeforeWorld(found, found.Full.Settings), wantFixtureHistory)
 }
 
 func TestARestoreOverAnUnplayedWorldCanBeKilledAtAnyStepAndRunAgain(t *testing.T) {
@@ -151,7 +152,7 @@ func TestARestoreOverAnUnplayedWorldCanBeKilledAtAnyStepAndRunAgain(t *testing.T
 	before := newDataDir(t, nil)
 	unplayedID := before.addUnplayedWorld()
 	unplayed := before.files()["worlds/"+unplayedID+"/save.json"]
-	sweep(t, before, Restore{Found: found}, wantSettingsBeforeWorld(found), func(d dataDir) {
+	sweep(t, before, Restore{Found: found}, wantSettingsBeforeWorld(found, found.Full.Settings), func(d dataDir) {
 		wantFixtureHistory(d)
 		aside := must(sourceAt(d.t, d.path+"/archives").Find(d.t.Context(), Choice{}))
 		if string(aside.Archive.Save) != unplayed {
@@ -176,8 +177,10 @@ func TestAReplacementCanBeKilledAtAnyStepAndNeverLosesTheReplacedWorld(t *testin
 			d.t.Errorf("the history has %+v", all)
 		}
 	}
+	settings := maps.Clone(found.Full.Settings)
+	delete(settings, "config/save.json") // it keeps less history than this machine does
 	afterKill := func(d dataDir) {
-		wantSettingsBeforeWorld(found)(d)
+		wantSettingsBeforeWorld(found, settings)(d)
 		wantNotLost(d)
 	}
 	sweep(t, before, Restore{Found: found, Replace: true}, afterKill, wantNotLost)

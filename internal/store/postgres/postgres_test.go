@@ -303,7 +303,15 @@ func TestADatabaseOfSchemaOneOpensWithAllItsData(t *testing.T) {
 			t.Errorf("part %d is\n%s", i, pair[0])
 		}
 	}
-	check(t, w.Activity().Add(t.Context(), []drain.Entry{{Action: drain.Joined}}, nil))
+	entries := []drain.Entry{{Action: drain.Joined}}
+	err := w.Activity().Add(t.Context(), entries, nil)
+	if !errors.Is(err, persist.ErrVersion) || server.SQL("SELECT version FROM schema_version") != "1" {
+		t.Errorf("the schema was upgraded unasked, or the error is %v", err)
+	}
+
+	db := connect(t, server.URL())
+	db.AllowUpgrade()
+	check(t, theWorld(db).Activity().Add(t.Context(), entries, nil))
 	if got := server.SQL("SELECT version, (SELECT count(*) FROM all_activity) FROM schema_version"); got != "2 1" {
 		t.Errorf("the version and the number of log entries are %s", got)
 	}

@@ -34,6 +34,7 @@ func TestSchemaTwoOpensAndIsUpgradedUnderAPublication(t *testing.T) {
 	defer func() { schema = released }()
 	schema = append(slices.Clone(released), "ALTER TABLE worlds ADD COLUMN later text;")
 	db := connect(t, server.URL())
+	db.AllowUpgrade()
 	_, err := db.List()
 	check(t, err)
 	if server.SQL("SELECT version FROM schema_version") != fmt.Sprint(len(schema)) ||
