@@ -41,9 +41,9 @@ func TestAReleasesWorldsOpenWhole(t *testing.T) {
 }
 
 // changesWithTime matches what a later start rightly changes: the clock, the harvest on lands that have left,
-// and the position in the activity log, to which each run adds a branch.
+// the position in the activity log, to which each run adds a branch, and the pin before the undo, which lapses.
 var changesWithTime = regexp.MustCompile(
-	`^save\.(tide\.lastKnownGoodT|tables\.harvestDiffs|extensions\.(harvestedNodes|activity)\.)`)
+	`^save\.(tide\.lastKnownGoodT|tables\.harvestDiffs|extensions\.(harvestedNodes|activity)\.)|^snapshot-3\.pinned`)
 
 // contents returns everything that a stopped world holds.
 func (in installation) contents() facts {

@@ -160,6 +160,9 @@ func (j job) printNextSteps(w io.Writer, r recovery.Restored, source recovery.So
 		fmt.Fprintln(w, "  From then on, a restore picks this world, and not the archives that were passed over.\n"+
 			"  If you only want to look at this world, serve it without backups.")
 	}
+	if !r.Replaced {
+		fmt.Fprintln(w, "- For new friends, use the link that the server prints. An archive does not hold the standing invite.")
+	}
 	fmt.Fprintf(w, "- At a new address, browsers do not know their characters. Send each friend their link from:\n"+
 		"    driftlandsd invite create --all-players%s\n", flags)
 }

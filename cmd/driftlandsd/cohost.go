@@ -78,7 +78,8 @@ func printRemovedCoHost(w io.Writer, r admin.RemovedCoHost) {
 		fmt.Fprintln(w, "They relinked these characters, and may still be able to play as them. To make sure that they cannot:")
 	}
 	for _, p := range r.Relinked {
-		fmt.Fprintf(w, "  driftlandsd invite create --replace --player %s\n", display.ShellWord(cmp.Or(p.Name, p.Key)))
+		fmt.Fprintf(w, "  For %s:\n", display.Text(cmp.Or(p.Name, p.Key)))
+		fmt.Fprintf(w, "    driftlandsd invite create --replace --player %s\n", display.ShellWord(p.Key))
 	}
 	fmt.Fprintln(w, "They may also have seen your own open invites, which `driftlandsd invite list` shows.")
 }

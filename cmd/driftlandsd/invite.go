@@ -34,8 +34,8 @@ func newInviteCreate() *cobra.Command {
 	}
 	var request admin.InviteRequest
 	uses := c.Flags().String("uses", "", "the `number` of friends it lets in (default: any)")
-	c.Flags().String("expires", "", "the `time` that it lasts, like 12h or 7d (default: until it is revoked)")
-	c.Flags().StringVar(&request.Player, "player", "", "make a one-time link to the character with this `name`")
+	c.Flags().String("expires", "", "the `time` that it lasts, like 12h or 7d (default: until it is revoked, or 7d for a player)")
+	c.Flags().StringVar((*string)(&request.Player), "player", "", "make a one-time link to the character with this `name`")
 	c.Flags().BoolVar(&request.Replace, "replace", false,
 		"with --player or --all-players: shut out every browser that has such a character now")
 	allPlayers := c.Flags().Bool("all-players", false, "make such a link for every player, as after a move to a new address")
@@ -96,7 +96,7 @@ func (j job) inviteAllPlayers(request admin.AllPlayersRequest) error {
 
 // applyPublicURL rebuilds the invite's link if this command was given --public-url, which overrides the server's URL.
 func (j job) applyPublicURL(invite *admin.Invite) {
-	if j.cmd.Flags().Changed("public-url") && j.setup.Host.PublicURL != "" {
+	if j.cmd.Flags().Changed("public-url") && j.setup.Host.PublicURL != "" && !invite.CodeHidden {
 		invite.Link = admin.Link(daemon.GameURL(j.setup.Host, ""), invite.Code)
 	}
 }
@@ -137,7 +137,9 @@ func newInviteList() *cobra.Command {
 			fmt.Fprintln(w, "ID\tSTATE\tUSED\tWHAT\tLINK OR CODE")
 			for _, invite := range invites {
 				shown := invite.Code
-				if invite.State == access.Usable {
+				if invite.CodeHidden {
+					shown = "(not in the backup that this world came from)"
+				} else if invite.State == access.Usable {
 					shown = invite.Link
 				}
 				fmt.Fprintf(w, "%d\t%s\t%d\t%s\t%s\n",

@@ -47,16 +47,19 @@ func playerCommand[Result any](
 	command admin.Command[admin.PlayerRef, Result],
 	printText func(io.Writer, Result),
 ) *cobra.Command {
-	c := &cobra.Command{
+	return adminCommand(describePlayerCommand(verb, short), func(j job) error {
+		return callAndReport(j, command, admin.PlayerRef{Player: j.args[0]}, printText)
+	})
+}
+
+func describePlayerCommand(verb, short string) *cobra.Command {
+	return &cobra.Command{
 		Use:     verb + " PLAYER",
 		Short:   short,
 		Long:    short + ". PLAYER is a name, or a key from `driftlandsd players`.",
 		Example: "  driftlandsd " + verb + " Ada",
 		Args:    cobra.ExactArgs(1),
 	}
-	return adminCommand(c, func(j job) error {
-		return callAndReport(j, command, admin.PlayerRef{Player: j.args[0]}, printText)
-	})
 }
 
 func newKick() *cobra.Command {
@@ -66,20 +69,29 @@ func newKick() *cobra.Command {
 }
 
 func newBan() *cobra.Command {
-	return playerCommand("ban", "Disconnect a player and keep them out", admin.Ban, func(w io.Writer, b admin.BanResult) {
-		fmt.Fprintf(w, "Banned %s.\n", nameOf(b.Player))
-		switch {
-		case b.InviteOpen:
-			fmt.Fprintf(w, "The invite that let them in is still open, so they could come back under another name. "+
-				"To replace it:\n  driftlandsd invite revoke %s\n  driftlandsd invite create\n",
-				display.ShellWord(b.Invite))
-		case b.Invite != "":
-			fmt.Fprintln(w, "The invite that let them in is closed.")
-		default:
-			fmt.Fprintln(w,
-				"It is not known which invite let them in. `driftlandsd invite list` shows those that are open.")
-		}
+	c := describePlayerCommand("ban", "Keep a player out, and close the invite that they came by")
+	keepInvite := c.Flags().Bool("keep-invite", false, "leave that invite open")
+	addHostFlags(c, linkFlags...)
+	return adminCommand(c, func(j job) error {
+		return callAndReport(j, admin.Ban, admin.BanRequest{Player: j.args[0], KeepInvite: *keepInvite}, printBan)
 	})
+}
+
+func printBan(w io.Writer, b admin.BanResult) {
+	fmt.Fprintf(w, "Banned %s.\n", nameOf(b.Player))
+	switch {
+	case b.StandingLink != "":
+		fmt.Fprintf(w, "The invite that let them in is closed. Those who have played need no new link. "+
+			"For new friends, the standing link is now:\n%s\n", b.StandingLink)
+	case b.InviteOpen:
+		fmt.Fprintln(w, "The invite that let them in is still open, so they could come back under another name.")
+	case b.ClosedInviteID != 0:
+		fmt.Fprintln(w, "The invite that let them in is closed. `driftlandsd invite create` makes a new one.")
+	case b.Invite != "":
+		fmt.Fprintln(w, "The invite that let them in is closed.")
+	default:
+		fmt.Fprintln(w, "It is not known which invite let them in. `driftlandsd invite list` shows those that are open.")
+	}
 }
 
 func newUnban() *cobra.Command {

@@ -6,7 +6,8 @@ imagePullSecrets: []
 #   storage    overrides the storage setting below
 #   world      the id or name of a world that was copied in; the chart then never creates a world
 #   secret     a Secret with any of the keys invite, webhook and adminToken, and for backups to a bucket
-#              backupTo (s3://BUCKET/PREFIX), awsEndpointUrl, awsRegion, awsAccessKeyId and awsSecretAccessKey
+#              backupTo (s3://BUCKET/PREFIX), awsEndpointUrl, awsAccessKeyId, awsSecretAccessKey,
+#              awsRegion and awsS3AddressingStyle
 #   configMap  a ConfigMap with any of host.json, save.json and tide.json
 #   args       more flags for serve, like [--max-players, "8"]
 #   resources  overrides the resources setting below
@@ -35,6 +36,8 @@ ingress:
   tlsSecret: ""
   # Set this if TLS is terminated in front of the Ingress, so that invite links use https.
   https: false
+  # The addresses that the Ingress connects from. The host page needs them, to know that a request came by https.
+  trustedProxies: [10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16, 100.64.0.0/10, "fc00::/7"]
 
 # Opens port 7781 of each pod. It serves /metrics, and the admin API, which needs the admin token.
 # The pods get prometheus.io annotations for scraping, and the labels job and world, which deploy/alerts.yml needs.

@@ -20,14 +20,18 @@ import (
 	"driftlands/internal/jsonfile"
 )
 
-// A list has version 1 until it needs a key of version 2, so that older servers can read it for as long as possible.
-const formatVersion, extendedFormatVersion = 1, 2
+// A list has the lowest version that has all its keys.
+const (
+	formatVersion            = 1
+	extendedFormatVersion    = 2
+	hiddenCodesFormatVersion = 3
+)
 
 // A document is the contents of access.json.
 type document struct {
-	AccessFormatVersion int64                   `json:"accessFormatVersion" min:"1" max:"2"`
+	AccessFormatVersion int64                   `json:"accessFormatVersion" min:"1" max:"3"`
 	StandingInvite      string                  `json:"standingInvite"`
-	Invites             map[string]InviteTerms  `json:"invites"`          // by code
+	Invites             map[string]InviteTerms  `json:"invites"`          // by code; see CodeHidden
 	Players             map[string]PlayerRecord `json:"players"`          // by player key
 	Tokens              map[string]tokenBinding `json:"tokens"`           // by token hash; see tokenBinding
 	CoHosts             map[string]coHostRecord `json:"coHosts,omitzero"` // by name
@@ -117,9 +121,9 @@ func decode(path string, raw []byte, doc *document) error {
 	var versioned struct {
 		Version int64 `json:"accessFormatVersion"`
 	}
-	if json.Unmarshal(f.Text, &versioned) == nil && versioned.Version > extendedFormatVersion {
+	if json.Unmarshal(f.Text, &versioned) == nil && versioned.Version > hiddenCodesFormatVersion {
 		return fmt.Errorf("%s has accessFormatVersion %d and this server has %d; run the newer driftlandsd that wrote it",
-			path, versioned.Version, extendedFormatVersion)
+			path, versioned.Version, hiddenCodesFormatVersion)
 	}
 	if err := f.Decode(doc); err != nil {
 		// Report only the line number, because the JSON path in the error may contain an invite code.
@@ -127,6 +131,9 @@ func decode(path string, raw []byte, doc *document) error {
 		return fmt.Errorf("%s%s is damaged, and ignoring it would lose the bans. "+
 			"Fix the file, or move it away to begin afresh: "+
 			"everyone in the world can then join, but bans, invites and relinked tokens are gone", path, place)
+	}
+	if err := doc.check(); err != nil {
+		return fmt.Errorf("%s is refused: %w", path, err)
 	}
 	return nil
 }

@@ -101,6 +101,10 @@ func (l *List) admitInMemory(
 	if key, err = l.playerOf(hash); err != nil {
 		return "", false, false, err
 	}
+	l.reveal(applicant.Invite)
+	if l.doc.Invites[applicant.Invite].Player == key && l.stateOf(applicant.Invite, now) == Usable {
+		l.closeReturnInvites(key) // the player has opened their own link, and did not need it
+	}
 	if _, admitted := l.doc.Players[key]; !admitted && key == hash && !hasPlayed(key) {
 		if key, err = l.redeem(applicant, now); err != nil {
 			return "", false, false, err
@@ -133,7 +137,7 @@ func (l *List) redeem(applicant Applicant, now time.Time) (key string, err error
 	}
 	key = cmp.Or(terms.Player, hash)
 	switch {
-	case !found || l.stateOf(code, now) != Usable:
+	case !found || terms.CodeHidden || l.stateOf(code, now) != Usable:
 		l.guessLimiter.AllowN(now, 1)
 		return "", ErrNotInvited
 	case l.doc.Players[key].Banned:
@@ -148,6 +152,9 @@ func (l *List) redeem(applicant Applicant, now time.Time) (key string, err error
 	terms.Used++
 	l.doc.Invites[code] = terms
 	l.unsaved = true
+	if terms.Player != "" {
+		l.closeReturnInvites(terms.Player)
+	}
 	if terms.Uses > 0 {
 		l.unsavedTokens[hash] = true
 	}

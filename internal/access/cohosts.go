@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	maxCoHosts = 100
+	maxCoHosts      = 100
+	coHostKeyLength = 26
 	// At this rate, a co-host's actions cannot push 30 days out of an activity log of the default size.
 	coHostBurst    = 200
 	coHostInterval = 15 * time.Second
@@ -63,9 +64,9 @@ func (l *List) AddCoHost(name string, now time.Time) (key string, err error) {
 	if l.doc.CoHosts == nil {
 		l.doc.CoHosts = map[string]coHostRecord{}
 	}
-	key = rand.Text()
+	key = rand.Text()[:coHostKeyLength]
 	l.doc.CoHosts[name] = coHostRecord{hashOfKey(key), now.Unix()}
-	l.doc.AccessFormatVersion = extendedFormatVersion
+	l.doc.AccessFormatVersion = max(l.doc.AccessFormatVersion, extendedFormatVersion)
 	l.unsaved = true
 	return key, nil
 }
@@ -87,6 +88,9 @@ func (d document) coHosts() (all []CoHost) {
 // CoHostWithKey returns the name of the co-host who has the key, or "". It compares
 // hashes, so the time that it takes says nothing about a real key.
 func (l *List) CoHostWithKey(key string) string {
+	if len(key) != coHostKeyLength {
+		return "" // a list from elsewhere may have the hash of a key that anyone would try
+	}
 	hash := hashOfKey(key)
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -17,6 +17,8 @@ const (
 	// returnPrefix marks a return invite, which binds a new token to an existing player.
 	// A client that sees the prefix joins with a new token and no name.
 	returnPrefix = "RETURN-"
+	// returnLifetime is how long a return invite lasts, unless its maker says otherwise.
+	returnLifetime = 7 * 24 * time.Hour
 )
 
 // ErrNoInvite means that the list has no invite with that code.
@@ -39,6 +41,8 @@ type InviteTerms struct {
 	// ReplacedTokens is set if the invite shut the player's browsers out, and is a co-host's or one of a set for everyone.
 	CoHost         string `json:"coHost,omitzero"`
 	ReplacedTokens bool   `json:"replacedTokens,omitzero"`
+	// CodeHidden is set if the invite came from an archive, and is stored under a key that is not its code.
+	CodeHidden bool `json:"codeHidden,omitzero"`
 }
 
 // A State says whether an invite lets anyone in, or why not.
@@ -63,13 +67,13 @@ type Invite struct {
 // newCode returns an invite code with 80 random bits.
 func newCode() string { return rand.Text()[:16] }
 
-var generatedPattern = regexp.MustCompile(`^[A-Z2-7]{16}$`)
+var generatedPattern = regexp.MustCompile(`^(` + returnPrefix + `)?[A-Z2-7]{16}$`)
 
 // isGenerated reports whether code is an invite that newCode made. Nobody can guess such a code,
 // so the limit on wrong guesses does not apply to it. The host can choose only a standing invite.
 func (l *List) isGenerated(code string) bool {
 	terms, found := l.doc.Invites[code]
-	return found && (!terms.Standing || code != l.configuredInvite && generatedPattern.MatchString(code))
+	return found && generatedPattern.MatchString(code) && (!terms.Standing || code != l.configuredInvite)
 }
 
 func (l *List) stateOf(code string, now time.Time) State {
@@ -102,6 +106,7 @@ func (l *List) add(code string, terms InviteTerms, now time.Time) {
 func (l *List) SetStandingInvite(wanted string, now time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.reveal(wanted)
 	if terms := l.doc.Invites[wanted]; terms.Revoked {
 		l.log.Warn().Int64("inviteId", terms.ID).Msg("the invite in the settings was revoked, and stays so")
 		wanted = ""
@@ -151,6 +156,7 @@ func (l *List) Create(terms InviteTerms, replace bool, now time.Time) (Invite, e
 	if terms.Player != "" {
 		code = returnPrefix + code
 		terms.Uses = 1
+		terms.ExpiresT = cmp.Or(terms.ExpiresT, now.Add(returnLifetime).Unix())
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -169,7 +175,7 @@ func (l *List) Create(terms InviteTerms, replace bool, now time.Time) (Invite, e
 		l.retireCredentials(terms.Player)
 	}
 	if terms.ReplacedTokens {
-		l.doc.AccessFormatVersion = extendedFormatVersion
+		l.doc.AccessFormatVersion = max(l.doc.AccessFormatVersion, extendedFormatVersion)
 	}
 	l.add(code, terms, now)
 	return l.invite(code, now), nil
@@ -183,12 +189,39 @@ func (l *List) retireCredentials(player string) {
 			l.doc.Tokens[hash] = tokenBinding{Player: player, Retired: true}
 		}
 	}
+	l.closeReturnInvites(player)
+}
+
+// closeReturnInvites revokes a player's unused return invites.
+func (l *List) closeReturnInvites(player string) {
 	for code, terms := range l.doc.Invites {
 		if terms.Player == player && terms.Used == 0 {
 			terms.Revoked = true
 			l.doc.Invites[code] = terms
+			l.unsaved = true
 		}
 	}
+}
+
+// CloseInviteOf revokes the invite that a player came by, if that is still open. If it was the standing
+// invite, a new one takes its place. It returns the id of the closed invite or 0, and the new code or "".
+func (l *List) CloseInviteOf(player string, now time.Time) (closedID int64, newStanding string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	code := l.doc.Players[player].Invite
+	terms, found := l.doc.Invites[code]
+	if !found || l.stateOf(code, now) != Usable {
+		return 0, ""
+	}
+	terms.Revoked = true
+	l.doc.Invites[code] = terms
+	l.unsaved = true
+	if code == l.doc.StandingInvite && len(l.doc.Invites) < maxInvites-reservedInvites {
+		newStanding = newCode()
+		l.add(newStanding, InviteTerms{Standing: true}, now)
+		l.doc.StandingInvite = newStanding
+	}
+	return terms.ID, newStanding
 }
 
 // Revoke closes an invite permanently. If nameOf is not nil, Revoke also bans every player whom the invite admitted,
@@ -198,6 +231,7 @@ func (l *List) Revoke(
 ) (revoked Invite, banned []string, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.reveal(code)
 	terms, found := l.doc.Invites[code]
 	if !found {
 		return Invite{}, nil, ErrNoInvite

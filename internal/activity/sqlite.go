@@ -70,7 +70,7 @@ func (f File) Write(ctx context.Context, work func(*sql.Tx) error) error {
 	}
 	defer disk.InheritOwner(f.path())
 	err := f.transact(ctx, &sql.TxOptions{}, work)
-	if !sqlitefile.IsCorrupt(err) {
+	if !sqlitefile.IsCorrupt(err) && !errors.Is(err, sqlitefile.ErrShape) {
 		return err
 	}
 	aside, moveErr := sqlitefile.MoveAside(f.path())
@@ -109,16 +109,28 @@ func (f File) transact(ctx context.Context, options *sql.TxOptions, work func(*s
 	return tx.Commit()
 }
 
-// prepare checks the schema's version, and for a writer creates the tables.
+// CheckShape fails with sqlitefile.ErrShape for a file that no server has written. It ignores any other trouble.
+func (f File) CheckShape(ctx context.Context) error {
+	if err := f.Read(ctx, func(*sql.Tx) error { return nil }); errors.Is(err, sqlitefile.ErrShape) {
+		return sqlitefile.ErrShape
+	}
+	return nil
+}
+
+// prepare checks the schema's version and shape, and for a writer creates the tables.
 func prepare(ctx context.Context, tx *sql.Tx, isReadOnly bool) error {
 	var version int
-	switch err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); {
-	case err != nil || version == len(schema):
+	if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
 		return err
-	case version != 0:
+	}
+	if version < 0 || version > len(schema) {
 		return fmt.Errorf("it has schema version %d and this server has %d; run the newer driftlandsd that wrote it, "+
 			"or move the file away", version, len(schema))
-	case isReadOnly:
+	}
+	if err := sqlitefile.CheckShape(ctx, tx, schema[:version]); err != nil || version == len(schema) {
+		return err
+	}
+	if isReadOnly {
 		return ErrNoLog
 	}
 	_, err := tx.ExecContext(ctx, schema[0]+"PRAGMA user_version = 1")

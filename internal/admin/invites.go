@@ -29,7 +29,11 @@ func Link(gameURL, code string) string {
 }
 
 func (s *Service) withLink(invite access.Invite) Invite {
-	return Invite{invite, Link(s.URL(), invite.Code), game.NameIn(s.World.View(), invite.Player)}
+	shown := Invite{Invite: invite, Name: game.NameIn(s.World.View(), invite.Player)}
+	if !invite.CodeHidden {
+		shown.Link = Link(s.URL(), invite.Code)
+	}
+	return shown
 }
 
 func (s *Service) listInvites(context.Context, Empty) (all []Invite, _ error) {
@@ -46,10 +50,21 @@ func (s *Service) listInvites(context.Context, Empty) (all []Invite, _ error) {
 
 // An InviteRequest describes a new invite. An empty one lets in any number of people until it is revoked.
 type InviteRequest struct {
-	Uses          int64  `json:"uses,omitzero" min:"1" max:"1024"`
-	ExpiresInSecs int64  `json:"expiresInSecs,omitzero" min:"1" max:"315360000"`
-	Player        string `json:"player,omitzero"`
-	Replace       bool   `json:"replace,omitzero"`
+	Uses          int64        `json:"uses,omitzero" min:"1" max:"1024"`
+	ExpiresInSecs int64        `json:"expiresInSecs,omitzero" min:"1" max:"315360000"`
+	Player        PlayerChoice `json:"player,omitzero"`
+	Replace       bool         `json:"replace,omitzero"`
+}
+
+// A PlayerChoice is a player's name or key, in a request that means something else without one.
+type PlayerChoice string
+
+// Check implements jsonfile.Checker.
+func (p PlayerChoice) Check() error {
+	if p == "" {
+		return errors.New("cannot be empty")
+	}
+	return nil
 }
 
 func (s *Service) createInvite(ctx context.Context, request InviteRequest) (Invite, error) {
@@ -63,7 +78,7 @@ func (s *Service) createInvite(ctx context.Context, request InviteRequest) (Invi
 		return Invite{}, invalidRequest("an invite for a player works only once")
 	case request.Player != "":
 		var err error
-		if p, err = s.findPlayer(request.Player); err != nil {
+		if p, err = s.findPlayer(string(request.Player)); err != nil {
 			return Invite{}, err
 		}
 		if p.Banned {
@@ -129,7 +144,7 @@ func (s *Service) inviteAllPlayers(ctx context.Context, request AllPlayersReques
 	return all, nil
 }
 
-// expiry returns 0, which means never, for 0 seconds.
+// expiry returns 0, which means the default, for 0 seconds.
 func expiry(now time.Time, secs int64) int64 {
 	if secs == 0 {
 		return 0

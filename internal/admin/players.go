@@ -149,23 +149,45 @@ func (s *Service) kick(ctx context.Context, ref PlayerRef) (Player, error) {
 	return p, nil
 }
 
-// A BanResult is the player, and whether their invite would let them in again under another name.
-type BanResult struct {
-	Player
-	InviteOpen bool `json:"inviteOpen"`
+// A BanRequest keeps a player out. It also closes the invite that they came by, unless KeepInvite is set.
+type BanRequest struct {
+	Player     string `json:"player"`
+	KeepInvite bool   `json:"keepInvite,omitzero"`
 }
 
-func (s *Service) ban(ctx context.Context, ref PlayerRef) (BanResult, error) {
-	p, err := s.findPlayerToStop(ctx, ref.Player)
+// A BanResult is the player, and what became of their invite.
+type BanResult struct {
+	Player
+	// InviteOpen is set if their invite would let them in again under another name.
+	InviteOpen bool `json:"inviteOpen"`
+	// ClosedInviteID is the invite that the ban has closed. If that was the standing invite, StandingLink is the new one.
+	ClosedInviteID int64  `json:"closedInviteId,omitzero"`
+	StandingLink   string `json:"standingLink,omitzero"`
+}
+
+func (s *Service) ban(ctx context.Context, request BanRequest) (BanResult, error) {
+	p, err := s.findPlayerToStop(ctx, request.Player)
 	if err != nil {
 		return BanResult{}, err
 	}
-	s.Access.SetBanned(p.Key, p.Name, true)
-	s.disconnect(ctx, p.Key, protocol.Banned)
-	s.logAction(p, "banned", "the operator banned a player")
 	p.Banned = true
 	p.Online = false
-	return BanResult{p, s.Access.IsUsable(p.Invite, time.Now())}, nil
+	result := BanResult{Player: p}
+	s.Access.SetBanned(p.Key, p.Name, true)
+	var standing string
+	if !request.KeepInvite {
+		result.ClosedInviteID, standing = s.Access.CloseInviteOf(p.Key, time.Now())
+	}
+	if standing != "" {
+		result.StandingLink = Link(s.URL(), standing)
+	}
+	result.InviteOpen = s.Access.IsUsable(p.Invite, time.Now())
+	s.disconnect(ctx, p.Key, protocol.Banned)
+	s.logAction(p, "banned", "the operator banned a player")
+	if result.ClosedInviteID != 0 {
+		s.note("revoked", Player{}, "revoked invite %d", result.ClosedInviteID)
+	}
+	return result, nil
 }
 
 func (s *Service) unban(ctx context.Context, ref PlayerRef) (Player, error) {

@@ -2,6 +2,7 @@ package backup
 
 import (
 	"path"
+	"slices"
 
 	"driftlands/internal/access"
 	"driftlands/internal/activity"
@@ -23,6 +24,9 @@ const (
 	maxAccessBytes   = 64 << 20
 	maxSettingsBytes = 64 << 20 // of all the settings and packs together
 	maxFiles         = 2000
+	// An archive that unpacks to more than maxGrowthAbove may grow maxGrowth times. A real one grows about 20 times.
+	maxGrowth      = 200
+	maxGrowthAbove = 32 << 20
 )
 
 const (
@@ -78,6 +82,13 @@ func (m Manifest) Name() Name {
 // worldFile returns the path of one of the world's files. An archive has the layout
 // of a data folder, so that it can be served after it has been unzipped.
 func (m Manifest) worldFile(name string) string { return path.Join("worlds", string(m.WorldID), name) }
+
+// allows reports whether an archive of this world may have a file with this path.
+func (m Manifest) allows(file string) bool {
+	name := path.Base(file)
+	isWorldFile := slices.Contains([]string{saveName, access.FileName, history.FileName, activity.FileName}, name)
+	return isWorldFile && file == m.worldFile(name) || config.IsWorldSettingsPath(file)
+}
 
 // limitOf returns the most bytes that a file of an archive may unpack to.
 func limitOf(file string) int64 {

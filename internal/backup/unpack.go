@@ -68,7 +68,7 @@ func unpack(data []byte) (*Unpacked, error) {
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // indexFiles refuses such a path, and names it
 		return nil, damaged("it is cut short, or is no zip file")
 	}
-	files, err := indexFiles(r.File)
+	files, err := indexFiles(r.File, len(data))
 	if err != nil {
 		return nil, err
 	}
@@ -79,6 +79,12 @@ func unpack(data []byte) (*Unpacked, error) {
 	m, err := readManifest(files[manifestName])
 	if err != nil {
 		return nil, err
+	}
+
+	for path := range m.Files {
+		if !m.allows(path) {
+			return nil, refused("%.200q does not belong in an archive", path)
+		}
 	}
 
 	u := &Unpacked{Manifest: m, Settings: config.WorldSettings{}}
@@ -104,10 +110,8 @@ func unpack(data []byte) (*Unpacked, error) {
 			u.Save = contents.Bytes()
 		case path == m.worldFile(access.FileName):
 			u.Access = contents.Bytes()
-		case config.IsWorldSettingsPath(path):
-			u.Settings[path] = contents.Bytes()
 		default:
-			return nil, refused("%.200q does not belong in an archive", path)
+			u.Settings[path] = contents.Bytes()
 		}
 	}
 	if persist.Identify(u.Save).WorldID != string(m.WorldID) {
@@ -121,12 +125,12 @@ var leavesFolder = regexp.MustCompile(`^/|^[A-Za-z]:|\\|(^|/)\.\.(/|$)`)
 
 // indexFiles checks the paths, the types and the sizes that the zip file states, before anything is unpacked.
 // The zip reader fails on a file that is larger than it states.
-func indexFiles(all []*zip.File) (map[string]*zip.File, error) {
+func indexFiles(all []*zip.File, packedBytes int) (map[string]*zip.File, error) {
 	if len(all) > maxFiles {
 		return nil, refused("it has more than the limit of %d files", maxFiles)
 	}
 	files := map[string]*zip.File{}
-	var smallFilesBytes uint64
+	var totalBytes, smallFilesBytes uint64
 	for _, f := range all {
 		limit := limitOf(f.Name)
 		switch {
@@ -141,10 +145,14 @@ func indexFiles(all []*zip.File) (map[string]*zip.File, error) {
 		case limit == config.MaxFileBytes:
 			smallFilesBytes += f.UncompressedSize64
 		}
+		totalBytes += f.UncompressedSize64
 		files[f.Name] = f
 	}
 	if smallFilesBytes > maxSettingsBytes+config.MaxFileBytes { // the manifest is one of them
 		return nil, refused("%w", errTooManySettings)
+	}
+	if totalBytes > max(maxGrowth*uint64(packedBytes), maxGrowthAbove) {
+		return nil, refused("it would unpack to more than the limit of %d times its size", maxGrowth)
 	}
 	return files, nil
 }
@@ -195,18 +203,18 @@ func (u *Unpacked) HasHistory() bool { return u.history != nil }
 
 // OpenHistory unpacks the history into the temporary folder, and checks its file. Call remove when done with it.
 func (u *Unpacked) OpenHistory(ctx context.Context) (h *history.History, remove func(), err error) {
-	dir, err := makeTempDir()
+	dir, removeDir, err := disk.MakeTempDir()
 	if err != nil {
 		return nil, nil, err
 	}
 	if h, err = openHistoryIn(ctx, dir, u.history); err != nil {
-		_ = disk.OS{}.Remove(dir)
+		removeDir()
 		// The error is not wrapped, because advice on a world's own history would not apply.
 		return nil, nil, fmt.Errorf("the history in %s: %s", u.Name(), disk.Explain(err).Error())
 	}
 	return h, func() {
 		_ = h.Close()
-		_ = disk.OS{}.Remove(dir)
+		removeDir()
 	}, nil
 }
 
@@ -218,19 +226,23 @@ func openHistoryIn(ctx context.Context, dir string, packed *zip.File) (*history.
 }
 
 // OpenActivity unpacks the activity log into the temporary folder. Without one, the log is empty. Call remove when done with it.
-func (u *Unpacked) OpenActivity() (log activity.Log, remove func(), err error) {
-	dir, err := makeTempDir()
+func (u *Unpacked) OpenActivity(ctx context.Context) (log activity.Log, remove func(), err error) {
+	dir, remove, err := disk.MakeTempDir()
 	if err != nil {
 		return log, nil, err
 	}
-	remove = func() { _ = disk.OS{}.Remove(dir) }
+	file := activity.File{Dir: dir}
 	if u.activity != nil {
-		if err := extractTo(filepath.Join(dir, activity.FileName), u.activity); err != nil {
-			remove()
-			return log, nil, disk.Explain(err)
-		}
+		err = extractTo(filepath.Join(dir, activity.FileName), u.activity)
 	}
-	return activity.Log{Database: activity.File{Dir: dir}}, remove, nil
+	if err == nil {
+		err = file.CheckShape(ctx)
+	}
+	if err != nil {
+		remove()
+		return log, nil, fmt.Errorf("the activity log in %s: %w", u.Name(), disk.Explain(err))
+	}
+	return activity.Log{Database: file}, remove, nil
 }
 
 func extractTo(path string, packed *zip.File) error {

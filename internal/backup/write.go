@@ -50,11 +50,11 @@ func Write(ctx context.Context, place Place, c Contents) (Archive, error) {
 		}
 		packed = io.NewSectionReader(bytes.NewReader(buffer.Bytes()), 0, int64(buffer.Len()))
 	} else {
-		dir, err := makeTempDir()
+		dir, remove, err := disk.MakeTempDir()
 		if err != nil {
 			return Archive{}, err
 		}
-		defer func() { _ = disk.OS{}.Remove(dir) }()
+		defer remove()
 		file, err := os.Create(filepath.Join(dir, "archive.zip"))
 		if err != nil {
 			return Archive{}, err
@@ -68,14 +68,6 @@ func Write(ctx context.Context, place Place, c Contents) (Archive, error) {
 		return Archive{}, fmt.Errorf("the archive would be larger than the limit of %d MiB", MaxArchiveBytes>>20)
 	}
 	return Archive{c.Name(), packed.Size()}, place.Put(ctx, c.Name().String(), packed)
-}
-
-func makeTempDir() (string, error) {
-	dir, err := os.MkdirTemp("", "driftlandsd-")
-	if err != nil {
-		return "", fmt.Errorf("a full archive needs a temporary folder; name one with TMPDIR: %w", err)
-	}
-	return dir, nil
 }
 
 // packFull also uses the folder of out for copies of the history and the activity log.
@@ -125,7 +117,11 @@ func copyHistory(ctx context.Context, from *history.History, dir string) error {
 func pack(out io.Writer, c Contents, databases map[string]io.Reader) error {
 	files := map[string]io.Reader{c.worldFile(saveName): bytes.NewReader(c.Save)}
 	if c.Access != nil {
-		files[c.worldFile(access.FileName)] = bytes.NewReader(c.Access)
+		list, err := access.WithoutCodes(c.Access)
+		if err != nil {
+			return err
+		}
+		files[c.worldFile(access.FileName)] = bytes.NewReader(list)
 	}
 	maps.Copy(files, databases)
 	var settingsBytes int

@@ -140,6 +140,9 @@ func keep[V comparable](keys *[]string, key string, setting *V, running V) {
 	}
 }
 
+// AllowsPlain reports whether the operator has chosen to let players come from the internet without TLS.
+func (h Host) AllowsPlain() bool { return h.PublicURL.Parsed().Scheme == "http" }
+
 // Proxies returns TrustedProxies, parsed.
 func (h Host) Proxies() (proxies []netip.Prefix) {
 	for _, network := range h.TrustedProxies {

@@ -26,6 +26,7 @@ import (
 	"driftlands/internal/admin"
 	"driftlands/internal/backup"
 	"driftlands/internal/config"
+	"driftlands/internal/disk"
 	"driftlands/internal/internet"
 	gamenet "driftlands/internal/net"
 	"driftlands/internal/persist"
@@ -93,6 +94,7 @@ func Serve(ctx context.Context, setup Setup, options Options) error {
 	}
 	log, stopLog := startLog(setup.Host)
 	defer stopLog()
+	disk.RemoveDeadTempDirs()
 	err := newDaemon(setup, options, log).serve(ctx)
 	if err != nil {
 		log.Error().Msg(err.Error())

@@ -3,6 +3,9 @@ package daemon
 import (
 	"net/http"
 	"strings"
+	"time"
+
+	"github.com/rs/zerolog"
 
 	"driftlands/internal/admin"
 	gamenet "driftlands/internal/net"
@@ -14,6 +17,7 @@ func (r *run) hostPage() http.Handler {
 	files := gamenet.ServeHostPage(web.HostFiles)
 	api := http.StripPrefix("/host/api", admin.CoHostHandler(r.service))
 	proxies := r.Host.Proxies()
+	refusals := r.daemon.log.Sample(&zerolog.BurstSampler{Burst: 10, Period: time.Minute}) // anyone can cause them
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		switch {
@@ -26,6 +30,7 @@ func (r *run) hostPage() http.Handler {
 			files.ServeHTTP(w, request)
 		default:
 			if err := gamenet.CheckConfidential(request, proxies); err != nil {
+				refusals.Warn().Stringer("peer", gamenet.PeerOf(request)).Err(err).Msg("the host page refused a connection")
 				admin.WriteError(w, http.StatusForbidden, err.Error())
 				return
 			}

@@ -59,6 +59,9 @@ func (h *History) Add(ctx context.Context, s Snapshot, save *persist.Document, k
 			return err
 		}
 		h.report("pruning")
+		if err := unpinLapsed(ctx, tx, s.CreatedT); err != nil {
+			return err
+		}
 		all, err := list(ctx, tx)
 		if err != nil {
 			return err

@@ -86,46 +86,40 @@ func (f *file) prepare(ctx context.Context, role Role) error {
 	})
 }
 
-const shapeQuery = "SELECT coalesce(group_concat(sql, ';' ORDER BY name), '') FROM sqlite_schema WHERE name NOT LIKE 'sqlite_%'"
-
 // check returns the schema version of a file that is sound and has that version's shape.
 func (f *file) check(ctx context.Context) (version int, err error) {
-	var shape, integrity string
+	tx, err := f.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = tx.Rollback() }() // it has only read
+	if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+		return 0, err
+	}
+	if version < 0 || version > len(schema) {
+		return 0, fmt.Errorf("%w: it has schema version %d, and this server has %d", ErrUnusable, version, len(schema))
+	}
+	if err := sqlitefile.CheckShape(ctx, tx, schema[:version]); errors.Is(err, sqlitefile.ErrShape) {
+		return 0, fmt.Errorf("%w: %w", ErrUnusable, err)
+	} else if err != nil {
+		return 0, err
+	}
+
+	var integrity string
 	var brokenReferences int
-	// One statement, so that it sees one state of the file.
-	err = f.db.QueryRowContext(ctx, `SELECT (SELECT * FROM pragma_user_version), (`+shapeQuery+`),
-		(SELECT * FROM pragma_integrity_check LIMIT 1), (SELECT count(*) FROM pragma_foreign_key_check)`).
-		Scan(&version, &shape, &integrity, &brokenReferences)
+	err = tx.QueryRowContext(ctx,
+		"SELECT (SELECT * FROM pragma_integrity_check LIMIT 1), (SELECT count(*) FROM pragma_foreign_key_check)").
+		Scan(&integrity, &brokenReferences)
 	switch {
 	case err != nil:
 		return 0, err
-	case version < 0 || version > len(schema):
-		return 0, fmt.Errorf("%w: it has schema version %d, and this server has %d", ErrUnusable, version, len(schema))
 	case strings.Contains(integrity, "unable to get the page"): // which is how the check words an I/O error
 		return 0, errors.New(integrity)
 	case integrity != "ok" || brokenReferences > 0:
 		return 0, fmt.Errorf("%w: it is corrupt (integrity: %s; broken references: %d)",
 			ErrUnusable, integrity, brokenReferences)
 	}
-	expected, err := schemaSQLOf(ctx, version)
-	if err == nil && shape != expected {
-		err = fmt.Errorf("%w: its tables are not those of schema version %d", ErrUnusable, version)
-	}
-	return version, err
-}
-
-func schemaSQLOf(ctx context.Context, version int) (shape string, err error) {
-	db, err := sql.Open("sqlite", ":memory:")
-	if err != nil {
-		return "", err
-	}
-	defer db.Close()
-	db.SetMaxOpenConns(1)
-	if _, err := db.ExecContext(ctx, strings.Join(schema[:version], "")); err != nil {
-		return "", err
-	}
-	err = db.QueryRowContext(ctx, shapeQuery).Scan(&shape)
-	return shape, err
+	return version, nil
 }
 
 // copyTo writes a consistent copy to a new file, and syncs it.

@@ -96,8 +96,22 @@ func (h *History) Find(ctx context.Context, choice string) (found Snapshot, err 
 func (h *History) Pin(ctx context.Context, id int64, pinned bool) error {
 	return h.db.Write(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, "UPDATE snapshots SET pinned = $1 WHERE id = $2", pinned, id)
+		if err == nil && pinned { // the name tells this pin from an automatic one
+			_, err = tx.ExecContext(ctx, "UPDATE snapshots SET name = $1 WHERE id = $2 AND "+isAutomaticPin, fmt.Sprint("pinned-", id), id)
+		}
 		return err
 	})
+}
+
+const (
+	// automaticPinSecs is how long the pin before a restore, an undo or a migration lasts.
+	automaticPinSecs = 30 * 86400
+	isAutomaticPin   = "pinned AND kind LIKE 'before-%' AND name = ''"
+)
+
+func unpinLapsed(ctx context.Context, tx *sql.Tx, nowT int64) error {
+	_, err := tx.ExecContext(ctx, "UPDATE snapshots SET pinned = false WHERE created_t < $1 AND "+isAutomaticPin, nowT-automaticPinSecs)
+	return err
 }
 
 // Delete removes a snapshot for good.

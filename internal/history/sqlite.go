@@ -34,8 +34,8 @@ type file struct {
 	path      string
 	opened    fs.FileInfo // to notice that the path leads elsewhere
 	freeBytes func(dir string) (uint64, error)
-	// temporaryDir is removed by Close. It is "" unless the file is a copy.
-	temporaryDir string
+	// removeCopy is called by Close. It is nil unless the file is a copy.
+	removeCopy func()
 }
 
 // Open opens the history in a world's folder and checks it. A file that is only
@@ -96,18 +96,20 @@ func openCopy(ctx context.Context, path string) (h *History, err error) {
 		return nil, errors.New("the history is being written")
 	}
 
-	dir, err := os.MkdirTemp("", "driftlandsd-")
+	dir, remove, err := disk.MakeTempDir()
 	if err != nil {
 		return nil, err
 	}
 	copied := filepath.Join(dir, FileName)
 	if err := errors.Join(os.WriteFile(copied, data, 0o600), os.WriteFile(copied+"-journal", journal, 0o600)); err != nil {
-		return nil, errors.Join(err, disk.OS{}.Remove(dir))
+		remove()
+		return nil, err
 	}
 	if h, err = open(ctx, copied, Reader, "mode=rw"); err != nil {
-		return nil, errors.Join(err, disk.OS{}.Remove(dir))
+		remove()
+		return nil, err
 	}
-	h.db.(*file).temporaryDir = dir
+	h.db.(*file).removeCopy = remove
 	return h, nil
 }
 
@@ -145,7 +147,12 @@ func (f *file) CheckRoom(bytes uint64) error {
 	return nil
 }
 
-func (f *file) Close() error { return errors.Join(f.db.Close(), disk.OS{}.Remove(f.temporaryDir)) }
+func (f *file) Close() error {
+	if f.removeCopy != nil {
+		defer f.removeCopy()
+	}
+	return f.db.Close()
+}
 
 // wasEmptied tells a file that has lost its contents from one that another process is just beginning.
 func wasEmptied(path string) bool {

@@ -40,6 +40,7 @@ func (h *Host) newServer() *gamenet.Server {
 		HasSuccessor: h.hasHandedOver,
 		BasePath:     string(h.settings.Host.BasePath),
 		Proxies:      h.settings.Host.Proxies(),
+		AllowsPlain:  h.settings.Host.AllowsPlain(),
 		Traffic:      &h.traffic,
 		Batcher:      &h.batcher,
 	}

@@ -1,9 +1,11 @@
 package net
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 )
@@ -11,12 +13,53 @@ import (
 // forwardingHeaders show that a request has passed through a proxy, as does any header that starts with X-Forwarded-.
 var forwardingHeaders = []string{"Forwarded", "Via", "X-Real-Ip", "Cf-Connecting-Ip", "True-Client-Ip"}
 
+// pageHeader is the origin at which the browser has opened the host page.
+const pageHeader = "Driftlands-Page"
+
+// PeerOf returns the address of the machine that has connected. It is not valid, and so
+// neither trusted nor private, if the connection has none.
+func PeerOf(r *http.Request) netip.Addr {
+	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
+	return peer.Addr().Unmap().WithZone("")
+}
+
+// plainRefusal is what a friend sees in place of the game.
+const plainRefusal = `This connection is not encrypted, so someone on the way could steal your character.
+
+Open the game with https://, or ask the host to turn on HTTPS with --https.
+A host who accepts the risk can give a --public-url that starts with http://.`
+
+// isPlainFromInternet reports whether the request is known to have crossed the internet in clear.
+func isPlainFromInternet(r *http.Request, proxies []netip.Prefix) bool {
+	peer := PeerOf(r)
+	schemes := strings.Join(r.Header.Values("X-Forwarded-Proto"), ",")
+	if isAmong(peer, proxies) && schemes != "" {
+		client, _ := netip.ParseAddr(clientAddress(r, proxies))
+		return !isOnlyHTTPS(schemes) && client.IsValid() && !sharedAddresses.Contains(client) && !isPrivate(r, client.Unmap())
+	}
+	return r.TLS == nil && peer.IsValid() && !isPrivate(r, peer)
+}
+
+// refusePlain answers before the page or the WebSocket can send a token.
+func (s *Server) refusePlain(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.backend.AllowsPlain || !isPlainFromInternet(r, s.backend.Proxies) {
+			next.ServeHTTP(w, r)
+			return
+		}
+		s.refusals.Warn().Stringer("peer", PeerOf(r)).
+			Str("advice", "turn on --https, or name your proxy in --trusted-proxies, or give a --public-url that starts with http://").
+			Msg("refused a plain connection from the internet")
+		w.Header().Set("Cache-Control", "no-store")
+		http.Error(w, plainRefusal, http.StatusForbidden)
+	})
+}
+
 // CheckConfidential fails unless a secret in the request has been safe from strangers on its way here.
 // TLS from a proxy is not enough, because the way to that proxy may have been plain.
 // Its error is for the person who made the request.
 func CheckConfidential(r *http.Request, proxies []netip.Prefix) error {
-	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // an invalid address is neither trusted nor private
-	address := peer.Addr().Unmap().WithZone("")
+	address := PeerOf(r)
 	isTrusted := isAmong(address, proxies)
 	schemes := strings.Join(r.Header.Values("X-Forwarded-Proto"), ",")
 	switch {
@@ -30,11 +73,22 @@ func CheckConfidential(r *http.Request, proxies []netip.Prefix) error {
 	case isForwarded(r.Header):
 		return errors.New("this connection comes through a proxy that the server does not trust. " +
 			"The host must name it in --trusted-proxies, and make it send X-Forwarded-Proto")
-	case r.TLS != nil, address.IsLoopback(), address.IsPrivate(), address.IsLinkLocalUnicast():
+	case r.TLS != nil, isPrivate(r, address) && wasOpenedPrivately(r):
 		return nil
 	}
 	return errors.New("this connection is not encrypted, so your key could be stolen. " +
-		"Use the host's own network, or ask the host to turn on HTTPS")
+		"Use the server's address on the host's own network, or ask the host to turn on HTTPS")
+}
+
+// wasOpenedPrivately looks at the address that the browser has used, because through a tunnel
+// or a container's port, a request from the internet seems to come from a private address.
+func wasOpenedPrivately(r *http.Request) bool {
+	page, err := url.Parse(cmp.Or(r.Header.Get(pageHeader), "http://"+r.Host))
+	if err != nil {
+		return false
+	}
+	requested := url.URL{Host: r.Host}
+	return page.Scheme == "https" || isPrivateHost(r, page.Hostname()) && isPrivateHost(r, requested.Hostname())
 }
 
 func isAmong(address netip.Addr, networks []netip.Prefix) bool {

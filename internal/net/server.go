@@ -45,10 +45,12 @@ type Backend struct {
 	HasSuccessor func() bool
 	// BasePath, unless it is "", is a path prefix under which everything is also served.
 	BasePath string
-	// Proxies are the peers whose X-Forwarded-For header is trusted. Only the log uses addresses.
+	// Proxies are the peers whose X-Forwarded-For and X-Forwarded-Proto headers are trusted.
 	Proxies []netip.Prefix
-	Traffic *Traffic
-	Batcher *batchread.Batcher
+	// AllowsPlain lets players connect from the internet without TLS.
+	AllowsPlain bool
+	Traffic     *Traffic
+	Batcher     *batchread.Batcher
 }
 
 // Inputs queues what connections send, for the next drain. Its methods may wait for room in the queue.
@@ -105,12 +107,12 @@ func NewServer(hub *Hub, backend Backend, limit *ConnLimit, log zerolog.Logger) 
 // Hub.CloseAll before cancelling ctx, so that each connection has a moment to send its queued messages.
 func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 	mux := http.NewServeMux()
-	mux.Handle("GET /", serveFiles(s.backend.Files))
+	mux.Handle("GET /", s.refusePlain(serveFiles(s.backend.Files)))
 	mux.Handle("GET /schemas/", http.StripPrefix("/schemas", serveFiles(s.backend.Schemas)))
 	mux.Handle("GET /art/", serveArt(s.backend.Art))
 	mux.Handle("GET /healthz", probeHandler(s.backend.Healthy))
 	mux.Handle("GET /readyz", probeHandler(s.backend.Ready))
-	mux.HandleFunc("GET /ws", func(w http.ResponseWriter, r *http.Request) { s.upgrade(ctx, w, r) })
+	mux.Handle("GET /ws", s.refusePlain(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.upgrade(ctx, w, r) })))
 	server := &http.Server{
 		Handler:        withBasePath(s.backend.BasePath, withHostPage(s.backend.HostPage, mux)),
 		ConnState:      s.limit.trackUpgrades,

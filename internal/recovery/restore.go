@@ -53,6 +53,7 @@ type Restore struct {
 	unplayed     *worlds.Maintenance  // the world to set aside, or nil
 	present      *worlds.Maintenance  // the world to replace, or nil
 	replacement  *worlds.RestorePlan
+	keepsAccess  bool     // the world to replace has an access list
 	done         []string // a line for each step of Run that has changed something
 }
 
@@ -183,7 +184,7 @@ func (r *Restore) loadWorld(ctx context.Context, wanted daemon.Setup) (err error
 	if r.Full == nil {
 		return nil
 	}
-	log, remove, err := r.Full.OpenActivity()
+	log, remove, err := r.Full.OpenActivity(ctx)
 	if err != nil {
 		return err
 	}
@@ -296,8 +297,10 @@ func (r *Restore) planReplacement(e store.Entry) error {
 	r.Result.Changes = plan.Changes
 
 	present, err := m.Store.Access().Read()
-	isUsable := err == nil && !access.IsUnrecoverable(m.Store.Access())
-	r.Result.KeptAccessList = isUsable && !bytes.Equal(present, r.Archive.Access)
+	r.keepsAccess = err == nil && !access.IsUnrecoverable(m.Store.Access())
+	archived, _ := access.WithoutCodes(present) // a damaged list differs from the archive's
+	isSame := bytes.Equal(present, r.Archive.Access) || archived != nil && bytes.Equal(archived, r.Archive.Access)
+	r.Result.KeptAccessList = r.keepsAccess && !isSame
 	if r.Result.KeptAccessList {
 		r.Result.CoHosts = nil
 	}
@@ -431,7 +434,7 @@ func (r *Restore) replace(ctx context.Context) error {
 	if err := r.install(); err != nil {
 		return err
 	}
-	if !r.Result.KeptAccessList && r.Archive.Access != nil {
+	if !r.keepsAccess && r.Archive.Access != nil {
 		if err := m.ReplaceAccess(r.Archive.Access); err != nil {
 			return err
 		}

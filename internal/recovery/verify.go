@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"driftlands/internal/access"
 	"driftlands/internal/backup"
 	"driftlands/internal/daemon"
 	"driftlands/internal/persist"
@@ -102,11 +103,26 @@ func checkContents(ctx context.Context, u *backup.Unpacked, unpackErr error) err
 	}
 	loader := daemon.FallbackLoader()
 	loader.Migrate = true
-	if _, err := loader.Decode(persist.Parse("its save", u.Save)); err != nil || !u.HasHistory() {
+	if _, err := loader.Decode(persist.Parse("its save", u.Save)); err != nil {
 		return err
 	}
-	_, remove, err := u.OpenHistory(ctx)
-	if err == nil {
+	if u.Access != nil {
+		if _, err := access.Check("its "+access.FileName, u.Access); err != nil {
+			return err
+		}
+	}
+	if u.Kind == backup.Light {
+		return nil
+	}
+	_, remove, err := u.OpenActivity(ctx)
+	if err != nil {
+		return err
+	}
+	remove()
+	if !u.HasHistory() {
+		return nil
+	}
+	if _, remove, err = u.OpenHistory(ctx); err == nil {
 		remove()
 	}
 	return err

@@ -117,13 +117,15 @@ export async function joinWorld() {
   addEventListener('hashchange', openPastedLink);
   if (invite) setStored('invite', invite);
   let token = await chooseToken();
+  // If the player stays who they are, and the return invite is their own, the server closes it.
+  let unneededInvite = token ? '' : returnInvite;
   // The first attempt has no name. It spends no invite, undoes no rename, and shows whether the player may join.
   let name = '';
   let waitingText = 'Rowing over…';
 
   for (;;) {
     // A link's token goes without the stored invite. Otherwise a truncated token would create a new character.
-    const code = token ? returnInvite : encodeURIComponent(getStored('invite'));
+    const code = token ? returnInvite : unneededInvite || encodeURIComponent(getStored('invite'));
     const game = new Driftlands(`${link.url}#invite=${code}`, { name, token, storage });
     showScreen(waitingText);
     waitingText = 'Rowing over…';
@@ -138,6 +140,7 @@ export async function joinWorld() {
       return game;
     } catch (error) {
       if (!(error instanceof DriftlandsError)) throw error;
+      if (error.code !== 'disconnected') unneededInvite = '';
       if (error.code === 'disconnected') {
         waitingText = NO_ANSWER;
         showScreen(waitingText);

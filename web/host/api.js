@@ -35,7 +35,9 @@ export const failureOf = (error) => (error instanceof ApiError ? error.failure :
 async function request(path, options) {
   let response;
   try {
-    response = await fetch(`api/${path}`, { ...options, cache: 'no-store', redirect: 'error' });
+    // A tunnel may hide from the server at which address, and how safely, this page was opened.
+    const headers = { ...options.headers, 'Driftlands-Page': location.origin };
+    response = await fetch(`api/${path}`, { ...options, headers, cache: 'no-store', redirect: 'error' });
   } catch {
     channelSafeUntil = 0;
     throw new ApiError('unanswered');

@@ -74,7 +74,7 @@ export function askForReturnLink(player) {
 /** @param {Invite} invite */
 export function showInvite(invite) {
   const isOpen = invite.state === 'open';
-  const noLink = isOpen ? 'Only its maker can see this link. You can make another.' : 'This link no longer works.';
+  const noLink = isOpen ? 'This link works, but cannot be shown here. You can make another.' : 'This link no longer works.';
   sheet.show({
     title: titleOf(invite),
     body: [hint(termsOf(invite)), isOpen && invite.link ? sharePanel(invite.link) : paragraph(noLink)],

@@ -1,11 +1,12 @@
 // The screens about one player: what can be done, and kick, ban and unban.
 
 import { button } from '../app/dom.js';
-import { get, post } from './api.js';
-import { askForReturnLink, askToRevoke } from './invite.js';
+import { post } from './api.js';
+import { askForReturnLink } from './invite.js';
+import { sharePanel } from './share.js';
 import * as sheet from './sheet.js';
 import { askWhatToUndo } from './undo.js';
-import { hint, paragraph, row, rowList, warning } from './widgets.js';
+import { hint, paragraph, row, rowList } from './widgets.js';
 import { nameOf } from './words.js';
 
 /** @import {Player} from './types.js' */
@@ -62,8 +63,10 @@ function askToBan(player, span) {
       body: [
         paragraph('What they built, broke or took is still as they left it.'),
         button('Undo what they did…', () => askWhatToUndo(banned, span), { className: 'primary' }),
-        banned.inviteOpen && warning('Their invite still works, so they could come back under another name.'),
-        banned.inviteOpen && button('Revoke that invite…', () => revokeInviteOf(banned)),
+        banned.closedInviteId !== undefined && paragraph('The invite that they came by is closed. '
+          + 'Those who have played need no new link.'),
+        banned.standingLink !== undefined && paragraph('New friends now join with this link.'),
+        banned.standingLink !== undefined && sharePanel(banned.standingLink),
       ],
       closeLabel: 'Done',
       action: { label: 'Unban', style: 'plain', run: () => unban(banned) },
@@ -71,20 +74,13 @@ function askToBan(player, span) {
   };
   sheet.show({
     title: `Ban ${name}?`,
-    body: [paragraph('They are sent out of the game, and cannot join until someone unbans them. Their character is kept.')],
+    body: [
+      paragraph('They are sent out of the game, and cannot join until someone unbans them. Their character is kept.'),
+      paragraph('The invite that they came by is closed, so that they cannot come back with it under another name.'),
+    ],
     back: sheet.bookmark(),
     action: { label: 'Ban', style: 'danger', run },
   });
-}
-
-/** @param {Player} player */
-async function revokeInviteOf(player) {
-  const back = sheet.bookmark();
-  const invites = await sheet.load('Their invite', get('invites'));
-  if (!invites) return;
-  const invite = invites.find(({ code, state }) => code === player.invite && state === 'open');
-  if (invite) askToRevoke(invite, back);
-  else sheet.show({ title: 'Their invite', body: [paragraph('It no longer lets anyone in.')], back });
 }
 
 /** @param {Player} player */

@@ -80,7 +80,7 @@
  * @typedef {{
  *   say: {text: string},
  *   kick: Player,
- *   ban: Player & {inviteOpen: boolean},
+ *   ban: Player & {closedInviteId?: number, standingLink?: string},
  *   unban: Player,
  *   invites: Invite,
  *   'invites/revoke': Invite,

@@ -35,6 +35,7 @@ env:
   {{- with $values.ingress }}{{ if .host }}
   - {name: DRIFTLANDS_BASE_PATH, value: /{{ $.world.name }}}
   - {name: DRIFTLANDS_PUBLIC_URL, value: "http{{ if or .tlsSecret .https }}s{{ end }}://{{ .host }}/{{ $.world.name }}/"}
+  - {name: DRIFTLANDS_TRUSTED_PROXIES, value: {{ join "," .trustedProxies | quote }}}
   {{- end }}{{ end }}
   {{- if not $onVolume }}
   {{- $url := required (printf "the world %s is on postgres, so set database.url" .world.name) $values.database.url }}

@@ -15,7 +15,7 @@ type activityTables struct{ *World }
 
 func (a activityTables) Read(ctx context.Context, work func(*sql.Tx) error) error {
 	if a.db.lacksActivity.Load() {
-		return nil // the log is empty
+		return activity.ErrNoLog
 	}
 	return a.db.transact(ctx, a.entry.WorldID, a.readMode(), work)
 }
