@@ -51,7 +51,7 @@ func backupsInAFolder(t *testing.T) {
 }
 
 func backupsInABucket(t *testing.T) {
-	s := startMinIO(t)
+	s := startMinIO(t, "MINIO_DOMAIN=store.test")
 	sideBySide(t, map[string]func(*testing.T){
 		"LoseAtMost15SecondsWithTheMachine":     func(t *testing.T) { surviveTheMachine(t, s.newBucket(t)) },
 		"FailLoudlyWhileItIsAbsentAndResume":    func(t *testing.T) { failWhileAbsent(t, s.absentBucket(t)) },
@@ -59,6 +59,8 @@ func backupsInABucket(t *testing.T) {
 		"MakeNoRequestWhileOnlyTheTideTurns":    func(t *testing.T) { staySilent(t, s) },
 		"AreFoundAmongMoreThan1000Archives":     func(t *testing.T) { findTheNewestOfMany(t, s.newBucket(t)) },
 		"HoldNoSecretPathOrAddress":             func(t *testing.T) { holdNoSecret(t, s.newBucket(t)) },
+		"ArePrunedWithTheirVersions":            func(t *testing.T) { pruneVersions(t, s.newBucket(t)) },
+		"NameItByVirtualHostIfAsked":            func(t *testing.T) { addressByVirtualHost(t, s) },
 		"SayWhichKeyIsWrong":                    func(t *testing.T) { blameTheKey(t, s.newBucket(t)) },
 	})
 }
@@ -89,16 +91,20 @@ type evening struct {
 	woodInChest            int64
 }
 
+func codeIn(link string) string {
+	return regexp.MustCompile(`#invite=([\w-]+)`).FindStringSubmatch(link)[1]
+}
+
 // playUntilKilled begins after the first archive, so that only a later round can save its changes.
 func playUntilKilled(t *testing.T, m machine) evening {
 	d, _ := m.serveBackedUp()
 	ada := d.join("Ada")
 	d.join("Bo")
 	d.join("Eve")
-	m.run("ban", "Eve")
+	m.run("ban", "Eve", "--keep-invite")
 	m.run("give", "Bo", "orchard.apple", "3")
 	link := m.run("invite", "create", "--uses", "1")
-	e := evening{standingInvite: d.invite, invite: regexp.MustCompile(`#invite=(\w+)`).FindStringSubmatch(link)[1]}
+	e := evening{standingInvite: d.invite, invite: codeIn(link)}
 
 	storeOne := func() {
 		ada.do("store", aPieceOfWood)
@@ -122,7 +128,7 @@ func (e evening) wantAllOn(t *testing.T, m machine) {
 	d, _ := m.serveBackedUp()
 	ada := d.join("Ada")
 	total := inChest(ada) + countItem(ada.Mirror, "carries", ada.Welcome.You, "wood")
-	if inChest(ada) < e.woodInChest || total != allWood || d.invite != e.standingInvite {
+	if inChest(ada) < e.woodInChest || total != allWood || d.invite == e.standingInvite {
 		t.Errorf("the chest has %d of %d wood, and the invite is %s; want %+v", inChest(ada), total, d.invite, e)
 	}
 	if bo := d.join("Bo"); countItem(bo.Mirror, "carries", bo.Welcome.You, "orchard.apple") != 3 {
@@ -256,12 +262,16 @@ func holdNoSecret(t *testing.T, p place) {
 		"publicUrl": "https://our-house.example/our-path/", "basePath": "/our-path", "trustedProxies": ["127.0.0.9"]
 	}`, pack, newEventLog(t).url))
 	address := freeAddress(t).String()
-	d, _ := startTimed(t, m.command("serve", "--listen", address, "--backup-to", p.name), address)
+	d, _ := startTimed(t, m.command("serve", "--listen", address, "--backup-to", p.name, "--invite", "a-code-that-the-host-chose"), address)
 	eventually(t, "the first archive", func() bool { return len(p.files()) > 0 })
 	d.join("Ada").do("store", aPieceOfWood)
+	codes := []string{"a-code-that-the-host-chose", codeIn(m.run("invite", "create")), codeIn(m.run("invite", "create", "--player", "Ada"))}
+	d.invite = codes[0]
+	d.join("Bo")
 	m.run("backup", "create")
 	d.stop()
 	m.run("backup", "create", "--to", p.name)
+	wantInNoArchive(t, p, codes...)
 
 	wantIn(t, strings.Join(p.files(), " "), "_full.zip", "_light-of-", "_full-manual.zip")
 	wantInNoArchive(t, p, "private remark", "the-secret", "our-house", "our-path", "127.0.0.",

@@ -274,10 +274,11 @@ func (w dbWorld) isNotTakenByACommand() {
 	}
 	w.db.SQL(lapse)
 	output(w.t, w.cliCommand("players"))
-	for _, args := range [][]string{{"invite", "create"}, {"world", "reset-clock"}} {
+	for _, args := range [][]string{{"invite", "create"}, {"world", "reset-clock", "--yes"}} {
 		out, err := w.cliCommand(args...).CombinedOutput()
 		if exitCodeOf(err) != 5 || !strings.Contains(string(out), "only cut off") {
 			w.t.Errorf("%s: %v\n%s", args, err, out)
 		}
 	}
+	output(w.t, w.cliCommand("world", "reset-clock", "--yes", "--force"))
 }

@@ -43,19 +43,17 @@ type bucketStore struct {
 	process *daemon
 }
 
-func startMinIO(t testing.TB) bucketStore {
+func startMinIO(t testing.TB, env ...string) bucketStore {
 	program, dir, address := requireProgram(t, "minio"), t.TempDir(), freeAddress(t).String()
 	cmd := exec.Command(program, "server", "--quiet", "--address", address, filepath.Join(dir, "data"))
 	cmd.Env = []string{
 		"HOME=" + dir, "MINIO_UPDATE=off", "MINIO_BROWSER=off",
 		"MINIO_ROOT_USER=" + bucketKeyID, "MINIO_ROOT_PASSWORD=" + bucketSecret,
 	}
+	cmd.Env = append(cmd.Env, env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	process, _ := startTimed(t, cmd, address)
-	client, err := minio.New(address, &minio.Options{
-		Creds:  credentials.NewStaticV4(bucketKeyID, bucketSecret, ""),
-		Region: bucketRegion,
-	})
+	client, err := minio.New(address, &minio.Options{Creds: credentials.NewStaticV4(bucketKeyID, bucketSecret, "")})
 	check(t, err)
 	eventually(t, "MinIO is ready", func() bool { return process.httpStatus("/minio/health/cluster") == http.StatusOK })
 	return bucketStore{address, client, process}

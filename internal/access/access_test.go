@@ -145,7 +145,7 @@ func TestFormatOneOpensAndADamagedListIsRefused(t *testing.T) {
 	if err == nil || strings.Contains(err.Error(), "FIXTURE") || !strings.Contains(err.Error(), "afresh") {
 		t.Error(err)
 	}
-	want(t, disk.Replace(d, "/access.json", []byte(`{"bans":[],"accessFormatVersion":3}`), 0o600), nil)
+	want(t, disk.Replace(d, "/access.json", []byte(`{"bans":[],"accessFormatVersion":4}`), 0o600), nil)
 	_, err = Open(diskFile{d}, "", zerolog.Nop())
 	if err == nil || !strings.Contains(err.Error(), "run the newer") {
 		t.Error(err)

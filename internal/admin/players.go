@@ -183,10 +183,10 @@ func (s *Service) ban(ctx context.Context, request BanRequest) (BanResult, error
 	}
 	result.InviteOpen = s.Access.IsUsable(p.Invite, time.Now())
 	s.disconnect(ctx, p.Key, protocol.Banned)
-	s.logAction(p, "banned", "the operator banned a player")
 	if result.ClosedInviteID != 0 {
 		s.note("revoked", Player{}, "revoked invite %d", result.ClosedInviteID)
 	}
+	s.logAction(p, "banned", "the operator banned a player")
 	return result, nil
 }
 

@@ -98,6 +98,8 @@ func TestAnArchiveThatBreaksARuleIsRefused(t *testing.T) {
 		{"larger than the limit", []entry{{path: worldFiles + "/history.sqlite", statedBytes: 1 << 63}}},
 		{"larger than the limit", []entry{{path: "worlds/other/save.json", statedBytes: persist.MaxBytes + 1}}},
 		{"beyond an archive's limits", numbered(18, config.MaxFileBytes)},
+		{"200 times its size", []entry{{path: worldFiles + "/history.sqlite", statedBytes: 768 << 20}}},
+		{"does not belong", []entry{{path: "worlds/other/history.sqlite", statedBytes: 30 << 20}}}, // and is not unpacked
 		{"limit of 2000 files", numbered(2000, 0)},
 	} {
 		_, err := unpack(t, forge(validManifest(), c.entries...))
@@ -152,7 +154,7 @@ func smallArchive(t *testing.T) []byte {
 	written := must(backup.Write(t.Context(), p, backup.Contents{
 		Manifest: validManifest(),
 		Save:     []byte(`{"worldId": "` + worldID + `", "worldName": "home"}`),
-		Access:   []byte(`{"accessFormatVersion": 1}`),
+		Access:   []byte(`{"accessFormatVersion": 1, "standingInvite": "", "invites": {}, "players": {}, "tokens": {}}`),
 		Settings: config.WorldSettings{"config/tide.json": []byte(`{"socketCount": 2}`)},
 	}))
 	return must(p.Get(t.Context(), written.String()))

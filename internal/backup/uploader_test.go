@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"driftlands/internal/access"
 	"driftlands/internal/config"
 )
 
@@ -44,14 +46,14 @@ func TestAChangeOfTheAccessListAloneIsInThePlaceWithin15Seconds(t *testing.T) {
 		unbanned := bytes.Replace(goldenAccess, []byte(`"banned": true,`), nil, 1)
 		s.setAccess(unbanned)
 		pass(promise)
-		if !bytes.Equal(p.onlyHead(t).Access, unbanned) {
+		if !bytes.Equal(p.onlyHead(t).Access, must(access.WithoutCodes(unbanned))) {
 			t.Error("the place lacks a change on the running server")
 		}
 
 		s.stop()
 		check(t, m.store().Access().Write(goldenAccess))
 		m.start(t)
-		if !bytes.Equal(p.onlyHead(t).Access, goldenAccess) {
+		if !bytes.Equal(p.onlyHead(t).Access, must(access.WithoutCodes(goldenAccess))) {
 			t.Error("the place lacks a change on the stopped server")
 		}
 	})
@@ -208,5 +210,100 @@ func TestAFullArchiveThatWasCutShortIsReplaced(t *testing.T) {
 		pass(promise)
 		p.wantKinds(t, "full full")
 		s.wantHealthy()
+	})
+}
+
+// fullsDoNotFit returns a place that refuses full archives while isFull is set, and counts the attempts.
+func fullsDoNotFit(p testPlace, isFull *atomic.Bool, attempts *atomic.Int64) remotePlace {
+	return remotePlace{p, func(request, name string) error {
+		if request == "put" && strings.HasSuffix(name, "_full.zip") && isFull.Load() {
+			attempts.Add(1)
+			return errInjected
+		}
+		return nil
+	}}
+}
+
+func TestLightArchivesGoOnWhileAFullOneDoesNotFit(t *testing.T) {
+	for _, hadFull := range []bool{true, false} {
+		at(t, noon, func(t *testing.T) {
+			p := newPlace(t)
+			var isFull atomic.Bool
+			var attempts atomic.Int64
+			m := newMachine(t, fullsDoNotFit(p, &isFull, &attempts))
+			if hadFull {
+				m.start(t).stop()
+			}
+			isFull.Store(true)
+			m.settings = config.WorldSettings{"config/tide.json": []byte(`{"socketCount": 2}`)}
+			s := m.start(t)
+			for i := range 60 {
+				name := fmt.Sprint("p", i)
+				s.playRounds(name)
+				p.wantNewestPlay(t, name)
+			}
+			// After 0, 1, 3 and 7 of these 10 minutes.
+			if attempts.Load() != 4 || s.Health().Problem == "" {
+				t.Errorf("%d attempts, and %+v", attempts.Load(), s.Health())
+			}
+
+			isFull.Store(false)
+			pass(10 * time.Minute)
+			s.wantHealthy()
+			if full := must(p.reader(t).FullFor(t.Context(), p.onlyHead(t))); full.Settings.Hash() != m.settings.Hash() {
+				t.Errorf("a restore has the settings %s", full.Settings)
+			}
+		})
+	}
+}
+
+func TestAFailingPlaceIsTriedWithAGrowingPause(t *testing.T) {
+	at(t, noon, func(t *testing.T) {
+		var isFailing atomic.Bool
+		var attempts []time.Duration
+		s := newMachine(t, remotePlace{newPlace(t), func(request, _ string) error {
+			if request != "put" || !isFailing.Load() {
+				return nil
+			}
+			attempts = append(attempts, time.Since(noon)/time.Second)
+			return errInjected
+		}}).start(t)
+		isFailing.Store(true)
+		s.play("one")
+		pass(101 * time.Second)
+		if want := []time.Duration{10, 20, 40, 70, 100}; !slices.Equal(attempts, want) {
+			t.Errorf("the attempts were after %d seconds", attempts)
+		}
+	})
+}
+
+func TestTheUnsentTimeCountsFromThePlay(t *testing.T) {
+	at(t, noon, func(t *testing.T) {
+		s := newMachine(t, newPlace(t).Folder).start(t)
+		pass(time.Second)
+		s.play("one")
+		pass(3 * time.Second)
+		if unsent := s.Health().UnsentMs; unsent != 3000 {
+			t.Errorf("%d ms", unsent)
+		}
+		pass(interval)
+		s.wantHealthy()
+	})
+}
+
+func TestAStartFromASaveOlderThanTheLastArchiveKeepsThatArchive(t *testing.T) {
+	at(t, noon, func(t *testing.T) {
+		p := newPlace(t)
+		m := newMachine(t, p.Folder)
+		s := m.start(t)
+		s.playRounds("old")
+		old := m.save()
+		s.playRounds("new")
+		s.stop()
+
+		check(t, m.store().Overwrite(parse(old)))
+		if health := m.start(t).Health(); health.Diverged == "" {
+			t.Errorf("%+v", health)
+		}
 	})
 }

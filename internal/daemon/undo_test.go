@@ -68,7 +68,7 @@ func TestAFormerNameFindsAPlayerUnlessAnotherHasTakenIt(t *testing.T) {
 	h.buildWall(h.join("Eve"), 0)
 	h.joinAs("Eve", "Angel")
 	h.want(must(send(h, admin.Kick, admin.PlayerRef{Player: "Eve"})).Name, "Angel")
-	h.want(must(send(h, admin.Ban, admin.PlayerRef{Player: "Eve"})).Name, "Angel")
+	h.want(must(send(h, admin.Ban, admin.BanRequest{Player: "Eve", KeepInvite: true})).Name, "Angel")
 
 	h.joinAs("Newcomer", "Eve")
 	_, err := send(h, admin.PreviewUndo, admin.UndoRequest{Player: "Eve"})

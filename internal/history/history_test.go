@@ -218,3 +218,32 @@ func TestSchemaOneOpensAndIsCopiedAsideBeforeAnUpgrade(t *testing.T) {
 		t.Errorf("the copies are %v", copies)
 	}
 }
+
+func TestAnAutomaticPinLapsesAfter30DaysAndTheOperatorsPinStays(t *testing.T) {
+	h := openHistory(t, t.TempDir(), LockHolder)
+	addAt := func(days int, s Snapshot) {
+		s.CreatedT = int64(days) * 86400
+		_, err := h.Add(t.Context(), s, parse(saveWith(1, days)), Retention{Newest: 1})
+		check(t, err)
+	}
+	wantIDs := func(want string) {
+		t.Helper()
+		all, err := h.List(t.Context())
+		check(t, err)
+		var ids []int64
+		for _, s := range all {
+			ids = append(ids, s.ID)
+		}
+		if fmt.Sprint(ids) != want {
+			t.Errorf("the snapshots are %d, want %s", ids, want)
+		}
+	}
+	for _, kind := range []Kind{BeforeUndo, BeforeRestore, BeforeMigrate, BeforeUndo} {
+		addAt(1, Snapshot{Kind: kind, Pinned: true})
+	}
+	check(t, h.Pin(t.Context(), 4, true))
+	addAt(30, Snapshot{Kind: Auto})
+	wantIDs("[5 4 3 2 1]")
+	addAt(32, Snapshot{Kind: Auto})
+	wantIDs("[6 4]")
+}

@@ -111,18 +111,14 @@ func withHarness(t *testing.T, test func(*harness)) { withPreparedHarness(t, fun
 func withPreparedHarness(t *testing.T, prepare, test func(*harness)) {
 	c := shippedContent()
 	synctest.Test(t, func(t *testing.T) {
-		r := &harness{t: t, disk: disktest.New(), pipes: pipeListener{make(chan net.Conn), make(chan struct{})}}
+		r := &harness{t: t, disk: disktest.New(), pipes: newPipeListener()}
 		settings := config.Defaults()
 		settings.Host.MaxPlayers = 3
 		var err error
 		r.Host, err = openHost(r.disk, settings, c, time.Now(), zerolog.New(&r.log))
 		check(t, err)
 		prepare(r)
-		ctx, cancel := context.WithCancel(context.Background())
-		done := make(chan error, 1)
-		go func() { done <- r.Run(ctx, r.pipes) }()
-		r.cancel = cancel
-		r.wait = sync.OnceValue(func() error { return <-done })
+		r.start()
 		defer func() {
 			r.disk.Intercept(nil)
 			_ = r.stop()
@@ -130,6 +126,16 @@ func withPreparedHarness(t *testing.T, prepare, test func(*harness)) {
 		}()
 		test(r)
 	})
+}
+
+func newPipeListener() pipeListener { return pipeListener{make(chan net.Conn), make(chan struct{})} }
+
+func (r *harness) start() {
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan error, 1)
+	go func() { done <- r.Run(ctx, r.pipes) }()
+	r.cancel = cancel
+	r.wait = sync.OnceValue(func() error { return <-done })
 }
 
 func (r *harness) stop() error {

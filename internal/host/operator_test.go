@@ -229,7 +229,7 @@ func (o *operatorSim) ban(command string, service *admin.Service) {
 	var err error
 	banned := !service.Access.Records()[sweepPlayer].Banned
 	if banned {
-		_, err = admin.Ban.Run(o.t.Context(), service, admin.PlayerRef{Player: sweepPlayer})
+		_, err = admin.Ban.Run(o.t.Context(), service, admin.BanRequest{Player: sweepPlayer})
 	} else {
 		_, err = admin.Unban.Run(o.t.Context(), service, admin.PlayerRef{Player: sweepPlayer})
 	}

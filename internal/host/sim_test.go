@@ -44,6 +44,7 @@ import (
 //   - sim_ledger_test.go: the check that items are conserved
 //   - sim_handover_test.go: reloads and live restores
 //   - sim_activity_test.go: undos, and the checks on the activity log
+//   - sim_backups_test.go: the backups of a world whose disk fails for good
 //   - sim_content_test.go: the game content, and random patches to it
 //   - sim_transcript_test.go: a record of the saves, to compare between processors
 
