@@ -147,12 +147,15 @@ func TestAnUnreadableFileThatReplacedTheAccessListIsKept(t *testing.T) {
 
 func TestABanThatCannotBeSavedYetIsLogged(t *testing.T) {
 	t.Parallel()
-	mounted := smallDisk(t)
-	m := absentFolder(t).machineAt(worldOnDisk(t, mounted))
+	m := absentFolder(t).machineAt(newWorld(t))
 	serve(t, m.dataDir).join("Eve")
-	free := fill(t, mounted)
+	list := filepath.Join(worldDir(t, m.dataDir), "access.json")
+	if err := unix.Mount(list, list, "", unix.MS_BIND, ""); err != nil { // a mount point cannot be replaced
+		t.Skipf("this needs the right to mount a file system: %v", err)
+	}
+	defer func() { _ = unix.Unmount(list, unix.MNT_DETACH) }()
 	wantIn(t, m.exits(1, "ban", "Eve"), "is in force")
-	free()
+	check(t, unix.Unmount(list, unix.MNT_DETACH))
 	eventually(t, "the log has the ban", func() bool { return strings.Contains(m.run("activity"), "banned Eve") })
 }
 
@@ -222,7 +225,8 @@ func TestSecretsTravelInClearOnlyOnPrivateNetworks(t *testing.T) {
 	start := func(args ...string) (*daemon, logFile) {
 		cmd := command(append([]string{"serve", "--data-dir", data, "--listen", "0.0.0.0:7780"}, args...)...)
 		log := logTo(t, cmd)
-		return launch(t, cmd), log
+		d, _ := startTimed(t, cmd, "127.0.0.1:7780")
+		return d, log
 	}
 	const public, carrier, vpn, loopback = "11.0.0.1:7780", "100.70.0.1:7780", "100.100.0.1:7780", "127.0.0.1:7780"
 	const refused, key = "403 This connection is not encrypted", "/host/api/status"

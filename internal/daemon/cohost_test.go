@@ -32,8 +32,8 @@ func TestACoHostActsUnderTheirNameUntilTheyAreRemovedAndTheirKeyIsWrittenNowhere
 		{"POST /unban", eve, "Kim unbanned Eve"},
 		{"POST /snapshots", "", "Kim made snapshot"},
 		{"POST /undo", `{"player":"Eve","sinceT":0}`, "Kim undid what Eve had done"},
-		{"POST /invites", "", "Kim made invite 2"},
-		{"POST /invites/revoke", `{"code":"2"}`, "Kim revoked invite 2"},
+		{"POST /invites", "", "Kim made invite 3"},
+		{"POST /invites/revoke", `{"code":"3"}`, "Kim revoked invite 3"},
 		{"POST /invites", `{"player":"Eve","replace":true}`, "Kim shut out the browsers of Eve"},
 		{"POST /snapshots/restore", fmt.Sprintf(`{"id":%d}`, h.snapshot()), "Kim took the world back"},
 	} {
@@ -42,7 +42,7 @@ func TestACoHostActsUnderTheirNameUntilTheyAreRemovedAndTheirKeyIsWrittenNowhere
 	}
 
 	removed := must(send(h, admin.RemoveCoHost, admin.CoHostRef{Name: "Kim"}))
-	h.want([]any{removed.RevokedInvites, removed.Relinked[0].Name}, "[[3] Eve]")
+	h.want([]any{removed.RevokedInvites, removed.Relinked[0].Name}, "[[4] Eve]")
 	h.wantIn(h.asCoHost(key, "GET /status", ""), "HTTP 401")
 
 	check(t, h.stop())

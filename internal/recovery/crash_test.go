@@ -1,6 +1,7 @@
 package recovery
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -184,4 +185,25 @@ func TestAReplacementCanBeKilledAtAnyStepAndNeverLosesTheReplacedWorld(t *testin
 		wantNotLost(d)
 	}
 	sweep(t, before, Restore{Found: found, Replace: true}, afterKill, wantNotLost)
+}
+
+func TestACancelledRestoreSaysWhatItHasDone(t *testing.T) {
+	d := newDataDir(t, nil)
+	d.addUnplayedWorld()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	r := Restore{Setup: d.setup(unsyncedFS{}), FS: unsyncedFS{}, Found: fixture(t), Template: template()}
+	r.Template.Progress = func(stage string) {
+		if stage == "writing the world" {
+			cancel()
+		}
+	}
+	defer r.Close()
+	check(t, r.Plan(ctx))
+	err := r.Run(ctx)
+	for _, want := range []string{"cancelled", "set aside as " + r.Result.SetAside, "settings and packs are the archive's", "same command again"} {
+		if !errors.Is(err, ErrUnfinished) || !strings.Contains(err.Error(), want) {
+			t.Errorf("no %q in: %v", want, err)
+		}
+	}
 }
