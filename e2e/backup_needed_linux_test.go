@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -8,6 +9,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"driftlands/internal/protocol"
 )
 
 // The tests that a backup is there when it is needed.
@@ -40,15 +43,22 @@ func TestPlayThatTheDiskCannotTakeIsBackedUpAndKeptByTheNextStart(t *testing.T) 
 		health := m.status().Backup
 		return health.Made > made && health.UnsentMs == 0
 	})
+	made = m.status().Backup.Made
+	m.exits(0, "backup", "create") // which has only what is on disk
+	eventually(t, "the play is sent again", func() bool { return m.status().Backup.Made > made })
 	d.kill()
 
 	free()
-	m.serveBackedUp()
+	d, _ = m.serveBackedUp()
 	wantIn(t, m.exits(1, "status", "--check"), "play that this world lacks", "backup restore --replace")
-	friend := p.newMachine()
-	friend.restore("--branch", branchOfFirstArchive(p))
-	wantIn(t, friend.run("players"), "banned")
-	if wood := inChest(serve(t, friend.dataDir).join("Ada")); wood != 2 {
+	d.stop()
+	m.restore("--replace", "--branch", branchOfFirstArchive(p))
+	standing := d.invite
+	d = serve(t, m.dataDir)
+	if _, err := d.dial("Eve"); !errors.Is(err, protocol.Banned) || d.invite == standing {
+		t.Errorf("the ban or its closing of the invite is lost: %v", err)
+	}
+	if wood := inChest(d.join("Ada")); wood != 2 {
 		t.Errorf("the backup has %d wood in the chest", wood)
 	}
 }

@@ -23,10 +23,11 @@ func buildPackages(t *testing.T, source, version string) string {
 }
 
 // installAsTheManualSays returns the last command's output, which has the link.
-func installAsTheManualSays(v *vm, dist string) string {
-	v.upload(dist+"/driftlandsd_0.1.0_amd64.deb", "driftlandsd_0.1.0_amd64.deb")
+func installAsTheManualSays(v *vm, dist, version string) string {
+	name := "driftlandsd_" + version + "_amd64.deb"
+	v.upload(dist+"/"+name, name)
 	steps := manual(v.t, "getting-started.md", "Install")
-	return v.run(strings.Join(steps[1:], "")) // the first step builds the package
+	return v.run(strings.ReplaceAll(strings.Join(steps[1:], ""), "0.3.0", version)) // the first step builds the package
 }
 
 func (v *vm) restarts() string { return v.run("systemctl show --value -p NRestarts driftlandsd") }
@@ -36,11 +37,11 @@ func (v *vm) awaitAllWell() { v.await("driftlandsd status --check") }
 func TestOnPlatformSystemdAHostFollowsTheManual(t *testing.T) {
 	skipUnlessOnPlatforms(t)
 	t.Parallel()
-	dist := buildPackages(t, "..", "0.1.0")
+	dist := buildPackages(t, "..", "0.3.0")
 	v := newVM(t).boot()
 
 	t.Log("install and play")
-	link := installAsTheManualSays(v, dist)
+	link := installAsTheManualSays(v, dist, "0.3.0")
 	d := v.game(7780, link)
 	ada := buildWalls(v, d, "sudo driftlandsd", 1)
 	if journal := v.run("journalctl -u driftlandsd"); d.invite == "" || strings.Contains(journal, d.invite) {
@@ -110,7 +111,7 @@ func TestOnPlatformSystemdAHostFollowsTheManual(t *testing.T) {
 
 	t.Log("keep the world through a purge")
 	v.run("apt purge -y driftlandsd; test ! -e /usr/bin/driftlandsd; ! pgrep driftlandsd")
-	v.run("apt install ./driftlandsd_0.1.0_amd64.deb; ! pgrep driftlandsd") // an install starts nothing
+	v.run("apt install ./driftlandsd_0.3.0_amd64.deb; ! pgrep driftlandsd") // an install starts nothing
 
 	t.Log("change the stopped world as root")
 	v.run("driftlandsd give Ada wood 1; driftlandsd invite create; driftlandsd world reset-clock --yes")
@@ -132,7 +133,7 @@ func TestOnPlatformSystemdAHostFollowsTheManual(t *testing.T) {
 
 // restoreAsTheManualSays follows the steps for a folder, and not those for a bucket.
 func restoreAsTheManualSays(v *vm, dist string) {
-	v.upload(dist+"/driftlandsd_0.1.0_amd64.deb", "driftlandsd_0.1.0_amd64.deb")
+	v.upload(dist+"/driftlandsd_0.3.0_amd64.deb", "driftlandsd_0.3.0_amd64.deb")
 	var place string
 	for _, step := range manual(v.t, "machine-is-gone.md", "Restore the world") {
 		switch {
@@ -151,25 +152,25 @@ func TestOnPlatformSystemdAnUpgradeFromTheFirstReleaseKeepsTheWorld(t *testing.T
 	skipUnlessOnPlatforms(t)
 	t.Parallel()
 	released := t.TempDir()
-	unpack := exec.Command("sh", "-c", `git archive "$(cat e2e/testdata/releases/0.1.0/commit.txt)" | tar -x -C "$0"`, released)
+	unpack := exec.Command("sh", "-c", `git archive "$(cat e2e/testdata/releases/0.2.0/commit.txt)" | tar -x -C "$0"`, released)
 	unpack.Dir = ".."
 	output(t, unpack)
 	v := newVM(t).boot()
-	link := installAsTheManualSays(v, buildPackages(t, released, "0.1.0"))
+	link := installAsTheManualSays(v, buildPackages(t, released, "0.2.0"), "0.2.0")
 	d := v.game(7780, link)
 	buildWalls(v, d, "driftlandsd", 2)
 	v.run("driftlandsd snapshot create --name before-the-upgrade")
 
 	t.Log("upgrade as the manual says")
-	dist := buildPackages(t, "..", "0.2.0")
-	v.upload(dist+"/driftlandsd_0.2.0_amd64.deb", "driftlandsd_0.2.0_amd64.deb")
+	dist := buildPackages(t, "..", "0.3.0")
+	v.upload(dist+"/driftlandsd_0.3.0_amd64.deb", "driftlandsd_0.3.0_amd64.deb")
 	for _, step := range manual(t, "upgrading.md", "Install a new version") {
 		if strings.TrimSpace(step) != "driftlandsd world migrate" { // which the step before says to skip
 			v.run(step)
 		}
 	}
 	wantIn(t, v.run("driftlandsd status --json; driftlandsd snapshot list; driftlandsd invite list"),
-		`"version": "0.2.0"`, "before-the-upgrade", d.invite)
+		`"version": "0.3.0"`, "before-the-upgrade", d.invite)
 	buildWalls(v, d, "driftlandsd", 3)
 
 	t.Log("roll back as the manual says")
@@ -179,12 +180,12 @@ func TestOnPlatformSystemdAnUpgradeFromTheFirstReleaseKeepsTheWorld(t *testing.T
 	wantAdasWalls(d, 3)
 
 	t.Log("upgrade a running server")
-	v.run("apt install ./driftlandsd_0.2.0_amd64.deb")
-	wantIn(t, v.run("driftlandsd status --json; systemctl is-enabled driftlandsd"), `"version": "0.2.0"`)
+	v.run("apt install ./driftlandsd_0.3.0_amd64.deb")
+	wantIn(t, v.run("driftlandsd status --json; systemctl is-enabled driftlandsd"), `"version": "0.3.0"`)
 	wantAdasWalls(d, 3)
 
 	t.Log("replace the .deb with the .rpm")
-	v.upload(dist+"/driftlandsd-0.2.0-1.x86_64.rpm", "new.rpm")
+	v.upload(dist+"/driftlandsd-0.3.0-1.x86_64.rpm", "new.rpm")
 	wantIn(t, v.run("apt purge -y driftlandsd; rpm --install --nodeps new.rpm"), "To host a world")
 	v.run("! pgrep driftlandsd")
 	v.run("systemctl enable --now driftlandsd")

@@ -103,7 +103,9 @@ func restoreDetails(r recovery.Restored) string {
 	if r.PassedOver > 0 {
 		lines = append(lines, fmt.Sprintf("archives with later or other play are passed over (%d)", r.PassedOver))
 	}
-	if r.KeptAccessList {
+	if r.AddedBans {
+		lines = append(lines, "the bans and invites here stay, and whoever the archive keeps out is kept out here too")
+	} else if r.KeptAccessList {
 		lines = append(lines, "the bans and invites here stay, and those in the archive are not restored")
 	}
 	if lines = append(lines, r.SettingsChanges...); len(lines) == 0 {

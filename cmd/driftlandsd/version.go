@@ -11,7 +11,7 @@ import (
 )
 
 // version is set at link time by scripts/package.
-var version = "0.1.0"
+var version = "0.3.0"
 
 func newVersion() *cobra.Command {
 	c := &cobra.Command{

@@ -1,5 +1,5 @@
 # Build this image from the project's Dockerfile, and push it to your own registry.
-image: driftlandsd:0.1.0
+image: driftlandsd:0.3.0
 imagePullSecrets: []
 
 # Each world gets one server. Besides its name, a world may have:

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"bytes"
 	"fmt"
 
 	"driftlands/internal/jsonfile"
@@ -58,4 +59,45 @@ func (l *List) reveal(code string) {
 		}
 	}
 	l.unsaved = true
+}
+
+// WithRestrictions returns a list with the bans, revoked invites and retired tokens of an archive's list added.
+// It returns nil if the list has them all, or if either list is damaged.
+func WithRestrictions(text, archived []byte) []byte {
+	var doc, other document
+	if decode(FileName, text, &doc) != nil || decode(FileName, archived, &other) != nil {
+		return nil
+	}
+	before := jsonfile.EncodeIndented(doc)
+	for key, record := range other.Players {
+		if own := doc.Players[key]; record.Banned && !own.Banned {
+			own.Banned = true
+			own.Name = record.Name
+			doc.Players[key] = own
+		}
+	}
+	for hash, binding := range other.Tokens {
+		if binding.Retired {
+			doc.Tokens[hash] = binding
+		}
+	}
+	revokedT := map[int64]int64{} // when each revoked invite was made, by its id; an archive has no codes
+	for _, terms := range other.Invites {
+		if terms.Revoked {
+			revokedT[terms.ID] = terms.CreatedT
+		}
+	}
+	for code, terms := range doc.Invites {
+		if createdT, found := revokedT[terms.ID]; found && createdT == terms.CreatedT && !terms.Revoked {
+			terms.Revoked = true
+			doc.Invites[code] = terms
+			if code == doc.StandingInvite {
+				doc.StandingInvite = "" // the next start makes another
+			}
+		}
+	}
+	if after := jsonfile.EncodeIndented(doc); !bytes.Equal(after, before) {
+		return after
+	}
+	return nil
 }

@@ -40,6 +40,7 @@ func (u *Uploader) nextContents(ctx context.Context) (Contents, error) {
 	if errors.Is(err, persist.ErrLost) || err != nil && !errors.Is(err, ErrNotRecorded) {
 		return Contents{}, err
 	}
+	u.lastSequence = position.Sequence
 	return Contents{
 		Manifest: Manifest{
 			Kind:            Full,

@@ -73,6 +73,7 @@ type Uploader struct {
 	seen               World  // by the last round
 	fingerprint        string // of seen; "" before the first round
 	isBehind           bool   // the place lacks something that seen has
+	lastSequence       int64  // of the last archive that this Uploader began
 	archives           []Archive
 	listedAt           time.Time // zero if the next round must list the place
 	toPrune            []string
@@ -152,7 +153,9 @@ func (u *Uploader) catchUp(ctx context.Context, world World) error {
 	}
 	u.Tracker.holdWrites(ctx, world.IsUnsaved)
 	u.examine(ctx, world)
-	u.setBehind(u.isBehind)
+	// A manual archive has only what is on disk, and must not stay the newest while there is more.
+	isOvertaken := world.IsUnsaved && u.Tracker.current.Load().Sequence > u.lastSequence
+	u.setBehind(u.isBehind || isOvertaken)
 	// Requests to a bucket cost money, so an empty server makes none. Looking at a folder is free.
 	if _, isFolder := u.Place.(Folder); u.isBehind || u.listedAt.IsZero() || isFolder {
 		if err := u.checkPlace(ctx); err != nil {
@@ -204,6 +207,7 @@ func (u *Uploader) examine(ctx context.Context, world World) {
 		u.fingerprint = fingerprintOf(u.Loaded, world.Access)
 		u.protectNewerArchive(ctx)
 		u.Loaded = nil // it may be large
+		u.lastSequence = u.Tracker.current.Load().Sequence
 		u.seen.Access = world.Access
 		u.setBehind(u.record().Fingerprint != u.fingerprint || u.lacksFull())
 	} else if world.Drain == u.seen.Drain && bytes.Equal(world.Access, u.seen.Access) {

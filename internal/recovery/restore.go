@@ -53,7 +53,7 @@ type Restore struct {
 	unplayed     *worlds.Maintenance  // the world to set aside, or nil
 	present      *worlds.Maintenance  // the world to replace, or nil
 	replacement  *worlds.RestorePlan
-	keepsAccess  bool     // the world to replace has an access list
+	newAccess    []byte   // the access list for the world to replace, or nil if its own stays as it is
 	done         []string // a line for each step of Run that has changed something
 }
 
@@ -80,6 +80,8 @@ type Restored struct {
 	Changes        []string          `json:"changes"`
 	Undo           *history.Snapshot `json:"undo,omitzero"`
 	KeptAccessList bool              `json:"keptAccessList"`
+	// AddedBans is set if the kept list got bans, revoked invites or retired tokens from the archive.
+	AddedBans bool `json:"addedBans"`
 	// CoHosts are those who came with the archive's access list.
 	CoHosts        []access.CoHost `json:"coHosts"`
 	NeedsMigration bool            `json:"needsMigration"`
@@ -296,18 +298,30 @@ func (r *Restore) planReplacement(e store.Entry) error {
 	r.Result.WorldName = plan.WorldName()
 	r.Result.Changes = plan.Changes
 
-	present, err := m.Store.Access().Read()
-	r.keepsAccess = err == nil && !access.IsUnrecoverable(m.Store.Access())
-	archived, _ := access.WithoutCodes(present) // a damaged list differs from the archive's
-	isSame := bytes.Equal(present, r.Archive.Access) || archived != nil && bytes.Equal(archived, r.Archive.Access)
-	r.Result.KeptAccessList = r.keepsAccess && !isSame
-	if r.Result.KeptAccessList {
-		r.Result.CoHosts = nil
+	return r.planAccess(m.Store.Access(), !state.Supersedes(r.Archive.Name()))
+}
+
+// planAccess keeps the present access list if it can be used. If the archive has play that the world
+// lacks, it may have a later ban too, which the list then gets.
+func (r *Restore) planAccess(file store.File, archiveMayBeLater bool) error {
+	present, err := file.Read()
+	if errors.Is(err, fs.ErrNotExist) || access.IsUnrecoverable(file) {
+		r.newAccess = r.Archive.Access
+		return nil
+	} else if err != nil {
+		return disk.Explain(err)
 	}
-	if errors.Is(err, fs.ErrNotExist) {
+	archived, _ := access.WithoutCodes(present) // a damaged list differs from the archive's
+	if bytes.Equal(present, r.Archive.Access) || archived != nil && bytes.Equal(archived, r.Archive.Access) {
 		return nil
 	}
-	return disk.Explain(err)
+	r.Result.KeptAccessList = true
+	r.Result.CoHosts = nil
+	if archiveMayBeLater {
+		r.newAccess = access.WithRestrictions(present, r.Archive.Access)
+		r.Result.AddedBans = r.newAccess != nil
+	}
+	return nil
 }
 
 func (r *Restore) planSettings(wanted config.Settings, others []store.Entry) (err error) {
@@ -434,8 +448,8 @@ func (r *Restore) replace(ctx context.Context) error {
 	if err := r.install(); err != nil {
 		return err
 	}
-	if !r.keepsAccess && r.Archive.Access != nil {
-		if err := m.ReplaceAccess(r.Archive.Access); err != nil {
+	if r.newAccess != nil {
+		if err := m.ReplaceAccess(r.newAccess); err != nil {
 			return err
 		}
 	}
