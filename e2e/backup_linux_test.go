@@ -403,8 +403,8 @@ func TestUnzipAloneRecoversAWorld(t *testing.T) {
 
 	m := p.machineAt(filepath.Join(home, "recovered"))
 	again := serve(t, m.dataDir)
-	if inChest(again.join("Ada")) != 1 || again.invite != d.invite {
-		t.Error("the light archive's play, or the access list, is missing")
+	if inChest(again.join("Ada")) != 1 || again.invite == d.invite {
+		t.Error("the light archive's play is missing, or it has the standing invite")
 	}
 	wantFurnished(t, m)
 	m.run("status", "--check")

@@ -166,7 +166,7 @@ func TestOnAFrozenDiskABanIsEnforcedAndNewcomersAreAnswered(t *testing.T) {
 	_, counted, _ := strings.Cut(strings.TrimSpace(runCLI(t, data, "invite", "create", "--uses", "1")), "#invite=")
 	thaw := f.freeze()
 
-	wantExit(t, 1, "The change is in force", "ban", "Eve", "--data-dir", data)
+	wantExit(t, 1, "The change is in force", "ban", "Eve", "--keep-invite", "--data-dir", data)
 	if err := eve.Until(t.Context(), func() bool { return false }); !errors.Is(err, protocol.Banned) {
 		t.Fatal("Eve was not banned: ", err)
 	}

@@ -280,5 +280,7 @@ func (w dbWorld) isNotTakenByACommand() {
 			w.t.Errorf("%s: %v\n%s", args, err, out)
 		}
 	}
-	output(w.t, w.cliCommand("world", "reset-clock", "--yes", "--force"))
+	eventually(w.t, "--force takes the world, once the database has been up for a lease", func() bool {
+		return w.cliCommand("world", "reset-clock", "--yes", "--force").Run() == nil
+	})
 }

@@ -148,7 +148,7 @@ func restoreAsTheManualSays(v *vm, dist string) {
 	}
 }
 
-func TestOnPlatformSystemdAnUpgradeFromTheFirstReleaseKeepsTheWorld(t *testing.T) {
+func TestOnPlatformSystemdAnUpgradeFromTheLastReleaseKeepsTheWorld(t *testing.T) {
 	skipUnlessOnPlatforms(t)
 	t.Parallel()
 	released := t.TempDir()

@@ -86,6 +86,9 @@ func (w *World) keepChanged(path string) error {
 		w.notice("%s was deleted while the world was served, so the server writes it again", path)
 		return nil
 	}
+	if _, err := w.fs.List(path); err == nil {
+		return errors.New("it is a folder")
+	}
 	kept, err := w.unusedPath(path+".replaced-", time.Now(), "")
 	if err != nil {
 		return err
