@@ -42,7 +42,7 @@ var mayImport = map[string]string{
 	"schematest":            "jsonfile",
 	"net":                   "net/batchread drain protocol table jsonfile",
 	"net/batchread":         "",
-	"access":                "disk jsonfile parallel",
+	"access":                "disk jsonfile parallel protocol",
 	"metrics":               "drain protocol",
 	"internet":              "certs router config webhook display disk jsonfile",
 	"certs":                 "disk jsonfile",

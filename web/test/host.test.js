@@ -99,7 +99,8 @@ describe('the host page', { concurrency: true }, () => {
       await phone.inspect('ban', false);
       await phone.tap('Ban');
       await phone.heading(`${MARKUP} is banned`);
-      await phone.text('Their invite still works');
+      await phone.text('The invite that they came by is closed');
+      await phone.text('New friends now join with this link');
       await eventually(() => griefer.status === 'closed');
       await phone.inspect('banned', false);
 

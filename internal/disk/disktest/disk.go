@@ -147,6 +147,9 @@ func (d *Disk) ReadFile(path string, limit int64) (data []byte, err error) {
 // List implements disk.FS.
 func (d *Disk) List(dir string) (entries []disk.Entry, err error) {
 	err = d.onNode("list", dir, func(n *node) error {
+		if n.names == nil {
+			return syscall.ENOTDIR
+		}
 		for _, name := range slices.Sorted(maps.Keys(n.names)) {
 			entries = append(entries, disk.Entry{Name: name, IsDir: n.names[name].names != nil})
 		}
