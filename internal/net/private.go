@@ -16,7 +16,7 @@ var (
 	// uplinkName matches the point-to-point interfaces that lead to a carrier.
 	uplinkName = regexp.MustCompile(`^(ppp|wwan|wwp|rmnet|venet)`)
 	// localName matches the host names that the internet's DNS cannot lead anywhere, and Tailscale's.
-	localName = regexp.MustCompile(`(?i)^[^.]+$|\.(localhost|local|lan|internal|home\.arpa|ts\.net)$`)
+	localName = regexp.MustCompile(`(?i)^[^.]+$|\.(localhost|local|localdomain|lan|home|internal|test|home\.arpa|ts\.net)$`)
 )
 
 func isLocal(address netip.Addr) bool {

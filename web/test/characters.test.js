@@ -40,6 +40,18 @@ test('a return link is spent only by a press', async (t) => {
   await waitForText(scanner, '#join', 'This link does not work');
 });
 
+test('a return link that its player did not need is closed', async (t) => {
+  const daemon = await new Daemon(t).start();
+  const page = await enterName(await visit(t, PHONE, daemon.link), 'Ada');
+  await waitUntilPlayingAs(page, 'Ada');
+  const { link, id } = daemon.run('invite', 'create', '--player', 'Ada');
+  await page.goto('about:blank');
+  await page.goto(link);
+  await press(findButton(page, 'Stay Ada'));
+  await waitUntilPlayingAs(page, 'Ada');
+  assert.equal(daemon.run('invite', 'list').find((invite) => invite.id === id).state, 'revoked');
+});
+
 test('an invite for one is not spent by a visitor who gives no name', async (t) => {
   const daemon = await new Daemon(t).start();
   const { link } = daemon.run('invite', 'create', '--uses', '1');
