@@ -91,8 +91,9 @@ type evening struct {
 	woodInChest            int64
 }
 
-func codeIn(link string) string {
-	return regexp.MustCompile(`#invite=([\w-]+)`).FindStringSubmatch(link)[1]
+// codeIn returns the code of the first link in a text, or "".
+func codeIn(text string) string {
+	return strings.TrimPrefix(regexp.MustCompile(`#invite=[\w-]+`).FindString(text), "#invite=")
 }
 
 // playUntilKilled begins after the first archive, so that only a later round can save its changes.
