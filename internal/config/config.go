@@ -210,12 +210,13 @@ func (s *Settings) applyOverrides(overrides []Override) (err error) {
 // applyFolder reads a config folder over s. A settings file changes only the keys that it has,
 // and a content file replaces the whole file of that name. Errors refer to the folder as name.
 func (s *Settings) applyFolder(folder fs.FS, name string) error {
-	files, err := readJSONFiles(folder, name, ".", configFiles)
+	var budget jsonfile.Budget
+	files, err := readJSONFiles(folder, name, ".", configFiles, &budget)
 	err = errors.Join(err, s.applyConfigFiles(files))
 	if _, statErr := fs.Lstat(folder, contentDir); files == nil || errors.Is(statErr, fs.ErrNotExist) {
 		return err
 	}
-	content, contentErr := readJSONFiles(folder, name, contentDir, contentFiles)
+	content, contentErr := readJSONFiles(folder, name, contentDir, contentFiles, &budget)
 	maps.Copy(s.Content, content)
 	return errors.Join(err, contentErr)
 }

@@ -16,12 +16,14 @@ import (
 )
 
 // MaxFileBytes is the largest settings, content or pack file.
-const MaxFileBytes = 4 << 20
+const MaxFileBytes = jsonfile.MaxBytes
 
 // readJSONFiles returns the JSON files in dir, keyed by their names in lower case. A JSON file whose name
 // is not in allowed is an error, because a file with a mistyped name would otherwise be ignored silently.
 // The error has every mistake, and comes with the files. A file that cannot be read has its Err set.
-func readJSONFiles(folder fs.FS, folderName, dir string, allowed []string) (map[string]jsonfile.File, error) {
+func readJSONFiles(
+	folder fs.FS, folderName, dir string, allowed []string, budget *jsonfile.Budget,
+) (map[string]jsonfile.File, error) {
 	entries, err := fs.ReadDir(folder, dir)
 	if err != nil {
 		return nil, fmt.Errorf("reading the folder %s: %w", filepath.Join(folderName, dir), cause(err))
@@ -39,17 +41,17 @@ func readJSONFiles(folder fs.FS, folderName, dir string, allowed []string) (map[
 		} else if other, ok := files[base]; ok {
 			errs = append(errs, fmt.Errorf("%s and %s are both %s; keep only one of the two files", other.Name, name, base))
 		} else {
-			files[base] = readJSONFile(folder, path.Join(dir, entry.Name()), name)
+			files[base] = readJSONFile(folder, path.Join(dir, entry.Name()), name, budget)
 			errs = append(errs, files[base].Err)
 		}
 	}
 	return files, errors.Join(errs...)
 }
 
-func readJSONFile(folder fs.FS, relPath, name string) (file jsonfile.File) {
+func readJSONFile(folder fs.FS, relPath, name string, budget *jsonfile.Budget) (file jsonfile.File) {
 	raw, err := readFile(folder, relPath, name)
 	if err == nil {
-		file, err = jsonfile.NewCommented(name, raw)
+		file, err = budget.NewCommented(name, raw)
 	}
 	file.Name = name
 	file.BuiltIn = strings.HasPrefix(name, builtInName)
@@ -70,6 +72,9 @@ func printable(name string) string {
 
 // readFile reads the file at relPath in folder, up to MaxFileBytes. Errors refer to the file as name.
 func readFile(folder fs.FS, relPath, name string) ([]byte, error) {
+	if info, err := fs.Stat(folder, relPath); err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeDevice) != 0 {
+		return nil, fmt.Errorf("%s is a pipe or a device, and not a file", name) // opening it could wait for ever
+	}
 	file, err := folder.Open(relPath)
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", name, cause(err))

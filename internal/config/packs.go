@@ -98,10 +98,17 @@ func (s *Settings) addFolder(dir string, budget *pack.Budget) error {
 	if dir == "" {
 		return errors.New("pack: a folder's name is empty")
 	}
-	folder := os.DirFS(dir)
-	p, err := readPack(folder, dir, printable(dir))
+	// A root follows no symbolic link out of the folder. Such a link could put any of the host's files
+	// into a backup, or on the web.
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return fmt.Errorf("reading the folder %s: %w", printable(dir), cause(err))
+	}
+	defer root.Close()
+	folder := root.FS()
+	p, err := readPack(folder, dir, printable(dir), budget)
 	if _, ok := p.Files[pack.ManifestFile]; ok {
-		p.LoadImages(imagesInFolder(dir), budget)
+		p.LoadImages(imagesIn(folder), budget)
 		s.Packs = append(s.Packs, p)
 		return err
 	}
@@ -123,7 +130,7 @@ func (s *Settings) addZip(file string, folders int, budget *pack.Budget) error {
 		return err
 	}
 	defer archive.Close()
-	p, err := readPack(archive.root, file, archive.rootName)
+	p, err := readPack(archive.root, file, archive.rootName, budget)
 	if i, found := findPrefix(s.Packs, p.Prefix()); found && i < folders {
 		s.hiddenZips = append(s.hiddenZips, p)
 		s.Warnings = append(s.Warnings, ignoredWarning(file, fmt.Sprintf(
@@ -141,7 +148,7 @@ func (s *Settings) addZip(file string, folders int, budget *pack.Budget) error {
 }
 
 // readPack reads all but the images. Errors refer to the folder as name.
-func readPack(folder fs.FS, path, name string) (pack.Pack, error) {
-	files, err := readJSONFiles(folder, name, ".", pack.FileNames)
+func readPack(folder fs.FS, path, name string, budget *pack.Budget) (pack.Pack, error) {
+	files, err := readJSONFiles(folder, name, ".", pack.FileNames, &budget.JSON)
 	return pack.Pack{Path: path, Files: files, Unread: unreadEntries(folder, name, pack.FileNames)}, err
 }

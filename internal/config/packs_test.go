@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"image"
+	"image/color"
 	"image/jpeg"
 	"image/png"
 	"maps"
@@ -215,6 +216,60 @@ func TestNoImageIsReadFromOutsideThePack(t *testing.T) {
 	images := loadFrom(t, dir).Packs[0].Images
 	if len(images) != 1 || !strings.Contains(fmt.Sprint(images["link.png"].Err), "escapes") {
 		t.Error(images)
+	}
+}
+
+func TestNoJSONFileIsReadFromOutsideThePack(t *testing.T) {
+	dir := dataDirWith(t, files{
+		"private.json": `{"password": "secret"}`, "packs/a/pack.json": `{"prefix": "a"}`, "packs/a/.shared": `{}`,
+	})
+	if err := os.Symlink("../../private.json", filepath.Join(dir, "packs/a/nodes.json")); err != nil {
+		t.Skip("needs symbolic links: ", err)
+	}
+	check(t, os.Symlink(".shared", filepath.Join(dir, "packs/a/items.json")))
+	s, err := Load("", []Override{{Source: "--data-dir", Key: "dataDir", Value: dir}})
+	check(t, err)
+	if err := s.ReadPacks(); !strings.Contains(fmt.Sprint(err), "nodes.json: path escapes") {
+		t.Error(err)
+	}
+	if w := s.World(); len(w["packs/a/nodes.json"]) > 0 || string(w["packs/a/items.json"]) != "{}" {
+		t.Errorf("a backup would hold %q", w)
+	}
+}
+
+func TestAPNGWithAStaleChecksumOutsideItsHeaderLoads(t *testing.T) {
+	var paletted bytes.Buffer
+	check(t, png.Encode(&paletted, image.NewPaletted(image.Rect(0, 0, 2, 2), color.Palette{color.Black})))
+	const headerBytes = 33
+	const staleProfile = "\x00\x00\x00\x03iCCPa\x00\x00\xde\xad\xbe\xef"
+	for _, whole := range []string{pngOf(2, 2), paletted.String()} {
+		stale := whole[:headerBytes] + staleProfile + whole[headerBytes:]
+		s, err := readPacksIn(t, gemPack.with(files{"art/gem.png": stale}).under("packs/a/"))
+		check(t, err)
+		if got := s.Packs[0].Images["art/gem.png"]; string(got.PNG) != stale {
+			t.Error(got.Err)
+		}
+	}
+}
+
+func TestTheJSONOfAllPacksTogetherHasALimit(t *testing.T) {
+	for _, large := range []string{"[" + strings.Repeat("0,", 60_000) + "]", "{}" + strings.Repeat(" ", 3<<20)} {
+		one := files{"pack.json": `{"prefix": "a"}`, "nodes.json": large}.under("packs/a/")
+		_, err := readPacksIn(t, one)
+		check(t, err)
+
+		two := one.with(files{"pack.json": `{"prefix": "b"}`, "nodes.json": large}.under("packs/b/"))
+		_, err = readPacksIn(t, two)
+		archive := WorldSettings{}
+		for name, text := range two {
+			archive[name] = []byte(text)
+		}
+		_, archiveErr := archive.Load()
+		for _, err := range []error{err, archiveErr} {
+			if !strings.Contains(fmt.Sprint(err), "nodes.json is too large") {
+				t.Errorf("%.10s: %v", large, err)
+			}
+		}
 	}
 }
 

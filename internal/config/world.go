@@ -130,11 +130,14 @@ func (w WorldSettings) Hash() string { return fmt.Sprintf("%x", sha256.Sum256(js
 func (w WorldSettings) Load() (Settings, error) {
 	s := Defaults()
 	settings := map[string]jsonfile.File{}
+	var budget pack.Budget
+	budgets := map[string]*jsonfile.Budget{configFolder: {}, packsFolder: &budget.JSON}
 	for _, name := range slices.Sorted(maps.Keys(w)) {
 		if path.Ext(name) != ".json" {
 			continue
 		}
-		file, err := jsonfile.NewCommented(name, w[name])
+		folder, _, _ := strings.Cut(name, "/")
+		file, err := budgets[folder].NewCommented(name, w[name])
 		if err != nil {
 			return s, err
 		}
@@ -150,7 +153,6 @@ func (w WorldSettings) Load() (Settings, error) {
 			s.Packs = append(s.Packs, pack.Pack{Path: dir, Files: map[string]jsonfile.File{base: file}})
 		}
 	}
-	var budget pack.Budget
 	for i, p := range s.Packs {
 		if _, ok := p.Files[pack.ManifestFile]; !ok {
 			return s, fmt.Errorf("%s is not a content pack: it has no pack.json", p.Path)

@@ -3,7 +3,6 @@ package jsonfile
 import (
 	"bytes"
 	"fmt"
-	"iter"
 	"regexp"
 	"strings"
 
@@ -11,24 +10,23 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// maxDepth is far more than any setting or content needs. The hujson parser has no limit of its own.
-const maxDepth = 100
-
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // NewCommented is New for a file that people write. It may have comments, trailing
 // commas and a $schema key for editors, and its values are read loosely.
-func NewCommented(name string, raw []byte) (File, error) {
+func NewCommented(name string, raw []byte) (File, error) { return new(Budget).NewCommented(name, raw) }
+
+// NewCommented is the function of that name for one of several files that share the limits.
+func (b *Budget) NewCommented(name string, raw []byte) (File, error) {
 	f, err := New(name, raw)
 	if err != nil {
 		return File{}, err
 	}
-	// Standardize wants a newline after a last comment.
-	text := []byte(lineEnds.Replace(string(f.Text)) + "\n")
-	if err := checkEmptyOrTooDeep(name, text); err != nil {
+	text := []byte(lineEnds.Replace(string(f.Text)))
+	if err := b.spend(name, text); err != nil {
 		return File{}, err
 	}
-	text, err = hujson.Standardize(text)
+	text, err = hujson.Standardize(append(text, '\n')) // it wants a newline after a last comment
 	if err != nil {
 		return File{}, fmt.Errorf("%s, %s", name, explainSyntax(err))
 	}
@@ -55,61 +53,6 @@ func blankSchemaKey(text []byte) {
 	for i := start; i < end; i++ {
 		if text[i] != '\n' {
 			text[i] = ' '
-		}
-	}
-}
-
-// checkEmptyOrTooDeep refuses text that is empty, or is nested too deeply to parse.
-func checkEmptyOrTooDeep(name string, text []byte) error {
-	depth := 0
-	empty := true
-	for word := range scan(text) {
-		if strings.HasPrefix(word.text, "#") {
-			return nil // the parser stops here, and explainSyntax explains its error
-		}
-		empty = false
-		switch word.text {
-		case "{", "[":
-			depth++
-		case "}", "]":
-			depth--
-		}
-		if depth > maxDepth {
-			line := 1 + bytes.Count(text[:word.offset], []byte{'\n'})
-			return fmt.Errorf("%s, line %d: lists and objects are nested more than %d deep", name, line, maxDepth)
-		}
-	}
-	if empty {
-		return fmt.Errorf("%s is empty; write {} in it, or delete it", name)
-	}
-	return nil
-}
-
-// A lexeme is a string, a punctuation mark, the rest of a line from #, or a run of anything else.
-type lexeme struct {
-	text   string
-	offset int
-}
-
-// lexemePattern matches the next lexeme or comment. An unclosed string ends at the end
-// of its line, and an unclosed block comment at the end of the text.
-var lexemePattern = regexp.MustCompile(
-	`^(?:"(?:[^"\\\n]|\\.)*"?|//.*|#.*|/\*(?s:.*?)(?:\*/|\z)|[^\s"/#\[\]{}:,]+|(?s:.))`)
-
-// scan splits text into lexemes, and leaves out spaces and comments. The text need not be valid JSON.
-func scan(text []byte) iter.Seq[lexeme] {
-	return func(yield func(lexeme) bool) {
-		rest := bytes.TrimLeft(text, " \t\r\n")
-		for len(rest) > 0 {
-			word := string(lexemePattern.Find(rest))
-			offset := len(text) - len(rest)
-			// After a colon, // more likely belongs to a URL that lacks its quotes.
-			isLineComment := strings.HasPrefix(word, "//") && !bytes.HasSuffix(text[:offset], []byte(":"))
-			isBlockComment := strings.HasPrefix(word, "/*") && strings.HasSuffix(word[2:], "*/")
-			if !isLineComment && !isBlockComment && !yield(lexeme{word, offset}) {
-				return
-			}
-			rest = bytes.TrimLeft(rest[len(word):], " \t\r\n")
 		}
 	}
 }

@@ -49,7 +49,7 @@ func TestASyntaxErrorNamesItsCause(t *testing.T) {
 		`{"name": "a",, "count": 1}`:       "one too many",
 		`{"name": "a"} {"count": 1}`:       "more text follows",
 		"// note\r{\r\"name\": null\r}":    "line 3: name",
-		strings.Repeat(`{"a": /*]*/`, 101): "nested more than 100 deep",
+		strings.Repeat(`{"a": /*]*/`, 101): "nested more than 8 deep",
 	} {
 		if _, err := decodeCommented(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)

@@ -2,6 +2,8 @@ package jsonfile
 
 import (
 	"bytes"
+	"iter"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,4 +79,33 @@ func readMember(words []lexeme) (Member, int) {
 		value.WriteString(word.text)
 	}
 	return Member{key, value.String()}, end
+}
+
+// A lexeme is a string, a punctuation mark, the rest of a line from #, or a run of anything else.
+type lexeme struct {
+	text   string
+	offset int
+}
+
+// lexemePattern matches the next lexeme or comment. An unclosed string ends at the end
+// of its line, and an unclosed block comment at the end of the text.
+var lexemePattern = regexp.MustCompile(
+	`^(?:"(?:[^"\\\n]|\\.)*"?|//.*|#.*|/\*(?s:.*?)(?:\*/|\z)|[^\s"/#\[\]{}:,]+|(?s:.))`)
+
+// scan splits text into lexemes, and leaves out spaces and comments. The text need not be valid JSON.
+func scan(text []byte) iter.Seq[lexeme] {
+	return func(yield func(lexeme) bool) {
+		rest := bytes.TrimLeft(text, " \t\r\n")
+		for len(rest) > 0 {
+			word := string(lexemePattern.Find(rest))
+			offset := len(text) - len(rest)
+			// After a colon, // more likely belongs to a URL that lacks its quotes.
+			isLineComment := strings.HasPrefix(word, "//") && !bytes.HasSuffix(text[:offset], []byte(":"))
+			isBlockComment := strings.HasPrefix(word, "/*") && strings.HasSuffix(word[2:], "*/")
+			if !isLineComment && !isBlockComment && !yield(lexeme{word, offset}) {
+				return
+			}
+			rest = bytes.TrimLeft(rest[len(word):], " \t\r\n")
+		}
+	}
 }

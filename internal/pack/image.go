@@ -2,19 +2,19 @@ package pack
 
 import (
 	"bytes"
-	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
-	"image/png"
-	"io"
+	"hash/crc32"
 	"maps"
 	"net/http"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json"
+
+	"driftlands/internal/jsonfile"
 )
 
 // maxImageSide is in pixels.
@@ -66,8 +66,11 @@ type Image struct {
 	Err error
 }
 
-// A Budget counts the images of all packs against their limits.
-type Budget struct{ images, bytes, pixels int }
+// A Budget counts the files of all packs against their limits.
+type Budget struct {
+	JSON                  jsonfile.Budget
+	images, bytes, pixels int
+}
 
 // LoadImages reads and checks the images that the pack's files name. Any other image in the pack is left alone.
 func (p *Pack) LoadImages(read func(ImageName) ([]byte, error), budget *Budget) {
@@ -106,31 +109,20 @@ func (b *Budget) load(name ImageName, read func(ImageName) ([]byte, error)) ([]b
 	if err != nil {
 		return nil, err
 	}
-	size, err := png.DecodeConfig(bytes.NewReader(data))
+	width, height, err := pngSize(name, data)
 	if err != nil {
-		return nil, explainNotPNG(name, data, err)
+		return nil, err
 	}
-	if size.Width > maxImageSide || size.Height > maxImageSide {
-		return nil, fmt.Errorf("%s is %d by %d pixels, and the limit is %d by %[4]d",
-			name, size.Width, size.Height, maxImageSide)
+	if width > maxImageSide || height > maxImageSide {
+		return nil, fmt.Errorf("%s is %d by %d pixels, and the limit is %d by %[4]d", name, width, height, maxImageSide)
 	}
 	b.bytes += len(data)
-	b.pixels += size.Width * size.Height
+	b.pixels += int(width * height)
 	if err := b.check(); err != nil {
 		return nil, err
 	}
-	hash := sha256.Sum256(data)
-	if _, isKnown := validImages.Load(hash); !isKnown {
-		if _, err := png.Decode(bytes.NewReader(data)); err != nil {
-			return nil, explainNotPNG(name, data, err)
-		}
-		validImages.Store(hash, true)
-	}
 	return data, nil
 }
-
-// validImages has the hashes of the images that have been decoded, so that a reload decodes only new ones.
-var validImages sync.Map
 
 // ErrTooMuchArt is the error of every image past the limits on all images together.
 var ErrTooMuchArt = fmt.Errorf("the images of all packs together are past the limit of %d files, %d MiB or %d megapixels",
@@ -143,15 +135,33 @@ func (b *Budget) check() error {
 	return nil
 }
 
-func explainNotPNG(name ImageName, data []byte, err error) error {
-	mediaType := http.DetectContentType(data)
-	switch {
+// A pngHeader is the start of every PNG file.
+type pngHeader struct {
+	Signature     [8]byte
+	Length        uint32
+	Type          [4]byte
+	Width, Height uint32
+	Format        [5]byte
+	Checksum      uint32 // from Type to Format
+}
+
+// pngEnd is the type and the checksum of the last chunk of every PNG file.
+const pngEnd = "IEND\xae\x42\x60\x82"
+
+// pngSize reads only the header, because the server never draws an image. Even png.DecodeConfig reads further,
+// and refuses files that browsers draw.
+func pngSize(name ImageName, data []byte) (width, height uint32, err error) {
+	var header pngHeader
+	length, err := binary.Decode(data, binary.BigEndian, &header)
+	switch mediaType := http.DetectContentType(data); {
 	case len(data) == 0:
-		return fmt.Errorf("%s is empty", name)
+		return 0, 0, fmt.Errorf("%s is empty", name)
 	case mediaType != "image/png":
-		return fmt.Errorf("%s is not a PNG, but %s; export it as a PNG, as renaming it is not enough", name, mediaType)
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return fmt.Errorf("%s is cut short; save it again", name)
+		return 0, 0, fmt.Errorf("%s is not a PNG, but %s; export it as a PNG, as renaming it is not enough", name, mediaType)
+	case err != nil || !bytes.Contains(data, []byte(pngEnd)):
+		return 0, 0, fmt.Errorf("%s is cut short; save it again", name)
+	case string(header.Type[:]) != "IHDR" || crc32.ChecksumIEEE(data[12:length-4]) != header.Checksum:
+		return 0, 0, fmt.Errorf("%s is damaged; save it again", name)
 	}
-	return fmt.Errorf("%s is damaged; save it again (%w)", name, err)
+	return header.Width, header.Height, nil
 }
