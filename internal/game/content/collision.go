@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 )
 
 // A placement is a land at a pier.
@@ -24,8 +25,8 @@ type collision struct {
 // findCollision tries every land at every pier.
 func (h Home) findCollision(lands map[ID]Land) (collision, bool) {
 	claimed := map[Tile]placement{}
-	for i, pier := range h.Piers {
-		for id, land := range Sorted(lands) {
+	for id, land := range Sorted(lands) {
+		for i, pier := range h.Piers {
 			for t := range pier.Dock(land).DryTiles() {
 				other, taken := claimed[t]
 				if h.At(t) != Water || taken && other.pier != i {
@@ -52,6 +53,13 @@ func (h Home) maxRows(width int) int {
 func (c *checker) checkFit() {
 	lands := maps.Clone(c.Lands)
 	maps.DeleteFunc(lands, func(id ID, _ Land) bool { return c.isBroken(jsonPath("lands", id, "tiles")) })
+	maxRows := sync.OnceValue(func() int {
+		widest := 0
+		for _, land := range lands {
+			widest = max(widest, len(land.Tiles[0]))
+		}
+		return c.Home.maxRows(widest)
+	})
 	for !c.hasEnoughProblems() {
 		found, collides := c.Home.findCollision(lands)
 		if !collides {
@@ -61,11 +69,7 @@ func (c *checker) checkFit() {
 		if len(lands[found.other.land].Tiles) > len(lands[taller.land].Tiles) {
 			taller = found.other
 		}
-		widest := 0
-		for _, land := range lands {
-			widest = max(widest, len(land.Tiles[0]))
-		}
-		limit := c.Home.maxRows(widest)
+		limit := maxRows()
 		overlap := fmt.Sprintf("tile %d,%d belongs to home or to a land at another pier", found.tile.X, found.tile.Y)
 
 		tiles := jsonPath("lands", taller.land, "tiles")

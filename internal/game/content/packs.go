@@ -69,7 +69,7 @@ func (c *checker) addStartingRecipes(o origin, m Manifest) {
 	for i, id := range m.StartingRecipes {
 		if has(c.Recipes, id) {
 			c.Rules.StartingRecipes = append(c.Rules.StartingRecipes, id)
-		} else if id.Check() == nil && !c.mayBeUnread("recipes", id) && !c.hasEnoughProblems() {
+		} else if !c.hasEnoughProblems() && id.Check() == nil && !c.mayBeUnread("recipes", id) {
 			c.fail(o.files[pack.ManifestFile], jsonPath("startingRecipes", i),
 				"there is no recipe %q%s", id, suggest(id, keys(c.Recipes)))
 		}
