@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -113,12 +114,27 @@ func (s *Service) listActivity(ctx context.Context, request ActivityRequest) ([]
 	return all, err
 }
 
-func (s *Service) homeMap(context.Context, Empty) (mapimage.Map, error) {
-	m := s.Maintenance()
-	defer m.Close()
-	loaded, err := m.Load(true)
+// mapTurn lets the process draw one map at a time. A large one takes tens of MB, and a snapshot's far more.
+var mapTurn = make(chan struct{}, 1)
+
+// awaitMapTurn returns the function that ends the turn.
+func awaitMapTurn(ctx context.Context) (done func(), err error) {
+	select {
+	case mapTurn <- struct{}{}:
+		return func() {
+			debug.FreeOSMemory() // or the next map would be drawn on top of this one's garbage
+			<-mapTurn
+		}, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (s *Service) homeMap(ctx context.Context, _ Empty) (mapimage.Map, error) {
+	done, err := awaitMapTurn(ctx)
 	if err != nil {
 		return mapimage.Map{}, err
 	}
-	return mapimage.Draw(loaded.World.HomeRects())
+	defer done()
+	return mapimage.Draw(s.World.HomeRects())
 }

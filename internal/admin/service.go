@@ -23,6 +23,8 @@ type World interface {
 	View() table.View
 	// Forecast lists the lands that are docked and those that come next.
 	Forecast() []game.Forecast
+	// HomeRects is what a map of home shows now.
+	HomeRects() []game.MapRect
 	// Apply returns when the action has been confirmed or refused.
 	Apply(context.Context, game.Action) (protocol.Result, error)
 	// Save returns when everything that has been confirmed is durable.

@@ -91,6 +91,11 @@ type SnapshotView struct {
 }
 
 func (s *Service) viewSnapshot(ctx context.Context, ref SnapshotRef) (SnapshotView, error) {
+	done, err := awaitMapTurn(ctx)
+	if err != nil {
+		return SnapshotView{}, err
+	}
+	defer done()
 	return withHistory(ctx, s, func(m *worlds.Maintenance, h *history.History) (SnapshotView, error) {
 		plan, err := planRestore(ctx, m, h, ref)
 		if err != nil {

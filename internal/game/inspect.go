@@ -2,6 +2,7 @@ package game
 
 import (
 	"cmp"
+	"iter"
 
 	"driftlands/internal/game/content"
 	"driftlands/internal/jsonfile"
@@ -85,12 +86,26 @@ type MapRect struct {
 }
 
 // MapRects returns the rectangles of a map of the world, in drawing order.
-func (g *Game) MapRects() []MapRect { return g.mapRects(true) }
+func (g *Game) MapRects() []MapRect { return g.mapRects(g.structures.All(), true) }
 
 // HomeRects is MapRects without the lands and the players.
-func (g *Game) HomeRects() []MapRect { return g.mapRects(false) }
+func (g *Game) HomeRects() []MapRect { return g.mapRects(g.structures.All(), false) }
 
-func (g *Game) mapRects(withLands bool) (rects []MapRect) {
+// HomeRectsIn is HomeRects for a view.
+// It reads only the view and fields that never change after a load, so it works on any goroutine.
+func (g *Game) HomeRectsIn(view table.View) []MapRect {
+	return g.mapRects(func(yield func(serial, structureRow) bool) {
+		for row := range view.Table("structures").All() {
+			var structure structureRow
+			_ = jsonfile.Decode(row.JSON, &structure) // cannot fail: the row was encoded from this type
+			if !yield(serial(row.Key), structure) {
+				return
+			}
+		}
+	}, false)
+}
+
+func (g *Game) mapRects(structures iter.Seq2[serial, structureRow], withLands bool) (rects []MapRect) {
 	add := func(a area, inset int64, color content.Color) {
 		rects = append(rects, MapRect{
 			X:     a.x0*tileUnits + inset,
@@ -105,7 +120,7 @@ func (g *Game) mapRects(withLands bool) (rects []MapRect) {
 		add(square(t), 0, map[byte]content.Color{content.Ground: "#84c063", content.Planks: "#c4955f"}[c])
 	}
 	for _, on := range []layer{floorLayer, upperLayer} {
-		for _, row := range g.structures.All() {
+		for _, row := range structures {
 			if a := row.footprint().clip(g.grid.bounds); a.x0 < a.x1 && a.y0 < a.y1 && g.layerOf(row) == on {
 				add(a, 0, "#3a2c22")
 				add(a, 10, cmp.Or(g.content.Structures[g.resolve(row.StructureID)].Look.Color, "#9a94a8"))

@@ -65,3 +65,6 @@ func checkStorable(l *Loaded) error {
 func (w *OfflineWorld) Forecast() []game.Forecast {
 	return w.Loaded.World.ForecastIn(w.View(), w.Maintenance.Loader.Now)
 }
+
+// HomeRects returns what a map of home shows.
+func (w *OfflineWorld) HomeRects() []game.MapRect { return w.Loaded.World.HomeRects() }
