@@ -40,6 +40,7 @@ func Load(files Files, packs ...pack.Pack) (*Content, error) {
 	c.warnOfUnreachable()
 	c.warnOfUnusedLetters()
 	c.warnOfUnknownTools()
+	c.warnOfUnknownShapes()
 	return c.Content, nil
 }
 

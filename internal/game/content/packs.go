@@ -70,8 +70,9 @@ func (c *checker) addStartingRecipes(o origin, m Manifest) {
 		if has(c.Recipes, id) {
 			c.Rules.StartingRecipes = append(c.Rules.StartingRecipes, id)
 		} else if !c.hasEnoughProblems() && id.Check() == nil && !c.mayBeUnread("recipes", id) {
-			c.fail(o.files[pack.ManifestFile], jsonPath("startingRecipes", i),
+			err := o.files[pack.ManifestFile].Errorf(jsonPath("startingRecipes", i),
 				"there is no recipe %q%s", id, suggest(id, keys(c.Recipes)))
+			c.record(nil, c.withEarlierPatch(err, jsonPath("recipes", id)))
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package content
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -40,6 +41,11 @@ func (c *checker) applyPatch(o origin) {
 			explainDeletedKey(file, path, problems)
 		}
 		c.warnOfConflict(o, path)
+	}
+	for i, problem := range problems {
+		if problem.IsMissing {
+			problems[i].Err = c.withEarlierPatch(problem.Err, problem.Path)
+		}
 	}
 	for _, change := range changes {
 		c.setBy[keyOf(change.Path)] = o
@@ -91,9 +97,22 @@ func (c *checker) checkNewDefinition(o origin, path []string, known map[ID]bool,
 		c.definedBy[keyOf(path)] = o
 		return problems
 	}
-	c.record(path, file.Errorf(path, "there is no %s %.64q to change, and a new one would also need %s%s",
-		kindOf[section], id, strings.Join(missing, ", "), suggest(id, known)))
+	if deleter, isDeleted := c.patchOf(path); isDeleted {
+		c.record(path, file.Errorf(path, "this %s cannot be changed, because %s deletes it",
+			kindOf[section], deleter.files[pack.PatchFile].Name))
+	} else {
+		c.record(path, file.Errorf(path, "there is no %s %.64q to change, and a new one would also need %s%s",
+			kindOf[section], id, strings.Join(missing, ", "), suggest(id, known)))
+	}
 	return withoutProblemsIn(path, problems)
+}
+
+// withEarlierPatch adds to an error about a missing value the patch that has deleted that value, if one has.
+func (c *checker) withEarlierPatch(err error, path []string) error {
+	if earlier, ok := c.patchOf(path); ok {
+		return fmt.Errorf("%w; %s changes this too", err, earlier.files[pack.PatchFile].Name)
+	}
+	return err
 }
 
 // warnOfConflict warns if another pack has set what a pack's patch sets. The config folder is meant to override packs.

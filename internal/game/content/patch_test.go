@@ -76,6 +76,37 @@ func TestDeletingWhatAnotherPackChangesIsAConflictToo(t *testing.T) {
 		`config/patch.json, line 1: recipes.rope.cost.fibre: there is nothing here to delete; did you mean "fiber"?`)
 }
 
+func TestAClashNamesBothPacks(t *testing.T) {
+	const noBeacon = `{"structures": {"beacon": null}}`
+	const noRope = `{"recipes": {"rope": null}, "rules": {"startingRecipes": []}}`
+	for _, clash := range []struct {
+		first  string
+		second pack.Pack
+	}{
+		{noBeacon, patchPack("zzz", `{"structures": {"beacon": {"cost": {"wood": 1}}}}`)},
+		{noBeacon, patchPack("zzz", `{"recipes": {"plank": {"station": "beacon"}}}`)},
+		{`{"items": {"stone_axe": {"gear": null}}}`, patchPack("zzz", `{"items": {"stone_axe": {"gear": {"damage": 9}}}}`)},
+		{noRope, packOf("zzz", "pack.json", `{"prefix": "zzz", "startingRecipes": ["rope"]}`)},
+	} {
+		_, err := loadPatched(`{}`, patchPack("aaa", clash.first), clash.second)
+		first, _, _ := strings.Cut(fmt.Sprint(err), "\n")
+		if !strings.Contains(first, "aaa/patch.json") || !strings.Contains(first, "zzz/") {
+			t.Errorf("%s: %v", clash.first, err)
+		}
+	}
+}
+
+func TestAShapeThatTheBrowserDoesNotDrawIsAWarning(t *testing.T) {
+	c, err := loadPatched(`{"structures": {"chest": {"look": {"shape": "chets"}}},
+		"enemies": {"crab": {"look": {"shape": "dragon"}}}}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantLines(t, strings.Join(c.Warnings, "\n"),
+		`config/patch.json, line 1: structures.chest.look.shape: the browser draws a plain shape in place of "chets"; did you mean "chest"?`,
+		`config/patch.json, line 2: enemies.crab.look.shape: the browser draws a plain shape in place of "dragon"; it knows crab boar wisp`)
+}
+
 func TestOnlyTheHostsPatchCanTakeAwayAPacksStartingRecipes(t *testing.T) {
 	a := packOf("a", "pack.json", `{"prefix": "a", "startingRecipes": ["brick"]}`)
 	const none = `{"rules": {"startingRecipes": []}}`

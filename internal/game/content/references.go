@@ -56,8 +56,9 @@ func (c *checker) checkReference(path []string, section string, id ID) {
 	deletedBy, isDeleted := c.setBy[keyOf(definition)]
 	switch {
 	case isDeleted && c.definedBy[keyOf(definition)].files != nil:
+		naming, _ := c.sourceOf(path)
 		c.record(path, deletedBy.files[pack.PatchFile].Errorf(definition,
-			"this %s cannot be deleted while %s names it", kind, strings.Join(path, ".")))
+			"this %s cannot be deleted while %s names it, in %s", kind, strings.Join(path, "."), naming.Name))
 	case definingFile.BuiltIn:
 		c.record(path, c.errorAt(path, "there is no %s %q%s", kind, id, suggest(id, c.defined[section])))
 	case !c.isBuiltIn(path):

@@ -1,6 +1,9 @@
 package content
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // warnOfUnreachable warns of the items and the recipes that players cannot get by playing.
 func (c *checker) warnOfUnreachable() {
@@ -58,6 +61,36 @@ func (c *checker) warnOfUnknownTools() {
 	for id, node := range Sorted(c.Nodes) {
 		if !tools[node.Tool] {
 			c.warnAt(jsonPath("nodes", id, "tool"), "no gear is a tool of the kind %q%s", node.Tool, suggest(node.Tool, tools))
+		}
+	}
+}
+
+// drawnShapes are the shapes that the browser client draws, by section. Another client may know others.
+var drawnShapes = map[string]string{
+	"items":      "log lump ore strands berries drop shell crystal meat hide coil bar bowl axe pick spear sword vest",
+	"nodes":      "tree pine log rock ore mound grass bush shell crystal",
+	"structures": "wall floor chest bench fire furnace anvil beacon",
+	"enemies":    "crab boar wisp",
+	"lands":      "grass sand rock",
+}
+
+func (c *checker) warnOfUnknownShapes() {
+	warnOfShapesIn(c, "items", c.Items, func(item Item) Look { return item.Look })
+	warnOfShapesIn(c, "nodes", c.Nodes, func(node Node) Look { return node.Look })
+	warnOfShapesIn(c, "structures", c.Structures, func(structure Structure) Look { return structure.Look })
+	warnOfShapesIn(c, "enemies", c.Enemies, func(enemy Enemy) Look { return enemy.Look })
+	warnOfShapesIn(c, "lands", c.Lands, func(land Land) Look { return land.Look })
+}
+
+func warnOfShapesIn[V any](c *checker, section string, definitions map[ID]V, lookOf func(V) Look) {
+	drawn := map[ID]bool{}
+	for shape := range strings.FieldsSeq(drawnShapes[section]) {
+		drawn[ID(shape)] = true
+	}
+	for id, definition := range Sorted(definitions) {
+		if shape := lookOf(definition).Shape; !drawn[shape] {
+			c.warnAt(jsonPath(section, id, "look", "shape"), "the browser draws a plain shape in place of %q%s",
+				shape, cmp.Or(suggest(shape, drawn), "; it knows "+drawnShapes[section]))
 		}
 	}
 }
