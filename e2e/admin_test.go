@@ -157,9 +157,10 @@ func TestTheWebhookAndStatusTellOfABackupAndOfFailingSaves(t *testing.T) {
 	check(t, os.Remove(save))
 	expect("saveRecovered")
 	check(t, ada.Close())
-	expect("leftAda")
+	eventually(t, "Ada has left", func() bool { return strings.Contains(runCLI(t, data, "players"), "away") })
 	d.stop()
 	expect("stopped")
+	expect("leftAda") // it was held back in case she returned
 }
 
 func TestABanThatCouldNotBeWrittenShowsAndIsWrittenLater(t *testing.T) {

@@ -122,7 +122,7 @@ func TestAJoinIsTriedFourTimes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newFakeService(anyAddress, always, answer{status: 500})
 		s.run(Event{Kind: Joined, Player: "a"}, Event{Kind: Left, Player: "a"})
-		if got := fmt.Sprint(s.posts); got != "map[joined:[0s 1s 3s 7s] left:[7s 8s 10s 14s]]" {
+		if got := fmt.Sprint(s.posts); got != "map[joined:[0s 1s 3s 7s] left:[1m0s 1m1s 1m3s 1m7s]]" {
 			t.Error(got)
 		}
 	})

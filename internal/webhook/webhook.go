@@ -44,6 +44,7 @@ type Hook struct {
 	log                zerolog.Logger
 	client             *http.Client
 	redactor           redactor
+	absences           absences
 
 	serverEvents, playerEvents chan Event
 	dropped                    atomic.Int64 // events that found their queue full, and have not been logged yet
@@ -74,17 +75,28 @@ func New(address, format, world string, log zerolog.Logger) *Hook {
 	}
 }
 
-// Send queues an event, or drops it if the queue is full.
+// Send queues an event, or drops it if the queue is full. A leave is held back for returnPeriod.
+// If the player is back by then, neither the leave nor the join is posted.
 func (h *Hook) Send(e Event) {
 	if h == nil {
 		return
 	}
+	e.T = time.Now().Unix()
+	e.World = h.world
+	switch {
+	case e.Kind == Left:
+		h.absences.begin(e, h.enqueue)
+	case e.Kind == Joined && h.absences.cancel(e.Player):
+	default:
+		h.enqueue(e)
+	}
+}
+
+func (h *Hook) enqueue(e Event) {
 	queue := h.serverEvents
 	if e.isPlayerEvent() {
 		queue = h.playerEvents
 	}
-	e.T = time.Now().Unix()
-	e.World = h.world
 	select {
 	case queue <- e:
 	default:
@@ -130,6 +142,7 @@ func (h *Hook) next(ctx context.Context) (Event, bool) {
 		case e := <-h.playerEvents:
 			return e, true
 		case <-ctx.Done():
+			h.absences.endAll(h.enqueue)
 			if len(h.serverEvents)+len(h.playerEvents) == 0 {
 				return Event{}, false
 			}

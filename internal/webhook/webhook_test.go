@@ -74,6 +74,40 @@ func TestAFloodOfJoinsIsBoundedAndCrowdsOutNoServerEvent(t *testing.T) {
 	}
 }
 
+func TestAReturnWithinAMinutePostsNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var posts []string
+		h := New("http://127.0.0.1/", "", "home", zerolog.Nop())
+		began := time.Now()
+		h.client.Transport = transport(func(r *http.Request) (*http.Response, error) {
+			body, _ := io.ReadAll(r.Body)
+			posts = append(posts, fmt.Sprint(time.Since(began), " ", strings.Split(string(body), `"`)[3]))
+			return &http.Response{StatusCode: 204, Body: http.NoBody}, nil
+		})
+		sendAt := func(secs time.Duration, kind Kind, player string) {
+			time.AfterFunc(secs*time.Second, func() { h.Send(Event{Kind: kind, Player: player}) })
+		}
+		sendAt(0, Joined, "ada")
+		for i := range time.Duration(8) {
+			sendAt(1+2*i, Left, "ada")
+			sendAt(2+2*i, Joined, "ada")
+		}
+		sendAt(20, Left, "ada")
+		sendAt(79, Joined, "ada")
+		sendAt(100, Left, "ada")
+		sendAt(110, Joined, "bo")
+		sendAt(170, Joined, "ada")
+		sendAt(175, Left, "bo") // the server stops before that minute is over
+
+		ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+		defer cancel()
+		h.Run(ctx)
+		if fmt.Sprint(posts) != "[0s joined 1m50s joined 2m40s left 2m50s joined 3m0s left]" {
+			t.Error(posts)
+		}
+	})
+}
+
 func TestANameCanNeitherPingNorBeMarkup(t *testing.T) {
 	e := Event{Kind: Joined, Name: "@everyone <!here> *[a](b)*"}
 	for address, wants := range map[string][]string{
