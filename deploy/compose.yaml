@@ -23,6 +23,9 @@ services:
       AWS_REGION: ${AWS_REGION:-}
       AWS_ACCESS_KEY_ID: ${AWS_ACCESS_KEY_ID:-}
       AWS_SECRET_ACCESS_KEY: ${AWS_SECRET_ACCESS_KEY:-}
+    logging:
+      driver: json-file
+      options: {max-size: 10m, max-file: "3"}
     read_only: true
     tmpfs: ["/tmp:mode=1777"]
     cap_drop: [ALL]

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -120,4 +121,19 @@ func TestAFailedFinalFlushExits1(t *testing.T) {
 	if !errors.Is(err, protocol.StoppingUnsaved) || d.cmd.ProcessState.ExitCode() != 1 {
 		t.Errorf("%v, and %v", err, d.cmd.ProcessState)
 	}
+}
+
+func TestBuildingAndDemolishingAddNothingToTheLog(t *testing.T) {
+	t.Parallel()
+	data := newWorld(t)
+	grantAda(t, data, 50)
+	d, log := serveLogged(t, data)
+	ada := d.join("Ada")
+	wall := ada.do("place", fields{"structureId": "wall", "x": 0, "y": 2, "rotation": 0})
+	ada.do("demolish", fields{"instanceId": wall.InstanceID})
+	d.stop()
+	if strings.Contains(log.String(), "demolished") {
+		t.Error("the log has a line for a player's action")
+	}
+	wantIn(t, runCLI(t, data, "activity"), "demolished")
 }

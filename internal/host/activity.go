@@ -53,10 +53,11 @@ func (h *Host) releaseActivity() {
 }
 
 // logLosses writes what players have destroyed to the server's own log.
+// That is at debug level, because a player can do it without end, and the activity log has it too.
 func (h *Host) logLosses(entries []drain.Entry) {
 	for _, e := range entries {
 		if e.Action == drain.Demolished || e.Action == drain.Discarded {
-			h.log.Info().Str("player", e.Player).Str("name", e.Name).Str("what", cmp.Or(e.ItemID, e.StructureID)).
+			h.log.Debug().Str("player", e.Player).Str("name", e.Name).Str("what", cmp.Or(e.ItemID, e.StructureID)).
 				Str("instance", cmp.Or(e.Tag, e.InstanceID)).Int64("count", max(e.Count, 1)).Msg("player " + string(e.Action))
 		}
 	}
