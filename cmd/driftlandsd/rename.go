@@ -24,7 +24,14 @@ func (j job) chooseWorld(args []string) error {
 		}
 		j.setup.Host.World = args[0]
 	}
-	_, err := j.findStore()
+	if _, err := j.findStore(); err != nil || j.setup.Host.World != "" {
+		return err
+	}
+	// Even a default world is not renamed or deleted unless it is named.
+	all, err := j.setup.Catalog.List()
+	if len(all) > 1 {
+		return usageErrorf("there are %d worlds, so name one; `driftlandsd world list` lists them", len(all))
+	}
 	return err
 }
 

@@ -68,6 +68,9 @@ func newWorldCreate() *cobra.Command {
 			return report(c, entry, func(w io.Writer) {
 				fmt.Fprintf(w, "Made the world %q in %s\nTo host it, add --world %q to driftlandsd serve.\n",
 					entry.WorldName, display.Text(entry.Path), idOrName)
+				if inUse, err := worlds.Find(s.Catalog, s.Host.World); err == nil && inUse != entry {
+					fmt.Fprintf(w, "Without that flag, commands keep to the world %q.\n", inUse.WorldName)
+				}
 			})
 		}),
 	}

@@ -31,6 +31,8 @@ type Catalog interface {
 	// Add calls choose while nobody else can add a world, and stores the world that it returns,
 	// completely or not at all. If choose returns nil, Add returns the zero Entry.
 	Add(ctx context.Context, choose func(existing []Entry) (*NewWorld, error)) (Entry, error)
+	// IsDefault reports whether the world is the one that is meant when there are several, and none is chosen.
+	IsDefault(Entry) bool
 	// FindMisplaced says where a world lies that List does not see, and where it belongs. It is "" if there is none.
 	FindMisplaced() string
 }

@@ -22,7 +22,7 @@ import (
 // ErrNoUniqueWorld marks a choice of world that matches no world, or several.
 var ErrNoUniqueWorld = errors.New("cannot tell which world")
 
-// Find returns the world with the given folder name, id or name, or for "" the only one.
+// Find returns the world with the given folder name, id or name, or for "" the only or the default one.
 func Find(catalog store.Catalog, choice string) (store.Entry, error) {
 	all, err := catalog.List()
 	if err != nil {
@@ -30,7 +30,7 @@ func Find(catalog store.Catalog, choice string) (store.Entry, error) {
 	}
 	var matches []store.Entry
 	for _, e := range all {
-		if filepath.Base(e.Path) == choice {
+		if filepath.Base(e.Path) == choice || choice == "" && len(all) > 1 && catalog.IsDefault(e) {
 			return e, nil
 		}
 		if choice == "" || choice == e.WorldID || choice == e.WorldName {

@@ -9,9 +9,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"driftlands/internal/access"
 	"driftlands/internal/activity"
 	"driftlands/internal/disk"
 	"driftlands/internal/history"
+	"driftlands/internal/persist"
 	"driftlands/internal/store"
 )
 
@@ -21,6 +23,9 @@ const (
 	// deletingName is the folder of a world that is being deleted.
 	deletingName   = "deleted.tmp"
 	createLockName = "create.lock"
+	// defaultWorldName is the file that names the folder of the world that is meant when none is chosen.
+	defaultWorldName     = "default-world"
+	maxDefaultWorldBytes = 1 << 10
 )
 
 // A DataDir is a data folder. It implements store.Catalog.
@@ -35,27 +40,87 @@ func (d DataDir) String() string { return filepath.Join(d.Path, "worlds") }
 // Open implements store.Catalog.
 func (d DataDir) Open(e store.Entry) store.Store { return New(d.FS, e.Path) }
 
-// List implements store.Catalog. Even an empty folder counts: it may be all that is left
-// of a world, and no new one is ever made in its place unasked.
+// List implements store.Catalog. A world is a folder that has a world's files or id, or is the default world's.
+// If there is none, even an empty folder counts: it may be all that is left of a world, and no new one is
+// ever made in its place unasked.
 func (d DataDir) List() ([]store.Entry, error) {
 	found, err := d.FS.List(d.String())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("listing the worlds: %w", disk.Explain(err))
 	}
-	var entries []store.Entry
+	var worlds, others []store.Entry
 	for _, f := range found {
 		if !f.IsDir || strings.HasSuffix(f.Name, ".tmp") {
 			continue
 		}
-		path := filepath.Join(d.String(), f.Name)
-		id, name := New(d.FS, path).Identify()
-		// File systems, sync tools and NAS boxes leave folders of their own.
-		foreign := f.Name == "lost+found" || strings.ContainsAny(f.Name[:1], ".@")
-		if id != "" || !foreign {
-			entries = append(entries, store.Entry{WorldID: id, WorldName: name, Path: path})
+		entry := store.Entry{Path: filepath.Join(d.String(), f.Name)}
+		entry.WorldID, entry.WorldName = New(d.FS, entry.Path).Identify()
+		switch {
+		case entry.WorldID == "" && isSystemFolder(f.Name):
+		case entry.WorldID != "", persist.WorldID(f.Name).Check() == nil, d.mayHaveWorldFiles(entry.Path), d.IsDefault(entry):
+			worlds = append(worlds, entry)
+		default:
+			others = append(others, entry)
 		}
 	}
-	return entries, nil
+	if worlds == nil {
+		return others, nil
+	}
+	return worlds, nil
+}
+
+// isSystemFolder reports whether a file system, a sync tool, a NAS or a zip program made the folder for itself.
+func isSystemFolder(name string) bool {
+	return name == "lost+found" || name == "__MACOSX" || strings.ContainsAny(name[:1], ".@")
+}
+
+// mayHaveWorldFiles goes by names, so that a world whose files are all damaged is still found.
+func (d DataDir) mayHaveWorldFiles(dir string) bool {
+	saves, err := New(d.FS, dir).Candidates()
+	return err != nil || len(saves) > 0 ||
+		d.exists(filepath.Join(dir, history.FileName)) || d.exists(filepath.Join(dir, access.FileName))
+}
+
+func (d DataDir) exists(path string) bool {
+	_, err := d.FS.Stat(path)
+	return err == nil
+}
+
+// IsDefault implements store.Catalog.
+func (d DataDir) IsDefault(e store.Entry) bool {
+	name, _ := d.FS.ReadFile(filepath.Join(d.Path, defaultWorldName), maxDefaultWorldBytes)
+	return strings.TrimSpace(string(name)) == filepath.Base(e.Path)
+}
+
+// keepDefault is called before a world is added. While there is one world, commands and starts need no --world.
+// If that world has been in use, they go on meaning it.
+func (d DataDir) keepDefault(existing []store.Entry) error {
+	path := filepath.Join(d.Path, defaultWorldName)
+	switch {
+	case len(existing) > 1:
+		return nil
+	case len(existing) == 1 && d.exists(filepath.Join(existing[0].Path, lockName)):
+		return disk.Replace(d.FS, path, []byte(filepath.Base(existing[0].Path)+"\n"), savePerm)
+	}
+	return d.FS.Remove(path)
+}
+
+// removeLeftovers removes the world that a dead process was deleting or building.
+// What cannot be removed harms nothing, and the next start tries again.
+func removeLeftovers(fsys disk.FS, worldsDir string) {
+	entries, _ := fsys.List(worldsDir)
+	for _, entry := range entries {
+		switch path := filepath.Join(worldsDir, entry.Name); entry.Name {
+		case deletingName:
+			_ = fsys.Remove(path)
+		case buildingName:
+			// A process that is still building holds this lock.
+			if lock, err := fsys.Lock(filepath.Join(filepath.Dir(worldsDir), createLockName)); err == nil {
+				_ = fsys.Remove(path)
+				_ = lock.Close()
+			}
+		}
+	}
 }
 
 // Add implements store.Catalog. It builds the world under a temporary name, and renames it into place.
@@ -77,6 +142,9 @@ func (d DataDir) Add(
 	}
 	n, err := choose(existing)
 	if n == nil || err != nil {
+		return store.Entry{}, err
+	}
+	if err := d.keepDefault(existing); err != nil {
 		return store.Entry{}, err
 	}
 	building := New(d.FS, filepath.Join(d.String(), buildingName))

@@ -101,6 +101,7 @@ func (w *World) Lock() error {
 	}
 	w.fs.lock.Store(&lock)
 	w.noticeRescues()
+	removeLeftovers(w.fs.FS, filepath.Dir(w.dir))
 	return nil
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"driftlands/internal/disk"
-	"driftlands/internal/history"
 	"driftlands/internal/persist"
 )
 
@@ -48,13 +47,19 @@ func (d DataDir) adviceFor(dir string) string {
 	return "Rename that folder to " + home + ", or check --data-dir"
 }
 
-// holdsWorld also recognises a world whose saves are all damaged, by its history.
 func (d DataDir) holdsWorld(dir string) bool {
-	if id, _ := New(d.FS, dir).Identify(); id != "" {
-		return true
+	saves, _ := New(d.FS, dir).Candidates()
+	return slices.ContainsFunc(saves, func(path string) bool { return isSave(d.FS, path) })
+}
+
+// isSave goes by a file's content, because other programs use the same names. Most damaged saves pass.
+func isSave(fsys disk.FS, path string) bool {
+	if info, _ := fsys.Stat(path); info.Bytes == 0 {
+		return false // it may be a pipe, and reading that could wait for ever
 	}
-	_, err := d.FS.Stat(filepath.Join(dir, history.FileName))
-	return err == nil
+	raw, _ := fsys.ReadFile(path, persist.MaxBytes)
+	format, _ := persist.Identify(raw).Versions()
+	return format > 0
 }
 
 func (d DataDir) subfolders(dir string) (paths []string) {
@@ -109,9 +114,7 @@ func (d DataDir) misplacedFile() string {
 		entries, _ := d.FS.List(dir)
 		entries = slices.DeleteFunc(entries, func(e disk.Entry) bool { return !strings.HasSuffix(e.Name, ".json") })
 		for _, entry := range entries[:min(len(entries), maxSearchedFiles)] {
-			path := filepath.Join(dir, entry.Name)
-			raw, _ := d.FS.ReadFile(path, persist.MaxBytes)
-			if format, _ := persist.Identify(raw).Versions(); format > 0 {
+			if path := filepath.Join(dir, entry.Name); isSave(d.FS, path) {
 				return path
 			}
 		}
@@ -125,7 +128,7 @@ func CheckOutsideDataDirs(fsys disk.FS, path string) error {
 	for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		data := DataDir{fsys, filepath.Dir(dir)}
 		isReserved := slices.Contains([]string{"worlds", "packs", "config"}, filepath.Base(dir))
-		if isReserved && slices.ContainsFunc(data.subfolders(data.String()), data.holdsWorld) {
+		if isReserved && slices.ContainsFunc(data.subfolders(data.String()), data.mayHaveWorldFiles) {
 			return fmt.Errorf("writing inside %q would break the next start of the data folder %q", dir, data.Path)
 		}
 	}

@@ -71,9 +71,9 @@ func (w *World) noticeRescues() {
 func findRescues(fsys disk.FS, dir string) (paths []string) {
 	entries, _ := fsys.List(dir) // a folder that cannot be read is passed over
 	for _, e := range entries {
-		isSave := strings.HasSuffix(e.Name, rescueSaveSuffix) && !strings.HasSuffix(e.Name, rescueAccessSuffix)
-		if isSave && strings.Contains(e.Name, rescueInfix) {
-			paths = append(paths, filepath.Join(dir, e.Name))
+		if path := filepath.Join(dir, e.Name); strings.Contains(e.Name, rescueInfix) &&
+			strings.HasSuffix(e.Name, rescueSaveSuffix) && isSave(fsys, path) {
+			paths = append(paths, path)
 		}
 	}
 	if parent := filepath.Dir(dir); parent != dir {

@@ -43,6 +43,9 @@ func (d *Database) entry(id, name string) store.Entry {
 	return store.Entry{WorldID: id, WorldName: name, Path: d.name + "/" + id}
 }
 
+// IsDefault implements store.Catalog. Many servers may share a database, so none of its worlds is a default.
+func (d *Database) IsDefault(store.Entry) bool { return false }
+
 // FindMisplaced implements store.Catalog. A database has no wrong place for a world.
 func (d *Database) FindMisplaced() string { return "" }
 
