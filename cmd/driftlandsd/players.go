@@ -92,7 +92,8 @@ func newGive() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "give PLAYER ITEM COUNT",
 		Short:   "Put items in a player's bag",
-		Example: "  driftlandsd give Ada wood 20\n  driftlandsd give Ada stone_axe 1",
+		Long:    "Put items in a player's bag. ITEM is an item's id, or its name in the game.",
+		Example: "  driftlandsd give Ada wood 20\n  driftlandsd give Ada \"Stone axe\" 1",
 		Args:    cobra.ExactArgs(3),
 	}
 	return adminCommand(c, func(j job) error {

@@ -33,21 +33,47 @@ func parseDuration(text string) (time.Duration, bool) {
 	return duration, err == nil && duration >= 0
 }
 
-// timeFlag parses the value of a flag that is a time, such as --at.
+// timeFlag parses the value of a flag that is a time, such as --at. For --since, a day means the start of that day.
 func timeFlag(name, text string) (time.Time, error) {
 	zone, err := display.Zone()
 	if err != nil {
 		return time.Time{}, usageErrorf("%w", err)
 	}
-	t, err := parseTime(text, time.Now().In(zone))
+	now := time.Now().In(zone)
+	if start, isDay := parseDay(text, now); isDay && name == "since" {
+		return start, nil
+	}
+	t, err := parseTime(text, now)
 	if err != nil {
 		return t, usageErrorf("--%s: %w", name, err)
 	}
 	return t, nil
 }
 
-// parseTime refuses a date without a time of day,
-// because that could mean either the start or the end of the day.
+// parseDay returns the start of "today", of "yesterday" or of a date.
+func parseDay(text string, now time.Time) (start time.Time, ok bool) {
+	year, month, day := now.Date()
+	switch text = strings.ToLower(strings.TrimSpace(text)); text {
+	case "today":
+	case "yesterday":
+		day--
+	default:
+		date, err := time.Parse(time.DateOnly, text)
+		if err != nil {
+			return now, false
+		}
+		year, month, day = date.Date()
+	}
+	// Some zones skip midnight when daylight saving starts, and time.Date may then answer with the day before.
+	start = time.Date(year, month, day, 0, 0, 0, 0, now.Location())
+	if start.Hour() == 23 {
+		start = start.Add(time.Hour)
+	}
+	return start, true
+}
+
+// parseTime takes a time of day without a day for the last time that the clock showed it.
+// It refuses a day without a time of day, because that could mean either the start or the end of the day.
 func parseTime(text string, now time.Time) (time.Time, error) {
 	text = strings.ToUpper(strings.TrimSpace(text))
 	if before, ago := strings.CutSuffix(text, "AGO"); ago {
@@ -58,19 +84,40 @@ func parseTime(text string, now time.Time) (time.Time, error) {
 	text = zonePattern.ReplaceAllStringFunc(text, func(zone string) string {
 		return strings.NewReplacer(" ", "", "UTC", "Z", "GMT", "Z").Replace(zone)
 	})
-	layouts := []string{
-		"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04",
+	if _, isDay := parseDay(text, now); isDay {
+		return now, fmt.Errorf("a day needs a time of day, like %q", strings.ToLower(text)+" 18:00")
 	}
-	for _, layout := range layouts {
-		text := strings.Replace(text, " ", "T", 1)
-		t, err := time.Parse(layout, text)
+	if t, err := parseTimeOn(now, text); !errors.Is(err, errNotATime) {
+		if t.After(now) {
+			return parseTimeOn(now.AddDate(0, 0, -1), text)
+		}
+		return t, err
+	}
+	dayText, clock, _ := strings.Cut(text, " ")
+	if !strings.Contains(text, " ") {
+		dayText, clock, _ = strings.Cut(text, "T")
+	}
+	day, ok := parseDay(dayText, now)
+	if !ok {
+		return now, errNotATime
+	}
+	return parseTimeOn(day, clock)
+}
+
+var errNotATime = errors.New(
+	`must be like "10m ago", "2d3h ago", "18:00", "yesterday 18:00", "2026-12-25 18:00" or "2026-12-25T18:00:00+01:00"`)
+
+// parseTimeOn parses a time of day on that day. Unless clock ends in an offset from UTC, it is in the day's zone.
+func parseTimeOn(day time.Time, clock string) (time.Time, error) {
+	for _, layout := range []string{"15:04:05Z07:00", "15:04Z07:00", "15:04:05", "15:04"} {
+		t, err := time.Parse(time.DateOnly+" "+layout, day.Format(time.DateOnly)+" "+clock)
 		if err == nil && strings.Contains(layout, "Z") {
 			return t, nil
 		} else if err == nil {
-			return resolveLocalTime(t, now.Location())
+			return resolveLocalTime(t, day.Location())
 		}
 	}
-	return now, errors.New(`must be like "10m ago", "2d3h ago", "2026-12-25 18:00" or "2026-12-25T18:00:00+01:00"`)
+	return day, errNotATime
 }
 
 // resolveLocalTime interprets the date and time of wall, which was parsed as UTC, as a local time in zone.

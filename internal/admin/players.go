@@ -192,6 +192,9 @@ func (s *Service) give(ctx context.Context, request GiveRequest) (GiveRequest, e
 		return request, err
 	}
 	request.Player = p.Key
+	if request.ItemID, err = s.World.FindItem(request.ItemID); err != nil {
+		return request, InvalidRequest(err)
+	}
 	if err := s.apply(ctx, game.Give{Player: p.Key, Item: request.ItemID, Count: request.Count, By: s.by()}); err != nil {
 		return request, err
 	}

@@ -25,6 +25,8 @@ type World interface {
 	Forecast() []game.Forecast
 	// HomeRects is what a map of home shows now.
 	HomeRects() []game.MapRect
+	// FindItem returns the id of the item with this id or name.
+	FindItem(choice string) (string, error)
 	// Apply returns when the action has been confirmed or refused.
 	Apply(context.Context, game.Action) (protocol.Result, error)
 	// Save returns when everything that has been confirmed is durable.

@@ -1,6 +1,10 @@
 package game
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
 	"driftlands/internal/jsonfile"
@@ -23,7 +27,7 @@ func (o Give) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
 	case !g.players.Has(key):
 		return protocol.NotFound.With("that player has no character in this world")
 	case !exists || id == content.MysteryGear:
-		return protocol.NotFound.With("there is no item %q; there are %s", o.Item, g.itemIDs())
+		return protocol.NotFound.With("there is no item %q to give", o.Item)
 	}
 	noRoom := protocol.BagFull.With("their bag has no room for all of that, so nothing was given")
 	carry, _ := g.carries.Get(key)
@@ -53,6 +57,25 @@ func (o Give) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
 	entry.By = o.By
 	g.record(key, entry)
 	return done
+}
+
+// FindItem returns the id of the item that has this id or, in any case, this name.
+// It reads only the content, so it works on any goroutine.
+func (g *Game) FindItem(choice string) (string, error) {
+	if _, exists := g.content.Items[g.resolve(savedID(choice))]; exists {
+		return choice, nil
+	}
+	typed := strings.TrimSpace(choice)
+	matches := slices.DeleteFunc(g.itemIDs(), func(id content.ID) bool {
+		return !strings.EqualFold(typed, g.content.Items[id].Name) && !strings.EqualFold(typed, string(id))
+	})
+	switch len(matches) {
+	case 0:
+		return "", fmt.Errorf("there is no item %q; there are %s", choice, g.itemIDs())
+	case 1:
+		return string(matches[0]), nil
+	}
+	return "", fmt.Errorf("%q is the name of %s; give one of those ids", choice, matches)
 }
 
 func (g *Game) itemIDs() (ids []content.ID) {

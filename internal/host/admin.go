@@ -55,6 +55,9 @@ func (h *Host) View() table.View { return h.latest.Load().view }
 // Forecast implements admin.World.
 func (h *Host) Forecast() []game.Forecast { return h.game.ForecastIn(h.View(), time.Now().Unix()) }
 
+// FindItem implements admin.World.
+func (h *Host) FindItem(choice string) (string, error) { return h.game.FindItem(choice) }
+
 // HomeRects implements admin.World.
 func (h *Host) HomeRects() []game.MapRect { return h.game.HomeRectsIn(h.View()) }
 

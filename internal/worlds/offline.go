@@ -68,3 +68,8 @@ func (w *OfflineWorld) Forecast() []game.Forecast {
 
 // HomeRects returns what a map of home shows.
 func (w *OfflineWorld) HomeRects() []game.MapRect { return w.Loaded.World.HomeRects() }
+
+// FindItem returns the id of the item with this id or name.
+func (w *OfflineWorld) FindItem(choice string) (string, error) {
+	return w.Loaded.World.FindItem(choice)
+}
