@@ -21,7 +21,8 @@ func newStatus() *cobra.Command {
 		Use:   "status",
 		Short: "Show whether the world is safe, who is on, and the tide",
 		Long: "Show whether the world is safe, who is on, and the tide. It exits 1 if the server is not running.\n" +
-			"With --check, print only what needs attention, a line for each problem, and exit 1 if there is any.",
+			"With --check, print only what needs attention, a line for each problem, and exit 1 if there is any.\n" +
+			"A notice, such as that backups are off, goes to stderr and leaves the exit code at 0.",
 		Example: "  driftlandsd status\n  driftlandsd status --check || echo 'the world needs you'",
 	}
 	check := c.Flags().Bool("check", false, "exit 1 if anything needs attention, and say what to do")
@@ -63,16 +64,26 @@ func reportProblems(j job, status admin.Status, statusErr error) error {
 		}
 		add("settings", first, advice)
 	}
-	err := report(j.cmd, map[string]any{"ok": len(problems) == 0, "problems": problems}, func(w io.Writer) {
+	result := map[string]any{"ok": len(problems) == 0, "problems": problems, "notices": status.Notices}
+	err := report(j.cmd, result, func(w io.Writer) {
 		for _, p := range problems {
-			sentences := strings.Replace(p.Text+". What to do: "+p.Advice+".", "?. ", "? ", 1)
-			fmt.Fprintln(w, display.Text(strings.Join(strings.Fields(sentences), " ")))
+			fmt.Fprintln(w, withAdvice(p))
+		}
+		// Scripts take any line on stdout for a problem.
+		for _, notice := range status.Notices {
+			j.cmd.PrintErrln("Notice:", withAdvice(notice))
 		}
 	})
 	if err == nil && len(problems) > 0 {
 		return reportedError{errors.New("something needs attention")}
 	}
 	return err
+}
+
+// withAdvice returns one line.
+func withAdvice(p admin.Problem) string {
+	sentences := strings.Replace(p.Text+". What to do: "+p.Advice+".", "?. ", "? ", 1)
+	return display.Text(strings.Join(strings.Fields(sentences), " "))
 }
 
 // timeFromNow returns how far the Unix time t is from now, in the past or the future, truncated to seconds.
@@ -83,7 +94,7 @@ func timeFromNow(t int64) time.Duration {
 func printBackupStatus(w io.Writer, b backup.Health) {
 	switch {
 	case b.Place == "":
-		fmt.Fprintln(w, "Backups\toff; --backup-to turns them on")
+		fmt.Fprintln(w, "Backups\toff; turn them on with --backup-to")
 	case b.Problem != "":
 		fmt.Fprintf(w, "Backups\tFAILING: %s\n", display.Text(b.Problem))
 	case b.LastSentT == 0:

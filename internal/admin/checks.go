@@ -13,16 +13,26 @@ type Problem struct {
 	Advice string `json:"advice"`
 }
 
+// A Notice is something that the operator should know, and may have chosen. It does not fail `status --check`.
+type Notice = Problem
+
+// The checks that give notices.
+const (
+	BackupsOffCheck  = "backupsOff"
+	MissingPackCheck = "missingPack"
+)
+
 // maxClockBehindSecs lets an ordinary correction of the clock pass.
 const maxClockBehindSecs = 60
 
-// checks are what `status --check` looks at, the most urgent first. To add one, add a row.
-// Its find returns what is wrong, or "".
-var checks = []struct {
+type check struct {
 	name   string
-	find   func(Status) string
+	find   func(Status) string // what it has found, or ""
 	advice string
-}{
+}
+
+// checks are what `status --check` looks at, the most urgent first. To add one, add a row.
+var checks = []check{
 	{
 		name:   "saving",
 		find:   func(s Status) string { return when(!s.SaveHealthy, "saves are failing: "+s.SaveProblem) },
@@ -98,6 +108,15 @@ var checks = []struct {
 	},
 }
 
+// noticeChecks are the checks that give a Notice.
+var noticeChecks = []check{
+	{
+		name:   BackupsOffCheck,
+		find:   func(s Status) string { return when(s.Backup.Place == "", "backups are off") },
+		advice: "turn them on with --backup-to",
+	},
+}
+
 func when(condition bool, text string) string {
 	if condition {
 		return text
@@ -106,11 +125,13 @@ func when(condition bool, text string) string {
 }
 
 // Check returns the problems that a status shows.
-func (s Status) Check() (problems []Problem) {
+func (s Status) Check() []Problem { return s.run(checks) }
+
+func (s Status) run(checks []check) (found []Problem) {
 	for _, check := range checks {
 		if text := check.find(s); text != "" {
-			problems = append(problems, Problem{check.name, text, check.advice})
+			found = append(found, Problem{check.name, text, check.advice})
 		}
 	}
-	return problems
+	return found
 }

@@ -88,12 +88,17 @@ func (s Status) forCoHost() Status {
 	}
 	s.Warnings = nil
 	s.Internet = internet.Health{}
-	problems := make([]Problem, len(s.Problems))
-	for i, p := range s.Problems {
-		problems[i] = Problem{Check: p.Check, Text: summaryOf(p.Check), Advice: "ask the host to run `driftlandsd status --check`"}
-	}
-	s.Problems = problems
+	s.Problems = summarize(s.Problems)
+	s.Notices = summarize(s.Notices)
 	return s
+}
+
+func summarize(found []Problem) []Problem {
+	summarized := make([]Problem, len(found))
+	for i, p := range found {
+		summarized[i] = Problem{Check: p.Check, Text: summaryOf(p.Check), Advice: "ask the host to run `driftlandsd status --check`"}
+	}
+	return summarized
 }
 
 // summaries are what a co-host is told of each check's problem.
@@ -109,6 +114,9 @@ var summaries = map[string]string{
 	"activityLost":   "the activity log lost its earlier entries",
 	"clock":          "the tide stands still, because the server's clock is behind",
 	"webhook":        "the webhook is failing",
+
+	BackupsOffCheck:  "backups are off",
+	MissingPackCheck: "a content pack that this world has used is missing",
 
 	internet.RouterCheck:            "the router's port is not open",
 	internet.CertificateCheck:       "the server cannot get a certificate",

@@ -51,12 +51,14 @@ type Status struct {
 	StopsWhenEmpty bool  `json:"stopsWhenEmpty"`
 
 	Problems []Problem `json:"problems"`
+	Notices  []Notice  `json:"notices"`
 }
 
 func (s *Service) status(context.Context, Empty) (Status, error) {
 	status := s.Server.Status()
 	status.URL = s.URL()
 	status.Problems = slices.Concat(status.Check(), s.internetProblems(status, time.Now()), status.Problems)
+	status.Notices = slices.Concat(status.run(noticeChecks), status.Notices)
 	if s.coHost != "" {
 		return status.forCoHost(), nil
 	}

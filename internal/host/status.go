@@ -6,6 +6,7 @@ import (
 
 	"driftlands/internal/admin"
 	"driftlands/internal/game"
+	"driftlands/internal/table"
 )
 
 // Status implements admin.Server.
@@ -53,6 +54,10 @@ func (h *Host) Status() admin.Status {
 		}
 	}
 	for _, warning := range h.world.Warnings {
+		if warning.Finding == table.MissingPack {
+			s.Notices = append(s.Notices, admin.Notice{Check: admin.MissingPackCheck, Text: warning.Text, Advice: warning.Advice})
+			warning.Advice = ""
+		}
 		warn("start", warning.Text, warning.Advice)
 	}
 	notices, _ := h.storeCheck.result()

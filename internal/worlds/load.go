@@ -52,6 +52,8 @@ type World struct {
 type Warning struct {
 	Text   string
 	Advice string // "" if nobody has to act
+	// Finding is the kind of the load's finding that it is about, if it is about one.
+	Finding table.Kind
 }
 
 // Warn logs a warning and keeps it for the status, unless it has no Text. Call it only before the world is served.
@@ -71,7 +73,7 @@ func (w *World) Warn(log zerolog.Logger, warning Warning) {
 var adviceFor = map[table.Kind]string{
 	table.ClockBehind: "", // the status checks the clock as it is now
 	table.NewEpoch:    "",
-	table.MissingPack: "put the pack back and run `driftlandsd reload`; `driftlandsd world inspect` lists what depends on it",
+	table.MissingPack: "nothing, if you removed the pack on purpose; otherwise put it back and run `driftlandsd reload`",
 	table.Unreadable:  "stop the server and fix that part of the save, or restore a snapshot",
 }
 
@@ -114,7 +116,7 @@ func (w *World) logReport(log zerolog.Logger) {
 	for _, f := range w.Report {
 		counts[f.Kind]++
 		if advice, found := adviceFor[f.Kind]; found {
-			w.Warn(log, Warning{f.Detail, advice})
+			w.Warn(log, Warning{Text: f.Detail, Advice: advice, Finding: f.Kind})
 		}
 		log.Debug().Str("kind", string(f.Kind)).Str("table", f.Table).Str("key", f.Key).Str("detail", f.Detail).Msg("finding")
 	}

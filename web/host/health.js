@@ -19,7 +19,7 @@ let failure;
 /** @param {Status} status @returns {Summary} */
 function summarize({ saveHealthy, backup }) {
   if (!saveHealthy) return ['bad', 'The world is not being saved.', 'Tell the host now'];
-  if (!backup.place) return ['fair', 'The world is saved, but not backed up.', 'The host can turn backups on'];
+  if (!backup.place) return ['fair', 'The world is saved, but backups are off.', 'The host can turn them on'];
   if (backup.problem) return ['bad', 'The world is saved, but backups are failing.', 'Tell the host'];
   if (backup.diverged) return ['bad', 'The world is saved, but its backups disagree.', 'Tell the host'];
   if (!backup.lastSentT) return ['fair', 'The world is saved, but not backed up yet.', 'The first backup is coming'];
@@ -74,12 +74,14 @@ function askToSignOut() {
 byId('health-details').onclick = () => {
   if (!latest) return;
   const problems = latest.problems.map((problem) => sentence(problem.text));
+  const notices = latest.notices.map((notice) => sentence(notice.text));
   sheet.show({
     title: 'The server',
     body: [
       failure ? warning(explain(failure)) : facts(latest),
       bullets('Problems', problems, 'warning'),
-      problems.length > 0 && hint('Ask the host to run ', el('code', {}, 'driftlandsd status --check'), '.'),
+      bullets('Notices', notices),
+      problems.length + notices.length > 0 && hint('Ask the host to run ', el('code', {}, 'driftlandsd status --check'), '.'),
       button('Sign out on this device…', askToSignOut),
     ],
   });

@@ -11,6 +11,7 @@
  * @property {number} lastSavedT
  * @property {{place: string, problem: string, diverged: string, lastSentT: number}} backup
  * @property {{check: string, text: string}[]} problems
+ * @property {{check: string, text: string}[]} notices
  */
 
 /** @typedef {{key: string, name: string, online: boolean, banned: boolean, invite: string}} Player */

@@ -73,7 +73,7 @@ describe('the host page', { concurrency: true }, () => {
       const { page, sheet } = phone;
       phone.isThorough = route === 'nginx';
       await phone.visit(key);
-      await phone.text('The world is saved, but not backed up.');
+      await phone.text('The world is saved, but backups are off.');
       await phone.heading('3 online');
       assert.equal(page.url(), `${phone.base}host/`);
       assert.equal(phone.requests.find(({ url }) => url.includes('/api/')).authorization, undefined);
