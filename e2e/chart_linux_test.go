@@ -149,7 +149,10 @@ func TestTheChartsWorldsStartAsRenderedAndOutlastFailingSaves(t *testing.T) {
 		for range 2 {
 			output(t, p.command(spec.Init[0], spec.Init[0].Args...))
 		}
-		d, _ := startTimed(t, p.command(server, server.Args...), p.game)
+		cmd := p.command(server, server.Args...)
+		podLog := logTo(t, cmd)
+		cmd.Stdout = cmd.Stderr
+		d, _ := startTimed(t, cmd, p.game)
 		if code, page := fetch(t, http.MethodGet, "http://"+p.game+route.Path, "", ""); code != http.StatusOK ||
 			!strings.Contains(page, "<canvas") {
 			t.Errorf("%s answers %d", route.Path, code)
@@ -158,6 +161,10 @@ func TestTheChartsWorldsStartAsRenderedAndOutlastFailingSaves(t *testing.T) {
 		_, invite, _ := strings.Cut(links, "https://play.example.org"+route.Path+"/#invite=")
 		d.address, d.invite = p.game+route.Path, strings.TrimSpace(invite)
 		d.join("Ada").untilDurable()
+		podLog.await("Send this link")
+		if strings.Contains(podLog.String(), d.invite) {
+			t.Error("the pod's log has the invite")
+		}
 
 		saves, _ := filepath.Glob(p.root + "/data/worlds/*/save.json")
 		if route.Path == "/2027" {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/mattn/go-colorable"
@@ -31,6 +32,7 @@ func newServe() *cobra.Command {
 	}
 	addHostFlags(c)
 	watch := c.Flags().Bool("watch", false, "reload whenever a file of a pack, the content or the settings is saved")
+	c.Flags().Bool("hide-invite", false, "print the link without its invite, for output that goes to a shared log")
 	c.RunE = markRunErrors(func(c *cobra.Command, _ []string) error {
 		setup, err := loadSetup(c, withContent)
 		if err != nil {
@@ -96,7 +98,13 @@ func agreeToTerms(c *cobra.Command, setup daemon.Setup) error {
 	return authority.RecordAgreement()
 }
 
+var inviteInLink = regexp.MustCompile(`#invite=\S+`)
+
 func printBanner(c *cobra.Command, banner daemon.Banner) {
+	if hide, _ := c.Flags().GetBool("hide-invite"); hide && inviteInLink.MatchString(banner.Text) {
+		const note = "That link lacks its invite. `driftlandsd invite list` shows the whole link.\n"
+		banner = daemon.Banner{Text: inviteInLink.ReplaceAllString(banner.Text, "") + note}
+	}
 	if banner.Link != "" && term.IsTerminal(int(os.Stdout.Fd())) {
 		printQR(colorable.NewColorableStdout(), banner.Link)
 	}

@@ -57,7 +57,7 @@ spec:
       {{- end }}
       containers:
         - name: driftlandsd
-          args: [serve, --standby{{ range .args }}, {{ include "driftlands.literal" . }}{{ end }}]
+          args: [serve, --standby, --hide-invite{{ range .args }}, {{ include "driftlands.literal" . }}{{ end }}]
           {{- include "driftlands.container" $this | nindent 10 }}
           ports:
             - {name: game, containerPort: 7780}
