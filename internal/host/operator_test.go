@@ -175,6 +175,9 @@ func (o *operatorSim) serve() {
 		case 1:
 			o.ban("ban", service)
 		case 2:
+			if o.rng.IntN(8) == 0 {
+				o.opsLeft = 1 // a snapshot has so few disk operations that chance alone seldom hits one
+			}
 			o.snapshot()
 		case 3:
 			o.copy()
