@@ -67,9 +67,9 @@ func (c *checker) warnOfUnknownTools() {
 
 // drawnShapes are the shapes that the browser client draws, by section. Another client may know others.
 var drawnShapes = map[string]string{
-	"items":      "log lump ore strands berries drop shell crystal meat hide coil bar bowl axe pick spear sword vest",
+	"items":      "log lump ore strands berries drop shell crystal meat hide coil bar bowl axe pick spear sword vest mystery",
 	"nodes":      "tree pine log rock ore mound grass bush shell crystal",
-	"structures": "wall floor chest bench fire furnace anvil beacon",
+	"structures": "wall floor chest bench fire furnace anvil beacon relic",
 	"enemies":    "crab boar wisp",
 	"lands":      "grass sand rock",
 }
