@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"sync"
 )
 
 // A placement is a land at a pier.
@@ -53,13 +52,11 @@ func (h Home) maxRows(width int) int {
 func (c *checker) checkFit() {
 	lands := maps.Clone(c.Lands)
 	maps.DeleteFunc(lands, func(id ID, _ Land) bool { return c.isBroken(jsonPath("lands", id, "tiles")) })
-	maxRows := sync.OnceValue(func() int {
-		widest := 0
-		for _, land := range lands {
-			widest = max(widest, len(land.Tiles[0]))
-		}
-		return c.Home.maxRows(widest)
-	})
+	widest := 0
+	for _, land := range lands {
+		widest = max(widest, len(land.Tiles[0]))
+	}
+	limit := 0 // it is slow to find, so that is done once, and only for an error
 	for !c.hasEnoughProblems() {
 		found, collides := c.Home.findCollision(lands)
 		if !collides {
@@ -69,7 +66,9 @@ func (c *checker) checkFit() {
 		if len(lands[found.other.land].Tiles) > len(lands[taller.land].Tiles) {
 			taller = found.other
 		}
-		limit := maxRows()
+		if limit == 0 {
+			limit = c.Home.maxRows(widest)
+		}
 		overlap := fmt.Sprintf("tile %d,%d belongs to home or to a land at another pier", found.tile.X, found.tile.Y)
 
 		tiles := jsonPath("lands", taller.land, "tiles")
