@@ -24,6 +24,9 @@ services:
       AWS_S3_ADDRESSING_STYLE: ${AWS_S3_ADDRESSING_STYLE:-}
       AWS_ACCESS_KEY_ID: ${AWS_ACCESS_KEY_ID:-}
       AWS_SECRET_ACCESS_KEY: ${AWS_SECRET_ACCESS_KEY:-}
+    logging:
+      driver: json-file
+      options: {max-size: 10m, max-file: "3"}
     read_only: true
     tmpfs: ["/tmp:mode=1777"]
     cap_drop: [ALL]

@@ -65,3 +65,11 @@ func checkStorable(l *Loaded) error {
 func (w *OfflineWorld) Forecast() []game.Forecast {
 	return w.Loaded.World.ForecastIn(w.View(), w.Maintenance.Loader.Now)
 }
+
+// HomeRects returns what a map of home shows.
+func (w *OfflineWorld) HomeRects() []game.MapRect { return w.Loaded.World.HomeRects() }
+
+// FindItem returns the id of the item with this id or name.
+func (w *OfflineWorld) FindItem(choice string) (string, error) {
+	return w.Loaded.World.FindItem(choice)
+}
