@@ -47,9 +47,9 @@ func (c *pmpClient) add(ctx context.Context, r route) error {
 	case err != nil:
 		return err
 	}
-	if result.MappedExternalPort != r.publicPort { // the router has offered another port instead
+	if result.MappedExternalPort != r.publicPort {
 		_ = c.remove(ctx, r) // if this fails, the lease ends it
-		return takenError{}
+		return refusedError{"NAT-PMP offers another port"}
 	}
 	return nil
 }

@@ -38,16 +38,19 @@ type client interface {
 	outerAddress(context.Context) (netip.Addr, error)
 	// add makes or renews the mapping. It returns a takenError or a refusedError if the router answers otherwise.
 	add(context.Context, route) error
-	// remove leaves a mapping alone that leads elsewhere.
+	// remove leaves a mapping alone that someone else has made.
 	remove(context.Context, route) error
 }
 
-// A takenError says that the public port leads elsewhere. holder is "" if the router does not say where.
-type takenError struct{ holder string }
+// A takenError says that the router has shown another mapping for the public port.
+type takenError struct {
+	mapping string // completes "a forwarding that …"
+}
 
-func (takenError) Error() string { return "the port is taken" }
+func (e takenError) Error() string { return "taken by a forwarding that " + e.mapping }
 
-// A refusedError is any other refusal by the router.
+// A refusedError is any other refusal by the router. Its code does not tell the cause: miniupnpd, which many routers
+// run, gives the same answer for a port that is in use and for one that its rules forbid.
 type refusedError struct{ reason string }
 
 func (e refusedError) Error() string { return e.reason }
@@ -159,16 +162,16 @@ func (m *Mapping) explain(err error) Problem {
 		return problem
 	}
 	if taken, ok := errors.AsType[takenError](err); ok {
-		text := fmt.Sprintf("the router's port %d is taken", m.PublicPort)
-		if taken.holder != "" {
-			text += ", and leads to " + taken.holder
+		return Problem{
+			fmt.Sprintf("the router's port %d is %v", m.PublicPort, taken),
+			"stop the program that has the port, or remove that forwarding in the router's settings",
 		}
-		return Problem{text, "stop the program that has the port, or remove its forwarding in the router's settings"}
 	}
 	if refused, ok := errors.AsType[refusedError](err); ok {
 		return Problem{
-			fmt.Sprintf("the router refuses to forward port %d: %s", m.PublicPort, refused.reason),
-			"allow this machine to open that port in the router's settings, or " + m.route.byHand(),
+			fmt.Sprintf("the router's port %d is taken, or its rules forbid that port, as many do below 1024 (%s)",
+				m.PublicPort, refused.reason),
+			"free or allow the port in the router's settings; or " + m.route.byHand(),
 		}
 	}
 	return Problem{"the router has stopped answering: " + err.Error(), "wait, or restart the router"}

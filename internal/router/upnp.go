@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"strconv"
 	"time"
 
 	"github.com/huin/goupnp"
@@ -16,15 +18,16 @@ import (
 	"github.com/huin/goupnp/ssdp"
 )
 
-const searchTime = 2500 * time.Millisecond
-
-// Error codes of the Internet Gateway Device standard.
 const (
-	codeNotAuthorized   = 606
-	codeNoSuchEntry     = 714
-	codeConflict        = 718
-	codeOnlyPermanent   = 725
-	codeConflictOutside = 729 // with a mapping that was not made by UPnP
+	searchTime = 2500 * time.Millisecond
+	// ownDescription marks the mappings that this program has made. It changes and deletes no others.
+	ownDescription = "Driftlands"
+)
+
+// Error codes of the Internet Gateway Device standard. Routers use both for a mapping that they do not have.
+const (
+	codeInvalidIndex = 713
+	codeNoSuchEntry  = 714
 )
 
 // directClient uses no proxy and follows no redirect, so that requests go to the router alone.
@@ -127,40 +130,51 @@ func (c *upnpClient) outerAddress(ctx context.Context) (netip.Addr, error) {
 	return outer, nil
 }
 
-// isMapped reports whether the router has this very mapping. It returns a takenError if the port leads elsewhere.
-func (c *upnpClient) isMapped(ctx context.Context, r route) (bool, error) {
-	port, host, _, _, _, err := c.service.GetSpecificPortMappingEntryCtx(ctx, "", r.publicPort, "TCP")
-	switch {
-	case faultCode(err) == codeNoSuchEntry:
-		return false, nil
+// An owner is who has made the router's mapping for a route.
+type owner int
+
+const (
+	nobody owner = iota
+	thisProgram
+	someoneElse
+)
+
+// ownerOf returns a takenError if the router has a mapping for the port that does not serve the route.
+func (c *upnpClient) ownerOf(ctx context.Context, r route) (owner, error) {
+	port, host, isEnabled, description, _, err := c.service.GetSpecificPortMappingEntryCtx(ctx, "", r.publicPort, "TCP")
+	holder := net.JoinHostPort(host, strconv.Itoa(int(port)))
+	switch code := faultCode(err); {
+	case code == codeNoSuchEntry || code == codeInvalidIndex:
+		return nobody, nil
 	case err != nil:
-		return false, refusal(err)
+		return nobody, refusal(err)
+	case holder != r.local.String():
+		return someoneElse, takenError{"leads to " + holder}
+	case description == ownDescription:
+		return thisProgram, nil
+	case !isEnabled:
+		return someoneElse, takenError{"is switched off"}
 	}
-	ip, err := netip.ParseAddr(host)
-	if err != nil {
-		return false, takenError{}
-	}
-	if holder := netip.AddrPortFrom(ip, port); holder != r.local {
-		return false, takenError{holder.String()}
-	}
-	return true, nil
+	return someoneElse, nil
 }
 
-// add asks first, because some routers would hand another machine's port over.
+// add asks first, because a router may overwrite the mapping that it has.
 func (c *upnpClient) add(ctx context.Context, r route) error {
-	isMapped, err := c.isMapped(ctx, r)
-	if err != nil || isMapped && time.Since(c.addedAt) < lease/2 {
+	owner, err := c.ownerOf(ctx, r)
+	if err != nil || owner == someoneElse || owner == thisProgram && time.Since(c.addedAt) < lease/2 {
 		return err
 	}
 	addFor := func(duration time.Duration) error {
 		return c.service.AddPortMappingCtx(ctx, "", r.publicPort, "TCP",
-			r.local.Port(), r.local.Addr().String(), true, "Driftlands", uint32(duration.Seconds()))
+			r.local.Port(), r.local.Addr().String(), true, ownDescription, uint32(duration.Seconds()))
 	}
 	err = addFor(lease)
-	if faultCode(err) == codeOnlyPermanent {
+	if faultCode(err) != 0 { // routers that have only permanent mappings do not agree on a code for that
 		err = addFor(0)
 	}
-	if err != nil {
+	// After a refused renewal the mapping still stands. When its lease ends, the next call makes it again.
+	isRefusedRenewal := owner == thisProgram && faultCode(err) != 0
+	if err != nil && !isRefusedRenewal {
 		return refusal(err)
 	}
 	c.addedAt = time.Now()
@@ -169,21 +183,15 @@ func (c *upnpClient) add(ctx context.Context, r route) error {
 
 // refusal translates an answer of the router, and returns any other error unchanged.
 func refusal(err error) error {
-	switch code := faultCode(err); code {
-	case 0:
-		return err
-	case codeConflict, codeConflictOutside:
-		return takenError{}
-	case codeNotAuthorized:
-		return refusedError{"its rules do not allow that"}
-	default:
+	if code := faultCode(err); code != 0 {
 		return refusedError{fmt.Sprintf("UPnP error %d", code)}
 	}
+	return err
 }
 
 func (c *upnpClient) remove(ctx context.Context, r route) error {
-	isMapped, err := c.isMapped(ctx, r)
-	if !isMapped {
+	owner, err := c.ownerOf(ctx, r)
+	if owner != thisProgram {
 		return err
 	}
 	return c.service.DeletePortMappingCtx(ctx, "", r.publicPort, "TCP")
