@@ -62,11 +62,14 @@ func TestHomeRouter(t *testing.T) {
 		t.Run("one command lets a friend in by "+protocol, func(t *testing.T) { letAFriendIn(newHome(t), protocol) })
 		t.Run("a neighbour keeps its port by "+protocol, func(t *testing.T) { respectANeighbour(newHome(t), protocol) })
 		t.Run("a second NAT is named by "+protocol, func(t *testing.T) { nameASecondNAT(newHome(t), protocol) })
+		t.Run("a router that forbids port 443 is named by "+protocol, func(t *testing.T) { nameARefusal(newHome(t), protocol) })
 	}
 	t.Run("a router that comes late is used", func(t *testing.T) { waitForARouter(newHome(t)) })
 	t.Run("the mapping follows the machine", func(t *testing.T) { followTheMachine(newHome(t)) })
 	t.Run("an outage leaves no mapping and no stale link", func(t *testing.T) { surviveAnOutage(newHome(t)) })
-	t.Run("a router that forbids port 443 is named", func(t *testing.T) { nameARefusal(newHome(t)) })
+	t.Run("a forwarding made by hand is used and left alone", func(t *testing.T) { keepAForwarding(newHome(t)) })
+	t.Run("a virtual adapter gives no link", func(t *testing.T) { passOverAnAdapter(newHome(t)) })
+	t.Run("a link by IPv6 says who cannot open it", func(t *testing.T) { warnOfIPv6(newHome(t)) })
 	t.Run("a machine with a public address needs no router", func(t *testing.T) { useOwnAddress(newHome(t)) })
 }
 
@@ -285,16 +288,63 @@ func surviveAnOutage(h *home) {
 	s.banner.await("Meanwhile there is this link:\nhttp://192.168.1.2:7780/")
 }
 
-func nameARefusal(h *home) {
+// nameARefusal has the rules of miniupnpd's sample configuration.
+func nameARefusal(h *home, protocol string) {
 	authority := h.startAuthority()
-	h.bootRouter("UPnP", "allow 1024-65535 192.168.1.0/24 1024-65535", "deny 0-65535 0.0.0.0/0 0-65535")
+	h.bootRouter(protocol, "allow 1024-65535 192.168.1.0/24 1024-65535", "deny 0-65535 0.0.0.0/0 0-65535")
 	s := h.serve("--https", "--open-router")
 	s.banner.await("port 443")
-	wantIn(h.t, s.banner.String(), "forward TCP port 443 to 192.168.1.2:7780")
+	wantIn(h.t, s.banner.String(), "is taken, or its rules forbid", "below 1024", "forward TCP port 443 to 192.168.1.2:7780")
 	s.stop()
-	if authority.requests() != 0 {
-		h.t.Error("there was an order")
+	if authority.requests() != 0 || strings.Contains(h.forwardings(), "dnat") {
+		h.t.Error("there was an order or a mapping")
 	}
+}
+
+func keepAForwarding(h *home) {
+	const byHand = "TCP:7780:192.168.1.2:7780:0:Made by hand\n"
+	leases := filepath.Join(h.t.TempDir(), "leases")
+	check(h.t, os.WriteFile(leases, []byte(byHand), 0o600))
+	h.bootRouter("UPnP", "lease_file="+leases)
+	h.awaitForwarding("192.168.1.2:7780")
+	s := h.serve("--open-router").awaitLink("http://" + h.subnet + "2:7780/")
+	s.stop()
+	wantIn(h.t, h.forwardings(), "192.168.1.2:7780")
+	wantIn(h.t, readFile(h.t, leases), byHand)
+}
+
+// passOverAnAdapter lists an adapter like Hamachi's first. Its address looks public, and it has a default route of last resort.
+func passOverAnAdapter(h *home) {
+	h.ip("-n MACHINE link add ham0 index 2000 type veth peer name ham1", "-n MACHINE addr add 25.1.2.3/8 dev ham0",
+		"-n MACHINE link set ham0 up", "-n MACHINE link set ham1 up", "-n MACHINE route add default via 25.0.0.1 metric 9000",
+		"-n MACHINE addr flush dev eth0", "-n MACHINE link add lan0 index 2100 type bridge", "-n MACHINE link set eth0 master lan0",
+		"-n MACHINE addr add 192.168.1.2/24 dev lan0", "-n MACHINE link set lan0 up", "-n MACHINE route add default via 192.168.1.1")
+	within(h.t, patience, "the bridge is up", func() bool {
+		return strings.Contains(output(h.t, inNamespace(h.machine, "ip", "link", "show", "lan0")), "state UP")
+	})
+	for _, flags := range [][]string{nil, {"--open-router"}} {
+		s := h.serve(flags...)
+		s.banner.await("#invite=")
+		wantIn(h.t, s.banner.String(), "http://192.168.1.2:7780/")
+		s.stop()
+	}
+}
+
+// warnOfIPv6 serves on a rented machine whose IPv4 address is behind its provider's NAT.
+func warnOfIPv6(h *home) {
+	authority := h.startAuthority()
+	prefix := "2001:db8:" + strings.TrimPrefix(h.machine, "machine") + "::"
+	h.ip("link add to-MACHINE type veth peer name ens5 netns MACHINE", "addr add "+prefix+"1/64 dev to-MACHINE nodad",
+		"addr add 172.31.0.1/32 dev to-MACHINE", "link set to-MACHINE up", "route add 172.31.0.2 dev to-MACHINE",
+		"-n MACHINE link del eth0", "-n MACHINE addr add "+prefix+"2/64 dev ens5 nodad",
+		"-n MACHINE addr add 172.31.0.2/24 dev ens5", "-n MACHINE link set ens5 up", "-n MACHINE route add default via 172.31.0.1",
+		"addr add SUBNET1/32 dev to-MACHINE")
+	within(h.t, patience, "the interface is up", func() bool {
+		return strings.Contains(output(h.t, inNamespace(h.machine, "ip", "link", "show", "ens5")), "state UP")
+	})
+	s := h.serve("--https", "--listen", ":443").awaitLink("https://[" + prefix + "2]/#")
+	wantIn(h.t, s.banner.String(), "without IPv6 cannot join", "--public-url")
+	s.joinThrough(authority.dialer(), "Ada", nil)
 }
 
 // useOwnAddress serves in the router's namespace, as on a rented server.

@@ -94,6 +94,9 @@ func audience(settings config.Host, url string, health internet.Health) string {
 		return "Only this machine can open it."
 	case err == nil && !router.IsPublic(ip):
 		return "Only this network can open it, and only if this machine's firewall allows that."
+	case ip.Is6():
+		return "It has an IPv6 address, so friends without IPv6 cannot join. " +
+			"To let them in, give this machine's public IPv4 address, or a name for it, as --public-url."
 	case health.WasReached && settings.ACMEDirectory.IsLetsEncrypt():
 		return "The internet can open it: Let's Encrypt has reached this server there."
 	case health.WasReached:

@@ -20,6 +20,7 @@ func TestTheBannerClaimsNoMoreThanHasBeenChecked(t *testing.T) {
 		{"http://100.64.1.2:7780/", internet.Health{}, "Only this network"},
 		{"http://[fd00::1]:7780/", internet.Health{}, "Only this network"},
 		{"http://203.0.113.7:7780/", internet.Health{}, "Nothing has checked"},
+		{"https://[2001:db8::7]/", internet.Health{WasReached: true}, "friends without IPv6 cannot join"},
 		{"https://game.example/", internet.Health{}, "Nothing has checked"},
 		{"https://game.example/", internet.Health{RouterPort: 443}, "nothing has checked that from outside"},
 		{"https://game.example/", internet.Health{WasReached: true}, "The internet can open it"},

@@ -16,17 +16,20 @@ import (
 const internetStopTimeout = 1200 * time.Millisecond
 
 // publicAddress returns a public address of this machine at which the game listens, or the zero address.
-// It prefers IPv4, which every friend can reach, and otherwise keeps to the address that the links have.
+// It keeps to the address that the links have, and otherwise prefers IPv4, which every friend can reach.
 func publicAddress(settings config.Host) netip.Addr {
-	var candidates []netip.Addr
+	last, _ := netip.ParseAddr(config.PublicURL(internet.LastURL(settings)).Parsed().Hostname())
 	listen := settings.Listen.IP()
-	for _, a := range localAddresses() {
+	all := localAddresses()
+	outward := onDefaultRoute(all)
+	var candidates []netip.Addr
+	for _, a := range all {
 		isListening := !listen.IsValid() || listen.IsUnspecified() || listen == a.ip
-		if isListening && router.IsPublic(a.ip) && !innerBridge.MatchString(a.device) {
+		leadsOut := a.ip == listen || a.ip == last || slices.Contains(outward, a)
+		if isListening && leadsOut && router.IsPublic(a.ip) && !innerBridge.MatchString(a.device) {
 			candidates = append(candidates, a.ip)
 		}
 	}
-	last, _ := netip.ParseAddr(config.PublicURL(internet.LastURL(settings)).Parsed().Hostname())
 	firstIPv4 := slices.IndexFunc(candidates, netip.Addr.Is4)
 	switch {
 	case slices.Contains(candidates, last):

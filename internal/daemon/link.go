@@ -4,6 +4,7 @@ import (
 	"net"
 	"net/netip"
 	"regexp"
+	"slices"
 	"strings"
 
 	"driftlands/internal/config"
@@ -17,7 +18,7 @@ func GameURL(settings config.Host, listening string) string {
 	}
 	host, port, _ := net.SplitHostPort(listening)
 	if host == "" || net.ParseIP(host).IsUnspecified() {
-		host = lanAddress(localAddresses()).String()
+		host = lanAddress(onDefaultRoute(localAddresses())).String()
 	}
 	if settings.UsesTLS() {
 		return "https://" + net.JoinHostPort(host, port) + "/"
@@ -57,6 +58,28 @@ var (
 		`(?i)^(docker|br-|veth|virbr|vmnet|vmware|vbox|virtualbox|bridge\d|cni|flannel|podman|lx[cd]br|incusbr)`)
 	tunnel = regexp.MustCompile(`(?i)^(u?tun|tap|wg|tailscale|zt|zerotier|ppp)`)
 )
+
+// onDefaultRoute keeps the addresses of the default route's interface, because a name or an address does not tell a
+// virtual adapter from a real one. It keeps all if there is no such route, or if a VPN has taken it over.
+func onDefaultRoute(all []localAddress) []localAddress {
+	source := defaultSource()
+	i := slices.IndexFunc(all, func(a localAddress) bool { return a.ip == source })
+	if i < 0 || tunnel.MatchString(all[i].device) {
+		return all
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(a localAddress) bool { return a.device != all[i].device })
+}
+
+// defaultSource returns the address from which this machine would reach the internet, or the zero address.
+func defaultSource() netip.Addr {
+	for _, anywhere := range []string{"203.0.113.1:9", "[2001:db8::1]:9"} {
+		if conn, err := net.Dial("udp", anywhere); err == nil { // this picks a route, and sends nothing
+			_ = conn.Close()
+			return conn.LocalAddr().(*net.UDPAddr).AddrPort().Addr().Unmap()
+		}
+	}
+	return netip.Addr{}
+}
 
 // lanAddress prefers a real network to a VPN, and a VPN to a bridge for this machine's own containers.
 func lanAddress(all []localAddress) netip.Addr {
