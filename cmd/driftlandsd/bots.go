@@ -66,7 +66,7 @@ func parseTarget(options *bots.Options, link string) error {
 	}
 	u, err := url.Parse(link)
 	if err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "ws", "wss"}, u.Scheme) {
-		return usageErrorf(`--url: must be like "http://127.0.0.1:7780"`)
+		return usageErrorf(`--url: must be like "http://127.0.0.1:7780" or "http://[::1]:7780"`)
 	}
 	options.Invite, _ = strings.CutPrefix(u.Fragment, "invite=")
 	wsURL := url.URL{

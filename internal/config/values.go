@@ -22,7 +22,7 @@ type Address string
 func (a Address) Check() error {
 	_, port, splitErr := net.SplitHostPort(string(a))
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil || splitErr != nil {
-		return errors.New(`must be an address like ":7780" or "127.0.0.1:7780", with a port from 0 to 65535`)
+		return errors.New(`must be an address like ":7780", "127.0.0.1:7780" or "[::1]:7780", with a port from 0 to 65535`)
 	}
 	return nil
 }
@@ -49,7 +49,7 @@ func (n Network) Prefix() netip.Prefix {
 // Check implements jsonfile.Checker.
 func (n Network) Check() error {
 	if !n.Prefix().IsValid() {
-		return errors.New(`must be an IP address or a range, like "127.0.0.1" or "10.0.0.0/8"`)
+		return errors.New(`must be an IP address or a range, like "127.0.0.1", "10.0.0.0/8", "::1" or "fd00::/8"`)
 	}
 	return nil
 }
@@ -65,7 +65,8 @@ type PublicURL string
 // Check implements jsonfile.Checker.
 func (u PublicURL) Check() error {
 	if u != "" && (!isWebAddress(string(u)) || strings.ContainsAny(string(u), "?#")) {
-		return errors.New(`must be like "https://example.org/game/" or "http://203.0.113.7:7780", without ? or #`)
+		return errors.New(`must be like "https://example.org/game/", "http://203.0.113.7:7780" or ` +
+			`"http://[2001:db8::7]:7780", without ? or #`)
 	}
 	return nil
 }
