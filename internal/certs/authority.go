@@ -1,43 +1,30 @@
 // Package certs gets and renews a certificate over ACME. The authority validates the name by a TLS handshake on the
-// game's own port (TLS-ALPN-01). certmagic holds the account and places the orders. This package decides when to order,
-// and remembers that on disk, so that a server that restarts again and again stays within the authority's rate limits.
+// game's own port (TLS-ALPN-01). acmez speaks the protocol. This package decides when to order, and remembers that on
+// disk, so that a server that restarts again and again stays within the authority's rate limits.
 package certs
 
 import (
 	"context"
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
-	"net"
+	"io/fs"
 	"net/http"
-	"net/netip"
+	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
-	"github.com/caddyserver/certmagic"
-	"github.com/mholt/acmez/v3"
 	"github.com/mholt/acmez/v3/acme"
-	"go.uber.org/zap"
 
 	"driftlands/internal/disk"
 )
 
-const (
-	directoryTimeout = 15 * time.Second
-	orderTimeout     = 3 * time.Minute
-	// ipProfile is the only profile under which Let's Encrypt issues a certificate for an IP address.
-	ipProfile = "shortlived"
-)
+const requestTimeout = 15 * time.Second
 
 // An Authority is a certificate authority, with the folder that holds what this machine has from it.
 type Authority struct {
@@ -46,10 +33,15 @@ type Authority struct {
 	Dir       string // shared by all authorities
 }
 
-// path returns the path of a file that belongs to this authority.
+var notInFolderName = regexp.MustCompile(`\.\.|[^\w@.-]`)
+
+// path returns the path of a file that belongs to this authority. Stored certificates depend on the folder's name.
 func (a Authority) path(name string) string {
-	folder := (&certmagic.ACMEIssuer{CA: a.Directory}).IssuerKey()
-	return filepath.Join(a.Dir, certmagic.StorageKeys.Safe(folder), name)
+	directory, _ := url.Parse(a.Directory) // the settings have checked it
+	toHyphens := strings.NewReplacer("/", "-", `\`, "-")
+	folder := strings.TrimSuffix(directory.Host+"-"+strings.Trim(toHyphens.Replace(directory.Path), "-"), "-")
+	folder = strings.NewReplacer(":", "-", " ", "_", "+", "_plus_", "*", "wildcard_").Replace(strings.ToLower(folder))
+	return filepath.Join(a.Dir, notInFolderName.ReplaceAllString(folder, ""), name)
 }
 
 func writePrivate(path string, data []byte) error {
@@ -77,14 +69,16 @@ func (a Authority) RecordAgreement() error {
 
 // Describe asks the authority for its terms and its profiles. That counts against no rate limit.
 func (a Authority) Describe(ctx context.Context) (acme.DirectoryMeta, error) {
-	ctx, cancel := context.WithTimeout(ctx, directoryTimeout)
-	defer cancel()
-	// Not the library's client, which would answer from its cache while the authority is down.
+	return a.describe(ctx, new(transport))
+}
+
+// describe does not use the library's client, which would answer from its cache while the authority is down.
+func (a Authority) describe(ctx context.Context, via *transport) (acme.DirectoryMeta, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, a.Directory, nil)
 	if err != nil {
 		return acme.DirectoryMeta{}, err
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := (&http.Client{Transport: via, Timeout: requestTimeout}).Do(request)
 	if err != nil {
 		return acme.DirectoryMeta{}, err
 	}
@@ -100,83 +94,53 @@ func (a Authority) Describe(ctx context.Context) (acme.DirectoryMeta, error) {
 	return directory.Meta, nil
 }
 
-// order returns a new certificate chain and its key, as PEM. listen is the port whose handshakes go to challengeFor.
-func (a Authority) order(ctx context.Context, name string, meta acme.DirectoryMeta, listen netip.AddrPort) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, orderTimeout)
-	defer cancel()
-	quiet := zap.NewNop()
-	cache := certmagic.NewCache(certmagic.CacheOptions{
-		GetConfigForCert: func(certmagic.Certificate) (*certmagic.Config, error) { return nil, errors.ErrUnsupported },
-		Logger:           quiet,
-	})
-	defer cache.Stop()
-	config := certmagic.New(cache, certmagic.Config{Storage: &certmagic.FileStorage{Path: a.path(accountFolder)}, Logger: quiet})
-	issuer := certmagic.NewACMEIssuer(config, certmagic.ACMEIssuer{
-		CA:                        a.Directory,
-		TestCA:                    a.Directory, // or a retry would go to Let's Encrypt's staging server
-		Email:                     a.Email,
-		Agreed:                    true,
-		DisableHTTPChallenge:      true,
-		DisableDistributedSolvers: true,
-		AltTLSALPNPort:            int(listen.Port()), // certmagic finds it in use, and opens no port of its own
-		Logger:                    quiet,
-	})
-	if !listen.Addr().IsUnspecified() {
-		issuer.ListenHost = listen.Addr().String()
+// A transport notes the Retry-After header of a refusal, which acmez does not pass on.
+type transport struct{ notBefore time.Time }
+
+// RoundTrip implements http.RoundTripper.
+func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil || response.StatusCode < http.StatusBadRequest {
+		return response, err
 	}
-	if _, isOffered := meta.Profiles[ipProfile]; isOffered && net.ParseIP(name) != nil {
-		issuer.Profile = ipProfile
+	header := response.Header.Get("Retry-After")
+	if secs, err := strconv.ParseUint(header, 10, 32); err == nil {
+		t.notBefore = time.Now().Add(time.Duration(secs) * time.Second)
+	} else if date, err := http.ParseTime(header); err == nil {
+		t.notBefore = date
 	}
-	if err := issuer.PreCheck(ctx, []string{name}, false); err != nil {
-		return nil, err
-	}
-	request, key, err := newRequest(name)
-	if err != nil {
-		return nil, err
-	}
-	issued, err := issuer.Issue(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	return append(issued.Certificate, key...), nil
+	return response, nil
 }
 
-// newRequest returns a request for a certificate, and its new key as PEM.
-func newRequest(name string) (*x509.CertificateRequest, []byte, error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, nil, err
-	}
-	encoded, err := x509.MarshalPKCS8PrivateKey(key)
-	if err != nil {
-		return nil, nil, err
-	}
-	request, err := acmez.NewCSR(key, []string{name})
-	return request, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: encoded}), err
-}
+// wait returns how long the authority still wants to be left alone, but at most maxWait.
+func (t *transport) wait(now time.Time) time.Duration { return min(t.notBefore.Sub(now), maxWait) }
 
-func isChallenge(hello *tls.ClientHelloInfo) bool {
-	return slices.Equal(hello.SupportedProtos, []string{acmez.ACMETLS1Protocol})
-}
+// A Cause is a kind of problem. It is one of the constants, or an error type of ACME (RFC 8555, section 6.7), such
+// as "dns". It is "" if the kind is not known.
+type Cause string
 
-// challengeFor returns the certificate that proves to the authority that the name leads here.
-func challengeFor(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
-	challenge, found := certmagic.GetACMEChallenge(hello.ServerName)
-	if !found {
-		return nil, errors.New("no order is under way for that name")
-	}
-	return acmez.TLSALPN01ChallengeCert(challenge.Challenge)
-}
+// The causes that are not the authority's.
+const (
+	AuthorityDown Cause = "authorityDown"
+	CannotWrite   Cause = "cannotWrite"
+)
 
-// reasonOf returns the authority's own words, if the error has them.
-func (a Authority) reasonOf(err error) string {
-	problem, ok := errors.AsType[acme.Problem](err)
-	if !ok {
-		return fmt.Sprintf("%v. If the account is damaged, delete %s", err, a.path(accountFolder))
+// explain returns the authority's own words and error type, if the error has them.
+func explain(err error) (reason string, cause Cause) {
+	problem, isProblem := errors.AsType[acme.Problem](err)
+	switch {
+	case errors.As(err, new(*url.Error)):
+		return err.Error(), AuthorityDown
+	case errors.As(err, new(*fs.PathError)):
+		return err.Error(), CannotWrite
+	case !isProblem:
+		return err.Error(), ""
 	}
-	reason := problem.Detail
-	for _, part := range problem.Subproblems {
+	reason, kind := problem.Detail, problem.Type
+	for _, part := range problem.Subproblems { // an order has one name, so a part is the more exact
 		reason += "; " + part.Detail
+		kind = part.Type
 	}
-	return reason + " (" + strings.TrimPrefix(problem.Type, acme.ProblemTypeNamespace) + ")"
+	kind = strings.TrimPrefix(kind, acme.ProblemTypeNamespace)
+	return reason + " (" + kind + ")", Cause(kind)
 }

@@ -19,6 +19,7 @@ type orderLog struct {
 	Interrupted int    `json:"interrupted"`
 	NextT       int64  `json:"nextT"`
 	Reason      string `json:"reason"` // why the last order gave no certificate
+	Cause       Cause  `json:"cause"`
 }
 
 // readOrderLog returns an empty log if there is no usable one.
@@ -47,6 +48,7 @@ func (l orderLog) begun(now time.Time) orderLog {
 	l.NextT = now.Add(waits[min(max(l.Interrupted, 0), len(waits)-1)]).Unix()
 	l.Interrupted++
 	l.Reason = "the server stopped during the last order"
+	l.Cause = ""
 	return l
 }
 

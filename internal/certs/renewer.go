@@ -6,19 +6,17 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"net/netip"
+	"net/http"
 	"os"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/mholt/acmez/v3"
+	"github.com/mholt/acmez/v3/acme"
 )
 
 const (
-	// A certificate that lasts less than shortLifetime is renewed with half of it left, and any other with a third.
-	shortLifetime = 10 * 24 * time.Hour
-
 	// While the authority does not answer, the pause between two attempts doubles.
 	minDownPause = 2 * time.Second
 	maxDownPause = 5 * time.Minute
@@ -32,22 +30,20 @@ type Renewer struct {
 
 	name      string
 	orders    orderLog
+	schedule  schedule // of the current certificate
+	transport transport
 	downPause time.Duration
 	unsaved   []byte // a certificate and its key that could not be written
 
-	current    atomic.Pointer[tls.Certificate]
-	challenged atomic.Bool
+	current atomic.Pointer[tls.Certificate]
+	solver  solver
 }
 
 // TLSConfig serves the present certificate, whatever name a client asks for, and answers the authority's challenge.
 func (r *Renewer) TLSConfig() *tls.Config {
 	get := func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 		if isChallenge(hello) {
-			proof, err := challengeFor(hello)
-			if err == nil {
-				r.challenged.Store(true)
-			}
-			return proof, err
+			return r.solver.answer()
 		}
 		if current := r.current.Load(); current != nil {
 			return current, nil
@@ -63,20 +59,6 @@ func (r *Renewer) Leaf() *x509.Certificate {
 		return current.Leaf
 	}
 	return nil
-}
-
-// ExpiresSoon reports whether a certificate should have been renewed long ago.
-func ExpiresSoon(leaf *x509.Certificate, now time.Time) bool {
-	return leaf.NotAfter.Sub(now) < lifetimeOf(leaf)/6
-}
-
-func lifetimeOf(leaf *x509.Certificate) time.Duration { return leaf.NotAfter.Sub(leaf.NotBefore) }
-
-func renewalTime(leaf *x509.Certificate) time.Time {
-	if lifetimeOf(leaf) < shortLifetime {
-		return leaf.NotAfter.Add(-lifetimeOf(leaf) / 2)
-	}
-	return leaf.NotAfter.Add(-lifetimeOf(leaf) / 3)
 }
 
 func (r *Renewer) path(suffix string) string {
@@ -97,6 +79,7 @@ func (r *Renewer) Select(name string) {
 	r.unsaved = nil
 	r.orders = readOrderLog(r.OrderLogPath())
 	r.current.Store(nil)
+	r.schedule = schedule{}
 	if bundle, err := os.ReadFile(r.certificatePath()); err == nil {
 		_ = r.serve(bundle) // a damaged one is ordered again
 	}
@@ -109,6 +92,7 @@ func (r *Renewer) serve(bundle []byte) error {
 	}
 	if err == nil {
 		r.current.Store(&pair)
+		r.schedule = schedule{renewAt: latestRenewal(pair.Leaf)}
 	}
 	return err
 }
@@ -123,31 +107,23 @@ type Outcome struct {
 	IsNew, WasReached bool
 }
 
-// A Cause is a kind of problem.
-type Cause int
-
-// The causes.
-const (
-	OrderFailed Cause = iota
-	AuthorityDown
-	CannotWrite
-)
-
-// Renew orders a certificate if one is due and the rate limits allow it. listen is where TLSConfig is in use.
-func (r *Renewer) Renew(ctx context.Context, listen netip.AddrPort) Outcome {
+// Renew orders a certificate if one is due and the rate limits allow it. TLSConfig must be in use.
+func (r *Renewer) Renew(ctx context.Context) Outcome {
+	r.askForSchedule(ctx)
 	now := time.Now()
-	if leaf := r.Leaf(); leaf != nil && now.Before(renewalTime(leaf)) {
+	if now.Before(r.schedule.renewAt) {
 		return r.save()
 	}
 	if wait := r.orders.wait(now); wait > 0 {
 		reason := cmp.Or(r.orders.Reason, "the last certificate was issued only recently, but is missing or looks old")
-		return Outcome{Next: now.Add(wait), Problem: notObtained + reason}
+		return Outcome{Next: now.Add(wait), Problem: notObtained + reason, Cause: r.orders.Cause}
 	}
-	meta, err := r.Authority.Describe(ctx)
+	meta, err := r.Authority.describe(ctx, &r.transport)
 	if err != nil {
 		r.downPause = min(max(2*r.downPause, minDownPause), maxDownPause)
 		problem := notObtained + "the authority cannot be reached: " + err.Error()
-		return Outcome{Next: time.Now().Add(r.downPause), Problem: problem, Cause: AuthorityDown}
+		now = time.Now()
+		return Outcome{Next: now.Add(max(r.downPause, r.transport.wait(now))), Problem: problem, Cause: AuthorityDown}
 	}
 	r.downPause = 0
 
@@ -155,8 +131,8 @@ func (r *Renewer) Renew(ctx context.Context, listen netip.AddrPort) Outcome {
 	if err := r.orders.begun(now).write(r.OrderLogPath()); err != nil {
 		return Outcome{Next: now.Add(time.Minute), Problem: notObtained + err.Error(), Cause: CannotWrite}
 	}
-	r.challenged.Store(false)
-	bundle, err := r.Authority.order(ctx, r.name, meta, listen)
+	r.solver.wasAsked.Store(false)
+	bundle, err := r.order(ctx, meta)
 	if err == nil {
 		err = r.serve(bundle)
 	}
@@ -167,20 +143,50 @@ func (r *Renewer) Renew(ctx context.Context, listen netip.AddrPort) Outcome {
 	r.unsaved = bundle
 	outcome := r.save()
 	outcome.IsNew = true
-	outcome.WasReached = r.challenged.Load()
+	outcome.WasReached = r.solver.wasAsked.Load()
 	return outcome
 }
 
+func (r *Renewer) client() *acme.Client {
+	return &acme.Client{
+		Directory:  r.Authority.Directory,
+		HTTPClient: &http.Client{Transport: &r.transport, Timeout: orderTimeout},
+	}
+}
+
+// askForSchedule lets the authority bring the renewal forward, as it does before it revokes a certificate.
+func (r *Renewer) askForSchedule(ctx context.Context) {
+	now := time.Now().Round(0) // by the wall clock, which goes on while the machine sleeps
+	if r.schedule.askAt.IsZero() || now.Before(r.schedule.askAt) || !now.Before(r.schedule.renewAt) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	info, err := r.client().GetRenewalInfo(ctx, r.Leaf())
+	if err != nil { // the authority is down, or offers no such information
+		r.schedule.askAt = now.Add(usualAskPause)
+		return
+	}
+	r.schedule = suggested(r.Leaf(), info, r.orders, now)
+}
+
 func (r *Renewer) fail(ctx context.Context, err error) Outcome {
-	r.orders = r.orders.failed(r.Authority.reasonOf(err), time.Now())
+	now := time.Now()
+	reason, cause := explain(err)
+	r.orders = r.orders.failed(reason, now)
+	r.orders.Cause = cause
+	r.orders.NextT = max(r.orders.NextT, now.Add(r.transport.wait(now)).Unix())
 	if ctx.Err() == nil { // at a stop the outcome is unknown, and the file says so
 		_ = r.orders.write(r.OrderLogPath()) // if this fails, the file has a wait too
 	}
-	return Outcome{Next: time.Unix(r.orders.NextT, 0), Problem: notObtained + r.orders.Reason}
+	return Outcome{Next: time.Unix(r.orders.NextT, 0), Problem: notObtained + reason, Cause: cause}
 }
 
 // save writes the certificate that is being served, unless that is on disk already.
 func (r *Renewer) save() Outcome {
+	if r.schedule.askAt.IsZero() { // only the next call asks, so that a slow authority does not hold up the host's link
+		r.schedule.askAt = time.Now().Round(0)
+	}
 	if r.unsaved != nil {
 		err := cmp.Or(writePrivate(r.certificatePath(), r.unsaved), r.orders.write(r.OrderLogPath()))
 		if err != nil {
@@ -189,5 +195,8 @@ func (r *Renewer) save() Outcome {
 		}
 		r.unsaved = nil
 	}
-	return Outcome{Next: renewalTime(r.Leaf())}
+	if r.schedule.askAt.Before(r.schedule.renewAt) {
+		return Outcome{Next: r.schedule.askAt}
+	}
+	return Outcome{Next: r.schedule.renewAt}
 }

@@ -1,6 +1,7 @@
 package internet
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -115,16 +116,40 @@ func (m *Manager) addCertificate(h *Health, s state, name string, now time.Time)
 	}
 }
 
+const (
+	checkTheWay = "check that the name leads here, and that no firewall blocks the port"
+	checkServer = "check that the name and the port lead to this server, and not to another one or to a proxy"
+	checkName   = "give a name or a public address that the authority certifies as --public-url"
+	checkEmail  = "correct --acme-email, or leave it out"
+)
+
+// orderAdvice is the host's next step after an order has failed, by the type of the authority's error.
+var orderAdvice = map[certs.Cause]string{
+	"connection":            checkTheWay,
+	"dns":                   "check that the name's DNS records exist, and lead here",
+	"tls":                   checkServer,
+	"unauthorized":          checkTheWay, // some authorities also say this when they cannot connect
+	"incorrectResponse":     checkServer,
+	"caa":                   "allow this authority in the CAA records of the name",
+	"rejectedIdentifier":    checkName,
+	"unsupportedIdentifier": checkName,
+	"invalidContact":        checkEmail,
+	"unsupportedContact":    checkEmail,
+	"serverInternal":        "wait, because the fault is the authority's",
+}
+
 func adviceFor(s state) string {
+	next := display.Time(s.outcome.Next.Unix())
 	switch s.outcome.Cause {
 	case certs.AuthorityDown:
 		return "check this machine's connection, and --acme-directory if you gave it; the server retries by itself"
 	case certs.CannotWrite:
 		return "make room in the data folder, or let the server write there"
-	default:
-		return fmt.Sprintf("check that the name leads here, and that no firewall blocks the port. The next order is at %s; "+
-			"to order sooner, delete %s and restart", display.Time(s.outcome.Next.Unix()), s.orderLogPath)
+	case "rateLimited":
+		return "wait, because the authority limits how often it is asked. The next order is at " + next
 	}
+	advice := cmp.Or(orderAdvice[s.outcome.Cause], "the server retries by itself")
+	return fmt.Sprintf("%s. The next order is at %s; to order sooner, delete %s and restart", advice, next, s.orderLogPath)
 }
 
 // alarms are what the webhook and the log are told when a check begins to fail, and when it passes again.

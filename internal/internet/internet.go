@@ -125,7 +125,7 @@ func (m *Manager) Run(ctx context.Context, listen netip.AddrPort) {
 	var renewing sync.WaitGroup
 	defer renewing.Wait()
 	if m.settings.HTTPS {
-		renewing.Go(func() { m.keepCertificate(ctx, listen) })
+		renewing.Go(func() { m.keepCertificate(ctx) })
 	}
 	mapping := &router.Mapping{PublicPort: uint16(m.settings.RouterPort(int(listen.Port()))), Listen: listen}
 	for ctx.Err() == nil {
@@ -178,7 +178,7 @@ func (m *Manager) checkAddress(ctx context.Context, mapping *router.Mapping) {
 }
 
 // keepCertificate looks at the certificate after each check of the address, and orders one when that is due.
-func (m *Manager) keepCertificate(ctx context.Context, listen netip.AddrPort) {
+func (m *Manager) keepCertificate(ctx context.Context) {
 	var due <-chan time.Time
 	for {
 		select {
@@ -196,7 +196,7 @@ func (m *Manager) keepCertificate(ctx context.Context, listen netip.AddrPort) {
 		if !before.mayOrder || name == before.certifiedName && time.Now().Before(before.outcome.Next) {
 			continue
 		}
-		outcome := m.renewer.Renew(ctx, listen)
+		outcome := m.renewer.Renew(ctx)
 		if ctx.Err() != nil {
 			return
 		}
