@@ -12,6 +12,8 @@ import (
 const (
 	// AddressChangedCheck is the name of the check that reminds the host of new links.
 	AddressChangedCheck = "addressChanged"
+	// internetPendingCheck fails while friends cannot join because the router or the authority has yet to answer.
+	internetPendingCheck = "internetPending"
 	// addressReminder ends that reminder for a host who has chosen to do nothing.
 	addressReminder = 14 * 24 * time.Hour
 )
@@ -22,11 +24,27 @@ func (s *Service) internetProblems(status Status, now time.Time) (problems []Pro
 	for _, problem := range health.Problems {
 		problems = append(problems, Problem(problem))
 	}
+	if text := awaited(health, now); text != "" {
+		problems = append(problems, Problem{internetPendingCheck, text, "check again in a minute"})
+	}
 	if now.Sub(time.Unix(health.ChangedT, 0)) < addressReminder && s.needsNewLinks(health.ChangedT, now) {
 		text := internet.ChangeText(health.FormerURL, status.URL)
 		problems = append(problems, Problem{AddressChangedCheck, text, internet.ChangeAdvice})
 	}
 	return problems
+}
+
+// awaited names the first answer that friends are still waiting for, or returns "".
+func awaited(health internet.Health, now time.Time) string {
+	switch {
+	case !health.IsPending:
+		return ""
+	case health.OpenRouter && health.RouterPort == 0 && !health.Has(internet.RouterCheck):
+		return "the router is still being asked for the port, so friends on the internet may not be able to join yet"
+	case health.HTTPS && health.CertificateEndsT < now.Unix():
+		return "the certificate is still being ordered, so nobody can join yet"
+	}
+	return ""
 }
 
 // needsNewLinks reports whether a co-host's key, an open invite or a player's token is from before a change of the address.
