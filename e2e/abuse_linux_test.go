@@ -135,10 +135,28 @@ var abuses = map[string]abuse{
 			return err
 		}
 		defer ws.Close()
+		if err := answerOnePing(ws); err != nil {
+			return err
+		}
 		_, _ = io.WriteString(ws.NetConn(), "\x81\xfe\x10\x00half")
 		// The client now stays silent, as if its network had failed.
 		return wantClose(ws, websocket.CloseAbnormalClosure)
 	},
+}
+
+// answerOnePing reads until it has answered a ping, which shows the server that the welcome has arrived.
+func answerOnePing(ws *websocket.Conn) (err error) {
+	answer := ws.PingHandler()
+	hasAnswered := false
+	ws.SetPingHandler(func(data string) error {
+		hasAnswered = true
+		return answer(data)
+	})
+	_ = ws.SetReadDeadline(time.Now().Add(time.Minute))
+	for err == nil && !hasAnswered {
+		_, _, err = ws.ReadMessage()
+	}
+	return err
 }
 
 // joinRaw joins the game and returns the raw WebSocket connection, after reading the welcome.

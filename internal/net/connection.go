@@ -54,6 +54,7 @@ type connection struct {
 	messageBytes           *rate.Limiter // limits decompressed bytes, at the same rate as bytes on the wire
 	body                   io.LimitedReader
 	message                bytes.Buffer
+	firstPongDue           time.Time // zero once the client has answered a ping
 }
 
 func newConnection(s *Server, ws *websocket.Conn, m *meter, address string) *connection {

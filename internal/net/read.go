@@ -10,6 +10,14 @@ import (
 	"driftlands/internal/protocol"
 )
 
+const (
+	// firstPongTimeout replaces silenceTimeout until the client answers a ping. A proxy can take the whole welcome at
+	// once and pass it on slowly, and the pings wait behind it.
+	firstPongTimeout = 120 * time.Second
+	// pingData tells the answer to a ping from the empty pongs that some libraries send unasked.
+	pingData = "?"
+)
+
 var tooManyCommands = protocol.RateLimited.With("That was too many commands at once.")
 
 // readLoop queues the client's commands for the next drain until the connection has to end.
@@ -18,6 +26,7 @@ func (c *connection) readLoop() error {
 	_ = c.ws.SetReadDeadline(time.Time{})
 	select {
 	case <-c.welcomed:
+		c.firstPongDue = time.Now().Add(firstPongTimeout)
 		c.renewDeadline(time.Now())
 	case <-c.outbox.closed:
 		return nil
@@ -76,7 +85,12 @@ func (c *connection) readMessage() ([]byte, error) {
 // watchControlFrames makes pings and pongs renew the read deadline and count towards the flood limit.
 func (c *connection) watchControlFrames() {
 	answer := c.ws.PingHandler()
-	c.ws.SetPongHandler(func(string) error { return c.recordActivity() })
+	c.ws.SetPongHandler(func(data string) error {
+		if data == pingData {
+			c.firstPongDue = time.Time{}
+		}
+		return c.recordActivity()
+	})
 	c.ws.SetPingHandler(func(data string) error {
 		if err := c.recordActivity(); err != nil {
 			return err
@@ -97,4 +111,10 @@ func (c *connection) recordActivity() error {
 	return nil
 }
 
-func (c *connection) renewDeadline(now time.Time) { _ = c.ws.SetReadDeadline(now.Add(silenceTimeout)) }
+func (c *connection) renewDeadline(now time.Time) {
+	deadline := now.Add(silenceTimeout)
+	if deadline.Before(c.firstPongDue) {
+		deadline = c.firstPongDue
+	}
+	_ = c.ws.SetReadDeadline(deadline)
+}

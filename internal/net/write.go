@@ -30,7 +30,7 @@ func (c *connection) writeLoop() (err error) {
 			// There is at least one tick every second, so pings need no timer.
 			if err == nil && time.Until(pingDue) <= 0 {
 				pingDue = time.Now().Add(pingInterval)
-				err = c.ws.WriteMessage(websocket.PingMessage, nil)
+				err = c.ws.WriteMessage(websocket.PingMessage, []byte(pingData))
 			}
 		}
 	}
