@@ -96,7 +96,7 @@ func TestSlowlyTheCSharpLibrary(t *testing.T) {
 			for _, name := range names {
 				t.Run(name, func(t *testing.T) {
 					t.Parallel()
-					runCSharpTest(t, runtime.command(t, tests, name))
+					runtime.runTest(t, tests, name)
 				})
 			}
 		})
@@ -123,8 +123,11 @@ func TestSlowlyTheProgramInTheCSharpManualRuns(t *testing.T) {
 	wantIn(t, out, "#token=", "I have 0 wood")
 }
 
-// runCSharpTest answers each line that the test prints with one line, until the test exits.
-func runCSharpTest(t *testing.T, cmd *exec.Cmd) {
+// runTest answers each line that the test prints with one line, until the test exits.
+func (r csharpRuntime) runTest(t *testing.T, assembly, name string) {
+	host := csharpHost{t: t, isMono: r.program == "mono", roots: trustStore(t.TempDir()), hungUp: make(chan struct{}, 1)}
+	cmd := r.command(t, assembly, name)
+	cmd.Env = append(cmd.Env, host.roots.env()...)
 	var log bytes.Buffer
 	cmd.Stderr = &log
 	answers, err := cmd.StdinPipe()
@@ -132,7 +135,6 @@ func runCSharpTest(t *testing.T, cmd *exec.Cmd) {
 	requests, err := cmd.StdoutPipe()
 	check(t, err)
 	check(t, cmd.Start())
-	host := csharpHost{t: t, hungUp: make(chan struct{}, 1)}
 	for lines := bufio.NewScanner(requests); lines.Scan(); {
 		_, _ = fmt.Fprintln(answers, host.do(lines.Text())) // if the test has died, Wait reports that
 	}
@@ -146,6 +148,9 @@ func runCSharpTest(t *testing.T, cmd *exec.Cmd) {
 // A csharpHost runs the servers of one C# test.
 type csharpHost struct {
 	t       *testing.T
+	isMono  bool
+	roots   trustStore
+	root    *keyPair // signs the certificates of serveTLS
 	dataDir string
 	daemon  *daemon
 	hungUp  chan struct{} // a client has ended the mock's flood
@@ -153,6 +158,9 @@ type csharpHost struct {
 
 // do carries out a request, and returns the link of the server.
 func (h *csharpHost) do(request string) string {
+	if kind, ok := strings.CutPrefix(request, "serve tls "); ok {
+		return h.serveTLS(kind).link
+	}
 	switch request {
 	case "serve small", "serve one-seat":
 		h.dataDir = newWorld(h.t)
@@ -163,6 +171,8 @@ func (h *csharpHost) do(request string) string {
 		h.daemon = serve(h.t, h.dataDir)
 	case "serve big":
 		h.daemon = serve(h.t, bigWorld(h.t, 50_000))
+	case "serve https":
+		h.daemon = h.serveHTTPS()
 	case "stop":
 		h.daemon.stop()
 	case "kill":

@@ -71,8 +71,7 @@ namespace Driftlands
             var isOpen = false;
             try
             {
-                using var socket = new ClientWebSocket();
-                await socket.ConnectAsync(url, abort.Token).ConfigureAwait(false);
+                using var socket = await Dialer.ConnectAsync(url, abort.Token).ConfigureAwait(false);
                 isOpen = true;
                 if (isDisposed)
                 {
@@ -93,7 +92,7 @@ namespace Driftlands
             }
         }
 
-        private async Task<Closed> ReadAsync(ClientWebSocket socket)
+        private async Task<Closed> ReadAsync(WebSocket socket)
         {
             var chunk = new ArraySegment<byte>(new byte[ChunkBytes]);
             while (inbox.Count < MaxUnread)
@@ -119,7 +118,7 @@ namespace Driftlands
             return new Closed(Closed.Lost, cause: new InvalidOperationException("The game has stopped calling Update."));
         }
 
-        private async Task WriteAsync(ClientWebSocket socket)
+        private async Task WriteAsync(WebSocket socket)
         {
             try
             {
