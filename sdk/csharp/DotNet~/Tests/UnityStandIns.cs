@@ -43,10 +43,12 @@ namespace UnityEngine
         public static float unscaledDeltaTime => 0;
     }
 
+#if ENABLE_LEGACY_INPUT_MANAGER // otherwise Unity has this class too, but each call throws
     public static class Input
     {
         public static float GetAxisRaw(string axisName) => 0;
     }
+#endif
 
     public static class Debug
     {
@@ -61,3 +63,23 @@ namespace UnityEngine
         public static void Save() { }
     }
 }
+
+#if ENABLE_INPUT_SYSTEM
+namespace UnityEngine.InputSystem
+{
+    public sealed class KeyControl
+    {
+        private readonly float value = 1;
+        public float ReadValue() => value;
+    }
+
+    public sealed class Keyboard
+    {
+        public static Keyboard? current => null;
+        public KeyControl leftArrowKey { get; } = new();
+        public KeyControl rightArrowKey { get; } = new();
+        public KeyControl upArrowKey { get; } = new();
+        public KeyControl downArrowKey { get; } = new();
+    }
+}
+#endif

@@ -3,12 +3,15 @@
 using System;
 using System.Collections.Generic;
 using UnityEngine;
+#if ENABLE_INPUT_SYSTEM && !ENABLE_LEGACY_INPUT_MANAGER
+using UnityEngine.InputSystem;
+#endif
 
 namespace Driftlands.Samples
 {
     /// <summary>
     /// Put this on a capsule, and paste a link into the Inspector. The arrow keys walk, and structures are cubes.
-    /// One tile is one unit of Unity's space, and north is +Z. It reads the keys through the Input Manager.
+    /// One tile is one unit of Unity's space, and north is +Z.
     /// </summary>
     public sealed class Walker : MonoBehaviour
     {
@@ -45,12 +48,27 @@ namespace Driftlands.Samples
                 return;
             }
             client.Update();
-            var dx = (int)(100 * Input.GetAxisRaw("Horizontal"));
-            var dy = (int)(-100 * Input.GetAxisRaw("Vertical"));
-            predictor.Update(Time.unscaledDeltaTime, dx, dy);
+            var (right, up) = ReadArrows();
+            predictor.Update(Time.unscaledDeltaTime, (int)(100 * right), (int)(-100 * up));
             var tiles = predictor.DisplayPosition * (1.0 / Movement.UnitsPerTile);
             transform.position = new Vector3((float)tiles.X, 1, (float)-tiles.Y);
         }
+
+        // A project's Active Input Handling sets these symbols. A new project has only the Input System.
+    #if ENABLE_INPUT_SYSTEM && !ENABLE_LEGACY_INPUT_MANAGER
+        private static (float Right, float Up) ReadArrows()
+        {
+            if (Keyboard.current is not { } keys)
+            {
+                return (0, 0);
+            }
+            var right = keys.rightArrowKey.ReadValue() - keys.leftArrowKey.ReadValue();
+            var up = keys.upArrowKey.ReadValue() - keys.downArrowKey.ReadValue();
+            return (right, up);
+        }
+    #else
+        private static (float Right, float Up) ReadArrows() => (Input.GetAxisRaw("Horizontal"), Input.GetAxisRaw("Vertical"));
+    #endif
 
         private void OnDestroy() => client?.Dispose();
 
