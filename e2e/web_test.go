@@ -68,6 +68,11 @@ func TestTheBrowserClient(t *testing.T) {
 	runBrowserTests(t, nil, "browser.test.js")
 }
 
+func TestAnOldBrowserIsToldSo(t *testing.T) {
+	t.Parallel()
+	runBrowserTests(t, nil, "old-browser.test.js")
+}
+
 func TestSlowlyTheBrowserClientWithHumanTiming(t *testing.T) {
 	skipUnlessSlow(t)
 	t.Parallel()

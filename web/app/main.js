@@ -6,6 +6,7 @@
 // - `drain` is the number of the server's simulation step, of which there are `game.tickRate` a second;
 // - `t` is the tide's clock, in Unix seconds.
 
+import './browser-check.js';
 import { Builder } from './builder.js';
 import { SmoothClock } from './clock.js';
 import { Controls } from './controls.js';

@@ -1,5 +1,6 @@
 // The host page, on which a co-host looks after the world from a phone. This module starts it, and polls the server.
 
+import '../app/browser-check.js';
 import { byId } from '../app/dom.js';
 import { checkChannel, failureOf, get } from './api.js';
 import { hideGate, showGate, showNoKey } from './gate.js';
