@@ -248,6 +248,7 @@ export class Driftlands {
   #invite;
   #connectionId = '';
   #seq = 0;
+  #walks = 0;
   #failedAttempts = 0;
   /** Set when a reconnect finds that the server has lost this player, as a crash just after their first join can. */
   #serverLostPlayer = false;
@@ -447,14 +448,16 @@ export class Driftlands {
 
   /**
    * For scripts: walks around water and walls to within `reach` of a goal, or as near as the latency allows.
+   * Resolves to true there, or to false as soon as a newer walk has taken over.
    * @param {Point} goal
    */
   async walkTo(goal, reach = 50) {
+    const walk = ++this.#walks;
     await this.send('move', { dx: 0, dy: 0 });
     let roundTripDistance = 0; // how far the player walks while a command travels to the server and back
     let position = this.position() ?? goal;
     // The test is negated so that a goal with a missing coordinate, whose distance is NaN, fails with `noRoute`.
-    while (!(distance(position, goal) <= Math.max(reach, roundTripDistance))) {
+    while (walk === this.#walks && !(distance(position, goal) <= Math.max(reach, roundTripDistance))) {
       // The second route is for a goal inside something solid.
       const next = this.route(position, goal, reach / 2)[0] ?? this.route(position, goal, reach)[0];
       const sentAt = this.drain;
@@ -466,7 +469,9 @@ export class Driftlands {
       position = this.position(undefined, this.drain + roundTripDistance / walkSpeed - 1) ?? goal;
       if (!this.isOpen(tileOf(position.x), tileOf(position.y))) position = this.position() ?? goal;
     }
+    if (walk !== this.#walks) return false;
     await this.send('move', { dx: 0, dy: 0 });
+    return true;
   }
 
   /**

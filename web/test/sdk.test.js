@@ -200,6 +200,14 @@ test('with slow frames, a walk gets around a wall', async (t) => {
 });
 
 describe('against the daemon', { concurrency: true }, () => {
+  test('a new walk ends the one that is under way', async (t) => {
+    const ada = await join(t, (await new Daemon(t).start()).link, { name: 'Ada' });
+    const first = ada.walkTo({ x: 450, y: 50 });
+    const second = ada.walkTo({ x: -350, y: 50 });
+    assert.deepEqual(await Promise.all([first, second]), [false, true]);
+    assert.ok(ada.position().x < 0);
+  });
+
   test('commands are confirmed, refused or durable, and the mirror equals a fresh welcome', async (t) => {
     const { link } = await new Daemon(t).editSave(withWood).start();
     const ada = await join(t, link, { name: 'Ada', token: TOKEN });

@@ -159,13 +159,17 @@ namespace Driftlands
 
         /// <summary>
         /// For scripts: walks around water and walls to within reach of a goal, or as near as the latency allows.
-        /// Cancelling stops the player.
+        /// Cancelling stops the player. A newer walk cancels this one.
         /// </summary>
         public Task WalkToAsync(Point goal, double reach = 50, CancellationToken cancellation = default)
         {
-            new Walk(this, goal, reach, NewWaiter(out var task, cancellation)).Start();
+            NewestWalk = new Walk(this, goal, reach, NewWaiter(out var task, cancellation));
+            NewestWalk.Start();
             return task;
         }
+
+        /// <summary>Only this walk may steer.</summary>
+        internal Walk? NewestWalk { get; private set; }
 
         /// <summary>
         /// Leaves the game at once. The next Update changes the status and fails the tasks that wait.

@@ -29,6 +29,11 @@ namespace Driftlands
 
         private void Steer(long roundTripDrains)
         {
+            if (client.NewestWalk != this)
+            {
+                waiter.Cancel();
+                return;
+            }
             var world = client.World;
             var position = PositionAfter(Math.Max(roundTripDrains - 1, 0));
             if (position.DistanceTo(goal) <= Math.Max(reach, roundTripDrains * world.Content.Rules.WalkSpeed))
@@ -67,8 +72,11 @@ namespace Driftlands
 
         private void Abandon(Exception error)
         {
-            // Without this, the player would walk on until the last move lapses.
-            client.Send(Stop, new Waiter(_ => { }, _ => { }, CancellationToken.None));
+            if (client.NewestWalk == this)
+            {
+                // Without this, the player would walk on until the last move lapses.
+                client.Send(Stop, new Waiter(_ => { }, _ => { }, CancellationToken.None));
+            }
             waiter.Fail(error);
         }
     }

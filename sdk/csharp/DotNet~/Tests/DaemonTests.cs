@@ -14,6 +14,17 @@ namespace Driftlands.Tests
     {
         private static readonly Command Wall = Command.Place("wall", 1, 0);
 
+        public static async Task ANewWalkCancelsTheOneThatIsUnderWay()
+        {
+            var ada = await Frames.Join(await Host.Ask("serve small"), "Ada");
+            var goal = new Point(-350, 50);
+            var first = ada.WalkToAsync(new Point(450, 50));
+            var second = ada.WalkToAsync(goal);
+            await EndsAs(first, "cancelled");
+            await EndsAs(second, "ok");
+            True(ada.World.Position()!.Value.X < 0, $"{ada.World.Position()} is towards {goal}");
+        }
+
         public static async Task CommandsAreConfirmedRefusedOrDurableAndTheMirrorEqualsAFreshWelcome()
         {
             var link = await Host.Ask("serve small");
