@@ -268,6 +268,22 @@ func TestANewAddressGetsACertificateAndAReminderUntilTheSecretsAreReplaced(t *te
 	h.run("status", "--check")
 }
 
+func TestALinkFromAStoppedServersLastAddressComesWithAWarning(t *testing.T) {
+	t.Parallel()
+	const warning = "its address may no longer be https://203.0.113.7/"
+	m := machine{t: t, dataDir: newWorld(t)}
+	writeConfig(t, m.dataDir, "host.json", `{"https": true, "listen": ":443"}`)
+	check(t, os.Mkdir(filepath.Join(m.dataDir, "internet"), 0o700))
+	check(t, os.WriteFile(filepath.Join(m.dataDir, "internet", "address-443.json"), []byte(`{"url": "https://203.0.113.7/"}`), 0o600))
+	wantIn(t, m.exits(0, "invite", "create"), warning, "https://203.0.113.7/#invite=")
+	wantIn(t, m.exits(0, "cohost", "add", "Bo"), warning)
+	for _, args := range [][]string{{"cohost", "list"}, {"invite", "list", "--public-url", "https://game.example:443"}} {
+		if text := m.exits(0, args...); strings.Contains(text, "may no longer") {
+			t.Errorf("%q: %s", args, text)
+		}
+	}
+}
+
 func TestTheTermsAreAcceptedOnceOnATerminalWhichAlsoShowsAQRCode(t *testing.T) {
 	h := newSecureHost(t, map[string]int{"default": 3600})
 	h.authority.start()

@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -49,6 +51,10 @@ func callAdmin[Request, Result any](j job, command admin.Command[Request, Result
 	result, err = command.RunOffline(j.ctx, j.Maintenance, url, request)
 	if err == nil && command.Changes() {
 		j.noteOfflineChange()
+	}
+	if err == nil && daemon.MayHaveMoved(j.setup.Host) && strings.Contains(fmt.Sprint(result), url) {
+		j.cmd.PrintErrf("The server is not running, and its address may no longer be %s. "+
+			"Before you send a link, start the server, and check that it prints the same address.\n", url)
 	}
 	return result, err
 }

@@ -34,6 +34,11 @@ func StoppedGameURL(settings config.Host) string {
 	return GameURL(settings, string(settings.Listen))
 }
 
+// MayHaveMoved reports whether StoppedGameURL has an address that only the last run has seen. A stranger may have it now.
+func MayHaveMoved(settings config.Host) bool {
+	return settings.PublicURL == "" && internet.LastURL(settings) != ""
+}
+
 // A localAddress is an address of this machine, with the name of its interface.
 type localAddress struct {
 	device string
