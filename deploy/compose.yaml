@@ -1,4 +1,4 @@
-# DRIFTLANDS_PUBLIC_URL=http://YOUR-ADDRESS:7780 docker compose -f deploy/compose.yaml up -d
+# On your own network: DRIFTLANDS_PUBLIC_URL=http://192.168.1.2:7780 docker compose -f deploy/compose.yaml up -d
 # For HTTPS on port 443, see "Docker" in docs/getting-started.md.
 name: driftlands
 services:

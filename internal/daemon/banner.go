@@ -66,6 +66,11 @@ func newBanner(settings config.Host, url, invite string, health internet.Health)
 		link = url
 	}
 	found := obstacles(health, time.Now())
+	if len(found) == 0 && refusesOwnLink(settings, url) {
+		return Banner{Text: fmt.Sprintf("The world is running, but %s.\nWhat to do: %s.\n"+
+			"To accept the risk instead, add --public-url %s. Only then does this link work:\n%s\n",
+			plainProblem, plainAdvice(settings), url, link)}
+	}
 	if len(found) == 0 {
 		lines := append([]string{heading, link, audience(settings, url, health)}, hints(settings, url, health)...)
 		return Banner{strings.Join(lines, "\n") + "\n", link}
@@ -83,6 +88,21 @@ func newBanner(settings config.Host, url, invite string, health internet.Health)
 	}
 	text += "The server keeps trying. Meanwhile there is this link:\n" + link + "\n"
 	return Banner{text + audience(settings, url, internet.Health{}) + "\n", link}
+}
+
+const plainProblem = "friends on the internet are refused, because plain HTTP would let others steal their characters"
+
+// refusesOwnLink reports whether the link is for the internet, and the server takes no plain HTTP from there.
+func refusesOwnLink(settings config.Host, url string) bool {
+	ip, _ := netip.ParseAddr(config.PublicURL(url).Parsed().Hostname())
+	return !settings.UsesTLS() && settings.PublicURL == "" && (settings.OpenRouter || router.IsPublic(ip))
+}
+
+func plainAdvice(settings config.Host) string {
+	if settings.OpenRouter {
+		return "add --https"
+	}
+	return "add --https --listen :443 or, behind a proxy, give its https:// address as --public-url"
 }
 
 // audience says who can open a link, and claims no more than has been checked.
@@ -120,8 +140,6 @@ func hints(settings config.Host, url string, health internet.Health) (lines []st
 	case settings.PublicURL != "" || settings.ReachesOut():
 	case settings.UsesTLS() || ip.IsLoopback():
 		lines = append(lines, "If friends reach this machine by another address, give it as --public-url.")
-	case router.IsPublic(ip):
-		lines = append(lines, "It is plain HTTP. To keep the players' secrets safe, add --https --listen :443.")
 	default:
 		lines = append(lines, "For friends elsewhere, add --https --open-router. "+
 			"If they reach this machine by another address, as in a container, give it as --public-url.")

@@ -25,9 +25,21 @@ func TestTheBannerClaimsNoMoreThanHasBeenChecked(t *testing.T) {
 		{"https://game.example/", internet.Health{RouterPort: 443}, "nothing has checked that from outside"},
 		{"https://game.example/", internet.Health{WasReached: true}, "The internet can open it"},
 	} {
-		banner := newBanner(config.Host{}, c.url, "the-invite", c.health)
+		banner := newBanner(config.Host{PublicURL: config.PublicURL(c.url)}, c.url, "the-invite", c.health)
 		if !strings.Contains(banner.Text, c.want) || banner.Link != c.url+"#invite=the-invite" {
 			t.Errorf("%s, %+v: %+v", c.url, c.health, banner)
 		}
+	}
+}
+
+func TestTheBannerOffersNoLinkThatTheServerWouldRefuse(t *testing.T) {
+	for _, settings := range []config.Host{{}, {OpenRouter: true}} {
+		banner := newBanner(settings, "http://203.0.113.7:7780/", "the-invite", internet.Health{})
+		if banner.Link != "" || !strings.Contains(banner.Text, "are refused") || !strings.Contains(banner.Text, "add --https") {
+			t.Errorf("%+v", banner)
+		}
+	}
+	if banner := newBanner(config.Host{}, "http://192.168.1.2:7780/", "the-invite", internet.Health{}); banner.Link == "" {
+		t.Errorf("%+v", banner)
 	}
 }

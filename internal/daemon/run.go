@@ -154,6 +154,9 @@ func (r *run) warnAtStart() {
 	warn := func(w worlds.Warning) { r.world.Warn(r.daemon.log, w) }
 	warn(r.budget.Warning)
 	warn(worlds.Warning{Text: publicURLWarning(r.Host, r.daemon.gamePort.address())})
+	if refusesOwnLink(r.Host, GameURL(r.Host, r.daemon.gamePort.address().String())) {
+		warn(worlds.Warning{Text: plainProblem, Advice: plainAdvice(r.Host)})
+	}
 	advice := "run `driftlandsd reload` afterwards"
 	if r.daemon.Watch {
 		advice = "move or delete it"
