@@ -152,6 +152,9 @@ func (h *home) serve(args ...string) bannerServer {
 	return startWithBanner(h.t, h.commandIn(h.machine, append([]string{"serve"}, args...)...))
 }
 
+// plainURL is the router's address, for a server that is told to take plain HTTP.
+func (h *home) plainURL() string { return "http://" + h.subnet + "2:7780/" }
+
 // problems returns what `status --check` prints.
 func (h *home) problems() string {
 	out, _ := h.commandIn(h.machine, "status", "--check").CombinedOutput()
@@ -224,7 +227,7 @@ func respectANeighbour(h *home, protocol string) {
 	h.ip("-n MACHINE addr add 192.168.1.9/24 dev eth0")
 	neighbour := *h
 	neighbour.dataDir = newWorld(h.t)
-	first := neighbour.serve("--open-router", "--listen", "192.168.1.9:7780").awaitLink("http://" + h.subnet + "2:7780/")
+	first := neighbour.serve("--open-router", "--listen", "192.168.1.9:7780", "--public-url", h.plainURL()).awaitLink(h.plainURL())
 	wantIn(h.t, first.banner.String(), "nothing has checked that from outside", "plain HTTP")
 
 	s := h.serve("--open-router", "--listen", "192.168.1.2:7780")
@@ -256,7 +259,10 @@ func waitForARouter(h *home) {
 	s.banner.await("no router answers")
 	wantIn(h.t, s.banner.String(), "forward TCP port 7780 to 192.168.1.2:7780", "http://192.168.1.2:7780/", "Only this network")
 	h.bootRouter("UPnP")
-	s.awaitLink("http://" + h.subnet + "2:7780/")
+	s.banner.await("add --public-url " + h.plainURL())
+	wantIn(h.t, h.problems(), "friends on the internet are refused")
+	s.stop()
+	s = h.serve("--open-router", "--public-url", h.plainURL()).awaitLink(h.plainURL())
 	s.joinThrough(new(websocket.Dialer), "Ada", nil)
 	if problems := h.problems(); problems != "" {
 		h.t.Error(problems)
@@ -265,7 +271,7 @@ func waitForARouter(h *home) {
 
 func followTheMachine(h *home) {
 	h.bootRouter("UPnP", "secure_mode=no")
-	s := h.serve("--open-router").awaitLink("http://" + h.subnet + "2:7780/")
+	s := h.serve("--open-router", "--public-url", h.plainURL()).awaitLink(h.plainURL())
 	h.ip("-n MACHINE addr flush dev eth0", "-n MACHINE addr add 192.168.1.7/24 dev eth0",
 		"-n MACHINE route add default via 192.168.1.1")
 	h.awaitForwarding("192.168.1.7:7780")
@@ -273,9 +279,10 @@ func followTheMachine(h *home) {
 }
 
 func surviveAnOutage(h *home) {
-	link := "http://" + h.subnet + "2:7780/"
+	link := h.plainURL()
 	h.bootRouter("UPnP")
-	s := h.serve("--open-router").awaitLink(link)
+	s := h.serve("--open-router")
+	s.banner.await(link)
 	h.ip("-n ROUTER addr flush dev wan")
 	within(h.t, patience, "the banner tells of it", func() bool { return strings.Contains(s.banner.String(), "no public address") })
 	s.stop()
@@ -307,7 +314,7 @@ func keepAForwarding(h *home) {
 	check(h.t, os.WriteFile(leases, []byte(byHand), 0o600))
 	h.bootRouter("UPnP", "lease_file="+leases)
 	h.awaitForwarding("192.168.1.2:7780")
-	s := h.serve("--open-router").awaitLink("http://" + h.subnet + "2:7780/")
+	s := h.serve("--open-router", "--public-url", h.plainURL()).awaitLink(h.plainURL())
 	s.stop()
 	wantIn(h.t, h.forwardings(), "192.168.1.2:7780")
 	wantIn(h.t, readFile(h.t, leases), byHand)
