@@ -157,7 +157,7 @@ func (h *home) plainURL() string { return "http://" + h.subnet + "2:7780/" }
 
 // problems returns what `status --check` prints.
 func (h *home) problems() string {
-	out, _ := h.commandIn(h.machine, "status", "--check").CombinedOutput()
+	out, _ := h.commandIn(h.machine, "status", "--check").Output()
 	return string(out)
 }
 
