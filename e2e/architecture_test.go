@@ -22,7 +22,7 @@ var mayImport = map[string]string{
 	"backup":   "access activity config game history persist store table display disk jsonfile parallel",
 	"daemon": "host internet router access activity webhook web backup admin worlds net metrics logging display config game game/content history persist " +
 		"store store/folder store/postgres disk jsonfile",
-	"host": "admin internet activity backup worlds net net/batchread metrics webhook web schemas access config drain game persist protocol store table " +
+	"host": "display admin internet activity backup worlds net net/batchread metrics webhook web schemas access config drain game persist protocol store table " +
 		"jsonfile parallel",
 	"admin":                 "worlds internet activity drain history mapimage display backup metrics access config game protocol store table jsonfile",
 	"worlds":                "access activity drain backup game history persist protocol store table disk jsonfile parallel",

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -29,6 +30,7 @@ func TestPlayThatTheDiskCannotTakeIsBackedUpAndKeptByTheNextStart(t *testing.T) 
 	p, mounted := newFolder(t), smallDisk(t)
 	m := p.machineAt(filepath.Join(mounted, "data")).with(everySecond)
 	check(t, os.CopyFS(m.dataDir, os.DirFS(worldWithAChest(t))))
+	m.run("cohost", "add", "Mal")
 	d, _ := m.serveBackedUp()
 	ada := d.join("Ada")
 	d.join("Eve")
@@ -36,7 +38,8 @@ func TestPlayThatTheDiskCannotTakeIsBackedUpAndKeptByTheNextStart(t *testing.T) 
 	free := fill(t, mounted)
 
 	ada.do("store", aPieceOfWood)
-	_ = m.command("ban", "Eve").Run() // which fails, and is in force
+	m.exits(1, "ban", "Eve") // which is in force all the same
+	m.exits(1, "cohost", "remove", "Mal")
 	made := m.status().Backup.Made
 	ada.do("store", aPieceOfWood)
 	eventually(t, "the play is sent", func() bool {
@@ -53,6 +56,7 @@ func TestPlayThatTheDiskCannotTakeIsBackedUpAndKeptByTheNextStart(t *testing.T) 
 	wantIn(t, m.exits(1, "status", "--check"), "play that this world lacks", "backup restore --replace")
 	d.stop()
 	m.restore("--replace", "--branch", branchOfFirstArchive(p))
+	wantIn(t, m.run("cohost", "list", "--json"), "[]")
 	standing := d.invite
 	d = serve(t, m.dataDir)
 	if _, err := d.dial("Eve"); !errors.Is(err, protocol.Banned) || d.invite == standing {
@@ -78,7 +82,7 @@ func TestAStopThatCannotSaveBacksUpAndSaysSo(t *testing.T) {
 	if code := d.exitCode(); code != 1 {
 		t.Errorf("exit code %d", code)
 	}
-	wantIn(t, log.String(), "has all play", "backup restore --replace")
+	wantIn(t, log.String(), "has all play", "backup restore --replace --from", p.name)
 	if wood := restoredWood(t, p); wood != 1 {
 		t.Errorf("the backup has %d wood in the chest", wood)
 	}
@@ -108,10 +112,11 @@ func TestAChangeToAStoppedWorldIsBackedUpOrSaysThatItIsNot(t *testing.T) {
 
 	const notSent = "the backups lack this change"
 	wantIn(t, m.exits(0, "give", "Ada", "rope", "1"), notSent, "backup create --to")
-	wantIn(t, m.with("DRIFTLANDS_BACKUP_TO="+p.name+"-gone").exits(0, "give", "Ada", "rope", "1"), notSent, "does not exist")
-	if out := m.with("DRIFTLANDS_BACKUP_TO="+p.name).exits(0, "ban", "Eve"); strings.Contains(out, notSent) {
-		t.Error(out)
-	}
+	m = m.with("DRIFTLANDS_BACKUP_TO=" + p.name)
+	check(t, os.Rename(p.name, p.name+"-unplugged"))
+	wantIn(t, m.exits(0, "give", "Ada", "rope", "1"), notSent, "does not exist")
+	check(t, os.Rename(p.name+"-unplugged", p.name))
+	wantIn(t, m.exits(0, "ban", "Eve"), "have this change")
 	friend := p.newMachine()
 	friend.restore()
 	wantIn(t, friend.run("players"), "banned")
@@ -203,19 +208,62 @@ func TestAStopSavesHoweverShortItsTimeOut(t *testing.T) {
 func TestTheNextStartRemovesOnlyTheTemporaryFoldersOfDeadProcesses(t *testing.T) {
 	t.Parallel()
 	temp := t.TempDir()
-	dead, alive := filepath.Join(temp, "driftlandsd-1"), filepath.Join(temp, "driftlandsd-2")
-	for _, dir := range []string{dead, alive} {
+	dead, alive, foreign := filepath.Join(temp, "driftlandsd-1"), filepath.Join(temp, "driftlandsd-2"), filepath.Join(temp, "driftlandsd-3")
+	const lockName = "driftlandsd-temporary.lock"
+	for dir, name := range map[string]string{dead: lockName, alive: lockName, foreign: "lock"} {
 		check(t, os.Mkdir(dir, 0o700))
-		check(t, os.WriteFile(filepath.Join(dir, "lock"), nil, 0o600))
+		check(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
 	}
-	lock, err := os.Open(filepath.Join(alive, "lock"))
+	lock, err := os.Open(filepath.Join(alive, lockName))
 	check(t, err)
 	defer lock.Close()
 	check(t, unix.Flock(int(lock.Fd()), unix.LOCK_EX))
 
 	d, _ := newFolder(t).machineAt(newWorld(t)).with("TMPDIR=" + temp).serveBackedUp()
 	d.stop()
-	if left, _ := filepath.Glob(filepath.Join(temp, "*")); len(left) != 1 || left[0] != alive {
+	if left, _ := filepath.Glob(filepath.Join(temp, "*")); !slices.Equal(left, []string{alive, foreign}) {
 		t.Errorf("the temporary folder has %q", left)
+	}
+}
+
+func TestAChangeToACopyThatWasNeverServedLeavesTheBackupsAlone(t *testing.T) {
+	t.Parallel()
+	p := newFolder(t)
+	m := p.machineAt(worldWithAChest(t))
+	d, _ := m.serveBackedUp()
+	d.stop()
+	before := p.files()
+	restored, copied := p.newMachine(), p.newMachine()
+	restored.restore()
+	check(t, os.CopyFS(copied.dataDir, os.DirFS(m.dataDir)))
+	for _, other := range []machine{restored, copied} {
+		wantIn(t, other.with("DRIFTLANDS_BACKUP_TO="+p.name).exits(0, "give", "Ada", "rope", "1"), "has not been served")
+	}
+	if after := p.files(); !slices.Equal(after, before) {
+		t.Errorf("the place has %q", after)
+	}
+}
+
+func TestAChosenInviteThatABanClosesStaysClosedAcrossARestore(t *testing.T) {
+	t.Parallel()
+	for _, bansFirst := range []bool{true, false} {
+		p := newFolder(t)
+		old := p.machineAt(newWorld(t)).with("DRIFTLANDS_INVITE=friends-only")
+		d, _ := old.serve()
+		d.join("Rex")
+		if bansFirst {
+			old.run("ban", "Rex")
+		}
+		d.stop()
+		friend := p.newMachine().with("DRIFTLANDS_INVITE=friends-only")
+		friend.restore()
+		d, _ = friend.serve()
+		if !bansFirst {
+			friend.run("ban", "Rex")
+		}
+		d.invite = "friends-only"
+		if _, err := d.dial("Rex-again"); !errors.Is(err, protocol.NotInvited) {
+			t.Errorf("with the ban first: %t: %v", bansFirst, err)
+		}
 	}
 }

@@ -104,7 +104,8 @@ func restoreDetails(r recovery.Restored) string {
 		lines = append(lines, fmt.Sprintf("archives with later or other play are passed over (%d)", r.PassedOver))
 	}
 	if r.AddedBans {
-		lines = append(lines, "the bans and invites here stay, and whoever the archive keeps out is kept out here too")
+		lines = append(lines, "the bans and invites here stay. The archive's bans, revoked invites and retired tokens are added, "+
+			"and a co-host whom it lacks is removed")
 	} else if r.KeptAccessList {
 		lines = append(lines, "the bans and invites here stay, and those in the archive are not restored")
 	}

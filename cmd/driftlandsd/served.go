@@ -78,6 +78,9 @@ func (j job) noteOfflineChange() {
 func (j job) backUpChange() {
 	if err := j.setup.BackUpStopped(j.ctx, j.Maintenance); err != nil {
 		j.Warn(fmt.Errorf("warning: the backups lack this change until the server's next start: %w", err))
+	} else if place := j.setup.Host.BackupTo; place != "" {
+		showProgress("")
+		j.cmd.PrintErrf("The backups in %s have this change.\n", display.Text(string(place)))
 	}
 }
 

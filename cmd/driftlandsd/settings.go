@@ -115,7 +115,7 @@ func loadSettings(c *cobra.Command, essential ...string) (settings config.Settin
 	}
 	if settings.LoadErr != nil {
 		c.PrintErrln("driftlandsd: warning:", settings.LoadErr)
-		c.PrintErrln("This command uses only the settings that can be read. The server will not start again until this is fixed.")
+		c.PrintErrln("This command uses only the settings that can be read. The server will not start again with this file.")
 	}
 	return settings, nil
 }

@@ -3,6 +3,7 @@ package access
 import (
 	"bytes"
 	"fmt"
+	"maps"
 
 	"driftlands/internal/jsonfile"
 )
@@ -12,6 +13,7 @@ func hashOfCode(code string) string { return "hash-" + KeyOf(code) }
 
 // WithoutCodes returns a list for an archive, which may be found by anyone. A generated invite is kept under its hash,
 // and still works. Any other code might be guessed from its hash, so its invite is closed. There is no standing invite.
+// A revoked code keeps its hash, which lets nobody in, so that a setting cannot bring it back.
 func WithoutCodes(text []byte) ([]byte, error) {
 	var doc document
 	if err := decode(FileName, text, &doc); err != nil {
@@ -23,11 +25,11 @@ func WithoutCodes(text []byte) ([]byte, error) {
 		switch {
 		case terms.CodeHidden:
 			keys[code] = code
-		case !terms.Standing && generatedPattern.MatchString(code):
+		case terms.Revoked, !terms.Standing && generatedPattern.MatchString(code):
 			keys[code] = hashOfCode(code)
 		default:
 			keys[code] = fmt.Sprint("left-out-", terms.ID)
-			terms.Revoked = terms.Revoked || !terms.Standing
+			terms.Revoked = !terms.Standing
 		}
 		terms.CodeHidden = true
 		invites[keys[code]] = terms
@@ -61,9 +63,9 @@ func (l *List) reveal(code string) {
 	l.unsaved = true
 }
 
-// WithRestrictions returns a list with the bans, revoked invites and retired tokens of an archive's list added.
-// It returns nil if the list has them all, or if either list is damaged.
-func WithRestrictions(text, archived []byte) []byte {
+// WithRestrictions returns a list that also has the bans, revoked invites and retired tokens of a list that was archived
+// at archivedT, and lacks the co-hosts who were removed from that. It returns nil for no change, or if a list is damaged.
+func WithRestrictions(text, archived []byte, archivedT int64) []byte {
 	var doc, other document
 	if decode(FileName, text, &doc) != nil || decode(FileName, archived, &other) != nil {
 		return nil
@@ -81,6 +83,9 @@ func WithRestrictions(text, archived []byte) []byte {
 			doc.Tokens[hash] = binding
 		}
 	}
+	maps.DeleteFunc(doc.CoHosts, func(name string, own coHostRecord) bool {
+		return own.CreatedT <= archivedT && other.CoHosts[name] != own
+	})
 	revokedT := map[int64]int64{} // when each revoked invite was made, by its id; an archive has no codes
 	for _, terms := range other.Invites {
 		if terms.Revoked {

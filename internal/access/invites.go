@@ -209,6 +209,9 @@ func (l *List) CloseInviteOf(player string, now time.Time) (closedID int64, newS
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	code := l.doc.Players[player].Invite
+	if old := l.doc.Invites[code]; old.CodeHidden && old.Standing && !old.Revoked && !l.isGenerated(l.doc.StandingInvite) {
+		code = l.doc.StandingInvite // an archive left the code out, and the host may have chosen the same one again
+	}
 	terms, found := l.doc.Invites[code]
 	if !found || l.stateOf(code, now) != Usable {
 		return 0, ""

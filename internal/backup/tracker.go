@@ -56,6 +56,7 @@ type placeRecord struct {
 	Full        string `json:"full,omitzero"`        // the name of the last full archive
 	FullBytes   int64  `json:"fullBytes,omitzero"`   // its size
 	Settings    string `json:"settings,omitzero"`    // the hash of the settings and packs in it
+	ServedFrom  string `json:"servedFrom,omitzero"`  // where the world was stored when a server last used this place
 	WasRestored bool   `json:"wasRestored,omitzero"` // a snapshot has been restored since
 }
 

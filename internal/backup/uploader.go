@@ -79,7 +79,7 @@ type Uploader struct {
 	toPrune            []string
 
 	full      fullWriter
-	keepsFull bool // see SendOnce
+	keepsFull bool // it is set for a command, which may not see all of the server's settings
 }
 
 // NewUploader does no I/O.
@@ -120,10 +120,16 @@ func (u *Uploader) Run(ctx context.Context, stop <-chan struct{}, world func() W
 	}
 }
 
-// SendOnce makes one round for a world that no server has. It writes a full archive only if the place
-// has none, because the server may run with settings that the caller does not see.
+// SendOnce makes one round for a world that no server has. It refuses a restored or copied world that has not been
+// served, because that may be only a trial, and must not supersede the real one.
 func SendOnce(ctx context.Context, options Options, world World) error {
 	u := NewUploader(options)
+	if err := u.Tracker.load(ctx); err != nil {
+		return err
+	}
+	if u.record().ServedFrom != u.Store.String() {
+		return fmt.Errorf("this copy of the world has not been served with backups to %s", u.Place)
+	}
 	u.keepsFull = true
 	defer u.full.running.Wait()
 	return u.round(ctx, func() World { return world })
@@ -167,6 +173,9 @@ func (u *Uploader) catchUp(ctx context.Context, world World) error {
 			_ = u.prune(ctx) // the place may be full, and then this helps
 			return err
 		}
+	}
+	if u.record().ServedFrom != u.Store.String() {
+		u.setRecord(ctx, func(r *placeRecord) { r.ServedFrom = u.Store.String() })
 	}
 	return u.prune(ctx)
 }
@@ -243,7 +252,7 @@ func (u *Uploader) protectNewerArchive(ctx context.Context) {
 // checkPlace makes sure that the place still has this world's archives, so that none is
 // written into the empty mount point of a missing disk. From time to time it lists them all.
 func (u *Uploader) checkPlace(ctx context.Context) error {
-	record := u.record() // before the listing, because the daily archive may land at any time
+	record := u.record() // before the listing, because a full archive may land at any time
 	if record.Full != "" && !u.listedAt.IsZero() && time.Since(u.listedAt) < listInterval {
 		if size, err := u.Place.Size(ctx, record.Full); err == nil && size == record.FullBytes {
 			return nil

@@ -4,17 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
-	"time"
+	"strings"
 )
 
-const (
-	tempLockName = "lock"
-	// maxTempAge is for a folder without a lock file, whose process may be about to make one.
-	maxTempAge = time.Hour
-)
-
-var tempDirName = regexp.MustCompile(`^driftlandsd-\d+$`)
+// tempLockName marks a folder as one of MakeTempDir's. No other folder is ever removed, whatever its name.
+const tempLockName = "driftlandsd-temporary.lock"
 
 // MakeTempDir makes a folder in the temporary folder. A lock in it shows that its process is alive.
 func MakeTempDir() (dir string, remove func(), err error) {
@@ -38,7 +32,7 @@ func RemoveDeadTempDirs() {
 	entries, _ := os.ReadDir(os.TempDir())
 	for _, entry := range entries {
 		dir := filepath.Join(os.TempDir(), entry.Name())
-		if entry.IsDir() && tempDirName.MatchString(entry.Name()) && isAbandoned(dir) {
+		if entry.IsDir() && strings.HasPrefix(entry.Name(), "driftlandsd-") && isAbandoned(dir) {
 			_ = OS{}.Remove(dir)
 		}
 	}
@@ -46,10 +40,9 @@ func RemoveDeadTempDirs() {
 
 func isAbandoned(dir string) bool {
 	lock := filepath.Join(dir, tempLockName)
-	if info, err := os.Lstat(lock); err == nil && info.Mode().IsRegular() {
-		isLocked, err := OS{}.IsLocked(lock)
-		return err == nil && !isLocked
+	if info, err := os.Lstat(lock); err != nil || !info.Mode().IsRegular() {
+		return false
 	}
-	info, err := os.Lstat(dir)
-	return err == nil && time.Since(info.ModTime()) > maxTempAge
+	isLocked, err := OS{}.IsLocked(lock)
+	return err == nil && !isLocked
 }

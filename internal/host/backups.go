@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"driftlands/internal/backup"
+	"driftlands/internal/display"
 	"driftlands/internal/drain"
 	"driftlands/internal/game"
 	"driftlands/internal/protocol"
@@ -98,7 +99,8 @@ func (h *Host) awaitLastBackup(deadline context.Context, backingUp task, failure
 		return failure
 	case h.Backups.HasEverything():
 		return fmt.Errorf("%w. The newest archive in %s has all play. When the disk works again, "+
-			"bring it back with `driftlandsd backup restore --replace`", failure, h.Backups.Place)
+			"bring it back with `driftlandsd backup restore --replace --from %s`",
+			failure, h.Backups.Place, display.ShellWord(h.Backups.Place.String()))
 	default:
 		return fmt.Errorf("%w. The backups in %s lack the last play too", failure, h.Backups.Place)
 	}

@@ -75,10 +75,11 @@ func (r *harness) playOnAFrozenDisk(frozenFrom int64) {
 		World:       r.Host,
 		Server:      r.Host,
 		Access:      r.world.Access,
+		URL:         gameURL,
 		Log:         zerolog.Nop(),
 		DiskTimeout: time.Second,
 	}
-	_, err = admin.Ban.Run(r.t.Context(), service, admin.BanRequest{Player: "Eve"})
+	_, err = admin.Ban.Run(r.t.Context(), service, admin.BanRequest{Player: "Eve", KeepInvite: true})
 	want(r.t, "the ban is reported as unsaved", errors.Is(err, access.ErrNotSaved), true)
 	_, err = client.Join(r.dial(), helloFor("Eve"))
 	want[error](r.t, "the ban is in force", err, protocol.Banned)

@@ -140,8 +140,12 @@ func TestSilenceEndsAConnectionAndOurOwnSendsDoNotPutThatOff(t *testing.T) {
 			}
 		}
 		_, dead := r.join("Bo")
-		dead.SetPingHandler(func(string) error { return nil })
-		began = time.Now()
+		answer := dead.PingHandler()
+		dead.SetPingHandler(func(data string) error { // it answers only the first ping
+			dead.SetPingHandler(func(string) error { return nil })
+			began = time.Now()
+			return answer(data)
+		})
 		want(r.t, "the close", readUntilClose(dead).Code, websocket.CloseAbnormalClosure)
 		want(r.t, "the silence", time.Since(began).Truncate(2*time.Second), 30*time.Second)
 	})

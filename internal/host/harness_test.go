@@ -163,6 +163,8 @@ func (r *harness) dial() *websocket.Conn {
 	return ws
 }
 
+func gameURL() string { return "http://game/" }
+
 func helloFor(name string) protocol.Hello {
 	return protocol.Hello{Token: "a-token-that-belongs-to-" + name, Name: name, Invite: invite}
 }

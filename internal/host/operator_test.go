@@ -168,7 +168,7 @@ func (o *operatorSim) boot() *Host {
 func (o *operatorSim) serve() {
 	h := o.boot()
 	for o.crashedDisk == nil {
-		service := &admin.Service{World: steppedHost{h}, Server: h, Access: h.world.Access, Log: zerolog.Nop()}
+		service := &admin.Service{World: steppedHost{h}, Server: h, Access: h.world.Access, URL: gameURL, Log: zerolog.Nop()}
 		switch o.rng.IntN(6) {
 		case 0:
 			o.give("give", service)
@@ -279,7 +279,7 @@ func (o *operatorSim) offline() {
 		return
 	}
 	world := &worlds.OfflineWorld{Maintenance: m, Loaded: loaded}
-	service := &admin.Service{World: world, Access: list, Log: zerolog.Nop()}
+	service := &admin.Service{World: world, Access: list, URL: gameURL, Log: zerolog.Nop()}
 	switch choice := o.rng.IntN(3); {
 	case choice == 0 && len(o.snapshots) > 0:
 		o.restore(m, stateOf(loaded.World.Tables().Peek()))

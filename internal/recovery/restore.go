@@ -80,7 +80,7 @@ type Restored struct {
 	Changes        []string          `json:"changes"`
 	Undo           *history.Snapshot `json:"undo,omitzero"`
 	KeptAccessList bool              `json:"keptAccessList"`
-	// AddedBans is set if the kept list got bans, revoked invites or retired tokens from the archive.
+	// AddedBans is set if the kept list has changed by access.WithRestrictions.
 	AddedBans bool `json:"addedBans"`
 	// CoHosts are those who came with the archive's access list.
 	CoHosts        []access.CoHost `json:"coHosts"`
@@ -318,7 +318,7 @@ func (r *Restore) planAccess(file store.File, archiveMayBeLater bool) error {
 	r.Result.KeptAccessList = true
 	r.Result.CoHosts = nil
 	if archiveMayBeLater {
-		r.newAccess = access.WithRestrictions(present, r.Archive.Access)
+		r.newAccess = access.WithRestrictions(present, r.Archive.Access, r.Archive.CreatedT)
 		r.Result.AddedBans = r.newAccess != nil
 	}
 	return nil
