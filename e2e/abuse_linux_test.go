@@ -20,9 +20,9 @@ import (
 	"github.com/gorilla/websocket"
 	"golang.org/x/sys/unix"
 
-	"driftlands/internal/access"
 	"driftlands/internal/client"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store/access"
 )
 
 // An abuse is one round of client misbehaviour. It returns nil once the daemon has ended the

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"driftlands/internal/admin"
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 )
 
 func endpointPath(t testing.TB, dataDir string) string {

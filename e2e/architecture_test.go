@@ -14,62 +14,40 @@ import (
 	"testing"
 )
 
-// mayImport lists, for each package, which of the project's other packages it may import.
-var mayImport = map[string]string{
-	"cmd/driftlandsd": "daemon recovery internet activity backup admin worlds bots mapimage display configs config access game history persist protocol " +
-		"store store/folder store/postgres table disk",
-	"recovery": "daemon worlds activity backup access config game game/content history persist table store store/folder display disk",
-	"backup":   "access activity config game history persist store table display disk jsonfile parallel",
-	"daemon": "host internet router access activity webhook web backup admin worlds net metrics logging display config game game/content history persist " +
-		"store store/folder store/postgres disk jsonfile",
-	"host": "display admin internet activity backup worlds net net/batchread metrics webhook web schemas access config drain game persist protocol store table " +
-		"jsonfile parallel",
-	"admin":                 "worlds internet activity drain history mapimage display backup metrics access config game protocol store table jsonfile",
-	"worlds":                "access activity drain backup game history persist protocol store table disk jsonfile parallel",
-	"store/folder":          "store access activity history persist disk",
-	"store/postgres":        "store access activity history persist table disk parallel",
-	"store/postgres/pgtest": "",
-	"store":                 "access activity history persist",
-	"history":               "persist disk sqlitefile",
-	"activity":              "drain disk parallel sqlitefile",
-	"sqlitefile":            "disk",
-	"persist":               "drain table tide disk jsonfile parallel",
-	"table":                 "jsonfile parallel",
-	"game":                  "drain table tide game/content protocol jsonfile",
-	"game/content":          "pack jsonfile",
-	"pack":                  "jsonfile",
-	"schemas":               "",
-	"schematest":            "jsonfile",
-	"net":                   "net/batchread drain protocol table jsonfile",
-	"net/batchread":         "",
-	"access":                "disk jsonfile parallel protocol",
-	"metrics":               "drain protocol",
-	"internet":              "certs router config webhook display disk jsonfile",
-	"certs":                 "disk jsonfile",
-	"router":                "",
-	"webhook":               "jsonfile",
-	"bots":                  "client protocol game/content",
-	"client":                "protocol",
-	"mapimage":              "game",
-	"config":                "configs schemas pack tide disk jsonfile",
-	"drain":                 "protocol",
-	"disk/disktest":         "disk",
-	"configs":               "",
-	"disk":                  "",
-	"display":               "",
-	"jsonfile":              "",
-	"logging":               "",
-	"parallel":              "",
-	"protocol":              "",
-	"tide":                  "",
-	"web":                   "",
+// layers are the parts of the program, from the bottom up. A part is one or more folders, with all that is below them.
+// A package may import its own part and lower layers. So the rules know no store, and a store knows no rules.
+var layers = [][]string{
+	{"base", "configs", "schemas", "web"},
+	{"tide table protocol drain pack"},
+	{"game", "persist store", "net", "config", "report"},
+	{"backup", "client", "net/internet"},
+	{"worlds"},
+	{"admin"},
+	{"host"},
+	{"daemon"},
+	{"worlds/recovery"},
+	{"cli cmd"},
+}
+
+// partOf returns the layer and the part of a package, or -1.
+func partOf(pkg string) (layer int, part string) {
+	for ; pkg != "."; pkg = path.Dir(pkg) {
+		for layer, parts := range layers {
+			for _, part := range parts {
+				if slices.Contains(strings.Fields(part), pkg) {
+					return layer, part
+				}
+			}
+		}
+	}
+	return -1, ""
 }
 
 // eachSource visits the project's Go files, apart from tests.
 func eachSource(t *testing.T, visit func(pkg string, file *ast.File, imports []string)) {
 	check(t, filepath.WalkDir("..", func(name string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") ||
-			strings.Contains(name, "node_modules") || strings.Contains(name, "testdata") {
+			strings.Contains(name, "node_modules") || strings.Contains(name, "testdata") || strings.Contains(name, "e2e") {
 			return err
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), name, nil, 0)
@@ -83,16 +61,16 @@ func eachSource(t *testing.T, visit func(pkg string, file *ast.File, imports []s
 	}))
 }
 
-func TestPackagesImportOnlyWhatTheyMaySoPersistKnowsNoOwner(t *testing.T) {
+func TestAPackageImportsOnlyItsOwnPartAndLowerLayers(t *testing.T) {
 	eachSource(t, func(pkg string, _ *ast.File, imports []string) {
-		list, ok := mayImport[pkg]
-		if !ok {
-			t.Errorf("%s is not in the list", pkg)
+		layer, part := partOf(pkg)
+		if layer < 0 {
+			t.Errorf("%s is in no layer", pkg)
 		}
 		for _, imported := range imports {
-			name, ours := strings.CutPrefix(imported, "driftlands/")
-			name, allowed := strings.TrimPrefix(name, "internal/"), strings.Fields(list)
-			if ours && !slices.Contains(allowed, name) {
+			name, isOurs := strings.CutPrefix(imported, "driftlands/")
+			otherLayer, otherPart := partOf(strings.TrimPrefix(name, "internal/"))
+			if isOurs && otherPart != part && otherLayer >= layer {
 				t.Errorf("%s imports %s", pkg, name)
 			}
 		}
@@ -126,7 +104,7 @@ func TestTheStoragePackagesNameNoTableOrFieldOfTheGame(t *testing.T) {
 	check(t, json.Unmarshal([]byte(readFile(t, "../internal/worlds/testdata/format-1.json")), &save))
 	names := slices.AppendSeq(slices.AppendSeq([]string{"playedSecs"}, maps.Keys(save.Tables)), maps.Keys(save.Extensions))
 	eachSource(t, func(pkg string, file *ast.File, _ []string) {
-		if pkg != "persist" && !strings.HasPrefix(pkg, "store") {
+		if !slices.Contains([]string{"persist", "store", "store/folder", "store/postgres"}, pkg) {
 			return
 		}
 		for node := range ast.Preorder(file) {

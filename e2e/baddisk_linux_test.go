@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"driftlands/internal/base/disk"
 	"driftlands/internal/client"
-	"driftlands/internal/disk"
 	"driftlands/internal/protocol"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"driftlands/internal/access"
+	"driftlands/internal/store/access"
 )
 
 // The big world's home is a square around tile 0,0. It is built up from the

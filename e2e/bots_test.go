@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"driftlands/internal/bots"
+	"driftlands/internal/client/bots"
 )
 
 // startBots returns a function that waits for the report.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"driftlands/internal/bots"
+	"driftlands/internal/client/bots"
 	"driftlands/internal/store/postgres/pgtest"
 )
 

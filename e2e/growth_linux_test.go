@@ -14,7 +14,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 	"driftlands/internal/protocol"
 )
 

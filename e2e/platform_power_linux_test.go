@@ -41,8 +41,8 @@ func TestOnPlatformPowerCutsDoLoseDataOfABuildThatDoesNotSync(t *testing.T) {
 	skipUnlessOnPlatforms(t)
 	t.Parallel()
 	trial := newPowerTrial(t, buildWith(t,
-		sourceEdit{"internal/disk/disk.go", "err = file.Sync()", "err = nil"},
-		sourceEdit{"internal/disk/os_unix.go", "err = folder.Sync()", "err = nil"},
+		sourceEdit{"internal/base/disk/disk.go", "err = file.Sync()", "err = nil"},
+		sourceEdit{"internal/base/disk/os_unix.go", "err = folder.Sync()", "err = nil"},
 	))
 	for cut := range 10 {
 		trial.playUntilTheCut()

@@ -10,9 +10,9 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"driftlands/internal/access"
 	"driftlands/internal/client"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store/access"
 )
 
 type fields = client.Fields

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"driftlands/internal/bots"
+	"driftlands/internal/client/bots"
 )
 
 const reloadBots = 8

@@ -16,9 +16,9 @@ import (
 	"github.com/gorilla/websocket"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/client"
 	"driftlands/internal/game"
-	"driftlands/internal/jsonfile"
 	"driftlands/internal/protocol"
 )
 

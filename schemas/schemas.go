@@ -1,5 +1,5 @@
 // Package schemas embeds the JSON Schemas of the protocol, and of the files that people write.
-// Tests generate them from the Go types; see internal/schematest.
+// Tests generate them from the Go types; see internal/base/schematest.
 package schemas
 
 import "embed"

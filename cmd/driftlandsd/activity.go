@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"driftlands/internal/activity"
 	"driftlands/internal/admin"
-	"driftlands/internal/display"
+	"driftlands/internal/base/display"
+	"driftlands/internal/store/activity"
 )
 
 var tilePattern = regexp.MustCompile(`^\s*\(?\s*(-?\d{1,6})\s*,\s*(-?\d{1,6})\s*\)?\s*$`)

@@ -12,10 +12,10 @@ import (
 
 	"driftlands/internal/admin"
 	"driftlands/internal/backup"
+	"driftlands/internal/base/display"
 	"driftlands/internal/config"
 	"driftlands/internal/daemon"
-	"driftlands/internal/display"
-	"driftlands/internal/recovery"
+	"driftlands/internal/worlds/recovery"
 )
 
 func newBackup() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"driftlands/internal/display"
-	"driftlands/internal/recovery"
+	"driftlands/internal/base/display"
+	"driftlands/internal/worlds/recovery"
 )
 
 func newBackupList() *cobra.Command {

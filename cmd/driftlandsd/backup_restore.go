@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/backup"
-	"driftlands/internal/disk"
-	"driftlands/internal/display"
-	"driftlands/internal/recovery"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/display"
 	"driftlands/internal/store/postgres"
+	"driftlands/internal/worlds/recovery"
 )
 
 func newBackupRestore() *cobra.Command {

@@ -18,8 +18,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"driftlands/internal/bots"
-	"driftlands/internal/display"
+	"driftlands/internal/base/display"
+	"driftlands/internal/client/bots"
 	"driftlands/internal/protocol"
 )
 

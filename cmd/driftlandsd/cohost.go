@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"driftlands/internal/access"
 	"driftlands/internal/admin"
+	"driftlands/internal/base/display"
 	"driftlands/internal/daemon"
-	"driftlands/internal/display"
+	"driftlands/internal/store/access"
 )
 
 func newCoHost() *cobra.Command {

@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/configs"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/display"
 	"driftlands/internal/config"
 	"driftlands/internal/daemon"
-	"driftlands/internal/disk"
-	"driftlands/internal/display"
 	"driftlands/internal/store/postgres"
 )
 

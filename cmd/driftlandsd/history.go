@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"driftlands/internal/display"
-	"driftlands/internal/history"
+	"driftlands/internal/base/display"
+	"driftlands/internal/store/history"
 	"driftlands/internal/worlds"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"driftlands/internal/display"
+	"driftlands/internal/base/display"
 	"driftlands/internal/game"
-	"driftlands/internal/mapimage"
+	"driftlands/internal/game/mapimage"
 	"driftlands/internal/persist"
 	"driftlands/internal/table"
 )

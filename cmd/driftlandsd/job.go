@@ -15,11 +15,11 @@ import (
 
 	"driftlands/internal/admin"
 	"driftlands/internal/daemon"
-	"driftlands/internal/history"
 	"driftlands/internal/persist"
-	"driftlands/internal/recovery"
 	"driftlands/internal/store"
+	"driftlands/internal/store/history"
 	"driftlands/internal/worlds"
+	"driftlands/internal/worlds/recovery"
 )
 
 // A job is one run of a command on a world. Ctrl-C cancels its context.

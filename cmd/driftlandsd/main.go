@@ -13,8 +13,8 @@ import (
 	"driftlands/internal/admin"
 	"driftlands/internal/backup"
 	"driftlands/internal/daemon"
-	"driftlands/internal/history"
 	"driftlands/internal/persist"
+	"driftlands/internal/store/history"
 	"driftlands/internal/worlds"
 )
 

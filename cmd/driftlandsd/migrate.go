@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"driftlands/internal/display"
-	"driftlands/internal/history"
+	"driftlands/internal/base/display"
+	"driftlands/internal/store/history"
 	"driftlands/internal/table"
 )
 

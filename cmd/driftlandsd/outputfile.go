@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/display"
 	"driftlands/internal/config"
-	"driftlands/internal/disk"
-	"driftlands/internal/display"
 )
 
 func outputFlag(c *cobra.Command) *string {

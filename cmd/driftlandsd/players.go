@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/admin"
-	"driftlands/internal/display"
+	"driftlands/internal/base/display"
 )
 
 func nameOf(p admin.Player) string { return display.Text(cmp.Or(p.Name, p.Key)) }

@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/backup"
-	"driftlands/internal/disk"
-	"driftlands/internal/display"
-	"driftlands/internal/recovery"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/display"
 	"driftlands/internal/store"
 	"driftlands/internal/worlds"
+	"driftlands/internal/worlds/recovery"
 )
 
 // chooseWorld finds the store of the world that an argument names, in place of --world.

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/admin"
-	"driftlands/internal/display"
-	"driftlands/internal/history"
+	"driftlands/internal/base/display"
 	"driftlands/internal/persist"
+	"driftlands/internal/store/history"
 	"driftlands/internal/worlds"
 )
 

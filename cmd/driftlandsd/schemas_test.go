@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"driftlands/internal/base/schematest"
 	"driftlands/internal/config"
-	"driftlands/internal/schematest"
 	"driftlands/internal/tide"
 )
 

@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"driftlands/internal/base/display"
 	"driftlands/internal/config"
 	"driftlands/internal/daemon"
-	"driftlands/internal/display"
-	"driftlands/internal/internet"
+	"driftlands/internal/net/internet"
 )
 
 func newServe() *cobra.Command {

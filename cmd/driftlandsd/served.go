@@ -9,7 +9,7 @@ import (
 
 	"driftlands/internal/admin"
 	"driftlands/internal/backup"
-	"driftlands/internal/display"
+	"driftlands/internal/base/display"
 	"driftlands/internal/worlds"
 )
 

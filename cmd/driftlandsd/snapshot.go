@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"driftlands/internal/display"
+	"driftlands/internal/base/display"
 	"driftlands/internal/game"
-	"driftlands/internal/history"
+	"driftlands/internal/store/history"
 	"driftlands/internal/worlds"
 )
 

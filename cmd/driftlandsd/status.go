@@ -11,8 +11,8 @@ import (
 
 	"driftlands/internal/admin"
 	"driftlands/internal/backup"
-	"driftlands/internal/display"
-	"driftlands/internal/internet"
+	"driftlands/internal/base/display"
+	"driftlands/internal/net/internet"
 	"driftlands/internal/worlds"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/admin"
-	"driftlands/internal/display"
+	"driftlands/internal/base/display"
 	"driftlands/internal/game"
 	"driftlands/internal/worlds"
 )

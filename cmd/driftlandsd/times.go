@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"driftlands/internal/display"
+	"driftlands/internal/base/display"
 )
 
 var (

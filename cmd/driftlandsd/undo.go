@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/admin"
-	"driftlands/internal/display"
+	"driftlands/internal/base/display"
 )
 
 func newUndo() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/base/display"
 	"driftlands/internal/daemon"
-	"driftlands/internal/display"
 	"driftlands/internal/worlds"
 )
 

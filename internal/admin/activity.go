@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"driftlands/internal/activity"
 	"driftlands/internal/drain"
 	"driftlands/internal/game"
-	"driftlands/internal/mapimage"
+	"driftlands/internal/game/mapimage"
+	"driftlands/internal/store/activity"
 	"driftlands/internal/table"
 )
 

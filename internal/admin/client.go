@@ -12,8 +12,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/config"
-	"driftlands/internal/jsonfile"
 	"driftlands/internal/store"
 	"driftlands/internal/worlds"
 )

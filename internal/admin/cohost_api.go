@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"driftlands/internal/internet"
+	"driftlands/internal/net/internet"
 )
 
 // maxCoHostRequestTime allows for the longest countdown of a restore.

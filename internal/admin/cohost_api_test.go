@@ -12,7 +12,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/access"
+	"driftlands/internal/store/access"
 )
 
 // A new route goes in one of these lists. Allow it only if whatever it does can be taken back.

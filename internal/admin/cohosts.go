@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"driftlands/internal/access"
-	"driftlands/internal/activity"
 	"driftlands/internal/game"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store/access"
+	"driftlands/internal/store/activity"
 )
 
 // A CoHostRef is a co-host's name.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/access"
-	"driftlands/internal/activity"
+	"driftlands/internal/store/access"
+	"driftlands/internal/store/activity"
 	"driftlands/internal/worlds"
 )
 

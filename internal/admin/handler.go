@@ -9,7 +9,7 @@ import (
 	"net/url"
 	"slices"
 
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/base/jsonfile"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"

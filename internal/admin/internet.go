@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"driftlands/internal/access"
 	"driftlands/internal/game"
-	"driftlands/internal/internet"
+	"driftlands/internal/net/internet"
+	"driftlands/internal/store/access"
 )
 
 const (

@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"driftlands/internal/access"
 	"driftlands/internal/game"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store/access"
 )
 
 // An Invite is an invite with its link.

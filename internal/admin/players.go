@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"driftlands/internal/activity"
 	"driftlands/internal/game"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store/activity"
 )
 
 // A PlayerRef is a player's key, or a name that only one player has.

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"driftlands/internal/activity"
 	"driftlands/internal/backup"
 	"driftlands/internal/game"
-	"driftlands/internal/internet"
-	"driftlands/internal/metrics"
+	"driftlands/internal/net/internet"
+	"driftlands/internal/report/metrics"
+	"driftlands/internal/store/activity"
 	"driftlands/internal/worlds"
 )
 

@@ -8,12 +8,12 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/access"
-	"driftlands/internal/activity"
 	"driftlands/internal/backup"
 	"driftlands/internal/drain"
 	"driftlands/internal/game"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store/access"
+	"driftlands/internal/store/activity"
 	"driftlands/internal/table"
 	"driftlands/internal/worlds"
 )

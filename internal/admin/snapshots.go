@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"driftlands/internal/display"
-	"driftlands/internal/history"
-	"driftlands/internal/mapimage"
+	"driftlands/internal/base/display"
+	"driftlands/internal/game/mapimage"
+	"driftlands/internal/store/history"
 	"driftlands/internal/worlds"
 )
 

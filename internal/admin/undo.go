@@ -6,11 +6,11 @@ import (
 	"math"
 	"time"
 
-	"driftlands/internal/activity"
-	"driftlands/internal/display"
+	"driftlands/internal/base/display"
 	"driftlands/internal/game"
-	"driftlands/internal/history"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store/activity"
+	"driftlands/internal/store/history"
 )
 
 // undoAttempts is how often an undo is planned anew because the player has done something meanwhile.

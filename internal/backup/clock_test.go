@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"driftlands/internal/history"
+	"driftlands/internal/store/history"
 )
 
 // playAt makes one run, with a prune, on a machine whose clock shows start.

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"driftlands/internal/backup"
-	"driftlands/internal/disk/disktest"
-	"driftlands/internal/history"
+	"driftlands/internal/base/disk/disktest"
+	"driftlands/internal/store/history"
 )
 
 // An evening makes a first full archive, light archives, a daily full archive, and a prune of both kinds.

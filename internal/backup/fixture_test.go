@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"driftlands/internal/history"
+	"driftlands/internal/store/history"
 )
 
 const fixtureDir = "testdata/format-1/"

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 )
 
 const (

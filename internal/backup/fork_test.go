@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"driftlands/internal/backup"
-	"driftlands/internal/history"
+	"driftlands/internal/store/history"
 )
 
 // handOver lets an old machine play and die, and then a friend restore and play. Both are stopped afterwards.

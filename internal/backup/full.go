@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
-	"driftlands/internal/activity"
-	"driftlands/internal/history"
-	"driftlands/internal/parallel"
+	"driftlands/internal/base/parallel"
+	"driftlands/internal/store/activity"
+	"driftlands/internal/store/history"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"driftlands/internal/display"
+	"driftlands/internal/base/display"
 )
 
 // slowAfter is how long a round of the Uploader can take before the place counts as failing.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"driftlands/internal/disk/disktest"
+	"driftlands/internal/base/disk/disktest"
 )
 
 func failing(kind string, err error) func(disktest.Op) error {

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"driftlands/internal/backup"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/disk/disktest"
 	"driftlands/internal/config"
-	"driftlands/internal/disk"
-	"driftlands/internal/disk/disktest"
 	"driftlands/internal/game"
 	"driftlands/internal/game/content"
 	"driftlands/internal/persist"
@@ -32,7 +32,7 @@ const (
 
 var (
 	goldenSave   = must(os.ReadFile("../worlds/testdata/format-1.json"))
-	goldenAccess = must(os.ReadFile("../access/testdata/format-1.json"))
+	goldenAccess = must(os.ReadFile("../store/access/testdata/format-1.json"))
 	goldenTime   = time.Unix(1_800_000_000, 0) // the clock of the golden save
 	// Both times are soon after that. A day begins by the local time.
 	noon     = time.Date(2027, 1, 17, 12, 0, 0, 0, time.Local)

@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"driftlands/internal/backup"
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/config"
-	"driftlands/internal/jsonfile"
 	"driftlands/internal/persist"
 )
 

@@ -4,12 +4,12 @@ import (
 	"path"
 	"slices"
 
-	"driftlands/internal/access"
-	"driftlands/internal/activity"
 	"driftlands/internal/config"
 	"driftlands/internal/game"
-	"driftlands/internal/history"
 	"driftlands/internal/persist"
+	"driftlands/internal/store/access"
+	"driftlands/internal/store/activity"
+	"driftlands/internal/store/history"
 	"driftlands/internal/table"
 )
 

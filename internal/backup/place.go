@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"driftlands/internal/base/disk"
 	"driftlands/internal/config"
-	"driftlands/internal/disk"
 )
 
 // A Place holds archives, of any number of worlds. It may hold other files too, which are left alone.

@@ -3,7 +3,7 @@ package backup
 import (
 	"slices"
 
-	"driftlands/internal/history"
+	"driftlands/internal/store/history"
 )
 
 // prunable returns the names of the files to delete from a place, in the order in which to delete them.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"driftlands/internal/backup"
-	"driftlands/internal/history"
+	"driftlands/internal/store/history"
 )
 
 // A memoryFile is a backup.json that costs no disk operation.

@@ -12,13 +12,13 @@ import (
 	"github.com/rs/zerolog"
 
 	"driftlands/internal/backup"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/disk/disktest"
 	"driftlands/internal/config"
-	"driftlands/internal/disk"
-	"driftlands/internal/disk/disktest"
 	"driftlands/internal/game"
-	"driftlands/internal/history"
 	"driftlands/internal/store"
 	"driftlands/internal/store/folder"
+	"driftlands/internal/store/history"
 	"driftlands/internal/worlds"
 )
 

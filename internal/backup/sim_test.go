@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"driftlands/internal/backup"
-	"driftlands/internal/disk"
-	"driftlands/internal/history"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/store/history"
 )
 
 // A set holds the names of plays and of archives.

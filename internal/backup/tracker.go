@@ -11,10 +11,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/jsonfile"
+	"driftlands/internal/base/parallel"
 	"driftlands/internal/config"
-	"driftlands/internal/disk"
-	"driftlands/internal/jsonfile"
-	"driftlands/internal/parallel"
 	"driftlands/internal/store"
 )
 

@@ -16,13 +16,13 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"driftlands/internal/access"
-	"driftlands/internal/activity"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/config"
-	"driftlands/internal/disk"
-	"driftlands/internal/history"
-	"driftlands/internal/jsonfile"
 	"driftlands/internal/persist"
+	"driftlands/internal/store/access"
+	"driftlands/internal/store/activity"
+	"driftlands/internal/store/history"
 )
 
 var (

@@ -12,11 +12,11 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"driftlands/internal/base/parallel"
 	"driftlands/internal/config"
-	"driftlands/internal/history"
-	"driftlands/internal/parallel"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
+	"driftlands/internal/store/history"
 	"driftlands/internal/table"
 )
 

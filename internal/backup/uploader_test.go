@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"driftlands/internal/access"
 	"driftlands/internal/config"
+	"driftlands/internal/store/access"
 )
 
 // promise is the longest time from a durable change to its archive.

@@ -17,12 +17,12 @@ import (
 	"slices"
 	"time"
 
-	"driftlands/internal/access"
-	"driftlands/internal/activity"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/config"
-	"driftlands/internal/disk"
-	"driftlands/internal/history"
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/store/access"
+	"driftlands/internal/store/activity"
+	"driftlands/internal/store/history"
 )
 
 // Contents are what goes into a new archive.

@@ -13,7 +13,7 @@ import (
 	"syscall"
 
 	"driftlands/configs"
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/pack"
 	"driftlands/internal/tide"
 )

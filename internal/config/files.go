@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/base/jsonfile"
 )
 
 // MaxFileBytes is the largest settings, content or pack file.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/base/jsonfile"
 )
 
 // Host is host.json. Each key is the name of a flag in camelCase.

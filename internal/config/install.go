@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"driftlands/internal/disk"
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/pack"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 )
 
 // install also checks that nothing is left to do afterwards. It always runs at the same second.

@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"strings"
 
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 	"driftlands/internal/pack"
 	"driftlands/schemas"
 )

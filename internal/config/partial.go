@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/base/jsonfile"
 )
 
 // maxSalvageBytes is far more than a real host.json holds. Salvaging megabytes would take seconds.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/base/jsonfile"
 )
 
 // Every key of Host is in one of these, with a value that is not its default.

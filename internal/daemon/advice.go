@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"driftlands/internal/display"
-	"driftlands/internal/history"
+	"driftlands/internal/base/display"
 	"driftlands/internal/store"
+	"driftlands/internal/store/history"
 	"driftlands/internal/store/postgres"
 	"driftlands/internal/worlds"
 )

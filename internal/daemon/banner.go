@@ -6,12 +6,12 @@ import (
 	"strings"
 	"time"
 
-	"driftlands/internal/access"
 	"driftlands/internal/admin"
+	"driftlands/internal/base/display"
 	"driftlands/internal/config"
-	"driftlands/internal/display"
-	"driftlands/internal/internet"
-	"driftlands/internal/router"
+	"driftlands/internal/net/internet"
+	"driftlands/internal/net/internet/router"
+	"driftlands/internal/store/access"
 )
 
 // A Banner is what the host is shown at the start.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"driftlands/internal/config"
-	"driftlands/internal/internet"
+	"driftlands/internal/net/internet"
 )
 
 func TestTheBannerClaimsNoMoreThanHasBeenChecked(t *testing.T) {

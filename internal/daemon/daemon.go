@@ -22,15 +22,15 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/activity"
 	"driftlands/internal/admin"
 	"driftlands/internal/backup"
+	"driftlands/internal/base/disk"
 	"driftlands/internal/config"
-	"driftlands/internal/disk"
-	"driftlands/internal/internet"
 	gamenet "driftlands/internal/net"
+	"driftlands/internal/net/internet"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
+	"driftlands/internal/store/activity"
 	"driftlands/internal/worlds"
 )
 

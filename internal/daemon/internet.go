@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"driftlands/internal/config"
-	"driftlands/internal/internet"
-	"driftlands/internal/router"
+	"driftlands/internal/net/internet"
+	"driftlands/internal/net/internet/router"
 )
 
 // internetStopTimeout bounds the wait for the router to remove its mapping.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"driftlands/internal/config"
-	"driftlands/internal/internet"
+	"driftlands/internal/net/internet"
 )
 
 // GameURL is where friends find a game that listens at an address. It ends in a slash.

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"driftlands/internal/config"
-	"driftlands/internal/logging"
+	"driftlands/internal/report/logging"
 )
 
 // startLog returns a log on stderr that never waits for its reader.

@@ -10,10 +10,10 @@ import (
 	"github.com/rs/zerolog"
 
 	"driftlands/internal/admin"
-	"driftlands/internal/display"
+	"driftlands/internal/base/display"
 	"driftlands/internal/host"
 	"driftlands/internal/persist"
-	"driftlands/internal/webhook"
+	"driftlands/internal/report/webhook"
 )
 
 // Reload implements admin.Runs.

@@ -12,8 +12,8 @@ import (
 	"driftlands/internal/admin"
 	"driftlands/internal/client"
 	"driftlands/internal/config"
-	"driftlands/internal/history"
-	"driftlands/internal/sqlitefile"
+	"driftlands/internal/store/history"
+	"driftlands/internal/store/sqlitefile"
 )
 
 func restoreOf(id int64) admin.RestoreRequest {

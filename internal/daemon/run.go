@@ -5,13 +5,13 @@ import (
 	"net/http"
 	"time"
 
-	"driftlands/internal/activity"
 	"driftlands/internal/admin"
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/config"
 	"driftlands/internal/host"
-	"driftlands/internal/internet"
-	"driftlands/internal/jsonfile"
-	"driftlands/internal/webhook"
+	"driftlands/internal/net/internet"
+	"driftlands/internal/report/webhook"
+	"driftlands/internal/store/activity"
 	"driftlands/internal/worlds"
 )
 

@@ -10,15 +10,15 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/config"
-	"driftlands/internal/disk"
 	"driftlands/internal/game"
 	"driftlands/internal/game/content"
-	"driftlands/internal/history"
-	"driftlands/internal/jsonfile"
 	gamenet "driftlands/internal/net"
 	"driftlands/internal/store"
 	"driftlands/internal/store/folder"
+	"driftlands/internal/store/history"
 	"driftlands/internal/store/postgres"
 	"driftlands/internal/worlds"
 )

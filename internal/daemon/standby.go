@@ -8,9 +8,9 @@ import (
 
 	"driftlands/internal/admin"
 	"driftlands/internal/host"
-	"driftlands/internal/metrics"
 	gamenet "driftlands/internal/net"
 	"driftlands/internal/persist"
+	"driftlands/internal/report/metrics"
 	"driftlands/internal/store"
 	"driftlands/internal/worlds"
 )

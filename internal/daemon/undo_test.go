@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"driftlands/internal/activity"
 	"driftlands/internal/admin"
+	"driftlands/internal/store/activity"
 	"driftlands/internal/worlds"
 )
 

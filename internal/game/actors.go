@@ -4,8 +4,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/drain"
-	"driftlands/internal/jsonfile"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
 )

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
-	"driftlands/internal/jsonfile"
 	"driftlands/internal/protocol"
 )
 

@@ -1,9 +1,9 @@
 package game
 
 import (
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
-	"driftlands/internal/jsonfile"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
 )

@@ -3,9 +3,9 @@ package game
 import (
 	"slices"
 
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
-	"driftlands/internal/jsonfile"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
 )

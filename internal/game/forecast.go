@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/game/content"
-	"driftlands/internal/jsonfile"
 	"driftlands/internal/table"
 	"driftlands/internal/tide"
 )

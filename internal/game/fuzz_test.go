@@ -3,7 +3,7 @@ package game
 import (
 	"testing"
 
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
 )

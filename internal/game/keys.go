@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/protocol"
 	"driftlands/internal/tide"
 )

@@ -14,10 +14,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/config"
 	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
-	"driftlands/internal/jsonfile"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"

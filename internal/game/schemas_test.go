@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"driftlands/internal/base/schematest"
 	"driftlands/internal/protocol"
-	"driftlands/internal/schematest"
 	"driftlands/internal/table"
 	"driftlands/internal/tide"
 )

@@ -1,7 +1,7 @@
 package game
 
 import (
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
 )

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
-	"driftlands/internal/jsonfile"
 	"driftlands/internal/protocol"
 )
 

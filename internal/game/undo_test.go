@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/game/content"
-	"driftlands/internal/jsonfile"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
 )

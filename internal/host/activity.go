@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"sync"
 
-	"driftlands/internal/activity"
 	"driftlands/internal/drain"
 	"driftlands/internal/game"
+	"driftlands/internal/store/activity"
 )
 
 // stagedActivity holds the entries of the drains that are not durable yet. Its mutex is never held during I/O.

@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"driftlands/internal/backup"
-	"driftlands/internal/display"
+	"driftlands/internal/base/display"
 	"driftlands/internal/drain"
 	"driftlands/internal/game"
 	"driftlands/internal/protocol"
+	"driftlands/internal/report/webhook"
 	"driftlands/internal/table"
-	"driftlands/internal/webhook"
 )
 
 const (

@@ -15,14 +15,14 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/access"
 	"driftlands/internal/admin"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/disk/disktest"
 	"driftlands/internal/client"
-	"driftlands/internal/disk"
-	"driftlands/internal/disk/disktest"
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store/access"
 )
 
 // The seed picks the disk operation at which the disk hangs for good.

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"time"
 
-	"driftlands/internal/access"
 	"driftlands/internal/game"
 	gamenet "driftlands/internal/net"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store/access"
 	"driftlands/schemas"
 	"driftlands/web"
 )

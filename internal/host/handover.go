@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"driftlands/internal/base/parallel"
 	"driftlands/internal/game"
-	"driftlands/internal/parallel"
 	"driftlands/internal/persist"
 )
 

@@ -13,12 +13,12 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/activity"
+	"driftlands/internal/base/disk/disktest"
 	"driftlands/internal/client"
-	"driftlands/internal/disk/disktest"
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store/activity"
 )
 
 // restore begins a hand-over to a save. pin is called during the pause.

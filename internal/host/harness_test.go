@@ -15,9 +15,9 @@ import (
 	"github.com/gorilla/websocket"
 	"github.com/rs/zerolog"
 
+	"driftlands/internal/base/disk/disktest"
 	"driftlands/internal/client"
 	"driftlands/internal/config"
-	"driftlands/internal/disk/disktest"
 	"driftlands/internal/game"
 	"driftlands/internal/game/content"
 	"driftlands/internal/protocol"

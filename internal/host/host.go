@@ -13,20 +13,20 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/activity"
 	"driftlands/internal/backup"
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/config"
 	"driftlands/internal/drain"
 	"driftlands/internal/game"
-	"driftlands/internal/internet"
-	"driftlands/internal/jsonfile"
-	"driftlands/internal/metrics"
 	gamenet "driftlands/internal/net"
 	"driftlands/internal/net/batchread"
+	"driftlands/internal/net/internet"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
+	"driftlands/internal/report/metrics"
+	"driftlands/internal/report/webhook"
+	"driftlands/internal/store/activity"
 	"driftlands/internal/table"
-	"driftlands/internal/webhook"
 	"driftlands/internal/worlds"
 )
 

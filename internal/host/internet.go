@@ -1,7 +1,7 @@
 package host
 
 import (
-	"driftlands/internal/internet"
+	"driftlands/internal/net/internet"
 )
 
 // reportInternet passes what has happened to the router, the certificate or the address on to the webhook.

@@ -10,8 +10,8 @@ import (
 	"github.com/rs/zerolog"
 	"go.uber.org/goleak"
 
+	"driftlands/internal/base/disk/disktest"
 	"driftlands/internal/client"
-	"driftlands/internal/disk/disktest"
 )
 
 func TestNoGoroutineOutlivesAStop(t *testing.T) {

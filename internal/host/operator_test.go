@@ -12,14 +12,14 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/access"
 	"driftlands/internal/admin"
-	"driftlands/internal/disk/disktest"
+	"driftlands/internal/base/disk/disktest"
 	"driftlands/internal/game"
-	"driftlands/internal/history"
 	"driftlands/internal/protocol"
 	"driftlands/internal/store"
+	"driftlands/internal/store/access"
 	"driftlands/internal/store/folder"
+	"driftlands/internal/store/history"
 	"driftlands/internal/table"
 	"driftlands/internal/worlds"
 )

@@ -8,10 +8,10 @@ import (
 	"runtime/debug"
 	"time"
 
+	"driftlands/internal/base/parallel"
 	"driftlands/internal/drain"
-	"driftlands/internal/parallel"
+	"driftlands/internal/report/webhook"
 	"driftlands/internal/table"
-	"driftlands/internal/webhook"
 )
 
 // connectionsTimeout bounds the wait for connections to end after the final flush.

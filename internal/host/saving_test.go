@@ -14,9 +14,9 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"driftlands/internal/base/disk/disktest"
 	"driftlands/internal/client"
 	"driftlands/internal/config"
-	"driftlands/internal/disk/disktest"
 	"driftlands/internal/game"
 	"driftlands/internal/protocol"
 )

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"time"
 
-	"driftlands/internal/access"
-	"driftlands/internal/activity"
 	"driftlands/internal/drain"
 	"driftlands/internal/game"
 	"driftlands/internal/protocol"
-	"driftlands/internal/sqlitefile"
+	"driftlands/internal/store/access"
+	"driftlands/internal/store/activity"
+	"driftlands/internal/store/sqlitefile"
 )
 
 // This file has the simulator's undos, and its checks on the activity log.

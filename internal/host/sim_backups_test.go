@@ -17,11 +17,11 @@ import (
 	"github.com/rs/zerolog"
 
 	"driftlands/internal/backup"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/disk/disktest"
 	"driftlands/internal/config"
-	"driftlands/internal/disk"
-	"driftlands/internal/disk/disktest"
-	"driftlands/internal/history"
 	"driftlands/internal/store"
+	"driftlands/internal/store/history"
 )
 
 // This part of the simulator runs a whole host with its backups, under the fake clock. The seed picks how

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/client"
 	"driftlands/internal/game"
-	"driftlands/internal/jsonfile"
 	gamenet "driftlands/internal/net"
 	"driftlands/internal/protocol"
 )

@@ -19,13 +19,13 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/access"
-	"driftlands/internal/activity"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/disk/disktest"
 	"driftlands/internal/config"
-	"driftlands/internal/disk"
-	"driftlands/internal/disk/disktest"
 	"driftlands/internal/game"
 	"driftlands/internal/game/content"
+	"driftlands/internal/store/access"
+	"driftlands/internal/store/activity"
 	"driftlands/internal/store/folder"
 	"driftlands/internal/worlds"
 )

@@ -9,7 +9,7 @@ import (
 
 	"driftlands/internal/drain"
 	"driftlands/internal/protocol"
-	"driftlands/internal/webhook"
+	"driftlands/internal/report/webhook"
 )
 
 // finalFlush writes the world and the access list, and waits for the disk until the deadline.

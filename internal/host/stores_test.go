@@ -11,9 +11,9 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"driftlands/internal/base/disk"
 	"driftlands/internal/client"
 	"driftlands/internal/config"
-	"driftlands/internal/disk"
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"

@@ -10,8 +10,8 @@ import (
 
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
+	"driftlands/internal/report/webhook"
 	"driftlands/internal/store"
-	"driftlands/internal/webhook"
 )
 
 const (

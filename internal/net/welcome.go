@@ -6,7 +6,7 @@ import (
 	"io"
 	"iter"
 
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/protocol"
 	"driftlands/internal/table"
 )

@@ -6,7 +6,7 @@ import (
 	"bytes"
 	"maps"
 
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/base/jsonfile"
 )
 
 // The files of a pack that are not named after a part of the content.

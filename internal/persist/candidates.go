@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 	"driftlands/internal/table"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 	"driftlands/internal/drain"
 	"driftlands/internal/table"
 )

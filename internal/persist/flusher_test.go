@@ -13,7 +13,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/disk/disktest"
+	"driftlands/internal/base/disk/disktest"
 	"driftlands/internal/persist"
 	"driftlands/internal/store/folder"
 )

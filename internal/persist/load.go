@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"driftlands/internal/parallel"
+	"driftlands/internal/base/parallel"
 	"driftlands/internal/table"
 	"driftlands/internal/tide"
 )

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"time"
 
-	"driftlands/internal/parallel"
+	"driftlands/internal/base/parallel"
 )
 
 var errNoAnswer = errors.New("the disk does not answer")

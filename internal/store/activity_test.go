@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"driftlands/internal/activity"
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 	"driftlands/internal/drain"
 	"driftlands/internal/store"
+	"driftlands/internal/store/activity"
 	"driftlands/internal/store/folder"
 	"driftlands/internal/store/postgres"
 	"driftlands/internal/store/postgres/pgtest"

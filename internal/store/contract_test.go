@@ -16,14 +16,14 @@ import (
 	"github.com/google/uuid"
 	"github.com/rs/zerolog"
 
+	"driftlands/internal/base/disk"
 	"driftlands/internal/config"
-	"driftlands/internal/disk"
 	"driftlands/internal/game"
 	"driftlands/internal/game/content"
-	"driftlands/internal/history"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
 	"driftlands/internal/store/folder"
+	"driftlands/internal/store/history"
 	"driftlands/internal/store/postgres"
 	"driftlands/internal/store/postgres/pgtest"
 	"driftlands/internal/worlds"
@@ -413,7 +413,7 @@ func maintain(t *testing.T, s store.Store) *worlds.Maintenance {
 
 func aCopyHasTheSaveAccessAndSnapshots(t *testing.T, catalog store.Catalog) {
 	ctx := t.Context()
-	list := must(os.ReadFile("../access/testdata/format-1.json"))
+	list := must(os.ReadFile("access/testdata/format-1.json"))
 	sourceDir := folder.DataDir{FS: disk.OS{}, Path: t.TempDir()}
 	secondDir := folder.DataDir{FS: disk.OS{}, Path: t.TempDir()}
 	from := maintain(t, locked(t, sourceDir.Open(add(sourceDir, golden()))))

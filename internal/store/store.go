@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"driftlands/internal/access"
-	"driftlands/internal/activity"
-	"driftlands/internal/history"
 	"driftlands/internal/persist"
+	"driftlands/internal/store/access"
+	"driftlands/internal/store/activity"
+	"driftlands/internal/store/history"
 )
 
 var (

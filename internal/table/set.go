@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/btree"
 
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/base/jsonfile"
 )
 
 // A committer is a Table of any key and row type, as its Set sees it.

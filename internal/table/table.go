@@ -15,8 +15,8 @@ import (
 
 	"github.com/tidwall/btree"
 
-	"driftlands/internal/jsonfile"
-	"driftlands/internal/parallel"
+	"driftlands/internal/base/jsonfile"
+	"driftlands/internal/base/parallel"
 )
 
 // An Audience is who may see a table's rows.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
 )

@@ -8,11 +8,11 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"driftlands/internal/activity"
 	"driftlands/internal/backup"
-	"driftlands/internal/disk"
-	"driftlands/internal/history"
+	"driftlands/internal/base/disk"
 	"driftlands/internal/store"
+	"driftlands/internal/store/activity"
+	"driftlands/internal/store/history"
 )
 
 // A CopyResult is where a world was copied to.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 	"driftlands/internal/persist"
 	"driftlands/internal/store/folder"
 	"driftlands/internal/table"

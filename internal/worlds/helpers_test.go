@@ -11,14 +11,14 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/access"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/disk/disktest"
 	"driftlands/internal/config"
-	"driftlands/internal/disk"
-	"driftlands/internal/disk/disktest"
 	"driftlands/internal/game"
 	"driftlands/internal/game/content"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store/access"
 	"driftlands/internal/store/folder"
 	"driftlands/internal/table"
 )

@@ -13,10 +13,10 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 	"driftlands/internal/game"
-	"driftlands/internal/history"
 	"driftlands/internal/persist"
+	"driftlands/internal/store/history"
 	"driftlands/internal/table"
 )
 

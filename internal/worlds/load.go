@@ -9,12 +9,12 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/access"
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/game"
-	"driftlands/internal/jsonfile"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
+	"driftlands/internal/store/access"
 	"driftlands/internal/table"
 )
 

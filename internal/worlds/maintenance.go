@@ -8,14 +8,14 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/access"
-	"driftlands/internal/activity"
 	"driftlands/internal/backup"
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 	"driftlands/internal/drain"
-	"driftlands/internal/history"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
+	"driftlands/internal/store/access"
+	"driftlands/internal/store/activity"
+	"driftlands/internal/store/history"
 )
 
 // ErrMayBeRunning refuses the lock on a world whose server has stopped renewing its lease.

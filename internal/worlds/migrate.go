@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"driftlands/internal/disk"
-	"driftlands/internal/history"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/store/history"
 )
 
 // Migrate stores a world that Load has raised to the present config version.

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 
-	"driftlands/internal/activity"
 	"driftlands/internal/drain"
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
+	"driftlands/internal/store/activity"
 	"driftlands/internal/table"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/disk"
-	"driftlands/internal/disk/disktest"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/disk/disktest"
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
 )

@@ -3,7 +3,7 @@ package worlds
 import (
 	"context"
 
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 )
 
 // Rename gives a world that has been loaded under the lock another name.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"driftlands/internal/access"
-	"driftlands/internal/disk"
-	"driftlands/internal/history"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/store/access"
+	"driftlands/internal/store/history"
 )
 
 // The steps with which a restore from a backup replaces a world. Those that write need the lock.

@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"driftlands/internal/access"
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 	"driftlands/internal/game"
-	"driftlands/internal/history"
 	"driftlands/internal/persist"
+	"driftlands/internal/store/access"
+	"driftlands/internal/store/history"
 )
 
 // A RestorePlan is a restore that has been tried in memory, and has changed nothing yet.

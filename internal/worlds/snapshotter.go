@@ -9,10 +9,10 @@ import (
 	"github.com/rs/zerolog"
 
 	"driftlands/internal/backup"
-	"driftlands/internal/history"
-	"driftlands/internal/parallel"
+	"driftlands/internal/base/parallel"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
+	"driftlands/internal/store/history"
 	"driftlands/internal/table"
 )
 

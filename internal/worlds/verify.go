@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"driftlands/internal/history"
 	"driftlands/internal/persist"
+	"driftlands/internal/store/history"
 )
 
 // Verify checks the save, the previous saves, the access list and every snapshot.

@@ -1,7 +1,7 @@
 package content
 
 import (
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/pack"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/config"
-	"driftlands/internal/jsonfile"
 	"driftlands/internal/pack"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/pack"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"driftlands/internal/jsonfile"
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/pack"
 )
 

@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"testing"
 
-	"driftlands/internal/schematest"
+	"driftlands/internal/base/schematest"
 )
 
 func TestTheSchemasOfContentFilesAreThoseOfTheTypes(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"time"
 
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
 )

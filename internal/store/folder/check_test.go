@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"driftlands/internal/disk"
-	"driftlands/internal/disk/disktest"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/disk/disktest"
 )
 
 // A write of the access list fails from each disk operation in turn, and is then repeated on a working disk.

@@ -9,12 +9,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"driftlands/internal/access"
-	"driftlands/internal/activity"
-	"driftlands/internal/disk"
-	"driftlands/internal/history"
+	"driftlands/internal/base/disk"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
+	"driftlands/internal/store/access"
+	"driftlands/internal/store/activity"
+	"driftlands/internal/store/history"
 )
 
 const (

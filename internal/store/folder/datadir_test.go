@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 )
 
 func TestAStartRemovesWhatADeadProcessLeftButNotAWorldThatIsBeingBuilt(t *testing.T) {

@@ -10,12 +10,12 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"driftlands/internal/access"
-	"driftlands/internal/activity"
-	"driftlands/internal/disk"
-	"driftlands/internal/history"
+	"driftlands/internal/base/disk"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
+	"driftlands/internal/store/access"
+	"driftlands/internal/store/activity"
+	"driftlands/internal/store/history"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 	"driftlands/internal/persist"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"driftlands/internal/access"
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/store/access"
 )
 
 // When a served world's folder is gone or has been replaced, the server's memory may be the only copy

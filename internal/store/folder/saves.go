@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"driftlands/internal/disk"
+	"driftlands/internal/base/disk"
 	"driftlands/internal/persist"
 )
 

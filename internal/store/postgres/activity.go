@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 
-	"driftlands/internal/activity"
+	"driftlands/internal/store/activity"
 )
 
 // Activity implements store.Store.

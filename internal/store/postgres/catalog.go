@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"driftlands/internal/access"
 	"driftlands/internal/store"
+	"driftlands/internal/store/access"
 )
 
 // List implements store.Catalog.

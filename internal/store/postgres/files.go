@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"driftlands/internal/access"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
+	"driftlands/internal/store/access"
 )
 
 // accessFile implements access.File.

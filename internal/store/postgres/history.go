@@ -5,8 +5,8 @@ import (
 	"database/sql"
 	"errors"
 
-	"driftlands/internal/history"
 	"driftlands/internal/persist"
+	"driftlands/internal/store/history"
 )
 
 // History implements store.HistoryStore.

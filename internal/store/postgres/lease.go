@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"time"
 
-	"driftlands/internal/parallel"
+	"driftlands/internal/base/parallel"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
 )

@@ -17,9 +17,9 @@ import (
 	"driftlands/internal/drain"
 	"driftlands/internal/game"
 	"driftlands/internal/game/content"
-	"driftlands/internal/history"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
+	"driftlands/internal/store/history"
 	"driftlands/internal/store/postgres/pgtest"
 	"driftlands/internal/worlds"
 )
@@ -297,7 +297,7 @@ func TestADatabaseOfSchemaOneOpensWithAllItsData(t *testing.T) {
 	for i, pair := range [][2][]byte{
 		{storedText(w), golden()},
 		{must(h.Read(t.Context(), must(h.Find(t.Context(), "first")).ID)).Text(), golden()},
-		{must(w.Access().Read()), must(os.ReadFile("../../access/testdata/format-1.json"))},
+		{must(w.Access().Read()), must(os.ReadFile("../access/testdata/format-1.json"))},
 	} {
 		if !bytes.Equal(pair[0], pair[1]) {
 			t.Errorf("part %d is\n%s", i, pair[0])

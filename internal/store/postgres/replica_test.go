@@ -5,8 +5,8 @@ import (
 	"errors"
 	"testing"
 
-	"driftlands/internal/history"
 	"driftlands/internal/store"
+	"driftlands/internal/store/history"
 	"driftlands/internal/store/postgres/pgtest"
 	"driftlands/internal/worlds"
 )

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"driftlands/internal/activity"
 	"driftlands/internal/game"
+	"driftlands/internal/store/activity"
 	"driftlands/internal/store/postgres/pgtest"
 )
 

@@ -10,11 +10,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"driftlands/internal/access"
-	"driftlands/internal/disk"
-	"driftlands/internal/parallel"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/parallel"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
+	"driftlands/internal/store/access"
 	"driftlands/internal/table"
 )
 

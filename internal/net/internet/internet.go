@@ -1,0 +1,245 @@
+// Package internet makes the game's port reachable from outside, for --open-router and --https. It finds the public
+// address, keeps the router's mapping and the certificate up to date, and says what stands in the way.
+// It has goroutines of its own, outlasts the runs of a world, and knows nothing of the game.
+package internet
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"driftlands/internal/config"
+	"driftlands/internal/net/internet/certs"
+	"driftlands/internal/net/internet/router"
+	"driftlands/internal/report/webhook"
+)
+
+const (
+	// checkInterval is how soon a restart of the router, or a new address, is noticed.
+	checkInterval = 20 * time.Second
+	// removeTimeout keeps a router that does not answer from holding up a stop.
+	removeTimeout = time.Second
+	maxEvents     = 32
+)
+
+// A Manager looks after one server's public address. A nil Manager has no URL, problems or events.
+type Manager struct {
+	settings config.Host
+	// machineAddress returns a public address of this machine, or the zero address.
+	machineAddress func() netip.Addr
+	log            zerolog.Logger
+	renewer        certs.Renewer
+
+	addressChecked chan struct{} // wakes the goroutine that renews
+	changed        chan struct{}
+	events         chan webhook.Event
+
+	recording sync.Mutex // held while the address is stored
+
+	mu       sync.Mutex
+	state    state
+	reported map[string]string // by check, the text that the log has been given
+}
+
+// A state is what the two goroutines have found.
+type state struct {
+	url           string // the last one that this process has found
+	address       address
+	hasAddress    bool // the first search for the address has ended
+	mayOrder      bool // the authority's validation is expected to arrive here
+	router        router.State
+	routerProblem router.Problem
+	publicPort    int // that the router forwards; 0 if it does not
+	certifiedName string
+	outcome       certs.Outcome // of the last attempt for certifiedName
+	orderLogPath  string
+	wasReached    bool // the authority has connected to certifiedName since the start
+	obtained      int64
+}
+
+// AuthorityOf returns the certificate authority that the settings choose.
+func AuthorityOf(settings config.Host) certs.Authority {
+	return certs.Authority{
+		Directory: settings.ACMEDirectory.Value(),
+		Email:     string(settings.ACMEEmail),
+		Dir:       settings.InternetDir(),
+	}
+}
+
+// New returns nil if the settings ask for neither HTTPS nor the router.
+func New(settings config.Host, machineAddress func() netip.Addr, log zerolog.Logger) *Manager {
+	if !settings.ReachesOut() {
+		return nil
+	}
+	return &Manager{
+		settings:       settings,
+		machineAddress: machineAddress,
+		log:            log,
+		renewer:        certs.Renewer{Authority: AuthorityOf(settings)},
+		addressChecked: make(chan struct{}, 1),
+		changed:        make(chan struct{}, 1),
+		events:         make(chan webhook.Event, maxEvents),
+		reported:       map[string]string{},
+	}
+}
+
+// TLSConfig is for the game's port.
+func (m *Manager) TLSConfig() *tls.Config { return m.renewer.TLSConfig() }
+
+// Changed gets a value when Health may have changed. It is for one reader.
+func (m *Manager) Changed() <-chan struct{} { return m.changed }
+
+// NextEvent takes an event for the webhook, if there is one. It does not wait.
+func (m *Manager) NextEvent() (event webhook.Event, ok bool) {
+	if m == nil {
+		return event, false
+	}
+	select {
+	case event = <-m.events:
+		return event, true
+	default:
+		return event, false
+	}
+}
+
+// Load reads the last address and its certificate, so that the certificate serves from the first connection on. Call it before Run.
+func (m *Manager) Load() {
+	stored := readAddress(m.settings)
+	m.mu.Lock()
+	m.state.address = stored
+	m.mu.Unlock()
+	name := cmp.Or(nameOf(string(m.settings.PublicURL)), nameOf(LastURL(m.settings)))
+	if m.settings.HTTPS && name != "" {
+		m.renewer.Select(name)
+	}
+}
+
+// Run works for the server that listens at an address, until ctx ends. It then removes the router's mapping.
+func (m *Manager) Run(ctx context.Context, listen netip.AddrPort) {
+	var renewing sync.WaitGroup
+	defer renewing.Wait()
+	if m.settings.HTTPS {
+		renewing.Go(func() { m.keepCertificate(ctx) })
+	}
+	mapping := &router.Mapping{PublicPort: uint16(m.settings.RouterPort(int(listen.Port()))), Listen: listen}
+	for ctx.Err() == nil {
+		m.checkAddress(ctx, mapping)
+		select {
+		case <-ctx.Done():
+		case <-time.After(checkInterval):
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), removeTimeout)
+	defer cancel()
+	if err := mapping.Remove(ctx); err != nil {
+		m.log.Warn().Err(err).Msg("the router's mapping could not be removed")
+	}
+}
+
+// checkAddress asks the router for the port, if that is wanted, and works out the public URL.
+func (m *Manager) checkAddress(ctx context.Context, mapping *router.Mapping) {
+	var found router.State
+	var problem router.Problem
+	publicPort := 0
+	if m.settings.OpenRouter {
+		var err error
+		found, err = mapping.Ensure(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		problem, _ = errors.AsType[router.Problem](err)
+		if err == nil {
+			publicPort = int(mapping.PublicPort)
+		}
+	}
+	before := m.snapshot()
+	if publicPort != 0 && (before.publicPort == 0 || found != before.router) {
+		m.log.Info().Stringer("outerAddress", found.Outer).Int("port", publicPort).Str("protocol", found.Protocol).
+			Msg("the router forwards the port")
+	}
+	url, isFromRouter := m.findURL(found.Outer, mapping)
+	m.update(func(s *state) {
+		s.url = cmp.Or(url, s.url) // a router that is restarting keeps its address, as a rule
+		s.wasReached = s.wasReached && publicPort == before.publicPort
+		s.hasAddress = true
+		s.mayOrder = publicPort != 0 || url != "" && !isFromRouter && m.settings.AuthorityCanConnect()
+		s.router = found
+		s.routerProblem = problem
+		s.publicPort = publicPort
+	})
+	m.recordAddress()
+	signal(m.addressChecked)
+}
+
+// keepCertificate looks at the certificate after each check of the address, and orders one when that is due.
+func (m *Manager) keepCertificate(ctx context.Context) {
+	var due <-chan time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-m.addressChecked:
+		case <-due:
+		}
+		before := m.snapshot()
+		name := nameOf(before.url)
+		if name == "" {
+			continue
+		}
+		m.renewer.Select(name)
+		if !before.mayOrder || name == before.certifiedName && time.Now().Before(before.outcome.Next) {
+			continue
+		}
+		outcome := m.renewer.Renew(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		outcome.Next = outcome.Next.Round(0) // by the wall clock, which goes on while the machine sleeps
+		due = time.After(time.Until(outcome.Next))
+		m.noteOutcome(name, outcome)
+		m.recordAddress()
+	}
+}
+
+func (m *Manager) noteOutcome(name string, outcome certs.Outcome) {
+	if outcome.IsNew {
+		m.log.Info().Str("name", name).Time("expires", m.renewer.Leaf().NotAfter).Msg("certificate obtained")
+	}
+	m.update(func(s *state) {
+		s.wasReached = outcome.WasReached || s.wasReached && name == s.certifiedName
+		s.certifiedName = name
+		s.outcome = outcome
+		s.orderLogPath = m.renewer.OrderLogPath()
+		if outcome.IsNew {
+			s.obtained++
+		}
+	})
+}
+
+func (m *Manager) snapshot() state {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.state
+}
+
+// update changes the state, and reports the problems that have come or gone.
+func (m *Manager) update(change func(*state)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	change(&m.state)
+	m.report(m.healthOf(m.state, time.Now()))
+	signal(m.changed)
+}
+
+func signal(channel chan struct{}) {
+	select {
+	case channel <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,138 @@
+package activity
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"driftlands/internal/base/disk"
+	"driftlands/internal/store/sqlitefile"
+)
+
+// FileName is the log's name in a world's folder.
+const FileName = "activity.sqlite"
+
+// schema is the steps to each version from the one before. A released step never changes.
+var schema = []string{`
+CREATE TABLE activity (
+	id INTEGER PRIMARY KEY,
+	branch TEXT NOT NULL,
+	position INTEGER NOT NULL,
+	t INTEGER NOT NULL,
+	player TEXT NOT NULL,
+	x INTEGER,
+	y INTEGER,
+	former_name BLOB,
+	entry BLOB NOT NULL,
+	UNIQUE (branch, position)
+) STRICT;
+CREATE INDEX activity_by_time ON activity (t);
+CREATE INDEX activity_by_player ON activity (player, t);
+CREATE INDEX activity_renames ON activity (former_name, player) WHERE former_name IS NOT NULL;
+CREATE TABLE activity_branches (
+	id TEXT PRIMARY KEY,
+	parent TEXT NOT NULL,
+	from_position INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+`}
+
+var errNewLog = errors.New("a new log begins")
+
+// A File is a Database in SQLite. It is opened for each transaction, so it may be deleted or replaced at any time.
+type File struct {
+	Dir string
+	// Check, if it is set, can refuse a write.
+	Check func() error
+	// IsTemporary skips syncing the file.
+	IsTemporary bool
+}
+
+func (f File) path() string { return filepath.Join(f.Dir, FileName) }
+
+// Read implements Database.
+func (f File) Read(ctx context.Context, work func(*sql.Tx) error) error {
+	if _, err := os.Stat(f.path()); errors.Is(err, fs.ErrNotExist) {
+		return ErrNoLog
+	}
+	return f.transact(ctx, &sql.TxOptions{ReadOnly: true}, work)
+}
+
+// Write implements Database. It sets a corrupt file aside, so that the next write begins a new log.
+func (f File) Write(ctx context.Context, work func(*sql.Tx) error) error {
+	if f.Check != nil {
+		if err := f.Check(); err != nil {
+			return err
+		}
+	}
+	defer disk.InheritOwner(f.path())
+	err := f.transact(ctx, &sql.TxOptions{}, work)
+	if !sqlitefile.IsCorrupt(err) && !errors.Is(err, sqlitefile.ErrShape) {
+		return err
+	}
+	aside, moveErr := sqlitefile.MoveAside(f.path())
+	if moveErr != nil {
+		return errors.Join(err, moveErr)
+	}
+	return fmt.Errorf("%w; it is kept as %s, and %w", err, aside, errNewLog)
+}
+
+func (f File) transact(ctx context.Context, options *sql.TxOptions, work func(*sql.Tx) error) (err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("%s: %w", f.path(), err)
+		}
+	}()
+	syncing := "_pragma=synchronous(FULL)"
+	if f.IsTemporary {
+		syncing = "_pragma=synchronous(OFF)"
+	}
+	db, err := sqlitefile.Open(f.path(), syncing)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	tx, err := db.BeginTx(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // this does nothing after a commit
+	if err := prepare(ctx, tx, options.ReadOnly); err != nil {
+		return err
+	}
+	if err := work(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// CheckShape fails with sqlitefile.ErrShape for a file that no server has written. It ignores any other trouble.
+func (f File) CheckShape(ctx context.Context) error {
+	if err := f.Read(ctx, func(*sql.Tx) error { return nil }); errors.Is(err, sqlitefile.ErrShape) {
+		return sqlitefile.ErrShape
+	}
+	return nil
+}
+
+// prepare checks the schema's version and shape, and for a writer creates the tables.
+func prepare(ctx context.Context, tx *sql.Tx, isReadOnly bool) error {
+	var version int
+	if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+		return err
+	}
+	if version < 0 || version > len(schema) {
+		return fmt.Errorf("it has schema version %d and this server has %d; run the newer driftlandsd that wrote it, "+
+			"or move the file away", version, len(schema))
+	}
+	if err := sqlitefile.CheckShape(ctx, tx, schema[:version]); err != nil || version == len(schema) {
+		return err
+	}
+	if isReadOnly {
+		return ErrNoLog
+	}
+	_, err := tx.ExecContext(ctx, schema[0]+"PRAGMA user_version = 1")
+	return err
+}

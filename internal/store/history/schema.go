@@ -1,0 +1,135 @@
+package history
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"driftlands/internal/base/disk"
+	"driftlands/internal/store/sqlitefile"
+)
+
+// schema is the steps to each version from the one before. A released step never changes.
+var schema = []string{`
+CREATE TABLE snapshots (
+	id INTEGER PRIMARY KEY AUTOINCREMENT,
+	world_id TEXT NOT NULL,
+	kind TEXT NOT NULL,
+	name TEXT NOT NULL,
+	created_t INTEGER NOT NULL,
+	pinned INTEGER NOT NULL,
+	server TEXT NOT NULL,
+	save_format_version INTEGER NOT NULL,
+	config_version INTEGER NOT NULL,
+	players INTEGER NOT NULL,
+	structures INTEGER NOT NULL,
+	played_secs INTEGER NOT NULL,
+	sha256 BLOB NOT NULL,
+	fingerprint BLOB NOT NULL
+) STRICT;
+CREATE TABLE blobs (
+	id INTEGER PRIMARY KEY,
+	sha256 BLOB NOT NULL UNIQUE,
+	stored_sha256 BLOB NOT NULL,
+	data BLOB NOT NULL
+) STRICT;
+CREATE TABLE parts (
+	snapshot_id INTEGER NOT NULL REFERENCES snapshots ON DELETE CASCADE,
+	position INTEGER NOT NULL,
+	blob_id INTEGER NOT NULL REFERENCES blobs,
+	PRIMARY KEY (snapshot_id, position)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX parts_by_blob ON parts (blob_id);
+`}
+
+// prepare checks the file, and creates or upgrades its schema if role allows that.
+func (f *file) prepare(ctx context.Context, role Role) error {
+	version, err := f.check(ctx)
+	if err == nil {
+		f.opened, err = os.Stat(f.path)
+	}
+	switch {
+	case err != nil:
+		return err
+	case version == 0 && role == Reader:
+		return ErrNoHistory
+	case version > 0 && version < len(schema) && role != LockHolder:
+		return errors.New("the history has an older schema; start the server once to upgrade it")
+	case version > 0 && version < len(schema):
+		if err := f.copyTo(ctx, sqlitefile.UnusedPath(f.path, fmt.Sprint("schema", version))); err != nil {
+			return err
+		}
+	}
+	if role == LockHolder {
+		// While another process has the file open, it keeps its write-ahead log until the next start.
+		if _, err := f.db.ExecContext(ctx, "PRAGMA journal_mode = DELETE"); err != nil && !sqlitefile.HasCode(err, sqlite3.SQLITE_BUSY) {
+			return err
+		}
+	}
+	if version == len(schema) {
+		return nil
+	}
+	return f.transact(ctx, nil, func(tx *sql.Tx) error {
+		// Another process may have got there first.
+		if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+			return err
+		}
+		steps := strings.Join(schema[min(version, len(schema)):], "")
+		_, err := tx.ExecContext(ctx, steps+fmt.Sprint("PRAGMA user_version = ", max(version, len(schema))))
+		return err
+	})
+}
+
+// check returns the schema version of a file that is sound and has that version's shape.
+func (f *file) check(ctx context.Context) (version int, err error) {
+	tx, err := f.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = tx.Rollback() }() // it has only read
+	if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+		return 0, err
+	}
+	if version < 0 || version > len(schema) {
+		return 0, fmt.Errorf("%w: it has schema version %d, and this server has %d", ErrUnusable, version, len(schema))
+	}
+	if err := sqlitefile.CheckShape(ctx, tx, schema[:version]); errors.Is(err, sqlitefile.ErrShape) {
+		return 0, fmt.Errorf("%w: %w", ErrUnusable, err)
+	} else if err != nil {
+		return 0, err
+	}
+
+	var integrity string
+	var brokenReferences int
+	err = tx.QueryRowContext(ctx,
+		"SELECT (SELECT * FROM pragma_integrity_check LIMIT 1), (SELECT count(*) FROM pragma_foreign_key_check)").
+		Scan(&integrity, &brokenReferences)
+	switch {
+	case err != nil:
+		return 0, err
+	case strings.Contains(integrity, "unable to get the page"): // which is how the check words an I/O error
+		return 0, errors.New(integrity)
+	case integrity != "ok" || brokenReferences > 0:
+		return 0, fmt.Errorf("%w: it is corrupt (integrity: %s; broken references: %d)",
+			ErrUnusable, integrity, brokenReferences)
+	}
+	return version, nil
+}
+
+// copyTo writes a consistent copy to a new file, and syncs it.
+func (f *file) copyTo(ctx context.Context, path string) error {
+	if _, err := f.db.ExecContext(ctx, "VACUUM INTO ?", path); err != nil {
+		return err
+	}
+	copied, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(copied.Sync(), copied.Close(), disk.OS{}.SyncDir(filepath.Dir(path)))
+}
