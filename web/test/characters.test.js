@@ -46,7 +46,7 @@ test('a return link that its player did not need is closed', async (t) => {
   await waitUntilPlayingAs(page, 'Ada');
   const { link, id } = daemon.run('invite', 'create', '--player', 'Ada');
   await page.goto('about:blank');
-  await page.goto(link);
+  await page.goto(link.replace('127.0.0.1', 'lan.test'));
   await press(findButton(page, 'Stay Ada'));
   await waitUntilPlayingAs(page, 'Ada');
   assert.equal(daemon.run('invite', 'list').find((invite) => invite.id === id).state, 'revoked');
