@@ -222,6 +222,8 @@ func (sim *simulation) checkServers() {
 func (sim *simulation) checkServer(h *simHost) {
 	names := sim.place.fileNames()
 	health := h.server.Health()
+	sim.mu.Lock()
+	defer sim.mu.Unlock()
 	hasForeignPlay := slices.ContainsFunc(names, func(name string) bool { return !h.settled[sim.playOf[name]] })
 	hasForeignArchive := slices.ContainsFunc(names, func(name string) bool { return !h.settled[name] })
 	isReported := health.Diverged != ""
