@@ -25,8 +25,8 @@ var layers = [][]string{
 	{"admin"},
 	{"host"},
 	{"daemon"},
-	{"worlds/recovery"},
-	{"cli cmd"},
+	{"cli"},
+	{"cmd"},
 }
 
 // partOf returns the layer and the part of a package, or -1.

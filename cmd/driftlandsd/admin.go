@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/admin"
-	"driftlands/internal/daemon"
+	"driftlands/internal/net/internet"
 )
 
 // responseSlack is added to the server's stop timeout to give the time that a command waits for a response.
@@ -47,13 +47,13 @@ func callAdmin[Request, Result any](j job, command admin.Command[Request, Result
 	if err := j.loadContent(); err != nil {
 		return result, err
 	}
-	url := daemon.StoppedGameURL(j.setup.Host)
+	url := internet.StoppedGameURL(j.setup.Host)
 	result, err = command.RunOffline(j.ctx, j.Maintenance, url, request)
 	if err == nil && command.Changes() {
 		j.noteOfflineChange()
 		j.backUpChange()
 	}
-	if err == nil && daemon.MayHaveMoved(j.setup.Host) && strings.Contains(fmt.Sprint(result), url) {
+	if err == nil && internet.MayHaveMoved(j.setup.Host) && strings.Contains(fmt.Sprint(result), url) {
 		j.cmd.PrintErrf("The server is not running, and its address may no longer be %s. "+
 			"Before you send a link, start the server, and check that it prints the same address.\n", url)
 	}

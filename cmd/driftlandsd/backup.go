@@ -14,8 +14,8 @@ import (
 	"driftlands/internal/backup"
 	"driftlands/internal/base/display"
 	"driftlands/internal/config"
-	"driftlands/internal/daemon"
 	"driftlands/internal/worlds/recovery"
+	"driftlands/internal/worlds/setup"
 )
 
 func newBackup() *cobra.Command {
@@ -122,7 +122,7 @@ func (j job) archiver() (recovery.Archiver, error) {
 		return recovery.Archiver{}, err
 	}
 	place, err := j.openToWrite(to)
-	j.Loader = daemon.FallbackLoader() // the save is archived byte for byte, and is loaded only to check it
+	j.Loader = setup.FallbackLoader() // the save is archived byte for byte, and is loaded only to check it
 	return recovery.Archiver{World: j.Maintenance, Place: place, Begin: j.beginBackup}, err
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"driftlands/internal/admin"
 	"driftlands/internal/base/display"
-	"driftlands/internal/daemon"
+	"driftlands/internal/net/internet"
 	"driftlands/internal/store/access"
 )
 
@@ -34,7 +34,7 @@ func newCoHostAdd() *cobra.Command {
 			return err
 		}
 		if c.Flags().Changed("public-url") && j.setup.Host.PublicURL != "" {
-			added.Link = admin.CoHostLink(daemon.GameURL(j.setup.Host, ""), added.Key)
+			added.Link = admin.CoHostLink(internet.GameURL(j.setup.Host, ""), added.Key)
 		}
 		return report(c, added, func(w io.Writer) {
 			fmt.Fprintf(w, "Send this link to %s, and to nobody else. It is shown only this once:\n%s\n"+

@@ -16,8 +16,8 @@ import (
 	"driftlands/internal/base/disk"
 	"driftlands/internal/base/display"
 	"driftlands/internal/config"
-	"driftlands/internal/daemon"
 	"driftlands/internal/store/postgres"
+	"driftlands/internal/worlds/setup"
 )
 
 func newConfig() *cobra.Command {
@@ -152,14 +152,14 @@ func newConfigCheck() *cobra.Command {
 }
 
 // checkSetup goes on to the content after a mistake in the config folder, so that all mistakes are reported at once.
-func checkSetup(c *cobra.Command) (daemon.Setup, error) {
+func checkSetup(c *cobra.Command) (setup.Setup, error) {
 	settings, err := loadSettings(c)
-	if mistakes, ok := errors.AsType[daemon.SettingsError](err); ok && settings.ConfigDir != "" {
+	if mistakes, ok := errors.AsType[setup.SettingsError](err); ok && settings.ConfigDir != "" {
 		settings.LoadErr = mistakes.Err
 	} else if err != nil {
-		return daemon.Setup{}, err
+		return setup.Setup{}, err
 	}
-	s, err := daemon.NewSetup(settings)
+	s, err := setup.New(settings)
 	if err != nil {
 		return s, err
 	}
@@ -167,7 +167,7 @@ func checkSetup(c *cobra.Command) (daemon.Setup, error) {
 	return s, err
 }
 
-func printCheck(w io.Writer, s daemon.Setup) {
+func printCheck(w io.Writer, s setup.Setup) {
 	for _, warning := range slices.Concat(s.Warnings, s.Game.Warnings) {
 		fmt.Fprintf(w, "Warning: %s\n", warning)
 	}

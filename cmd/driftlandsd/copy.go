@@ -12,9 +12,9 @@ import (
 	"driftlands/internal/base/disk"
 	"driftlands/internal/base/display"
 	"driftlands/internal/config"
-	"driftlands/internal/daemon"
 	"driftlands/internal/store/folder"
 	"driftlands/internal/worlds"
+	"driftlands/internal/worlds/setup"
 )
 
 func newWorldCopy() *cobra.Command {
@@ -43,7 +43,7 @@ func newWorldCopy() *cobra.Command {
 		contentErr := j.loadContent()
 		if contentErr != nil {
 			j.Warn(fmt.Errorf("warning: checking the save against the built-in content, because of this: %w", contentErr))
-			j.Loader = daemon.FallbackLoader()
+			j.Loader = setup.FallbackLoader()
 		}
 		status := j.warnIfUnsaved()
 		var notCopied string // why the settings and packs were left behind

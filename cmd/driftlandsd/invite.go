@@ -12,7 +12,7 @@ import (
 
 	"driftlands/internal/admin"
 	"driftlands/internal/base/display"
-	"driftlands/internal/daemon"
+	"driftlands/internal/net/internet"
 	"driftlands/internal/store/access"
 )
 
@@ -97,7 +97,7 @@ func (j job) inviteAllPlayers(request admin.AllPlayersRequest) error {
 // applyPublicURL rebuilds the invite's link if this command was given --public-url, which overrides the server's URL.
 func (j job) applyPublicURL(invite *admin.Invite) {
 	if j.cmd.Flags().Changed("public-url") && j.setup.Host.PublicURL != "" && !invite.CodeHidden {
-		invite.Link = admin.Link(daemon.GameURL(j.setup.Host, ""), invite.Code)
+		invite.Link = admin.Link(internet.GameURL(j.setup.Host, ""), invite.Code)
 	}
 }
 

@@ -14,18 +14,18 @@ import (
 	"golang.org/x/term"
 
 	"driftlands/internal/admin"
-	"driftlands/internal/daemon"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
 	"driftlands/internal/store/history"
 	"driftlands/internal/worlds"
 	"driftlands/internal/worlds/recovery"
+	"driftlands/internal/worlds/setup"
 )
 
 // A job is one run of a command on a world. Ctrl-C cancels its context.
 type job struct {
 	*worlds.Maintenance
-	setup *daemon.Setup
+	setup *setup.Setup
 	ctx   context.Context
 	cmd   *cobra.Command
 	args  []string

@@ -12,10 +12,10 @@ import (
 
 	"driftlands/internal/admin"
 	"driftlands/internal/backup"
-	"driftlands/internal/daemon"
 	"driftlands/internal/persist"
 	"driftlands/internal/store/history"
 	"driftlands/internal/worlds"
+	"driftlands/internal/worlds/setup"
 )
 
 // The exit codes.
@@ -140,7 +140,7 @@ func (e reportedError) Unwrap() error { return e.error }
 
 // usageErrorf reports an invalid flag or argument that cobra cannot detect. The program then exits with code 2.
 func usageErrorf(format string, args ...any) error {
-	return daemon.SettingsError{Err: fmt.Errorf(format, args...)}
+	return setup.SettingsError{Err: fmt.Errorf(format, args...)}
 }
 
 // markRunErrors returns a RunE that calls run and wraps its error in a runError.
@@ -155,7 +155,7 @@ func markRunErrors(run func(c *cobra.Command, args []string) error) func(*cobra.
 
 func exitCode(err error) int {
 	_, ran := errors.AsType[runError](err)
-	_, badSettings := errors.AsType[daemon.SettingsError](err)
+	_, badSettings := errors.AsType[setup.SettingsError](err)
 	_, badRequest := errors.AsType[admin.InvalidRequestError](err)
 	switch {
 	case !ran, badSettings, badRequest,

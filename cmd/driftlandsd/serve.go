@@ -17,6 +17,7 @@ import (
 	"driftlands/internal/config"
 	"driftlands/internal/daemon"
 	"driftlands/internal/net/internet"
+	"driftlands/internal/worlds/setup"
 )
 
 func newServe() *cobra.Command {
@@ -75,7 +76,7 @@ func termsOf(settings config.Host) string {
 }
 
 // agreeToTerms asks the host to accept the certificate authority's terms, unless they have done so.
-func agreeToTerms(c *cobra.Command, setup daemon.Setup) error {
+func agreeToTerms(c *cobra.Command, setup setup.Setup) error {
 	lacking := checkAgreement(setup.Host)
 	if lacking == nil {
 		return nil

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/config"
-	"driftlands/internal/daemon"
+	"driftlands/internal/worlds/setup"
 )
 
 // hostFlags are the settings of host.json, each with its flag.
@@ -111,7 +111,7 @@ func loadSettings(c *cobra.Command, essential ...string) (settings config.Settin
 		settings, err = config.Load(configDir, overrides(c))
 	}
 	if err != nil {
-		return settings, daemon.SettingsError{Err: err}
+		return settings, setup.SettingsError{Err: err}
 	}
 	if settings.LoadErr != nil {
 		c.PrintErrln("driftlandsd: warning:", settings.LoadErr)
@@ -131,17 +131,17 @@ func overrides(c *cobra.Command) []config.Override {
 	return all
 }
 
-func loadSetup(c *cobra.Command, mode setupMode) (setup daemon.Setup, err error) {
+func loadSetup(c *cobra.Command, mode setupMode) (s setup.Setup, err error) {
 	var essential []string
 	if mode == despiteBrokenSettings {
 		essential = []string{"dataDir", "store"}
 	}
 	settings, err := loadSettings(c, essential...)
 	if err == nil {
-		setup, err = daemon.NewSetup(settings)
+		s, err = setup.New(settings)
 	}
 	if err == nil && mode == withContent {
-		err = setup.LoadContent()
+		err = s.LoadContent()
 	}
-	return setup, err
+	return s, err
 }

@@ -32,6 +32,7 @@ import (
 	"driftlands/internal/store"
 	"driftlands/internal/store/activity"
 	"driftlands/internal/worlds"
+	"driftlands/internal/worlds/setup"
 )
 
 const (
@@ -62,7 +63,7 @@ type Options struct {
 
 // A daemon is the serving process. It holds the world's lock and the ports, which outlast a run.
 type daemon struct {
-	Setup // as it was at the start; each run has its own
+	setup.Setup // as it was at the start; each run has its own
 	Options
 	log zerolog.Logger
 
@@ -85,7 +86,7 @@ type daemon struct {
 
 // Serve hosts a world until a signal or the operator stops it. It returns nil only if everything is on disk.
 // It writes the log to stderr, and any error that it returns is in that log.
-func Serve(ctx context.Context, setup Setup, options Options) error {
+func Serve(ctx context.Context, setup setup.Setup, options Options) error {
 	// Go would exit 2 on a crash, which supervisors take for wrong settings. This makes it abort.
 	debug.SetTraceback("crash")
 	signal.Ignore(syscall.SIGPIPE)
@@ -102,12 +103,12 @@ func Serve(ctx context.Context, setup Setup, options Options) error {
 	return err
 }
 
-func newDaemon(setup Setup, options Options, log zerolog.Logger) *daemon {
+func newDaemon(setup setup.Setup, options Options, log zerolog.Logger) *daemon {
 	return &daemon{
 		Setup:     setup,
 		Options:   options,
 		log:       log,
-		internet:  internet.New(setup.Host, func() netip.Addr { return publicAddress(setup.Host) }, log),
+		internet:  internet.New(setup.Host, func() netip.Addr { return internet.PublicAddress(setup.Host) }, log),
 		next:      make(chan *run),
 		mayUnlock: true,
 		released:  make(chan struct{}),
@@ -183,7 +184,7 @@ func (d *daemon) load(ctx context.Context) (*worlds.World, error) {
 	if os.Getenv("GOGC") == "" {
 		defer debug.SetGCPercent(debug.SetGCPercent(loadGCPercent))
 	}
-	world, err := worlds.Load(d.store, d.withinBudget().Loader(), string(d.Host.Invite), d.log)
+	world, err := worlds.Load(d.store, withinBudget(d.Setup).Loader(), string(d.Host.Invite), d.log)
 	if errors.Is(err, persist.ErrNoValidSave) {
 		err = d.WithRestoreAdvice(ctx, err, d.store)
 	}

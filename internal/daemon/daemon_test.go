@@ -13,6 +13,7 @@ import (
 	"driftlands/internal/config"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
+	"driftlands/internal/worlds/setup"
 )
 
 func must[T any](value T, err error) T {
@@ -27,7 +28,7 @@ func TestAReloadBeginsANewRunWhileTheLockAndThePortStay(t *testing.T) {
 	settings.Host.DataDir = t.TempDir()
 	settings.Host.Listen = "127.0.0.1:0"
 	settings.Host.Invite = "the-invite"
-	setup := must(NewSetup(settings))
+	setup := must(setup.New(settings))
 	if err := setup.LoadContent(); err != nil {
 		t.Fatal(err)
 	}

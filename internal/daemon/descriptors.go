@@ -5,6 +5,7 @@ import (
 
 	"driftlands/internal/host"
 	"driftlands/internal/worlds"
+	"driftlands/internal/worlds/setup"
 )
 
 const (
@@ -26,11 +27,9 @@ type descriptorBudget struct {
 	Warning worlds.Warning
 }
 
-func (s Setup) budget() descriptorBudget { return newDescriptorBudget(s.Host.MaxPlayers) }
-
 // withinBudget returns the setup with no more players than there are descriptors for.
-func (s Setup) withinBudget() Setup {
-	s.Host.MaxPlayers = s.budget().MaxPlayers
+func withinBudget(s setup.Setup) setup.Setup {
+	s.Host.MaxPlayers = newDescriptorBudget(s.Host.MaxPlayers).MaxPlayers
 	return s
 }
 

@@ -19,6 +19,7 @@ import (
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
 	"driftlands/internal/store"
+	"driftlands/internal/worlds/setup"
 )
 
 // A harness is a daemon that serves a real folder on loopback, in real time.
@@ -70,7 +71,7 @@ func serve(t *testing.T) *harness {
 	settings.Host.DataDir = t.TempDir()
 	settings.Host.Listen = "127.0.0.1:0"
 	settings.Host.Invite = "the-invite"
-	setup := must(NewSetup(settings))
+	setup := must(setup.New(settings))
 	check(t, setup.LoadContent())
 
 	h, urls := &harness{t: t}, make(chan string, 1)

@@ -14,6 +14,7 @@ import (
 	"driftlands/internal/host"
 	"driftlands/internal/persist"
 	"driftlands/internal/report/webhook"
+	"driftlands/internal/worlds/setup"
 )
 
 // Reload implements admin.Runs.
@@ -39,12 +40,13 @@ func (r *run) Reload(ctx context.Context) (result admin.ReloadResult, err error)
 }
 
 // readSetupAgain refuses settings that the next start of the process would refuse too.
-func (r *run) readSetupAgain() (setup Setup, needsRestart []string, err error) {
+func (r *run) readSetupAgain() (setup setup.Setup, needsRestart []string, err error) {
 	settings, err := r.daemon.ReadSettings()
 	if err != nil {
 		return setup, nil, err
 	}
-	setup = Setup{Settings: settings, Catalog: r.Catalog}
+	setup.Settings = settings
+	setup.Catalog = r.Catalog
 	if _, err := setup.LoadCertificate(zerolog.Nop()); err != nil {
 		return setup, nil, err
 	}
@@ -113,7 +115,7 @@ func (r *run) beginChange() (done func(), err error) {
 
 // handOver returns the next run when that is serving. chooseSave gets the final state of this run.
 func (r *run) handOver(
-	ctx context.Context, setup Setup, event webhook.Kind,
+	ctx context.Context, setup setup.Setup, event webhook.Kind,
 	chooseSave func(ctx context.Context, final *persist.Document) (*persist.Document, error),
 ) (*run, error) {
 	d := r.daemon
@@ -125,7 +127,7 @@ func (r *run) handOver(
 		if err != nil {
 			return nil, err
 		}
-		world, err := r.world.Next(save, setup.withinBudget().Loader(), d.log)
+		world, err := r.world.Next(save, withinBudget(setup).Loader(), d.log)
 		if err != nil {
 			return nil, err
 		}

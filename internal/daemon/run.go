@@ -13,11 +13,12 @@ import (
 	"driftlands/internal/report/webhook"
 	"driftlands/internal/store/activity"
 	"driftlands/internal/worlds"
+	"driftlands/internal/worlds/setup"
 )
 
 // A run is one run of the world, with the settings that it has. Its fields do not change once it is serving.
 type run struct {
-	Setup
+	setup.Setup
 	daemon *daemon
 	budget descriptorBudget
 	world  *worlds.World
@@ -28,11 +29,11 @@ type run struct {
 }
 
 // newRun prepares a run of a loaded world, and changes nothing. The ports must be open.
-func (d *daemon) newRun(setup Setup, world *worlds.World) *run {
-	r := &run{Setup: setup, daemon: d, budget: setup.budget(), world: world, serving: make(chan struct{})}
+func (d *daemon) newRun(setup setup.Setup, world *worlds.World) *run {
+	r := &run{Setup: setup, daemon: d, budget: newDescriptorBudget(setup.Host.MaxPlayers), world: world, serving: make(chan struct{})}
 	r.warnAtStart()
-	r.host = host.New(world, setup.withinBudget().Settings, d.Version, d.log)
-	r.host.Snapshotter = worlds.NewSnapshotter(world, setup.retention(), d.Version, d.log)
+	r.host = host.New(world, withinBudget(setup).Settings, d.Version, d.log)
+	r.host.Snapshotter = worlds.NewSnapshotter(world, setup.Retention(), d.Version, d.log)
 	r.host.Backups = r.newUploader()
 	world.Document = nil // it may be large
 	r.host.Art = setup.Game.Art
@@ -147,14 +148,14 @@ func (d *daemon) gameURL(settings config.Host, health internet.Health) string {
 	if health.URL != "" {
 		return health.URL
 	}
-	return GameURL(settings, d.gamePort.address().String())
+	return internet.GameURL(settings, d.gamePort.address().String())
 }
 
 func (r *run) warnAtStart() {
 	warn := func(w worlds.Warning) { r.world.Warn(r.daemon.log, w) }
 	warn(r.budget.Warning)
 	warn(worlds.Warning{Text: publicURLWarning(r.Host, r.daemon.gamePort.address())})
-	if refusesOwnLink(r.Host, GameURL(r.Host, r.daemon.gamePort.address().String())) {
+	if refusesOwnLink(r.Host, internet.GameURL(r.Host, r.daemon.gamePort.address().String())) {
 		warn(worlds.Warning{Text: plainProblem, Advice: plainAdvice(r.Host)})
 	}
 	advice := "run `driftlandsd reload` afterwards"

@@ -31,14 +31,14 @@ func (d *daemon) standBy(ctx context.Context, err error) (*worlds.World, error) 
 	if d.gamePort.listener == nil {
 		return nil, listenErr
 	}
-	limit := &gamenet.ConnLimit{MaxPending: host.SpareConns, MaxTotal: d.budget().GameConns}
+	limit := &gamenet.ConnLimit{MaxPending: host.SpareConns, MaxTotal: newDescriptorBudget(d.Host.MaxPlayers).GameConns}
 	defer gamenet.ServeStarting(d.gameListener(), string(d.Host.BasePath), limit)()
 	event := d.log.Info().Stringer("address", d.gamePort.address())
 	if listenErr != nil {
 		// The active server may hold this admin port. It closes the port when it releases the world.
 		d.log.Warn().Err(listenErr).Msg("this standby has no metrics until it takes over")
 	} else {
-		d.adminServer.serve(admin.StandbyHandler(metrics.StandbyHandler()), d.budget().AdminConns, d.log)
+		d.adminServer.serve(admin.StandbyHandler(metrics.StandbyHandler()), newDescriptorBudget(d.Host.MaxPlayers).AdminConns, d.log)
 		event.Stringer("adminAddress", d.adminServer.address())
 	}
 	event.Msg("starting as a standby")

@@ -12,12 +12,12 @@ import (
 
 	"driftlands/internal/backup"
 	"driftlands/internal/base/disk"
-	"driftlands/internal/daemon"
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
 	"driftlands/internal/store/history"
 	"driftlands/internal/worlds"
+	"driftlands/internal/worlds/setup"
 )
 
 // A Written is an archive that has just been written and read back.
@@ -121,7 +121,7 @@ func pathIn(place backup.Place, name backup.Name) string {
 
 // BeginOffline is Archiver.Begin for a world that no server has. It writes state, so
 // without the world's lock, state must be ReadOnly. The setup needs ReadPacks first.
-func BeginOffline(setup daemon.Setup, state store.File, warn func(error)) func(context.Context, backup.Request) (backup.Ticket, error) {
+func BeginOffline(setup setup.Setup, state store.File, warn func(error)) func(context.Context, backup.Request) (backup.Ticket, error) {
 	return func(ctx context.Context, request backup.Request) (backup.Ticket, error) {
 		// A failure to read the file shows in Next.
 		served, _ := backup.ReadSummary(state)
@@ -147,12 +147,12 @@ type ReadOnly struct {
 func (f ReadOnly) Write([]byte) error { return f.Reason }
 
 // LocalArchives returns the folder for the archives of deleted worlds, when there is no other place for them.
-func LocalArchives(fsys disk.FS, setup daemon.Setup) backup.Folder {
+func LocalArchives(fsys disk.FS, setup setup.Setup) backup.Folder {
 	return backup.Folder{FS: fsys, Path: filepath.Join(setup.Host.DataDir, "archives")}
 }
 
 // Delete removes a world after writing a full archive of it. The caller must hold the world's lock.
-func Delete(ctx context.Context, setup daemon.Setup, m *worlds.Maintenance, place backup.Place) (Written, error) {
+func Delete(ctx context.Context, setup setup.Setup, m *worlds.Maintenance, place backup.Place) (Written, error) {
 	_, err := m.History(ctx, history.Reader)
 	hasHistory := !errors.Is(err, history.ErrNoHistory)
 	archiver := Archiver{World: m, Place: place, Begin: BeginOffline(setup, m.Store.BackupState(), m.Warn)}

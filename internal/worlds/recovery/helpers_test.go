@@ -10,12 +10,12 @@ import (
 	"driftlands/internal/backup"
 	"driftlands/internal/base/disk"
 	"driftlands/internal/config"
-	"driftlands/internal/daemon"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
 	"driftlands/internal/store/folder"
 	"driftlands/internal/store/history"
 	"driftlands/internal/worlds"
+	"driftlands/internal/worlds/setup"
 )
 
 const (
@@ -87,12 +87,12 @@ func newDataDir(t *testing.T, contents files) dataDir {
 func (d dataDir) files() files { return filesIn(d.t, d.path) }
 
 // setup reads the settings as a new process would.
-func (d dataDir) setup(fsys disk.FS) daemon.Setup {
+func (d dataDir) setup(fsys disk.FS) setup.Setup {
 	d.t.Helper()
 	settings, err := config.Load("", []config.Override{{Source: "--data-dir", Key: "dataDir", Value: d.path}})
 	check(d.t, err)
 	check(d.t, settings.ReadPacks())
-	return daemon.Setup{Settings: settings, Catalog: folder.DataDir{FS: fsys, Path: d.path}}
+	return setup.Setup{Settings: settings, Catalog: folder.DataDir{FS: fsys, Path: d.path}}
 }
 
 func (d dataDir) catalog() store.Catalog { return folder.DataDir{FS: unsyncedFS{}, Path: d.path} }
@@ -105,7 +105,7 @@ func template() worlds.Maintenance {
 func (d dataDir) open() *worlds.Maintenance {
 	m := template()
 	m.Store = d.catalog().Open(must(worlds.Find(d.catalog(), "")))
-	m.Loader = daemon.FallbackLoader()
+	m.Loader = setup.FallbackLoader()
 	check(d.t, m.Lock())
 	return &m
 }

@@ -14,7 +14,6 @@ import (
 	"driftlands/internal/backup"
 	"driftlands/internal/base/disk"
 	"driftlands/internal/config"
-	"driftlands/internal/daemon"
 	"driftlands/internal/game/content"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
@@ -24,6 +23,7 @@ import (
 	"driftlands/internal/store/history"
 	"driftlands/internal/table"
 	"driftlands/internal/worlds"
+	"driftlands/internal/worlds/setup"
 )
 
 // A Restore brings a world from an archive into a data folder or a database. Plan checks everything and
@@ -31,7 +31,7 @@ import (
 //
 // Each step of Run is atomic, and the steps are in such an order that after a crash the same restore finishes the rest.
 type Restore struct {
-	Setup daemon.Setup // of the target, whose settings and packs may be damaged
+	Setup setup.Setup // of the target, whose settings and packs may be damaged
 	FS    disk.FS
 	Found
 	// Replace allows replacing a world that has been played.
@@ -89,7 +89,7 @@ type Restored struct {
 }
 
 func usageErrorf(format string, args ...any) error {
-	return daemon.SettingsError{Err: fmt.Errorf(format, args...)}
+	return setup.SettingsError{Err: fmt.Errorf(format, args...)}
 }
 
 // Close releases the locks, and removes the temporary files.
@@ -147,7 +147,7 @@ func (r *Restore) keepsSettings() bool { return r.KeepSettings || r.Full == nil 
 const keepSettingsAdvice = "add --keep-settings to restore the world with the settings and packs that are here"
 
 // loadSettings returns the setup that the restored world will be served with.
-func (r *Restore) loadSettings() (wanted daemon.Setup, err error) {
+func (r *Restore) loadSettings() (wanted setup.Setup, err error) {
 	if r.keepsSettings() {
 		err = r.Setup.LoadContent()
 		return r.Setup, err
@@ -164,7 +164,7 @@ func (r *Restore) loadSettings() (wanted daemon.Setup, err error) {
 }
 
 // loadWorld checks the save, the access list and the history as a start would.
-func (r *Restore) loadWorld(ctx context.Context, wanted daemon.Setup) (err error) {
+func (r *Restore) loadWorld(ctx context.Context, wanted setup.Setup) (err error) {
 	r.Template.Progress("loading the world")
 	r.loader = wanted.Loader()
 	r.loader.Migrate = true
@@ -255,7 +255,7 @@ func (r *Restore) planWorlds(ctx context.Context) (others []store.Entry, err err
 // planSetAside does nothing for a world that has been played.
 func (r *Restore) planSetAside(ctx context.Context, e store.Entry) error {
 	m := r.open(e)
-	m.Loader = daemon.FallbackLoader()
+	m.Loader = setup.FallbackLoader()
 	if !m.IsUnplayed(ctx) {
 		m.Close()
 		return nil

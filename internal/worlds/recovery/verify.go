@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"driftlands/internal/backup"
-	"driftlands/internal/daemon"
 	"driftlands/internal/persist"
 	"driftlands/internal/store/access"
+	"driftlands/internal/worlds/setup"
 )
 
 // A Verification is the result of reading archives.
@@ -101,7 +101,7 @@ func checkContents(ctx context.Context, u *backup.Unpacked, unpackErr error) err
 	if unpackErr != nil {
 		return unpackErr
 	}
-	loader := daemon.FallbackLoader()
+	loader := setup.FallbackLoader()
 	loader.Migrate = true
 	if _, err := loader.Decode(persist.Parse("its save", u.Save)); err != nil {
 		return err

@@ -1,4 +1,4 @@
-package daemon
+package internet
 
 import (
 	"net"
@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"driftlands/internal/config"
-	"driftlands/internal/net/internet"
+	"driftlands/internal/net/internet/router"
 )
 
 // GameURL is where friends find a game that listens at an address. It ends in a slash.
@@ -28,7 +28,7 @@ func GameURL(settings config.Host, listening string) string {
 
 // StoppedGameURL is GameURL while no server is running. It asks no router, and takes the address of the last run.
 func StoppedGameURL(settings config.Host) string {
-	if last := internet.LastURL(settings); last != "" && settings.PublicURL == "" {
+	if last := LastURL(settings); last != "" && settings.PublicURL == "" {
 		return last
 	}
 	return GameURL(settings, string(settings.Listen))
@@ -36,7 +36,7 @@ func StoppedGameURL(settings config.Host) string {
 
 // MayHaveMoved reports whether StoppedGameURL has an address that only the last run has seen. A stranger may have it now.
 func MayHaveMoved(settings config.Host) bool {
-	return settings.PublicURL == "" && internet.LastURL(settings) != ""
+	return settings.PublicURL == "" && LastURL(settings) != ""
 }
 
 // A localAddress is an address of this machine, with the name of its interface.
@@ -106,4 +106,29 @@ func lanAddress(all []localAddress) netip.Addr {
 		}
 	}
 	return best
+}
+
+// PublicAddress returns a public address of this machine at which the game listens, or the zero address.
+// It keeps to the address that the links have, and otherwise prefers IPv4, which every friend can reach.
+func PublicAddress(settings config.Host) netip.Addr {
+	last, _ := netip.ParseAddr(config.PublicURL(LastURL(settings)).Parsed().Hostname())
+	listen := settings.Listen.IP()
+	all := localAddresses()
+	outward := onDefaultRoute(all)
+	var candidates []netip.Addr
+	for _, a := range all {
+		isListening := !listen.IsValid() || listen.IsUnspecified() || listen == a.ip
+		leadsOut := a.ip == listen || a.ip == last || slices.Contains(outward, a)
+		if isListening && leadsOut && router.IsPublic(a.ip) && !innerBridge.MatchString(a.device) {
+			candidates = append(candidates, a.ip)
+		}
+	}
+	firstIPv4 := slices.IndexFunc(candidates, netip.Addr.Is4)
+	switch {
+	case slices.Contains(candidates, last):
+		return last
+	case len(candidates) > 0:
+		return candidates[max(firstIPv4, 0)]
+	}
+	return netip.Addr{}
 }

@@ -1,4 +1,5 @@
-package daemon
+// Package setup joins the settings to the catalog and the content that they select. It runs no server.
+package setup
 
 import (
 	"cmp"
@@ -16,6 +17,7 @@ import (
 	"driftlands/internal/game"
 	"driftlands/internal/game/content"
 	gamenet "driftlands/internal/net"
+	"driftlands/internal/net/internet"
 	"driftlands/internal/store"
 	"driftlands/internal/store/folder"
 	"driftlands/internal/store/history"
@@ -36,8 +38,8 @@ type Setup struct {
 	Game    *content.Content // the game's content with its packs; nil until LoadContent
 }
 
-// NewSetup does no I/O.
-func NewSetup(settings config.Settings) (Setup, error) {
+// New does no I/O.
+func New(settings config.Settings) (Setup, error) {
 	catalog, err := openCatalog(settings.Host.Store, settings.Host.DataDir)
 	if err != nil {
 		return Setup{}, SettingsError{fmt.Errorf("--store: %w", err)}
@@ -94,6 +96,15 @@ func (s Setup) LoadCertificate(log zerolog.Logger) (certificate *gamenet.Certifi
 	return certificate, nil
 }
 
+// checkCertificateName refuses --https if nothing can give the name for the certificate.
+func checkCertificateName(settings config.Host) error {
+	if settings.HTTPS && !settings.OpenRouter && settings.PublicURL == "" && !internet.PublicAddress(settings).IsValid() {
+		return errors.New("--https: the server listens on no public address, so a certificate has no name. " +
+			"At home, add --open-router. Otherwise give the name or the address as --public-url")
+	}
+	return nil
+}
+
 // Check returns everything that would keep a server from starting with these settings.
 func (s *Setup) Check() error {
 	settingsErr := s.LoadErr
@@ -127,7 +138,8 @@ func FallbackLoader() worlds.Loader {
 	return loader
 }
 
-func (s Setup) retention() history.Retention {
+// Retention says how many snapshots and archives are kept.
+func (s Setup) Retention() history.Retention {
 	return history.Retention{
 		Newest: s.Save.HistoryNewest,
 		Hours:  s.Save.HistoryHours,

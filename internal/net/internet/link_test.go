@@ -1,4 +1,4 @@
-package daemon
+package internet
 
 import (
 	"net/netip"
