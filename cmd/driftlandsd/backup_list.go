@@ -1,13 +1,13 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/base/display"
+	"driftlands/internal/cli"
 	"driftlands/internal/worlds/recovery"
 )
 
@@ -18,22 +18,22 @@ func newBackupList() *cobra.Command {
 		Example: "  driftlandsd backup list --from s3://my-bucket/driftlands",
 	}
 	placeFlag(c, "from", "the `place`: a folder, or s3://BUCKET/PREFIX")
-	return jobCommand(c, despiteBrokenSettings, func(j job) error {
-		if err := requireZone(c); err != nil {
+	return jobCommand(c, despiteBrokenSettings, func(j cli.Job) error {
+		if err := cli.RequireZone(c); err != nil {
 			return err
 		}
-		source, err := j.source()
+		source, err := openSource(j)
 		if err != nil {
 			return err
 		}
 		if source.File != "" {
-			return usageErrorf("--from: must be the folder or the bucket, and not one archive")
+			return cli.UsageErrorf("--from: must be the folder or the bucket, and not one archive")
 		}
-		worlds, err := source.Worlds(j.ctx, j.setup.Host.World)
-		if err != nil && j.setup.Host.World == "" {
+		worlds, err := source.Worlds(j.Ctx, j.Setup.Host.World)
+		if err != nil && j.Setup.Host.World == "" {
 			// The names can be listed even if the archives cannot be read.
 			problem := err
-			if worlds, err = source.Archives(j.ctx); err == nil {
+			if worlds, err = source.Archives(j.Ctx); err == nil {
 				j.Warn(fmt.Errorf("warning: %w", problem))
 			}
 		}
@@ -49,7 +49,7 @@ func newBackupList() *cobra.Command {
 				all = append(all, recovery.List(a))
 			}
 		}
-		return report(c, all, func(w io.Writer) {
+		return cli.Report(c, all, func(w io.Writer) {
 			if len(all) == 0 {
 				fmt.Fprintf(w, "There is no archive in %s.\n", display.Text(source.Place.String()))
 			}
@@ -83,33 +83,4 @@ func printArchives(w io.Writer, world recovery.World) {
 		fmt.Fprint(w, " They have DIVERGED, and a restore needs --branch:")
 	}
 	fmt.Fprintln(w, recovery.DescribeHeads(world.Heads))
-}
-
-func newBackupVerify() *cobra.Command {
-	c := &cobra.Command{
-		Use:     "verify",
-		Short:   "Read every archive, and exit 1 if any is damaged",
-		Example: "  driftlandsd backup verify --from /mnt/usb/driftlands",
-	}
-	placeFlag(c, "from", "the `place`, or one archive in it")
-	return jobCommand(c, despiteBrokenSettings, func(j job) error {
-		source, err := j.source()
-		if err != nil {
-			return err
-		}
-		v, err := source.Verify(j.ctx, j.setup.Host.World)
-		if err != nil {
-			return err
-		}
-		err = report(c, v, func(w io.Writer) {
-			for _, damage := range v.Damaged {
-				fmt.Fprintf(w, "%s\n  %s\n", display.Text(damage.Name), display.Text(damage.Problem))
-			}
-			fmt.Fprintf(w, "Archives checked: %d. Damaged: %d.\n", v.Checked, len(v.Damaged))
-		})
-		if err == nil && !v.OK {
-			return reportedError{errors.New("an archive is damaged")}
-		}
-		return err
-	})
 }

@@ -12,6 +12,7 @@ import (
 	"driftlands/internal/backup"
 	"driftlands/internal/base/disk"
 	"driftlands/internal/base/display"
+	"driftlands/internal/cli"
 	"driftlands/internal/store/postgres"
 	"driftlands/internal/worlds/recovery"
 )
@@ -30,21 +31,21 @@ func newBackupRestore() *cobra.Command {
 	branch := c.Flags().String("branch", "", "the `id` of the branch to restore, if two hosts have played on separately")
 	replace := c.Flags().Bool("replace", false, "replace this world if it is here already, after pinning its present state")
 	keepSettings := c.Flags().Bool("keep-settings", false, "leave the settings and packs here as they are")
-	return jobCommand(takesLock(destructive(c)), despiteBrokenSettings, func(j job) error {
-		source, err := j.source()
+	return jobCommand(cli.TakesLock(cli.Destructive(c)), despiteBrokenSettings, func(j cli.Job) error {
+		source, err := openSource(j)
 		if err != nil {
 			return err
 		}
-		choice, err := j.parseChoice(source, *at, *branch)
+		choice, err := parseChoice(j, source, *at, *branch)
 		if err != nil {
 			return err
 		}
-		found, err := source.Find(j.ctx, choice)
+		found, err := source.Find(j.Ctx, choice)
 		if err != nil {
 			return err
 		}
 		r := recovery.Restore{
-			Setup:        *j.setup,
+			Setup:        *j.Setup,
 			FS:           disk.OS{},
 			Found:        found,
 			Replace:      *replace,
@@ -52,38 +53,38 @@ func newBackupRestore() *cobra.Command {
 			Template:     *j.Maintenance,
 		}
 		defer r.Close()
-		if err := r.Plan(j.ctx); err != nil {
+		if err := r.Plan(j.Ctx); err != nil {
 			return err
 		}
 		what := fmt.Sprintf("the world %.64q from %s", r.Result.WorldName, recovery.Describe(found.Archive.Manifest))
-		if err := j.confirm("This restores " + what + ".\n" + restoreDetails(r.Result) + "Restore it?"); err != nil {
+		if err := j.Confirm("This restores " + what + ".\n" + restoreDetails(r.Result) + "Restore it?"); err != nil {
 			return err
 		}
-		if err := r.Run(j.ctx); err != nil {
+		if err := r.Run(j.Ctx); err != nil {
 			return err
 		}
-		j.Store = j.setup.Catalog.Open(r.Result.Entry)
-		j.Note(j.ctx, "backupRestored", "restored the world from its backup of "+display.Time(r.Result.CreatedT))
-		return report(c, r.Result, func(w io.Writer) {
+		j.Store = j.Setup.Catalog.Open(r.Result.Entry)
+		j.Note(j.Ctx, "backupRestored", "restored the world from its backup of "+display.Time(r.Result.CreatedT))
+		return cli.Report(c, r.Result, func(w io.Writer) {
 			fmt.Fprintf(w, "Restored %s.\nIt is in %s\n%s", what, display.Text(r.Result.Path), restoreDetails(r.Result))
-			j.printNextSteps(w, r.Result, source)
+			printNextSteps(j, w, r.Result, source)
 		})
 	})
 }
 
-func (j job) parseChoice(source recovery.Source, at, branch string) (recovery.Choice, error) {
-	choice := recovery.Choice{World: j.setup.Host.World, Branch: backup.Branch(strings.ToLower(strings.TrimSpace(branch)))}
-	hasAt, hasBranch := j.cmd.Flags().Changed("at"), j.cmd.Flags().Changed("branch")
+func parseChoice(j cli.Job, source recovery.Source, at, branch string) (recovery.Choice, error) {
+	choice := recovery.Choice{World: j.Setup.Host.World, Branch: backup.Branch(strings.ToLower(strings.TrimSpace(branch)))}
+	hasAt, hasBranch := j.Cmd.Flags().Changed("at"), j.Cmd.Flags().Changed("branch")
 	if source.File != "" && (hasAt || hasBranch) {
-		return choice, usageErrorf("--at and --branch choose among the archives of a place, and --from names one archive")
+		return choice, cli.UsageErrorf("--at and --branch choose among the archives of a place, and --from names one archive")
 	}
 	if err := choice.Branch.Check(); hasBranch && err != nil {
-		return choice, usageErrorf("--branch: %w", err)
+		return choice, cli.UsageErrorf("--branch: %w", err)
 	}
 	if !hasAt {
 		return choice, nil
 	}
-	t, err := timeFlag("at", at)
+	t, err := cli.TimeFlag("at", at)
 	choice.AtT = new(t.Unix())
 	return choice, err
 }
@@ -116,22 +117,22 @@ func restoreDetails(r recovery.Restored) string {
 }
 
 // locationFlags repeats the flags that say where the worlds are, each after a space.
-func (j job) locationFlags() (flags string) {
+func locationFlags(j cli.Job) (flags string) {
 	for _, name := range []string{"data-dir", "config-dir", "store"} {
-		if f := j.cmd.Flag(name); f.Changed {
+		if f := j.Cmd.Flag(name); f.Changed {
 			flags += " --" + name + " " + display.ShellWord(postgres.Redact(f.Value.String()))
 		}
 	}
 	return flags
 }
 
-func (j job) printNextSteps(w io.Writer, r recovery.Restored, source recovery.Source) {
-	flags := j.locationFlags()
+func printNextSteps(j cli.Job, w io.Writer, r recovery.Restored, source recovery.Source) {
+	flags := locationFlags(j)
 	if r.OtherWorlds > 0 {
 		flags += " --world " + r.WorldID
 	}
 	if r.Undo != nil {
-		fmt.Fprintf(w, "To go back to the replaced world: %s\n", j.setup.RestoreCommand(j.Store, r.Undo.ID))
+		fmt.Fprintf(w, "To go back to the replaced world: %s\n", j.Setup.RestoreCommand(j.Store, r.Undo.ID))
 	}
 
 	fmt.Fprintln(w, "\nWhat comes next:")
@@ -153,7 +154,7 @@ func (j job) printNextSteps(w io.Writer, r recovery.Restored, source recovery.So
 	if r.NeedsMigration {
 		fmt.Fprintf(w, "- Bring the world up to this server's version:\n    driftlandsd world migrate%s\n", flags)
 	}
-	place := string(j.setup.Host.BackupTo)
+	place := string(j.Setup.Host.BackupTo)
 	if place == "" && source.File == "" {
 		place = source.Place.String()
 	}

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/term"
 
 	"driftlands/internal/base/display"
+	"driftlands/internal/cli"
 	"driftlands/internal/client/bots"
 	"driftlands/internal/protocol"
 )
@@ -39,15 +40,15 @@ func newBots() *cobra.Command {
 	c.Flags().String("for", "", "the `time` that they play (default 1m)")
 	c.Flags().String("stay", "", "make each bot leave and rejoin after about this `time` (default: never)")
 	_ = c.MarkFlagRequired("url") // cannot fail, because the flag exists
-	addJSONFlag(c)
-	c.RunE = markRunErrors(func(c *cobra.Command, _ []string) error {
-		playSecs, forErr := secondsFlag(c, "for", 7)
-		staySecs, stayErr := secondsFlag(c, "stay", 7)
+	cli.AddJSONFlag(c)
+	c.RunE = cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
+		playSecs, forErr := cli.SecondsFlag(c, "for", 7)
+		staySecs, stayErr := cli.SecondsFlag(c, "stay", 7)
 		if err := cmp.Or(forErr, stayErr, parseTarget(&options, *link)); err != nil {
 			return err
 		}
 		if options.Count < 1 || options.Count > 1024 {
-			return usageErrorf("--count: must be from 1 to 1024")
+			return cli.UsageErrorf("--count: must be from 1 to 1024")
 		}
 		if invite, source := flagOrEnv(c, "invite"); source == "--invite" || options.Invite == "" {
 			options.Invite = invite
@@ -66,7 +67,7 @@ func parseTarget(options *bots.Options, link string) error {
 	}
 	u, err := url.Parse(link)
 	if err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "ws", "wss"}, u.Scheme) {
-		return usageErrorf(`--url: must be like "http://127.0.0.1:7780" or "http://[::1]:7780"`)
+		return cli.UsageErrorf(`--url: must be like "http://127.0.0.1:7780" or "http://[::1]:7780"`)
 	}
 	options.Invite, _ = strings.CutPrefix(u.Fragment, "invite=")
 	wsURL := url.URL{
@@ -115,7 +116,7 @@ func runBots(c *cobra.Command, options bots.Options, duration time.Duration) err
 			if r.Drops[protocol.Full.Reason] > 0 {
 				err = fmt.Errorf("%w; raise the server's --max-players", err)
 			}
-			return errors.Join(err, report(c, r, func(w io.Writer) { printBots(w, r) }))
+			return errors.Join(err, cli.Report(c, r, func(w io.Writer) { printBots(w, r) }))
 		}
 	}
 }

@@ -9,12 +9,13 @@ import (
 
 	"driftlands/internal/admin"
 	"driftlands/internal/base/display"
+	"driftlands/internal/cli"
 	"driftlands/internal/net/internet"
 	"driftlands/internal/store/access"
 )
 
 func newCoHost() *cobra.Command {
-	return group("cohost", "Let friends look after the world from their phones",
+	return cli.Group("cohost", "Let friends look after the world from their phones",
 		newCoHostAdd(), newCoHostList(), newCoHostRemove())
 }
 
@@ -28,15 +29,15 @@ func newCoHostAdd() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	addHostFlags(c, linkFlags...)
-	return adminCommand(c, func(j job) error {
-		added, err := callAdmin(j, admin.AddCoHost, admin.CoHostRef{Name: j.args[0]})
+	return adminCommand(c, func(j cli.Job) error {
+		added, err := cli.Call(j, admin.AddCoHost, admin.CoHostRef{Name: j.Args[0]})
 		if err != nil {
 			return err
 		}
-		if c.Flags().Changed("public-url") && j.setup.Host.PublicURL != "" {
-			added.Link = admin.CoHostLink(internet.GameURL(j.setup.Host, ""), added.Key)
+		if c.Flags().Changed("public-url") && j.Setup.Host.PublicURL != "" {
+			added.Link = admin.CoHostLink(internet.GameURL(j.Setup.Host, ""), added.Key)
 		}
-		return report(c, added, func(w io.Writer) {
+		return cli.Report(c, added, func(w io.Writer) {
 			fmt.Fprintf(w, "Send this link to %s, and to nobody else. It is shown only this once:\n%s\n"+
 				"It works over HTTPS, and on this machine's own network.\n", display.Text(added.Name), added.Link)
 		})
@@ -45,8 +46,8 @@ func newCoHostAdd() *cobra.Command {
 
 func newCoHostList() *cobra.Command {
 	c := &cobra.Command{Use: "list", Short: "List the co-hosts", Example: "  driftlandsd cohost list"}
-	return adminCommand(c, func(j job) error {
-		return callAndReport(j, admin.ListCoHosts, admin.Empty{}, func(w io.Writer, all []access.CoHost) {
+	return adminCommand(c, func(j cli.Job) error {
+		return cli.CallAndReport(j, admin.ListCoHosts, admin.Empty{}, func(w io.Writer, all []access.CoHost) {
 			if len(all) == 0 {
 				fmt.Fprintln(w, "This world has no co-host. `driftlandsd cohost add NAME` adds one.")
 				return
@@ -66,8 +67,8 @@ func newCoHostRemove() *cobra.Command {
 		Example: "  driftlandsd cohost remove Mia",
 		Args:    cobra.ExactArgs(1),
 	}
-	return adminCommand(c, func(j job) error {
-		return callAndReport(j, admin.RemoveCoHost, admin.CoHostRef{Name: j.args[0]}, printRemovedCoHost)
+	return adminCommand(c, func(j cli.Job) error {
+		return cli.CallAndReport(j, admin.RemoveCoHost, admin.CoHostRef{Name: j.Args[0]}, printRemovedCoHost)
 	})
 }
 

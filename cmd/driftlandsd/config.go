@@ -15,13 +15,14 @@ import (
 	"driftlands/configs"
 	"driftlands/internal/base/disk"
 	"driftlands/internal/base/display"
+	"driftlands/internal/cli"
 	"driftlands/internal/config"
 	"driftlands/internal/store/postgres"
 	"driftlands/internal/worlds/setup"
 )
 
 func newConfig() *cobra.Command {
-	return group("config", "Show, start and check the settings", newConfigShow(), newConfigInit(), newConfigCheck())
+	return cli.Group("config", "Show, start and check the settings", newConfigShow(), newConfigInit(), newConfigCheck())
 }
 
 func newConfigShow() *cobra.Command {
@@ -30,7 +31,7 @@ func newConfigShow() *cobra.Command {
 		Short:   "Print the settings that serve would use",
 		Example: "  driftlandsd config show --max-players 8",
 		Args:    cobra.NoArgs,
-		RunE: markRunErrors(func(c *cobra.Command, _ []string) error {
+		RunE: cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
 			settings, err := loadSettings(c)
 			if err != nil {
 				return err
@@ -39,11 +40,11 @@ func newConfigShow() *cobra.Command {
 			redact(&settings.Host.AdminToken)
 			redact(&settings.Host.Webhook)
 			settings.Host.Store = config.StoreURL(postgres.Redact(string(settings.Host.Store)))
-			return report(c, settings, func(w io.Writer) { fmt.Fprintf(w, "%s\n", indentedJSON(settings)) })
+			return cli.Report(c, settings, func(w io.Writer) { fmt.Fprintf(w, "%s\n", cli.IndentedJSON(settings)) })
 		}),
 	}
 	addHostFlags(c)
-	addJSONFlag(c)
+	cli.AddJSONFlag(c)
 	return c
 }
 
@@ -63,7 +64,7 @@ func newConfigInit() *cobra.Command {
 			"Delete what you do not change, so that it follows later versions.",
 		Example: "  driftlandsd config init ./config && driftlandsd serve --config-dir ./config",
 		Args:    cobra.ExactArgs(1),
-		RunE: markRunErrors(func(c *cobra.Command, args []string) error {
+		RunE: cli.MarkRunErrors(func(c *cobra.Command, args []string) error {
 			dir := args[0]
 			if err := checkDirArgument(dir); err != nil {
 				return err
@@ -73,7 +74,7 @@ func newConfigInit() *cobra.Command {
 			configDir, _ := flagOrEnv(c, "config-dir")
 			settings, _ := config.LoadPartial(configDir, overrides(c))
 			if err := settings.CheckNewConfigDir(dir); err != nil && settings.Host.DataDir != "" {
-				return usageErrorf("%w", err)
+				return cli.UsageErrorf("%w", err)
 			}
 			if err := writeBuiltInFiles(dir); err != nil {
 				return err
@@ -87,10 +88,10 @@ func newConfigInit() *cobra.Command {
 // checkDirArgument checks the folder that a command is to write to.
 func checkDirArgument(dir string) error {
 	if dir == "" {
-		return usageErrorf("DIR: cannot be empty")
+		return cli.UsageErrorf("DIR: cannot be empty")
 	}
 	if err := config.CheckLocalPath(dir); err != nil {
-		return usageErrorf("DIR: %w", err)
+		return cli.UsageErrorf("DIR: %w", err)
 	}
 	return nil
 }
@@ -135,19 +136,19 @@ func newConfigCheck() *cobra.Command {
 		Short:   "Check the settings and content without starting",
 		Example: "  driftlandsd config check --config-dir ./config",
 		Args:    cobra.NoArgs,
-		RunE: markRunErrors(func(c *cobra.Command, _ []string) error {
+		RunE: cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
 			s, err := checkSetup(c)
 			if err != nil {
 				return err
 			}
-			s.Warnings = append(s.Warnings, zoneWarnings()...)
+			s.Warnings = append(s.Warnings, cli.ZoneWarnings()...)
 			warnings := slices.Concat(s.Warnings, s.Game.Warnings)
 			result := map[string]any{"ok": true, "configDir": s.ConfigDir, "packs": s.Game.Packs, "warnings": warnings}
-			return report(c, result, func(w io.Writer) { printCheck(w, s) })
+			return cli.Report(c, result, func(w io.Writer) { printCheck(w, s) })
 		}),
 	}
 	addHostFlags(c)
-	addJSONFlag(c)
+	cli.AddJSONFlag(c)
 	return c
 }
 

@@ -7,9 +7,10 @@ import (
 	"net/http"
 	"time"
 
-	"driftlands/internal/admin"
-
 	"github.com/spf13/cobra"
+
+	"driftlands/internal/admin"
+	"driftlands/internal/cli"
 )
 
 func newHealthcheck() *cobra.Command {
@@ -18,14 +19,14 @@ func newHealthcheck() *cobra.Command {
 		Short:   "Exit 0 if the server on this machine is ticking",
 		Example: "  driftlandsd healthcheck --listen :9000",
 		Args:    cobra.NoArgs,
-		RunE: markRunErrors(func(c *cobra.Command, _ []string) error {
+		RunE: cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
 			settings, err := loadSettings(c, "listen")
 			if err != nil {
 				return err
 			}
 			address, isFixed := admin.DialAddress(string(settings.Host.Listen))
 			if !isFixed {
-				return usageErrorf("--listen: name the port that the server picked, not 0")
+				return cli.UsageErrorf("--listen: name the port that the server picked, not 0")
 			}
 			url := "http://" + address + "/healthz" // --https answers this too, even before it has a certificate
 			if settings.Host.TLSCert != "" {
@@ -45,10 +46,10 @@ func newHealthcheck() *cobra.Command {
 			if response.StatusCode != http.StatusOK {
 				return fmt.Errorf("%s answers %d", url, response.StatusCode)
 			}
-			return report(c, map[string]bool{"ok": true}, func(w io.Writer) { fmt.Fprintln(w, "ok") })
+			return cli.Report(c, map[string]bool{"ok": true}, func(w io.Writer) { fmt.Fprintln(w, "ok") })
 		}),
 	}
 	addHostFlags(c, "listen", "tls-cert", "https")
-	addJSONFlag(c)
+	cli.AddJSONFlag(c)
 	return c
 }

@@ -12,12 +12,13 @@ import (
 
 	"driftlands/internal/admin"
 	"driftlands/internal/base/display"
+	"driftlands/internal/cli"
 	"driftlands/internal/net/internet"
 	"driftlands/internal/store/access"
 )
 
 func newInvite() *cobra.Command {
-	c := group("invite", "Make, list and revoke the links that let friends in",
+	c := cli.Group("invite", "Make, list and revoke the links that let friends in",
 		newInviteCreate(), newInviteList(), newInviteRevoke())
 	for _, sub := range c.Commands() {
 		addHostFlags(sub, linkFlags...)
@@ -42,27 +43,27 @@ func newInviteCreate() *cobra.Command {
 	for _, other := range []string{"uses", "player"} {
 		c.MarkFlagsMutuallyExclusive("all-players", other)
 	}
-	return adminCommand(c, func(j job) (err error) {
+	return adminCommand(c, func(j cli.Job) (err error) {
 		request.Uses, _ = strconv.ParseInt(*uses, 10, 64)
 		if c.Flags().Changed("uses") && (request.Uses < 1 || request.Uses > 1024) {
-			return usageErrorf("--uses: must be a whole number from 1 to 1024")
+			return cli.UsageErrorf("--uses: must be a whole number from 1 to 1024")
 		}
 		// An empty name would create a link that anyone can use.
 		if c.Flags().Changed("player") && request.Player == "" {
-			return usageErrorf("--player: cannot be empty")
+			return cli.UsageErrorf("--player: cannot be empty")
 		}
-		if request.ExpiresInSecs, err = secondsFlag(c, "expires", 3650); err != nil {
+		if request.ExpiresInSecs, err = cli.SecondsFlag(c, "expires", 3650); err != nil {
 			return err
 		}
 		if *allPlayers {
-			return j.inviteAllPlayers(admin.AllPlayersRequest{ExpiresInSecs: request.ExpiresInSecs, Replace: request.Replace})
+			return inviteAllPlayers(j, admin.AllPlayersRequest{ExpiresInSecs: request.ExpiresInSecs, Replace: request.Replace})
 		}
-		invite, err := callAdmin(j, admin.CreateInvite, request)
+		invite, err := cli.Call(j, admin.CreateInvite, request)
 		if err != nil {
 			return err
 		}
-		j.applyPublicURL(&invite)
-		return report(c, invite, func(w io.Writer) {
+		applyPublicURL(j, &invite)
+		return cli.Report(c, invite, func(w io.Writer) {
 			fmt.Fprintf(w, "This link is %s:\n%s\n", describeInvite(invite), invite.Link)
 			if request.Replace {
 				fmt.Fprintln(w, "Their old browsers and personal links no longer work.")
@@ -71,15 +72,15 @@ func newInviteCreate() *cobra.Command {
 	})
 }
 
-func (j job) inviteAllPlayers(request admin.AllPlayersRequest) error {
-	invites, err := callAdmin(j, admin.InviteAllPlayers, request)
+func inviteAllPlayers(j cli.Job, request admin.AllPlayersRequest) error {
+	invites, err := cli.Call(j, admin.InviteAllPlayers, request)
 	if err != nil {
 		return err
 	}
 	for i := range invites {
-		j.applyPublicURL(&invites[i])
+		applyPublicURL(j, &invites[i])
 	}
-	return report(j.cmd, invites, func(w io.Writer) {
+	return cli.Report(j.Cmd, invites, func(w io.Writer) {
 		if len(invites) == 0 {
 			fmt.Fprintln(w, "There is no player to make a link for.")
 			return
@@ -95,9 +96,9 @@ func (j job) inviteAllPlayers(request admin.AllPlayersRequest) error {
 }
 
 // applyPublicURL rebuilds the invite's link if this command was given --public-url, which overrides the server's URL.
-func (j job) applyPublicURL(invite *admin.Invite) {
-	if j.cmd.Flags().Changed("public-url") && j.setup.Host.PublicURL != "" && !invite.CodeHidden {
-		invite.Link = admin.Link(internet.GameURL(j.setup.Host, ""), invite.Code)
+func applyPublicURL(j cli.Job, invite *admin.Invite) {
+	if j.Cmd.Flags().Changed("public-url") && j.Setup.Host.PublicURL != "" && !invite.CodeHidden {
+		invite.Link = admin.Link(internet.GameURL(j.Setup.Host, ""), invite.Code)
 	}
 }
 
@@ -125,15 +126,15 @@ func newInviteList() *cobra.Command {
 		Short:   "List the invites, with the links of those that are open",
 		Example: "  driftlandsd invite list",
 	}
-	return adminCommand(c, func(j job) error {
-		invites, err := callAdmin(j, admin.ListInvites, admin.Empty{})
+	return adminCommand(c, func(j cli.Job) error {
+		invites, err := cli.Call(j, admin.ListInvites, admin.Empty{})
 		if err != nil {
 			return err
 		}
 		for i := range invites {
-			j.applyPublicURL(&invites[i])
+			applyPublicURL(j, &invites[i])
 		}
-		return report(c, invites, func(w io.Writer) {
+		return cli.Report(c, invites, func(w io.Writer) {
 			fmt.Fprintln(w, "ID\tSTATE\tUSED\tWHAT\tLINK OR CODE")
 			for _, invite := range invites {
 				shown := invite.Code
@@ -158,13 +159,13 @@ func newInviteRevoke() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 	}
 	banPlayers := c.Flags().Bool("ban-players", false, "also ban everyone whom it let in")
-	return adminCommand(c, func(j job) error {
-		code := j.args[0]
+	return adminCommand(c, func(j cli.Job) error {
+		code := j.Args[0]
 		if _, escaped, isLink := strings.Cut(code, "/#invite="); isLink {
 			code, _ = url.PathUnescape(escaped)
 		}
 		request := admin.RevokeRequest{Code: code, BanPlayers: *banPlayers}
-		return callAndReport(j, admin.RevokeInvite, request, func(w io.Writer, r admin.RevokeResult) {
+		return cli.CallAndReport(j, admin.RevokeInvite, request, func(w io.Writer, r admin.RevokeResult) {
 			fmt.Fprintf(w, "Revoked invite %d. `driftlandsd invite create` makes a new one.\n", r.ID)
 			if r.Player != "" && r.Used > 0 {
 				fmt.Fprintf(w, "It had been used, and whoever used it is still in. To shut them out:\n"+

@@ -3,28 +3,12 @@ package main
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"driftlands/internal/admin"
-	"driftlands/internal/backup"
-	"driftlands/internal/persist"
-	"driftlands/internal/store/history"
-	"driftlands/internal/worlds"
-	"driftlands/internal/worlds/setup"
-)
-
-// The exit codes.
-const (
-	exitFailed = iota + 1
-	exitUsage
-	exitVersion
-	exitNoValidSave
-	exitInUse
+	"driftlands/internal/cli"
 )
 
 func main() {
@@ -32,27 +16,12 @@ func main() {
 	if hasOwnWindow() {
 		os.Exit(runInOwnWindow(newRoot(), os.Args[1:]))
 	}
-	os.Exit(execute(newRoot()))
-}
-
-// execute runs the command that the arguments name, and prints its error. It returns the exit code.
-func execute(root *cobra.Command) int {
-	command, err := root.ExecuteC()
-	if err == nil {
-		return 0
-	}
-	if _, logged := errors.AsType[reportedError](err); !logged {
-		fmt.Fprintln(os.Stderr, "driftlandsd:", err)
-	}
-	if _, ran := errors.AsType[runError](err); !ran {
-		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", command.CommandPath())
-	}
-	return exitCode(err)
+	os.Exit(cli.Execute(newRoot()))
 }
 
 func newRoot() *cobra.Command {
 	cobra.EnableCommandSorting = false // the help lists what is needed most first
-	root := group("driftlandsd", "The dedicated server of Driftlands")
+	root := cli.Group("driftlandsd", "The dedicated server of Driftlands")
 	addSection(root, "Start here:", newServe(), newStatus(), newInvite(), newBackup(), newStop())
 	addSection(root, "Players:",
 		newPlayers(), newSay(), newGive(), newKick(), newBan(), newUnban(), newCoHost(), newActivity(), newUndo())
@@ -102,72 +71,39 @@ func examplesOf(commands []*cobra.Command) string {
 	return strings.Join(lines, "\n")
 }
 
-// group makes a command that only holds subcommands. It sets Args and RunE because, without them,
-// cobra would answer a mistyped subcommand by printing the help and exiting 0.
-func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	c := &cobra.Command{
-		Use:   name,
-		Short: short,
-		Args:  refuseUnknownCommand,
-		RunE:  func(c *cobra.Command, _ []string) error { return c.Help() },
+// worldCommand adds the flags and the RunE of a command that works on one stored world.
+// It finds the world's store before it calls run.
+func worldCommand(c *cobra.Command, mode setupMode, run func(cli.Job) error) *cobra.Command {
+	return jobCommand(c, mode, func(j cli.Job) error {
+		if _, err := j.FindStore(); err != nil {
+			return err
+		}
+		return run(j)
+	})
+}
+
+// jobCommand is like worldCommand, but leaves it to run to find the world's store.
+func jobCommand(c *cobra.Command, mode setupMode, run func(cli.Job) error) *cobra.Command {
+	addHostFlags(c, "world", "store")
+	cli.AddJSONFlag(c)
+	if c.Args == nil {
+		c.Args = cobra.NoArgs
 	}
-	c.AddCommand(commands...)
+	c.RunE = cli.MarkRunErrors(func(c *cobra.Command, args []string) error {
+		setup, err := loadSetup(c, mode)
+		if err != nil {
+			return err
+		}
+		return cli.RunJob(c, args, setup, version, run)
+	})
 	return c
 }
 
-// refuseUnknownCommand refuses any argument, and names a subcommand that is spelled nearly the same.
-func refuseUnknownCommand(c *cobra.Command, args []string) error {
-	err := cobra.NoArgs(c, args)
-	if err == nil {
-		return nil
-	}
-	c.SuggestionsMinimumDistance = 2
-	if near := c.SuggestionsFor(args[0]); len(near) > 0 {
-		return fmt.Errorf("%w; did you mean %q?", err, near[0])
-	}
-	return err
-}
-
-type (
-	// A runError comes from a command that ran. Any other error is a usage error from cobra.
-	runError struct{ error }
-	// A reportedError has been printed or logged already.
-	reportedError struct{ error }
-)
-
-func (e runError) Unwrap() error      { return e.error }
-func (e reportedError) Unwrap() error { return e.error }
-
-// usageErrorf reports an invalid flag or argument that cobra cannot detect. The program then exits with code 2.
-func usageErrorf(format string, args ...any) error {
-	return setup.SettingsError{Err: fmt.Errorf(format, args...)}
-}
-
-// markRunErrors returns a RunE that calls run and wraps its error in a runError.
-func markRunErrors(run func(c *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
-	return func(c *cobra.Command, args []string) error {
-		if err := run(c, args); err != nil {
-			return runError{err}
-		}
-		return nil
-	}
-}
-
-func exitCode(err error) int {
-	_, ran := errors.AsType[runError](err)
-	_, badSettings := errors.AsType[setup.SettingsError](err)
-	_, badRequest := errors.AsType[admin.InvalidRequestError](err)
-	switch {
-	case !ran, badSettings, badRequest,
-		errors.Is(err, worlds.ErrNoUniqueWorld), errors.Is(err, history.ErrNoUniqueSnapshot),
-		errors.Is(err, backup.ErrNoUniqueArchive):
-		return exitUsage
-	case errors.Is(err, persist.ErrVersion):
-		return exitVersion
-	case errors.Is(err, persist.ErrNoValidSave):
-		return exitNoValidSave
-	case errors.Is(err, persist.ErrInUse):
-		return exitInUse
-	}
-	return exitFailed
+// adminCommand adds the flags and the RunE of a command that calls the admin API.
+func adminCommand(c *cobra.Command, run func(cli.Job) error) *cobra.Command {
+	addHostFlags(c, "admin-listen", "admin-token")
+	c.Flags().Lookup("admin-listen").Usage =
+		"the `address` of the server's admin API (default: the one that it has published)"
+	c.Flags().Lookup("admin-token").Usage = "that API's `token`"
+	return jobCommand(c, despiteBrokenSettings, run)
 }

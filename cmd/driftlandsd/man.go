@@ -3,6 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
+
+	"driftlands/internal/cli"
 )
 
 // newMan returns the hidden command with which scripts/package writes the manual pages.
@@ -13,7 +15,7 @@ func newMan() *cobra.Command {
 		Example: "  driftlandsd man /usr/local/share/man/man1",
 		Args:    cobra.ExactArgs(1),
 		Hidden:  true,
-		RunE: markRunErrors(func(c *cobra.Command, args []string) error {
+		RunE: cli.MarkRunErrors(func(c *cobra.Command, args []string) error {
 			if err := checkDirArgument(args[0]); err != nil {
 				return err
 			}

@@ -8,11 +8,12 @@ import (
 
 	"driftlands/internal/base/disk"
 	"driftlands/internal/base/display"
+	"driftlands/internal/cli"
 	"driftlands/internal/config"
 )
 
 func newPack() *cobra.Command {
-	return group("pack", "Start a content pack", newPackNew())
+	return cli.Group("pack", "Start a content pack", newPackNew())
 }
 
 func newPackNew() *cobra.Command {
@@ -23,7 +24,7 @@ func newPackNew() *cobra.Command {
 			"NAME is the pack's folder, and the prefix of its ids.",
 		Example: "  driftlandsd pack new sea_caves && driftlandsd serve --watch",
 		Args:    cobra.ExactArgs(1),
-		RunE: markRunErrors(func(c *cobra.Command, args []string) error {
+		RunE: cli.MarkRunErrors(func(c *cobra.Command, args []string) error {
 			prefix := args[0]
 			settings, err := loadSettings(c, "dataDir")
 			if err != nil {
@@ -31,12 +32,12 @@ func newPackNew() *cobra.Command {
 			}
 			dir, err := settings.PlaceOfNewPack(prefix)
 			if err != nil {
-				return usageErrorf("%w", err)
+				return cli.UsageErrorf("%w", err)
 			}
 			if err := config.WriteNewPack(disk.OS{}, dir, prefix); err != nil {
 				return err
 			}
-			return report(c, map[string]string{"path": dir, "prefix": prefix}, func(w io.Writer) {
+			return cli.Report(c, map[string]string{"path": dir, "prefix": prefix}, func(w io.Writer) {
 				fmt.Fprintf(w, "Wrote the pack %s to %s\n", prefix, display.Text(dir))
 				if settings.Host.Pack != nil {
 					fmt.Fprintln(w, "Your pack setting names the packs in use, so add this one to it.")
@@ -47,6 +48,6 @@ func newPackNew() *cobra.Command {
 			})
 		}),
 	}
-	addJSONFlag(c)
+	cli.AddJSONFlag(c)
 	return c
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"driftlands/internal/base/display"
+	"driftlands/internal/cli"
 	"driftlands/internal/config"
 	"driftlands/internal/daemon"
 	"driftlands/internal/net/internet"
@@ -34,7 +35,7 @@ func newServe() *cobra.Command {
 	addHostFlags(c)
 	watch := c.Flags().Bool("watch", false, "reload whenever a file of a pack, the content or the settings is saved")
 	c.Flags().Bool("hide-invite", false, "print the link without its invite, for output that goes to a shared log")
-	c.RunE = markRunErrors(func(c *cobra.Command, _ []string) error {
+	c.RunE = cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
 		setup, err := loadSetup(c, withContent)
 		if err != nil {
 			return err
@@ -46,12 +47,12 @@ func newServe() *cobra.Command {
 		err = daemon.Serve(c.Context(), setup, daemon.Options{
 			Version:       version,
 			Watch:         *watch,
-			StartWarnings: zoneWarnings(),
+			StartWarnings: cli.ZoneWarnings(),
 			ReadSettings:  func() (config.Settings, error) { return loadSettings(c) },
 			OnBanner:      func(banner daemon.Banner) { printBanner(c, banner) },
 		})
 		if err != nil {
-			return reportedError{err}
+			return cli.Reported(err)
 		}
 		return nil
 	})
@@ -63,7 +64,7 @@ func checkAgreement(settings config.Host) error {
 	if !settings.HTTPS || settings.ACMEAgree || internet.AuthorityOf(settings).HasAgreement() {
 		return nil
 	}
-	return usageErrorf("--https: the certificate authority needs you to accept its terms. "+
+	return cli.UsageErrorf("--https: the certificate authority needs you to accept its terms. "+
 		"Read them at %s, and add --acme-agree, or run `serve` on a terminal", termsOf(settings))
 }
 
@@ -94,8 +95,8 @@ func agreeToTerms(c *cobra.Command, setup setup.Setup) error {
 	}
 	question := "The certificate authority publishes the name or the address that it certifies. Its terms are at\n" +
 		display.Text(terms) + "\nDo you accept them?"
-	if !askYesOrNo(c.Context(), c, question) {
-		return usageErrorf("--https: the terms were not accepted, so nothing was started")
+	if !cli.AskYesOrNo(c.Context(), c, question) {
+		return cli.UsageErrorf("--https: the terms were not accepted, so nothing was started")
 	}
 	return authority.RecordAgreement()
 }

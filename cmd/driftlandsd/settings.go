@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/cli"
 	"driftlands/internal/config"
 	"driftlands/internal/worlds/setup"
 )
@@ -101,7 +102,7 @@ func loadSettings(c *cobra.Command, essential ...string) (settings config.Settin
 	for _, name := range []string{"data-dir", "config-dir", "world", "store", "backup-to"} {
 		// An empty value is most likely an unset shell variable, and the default could be the wrong world, or no backups.
 		if value, source := flagOrEnv(c, name); value == "" && source != "" {
-			return settings, usageErrorf("%s: cannot be empty", source)
+			return settings, cli.UsageErrorf("%s: cannot be empty", source)
 		}
 	}
 	configDir, _ := flagOrEnv(c, "config-dir")

@@ -11,13 +11,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/base/display"
+	"driftlands/internal/cli"
 	"driftlands/internal/game"
 	"driftlands/internal/store/history"
 	"driftlands/internal/worlds"
 )
 
 func newSnapshot() *cobra.Command {
-	return group("snapshot", "Look at a world's history, and go back in it",
+	return cli.Group("snapshot", "Look at a world's history, and go back in it",
 		newSnapshotCreate(), newSnapshotList(), newSnapshotVerify(), newSnapshotDiff(),
 		newSnapshotPin("pin", "Keep a snapshot from being pruned", true),
 		newSnapshotPin("unpin", "Let a snapshot be pruned again, unless it is a manual one", false),
@@ -32,40 +33,40 @@ func newSnapshotCreate() *cobra.Command {
 		Example: "  driftlandsd snapshot create --name before-the-party",
 	}
 	name := c.Flags().String("name", "", "a name to find it by")
-	return worldCommand(c, withContent, func(j job) error {
+	return worldCommand(c, withContent, func(j cli.Job) error {
 		*name = strings.TrimSpace(*name)
 		if err := worlds.CheckSnapshotName(*name); err != nil && c.Flags().Changed("name") {
-			return usageErrorf("--name: %w", err)
+			return cli.UsageErrorf("--name: %w", err)
 		}
-		j.warnIfUnsaved()
+		j.WarnIfUnsaved()
 		loaded, err := j.Load(true)
 		if err != nil {
 			return err
 		}
-		if err := j.PrepareSnapshot(j.ctx); err != nil {
+		if err := j.PrepareSnapshot(j.Ctx); err != nil {
 			return err
 		}
-		s, err := j.Snapshot(j.ctx, loaded, history.Manual, *name, false)
+		s, err := j.Snapshot(j.Ctx, loaded, history.Manual, *name, false)
 		if err != nil {
 			return err
 		}
-		j.noteHistoryChange()
-		j.Note(j.ctx, "snapshotCreated", fmt.Sprint("made snapshot ", s.ID))
-		return report(c, s, func(w io.Writer) { fmt.Fprintf(w, "Made %s\n", describeSnapshot(s)) })
+		j.NoteHistoryChange()
+		j.Note(j.Ctx, "snapshotCreated", fmt.Sprint("made snapshot ", s.ID))
+		return cli.Report(c, s, func(w io.Writer) { fmt.Fprintf(w, "Made %s\n", describeSnapshot(s)) })
 	})
 }
 
 func newSnapshotList() *cobra.Command {
 	c := &cobra.Command{Use: "list", Short: "List the snapshots, newest first", Example: "  driftlandsd snapshot list"}
-	return worldCommand(c, despiteBrokenSettings, func(j job) error {
-		if err := requireZone(c); err != nil {
+	return worldCommand(c, despiteBrokenSettings, func(j cli.Job) error {
+		if err := cli.RequireZone(c); err != nil {
 			return err
 		}
-		_, all, err := j.listSnapshots()
+		_, all, err := listSnapshots(j)
 		if err != nil {
 			return err
 		}
-		return report(c, all, func(w io.Writer) {
+		return cli.Report(c, all, func(w io.Writer) {
 			fmt.Fprintln(w, "ID\tMADE\tKIND\tPLAYERS\tSTRUCTURES\tPLAYED\tNAME")
 			for _, s := range all {
 				kind := string(s.Kind)
@@ -87,11 +88,11 @@ func newSnapshotVerify() *cobra.Command {
 		Example: "  driftlandsd snapshot verify",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	return worldCommand(c, withoutContent, func(j job) error {
-		h, all, err := j.listSnapshots()
-		if err == nil && len(j.args) == 1 {
+	return worldCommand(c, withoutContent, func(j cli.Job) error {
+		h, all, err := listSnapshots(j)
+		if err == nil && len(j.Args) == 1 {
 			all = make([]history.Snapshot, 1)
-			_, all[0], err = j.findSnapshot(j.args[0])
+			_, all[0], err = findSnapshot(j, j.Args[0])
 		}
 		if err != nil {
 			return err
@@ -102,12 +103,12 @@ func newSnapshotVerify() *cobra.Command {
 			Damaged []int64 `json:"damaged"`
 		}{Checked: len(all)}
 		var problems []error
-		result.Damaged, problems, err = h.Verify(j.ctx, all)
+		result.Damaged, problems, err = h.Verify(j.Ctx, all)
 		if err != nil {
 			return err
 		}
 		result.OK = problems == nil
-		err = report(c, result, func(w io.Writer) {
+		err = cli.Report(c, result, func(w io.Writer) {
 			fmt.Fprintf(w, "%d of %d snapshots are valid.\n", len(all)-len(problems), len(all))
 		})
 		return errors.Join(append(problems, err)...)
@@ -121,20 +122,20 @@ func newSnapshotDiff() *cobra.Command {
 		Example: "  driftlandsd snapshot diff 41\n  driftlandsd snapshot diff before-the-party 57",
 		Args:    cobra.RangeArgs(1, 2),
 	}
-	return worldCommand(c, withContent, func(j job) error {
-		if j.args[0] == "" {
-			return usageErrorf("ID cannot be empty")
+	return worldCommand(c, withContent, func(j cli.Job) error {
+		if j.Args[0] == "" {
+			return cli.UsageErrorf("ID cannot be empty")
 		}
 		var sides [2]*game.Game
-		for i, idOrName := range append(j.args, "")[:2] {
-			loaded, err := j.loadSnapshotOrCurrent(idOrName)
+		for i, idOrName := range append(j.Args, "")[:2] {
+			loaded, err := loadSnapshotOrCurrent(j, idOrName)
 			if err != nil {
 				return err
 			}
 			sides[i] = loaded.World
 		}
 		changes := game.Diff(sides[0], sides[1])
-		return report(c, map[string][]string{"changes": changes}, func(w io.Writer) {
+		return cli.Report(c, map[string][]string{"changes": changes}, func(w io.Writer) {
 			fmt.Fprint(w, changeList(changes))
 		})
 	})
@@ -147,18 +148,18 @@ func newSnapshotPin(verb, short string, pinned bool) *cobra.Command {
 		Example: "  driftlandsd snapshot " + verb + " 41",
 		Args:    cobra.ExactArgs(1),
 	}
-	return worldCommand(c, withoutContent, func(j job) error {
-		h, s, err := j.snapshotToChange(j.args[0])
+	return worldCommand(c, withoutContent, func(j cli.Job) error {
+		h, s, err := snapshotToChange(j, j.Args[0])
 		if err != nil {
 			return err
 		}
-		if err := h.Pin(j.ctx, s.ID, pinned); err != nil {
+		if err := h.Pin(j.Ctx, s.ID, pinned); err != nil {
 			return err
 		}
 		s.Pinned = pinned
-		j.Note(j.ctx, verb+"ned", fmt.Sprintf("%sned snapshot %d", verb, s.ID))
-		j.noteHistoryChange()
-		return report(c, s, func(w io.Writer) { fmt.Fprintf(w, "%s is %sned.\n", describeSnapshot(s), verb) })
+		j.Note(j.Ctx, verb+"ned", fmt.Sprintf("%sned snapshot %d", verb, s.ID))
+		j.NoteHistoryChange()
+		return cli.Report(c, s, func(w io.Writer) { fmt.Fprintf(w, "%s is %sned.\n", describeSnapshot(s), verb) })
 	})
 }
 
@@ -169,23 +170,23 @@ func newSnapshotDelete() *cobra.Command {
 		Example: "  driftlandsd snapshot delete 41",
 		Args:    cobra.ExactArgs(1),
 	}
-	return worldCommand(destructive(c), withoutContent, func(j job) error {
-		h, s, err := j.snapshotToChange(j.args[0])
+	return worldCommand(cli.Destructive(c), withoutContent, func(j cli.Job) error {
+		h, s, err := snapshotToChange(j, j.Args[0])
 		if err != nil {
 			return err
 		}
 		if s.Pinned {
 			return fmt.Errorf("%s is pinned; unpin it first", describeSnapshot(s))
 		}
-		if err := j.confirm("Delete " + describeSnapshot(s) + "?"); err != nil {
+		if err := j.Confirm("Delete " + describeSnapshot(s) + "?"); err != nil {
 			return err
 		}
-		if err := h.Delete(j.ctx, s.ID); err != nil {
+		if err := h.Delete(j.Ctx, s.ID); err != nil {
 			return err
 		}
-		j.noteHistoryChange()
-		j.Note(j.ctx, "snapshotDeleted", fmt.Sprint("deleted snapshot ", s.ID))
-		return report(c, s, func(w io.Writer) { fmt.Fprintf(w, "Deleted %s\n", describeSnapshot(s)) })
+		j.NoteHistoryChange()
+		j.Note(j.Ctx, "snapshotDeleted", fmt.Sprint("deleted snapshot ", s.ID))
+		return cli.Report(c, s, func(w io.Writer) { fmt.Fprintf(w, "Deleted %s\n", describeSnapshot(s)) })
 	})
 }
 
@@ -196,28 +197,96 @@ func newSnapshotExport() *cobra.Command {
 		Example: "  driftlandsd snapshot export 41 -o friday.json",
 		Args:    cobra.ExactArgs(1),
 	}
-	path := outputFlag(c)
-	return worldCommand(destructive(c), despiteBrokenSettings, func(j job) error {
-		h, s, err := j.findSnapshot(j.args[0])
+	path := cli.OutputFlag(c)
+	return worldCommand(cli.Destructive(c), despiteBrokenSettings, func(j cli.Job) error {
+		h, s, err := findSnapshot(j, j.Args[0])
 		if err != nil {
 			return err
 		}
-		save, err := h.Read(j.ctx, s.ID)
+		save, err := h.Read(j.Ctx, s.ID)
 		if err != nil {
 			return err
 		}
-		if isInAWorld(*path, j.Store.String()) {
-			return usageErrorf("--output: %s is a world's folder, and only a restore may put a save there",
+		if cli.IsInAWorld(*path, j.Store.String()) {
+			return cli.UsageErrorf("--output: %s is a world's folder, and only a restore may put a save there",
 				display.Text(filepath.Dir(*path)))
 		}
-		if err := j.setup.CheckOutput(*path); err != nil {
-			return usageErrorf("--output: %w", err)
+		if err := j.Setup.CheckOutput(*path); err != nil {
+			return cli.UsageErrorf("--output: %w", err)
 		}
 		if info, err := os.Stat(*path); err == nil && info.Mode().IsRegular() {
-			if err := j.confirm("Replace " + display.Text(*path) + "?"); err != nil {
+			if err := j.Confirm("Replace " + display.Text(*path) + "?"); err != nil {
 				return err
 			}
 		}
-		return j.writeOutput(*path, save.Text())
+		return j.WriteOutput(*path, save.Text())
 	})
+}
+
+// findSnapshot opens the history for reading and finds a snapshot by its id or name.
+func findSnapshot(j cli.Job, idOrName string) (*history.History, history.Snapshot, error) {
+	h, err := j.History(j.Ctx, history.Reader)
+	if errors.Is(err, history.ErrNoHistory) {
+		err = cli.UsageErrorf("%w", err)
+	}
+	if err != nil {
+		return nil, history.Snapshot{}, err
+	}
+	s, err := h.Find(j.Ctx, idOrName)
+	return h, s, err
+}
+
+// snapshotToChange is like findSnapshot, but returns the history open for writing.
+func snapshotToChange(j cli.Job, idOrName string) (*history.History, history.Snapshot, error) {
+	_, s, err := findSnapshot(j, idOrName)
+	if err != nil {
+		return nil, s, err
+	}
+	h, err := j.History(j.Ctx, history.Writer)
+	return h, s, err
+}
+
+// listSnapshots returns the history and its snapshots. If the world has no history, all three results are nil.
+func listSnapshots(j cli.Job) (*history.History, []history.Snapshot, error) {
+	h, err := j.History(j.Ctx, history.Reader)
+	if errors.Is(err, history.ErrNoHistory) {
+		return nil, nil, nil
+	} else if err != nil {
+		return nil, nil, err
+	}
+	all, err := h.List(j.Ctx)
+	return h, all, err
+}
+
+// loadSnapshotOrCurrent loads a snapshot for reading. If idOrName is empty, it loads the current world.
+func loadSnapshotOrCurrent(j cli.Job, idOrName string) (*worlds.Loaded, error) {
+	if idOrName == "" {
+		return j.LoadCurrent(true)
+	}
+	_, s, err := findSnapshot(j, idOrName)
+	if err != nil {
+		return nil, err
+	}
+	return j.LoadSnapshot(j.Ctx, s, true)
+}
+
+func playTime(secs int64) string { return fmt.Sprintf("%d:%02d h", secs/3600, secs/60%60) }
+
+func describeSnapshot(s history.Snapshot) string {
+	text := fmt.Sprintf("snapshot %d (%s, %s)", s.ID, display.Text(string(s.Kind)), display.Time(s.CreatedT))
+	if s.Name != "" {
+		text += fmt.Sprintf(" %q", s.Name)
+	}
+	return text
+}
+
+func changeList(changes []string) string {
+	if len(changes) == 0 {
+		return "  no structure, item, player or discovery differs\n"
+	}
+	var text strings.Builder
+	for _, change := range changes {
+		fmt.Fprintf(&text, "  %s\n", display.Text(change))
+	}
+	return text.String()
 }

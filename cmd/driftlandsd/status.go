@@ -12,6 +12,7 @@ import (
 	"driftlands/internal/admin"
 	"driftlands/internal/backup"
 	"driftlands/internal/base/display"
+	"driftlands/internal/cli"
 	"driftlands/internal/net/internet"
 	"driftlands/internal/worlds"
 )
@@ -26,22 +27,22 @@ func newStatus() *cobra.Command {
 		Example: "  driftlandsd status\n  driftlandsd status --check || echo 'the world needs you'",
 	}
 	check := c.Flags().Bool("check", false, "exit 1 if anything needs attention, and say what to do")
-	return adminCommand(c, func(j job) error {
-		status, err := callAdmin(j, admin.GetStatus, admin.Empty{})
+	return adminCommand(c, func(j cli.Job) error {
+		status, err := cli.Call(j, admin.GetStatus, admin.Empty{})
 		switch {
 		case *check:
 			return reportProblems(j, status, err)
 		case errors.Is(err, admin.ErrNotRunning):
-			return errors.Join(err, report(c, map[string]bool{"running": false}, func(io.Writer) {}))
+			return errors.Join(err, cli.Report(c, map[string]bool{"running": false}, func(io.Writer) {}))
 		case err != nil:
 			return err
 		}
-		return report(c, status, func(w io.Writer) { printStatus(w, status) })
+		return cli.Report(c, status, func(w io.Writer) { printStatus(w, status) })
 	})
 }
 
 // reportProblems prints what `status --check` finds. A failure to get the status is a problem too.
-func reportProblems(j job, status admin.Status, statusErr error) error {
+func reportProblems(j cli.Job, status admin.Status, statusErr error) error {
 	problems := status.Problems
 	add := func(check, text, advice string) {
 		problems = append(problems, admin.Problem{Check: check, Text: text, Advice: advice})
@@ -56,7 +57,7 @@ func reportProblems(j job, status admin.Status, statusErr error) error {
 	case problems == nil: // an older server, still running after an upgrade, does not send the list
 		problems = status.Check()
 	}
-	if err := j.setup.Check(); err != nil {
+	if err := j.Setup.Check(); err != nil {
 		advice := "fix that, or the next start will fail"
 		first, _, hasMore := strings.Cut(err.Error(), "\n")
 		if hasMore {
@@ -65,17 +66,17 @@ func reportProblems(j job, status admin.Status, statusErr error) error {
 		add("settings", first, advice)
 	}
 	result := map[string]any{"ok": len(problems) == 0, "problems": problems, "notices": status.Notices}
-	err := report(j.cmd, result, func(w io.Writer) {
+	err := cli.Report(j.Cmd, result, func(w io.Writer) {
 		for _, p := range problems {
 			fmt.Fprintln(w, withAdvice(p))
 		}
 		// Scripts take any line on stdout for a problem.
 		for _, notice := range status.Notices {
-			j.cmd.PrintErrln("Notice:", withAdvice(notice))
+			j.Cmd.PrintErrln("Notice:", withAdvice(notice))
 		}
 	})
 	if err == nil && len(problems) > 0 {
-		return reportedError{errors.New("something needs attention")}
+		return cli.Reported(errors.New("something needs attention"))
 	}
 	return err
 }
@@ -84,11 +85,6 @@ func reportProblems(j job, status admin.Status, statusErr error) error {
 func withAdvice(p admin.Problem) string {
 	sentences := strings.Replace(p.Text+". What to do: "+p.Advice+".", "?. ", "? ", 1)
 	return display.Text(strings.Join(strings.Fields(sentences), " "))
-}
-
-// timeFromNow returns how far the Unix time t is from now, in the past or the future, truncated to seconds.
-func timeFromNow(t int64) time.Duration {
-	return time.Since(time.Unix(t, 0)).Truncate(time.Second).Abs()
 }
 
 func printBackupStatus(w io.Writer, b backup.Health) {
@@ -100,7 +96,7 @@ func printBackupStatus(w io.Writer, b backup.Health) {
 	case b.LastSentT == 0:
 		fmt.Fprintf(w, "Backups\twriting the first archive to %s\n", display.Text(b.Place))
 	default:
-		fmt.Fprintf(w, "Backups\tok, last archive %v ago, in %s\n", timeFromNow(b.LastSentT), display.Text(b.Place))
+		fmt.Fprintf(w, "Backups\tok, last archive %v ago, in %s\n", cli.TimeFromNow(b.LastSentT), display.Text(b.Place))
 	}
 	if b.Diverged != "" {
 		fmt.Fprintf(w, "Warning\t%s; `driftlandsd status --check` says what to do\n", display.Text(b.Diverged))
@@ -138,7 +134,7 @@ func printInternetStatus(w io.Writer, s admin.Status) {
 
 func printStatus(w io.Writer, s admin.Status) {
 	fmt.Fprintf(w, "World\t%q at %s, up %v (driftlandsd %s)\n",
-		s.WorldName, s.URL, timeFromNow(s.StartedT), s.Version)
+		s.WorldName, s.URL, cli.TimeFromNow(s.StartedT), s.Version)
 	unsaved := time.Duration(s.UnsavedMs) * time.Millisecond
 	switch {
 	case !s.SaveHealthy:
@@ -146,15 +142,15 @@ func printStatus(w io.Writer, s admin.Status) {
 			display.Text(s.SaveProblem), display.Time(s.LastSavedT), unsaved.Round(time.Second))
 	case unsaved > time.Second:
 		fmt.Fprintf(w, "Saving\tslow: last saved %v ago, and a change has waited %v\n",
-			timeFromNow(s.LastSavedT), unsaved)
+			cli.TimeFromNow(s.LastSavedT), unsaved)
 	default:
-		fmt.Fprintf(w, "Saving\tok, last saved %v ago\n", timeFromNow(s.LastSavedT))
+		fmt.Fprintf(w, "Saving\tok, last saved %v ago\n", cli.TimeFromNow(s.LastSavedT))
 	}
 	switch h := s.History; {
 	case h.Problem != "":
 		fmt.Fprintf(w, "History\tFAILING: %s\n", display.Text(h.Problem))
 	case h.Made > 0:
-		fmt.Fprintf(w, "History\tok, last snapshot %v ago, %.1f MB\n", timeFromNow(h.LastMadeT), float64(h.Bytes)/1e6)
+		fmt.Fprintf(w, "History\tok, last snapshot %v ago, %.1f MB\n", cli.TimeFromNow(h.LastMadeT), float64(h.Bytes)/1e6)
 	default:
 		fmt.Fprintln(w, "History\tok, nothing new to keep")
 	}
@@ -185,9 +181,9 @@ func printStatus(w io.Writer, s admin.Status) {
 	fmt.Fprintln(w)
 	for _, b := range s.Tide {
 		if b.Docked {
-			fmt.Fprintf(w, "Pier %d\t%s, leaves in %v\n", b.Socket+1, display.Text(b.Name), timeFromNow(b.DepartsT))
+			fmt.Fprintf(w, "Pier %d\t%s, leaves in %v\n", b.Socket+1, display.Text(b.Name), cli.TimeFromNow(b.DepartsT))
 		} else {
-			fmt.Fprintf(w, "Pier %d\tempty; %s comes in %v\n", b.Socket+1, display.Text(b.Name), timeFromNow(b.ArrivesT))
+			fmt.Fprintf(w, "Pier %d\tempty; %s comes in %v\n", b.Socket+1, display.Text(b.Name), cli.TimeFromNow(b.ArrivesT))
 		}
 	}
 	if s.Ticking {
@@ -197,7 +193,7 @@ func printStatus(w io.Writer, s admin.Status) {
 		fmt.Fprintln(w, "Ticks\tSTALLED")
 	}
 	if s.StopsT > 0 {
-		fmt.Fprintf(w, "Stops\tin %v\n", timeFromNow(s.StopsT))
+		fmt.Fprintf(w, "Stops\tin %v\n", cli.TimeFromNow(s.StopsT))
 	} else if s.StopsWhenEmpty {
 		fmt.Fprintln(w, "Stops\twhen the last player leaves")
 	}

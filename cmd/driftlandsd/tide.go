@@ -9,6 +9,7 @@ import (
 
 	"driftlands/internal/admin"
 	"driftlands/internal/base/display"
+	"driftlands/internal/cli"
 	"driftlands/internal/game"
 	"driftlands/internal/worlds"
 )
@@ -21,15 +22,15 @@ func newTide() *cobra.Command {
 			"as the next start would. It writes nothing.",
 		Example: "  driftlandsd tide --world home",
 	}
-	return worldCommand(c, despiteBrokenSettings, func(j job) error {
-		if err := requireZone(c); err != nil {
+	return worldCommand(c, despiteBrokenSettings, func(j cli.Job) error {
+		if err := cli.RequireZone(c); err != nil {
 			return err
 		}
-		dockings, err := j.forecast()
+		dockings, err := forecast(j)
 		if err != nil {
 			return err
 		}
-		return report(c, dockings, func(w io.Writer) {
+		return cli.Report(c, dockings, func(w io.Writer) {
 			fmt.Fprintln(w, "PIER\tLAND\tARRIVES\tLEAVES")
 			for _, d := range dockings {
 				arrives := display.Time(d.ArrivesT)
@@ -42,8 +43,8 @@ func newTide() *cobra.Command {
 	})
 }
 
-func (j job) forecast() ([]game.Forecast, error) {
-	dockings, err := queryServer(j, admin.GetTide)
+func forecast(j cli.Job) ([]game.Forecast, error) {
+	dockings, err := cli.QueryServer(j, admin.GetTide)
 	if err == nil {
 		return dockings, nil
 	}
@@ -51,7 +52,7 @@ func (j job) forecast() ([]game.Forecast, error) {
 		j.Warn(fmt.Errorf("warning: this is the tide that the next start would have, "+
 			"because the server could not be asked: %w", err))
 	}
-	if err := j.loadContent(); err != nil {
+	if err := j.LoadContent(); err != nil {
 		return nil, err
 	}
 	loaded, err := j.Load(false)

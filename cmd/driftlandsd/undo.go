@@ -8,6 +8,7 @@ import (
 
 	"driftlands/internal/admin"
 	"driftlands/internal/base/display"
+	"driftlands/internal/cli"
 )
 
 func newUndo() *cobra.Command {
@@ -21,33 +22,33 @@ func newUndo() *cobra.Command {
 	}
 	var request admin.UndoRequest
 	c.Flags().StringVar(&request.Player, "player", "", "the player's `name`, present or former")
-	addSpanFlags(c)
+	cli.AddSpanFlags(c)
 	dryRun := c.Flags().Bool("dry-run", false, "show what it would do, and change nothing")
 	_ = c.MarkFlagRequired("player") // cannot fail, because the flags exist
 	_ = c.MarkFlagRequired("since")
-	return adminCommand(takesLock(destructive(c)), func(j job) (err error) {
-		if request.SinceT, request.UntilT, err = spanFlags(c); err != nil {
+	return adminCommand(cli.TakesLock(cli.Destructive(c)), func(j cli.Job) (err error) {
+		if request.SinceT, request.UntilT, err = cli.SpanFlags(c); err != nil {
 			return err
 		}
-		result, err := callAdmin(j, admin.PreviewUndo, request)
+		result, err := cli.Call(j, admin.PreviewUndo, request)
 		if err != nil {
 			return err
 		}
 		if !*dryRun && len(result.Changes) > 0 {
-			if err := j.confirm(describeUndo(result, "Undoing what %s did means:") + "Undo it?"); err != nil {
+			if err := j.Confirm(describeUndo(result, "Undoing what %s did means:") + "Undo it?"); err != nil {
 				return err
 			}
 			request.Player = result.Player
-			if result, err = callAdmin(j, admin.Undo, request); err != nil {
+			if result, err = cli.Call(j, admin.Undo, request); err != nil {
 				return err
 			}
 		}
 		result.DryRun = *dryRun
-		return report(c, result, func(w io.Writer) { j.printUndo(w, result) })
+		return cli.Report(c, result, func(w io.Writer) { printUndo(j, w, result) })
 	})
 }
 
-func (j job) printUndo(w io.Writer, r admin.UndoResult) {
+func printUndo(j cli.Job, w io.Writer, r admin.UndoResult) {
 	switch {
 	case len(r.Changes) == 0:
 		fmt.Fprint(w, describeUndo(r, "%s did nothing in that time that can still be undone."))
@@ -56,7 +57,7 @@ func (j job) printUndo(w io.Writer, r admin.UndoResult) {
 	default:
 		fmt.Fprint(w, describeUndo(r, "Undid what %s did:"))
 		fmt.Fprintf(w, "The whole world as it was before is snapshot %d.\n", r.Snapshot.ID)
-		fmt.Fprintf(w, "To go back to it: %s --live\n", j.setup.RestoreCommand(j.Store, r.Snapshot.ID))
+		fmt.Fprintf(w, "To go back to it: %s --live\n", j.Setup.RestoreCommand(j.Store, r.Snapshot.ID))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/cli"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
 )
@@ -19,18 +20,18 @@ func newVersion() *cobra.Command {
 		Short:   "Print the versions of this build",
 		Example: "  driftlandsd version --json",
 		Args:    cobra.NoArgs,
-		RunE: markRunErrors(func(c *cobra.Command, _ []string) error {
+		RunE: cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
 			versions := map[string]any{
 				"version":           version,
 				"protocol":          protocol.Version,
 				"saveFormatVersion": persist.FormatVersion,
 			}
-			return report(c, versions, func(w io.Writer) {
+			return cli.Report(c, versions, func(w io.Writer) {
 				fmt.Fprintf(w, "driftlandsd %s (protocol %d, save format %d)\n",
 					version, protocol.Version, persist.FormatVersion)
 			})
 		}),
 	}
-	addJSONFlag(c)
+	cli.AddJSONFlag(c)
 	return c
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"driftlands/internal/cli"
 )
 
 // On Windows, a program that is started by a double click or a shortcut gets a console window of its own,
@@ -17,13 +19,13 @@ func runInOwnWindow(root *cobra.Command, args []string) int {
 	if impliesServe(root, args) {
 		args = append([]string{"serve"}, args...)
 	}
-	command, _, _ := root.Find(args) // execute reports any mistake
+	command, _, _ := root.Find(args) // Execute reports any mistake
 	serves := command.CommandPath() == "driftlandsd serve" && !slices.ContainsFunc(args, asksForInformation)
 	if serves {
 		fmt.Println("The world runs while this window is open. Closing it saves and stops.")
 	}
 	root.SetArgs(args)
-	code := execute(root)
+	code := cli.Execute(root)
 	if code != 0 || !serves {
 		waitForEnter()
 	}

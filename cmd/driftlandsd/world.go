@@ -2,86 +2,25 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
-	"strconv"
+	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/base/display"
-	"driftlands/internal/daemon"
-	"driftlands/internal/worlds"
+	"driftlands/internal/cli"
+	"driftlands/internal/game/mapimage"
+	"driftlands/internal/persist"
 )
 
 func newWorld() *cobra.Command {
-	return group("world", "Create, inspect, copy, upgrade and delete worlds",
+	return cli.Group("world", "Create, inspect, copy, upgrade and delete worlds",
 		newWorldCreate(), newWorldList(), newWorldInspect(), newWorldVerify(),
 		newWorldMap(), newWorldCopy(), newWorldRename(), newWorldDelete(), newWorldMigrate(), newWorldResetClock())
-}
-
-func newWorldCreate() *cobra.Command {
-	var options worlds.CreateOptions
-	var seed string // a number flag would read 010 as octal
-	c := &cobra.Command{
-		Use:     "create",
-		Short:   "Make a new world",
-		Example: "  driftlandsd world create --name winter --seed 42",
-		Args:    cobra.NoArgs,
-		RunE: markRunErrors(func(c *cobra.Command, _ []string) error {
-			options.Name = strings.TrimSpace(options.Name)
-			if c.Flags().Changed("name") && !worlds.IsValidName(options.Name) {
-				return usageErrorf("--name: must have 1 to 64 characters, and no control characters")
-			}
-			var err error
-			if !c.Flags().Changed("seed") {
-				options.Seed = worlds.RandomSeed()
-			} else if options.Seed, err = strconv.ParseUint(seed, 10, 64); err != nil {
-				return usageErrorf("--seed: must be a whole number from 0 to 2^64-1")
-			}
-			s, err := loadSetup(c, withContent)
-			if err != nil {
-				return err
-			}
-			entry, err := worlds.Create(c.Context(), s.Catalog, options, s.Loader())
-			for s.Host.Standby && options.IfMissing && daemon.IsRetryable(err) {
-				c.PrintErrln("driftlandsd: waiting, because", err)
-				time.Sleep(2 * time.Second)
-				entry, err = worlds.Create(c.Context(), s.Catalog, options, s.Loader())
-			}
-			if err != nil {
-				return err
-			}
-			if entry.Path == "" {
-				if entry, err = worlds.Find(s.Catalog, options.Name); err != nil {
-					return err
-				}
-				return report(c, entry, func(w io.Writer) {
-					fmt.Fprintf(w, "The world %q is there already.\n", entry.WorldName)
-				})
-			}
-			idOrName := entry.WorldName
-			if found, _ := worlds.Find(s.Catalog, idOrName); found != entry {
-				idOrName = entry.WorldID // another world has this name
-			}
-			return report(c, entry, func(w io.Writer) {
-				fmt.Fprintf(w, "Made the world %q in %s\nTo host it, add --world %q to driftlandsd serve.\n",
-					entry.WorldName, display.Text(entry.Path), idOrName)
-				if inUse, err := worlds.Find(s.Catalog, s.Host.World); err == nil && inUse != entry {
-					fmt.Fprintf(w, "Without that flag, commands keep to the world %q.\n", inUse.WorldName)
-				}
-			})
-		}),
-	}
-	c.Flags().StringVar(&options.Name, "name", "", "the world's name (default: home, home-2, ...)")
-	c.Flags().StringVar(&seed, "seed", "", "a `number` that decides which lands the tide brings (default: random)")
-	c.Flags().BoolVar(&options.IfMissing, "if-missing", false,
-		"do nothing if there is a world of that name or, without a name, any world")
-	addHostFlags(c, "store", "standby")
-	c.Flags().Lookup("standby").Usage = "with --if-missing, wait for a database that is unavailable"
-	addJSONFlag(c)
-	return c
 }
 
 func newWorldList() *cobra.Command {
@@ -90,7 +29,7 @@ func newWorldList() *cobra.Command {
 		Short:   "List the worlds in the data folder, or in the database",
 		Example: "  driftlandsd world list --json",
 		Args:    cobra.NoArgs,
-		RunE: markRunErrors(func(c *cobra.Command, _ []string) error {
+		RunE: cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
 			s, err := loadSetup(c, withoutContent)
 			if err != nil {
 				return err
@@ -99,7 +38,7 @@ func newWorldList() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return report(c, entries, func(w io.Writer) {
+			return cli.Report(c, entries, func(w io.Writer) {
 				if len(entries) == 0 {
 					fmt.Fprintf(w, "There is no world in %s yet. driftlandsd serve makes one.\n",
 						display.Text(s.Catalog.String()))
@@ -115,6 +54,109 @@ func newWorldList() *cobra.Command {
 		}),
 	}
 	addHostFlags(c, "store")
-	addJSONFlag(c)
+	cli.AddJSONFlag(c)
 	return c
+}
+
+func newWorldVerify() *cobra.Command {
+	c := &cobra.Command{
+		Use:     "verify",
+		Short:   "Check the save, the previous saves, the access list and the history",
+		Example: "  driftlandsd world verify",
+	}
+	return worldCommand(c, withContent, func(j cli.Job) error {
+		j.WarnIfUnsaved()
+		results, err := j.Verify(j.Ctx)
+		if err != nil {
+			return err
+		}
+		ok := !slices.ContainsFunc(results, func(v persist.VerifyResult) bool { return !v.OK })
+		err = cli.Report(c, map[string]any{"ok": ok, "files": results}, func(w io.Writer) {
+			for _, v := range results {
+				fmt.Fprintf(w, "%s\t%s\n", filepath.Base(v.Path), cmp.Or(v.Problem, "ok"))
+			}
+		})
+		if !ok {
+			return errors.New("some of the world's files have problems")
+		}
+		return err
+	})
+}
+
+func newWorldMap() *cobra.Command {
+	c := &cobra.Command{
+		Use:     "map -o FILE.png",
+		Short:   "Draw a world, or a snapshot of it, from above",
+		Example: "  driftlandsd world map --snapshot 41 -o friday.png",
+	}
+	path := cli.OutputFlag(c)
+	snapshot := c.Flags().String("snapshot", "", "a snapshot's `id` or name")
+	return worldCommand(c, withContent, func(j cli.Job) error {
+		if !strings.EqualFold(filepath.Ext(*path), ".png") { // so that only an image can be overwritten
+			return cli.UsageErrorf("--output: must end in .png")
+		}
+		loaded, err := loadSnapshotOrCurrent(j, *snapshot)
+		if err != nil {
+			return err
+		}
+		picture, err := mapimage.Draw(loaded.World.MapRects())
+		if err != nil {
+			return err
+		}
+		return j.WriteOutput(*path, picture.PNG)
+	})
+}
+
+func newWorldResetClock() *cobra.Command {
+	c := &cobra.Command{
+		Use:     "reset-clock",
+		Short:   "Free a tide that a wrong clock has left stuck in the future",
+		Example: "  driftlandsd world reset-clock",
+	}
+	return worldCommand(cli.TakesLock(cli.Destructive(c)), withContent, func(j cli.Job) error {
+		if err := j.Lock(); err != nil {
+			return err
+		}
+		current, err := j.Load(false)
+		if err != nil {
+			return err
+		}
+		_, worldClock := current.World.Schedule()
+		question := fmt.Sprintf(
+			"Set the world's clock from %s to %s? New lands come, and anyone on the old ones washes ashore.",
+			display.Time(worldClock), display.Time(j.Loader.Now))
+		if err := j.Confirm(question); err != nil {
+			return err
+		}
+		pinned, err := j.ResetClock(j.Ctx, current)
+		if err != nil {
+			return err
+		}
+		j.Note(j.Ctx, "clockReset", "reset the world's clock")
+		j.NoteOfflineChange()
+		j.BackUpRestore()
+		return cli.Report(c, map[string]any{"t": j.Loader.Now, "snapshot": pinned}, func(w io.Writer) {
+			fmt.Fprintf(w, "The tide starts anew from %s. The world as it was is snapshot %d.\n",
+				display.Time(j.Loader.Now), pinned.ID)
+		})
+	})
+}
+
+// chooseWorld finds the store of the world that an argument names, in place of --world.
+func chooseWorld(j cli.Job, args []string) error {
+	if len(args) > 0 {
+		if j.Cmd.Flags().Changed("world") || args[0] == "" {
+			return cli.UsageErrorf("name the world once, either as an argument or with --world")
+		}
+		j.Setup.Host.World = args[0]
+	}
+	if _, err := j.FindStore(); err != nil || j.Setup.Host.World != "" {
+		return err
+	}
+	// Even a default world is not renamed or deleted unless it is named.
+	all, err := j.Setup.Catalog.List()
+	if len(all) > 1 {
+		return cli.UsageErrorf("there are %d worlds, so name one; `driftlandsd world list` lists them", len(all))
+	}
+	return err
 }

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"errors"
@@ -33,11 +33,11 @@ func parseDuration(text string) (time.Duration, bool) {
 	return duration, err == nil && duration >= 0
 }
 
-// timeFlag parses the value of a flag that is a time, such as --at. For --since, a day means the start of that day.
-func timeFlag(name, text string) (time.Time, error) {
+// TimeFlag parses the value of a flag that is a time, such as --at. For --since, a day means the start of that day.
+func TimeFlag(name, text string) (time.Time, error) {
 	zone, err := display.Zone()
 	if err != nil {
-		return time.Time{}, usageErrorf("%w", err)
+		return time.Time{}, UsageErrorf("%w", err)
 	}
 	now := time.Now().In(zone)
 	if start, isDay := parseDay(text, now); isDay && name == "since" {
@@ -45,7 +45,7 @@ func timeFlag(name, text string) (time.Time, error) {
 	}
 	t, err := parseTime(text, now)
 	if err != nil {
-		return t, usageErrorf("--%s: %w", name, err)
+		return t, UsageErrorf("--%s: %w", name, err)
 	}
 	return t, nil
 }
@@ -141,19 +141,68 @@ func resolveLocalTime(wall time.Time, zone *time.Location) (time.Time, error) {
 		wall.Format(time.DateTime), display.TimeInZone(moments[0]), display.TimeInZone(moments[1]))
 }
 
-// zoneWarnings is empty unless TZ names an unknown zone.
-func zoneWarnings() []string {
+// ZoneWarnings is empty unless TZ names an unknown zone.
+func ZoneWarnings() []string {
 	if _, err := display.Zone(); err != nil {
 		return []string{err.Error() + ". Until then, times are in UTC"}
 	}
 	return nil
 }
 
-// requireZone returns an error if TZ names an unknown zone. It is for commands whose main output is local times.
+// RequireZone returns an error if TZ names an unknown zone. It is for commands whose main output is local times.
 // JSON output has only Unix times, so it needs no zone.
-func requireZone(c *cobra.Command) error {
+func RequireZone(c *cobra.Command) error {
 	if _, err := display.Zone(); err != nil && !wantsJSON(c) {
-		return usageErrorf("%w", err)
+		return UsageErrorf("%w", err)
 	}
 	return nil
+}
+
+// SecondsFlag returns the value of a duration flag, rounded up to seconds, or 0 if the flag was not given.
+func SecondsFlag(c *cobra.Command, name string, maxDays int64) (int64, error) {
+	if !c.Flags().Changed(name) {
+		return 0, nil
+	}
+	duration, ok := parseDuration(c.Flag(name).Value.String())
+	secs := int64((duration + time.Second - 1) / time.Second)
+	if ok && secs > 0 && secs <= maxDays*86400 {
+		return secs, nil
+	}
+	return 0, UsageErrorf(`--%s: must be a time like "90s", "5m" or "2d12h", above zero and at most %dd`, name, maxDays)
+}
+
+// AddSpanFlags adds --since and --until.
+func AddSpanFlags(c *cobra.Command) {
+	c.Flags().String("since", "", "from this `time` on, like \"30m ago\" or \"2026-12-25 18:00\"")
+	c.Flags().String("until", "", "up to and including this `time` (default: now)")
+}
+
+// SpanFlags returns 0 for a flag that was not given.
+func SpanFlags(c *cobra.Command) (sinceT, untilT int64, err error) {
+	for name, unix := range map[string]*int64{"since": &sinceT, "until": &untilT} {
+		text := c.Flag(name).Value.String()
+		if !c.Flags().Changed(name) || name == "until" && strings.EqualFold(text, "now") {
+			continue
+		}
+		if _, isDuration := parseDuration(text); isDuration {
+			text += " ago" // "--since 1h" can mean nothing else
+		}
+		t, err := TimeFlag(name, text)
+		if err != nil {
+			return 0, 0, err
+		}
+		*unix = max(t.Unix(), 1)
+	}
+	if untilT != 0 && untilT < sinceT {
+		return 0, 0, UsageErrorf("--until: is before --since")
+	}
+	if sinceT > time.Now().Unix() {
+		return 0, 0, UsageErrorf("--since: %s is in the future", display.Time(sinceT))
+	}
+	return sinceT, untilT, nil
+}
+
+// TimeFromNow returns how far the Unix time t is from now, in the past or the future, truncated to seconds.
+func TimeFromNow(t int64) time.Duration {
+	return time.Since(time.Unix(t, 0)).Truncate(time.Second).Abs()
 }

@@ -11,6 +11,7 @@ import (
 
 	"driftlands/internal/base/disk"
 	"driftlands/internal/base/display"
+	"driftlands/internal/cli"
 	"driftlands/internal/config"
 	"driftlands/internal/store/folder"
 	"driftlands/internal/worlds"
@@ -29,31 +30,31 @@ func newWorldCopy() *cobra.Command {
 	to := c.Flags().String("to", "", "the other data `folder`, or a postgres:// URL")
 	_ = c.MarkFlagRequired("to") // cannot fail, because the flag exists
 	name := c.Flags().String("name", "", "the name that a database lists it under (default: its own)")
-	return worldCommand(c, despiteBrokenSettings, func(j job) error {
-		target, err := j.setup.CopyTarget(*to)
+	return worldCommand(c, despiteBrokenSettings, func(j cli.Job) error {
+		target, err := j.Setup.CopyTarget(*to)
 		if err != nil {
-			return usageErrorf("--to: %w", err)
+			return cli.UsageErrorf("--to: %w", err)
 		}
 		dataDir, isFolder := target.(folder.DataDir)
 		if c.Flags().Changed("name") && (isFolder || !worlds.IsValidName(*name)) {
-			return usageErrorf(
+			return cli.UsageErrorf(
 				"--name: is for a copy to a database, and must have 1 to 64 characters, and no control characters")
 		}
 		// The save is copied byte for byte. Content is needed only to check that the save is not damaged.
-		contentErr := j.loadContent()
+		contentErr := j.LoadContent()
 		if contentErr != nil {
 			j.Warn(fmt.Errorf("warning: checking the save against the built-in content, because of this: %w", contentErr))
 			j.Loader = setup.FallbackLoader()
 		}
-		status := j.warnIfUnsaved()
+		status := j.WarnIfUnsaved()
 		var notCopied string // why the settings and packs were left behind
-		copied, err := j.CopyTo(j.ctx, target, *name, func(otherWorlds int) (err error) {
+		copied, err := j.CopyTo(j.Ctx, target, *name, func(otherWorlds int) (err error) {
 			switch {
 			case contentErr != nil:
 				notCopied = "they have a mistake"
 			case isFolder:
-				notCopied, err = j.copySettings(dataDir.Path, otherWorlds)
-			case len(j.setup.World()) > 0:
+				notCopied, err = copySettings(j, dataDir.Path, otherWorlds)
+			case len(j.Setup.World()) > 0:
 				notCopied = "a database holds none"
 			}
 			return err
@@ -62,15 +63,15 @@ func newWorldCopy() *cobra.Command {
 			return err
 		}
 		copied.HasSettings = notCopied == ""
-		if isBehindOnSaving(status) {
+		if cli.IsBehindOnSaving(status) {
 			copied.UnsavedMs = status.UnsavedMs
 		}
-		return report(c, copied, func(w io.Writer) {
+		return cli.Report(c, copied, func(w io.Writer) {
 			fmt.Fprintf(w, "Copied the world %q to %s\n", copied.WorldName, display.Text(copied.Path))
 			if notCopied != "" {
 				fmt.Fprintf(w, "Your settings and packs were not copied, because %s. "+
 					"To serve it from there, bring them along.\n", notCopied)
-			} else if omitted := j.setup.OmittedKeys(); len(omitted) > 0 && isFolder {
+			} else if omitted := j.Setup.OmittedKeys(); len(omitted) > 0 && isFolder {
 				fmt.Fprintf(w, "These settings belong to this machine, and were not copied: %s\n", strings.Join(omitted, ", "))
 			}
 		})
@@ -79,11 +80,11 @@ func newWorldCopy() *cobra.Command {
 
 // copySettings gives another data folder the world's settings and packs. It changes nothing
 // that is in use there, and then returns the reason.
-func (j job) copySettings(dataDir string, otherWorlds int) (notCopied string, err error) {
+func copySettings(j cli.Job, dataDir string, otherWorlds int) (notCopied string, err error) {
 	target, loadErr := config.Load("", []config.Override{{Source: "--to", Key: "dataDir", Value: dataDir}})
 	var installation *config.Installation // nil if the folder's own settings cannot be read
 	if cmp.Or(loadErr, target.ReadPacks()) == nil {
-		if planned, err := target.PlanInstallation(j.setup.Settings, time.Now()); err == nil {
+		if planned, err := target.PlanInstallation(j.Setup.Settings, time.Now()); err == nil {
 			installation = planned
 		}
 	}

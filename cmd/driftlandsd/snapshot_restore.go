@@ -13,6 +13,7 @@ import (
 
 	"driftlands/internal/admin"
 	"driftlands/internal/base/display"
+	"driftlands/internal/cli"
 	"driftlands/internal/persist"
 	"driftlands/internal/store/history"
 	"driftlands/internal/worlds"
@@ -33,41 +34,41 @@ func newSnapshotRestore() *cobra.Command {
 	migrate := c.Flags().Bool("migrate", false, "bring a snapshot of an older config version up to date")
 	live := c.Flags().Bool("live", false, "restore a world that is being served; its players reconnect by themselves")
 	c.Flags().String("in", "", "with --live: after a countdown of this `time`, which players see")
-	return worldCommand(takesLock(destructive(c)), withoutContent, func(j job) error {
-		if (*at == "") == (len(j.args) == 0) {
-			return usageErrorf("give either a snapshot's id or name, or --at")
+	return worldCommand(cli.TakesLock(cli.Destructive(c)), withoutContent, func(j cli.Job) error {
+		if (*at == "") == (len(j.Args) == 0) {
+			return cli.UsageErrorf("give either a snapshot's id or name, or --at")
 		}
-		inSecs, err := secondsFlag(c, "in", 1)
+		inSecs, err := cli.SecondsFlag(c, "in", 1)
 		if err != nil || inSecs > 3600 || inSecs > 0 && !*live {
-			return usageErrorf(`--in: needs --live, and must be a time like "30s" or "5m", of at most an hour`)
+			return cli.UsageErrorf(`--in: needs --live, and must be a time like "30s" or "5m", of at most an hour`)
 		}
 		choose := func(worldID string) (history.Snapshot, error) {
 			if *at != "" {
-				return j.snapshotAt(*at, worldID)
+				return snapshotAt(j, *at, worldID)
 			}
-			_, s, err := j.findSnapshot(j.args[0])
+			_, s, err := findSnapshot(j, j.Args[0])
 			return s, err
 		}
 
 		var plan *worlds.RestorePlan
-		_, serverErr := queryServer(j, admin.GetStatus)
+		_, serverErr := cli.QueryServer(j, admin.GetStatus)
 		isLive := *live && !errors.Is(serverErr, admin.ErrNotRunning)
 		if isLive {
-			plan, err = j.restoreLive(choose, *migrate, inSecs)
+			plan, err = restoreLive(j, choose, *migrate, inSecs)
 		} else {
-			plan, err = j.restoreStopped(choose, *migrate)
+			plan, err = restoreStopped(j, choose, *migrate)
 		}
 		if errors.Is(err, persist.ErrInUse) && serverErr == nil {
 			return fmt.Errorf("%w. Or add --live, to restore it while it is served", err)
 		} else if err != nil {
 			return err
 		}
-		return report(c, plan, func(w io.Writer) {
+		return cli.Report(c, plan, func(w io.Writer) {
 			fmt.Fprintf(w, "Restored %s:\n%s", describeSnapshot(plan.Snapshot), changeList(plan.Changes))
 			if plan.Undo != nil && isLive {
-				fmt.Fprintf(w, "To undo it: %s --live\n", j.setup.RestoreCommand(j.Store, plan.Undo.ID))
+				fmt.Fprintf(w, "To undo it: %s --live\n", j.Setup.RestoreCommand(j.Store, plan.Undo.ID))
 			} else if plan.Undo != nil {
-				fmt.Fprintf(w, "To undo it: %s\n", j.setup.RestoreCommand(j.Store, plan.Undo.ID))
+				fmt.Fprintf(w, "To undo it: %s\n", j.Setup.RestoreCommand(j.Store, plan.Undo.ID))
 			}
 		})
 	})
@@ -76,69 +77,69 @@ func newSnapshotRestore() *cobra.Command {
 // A snapshotChooser picks one of a world's snapshots.
 type snapshotChooser = func(worldID string) (history.Snapshot, error)
 
-func (j job) confirmRestore(s history.Snapshot, changes []string) error {
-	return j.confirm(fmt.Sprintf("Restoring %s means:\n%sRestore it?", describeSnapshot(s), changeList(changes)))
+func confirmRestore(j cli.Job, s history.Snapshot, changes []string) error {
+	return j.Confirm(fmt.Sprintf("Restoring %s means:\n%sRestore it?", describeSnapshot(s), changeList(changes)))
 }
 
-func (j job) restoreStopped(choose snapshotChooser, migrate bool) (*worlds.RestorePlan, error) {
-	if err := j.loadContent(); err != nil {
+func restoreStopped(j cli.Job, choose snapshotChooser, migrate bool) (*worlds.RestorePlan, error) {
+	if err := j.LoadContent(); err != nil {
 		return nil, err
 	}
 	if err := j.Lock(); err != nil {
 		return nil, err
 	}
-	plan, err := j.PlanRestore(j.ctx, choose, migrate)
+	plan, err := j.PlanRestore(j.Ctx, choose, migrate)
 	if err != nil {
 		return nil, err
 	}
-	if err := j.confirmRestore(plan.Snapshot, plan.Changes); err != nil {
+	if err := confirmRestore(j, plan.Snapshot, plan.Changes); err != nil {
 		return nil, err
 	}
-	if err := j.Restore(j.ctx, plan); err != nil {
+	if err := j.Restore(j.Ctx, plan); err != nil {
 		return nil, err
 	}
-	j.noteOfflineChange()
-	j.Note(j.ctx, "restored", admin.DescribeRestore(plan))
-	j.backUpRestore()
+	j.NoteOfflineChange()
+	j.Note(j.Ctx, "restored", admin.DescribeRestore(plan))
+	j.BackUpRestore()
 	return plan, nil
 }
 
 // restoreLive leaves all loading to the server, whose content may differ from this command's.
-func (j job) restoreLive(choose snapshotChooser, migrate bool, inSecs int64) (*worlds.RestorePlan, error) {
+func restoreLive(j cli.Job, choose snapshotChooser, migrate bool, inSecs int64) (*worlds.RestorePlan, error) {
 	id, _ := j.Store.Identify()
 	s, err := choose(id)
 	if err != nil {
 		return nil, err
 	}
 	ref := admin.SnapshotRef{ID: s.ID, Migrate: migrate}
-	view, err := callAdmin(j, admin.ViewSnapshot, ref)
+	view, err := cli.Call(j, admin.ViewSnapshot, ref)
 	if err != nil {
 		return nil, err
 	}
-	if err := j.confirmRestore(view.Snapshot, view.Changes); err != nil {
+	if err := confirmRestore(j, view.Snapshot, view.Changes); err != nil {
 		return nil, err
 	}
 	countdown := time.Duration(inSecs) * time.Second
 	if countdown > 0 {
-		j.cmd.PrintErrf("Restoring in %v. Ctrl-C calls it off.\n", countdown)
+		j.Cmd.PrintErrf("Restoring in %v. Ctrl-C calls it off.\n", countdown)
 	}
-	ctx, cancel := context.WithTimeout(j.ctx, countdown+j.responseTimeout())
+	ctx, cancel := context.WithTimeout(j.Ctx, countdown+j.ResponseTimeout())
 	defer cancel()
 	restoreAt := time.Now().Add(countdown)
-	plan, err := admin.RestoreSnapshot.Send(ctx, j.client(), admin.RestoreRequest{SnapshotRef: ref, InSecs: inSecs})
-	if j.ctx.Err() != nil && time.Until(restoreAt) > time.Second {
-		return nil, j.ctx.Err() // the server has called it off
+	plan, err := admin.RestoreSnapshot.Send(ctx, j.Client(), admin.RestoreRequest{SnapshotRef: ref, InSecs: inSecs})
+	if j.Ctx.Err() != nil && time.Until(restoreAt) > time.Second {
+		return nil, j.Ctx.Err() // the server has called it off
 	}
 	return plan, err
 }
 
 // snapshotAt returns the world's last snapshot that was made at or before the time given by text.
-func (j job) snapshotAt(text, worldID string) (history.Snapshot, error) {
-	t, err := timeFlag("at", text)
+func snapshotAt(j cli.Job, text, worldID string) (history.Snapshot, error) {
+	t, err := cli.TimeFlag("at", text)
 	if err != nil {
 		return history.Snapshot{}, err
 	}
-	_, all, err := j.listSnapshots()
+	_, all, err := listSnapshots(j)
 	all = slices.DeleteFunc(all, func(s history.Snapshot) bool {
 		return s.WorldID != worldID || s.CreatedT > t.Unix()
 	})

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/base/display"
+	"driftlands/internal/cli"
 	"driftlands/internal/store/history"
 	"driftlands/internal/table"
 )
@@ -28,11 +29,11 @@ func newWorldMigrate() *cobra.Command {
 		Example: "  driftlandsd world migrate --dry-run\n  driftlandsd world migrate",
 	}
 	dryRun := c.Flags().Bool("dry-run", false, "report what it would do, and write nothing")
-	return jobCommand(takesLock(destructive(c)), withContent, func(j job) error {
+	return jobCommand(cli.TakesLock(cli.Destructive(c)), withContent, func(j cli.Job) error {
 		if !*dryRun {
-			j.setup.AllowUpgrade()
+			j.Setup.AllowUpgrade()
 		}
-		if _, err := j.findStore(); err != nil {
+		if _, err := j.FindStore(); err != nil {
 			return err
 		}
 		if !*dryRun {
@@ -50,18 +51,18 @@ func newWorldMigrate() *cobra.Command {
 		if m.Migrated {
 			question := fmt.Sprintf("Take this world from config version %d to %d?",
 				m.FromConfigVersion, m.ConfigVersion)
-			if err := j.confirm(question); err != nil {
+			if err := j.Confirm(question); err != nil {
 				return err
 			}
 			m.Snapshot = new(history.Snapshot)
-			if *m.Snapshot, m.OldFile, err = j.Migrate(j.ctx, upgraded); err != nil {
+			if *m.Snapshot, m.OldFile, err = j.Migrate(j.Ctx, upgraded); err != nil {
 				return err
 			}
-			j.noteOfflineChange()
-			j.Note(j.ctx, "migrated", fmt.Sprint("migrated the world to config version ", m.ConfigVersion))
-			j.backUpChange()
+			j.NoteOfflineChange()
+			j.Note(j.Ctx, "migrated", fmt.Sprint("migrated the world to config version ", m.ConfigVersion))
+			j.BackUpChange()
 		}
-		return report(c, m, m.print)
+		return cli.Report(c, m, m.print)
 	})
 }
 
@@ -76,39 +77,4 @@ func (m migration) print(w io.Writer) {
 		fmt.Fprintln(w, "This is a dry run: nothing was written.")
 	}
 	printFindings(w, m.Findings)
-}
-
-func newWorldResetClock() *cobra.Command {
-	c := &cobra.Command{
-		Use:     "reset-clock",
-		Short:   "Free a tide that a wrong clock has left stuck in the future",
-		Example: "  driftlandsd world reset-clock",
-	}
-	return worldCommand(takesLock(destructive(c)), withContent, func(j job) error {
-		if err := j.Lock(); err != nil {
-			return err
-		}
-		current, err := j.Load(false)
-		if err != nil {
-			return err
-		}
-		_, worldClock := current.World.Schedule()
-		question := fmt.Sprintf(
-			"Set the world's clock from %s to %s? New lands come, and anyone on the old ones washes ashore.",
-			display.Time(worldClock), display.Time(j.Loader.Now))
-		if err := j.confirm(question); err != nil {
-			return err
-		}
-		pinned, err := j.ResetClock(j.ctx, current)
-		if err != nil {
-			return err
-		}
-		j.Note(j.ctx, "clockReset", "reset the world's clock")
-		j.noteOfflineChange()
-		j.backUpRestore()
-		return report(c, map[string]any{"t": j.Loader.Now, "snapshot": pinned}, func(w io.Writer) {
-			fmt.Fprintf(w, "The tide starts anew from %s. The world as it was is snapshot %d.\n",
-				display.Time(j.Loader.Now), pinned.ID)
-		})
-	})
 }

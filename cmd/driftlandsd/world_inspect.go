@@ -1,24 +1,17 @@
 package main
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/base/display"
+	"driftlands/internal/cli"
 	"driftlands/internal/game"
-	"driftlands/internal/game/mapimage"
 	"driftlands/internal/persist"
 	"driftlands/internal/table"
 )
-
-// This file has the commands that read a world without changing it.
 
 // An inspection is the result of `world inspect`.
 type inspection struct {
@@ -47,8 +40,8 @@ func newWorldInspect() *cobra.Command {
 		Short:   "Show what is in a world, and what a load would do",
 		Example: "  driftlandsd world inspect --json",
 	}
-	return worldCommand(c, withContent, func(j job) error {
-		loaded, err := j.loadCurrent(false)
+	return worldCommand(c, withContent, func(j cli.Job) error {
+		loaded, err := j.LoadCurrent(false)
 		if err != nil {
 			return err
 		}
@@ -72,7 +65,7 @@ func newWorldInspect() *cobra.Command {
 				result.Rows[rows.ID] = rows.Len()
 			}
 		}
-		return report(c, result, result.print)
+		return cli.Report(c, result, result.print)
 	})
 }
 
@@ -105,53 +98,4 @@ func printFindings(w io.Writer, findings table.Report) {
 	for _, f := range findings {
 		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", f.Kind, f.Table, display.Text(f.Key), display.Text(f.Detail))
 	}
-}
-
-func newWorldVerify() *cobra.Command {
-	c := &cobra.Command{
-		Use:     "verify",
-		Short:   "Check the save, the previous saves, the access list and the history",
-		Example: "  driftlandsd world verify",
-	}
-	return worldCommand(c, withContent, func(j job) error {
-		j.warnIfUnsaved()
-		results, err := j.Verify(j.ctx)
-		if err != nil {
-			return err
-		}
-		ok := !slices.ContainsFunc(results, func(v persist.VerifyResult) bool { return !v.OK })
-		err = report(c, map[string]any{"ok": ok, "files": results}, func(w io.Writer) {
-			for _, v := range results {
-				fmt.Fprintf(w, "%s\t%s\n", filepath.Base(v.Path), cmp.Or(v.Problem, "ok"))
-			}
-		})
-		if !ok {
-			return errors.New("some of the world's files have problems")
-		}
-		return err
-	})
-}
-
-func newWorldMap() *cobra.Command {
-	c := &cobra.Command{
-		Use:     "map -o FILE.png",
-		Short:   "Draw a world, or a snapshot of it, from above",
-		Example: "  driftlandsd world map --snapshot 41 -o friday.png",
-	}
-	path := outputFlag(c)
-	snapshot := c.Flags().String("snapshot", "", "a snapshot's `id` or name")
-	return worldCommand(c, withContent, func(j job) error {
-		if !strings.EqualFold(filepath.Ext(*path), ".png") { // so that only an image can be overwritten
-			return usageErrorf("--output: must end in .png")
-		}
-		loaded, err := j.loadSnapshotOrCurrent(*snapshot)
-		if err != nil {
-			return err
-		}
-		picture, err := mapimage.Draw(loaded.World.MapRects())
-		if err != nil {
-			return err
-		}
-		return j.writeOutput(*path, picture.PNG)
-	})
 }

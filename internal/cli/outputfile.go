@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -15,14 +15,15 @@ import (
 	"driftlands/internal/config"
 )
 
-func outputFlag(c *cobra.Command) *string {
+// OutputFlag adds the required flag --output.
+func OutputFlag(c *cobra.Command) *string {
 	path := c.Flags().StringP("output", "o", "", "the `file` to write")
 	_ = c.MarkFlagRequired("output") // cannot fail, because the flag exists
 	return path
 }
 
-// isInAWorld reports whether path is in the folder ownWorld, or in any other world's folder.
-func isInAWorld(path, ownWorld string) bool {
+// IsInAWorld reports whether path is in the folder ownWorld, or in any other world's folder.
+func IsInAWorld(path, ownWorld string) bool {
 	dir, _ := filepath.Abs(filepath.Dir(path))
 	parent, _ := os.Stat(dir)
 	world, _ := os.Stat(ownWorld)
@@ -34,14 +35,14 @@ func isInAWorld(path, ownWorld string) bool {
 	return os.SameFile(parent, world) || hasWorldFiles || isAmongWorlds
 }
 
-// writeOutput replaces the file at path atomically. The temporary file has a random name,
+// WriteOutput replaces the file at path atomically. The temporary file has a random name,
 // so that none of the user's other files is overwritten.
-func (j job) writeOutput(path string, data []byte) error {
+func (j Job) WriteOutput(path string, data []byte) error {
 	if err := config.CheckLocalPath(path); err != nil {
-		return usageErrorf("--output: %w", err)
+		return UsageErrorf("--output: %w", err)
 	}
 	if info, err := os.Stat(path); path == "" || err == nil && !info.Mode().IsRegular() {
-		return usageErrorf("--output: must name a plain file")
+		return UsageErrorf("--output: must name a plain file")
 	}
 	file, err := os.CreateTemp(filepath.Dir(path), ".driftlandsd-*")
 	if err != nil {
@@ -57,7 +58,7 @@ func (j job) writeOutput(path string, data []byte) error {
 	if err != nil {
 		return disk.Explain(err)
 	}
-	return report(j.cmd, map[string]string{"path": path}, func(w io.Writer) {
+	return Report(j.Cmd, map[string]string{"path": path}, func(w io.Writer) {
 		fmt.Fprintf(w, "Wrote %s\n", display.Text(path))
 	})
 }

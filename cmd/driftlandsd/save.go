@@ -1,0 +1,24 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"driftlands/internal/admin"
+	"driftlands/internal/cli"
+)
+
+func newSave() *cobra.Command {
+	c := &cobra.Command{
+		Use:     "save",
+		Short:   "Return once everything so far is on disk, positions too",
+		Example: "  driftlandsd save && driftlandsd snapshot create",
+	}
+	return adminCommand(c, func(j cli.Job) error {
+		return cli.CallAndReport(j, admin.Save, admin.Empty{}, func(w io.Writer, _ admin.SaveResult) {
+			fmt.Fprintln(w, "Everything is on disk.")
+		})
+	})
+}
