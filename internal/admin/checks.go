@@ -8,9 +8,9 @@ import (
 
 // A Problem is something that needs the operator's attention.
 type Problem struct {
-	Check  string `json:"check"` // a fixed name, for scripts
-	Text   string `json:"text"`
-	Advice string `json:"advice"`
+	Check  string `json:"check" show:"cohost"` // a fixed name, for scripts
+	Text   string `json:"text" show:"cohost"`
+	Advice string `json:"advice" show:"cohost"`
 }
 
 // A Notice is something that the operator should know, and may have chosen. It does not fail `status --check`.

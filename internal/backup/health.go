@@ -14,15 +14,15 @@ const slowAfter = 30 * time.Second
 
 // Health is how the backups of this run have gone.
 type Health struct {
-	Place   string `json:"place"` // "" while backups are off
-	Problem string `json:"problem"`
+	Place   string `json:"place" show:"cohost"` // "" while backups are off
+	Problem string `json:"problem" show:"cohost"`
 	// Diverged describes the archives in the place that hold play that this world lacks, or is "".
-	Diverged  string `json:"diverged"`
-	LastSentT int64  `json:"lastSentT"` // 0 if the place has no archive from this installation
-	UnsentMs  int64  `json:"unsentMs"`  // the age of the oldest play that the place lacks
-	Made      int64  `json:"made"`
-	Failures  int64  `json:"failures"`
-	SentBytes int64  `json:"sentBytes"`
+	Diverged  string `json:"diverged" show:"cohost"`
+	LastSentT int64  `json:"lastSentT" show:"cohost"` // 0 if the place has no archive from this installation
+	UnsentMs  int64  `json:"unsentMs" show:"cohost"`  // the age of the oldest play that the place lacks
+	Made      int64  `json:"made" show:"cohost"`
+	Failures  int64  `json:"failures" show:"cohost"`
+	SentBytes int64  `json:"sentBytes" show:"cohost"`
 }
 
 // A monitor is the part of an Uploader that other goroutines read. Its mutex is never held during I/O.

@@ -48,11 +48,11 @@ type Writer struct {
 
 // Health is how writing the log has gone.
 type Health struct {
-	Problem string `json:"problem"`
+	Problem string `json:"problem" show:"cohost"`
 	// Lost says why the log has had to begin again, or is "".
-	Lost    string `json:"lost"`
-	Written int64  `json:"written"`
-	Dropped int64  `json:"dropped"`
+	Lost    string `json:"lost" show:"cohost"`
+	Written int64  `json:"written" show:"cohost"`
+	Dropped int64  `json:"dropped" show:"cohost"`
 }
 
 // NewWriter returns a writer that prunes nothing until SetLimits.
