@@ -2,14 +2,12 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
-	"driftlands/internal/admin"
 	"driftlands/internal/backup"
 	"driftlands/internal/base/display"
 	"driftlands/internal/cli"
@@ -36,9 +34,7 @@ func placeFlag(c *cobra.Command, name, what string) {
 // findPlace returns the place in a flag, or else the running server's, or else the setting's. It is "" if there is none.
 func findPlace(j cli.Job, flag string) (config.BackupPlace, error) {
 	if !j.Cmd.Flags().Changed(flag) {
-		ctx, cancel := context.WithTimeout(j.Ctx, cli.QueryTimeout)
-		defer cancel()
-		status, _ := admin.GetStatus.Send(ctx, j.Client(), admin.Empty{}) // there may be no server, or no world
+		status, _ := j.ServerStatus() // there may be no server, or no world
 		return cmp.Or(config.BackupPlace(status.Backup.Place), j.Setup.Host.BackupTo), nil
 	}
 	text, _ := j.Cmd.Flags().GetString(flag)

@@ -54,16 +54,14 @@ func newArchiver(j cli.Job) (recovery.Archiver, error) {
 	place, err := openToWrite(j, to)
 	j.Loader = setup.FallbackLoader() // the save is archived byte for byte, and is loaded only to check it
 	begin := func(ctx context.Context, request backup.Request) (backup.Ticket, error) {
-		return beginBackup(j, ctx, request)
+		return beginBackup(ctx, j, request)
 	}
 	return recovery.Archiver{World: j.Maintenance, Place: place, Begin: begin}, err
 }
 
 // beginBackup asks the server, or else takes the lock. If neither works, the archive is still worth writing.
-func beginBackup(j cli.Job, ctx context.Context, request backup.Request) (backup.Ticket, error) {
-	asking, cancel := context.WithTimeout(ctx, 2*cli.QueryTimeout)
-	defer cancel()
-	ticket, err := admin.BeginBackup.Send(asking, j.Client(), request)
+func beginBackup(ctx context.Context, j cli.Job, request backup.Request) (backup.Ticket, error) {
+	ticket, err := cli.Send(j, 2*cli.QueryTimeout, admin.BeginBackup, request)
 	if err == nil {
 		j.WarnIfUnsaved()
 		return ticket, nil

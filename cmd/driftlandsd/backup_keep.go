@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/admin"
 	"driftlands/internal/backup"
 	"driftlands/internal/cli"
 	"driftlands/internal/worlds/recovery"
@@ -36,13 +37,7 @@ func newBackupKeep() *cobra.Command {
 				return err
 			}
 		}
-		archiver.RejectOthers = true
-		written, err := archiver.Write(j.Ctx)
-		if err != nil {
-			return err
-		}
-		j.Note(j.Ctx, "backupKept", "chose this world over the other branches of its backups")
-		return cli.Report(c, written, func(w io.Writer) {
+		return cli.CallAndReport(j, admin.KeepBackups, archiver, func(w io.Writer, written recovery.Written) {
 			printWritten(w, written)
 			fmt.Fprintln(w, "A restore now picks this world. Make sure that no other host goes on playing.")
 		})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/admin"
 	"driftlands/internal/backup"
 	"driftlands/internal/base/disk"
 	"driftlands/internal/base/display"
@@ -60,14 +61,9 @@ func newBackupRestore() *cobra.Command {
 		if err := j.Confirm("This restores " + what + ".\n" + restoreDetails(r.Result) + "Restore it?"); err != nil {
 			return err
 		}
-		if err := r.Run(j.Ctx); err != nil {
-			return err
-		}
-		j.Store = j.Setup.Catalog.Open(r.Result.Entry)
-		j.Note(j.Ctx, "backupRestored", "restored the world from its backup of "+display.Time(r.Result.CreatedT))
-		return cli.Report(c, r.Result, func(w io.Writer) {
-			fmt.Fprintf(w, "Restored %s.\nIt is in %s\n%s", what, display.Text(r.Result.Path), restoreDetails(r.Result))
-			printNextSteps(j, w, r.Result, source)
+		return cli.CallAndReport(j, admin.RestoreBackup, &r, func(w io.Writer, restored recovery.Restored) {
+			fmt.Fprintf(w, "Restored %s.\nIt is in %s\n%s", what, display.Text(restored.Path), restoreDetails(restored))
+			printNextSteps(j, w, restored, source)
 		})
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/admin"
 	"driftlands/internal/base/display"
 	"driftlands/internal/cli"
 	"driftlands/internal/game"
@@ -39,20 +40,8 @@ func newSnapshotCreate() *cobra.Command {
 			return cli.UsageErrorf("--name: %w", err)
 		}
 		j.WarnIfUnsaved()
-		loaded, err := j.Load(true)
-		if err != nil {
-			return err
-		}
-		if err := j.PrepareSnapshot(j.Ctx); err != nil {
-			return err
-		}
-		s, err := j.Snapshot(j.Ctx, loaded, history.Manual, *name, false)
-		if err != nil {
-			return err
-		}
-		j.NoteHistoryChange()
-		j.Note(j.Ctx, "snapshotCreated", fmt.Sprint("made snapshot ", s.ID))
-		return cli.Report(c, s, func(w io.Writer) { fmt.Fprintf(w, "Made %s\n", describeSnapshot(s)) })
+		return cli.CallAndReport(j, admin.CreateStoredSnapshot, admin.SnapshotRequest{Name: *name},
+			func(w io.Writer, s history.Snapshot) { fmt.Fprintf(w, "Made %s\n", describeSnapshot(s)) })
 	})
 }
 
@@ -149,17 +138,14 @@ func newSnapshotPin(verb, short string, pinned bool) *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	return worldCommand(c, withoutContent, func(j cli.Job) error {
-		h, s, err := snapshotToChange(j, j.Args[0])
+		_, s, err := findSnapshot(j, j.Args[0])
 		if err != nil {
 			return err
 		}
-		if err := h.Pin(j.Ctx, s.ID, pinned); err != nil {
-			return err
-		}
 		s.Pinned = pinned
-		j.Note(j.Ctx, verb+"ned", fmt.Sprintf("%sned snapshot %d", verb, s.ID))
-		j.NoteHistoryChange()
-		return cli.Report(c, s, func(w io.Writer) { fmt.Fprintf(w, "%s is %sned.\n", describeSnapshot(s), verb) })
+		return cli.CallAndReport(j, admin.PinSnapshot, s, func(w io.Writer, s history.Snapshot) {
+			fmt.Fprintf(w, "%s is %sned.\n", describeSnapshot(s), verb)
+		})
 	})
 }
 
@@ -171,7 +157,7 @@ func newSnapshotDelete() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	return worldCommand(cli.Destructive(c), withoutContent, func(j cli.Job) error {
-		h, s, err := snapshotToChange(j, j.Args[0])
+		_, s, err := findSnapshot(j, j.Args[0])
 		if err != nil {
 			return err
 		}
@@ -181,12 +167,9 @@ func newSnapshotDelete() *cobra.Command {
 		if err := j.Confirm("Delete " + describeSnapshot(s) + "?"); err != nil {
 			return err
 		}
-		if err := h.Delete(j.Ctx, s.ID); err != nil {
-			return err
-		}
-		j.NoteHistoryChange()
-		j.Note(j.Ctx, "snapshotDeleted", fmt.Sprint("deleted snapshot ", s.ID))
-		return cli.Report(c, s, func(w io.Writer) { fmt.Fprintf(w, "Deleted %s\n", describeSnapshot(s)) })
+		return cli.CallAndReport(j, admin.DeleteSnapshot, s, func(w io.Writer, s history.Snapshot) {
+			fmt.Fprintf(w, "Deleted %s\n", describeSnapshot(s))
+		})
 	})
 }
 
@@ -233,16 +216,6 @@ func findSnapshot(j cli.Job, idOrName string) (*history.History, history.Snapsho
 		return nil, history.Snapshot{}, err
 	}
 	s, err := h.Find(j.Ctx, idOrName)
-	return h, s, err
-}
-
-// snapshotToChange is like findSnapshot, but returns the history open for writing.
-func snapshotToChange(j cli.Job, idOrName string) (*history.History, history.Snapshot, error) {
-	_, s, err := findSnapshot(j, idOrName)
-	if err != nil {
-		return nil, s, err
-	}
-	h, err := j.History(j.Ctx, history.Writer)
 	return h, s, err
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -51,7 +50,7 @@ func newSnapshotRestore() *cobra.Command {
 		}
 
 		var plan *worlds.RestorePlan
-		_, serverErr := cli.QueryServer(j, admin.GetStatus)
+		_, serverErr := j.ServerStatus()
 		isLive := *live && !errors.Is(serverErr, admin.ErrNotRunning)
 		if isLive {
 			plan, err = restoreLive(j, choose, *migrate, inSecs)
@@ -95,13 +94,7 @@ func restoreStopped(j cli.Job, choose snapshotChooser, migrate bool) (*worlds.Re
 	if err := confirmRestore(j, plan.Snapshot, plan.Changes); err != nil {
 		return nil, err
 	}
-	if err := j.Restore(j.Ctx, plan); err != nil {
-		return nil, err
-	}
-	j.NoteOfflineChange()
-	j.Note(j.Ctx, "restored", admin.DescribeRestore(plan))
-	j.BackUpRestore()
-	return plan, nil
+	return cli.Call(j, admin.RestoreStoredSnapshot, plan)
 }
 
 // restoreLive leaves all loading to the server, whose content may differ from this command's.
@@ -123,10 +116,9 @@ func restoreLive(j cli.Job, choose snapshotChooser, migrate bool, inSecs int64) 
 	if countdown > 0 {
 		j.Cmd.PrintErrf("Restoring in %v. Ctrl-C calls it off.\n", countdown)
 	}
-	ctx, cancel := context.WithTimeout(j.Ctx, countdown+j.ResponseTimeout())
-	defer cancel()
+	request := admin.RestoreRequest{SnapshotRef: ref, InSecs: inSecs}
 	restoreAt := time.Now().Add(countdown)
-	plan, err := admin.RestoreSnapshot.Send(ctx, j.Client(), admin.RestoreRequest{SnapshotRef: ref, InSecs: inSecs})
+	plan, err := cli.Send(j, countdown+j.ResponseTimeout(), admin.RestoreSnapshot, request)
 	if j.Ctx.Err() != nil && time.Until(restoreAt) > time.Second {
 		return nil, j.Ctx.Err() // the server has called it off
 	}

@@ -44,7 +44,7 @@ func newTide() *cobra.Command {
 }
 
 func forecast(j cli.Job) ([]game.Forecast, error) {
-	dockings, err := cli.QueryServer(j, admin.GetTide)
+	dockings, err := cli.Send(j, cli.QueryTimeout, admin.GetTide, admin.Empty{})
 	if err == nil {
 		return dockings, nil
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/admin"
 	"driftlands/internal/base/display"
 	"driftlands/internal/cli"
 	"driftlands/internal/game/mapimage"
@@ -128,16 +129,9 @@ func newWorldResetClock() *cobra.Command {
 		if err := j.Confirm(question); err != nil {
 			return err
 		}
-		pinned, err := j.ResetClock(j.Ctx, current)
-		if err != nil {
-			return err
-		}
-		j.Note(j.Ctx, "clockReset", "reset the world's clock")
-		j.NoteOfflineChange()
-		j.BackUpRestore()
-		return cli.Report(c, map[string]any{"t": j.Loader.Now, "snapshot": pinned}, func(w io.Writer) {
+		return cli.CallAndReport(j, admin.ResetClock, current, func(w io.Writer, reset admin.ClockReset) {
 			fmt.Fprintf(w, "The tide starts anew from %s. The world as it was is snapshot %d.\n",
-				display.Time(j.Loader.Now), pinned.ID)
+				display.Time(reset.T), reset.Snapshot.ID)
 		})
 	})
 }

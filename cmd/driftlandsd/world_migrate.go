@@ -6,20 +6,19 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/admin"
 	"driftlands/internal/base/display"
 	"driftlands/internal/cli"
-	"driftlands/internal/store/history"
 	"driftlands/internal/table"
 )
 
 // A migration is the result of `world migrate`.
 type migration struct {
-	FromConfigVersion int64             `json:"fromConfigVersion"`
-	ConfigVersion     int64             `json:"configVersion"`
-	Migrated          bool              `json:"migrated"`
-	Findings          table.Report      `json:"findings"`
-	Snapshot          *history.Snapshot `json:"snapshot,omitzero"`
-	OldFile           string            `json:"oldFile,omitzero"`
+	FromConfigVersion int64        `json:"fromConfigVersion"`
+	ConfigVersion     int64        `json:"configVersion"`
+	Migrated          bool         `json:"migrated"`
+	Findings          table.Report `json:"findings"`
+	admin.OldWorld
 }
 
 func newWorldMigrate() *cobra.Command {
@@ -54,13 +53,9 @@ func newWorldMigrate() *cobra.Command {
 			if err := j.Confirm(question); err != nil {
 				return err
 			}
-			m.Snapshot = new(history.Snapshot)
-			if *m.Snapshot, m.OldFile, err = j.Migrate(j.Ctx, upgraded); err != nil {
+			if m.OldWorld, err = cli.Call(j, admin.MigrateWorld, upgraded); err != nil {
 				return err
 			}
-			j.NoteOfflineChange()
-			j.Note(j.Ctx, "migrated", fmt.Sprint("migrated the world to config version ", m.ConfigVersion))
-			j.BackUpChange()
 		}
 		return cli.Report(c, m, m.print)
 	})

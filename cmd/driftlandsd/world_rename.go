@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/admin"
 	"driftlands/internal/cli"
 	"driftlands/internal/store"
 	"driftlands/internal/worlds"
@@ -39,17 +40,8 @@ func newWorldRename() *cobra.Command {
 		if slices.ContainsFunc(all, func(e store.Entry) bool { return e.WorldName == name && e.Path != j.Store.String() }) {
 			return cli.UsageErrorf("another world is called %q already", name)
 		}
-		id, oldName := j.Store.Identify()
-		loaded, err := j.Load(true)
-		if err != nil {
-			return err
-		}
-		if err := j.Rename(j.Ctx, loaded, name); err != nil {
-			return err
-		}
-		j.Note(j.Ctx, "worldRenamed", "renamed the world to "+name)
-		j.BackUpChange()
-		return cli.Report(c, store.Entry{WorldID: id, WorldName: name, Path: j.Store.String()}, func(w io.Writer) {
+		_, oldName := j.Store.Identify()
+		return cli.CallAndReport(j, admin.RenameWorld, name, func(w io.Writer, _ store.Entry) {
 			fmt.Fprintf(w, "The world %q is now called %q.\n", oldName, name)
 			if configured == oldName && oldName != name && oldName != "" {
 				fmt.Fprintln(w, "Change --world, or the world setting, wherever it has the old name.")

@@ -3,7 +3,6 @@ package admin
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -37,23 +36,9 @@ type ActivityRequest struct {
 // An Entry is an entry of the activity log, in words too.
 type Entry struct {
 	drain.Entry
-	Text   string `json:"text"`
-	Undone bool   `json:"undone,omitzero"`
+	Text   string `json:"text" show:"cohost"`
+	Undone bool   `json:"undone,omitzero" show:"cohost"`
 }
-
-// note prepares an entry about an action that no restore takes back. Run adds it once the action is durable.
-func (s *Service) note(action string, about Player, format string, args ...any) {
-	s.notes = append(s.notes, drain.Entry{
-		T:      time.Now().Unix(),
-		Action: drain.Action(action),
-		Player: about.Key,
-		Name:   about.Name,
-		By:     s.by(),
-		Detail: fmt.Sprintf(format, args...),
-	})
-}
-
-func (s *Service) by() string { return cmp.Or(s.coHost, activity.Operator) }
 
 // timeline returns the log as it leads to the present world, with all that is durable in it if possible.
 func (s *Service) timeline(ctx context.Context) (activity.Timeline, table.View, error) {
@@ -80,22 +65,22 @@ func (s *Service) formerOwners(ctx context.Context, name string) (keys []string,
 	return keys, err
 }
 
-func (s *Service) listActivity(ctx context.Context, request ActivityRequest) ([]Entry, error) {
+func (c *call) listActivity(ctx context.Context, request ActivityRequest) ([]Entry, error) {
 	filter := activity.Filter{SinceT: request.SinceT, UntilT: request.UntilT}
 	if (request.X == nil) != (request.Y == nil) {
 		return nil, invalidRequest("x and y go together")
 	} else if request.X != nil {
 		filter.Near = &drain.Tile{X: *request.X, Y: *request.Y}
 	}
-	timeline, view, err := s.timeline(ctx)
+	timeline, view, err := c.timeline(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if request.Player != "" {
-		if filter.Players, err = s.formerOwners(ctx, request.Player); err != nil {
+		if filter.Players, err = c.formerOwners(ctx, request.Player); err != nil {
 			return nil, err
 		}
-		if p, err := s.findPlayer(request.Player); err == nil {
+		if p, err := c.findPlayer(request.Player); err == nil {
 			filter.Players = append(filter.Players, p.Key)
 		} else if len(filter.Players) == 0 {
 			return nil, err
@@ -130,11 +115,11 @@ func awaitMapTurn(ctx context.Context) (done func(), err error) {
 	}
 }
 
-func (s *Service) homeMap(ctx context.Context, _ Empty) (mapimage.Map, error) {
+func (c *call) homeMap(ctx context.Context, _ Empty) (mapimage.Map, error) {
 	done, err := awaitMapTurn(ctx)
 	if err != nil {
 		return mapimage.Map{}, err
 	}
 	defer done()
-	return mapimage.Draw(s.World.HomeRects())
+	return mapimage.Draw(c.World.HomeRects())
 }

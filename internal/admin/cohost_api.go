@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,40 +14,33 @@ import (
 // maxCoHostRequestTime allows for the longest countdown of a restore.
 const maxCoHostRequestTime = time.Hour + time.Minute
 
-// CoHostHandler serves the commands whose Spec has ForCoHosts, and nothing else. The
-// caller has checked that the connection is safe for a key.
-func CoHostHandler(shared *Service) http.Handler {
+// CoHostHandler serves the commands that a co-host may run, and nothing else. The
+// daemon has checked that the connection is safe for a key.
+func CoHostHandler(s *Service) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		key, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
-		name := shared.Access.CoHostWithKey(key)
+		name := s.Access.CoHostWithKey(key)
 		if !isBearer || name == "" {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			WriteError(w, http.StatusUnauthorized, "this needs a co-host's key; ask the host for a new link")
 			return
 		}
-		isAction := r.Method == http.MethodPost && r.Method+" "+r.URL.Path != PreviewUndo.Route
-		if isAction && !shared.Access.AllowCoHostAction(name, time.Now()) {
+		i := slices.IndexFunc(declared, func(c anyCommand) bool { return c.spec().Route == r.Method+" "+r.URL.Path })
+		switch {
+		case i < 0 || !CoHost.Includes(declared[i].spec().Role):
+			WriteError(w, http.StatusNotFound, "a co-host has no such command")
+		case declared[i].spec().IsAudited() && !s.Access.AllowCoHostAction(name, time.Now()):
 			WriteError(w, http.StatusTooManyRequests, "that was too many actions; wait a quarter of a minute")
-			return
+		default:
+			_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(maxCoHostRequestTime))
+			declared[i].serve(w, r, s, Caller{Name: name, Role: CoHost, key: key})
 		}
-		s := *shared
-		s.coHost = name
-		s.coHostKey = key
-		s.Log = s.Log.With().Str("coHost", name).Logger()
-		for _, c := range declared {
-			if spec := c.spec(); spec.ForCoHosts && spec.Route == r.Method+" "+r.URL.Path {
-				_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(maxCoHostRequestTime))
-				c.handler(&s).ServeHTTP(w, r)
-				return
-			}
-		}
-		WriteError(w, http.StatusNotFound, "a co-host has no such command")
 	})
 }
 
 // checkCoHost fails if the co-host who made the request has been removed since.
-func (s *Service) checkCoHost() error {
-	if s.coHost != "" && s.Access.CoHostWithKey(s.coHostKey) == "" {
+func (c *call) checkCoHost() error {
+	if c.caller.Role == CoHost && c.Access.CoHostWithKey(c.caller.key) == "" {
 		return Refusal("you are no longer a co-host")
 	}
 	return nil
@@ -64,14 +58,14 @@ func (e publicError) Unwrap() error { return e.error }
 func Refusal(text string) error { return publicError{errors.New(text), text} }
 
 // errorText returns what the maker of a request is told of a failure that is not their mistake.
-func (s *Service) errorText(err error) string {
-	if s.coHost == "" {
+func (s *Service) errorText(caller Caller, err error) string {
+	if caller.Role == Operator {
 		return err.Error()
 	}
 	if public, ok := errors.AsType[publicError](err); ok {
 		return public.text
 	}
-	s.Log.Warn().Err(err).Msg("a co-host's command failed")
+	s.Log.Warn().Str("coHost", caller.Name).Err(err).Msg("a co-host's command failed")
 	return "the server could not do that; the host finds the reason in its log"
 }
 

@@ -35,8 +35,8 @@ func TestEveryRouteIsEitherAllowedOrDeniedToCoHosts(t *testing.T) {
 		isAllowed, isDenied := slices.Contains(allowedRoutes, spec.Route), slices.Contains(deniedRoutes, spec.Route)
 		if isAllowed == isDenied {
 			t.Errorf("%s must be in either allowedRoutes or deniedRoutes", spec.Route)
-		} else if spec.ForCoHosts != isAllowed {
-			t.Errorf("%s has ForCoHosts %v, which is not what the lists say", spec.Route, spec.ForCoHosts)
+		} else if CoHost.Includes(spec.Role) != isAllowed || !slices.Contains(Roles, spec.Role) {
+			t.Errorf("%s has the role %q, which is not what the lists say", spec.Route, spec.Role)
 		}
 	}
 }

@@ -34,7 +34,7 @@ type errorBody struct {
 func Handler(s *Service, endpoint Endpoint, worldNames []string, metrics http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	for _, c := range declared {
-		mux.Handle(c.spec().Route, c.handler(s))
+		mux.HandleFunc(c.spec().Route, func(w http.ResponseWriter, r *http.Request) { c.serve(w, r, s, TheOperator) })
 	}
 	mux.HandleFunc("/debug/pprof/", pprof.Index)
 	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
@@ -73,21 +73,19 @@ func StandbyHandler(metrics http.Handler) http.Handler {
 	return mux
 }
 
-func (c Command[Request, Result]) handler(s *Service) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		var request Request
-		if err := decodeRequest(w, r, &request); err != nil {
-			WriteError(w, http.StatusBadRequest, err.Error())
-			return
-		}
-		result, err := c.Run(r.Context(), s, request)
-		if _, isInvalid := errors.AsType[InvalidRequestError](err); isInvalid {
-			WriteError(w, http.StatusBadRequest, err.Error())
-		} else if err != nil {
-			WriteError(w, http.StatusConflict, s.errorText(err))
-		} else {
-			writeJSON(w, http.StatusOK, result)
-		}
+func (c Command[Request, Result]) serve(w http.ResponseWriter, r *http.Request, s *Service, caller Caller) {
+	var request Request
+	if err := decodeRequest(w, r, &request); err != nil {
+		WriteError(w, http.StatusBadRequest, err.Error())
+		return
+	}
+	result, err := c.Run(r.Context(), s, caller, request)
+	if _, isInvalid := errors.AsType[InvalidRequestError](err); isInvalid {
+		WriteError(w, http.StatusBadRequest, err.Error())
+	} else if err != nil {
+		WriteError(w, http.StatusConflict, s.errorText(caller, err))
+	} else {
+		writeJSON(w, http.StatusOK, result)
 	}
 }
 

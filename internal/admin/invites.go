@@ -19,8 +19,8 @@ import (
 // An Invite is an invite with its link.
 type Invite struct {
 	access.Invite
-	Link string `json:"link"`
-	Name string `json:"name,omitzero"` // of its Player
+	Link string `json:"link" show:"cohost"`
+	Name string `json:"name,omitzero" show:"cohost"` // of its Player
 }
 
 // Link returns what to send to a friend.
@@ -36,11 +36,11 @@ func (s *Service) withLink(invite access.Invite) Invite {
 	return shown
 }
 
-func (s *Service) listInvites(context.Context, Empty) (all []Invite, _ error) {
-	for _, invite := range s.Access.Invites(time.Now()) {
-		shown := s.withLink(invite)
+func (c *call) listInvites(context.Context, Empty) (all []Invite, _ error) {
+	for _, invite := range c.Access.Invites(time.Now()) {
+		shown := c.withLink(invite)
 		// A co-host who wants a way into a character must make a link of their own, which the list then records.
-		if s.coHost != "" && invite.Player != "" && invite.CoHost != s.coHost {
+		if c.caller.Role != Operator && invite.Player != "" && invite.CoHost != c.caller.Name {
 			shown.Code, shown.Link = "", ""
 		}
 		all = append(all, shown)
@@ -67,9 +67,12 @@ func (p PlayerChoice) Check() error {
 	return nil
 }
 
-func (s *Service) createInvite(ctx context.Context, request InviteRequest) (Invite, error) {
+func (c *call) createInvite(ctx context.Context, request InviteRequest) (Invite, error) {
 	now := time.Now()
-	terms := access.InviteTerms{Uses: request.Uses, ExpiresT: expiry(now, request.ExpiresInSecs), CoHost: s.coHost}
+	terms := access.InviteTerms{Uses: request.Uses, ExpiresT: expiry(now, request.ExpiresInSecs)}
+	if c.caller.Role == CoHost {
+		terms.CoHost = c.caller.Name
+	}
 	var p Player
 	switch {
 	case request.Player == "" && request.Replace:
@@ -78,7 +81,7 @@ func (s *Service) createInvite(ctx context.Context, request InviteRequest) (Invi
 		return Invite{}, invalidRequest("an invite for a player works only once")
 	case request.Player != "":
 		var err error
-		if p, err = s.findPlayer(string(request.Player)); err != nil {
+		if p, err = c.findPlayer(string(request.Player)); err != nil {
 			return Invite{}, err
 		}
 		if p.Banned {
@@ -86,26 +89,26 @@ func (s *Service) createInvite(ctx context.Context, request InviteRequest) (Invi
 		}
 		terms.Player = p.Key
 	}
-	made, err := s.Access.Create(terms, request.Replace, now)
+	made, err := c.Access.Create(terms, request.Replace, now)
 	if errors.Is(err, access.ErrOnlyHostMayInvite) {
 		return Invite{}, Refusal(err.Error())
 	} else if err != nil {
 		return Invite{}, err
 	}
 	if request.Replace {
-		s.disconnect(ctx, terms.Player, protocol.NotInvited)
+		c.disconnect(ctx, terms.Player, protocol.NotInvited)
 	}
-	s.Log.Info().Int64("inviteId", made.ID).Str("player", terms.Player).Bool("tokensRetired", request.Replace).
+	c.log().Int64("inviteId", made.ID).Str("player", terms.Player).Bool("tokensRetired", request.Replace).
 		Msg("the operator made an invite")
 	switch {
 	case request.Replace:
-		s.note("relinked", p, "shut out the browsers of %s, and made return link %d", p.Name, made.ID)
+		c.note("relinked", p, "shut out the browsers of %s, and made return link %d", p.Name, made.ID)
 	case p.Key != "":
-		s.note("invited", p, "made return link %d for %s", made.ID, p.Name)
+		c.note("invited", p, "made return link %d for %s", made.ID, p.Name)
 	default:
-		s.note("invited", p, "made invite %d", made.ID)
+		c.note("invited", p, "made invite %d", made.ID)
 	}
-	return s.withLink(made), nil
+	return c.withLink(made), nil
 }
 
 // An AllPlayersRequest asks for a return link for every player who has a character and is not banned.
@@ -114,32 +117,31 @@ type AllPlayersRequest struct {
 	Replace       bool  `json:"replace,omitzero"`
 }
 
-func (s *Service) inviteAllPlayers(ctx context.Context, request AllPlayersRequest) (all []Invite, _ error) {
+func (c *call) inviteAllPlayers(ctx context.Context, request AllPlayersRequest) (all []Invite, _ error) {
 	now := time.Now()
-	view := s.World.View()
+	view := c.World.View()
 	var disconnecting sync.WaitGroup
 	defer disconnecting.Wait()
-	for _, p := range s.players() {
+	for _, p := range c.players() {
 		if p.Banned || game.NameIn(view, p.Key) == "" {
 			continue
 		}
 		terms := access.InviteTerms{Player: p.Key, ExpiresT: expiry(now, request.ExpiresInSecs)}
 		terms.ReplacedTokens = request.Replace
-		made, err := s.Access.Create(terms, request.Replace, now)
+		made, err := c.Access.Create(terms, request.Replace, now)
 		if err != nil {
 			return nil, err
 		}
 		if request.Replace {
-			disconnecting.Go(func() { s.disconnect(ctx, p.Key, protocol.NotInvited) })
+			disconnecting.Go(func() { c.disconnect(ctx, p.Key, protocol.NotInvited) })
 		}
-		all = append(all, s.withLink(made))
+		all = append(all, c.withLink(made))
 	}
-	s.Log.Info().Int("invites", len(all)).Bool("tokensRetired", request.Replace).
-		Msg("the operator made a return link for every player")
+	c.log().Int("invites", len(all)).Bool("tokensRetired", request.Replace).Msg("the operator made a return link for every player")
 	if request.Replace {
-		s.note("relinked", Player{}, "shut out every player's browsers, and made a return link for each")
+		c.note("relinked", Player{}, "shut out every player's browsers, and made a return link for each")
 	} else {
-		s.note("invited", Player{}, "made a return link for every player")
+		c.note("invited", Player{}, "made a return link for every player")
 	}
 	return all, nil
 }
@@ -161,37 +163,37 @@ type RevokeRequest struct {
 // A RevokeResult is the invite, and the players whom it had let in.
 type RevokeResult struct {
 	Invite
-	Players []Player `json:"players"`
+	Players []Player `json:"players" show:"cohost"`
 }
 
-func (s *Service) revokeInvite(ctx context.Context, r RevokeRequest) (RevokeResult, error) {
-	for _, invite := range s.Access.Invites(time.Now()) {
+func (c *call) revokeInvite(ctx context.Context, r RevokeRequest) (RevokeResult, error) {
+	for _, invite := range c.Access.Invites(time.Now()) {
 		if strconv.FormatInt(invite.ID, 10) == r.Code { // no code is as short as an id
 			r.Code = invite.Code
 		}
 	}
 	var nameOf func(string) string
-	if view := s.World.View(); r.BanPlayers {
+	if view := c.World.View(); r.BanPlayers {
 		nameOf = func(key string) string { return game.NameIn(view, key) }
 	}
-	before := s.Access.Records()
-	invite, banned, err := s.Access.Revoke(r.Code, nameOf, time.Now())
+	before := c.Access.Records()
+	invite, banned, err := c.Access.Revoke(r.Code, nameOf, time.Now())
 	if err != nil {
 		return RevokeResult{}, InvalidRequestError{err}
 	}
 	// In parallel, because each waits for a drain, and a leaked invite may have let in thousands.
 	var disconnecting sync.WaitGroup
 	for _, key := range banned {
-		disconnecting.Go(func() { s.disconnect(ctx, key, protocol.Banned) })
+		disconnecting.Go(func() { c.disconnect(ctx, key, protocol.Banned) })
 	}
 	disconnecting.Wait()
-	s.Log.Info().Int64("inviteId", invite.ID).Strs("banned", banned).Msg("the operator revoked an invite")
-	admitted := slices.DeleteFunc(s.players(), func(p Player) bool { return p.Invite != r.Code })
-	s.note("revoked", Player{}, "revoked invite %d", invite.ID)
+	c.log().Int64("inviteId", invite.ID).Strs("banned", banned).Msg("the operator revoked an invite")
+	admitted := slices.DeleteFunc(c.players(), func(p Player) bool { return p.Invite != r.Code })
+	c.note("revoked", Player{}, "revoked invite %d", invite.ID)
 	for _, p := range admitted {
 		if r.BanPlayers && !before[p.Key].Banned {
-			s.note("banned", p, "banned %s", cmp.Or(p.Name, p.Key))
+			c.note("banned", p, "banned %s", cmp.Or(p.Name, p.Key))
 		}
 	}
-	return RevokeResult{s.withLink(invite), admitted}, nil
+	return RevokeResult{c.withLink(invite), admitted}, nil
 }

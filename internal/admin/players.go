@@ -21,9 +21,9 @@ type PlayerRef struct {
 // A Player is someone whom the world or its access list knows.
 type Player struct {
 	game.PlayerInfo
-	Banned    bool   `json:"banned"`
-	Invite    string `json:"invite"` // the code that let them in, if that is known
-	AdmittedT int64  `json:"admittedT"`
+	Banned    bool   `json:"banned" show:"cohost"`
+	Invite    string `json:"invite" show:"cohost"` // the code that let them in, if that is known
+	AdmittedT int64  `json:"admittedT" show:"cohost"`
 }
 
 func (s *Service) players() (players []Player) {
@@ -42,7 +42,7 @@ func (s *Service) players() (players []Player) {
 	return players
 }
 
-func (s *Service) listPlayers(context.Context, Empty) ([]Player, error) { return s.players(), nil }
+func (c *call) listPlayers(context.Context, Empty) ([]Player, error) { return c.players(), nil }
 
 // findPlayer prefers a key, so that nobody can hide behind a name that is another's key.
 func (s *Service) findPlayer(choice string) (found Player, err error) {
@@ -125,9 +125,9 @@ func (s *Service) findPlayerToStop(ctx context.Context, choice string) (Player, 
 }
 
 // logAction takes an action like "kicked", and the message for the server's own log.
-func (s *Service) logAction(p Player, action, message string) {
-	s.Log.Info().Str("player", p.Key).Str("name", p.Name).Msg(message)
-	s.note(action, p, "%s %s", action, cmp.Or(p.Name, p.Key))
+func (c *call) logAction(p Player, action, message string) {
+	c.log().Str("player", p.Key).Str("name", p.Name).Msg(message)
+	c.note(action, p, "%s %s", action, cmp.Or(p.Name, p.Key))
 }
 
 // disconnect does nothing if the player is offline.
@@ -136,16 +136,16 @@ func (s *Service) disconnect(ctx context.Context, key string, reason protocol.Cl
 	_ = s.applyUnsaved(ctx, game.Kick{Player: key, Reason: reason})
 }
 
-func (s *Service) kick(ctx context.Context, ref PlayerRef) (Player, error) {
-	p, err := s.findPlayerToStop(ctx, ref.Player)
+func (c *call) kick(ctx context.Context, ref PlayerRef) (Player, error) {
+	p, err := c.findPlayerToStop(ctx, ref.Player)
 	if err != nil {
 		return p, err
 	}
-	if err := s.applyUnsaved(ctx, game.Kick{Player: p.Key, Reason: protocol.Kicked}); err != nil {
+	if err := c.applyUnsaved(ctx, game.Kick{Player: p.Key, Reason: protocol.Kicked}); err != nil {
 		return p, err
 	}
 	p.Online = false
-	s.logAction(p, "kicked", "the operator kicked a player")
+	c.logAction(p, "kicked", "the operator kicked a player")
 	return p, nil
 }
 
@@ -159,45 +159,45 @@ type BanRequest struct {
 type BanResult struct {
 	Player
 	// InviteOpen is set if their invite would let them in again under another name.
-	InviteOpen bool `json:"inviteOpen"`
+	InviteOpen bool `json:"inviteOpen" show:"cohost"`
 	// ClosedInviteID is the invite that the ban has closed. If that was the standing invite, StandingLink is the new one.
-	ClosedInviteID int64  `json:"closedInviteId,omitzero"`
-	StandingLink   string `json:"standingLink,omitzero"`
+	ClosedInviteID int64  `json:"closedInviteId,omitzero" show:"cohost"`
+	StandingLink   string `json:"standingLink,omitzero" show:"cohost"`
 }
 
-func (s *Service) ban(ctx context.Context, request BanRequest) (BanResult, error) {
-	p, err := s.findPlayerToStop(ctx, request.Player)
+func (c *call) ban(ctx context.Context, request BanRequest) (BanResult, error) {
+	p, err := c.findPlayerToStop(ctx, request.Player)
 	if err != nil {
 		return BanResult{}, err
 	}
 	p.Banned = true
 	p.Online = false
 	result := BanResult{Player: p}
-	s.Access.SetBanned(p.Key, p.Name, true)
+	c.Access.SetBanned(p.Key, p.Name, true)
 	var standing string
 	if !request.KeepInvite {
-		result.ClosedInviteID, standing = s.Access.CloseInviteOf(p.Key, time.Now())
+		result.ClosedInviteID, standing = c.Access.CloseInviteOf(p.Key, time.Now())
 	}
 	if standing != "" {
-		result.StandingLink = Link(s.URL(), standing)
+		result.StandingLink = Link(c.URL(), standing)
 	}
-	result.InviteOpen = s.Access.IsUsable(p.Invite, time.Now())
-	s.disconnect(ctx, p.Key, protocol.Banned)
+	result.InviteOpen = c.Access.IsUsable(p.Invite, time.Now())
+	c.disconnect(ctx, p.Key, protocol.Banned)
 	if result.ClosedInviteID != 0 {
-		s.note("revoked", Player{}, "revoked invite %d", result.ClosedInviteID)
+		c.note("revoked", Player{}, "revoked invite %d", result.ClosedInviteID)
 	}
-	s.logAction(p, "banned", "the operator banned a player")
+	c.logAction(p, "banned", "the operator banned a player")
 	return result, nil
 }
 
-func (s *Service) unban(ctx context.Context, ref PlayerRef) (Player, error) {
-	p, err := s.findPlayer(ref.Player)
+func (c *call) unban(ctx context.Context, ref PlayerRef) (Player, error) {
+	p, err := c.findPlayer(ref.Player)
 	if err != nil {
 		return p, err
 	}
 	p.Banned = false
-	s.Access.SetBanned(p.Key, p.Name, false)
-	s.logAction(p, "unbanned", "the operator lifted a ban")
+	c.Access.SetBanned(p.Key, p.Name, false)
+	c.logAction(p, "unbanned", "the operator lifted a ban")
 	return p, nil
 }
 
@@ -208,19 +208,20 @@ type GiveRequest struct {
 	Count  int64  `json:"count" min:"1"`
 }
 
-func (s *Service) give(ctx context.Context, request GiveRequest) (GiveRequest, error) {
-	p, err := s.findPlayer(request.Player)
+func (c *call) give(ctx context.Context, request GiveRequest) (GiveRequest, error) {
+	p, err := c.findPlayer(request.Player)
 	if err != nil {
 		return request, err
 	}
 	request.Player = p.Key
-	if request.ItemID, err = s.World.FindItem(request.ItemID); err != nil {
+	if request.ItemID, err = c.World.FindItem(request.ItemID); err != nil {
 		return request, InvalidRequest(err)
 	}
-	if err := s.apply(ctx, game.Give{Player: p.Key, Item: request.ItemID, Count: request.Count, By: s.by()}); err != nil {
+	if err := c.apply(ctx, game.Give{Player: p.Key, Item: request.ItemID, Count: request.Count, By: c.caller.Name}); err != nil {
 		return request, err
 	}
-	s.Log.Info().Str("player", p.Key).Str("name", p.Name).Str("itemId", request.ItemID).Int64("count", request.Count).
+	c.isNoted = true // by the rules
+	c.log().Str("player", p.Key).Str("name", p.Name).Str("itemId", request.ItemID).Int64("count", request.Count).
 		Msg("the operator gave items")
 	return request, nil
 }

@@ -32,11 +32,11 @@ type ReloadResult struct {
 	Warnings     []string `json:"warnings"`
 }
 
-func (s *Service) reload(ctx context.Context, _ Empty) (ReloadResult, error) {
-	result, err := s.Runs.Reload(ctx)
+func (c *call) reload(ctx context.Context, _ Empty) (ReloadResult, error) {
+	result, err := c.Runs.Reload(ctx)
 	if err == nil {
-		s.Log.Info().Strs("needsRestart", result.NeedsRestart).Msg("the operator reloaded the settings")
-		s.note("reloaded", Player{}, "reloaded the settings, the content and the packs")
+		c.log().Strs("needsRestart", result.NeedsRestart).Msg("the operator reloaded the settings")
+		c.note("reloaded", Player{}, "reloaded the settings, the content and the packs")
 	}
 	return result, err
 }

@@ -15,70 +15,70 @@ import (
 
 // A Status is how a server is doing.
 type Status struct {
-	Running   bool   `json:"running"`
-	Version   string `json:"version"`
-	WorldID   string `json:"worldId"`
-	WorldName string `json:"worldName"`
-	URL       string `json:"url"`
-	StartedT  int64  `json:"startedT"`
+	Running   bool   `json:"running" show:"cohost"`
+	Version   string `json:"version" show:"cohost"`
+	WorldID   string `json:"worldId" show:"cohost"`
+	WorldName string `json:"worldName" show:"cohost"`
+	URL       string `json:"url" show:"cohost"`
+	StartedT  int64  `json:"startedT" show:"cohost"`
 	// ContentHash tells a command whether it has loaded the same content as the server.
-	ContentHash string `json:"contentHash"`
+	ContentHash string `json:"contentHash" show:"cohost"`
 
-	Drain   int64          `json:"drain"`
-	Ticking bool           `json:"ticking"`
-	Tick    metrics.Timing `json:"tick"`
+	Drain   int64          `json:"drain" show:"cohost"`
+	Ticking bool           `json:"ticking" show:"cohost"`
+	Tick    metrics.Timing `json:"tick" show:"cohost"`
 
-	PlayersOnline   int               `json:"playersOnline"`
-	MaxPlayers      int               `json:"maxPlayers"`
-	Online          []game.PlayerInfo `json:"online"`
-	Tide            []game.PierStatus `json:"tide"`
-	ClockBehindSecs int64             `json:"clockBehindSecs"` // how far the machine's clock is behind the world's
+	PlayersOnline   int               `json:"playersOnline" show:"cohost"`
+	MaxPlayers      int               `json:"maxPlayers" show:"cohost"`
+	Online          []game.PlayerInfo `json:"online" show:"cohost"`
+	Tide            []game.PierStatus `json:"tide" show:"cohost"`
+	ClockBehindSecs int64             `json:"clockBehindSecs" show:"cohost"` // how far the machine's clock is behind the world's
 
-	LastDurableDrain int64                `json:"lastDurableDrain"`
-	SaveHealthy      bool                 `json:"saveHealthy"`
-	SaveProblem      string               `json:"saveProblem"`
-	LastSavedT       int64                `json:"lastSavedT"`
-	UnsavedMs        int64                `json:"unsavedMs"`
-	LoadedBackup     string               `json:"loadedBackup"` // its path, if the start could not use save.json
+	LastDurableDrain int64                `json:"lastDurableDrain" show:"cohost"`
+	SaveHealthy      bool                 `json:"saveHealthy" show:"cohost"`
+	SaveProblem      string               `json:"saveProblem" show:"cohost"`
+	LastSavedT       int64                `json:"lastSavedT" show:"cohost"`
+	UnsavedMs        int64                `json:"unsavedMs" show:"cohost"`
+	LoadedBackup     string               `json:"loadedBackup" show:"cohost"` // its path, if the start could not use save.json
 	Warnings         []string             `json:"warnings"`
-	History          worlds.HistoryHealth `json:"history"`
-	Backup           backup.Health        `json:"backup"`
-	Activity         activity.Health      `json:"activity"`
+	History          worlds.HistoryHealth `json:"history" show:"cohost"`
+	Backup           backup.Health        `json:"backup" show:"cohost"`
+	Activity         activity.Health      `json:"activity" show:"cohost"`
 	Internet         internet.Health      `json:"internet"`
-	WebhookProblem   string               `json:"webhookProblem"`
+	WebhookProblem   string               `json:"webhookProblem" show:"cohost"`
 
-	StopsT         int64 `json:"stopsT"`
-	StopsWhenEmpty bool  `json:"stopsWhenEmpty"`
+	StopsT         int64 `json:"stopsT" show:"cohost"`
+	StopsWhenEmpty bool  `json:"stopsWhenEmpty" show:"cohost"`
 
-	Problems []Problem `json:"problems"`
-	Notices  []Notice  `json:"notices"`
+	Problems []Problem `json:"problems" show:"cohost"`
+	Notices  []Notice  `json:"notices" show:"cohost"`
 }
 
-func (s *Service) status(context.Context, Empty) (Status, error) {
-	status := s.Server.Status()
-	status.URL = s.URL()
-	status.Problems = slices.Concat(status.Check(), s.internetProblems(status, time.Now()), status.Problems)
+func (c *call) status(context.Context, Empty) (Status, error) {
+	status := c.Server.Status()
+	status.URL = c.URL()
+	status.Problems = slices.Concat(status.Check(), c.internetProblems(status, time.Now()), status.Problems)
 	status.Notices = slices.Concat(status.run(noticeChecks), status.Notices)
-	if s.coHost != "" {
+	if c.caller.Role != Operator {
 		return status.forCoHost(), nil
 	}
 	return status, nil
 }
 
-func (s *Service) tide(context.Context, Empty) ([]game.Forecast, error) {
-	return s.World.Forecast(), nil
+func (c *call) tide(context.Context, Empty) ([]game.Forecast, error) {
+	return c.World.Forecast(), nil
 }
 
 // A SayRequest is a line for everyone's chat.
 type SayRequest struct {
-	Text string `json:"text"`
+	Text string `json:"text" show:"cohost"`
 }
 
-func (s *Service) say(ctx context.Context, request SayRequest) (SayRequest, error) {
-	err := s.applyUnsaved(ctx, game.Announce(request))
+func (c *call) say(ctx context.Context, request SayRequest) (SayRequest, error) {
+	err := c.applyUnsaved(ctx, game.Announce(request))
 	if err == nil {
-		s.Log.Info().Msg("the operator said something") // the text is left out, because it may hold an invite
-		s.note("said", Player{}, "said something in the chat")
+		c.log().Msg("the operator said something") // the text is left out, because it may hold an invite
+		c.note("said", Player{}, "said something in the chat")
 	}
 	return request, err
 }
@@ -88,16 +88,16 @@ type SaveResult struct {
 	LastDurableDrain int64 `json:"lastDurableDrain"`
 }
 
-func (s *Service) save(ctx context.Context, _ Empty) (saved SaveResult, err error) {
-	s.Log.Info().Msg("the operator asked for a save")
-	s.note("saved", Player{}, "asked for a save")
-	if err := s.applyUnsaved(ctx, game.Checkpoint{}); err != nil {
+func (c *call) save(ctx context.Context, _ Empty) (saved SaveResult, err error) {
+	c.log().Msg("the operator asked for a save")
+	c.note("saved", Player{}, "asked for a save")
+	if err := c.applyUnsaved(ctx, game.Checkpoint{}); err != nil {
 		return saved, err
 	}
-	if saved.LastDurableDrain, err = s.World.Save(ctx); err != nil {
+	if saved.LastDurableDrain, err = c.World.Save(ctx); err != nil {
 		return saved, err
 	}
-	return saved, s.saveAccess(ctx)
+	return saved, c.saveAccess(ctx)
 }
 
 // A StopRequest has at most one field set. An empty request stops the server now.
@@ -114,20 +114,19 @@ type StopResult struct {
 	StopRequest
 }
 
-func (s *Service) stop(ctx context.Context, request StopRequest) (StopResult, error) {
+func (c *call) stop(ctx context.Context, request StopRequest) (StopResult, error) {
 	if request.InSecs > 0 && (request.WhenEmpty || request.Cancel) || request.WhenEmpty && request.Cancel {
 		return StopResult{}, invalidRequest("give only one of inSecs, whenEmpty and cancel")
 	}
-	s.Log.Info().Interface("plan", request).Msg("the operator planned the stop")
+	c.log().Interface("plan", request).Msg("the operator planned the stop")
 	switch {
 	case request.Cancel:
-		s.note("stopCancelled", Player{}, "called off the stop")
+		c.note("stopCancelled", Player{}, "called off the stop")
 	case request == StopRequest{}:
-		s.note("stopped", Player{}, "stopped the server")
-		s.Activity.Add(s.notes, nil) // now, because the log is closed by the time that Stop returns
-		s.notes = nil
+		c.note("stopped", Player{}, "stopped the server")
+		c.addEntries() // now, because the log is closed by the time that Stop returns
 	default:
-		s.note("stopPlanned", Player{}, "planned a stop")
+		c.note("stopPlanned", Player{}, "planned a stop")
 	}
-	return StopResult{request == StopRequest{}, request}, s.Server.Stop(ctx, request)
+	return StopResult{request == StopRequest{}, request}, c.Server.Stop(ctx, request)
 }

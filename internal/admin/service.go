@@ -9,7 +9,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"driftlands/internal/backup"
-	"driftlands/internal/drain"
 	"driftlands/internal/game"
 	"driftlands/internal/protocol"
 	"driftlands/internal/store/access"
@@ -40,7 +39,7 @@ type Server interface {
 	Stop(context.Context, StopRequest) error
 }
 
-// A Service carries out commands on one world. Each command is one of its methods.
+// A Service is what all commands on one world share. No command changes its fields.
 type Service struct {
 	World  World
 	Server Server // nil while the world is stopped
@@ -55,11 +54,6 @@ type Service struct {
 	Activity    *activity.Writer
 	// DiskTimeout is how long a command waits for the access list to be written, or 0 for no limit.
 	DiskTimeout time.Duration
-
-	// These belong to one request.
-	command           Spec
-	coHost, coHostKey string // "" for the operator
-	notes             []drain.Entry
 }
 
 // An InvalidRequestError is the operator's mistake, such as a name that nobody has.
@@ -72,15 +66,7 @@ func invalidRequest(format string, args ...any) error {
 	return InvalidRequestError{fmt.Errorf(format, args...)}
 }
 
-// apply runs an action that changes the saved world. It returns the game's refusal as an error.
-func (s *Service) apply(ctx context.Context, action game.Action) error {
-	if !s.command.ChangesWorld {
-		return fmt.Errorf("a bug: %q would change the world, so its admin.Spec needs ChangesWorld", s.command.Name)
-	}
-	return s.applyUnsaved(ctx, action)
-}
-
-// applyUnsaved is apply for an action that the declaration need not save, such as a line of chat.
+// applyUnsaved runs an action that need not be saved, such as a line of chat. It returns the game's refusal as an error.
 func (s *Service) applyUnsaved(ctx context.Context, action game.Action) error {
 	result, err := s.World.Apply(ctx, action)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"driftlands/internal/backup"
 	"driftlands/internal/base/display"
 	"driftlands/internal/game/mapimage"
 	"driftlands/internal/store/history"
@@ -31,8 +32,8 @@ func withHistory[Result any](
 	return result, err
 }
 
-func (s *Service) listSnapshots(ctx context.Context, _ Empty) ([]history.Snapshot, error) {
-	return withHistory(ctx, s, func(_ *worlds.Maintenance, h *history.History) ([]history.Snapshot, error) {
+func (c *call) listSnapshots(ctx context.Context, _ Empty) ([]history.Snapshot, error) {
+	return withHistory(ctx, c.Service, func(_ *worlds.Maintenance, h *history.History) ([]history.Snapshot, error) {
 		return h.List(ctx)
 	})
 }
@@ -58,15 +59,15 @@ type SnapshotRequest struct {
 	Name string `json:"name,omitzero"`
 }
 
-func (s *Service) createSnapshot(ctx context.Context, request SnapshotRequest) (history.Snapshot, error) {
+func (c *call) createSnapshot(ctx context.Context, request SnapshotRequest) (history.Snapshot, error) {
 	name := strings.TrimSpace(request.Name)
 	if err := worlds.CheckSnapshotName(name); request.Name != "" && err != nil {
 		return history.Snapshot{}, invalidRequest("the name %w", err)
 	}
-	made, err := s.snapshot(ctx, history.Manual, name, false)
+	made, err := c.snapshot(ctx, history.Manual, name, false)
 	if err == nil {
-		s.Log.Info().Int64("snapshotId", made.ID).Msg("the operator made a snapshot")
-		s.note("snapshotCreated", Player{}, "made snapshot %d", made.ID)
+		c.log().Int64("snapshotId", made.ID).Msg("the operator made a snapshot")
+		c.note("snapshotCreated", Player{}, "made snapshot %d", made.ID)
 	}
 	return made, err
 }
@@ -85,18 +86,18 @@ func planRestore(ctx context.Context, m *worlds.Maintenance, h *history.History,
 
 // A SnapshotView is a snapshot, a picture of its home, and what restoring it would change.
 type SnapshotView struct {
-	Snapshot history.Snapshot `json:"snapshot"`
-	Changes  []string         `json:"changes"`
-	Map      mapimage.Map     `json:"map"`
+	Snapshot history.Snapshot `json:"snapshot" show:"cohost"`
+	Changes  []string         `json:"changes" show:"cohost"`
+	Map      mapimage.Map     `json:"map" show:"cohost"`
 }
 
-func (s *Service) viewSnapshot(ctx context.Context, ref SnapshotRef) (SnapshotView, error) {
+func (c *call) viewSnapshot(ctx context.Context, ref SnapshotRef) (SnapshotView, error) {
 	done, err := awaitMapTurn(ctx)
 	if err != nil {
 		return SnapshotView{}, err
 	}
 	defer done()
-	return withHistory(ctx, s, func(m *worlds.Maintenance, h *history.History) (SnapshotView, error) {
+	return withHistory(ctx, c.Service, func(m *worlds.Maintenance, h *history.History) (SnapshotView, error) {
 		plan, err := planRestore(ctx, m, h, ref)
 		if err != nil {
 			return SnapshotView{}, err
@@ -113,33 +114,78 @@ type RestoreRequest struct {
 	InSecs int64 `json:"inSecs,omitzero" min:"1" max:"3600"`
 }
 
-func (s *Service) restoreSnapshot(ctx context.Context, request RestoreRequest) (*worlds.RestorePlan, error) {
-	return withHistory(ctx, s, func(m *worlds.Maintenance, h *history.History) (*worlds.RestorePlan, error) {
+func (c *call) restoreSnapshot(ctx context.Context, request RestoreRequest) (*worlds.RestorePlan, error) {
+	return withHistory(ctx, c.Service, func(m *worlds.Maintenance, h *history.History) (*worlds.RestorePlan, error) {
 		plan, err := planRestore(ctx, m, h, request.SnapshotRef)
 		if err != nil {
 			return nil, err
 		}
-		order := Restore{Maintenance: m, Plan: plan, InSecs: request.InSecs, StillAllowed: s.checkCoHost}
+		order := Restore{Maintenance: m, Plan: plan, InSecs: request.InSecs, StillAllowed: c.checkCoHost}
 		order.OnCountdown = func() {
-			s.Log.Info().Int64("snapshotId", plan.Snapshot.ID).Int64("inSecs", request.InSecs).Msg("a restore is counting down")
-			s.note("countdown", Player{}, "began a countdown of %d s to restore snapshot %d", request.InSecs, plan.Snapshot.ID)
-			s.Activity.Add(s.notes, nil)
-			s.notes = nil
+			c.log().Int64("snapshotId", plan.Snapshot.ID).Int64("inSecs", request.InSecs).Msg("a restore is counting down")
+			c.note("countdown", Player{}, "began a countdown of %d s to restore snapshot %d", request.InSecs, plan.Snapshot.ID)
+			c.addEntries()
 		}
-		if err := s.Runs.Restore(ctx, order); err != nil {
+		if err := c.Runs.Restore(ctx, order); err != nil {
 			return nil, err
 		}
-		s.Log.Info().Int64("snapshotId", plan.Snapshot.ID).Int64("undoId", plan.Undo.ID).Msg("the operator restored a snapshot")
-		s.note("restored", Player{}, "%s", DescribeRestore(plan))
+		c.log().Int64("snapshotId", plan.Snapshot.ID).Int64("undoId", plan.Undo.ID).Msg("the operator restored a snapshot")
+		c.note("restored", Player{}, "%s", describeRestore(plan))
 		return plan, nil
 	})
 }
 
-// DescribeRestore is the detail of a restore's entry in the activity log.
-func DescribeRestore(plan *worlds.RestorePlan) string {
+// describeRestore is the detail of a restore's entry in the activity log.
+func describeRestore(plan *worlds.RestorePlan) string {
 	text := fmt.Sprintf("took the world back to snapshot %d, of %s", plan.Snapshot.ID, display.Time(plan.Snapshot.CreatedT))
 	if plan.Undo != nil {
 		text += fmt.Sprintf("; the world before that is snapshot %d", plan.Undo.ID)
 	}
 	return text
+}
+
+// createStoredSnapshot takes what is on disk, so that it works while a server hangs or fails to save.
+func (c *call) createStoredSnapshot(ctx context.Context, request SnapshotRequest) (made history.Snapshot, err error) {
+	loaded, err := c.stored.Load(true)
+	if err != nil {
+		return made, err
+	}
+	if err := c.stored.PrepareSnapshot(ctx); err != nil {
+		return made, err
+	}
+	made, err = c.stored.Snapshot(ctx, loaded, history.Manual, request.Name, false)
+	c.note("snapshotCreated", Player{}, "made snapshot %d", made.ID)
+	return made, err
+}
+
+// pinSnapshot takes a snapshot with the Pinned that it is to have.
+func (c *call) pinSnapshot(ctx context.Context, s history.Snapshot) (history.Snapshot, error) {
+	h, err := c.stored.History(ctx, history.Writer)
+	if err != nil {
+		return s, err
+	}
+	action := "unpinned"
+	if s.Pinned {
+		action = "pinned"
+	}
+	c.note(action, Player{}, "%s snapshot %d", action, s.ID)
+	return s, h.Pin(ctx, s.ID, s.Pinned)
+}
+
+func (c *call) deleteSnapshot(ctx context.Context, s history.Snapshot) (history.Snapshot, error) {
+	h, err := c.stored.History(ctx, history.Writer)
+	if err != nil {
+		return s, err
+	}
+	c.note("snapshotDeleted", Player{}, "deleted snapshot %d", s.ID)
+	return s, h.Delete(ctx, s.ID)
+}
+
+func (c *call) restoreStoredSnapshot(ctx context.Context, plan *worlds.RestorePlan) (*worlds.RestorePlan, error) {
+	if err := c.stored.Restore(ctx, plan); err != nil {
+		return nil, err
+	}
+	backup.NewTracker(c.stored.Store.BackupState()).NoteRestore(ctx)
+	c.note("restored", Player{}, "%s", describeRestore(plan))
+	return plan, nil
 }

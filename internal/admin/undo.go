@@ -25,38 +25,39 @@ type UndoRequest struct {
 
 // An UndoResult says what an undo did, or would do.
 type UndoResult struct {
-	Player string `json:"player"`
-	Name   string `json:"name"`
-	DryRun bool   `json:"dryRun"`
+	Player string `json:"player" show:"cohost"`
+	Name   string `json:"name" show:"cohost"`
+	DryRun bool   `json:"dryRun" show:"cohost"`
 	game.UndoReport
 	// Snapshot is the world as it was before. It is nil unless something was changed.
-	Snapshot *history.Snapshot `json:"snapshot,omitzero"`
+	Snapshot *history.Snapshot `json:"snapshot,omitzero" show:"cohost"`
 }
 
-func (s *Service) previewUndo(ctx context.Context, request UndoRequest) (UndoResult, error) {
+func (c *call) previewUndo(ctx context.Context, request UndoRequest) (UndoResult, error) {
 	if request.UntilT != 0 && request.UntilT < request.SinceT {
 		return UndoResult{}, invalidRequest("the end of that time is before its start")
 	}
-	p, err := s.findPlayerEver(ctx, request.Player, request.SinceT)
+	p, err := c.findPlayerEver(ctx, request.Player, request.SinceT)
 	if err != nil {
 		return UndoResult{}, err
 	}
 	request.Player = p.Key
-	report, outcome, err := s.tryUndo(ctx, request, true)
+	report, outcome, err := c.tryUndo(ctx, request, true)
 	if err == nil {
 		err = refusalOf(outcome)
 	}
 	return UndoResult{Player: p.Key, Name: p.Name, DryRun: true, UndoReport: report}, err
 }
 
-func (s *Service) undo(ctx context.Context, request UndoRequest) (UndoResult, error) {
-	result, err := s.previewUndo(ctx, request)
+func (c *call) undo(ctx context.Context, request UndoRequest) (UndoResult, error) {
+	result, err := c.previewUndo(ctx, request)
 	result.DryRun = false
+	c.isNoted = true // by the rules, if there is anything to undo
 	if err != nil || len(result.Changes) == 0 {
 		return result, err
 	}
 	request.Player = result.Player
-	pinned, err := s.snapshot(ctx, history.BeforeUndo, "", true)
+	pinned, err := c.snapshot(ctx, history.BeforeUndo, "", true)
 	if err != nil {
 		return result, fmt.Errorf("nothing was undone, because the present world could not be pinned: %w", err)
 	}
@@ -65,20 +66,20 @@ func (s *Service) undo(ctx context.Context, request UndoRequest) (UndoResult, er
 	ctx = context.WithoutCancel(ctx) // an action that is queued cannot be called back
 	outcome := protocol.Result{Error: protocol.CoolingDown}
 	for attempt := 0; attempt < undoAttempts && outcome.Error == protocol.CoolingDown; attempt++ {
-		if result.UndoReport, outcome, err = s.tryUndo(ctx, request, false); err != nil {
+		if result.UndoReport, outcome, err = c.tryUndo(ctx, request, false); err != nil {
 			return result, err
 		}
 	}
 	if outcome.OK {
-		s.Log.Info().Str("player", result.Player).Str("name", result.Name).Int64("sinceT", request.SinceT).
+		c.log().Str("player", result.Player).Str("name", result.Name).Int64("sinceT", request.SinceT).
 			Int64("snapshotId", pinned.ID).Msg("the operator undid a player's actions")
 	}
 	return result, refusalOf(outcome)
 }
 
 // tryUndo makes a plan from the log, and runs it in one drain. request.Player must be a key.
-func (s *Service) tryUndo(ctx context.Context, request UndoRequest, isDryRun bool) (game.UndoReport, protocol.Result, error) {
-	timeline, view, err := s.timeline(ctx)
+func (c *call) tryUndo(ctx context.Context, request UndoRequest, isDryRun bool) (game.UndoReport, protocol.Result, error) {
+	timeline, view, err := c.timeline(ctx)
 	if err != nil {
 		return game.UndoReport{}, protocol.Result{}, err
 	}
@@ -92,8 +93,8 @@ func (s *Service) tryUndo(ctx context.Context, request UndoRequest, isDryRun boo
 		return game.UndoReport{}, protocol.Result{}, err
 	}
 	report := new(game.UndoReport)
-	undo := game.Undo{Plan: plan, Position: timeline.Position, By: s.by(), DryRun: isDryRun, Report: report}
-	outcome, err := s.World.Apply(ctx, undo)
+	undo := game.Undo{Plan: plan, Position: timeline.Position, By: c.caller.Name, DryRun: isDryRun, Report: report}
+	outcome, err := c.World.Apply(ctx, undo)
 	if err != nil {
 		return game.UndoReport{}, outcome, err
 	}

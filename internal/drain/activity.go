@@ -29,57 +29,57 @@ const (
 
 // An Entry is one line of the activity log. A field that does not apply to its Action is left out.
 type Entry struct {
-	T      int64  `json:"t"`
-	Action Action `json:"action"`
+	T      int64  `json:"t" show:"cohost"`
+	Action Action `json:"action" show:"cohost"`
 	// Player is who acted or, if By is set, whom the action concerns. Name is their name at the time.
-	Player string `json:"player,omitzero"`
-	Name   string `json:"name,omitzero"`
+	Player string `json:"player,omitzero" show:"cohost"`
+	Name   string `json:"name,omitzero" show:"cohost"`
 	// By is "operator" or the name of a co-host.
-	By string `json:"by,omitzero"`
+	By string `json:"by,omitzero" show:"cohost"`
 
 	// Branch and Position tie the entry to a save. They are unset for an action that no restore takes back, such as a ban.
-	Branch   string `json:"branch,omitzero"`
-	Position int64  `json:"position,omitzero"`
+	Branch   string `json:"branch,omitzero" show:"cohost"`
+	Position int64  `json:"position,omitzero" show:"cohost"`
 
 	*Tile
 	// InstanceID is the structure, or the container. The next fields describe it.
-	InstanceID    string `json:"instanceId,omitzero"`
-	StructureID   string `json:"structureId,omitzero"`
-	StructureName string `json:"structureName,omitzero"`
-	Rotation      int64  `json:"rotation,omitzero"`
-	W             int64  `json:"w,omitzero"`
-	H             int64  `json:"h,omitzero"`
-	BuiltBy       string `json:"builtBy,omitzero"`
+	InstanceID    string `json:"instanceId,omitzero" show:"cohost"`
+	StructureID   string `json:"structureId,omitzero" show:"cohost"`
+	StructureName string `json:"structureName,omitzero" show:"cohost"`
+	Rotation      int64  `json:"rotation,omitzero" show:"cohost"`
+	W             int64  `json:"w,omitzero" show:"cohost"`
+	H             int64  `json:"h,omitzero" show:"cohost"`
+	BuiltBy       string `json:"builtBy,omitzero" show:"cohost"`
 
-	ItemID   string `json:"itemId,omitzero"`
-	ItemName string `json:"itemName,omitzero"`
-	Count    int64  `json:"count,omitzero"`
-	Tag      string `json:"instanceTag,omitzero"`
+	ItemID   string `json:"itemId,omitzero" show:"cohost"`
+	ItemName string `json:"itemName,omitzero" show:"cohost"`
+	Count    int64  `json:"count,omitzero" show:"cohost"`
+	Tag      string `json:"instanceTag,omitzero" show:"cohost"`
 	// Left is how many of the item the container held afterwards.
-	Left int64 `json:"left,omitzero"`
+	Left int64 `json:"left,omitzero" show:"cohost"`
 	// Gear is the state of discarded gear.
-	Gear *Gear `json:"gear,omitzero"`
+	Gear *Gear `json:"gear,omitzero" show:"cohost"`
 	// Cost is what the player paid or, for a demolition, got back.
-	Cost map[string]int64 `json:"cost,omitzero"`
+	Cost map[string]int64 `json:"cost,omitzero" show:"cohost"`
 
-	FormerName       string `json:"formerName,omitzero"`
-	FormerInstanceID string `json:"formerInstanceId,omitzero"` // of a structure that was rebuilt
+	FormerName       string `json:"formerName,omitzero" show:"cohost"`
+	FormerInstanceID string `json:"formerInstanceId,omitzero" show:"cohost"` // of a structure that was rebuilt
 	// StoredLater marks reclaimed items that the player had stored after the end of the time that was undone.
-	StoredLater bool `json:"storedLater,omitzero"`
+	StoredLater bool `json:"storedLater,omitzero" show:"cohost"`
 	// Detail says what an operator did, in words.
-	Detail string `json:"detail,omitzero"`
+	Detail string `json:"detail,omitzero" show:"cohost"`
 }
 
 // A Tile is where something happened. For a structure it is the top-left tile.
 type Tile struct {
-	X int64 `json:"x"`
-	Y int64 `json:"y"`
+	X int64 `json:"x" show:"cohost"`
+	Y int64 `json:"y" show:"cohost"`
 }
 
 // Gear is the state of a piece of gear.
 type Gear struct {
-	Durability int64  `json:"durability"`
-	CraftedBy  string `json:"craftedBy"`
+	Durability int64  `json:"durability" show:"cohost"`
+	CraftedBy  string `json:"craftedBy" show:"cohost"`
 }
 
 // A Branch is the entries of one run. It continues its parent after the position From, and ends at the position To.

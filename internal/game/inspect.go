@@ -33,9 +33,9 @@ func (g *Game) StatsOf(player string) *Stats {
 
 // A PlayerInfo is a player as a view shows them.
 type PlayerInfo struct {
-	Key    string `json:"key"`
-	Name   string `json:"name"`
-	Online bool   `json:"online"`
+	Key    string `json:"key" show:"cohost"`
+	Name   string `json:"name" show:"cohost"`
+	Online bool   `json:"online" show:"cohost"`
 }
 
 // PlayersIn lists the players in a view.
@@ -50,12 +50,12 @@ func PlayersIn(view table.View) (people []PlayerInfo) {
 
 // A PierStatus describes the land docked at a pier, or the next land if the pier is empty.
 type PierStatus struct {
-	Socket     int64      `json:"socket"`
-	TemplateID content.ID `json:"templateId"`
-	Name       string     `json:"name"`
-	Docked     bool       `json:"docked"`
-	ArrivesT   int64      `json:"arrivesT,omitzero"`
-	DepartsT   int64      `json:"departsT,omitzero"`
+	Socket     int64      `json:"socket" show:"cohost"`
+	TemplateID content.ID `json:"templateId" show:"cohost"`
+	Name       string     `json:"name" show:"cohost"`
+	Docked     bool       `json:"docked" show:"cohost"`
+	ArrivesT   int64      `json:"arrivesT,omitzero" show:"cohost"`
+	DepartsT   int64      `json:"departsT,omitzero" show:"cohost"`
 }
 
 // PiersIn returns the status of every pier.

@@ -26,14 +26,14 @@ type Undo struct {
 
 // An UndoReport says what an undo does, or would do.
 type UndoReport struct {
-	Changes []string `json:"changes"`
+	Changes []string `json:"changes" show:"cohost"`
 	// Skipped is what cannot be undone, each with the reason.
-	Skipped []string `json:"skipped"`
+	Skipped []string `json:"skipped" show:"cohost"`
 	// The tiles of the structures, for a map.
-	Rebuilt []drain.Tile `json:"rebuilt"`
-	Removed []drain.Tile `json:"removed"`
+	Rebuilt []drain.Tile `json:"rebuilt" show:"cohost"`
+	Removed []drain.Tile `json:"removed" show:"cohost"`
 	// Created counts the items that are created again, by id.
-	Created map[string]int64 `json:"created"`
+	Created map[string]int64 `json:"created" show:"cohost"`
 }
 
 func (o Undo) apply(g *Game, _ protocol.ConnectionID) protocol.Result {

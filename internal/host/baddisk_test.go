@@ -79,7 +79,7 @@ func (r *harness) playOnAFrozenDisk(frozenFrom int64) {
 		Log:         zerolog.Nop(),
 		DiskTimeout: time.Second,
 	}
-	_, err = admin.Ban.Run(r.t.Context(), service, admin.BanRequest{Player: "Eve", KeepInvite: true})
+	_, err = admin.Ban.Run(r.t.Context(), service, admin.TheOperator, admin.BanRequest{Player: "Eve", KeepInvite: true})
 	want(r.t, "the ban is reported as unsaved", errors.Is(err, access.ErrNotSaved), true)
 	_, err = client.Join(r.dial(), helloFor("Eve"))
 	want[error](r.t, "the ban is in force", err, protocol.Banned)

@@ -217,7 +217,7 @@ func (h steppedHost) Save(ctx context.Context) (int64, error) {
 
 func (o *operatorSim) give(command string, service *admin.Service) {
 	before := stateOf(service.World.View())
-	_, err := admin.Give.Run(o.t.Context(), service, admin.GiveRequest{Player: sweepPlayer, ItemID: "wood", Count: 1})
+	_, err := admin.Give.Run(o.t.Context(), service, admin.TheOperator, admin.GiveRequest{Player: sweepPlayer, ItemID: "wood", Count: 1})
 	after := stateOf(service.World.View())
 	o.states = append(o.states, after)
 	if after == before {
@@ -232,9 +232,9 @@ func (o *operatorSim) ban(command string, service *admin.Service) {
 	var err error
 	banned := !service.Access.Records()[sweepPlayer].Banned
 	if banned {
-		_, err = admin.Ban.Run(o.t.Context(), service, admin.BanRequest{Player: sweepPlayer})
+		_, err = admin.Ban.Run(o.t.Context(), service, admin.TheOperator, admin.BanRequest{Player: sweepPlayer})
 	} else {
-		_, err = admin.Unban.Run(o.t.Context(), service, admin.PlayerRef{Player: sweepPlayer})
+		_, err = admin.Unban.Run(o.t.Context(), service, admin.TheOperator, admin.PlayerRef{Player: sweepPlayer})
 	}
 	o.bans = append(o.bans, banned)
 	if o.succeeded(command, err) {

@@ -10,11 +10,9 @@ import (
 
 	"driftlands/internal/backup"
 	"driftlands/internal/base/disk"
-	"driftlands/internal/drain"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
 	"driftlands/internal/store/access"
-	"driftlands/internal/store/activity"
 	"driftlands/internal/store/history"
 )
 
@@ -43,16 +41,11 @@ func (m *Maintenance) Another() *Maintenance {
 	return &Maintenance{Store: m.Store, Loader: m.Loader, Version: m.Version, Force: m.Force, Progress: m.Progress, Warn: m.Warn}
 }
 
-// Note adds an operator's action, which is durable, to the activity log. A failure is only a warning.
-func (m *Maintenance) Note(ctx context.Context, action, detail string) {
-	entry := drain.Entry{T: time.Now().Unix(), Action: drain.Action(action), By: activity.Operator, Detail: detail}
-	if err := m.Store.Activity().Add(ctx, []drain.Entry{entry}, nil); err != nil {
-		m.Warn(fmt.Errorf("warning: this is missing from the activity log: %w", err))
-	}
-}
-
 // Lock must come before anything that replaces the save or the access list.
 func (m *Maintenance) Lock() error {
+	if m.locked {
+		return nil
+	}
 	if _, leaseExpired, _ := m.Store.Endpoint(); leaseExpired && !m.Force {
 		return ErrMayBeRunning
 	}

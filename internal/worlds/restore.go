@@ -17,11 +17,11 @@ import (
 
 // A RestorePlan is a restore that has been tried in memory, and has changed nothing yet.
 type RestorePlan struct {
-	Snapshot history.Snapshot `json:"restored"`
+	Snapshot history.Snapshot `json:"restored" show:"cohost"`
 	// Changes is what it would do, in players' terms.
-	Changes []string `json:"changes"`
+	Changes []string `json:"changes" show:"cohost"`
 	// Undo is the world as it was before. It is nil if no save was valid.
-	Undo *history.Snapshot `json:"undo,omitzero"`
+	Undo *history.Snapshot `json:"undo,omitzero" show:"cohost"`
 
 	save      *persist.Document
 	candidate *Loaded

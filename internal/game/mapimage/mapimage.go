@@ -20,11 +20,11 @@ const (
 
 // A Map is a picture, and where the world's tiles are in it.
 type Map struct {
-	PNG []byte `json:"png"`
+	PNG []byte `json:"png" show:"cohost"`
 	// OriginX and OriginY are the pixel at the top left corner of the tile 0,0.
-	OriginX       int `json:"originX"`
-	OriginY       int `json:"originY"`
-	PixelsPerTile int `json:"pixelsPerTile"`
+	OriginX       int `json:"originX" show:"cohost"`
+	OriginY       int `json:"originY" show:"cohost"`
+	PixelsPerTile int `json:"pixelsPerTile" show:"cohost"`
 }
 
 // Draw draws the rectangles, in order, on a sea that is just large enough for them.

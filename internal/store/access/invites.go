@@ -29,20 +29,20 @@ var ErrOnlyHostMayInvite = errors.New("this world has so many invites that only 
 
 // InviteTerms are the stored fields of an invite, apart from its code.
 type InviteTerms struct {
-	ID       int64  `json:"id"` // identifies the invite in the log, as the code is a secret
-	CreatedT int64  `json:"createdT"`
-	Standing bool   `json:"standing,omitzero"` // this is or was the standing invite
-	Uses     int64  `json:"uses,omitzero"`     // the limit on Used, or 0 for no limit
-	Used     int64  `json:"used"`
-	ExpiresT int64  `json:"expiresT,omitzero"`
-	Player   string `json:"player,omitzero"` // for a return invite, the key of the player
-	Revoked  bool   `json:"revoked,omitzero"`
+	ID       int64  `json:"id" show:"cohost"` // identifies the invite in the log, as the code is a secret
+	CreatedT int64  `json:"createdT" show:"cohost"`
+	Standing bool   `json:"standing,omitzero" show:"cohost"` // this is or was the standing invite
+	Uses     int64  `json:"uses,omitzero" show:"cohost"`     // the limit on Used, or 0 for no limit
+	Used     int64  `json:"used" show:"cohost"`
+	ExpiresT int64  `json:"expiresT,omitzero" show:"cohost"`
+	Player   string `json:"player,omitzero" show:"cohost"` // for a return invite, the key of the player
+	Revoked  bool   `json:"revoked,omitzero" show:"cohost"`
 	// CoHost is who made the invite, unless the host did.
 	// ReplacedTokens is set if the invite shut the player's browsers out, and is a co-host's or one of a set for everyone.
-	CoHost         string `json:"coHost,omitzero"`
-	ReplacedTokens bool   `json:"replacedTokens,omitzero"`
+	CoHost         string `json:"coHost,omitzero" show:"cohost"`
+	ReplacedTokens bool   `json:"replacedTokens,omitzero" show:"cohost"`
 	// CodeHidden is set if the invite came from an archive, and is stored under a key that is not its code.
-	CodeHidden bool `json:"codeHidden,omitzero"`
+	CodeHidden bool `json:"codeHidden,omitzero" show:"cohost"`
 }
 
 // A State says whether an invite lets anyone in, or why not.
@@ -59,8 +59,8 @@ const (
 
 // An Invite is a code with its terms, and its state at the time of the call that returned it.
 type Invite struct {
-	Code  string `json:"code"`
-	State State  `json:"state"`
+	Code  string `json:"code" show:"cohost"`
+	State State  `json:"state" show:"cohost"`
 	InviteTerms
 }
 

@@ -25,23 +25,23 @@ const (
 
 // A Snapshot describes one stored save. A higher id is always a newer one, whatever the clock said.
 type Snapshot struct {
-	ID                int64  `json:"id"`
-	Name              string `json:"name"`
-	Kind              Kind   `json:"kind"`
-	CreatedT          int64  `json:"createdT"`
-	Pinned            bool   `json:"pinned"`
-	WorldID           string `json:"worldId"`
-	Server            string `json:"server"`
-	SaveFormatVersion int64  `json:"saveFormatVersion"`
-	ConfigVersion     int64  `json:"configVersion"`
-	Summary           `json:"summary"`
+	ID                int64  `json:"id" show:"cohost"`
+	Name              string `json:"name" show:"cohost"`
+	Kind              Kind   `json:"kind" show:"cohost"`
+	CreatedT          int64  `json:"createdT" show:"cohost"`
+	Pinned            bool   `json:"pinned" show:"cohost"`
+	WorldID           string `json:"worldId" show:"cohost"`
+	Server            string `json:"server" show:"cohost"`
+	SaveFormatVersion int64  `json:"saveFormatVersion" show:"cohost"`
+	ConfigVersion     int64  `json:"configVersion" show:"cohost"`
+	Summary           `json:"summary" show:"cohost"`
 }
 
 // A Summary is a world in three numbers.
 type Summary struct {
-	Players    int64 `json:"players"`
-	Structures int64 `json:"structures"`
-	PlayedSecs int64 `json:"playedSecs"`
+	Players    int64 `json:"players" show:"cohost"`
+	Structures int64 `json:"structures" show:"cohost"`
+	PlayedSecs int64 `json:"playedSecs" show:"cohost"`
 }
 
 const columns = "name, kind, created_t, pinned, world_id, server, save_format_version, config_version, " +
