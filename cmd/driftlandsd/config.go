@@ -66,15 +66,12 @@ func newConfigInit() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: cli.MarkRunErrors(func(c *cobra.Command, args []string) error {
 			dir := args[0]
-			if err := checkDirArgument(dir); err != nil {
-				return err
-			}
 			// This command is a way to recover from broken settings, so errors in them are ignored.
 			// The settings are read only to learn which folders it must not write to.
 			configDir, _ := flagOrEnv(c, "config-dir")
 			settings, _ := config.LoadPartial(configDir, overrides(c))
-			if err := settings.CheckNewConfigDir(dir); err != nil && settings.Host.DataDir != "" {
-				return cli.UsageErrorf("%w", err)
+			if err := settings.CheckNewConfigDir(dir); err != nil {
+				return cli.UsageErrorf("DIR: %w", err)
 			}
 			if err := writeBuiltInFiles(dir); err != nil {
 				return err
@@ -83,17 +80,6 @@ func newConfigInit() *cobra.Command {
 			return nil
 		}),
 	}
-}
-
-// checkDirArgument checks the folder that a command is to write to.
-func checkDirArgument(dir string) error {
-	if dir == "" {
-		return cli.UsageErrorf("DIR: cannot be empty")
-	}
-	if err := config.CheckLocalPath(dir); err != nil {
-		return cli.UsageErrorf("DIR: %w", err)
-	}
-	return nil
 }
 
 // writeBuiltInFiles copies the built-in files to dir. When it runs as root, each new file and folder

@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/cobra/doc"
 
 	"driftlands/internal/cli"
+	"driftlands/internal/config"
 )
 
 // newMan returns the hidden command with which scripts/package writes the manual pages.
@@ -16,8 +17,8 @@ func newMan() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		Hidden:  true,
 		RunE: cli.MarkRunErrors(func(c *cobra.Command, args []string) error {
-			if err := checkDirArgument(args[0]); err != nil {
-				return err
+			if err := (config.Settings{}).CheckOutputPath(args[0]); err != nil {
+				return cli.UsageErrorf("DIR: %w", err)
 			}
 			c.Root().DisableAutoGenTag = true
 			header := &doc.GenManHeader{Section: "1", Source: "driftlandsd " + version, Manual: "Driftlands"}

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -189,18 +187,6 @@ func newSnapshotExport() *cobra.Command {
 		save, err := h.Read(j.Ctx, s.ID)
 		if err != nil {
 			return err
-		}
-		if cli.IsInAWorld(*path, j.Store.String()) {
-			return cli.UsageErrorf("--output: %s is a world's folder, and only a restore may put a save there",
-				display.Text(filepath.Dir(*path)))
-		}
-		if err := j.Setup.CheckOutput(*path); err != nil {
-			return cli.UsageErrorf("--output: %w", err)
-		}
-		if info, err := os.Stat(*path); err == nil && info.Mode().IsRegular() {
-			if err := j.Confirm("Replace " + display.Text(*path) + "?"); err != nil {
-				return err
-			}
 		}
 		return j.WriteOutput(*path, save.Text())
 	})

@@ -12,7 +12,6 @@ import (
 
 	"driftlands/internal/base/disk"
 	"driftlands/internal/base/display"
-	"driftlands/internal/config"
 )
 
 // OutputFlag adds the required flag --output.
@@ -22,27 +21,25 @@ func OutputFlag(c *cobra.Command) *string {
 	return path
 }
 
-// IsInAWorld reports whether path is in the folder ownWorld, or in any other world's folder.
-func IsInAWorld(path, ownWorld string) bool {
-	dir, _ := filepath.Abs(filepath.Dir(path))
-	parent, _ := os.Stat(dir)
-	world, _ := os.Stat(ownWorld)
-	entries, _ := os.ReadDir(dir)
-	_, lockErr := os.Stat(filepath.Join(dir, "lock"))
-	_, saveErr := os.Stat(filepath.Join(dir, "save.json"))
-	hasWorldFiles := lockErr == nil && saveErr == nil
-	isAmongWorlds := filepath.Base(filepath.Dir(dir)) == "worlds" && len(entries) > 0
-	return os.SameFile(parent, world) || hasWorldFiles || isAmongWorlds
+// A WrittenFile is the result of a command that writes one file.
+type WrittenFile struct {
+	Path string `json:"path"`
 }
 
-// WriteOutput replaces the file at path atomically. The temporary file has a random name,
-// so that none of the user's other files is overwritten.
+// WriteOutput replaces the file at path atomically, and asks first if the command is Destructive.
+// The temporary file has a random name, so that none of the user's other files is overwritten.
 func (j Job) WriteOutput(path string, data []byte) error {
-	if err := config.CheckLocalPath(path); err != nil {
+	if err := j.Setup.CheckOutputPath(path); err != nil {
 		return UsageErrorf("--output: %w", err)
 	}
-	if info, err := os.Stat(path); path == "" || err == nil && !info.Mode().IsRegular() {
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
 		return UsageErrorf("--output: must name a plain file")
+	}
+	if err == nil && j.Cmd.Flag("yes") != nil {
+		if err := j.Confirm("Replace " + display.Text(path) + "?"); err != nil {
+			return err
+		}
 	}
 	file, err := os.CreateTemp(filepath.Dir(path), ".driftlandsd-*")
 	if err != nil {
@@ -58,7 +55,7 @@ func (j Job) WriteOutput(path string, data []byte) error {
 	if err != nil {
 		return disk.Explain(err)
 	}
-	return Report(j.Cmd, map[string]string{"path": path}, func(w io.Writer) {
+	return Report(j.Cmd, WrittenFile{path}, func(w io.Writer) {
 		fmt.Fprintf(w, "Wrote %s\n", display.Text(path))
 	})
 }

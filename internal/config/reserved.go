@@ -1,9 +1,12 @@
 package config
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -16,14 +19,9 @@ const (
 	maxLinks = 40
 )
 
-// A reservedFolder is a folder that the server reads at every start.
-type reservedFolder struct {
-	path    string
-	meaning string // completes "PATH is inside FOLDER, ..."
-}
-
-// CheckOutputPath refuses an output path inside the worlds folder, the packs folder, a pack or the config
-// folder, because an unexpected file there can break the next start. Neither the path nor the folders have to exist.
+// CheckOutputPath is the guard on every path that a command writes to. It refuses a path that is not local, and one
+// inside a folder that a server reads at its start, because an unexpected file there can break that start.
+// Neither the path nor the folders have to exist.
 func (s Settings) CheckOutputPath(path string) error {
 	return s.checkOutside(path, "")
 }
@@ -34,43 +32,61 @@ func (s Settings) CheckNewConfigDir(path string) error {
 	return s.checkOutside(path, contentDir)
 }
 
-// checkOutside reserves only the subfolder partOfConfig of the config folder. With "", it reserves the whole folder.
+// checkOutside reserves only the subfolder partOfConfig of a config folder. With "", it reserves the whole folder.
 func (s Settings) checkOutside(path, partOfConfig string) error {
-	const settings = "where the server looks for its settings"
-	folders := []reservedFolder{
-		{filepath.Join(s.Host.DataDir, worldsFolder), "where the server takes every folder for a world"},
-		{filepath.Join(s.Host.DataDir, packsFolder), "where the server takes every folder for a content pack"},
-		{filepath.Join(s.Host.DataDir, configFolder, partOfConfig), settings},
+	if path == "" {
+		return errors.New("cannot be empty")
 	}
-	if s.ConfigDir != "" {
-		folders = append(folders, reservedFolder{filepath.Join(s.ConfigDir, partOfConfig), settings})
+	if err := CheckLocalPath(path); err != nil {
+		return err
 	}
-	packs, _ := s.packPaths()
-	for _, dir := range packs {
-		folders = append(folders, reservedFolder{dir, "which the server reads as a content pack"})
-	}
-	for _, folder := range folders {
-		if isWithin(path, folder.path) {
-			return fmt.Errorf("%s is inside %s, %s, so writing there could break the next start. "+
-				"Choose a place outside that folder, such as your home folder or another disk",
-				path, folder.path, folder.meaning)
+	places := withParents(path)
+	for _, folder := range s.reservedFolders(places, partOfConfig) {
+		if slices.ContainsFunc(places, func(place string) bool { return isSameFile(place, folder) }) {
+			return fmt.Errorf("%s is inside %s, which a server reads, so writing there could break the next start. "+
+				"Choose a place outside that folder, such as your home folder or another disk", path, folder)
 		}
 	}
 	return nil
 }
 
-// isWithin reports whether path is folder or lies below it, either as it is
-// written or as the operating system follows it.
-func isWithin(path, folder string) bool {
+// reservedFolders lists the folders that a server reads: those of these settings,
+// and those of any world or data folder among the places.
+func (s Settings) reservedFolders(places []string, partOfConfig string) []string {
+	folders, _ := s.packPaths()
+	if s.ConfigDir != "" {
+		folders = append(folders, filepath.Join(s.ConfigDir, partOfConfig))
+	}
+	for _, dir := range append([]string{s.Host.DataDir}, places...) {
+		if dir != "" && (dir == s.Host.DataDir || hasAny(dir, "worlds/*/save*.json", "worlds/*/history.sqlite")) {
+			folders = append(folders,
+				filepath.Join(dir, worldsFolder), filepath.Join(dir, packsFolder), filepath.Join(dir, configFolder, partOfConfig))
+		}
+		if hasAny(dir, "lock") && hasAny(dir, "save*.json", "history.sqlite") { // a world that a link leads to
+			folders = append(folders, dir)
+		}
+	}
+	return folders
+}
+
+// hasAny reports whether a file in dir matches one of the patterns.
+func hasAny(dir string, patterns ...string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matches, _ := fs.Glob(os.DirFS(dir), pattern)
+		return len(matches) > 0
+	})
+}
+
+// withParents returns path and the folders above it, both as it is written and as the operating system follows it.
+func withParents(path string) (places []string) {
 	written, _ := filepath.Abs(path) // on failure it is "", and the other form decides
 	for _, dir := range []string{written, resolveSymlinks(path)} {
 		for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			if isSameFile(dir, folder) {
-				return true
-			}
+			places = append(places, dir)
 		}
+		places = append(places, dir)
 	}
-	return false
+	return places
 }
 
 // isSameFile reports whether two paths lead to the same file or folder, which need not exist.

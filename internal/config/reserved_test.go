@@ -18,6 +18,11 @@ func TestNothingIsWrittenWhereItCouldBreakTheNextStart(t *testing.T) {
 		os.Symlink("data/worlds/home", "to-home"),
 		os.Symlink("data/packs", "to-missing-packs"),
 		os.Symlink("../../disk", "data/worlds/linked"),
+		os.MkdirAll("other/worlds/home", 0o755),
+		os.WriteFile("other/worlds/home/save.1.json", nil, 0o644),
+		os.Mkdir("moved", 0o755),
+		os.WriteFile("moved/lock", nil, 0o644),
+		os.WriteFile("moved/save.json", nil, 0o644),
 		os.Symlink("circle", "circle"),
 	)
 	if err != nil {
@@ -25,22 +30,29 @@ func TestNothingIsWrittenWhereItCouldBreakTheNextStart(t *testing.T) {
 	}
 	s := Settings{ConfigDir: "etc", Host: Host{DataDir: "data", Pack: []string{"orchard"}}}
 	for path, want := range map[string]string{
-		"data/worlds":                   "for a world",
-		"data/worlds/backup/deeper":     "for a world",
-		"missing/../data/worlds/backup": "for a world",
-		"to-home/backup":                "for a world",
-		"to-home/../backup":             "for a world",
-		"data/worlds/linked/backup":     "for a world",
-		"data/packs/x":                  "for a content pack",
-		"to-missing-packs/x":            "for a content pack",
-		"orchard/map.json":              "as a content pack",
-		"etc/friday.json":               "its settings",
-		"data/config":                   "its settings",
+		"data/worlds":                   "inside data/worlds,",
+		"data/worlds/backup/deeper":     "inside data/worlds,",
+		"missing/../data/worlds/backup": "inside data/worlds,",
+		"to-home/backup":                "inside data/worlds,",
+		"to-home/../backup":             "inside data/worlds,",
+		"data/worlds/linked/backup":     "inside data/worlds,",
+		"data/packs/x":                  "inside data/packs,",
+		"to-missing-packs/x":            "inside data/packs,",
+		"orchard/map.json":              "inside orchard,",
+		"etc/friday.json":               "inside etc,",
+		"data/config":                   "inside data/config,",
+		"other/worlds/backup":           "other/worlds,",
+		"other/config/friday.json":      "other/config,",
+		"moved/save.json":               "moved,",
+		"nas:worlds":                    "./ in front",
+		"":                              "cannot be empty",
 
-		"data":                  "<nil>",
-		"data/worlds-backup":    "<nil>",
-		"data/worlds/../backup": "<nil>",
-		"circle/x":              "<nil>",
+		"other/backup":              "<nil>",
+		"new/worlds/home/save.json": "<nil>",
+		"data":                      "<nil>",
+		"data/worlds-backup":        "<nil>",
+		"data/worlds/../backup":     "<nil>",
+		"circle/x":                  "<nil>",
 	} {
 		if got := fmt.Sprint(s.CheckOutputPath(path)); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", path, got, want)

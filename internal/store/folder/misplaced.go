@@ -121,16 +121,3 @@ func (d DataDir) misplacedFile() string {
 	}
 	return ""
 }
-
-// CheckOutsideDataDirs refuses a path in the worlds, packs or config folder of any data folder
-// that has a world. What is written there would break that folder's next start.
-func CheckOutsideDataDirs(fsys disk.FS, path string) error {
-	for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		data := DataDir{fsys, filepath.Dir(dir)}
-		isReserved := slices.Contains([]string{"worlds", "packs", "config"}, filepath.Base(dir))
-		if isReserved && slices.ContainsFunc(data.subfolders(data.String()), data.mayHaveWorldFiles) {
-			return fmt.Errorf("writing inside %q would break the next start of the data folder %q", dir, data.Path)
-		}
-	}
-	return nil
-}

@@ -17,7 +17,7 @@ func (s Setup) CheckBackupPlace(place config.BackupPlace) error {
 	if place.Folder() == "" {
 		return nil
 	}
-	return s.CheckOutput(place.Folder())
+	return s.CheckOutputPath(place.Folder())
 }
 
 // UploaderOptions says how to back up a loaded world. The caller adds a Tracker and a Log.

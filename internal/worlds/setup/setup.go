@@ -168,23 +168,12 @@ func (s Setup) CopyTarget(place string) (store.Catalog, error) {
 		}
 		return openCatalog(url, "")
 	}
-	path, err := filepath.Abs(place)
-	if err != nil || place == "" {
-		return nil, errors.New("must be a folder, or a postgres:// URL")
+	if err := s.CheckOutputPath(place); err != nil {
+		return nil, err
 	}
-	if err := s.CheckOutput(place); err != nil {
+	path, err := filepath.Abs(place)
+	if err != nil {
 		return nil, err
 	}
 	return openCatalog("", path)
-}
-
-// CheckOutput refuses to write to a path that was not meant as a local one, or that would break a start.
-func (s Setup) CheckOutput(path string) error {
-	absolute, err := filepath.Abs(path)
-	return cmp.Or(
-		err,
-		config.CheckLocalPath(path),
-		s.CheckOutputPath(absolute),
-		folder.CheckOutsideDataDirs(disk.OS{}, absolute),
-	)
 }
