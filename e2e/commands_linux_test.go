@@ -17,21 +17,13 @@ const exampleInvite = "K5TQ2ZJ7WMAB3XYD"
 
 // Each command's first example in --help runs twice: on a live world, and on a stopped copy. That world has
 // the player Ada, who has built a wall, and the co-host Mia.
-func TestEveryAdminCommandIsDocumentedAndWorksLiveAndOffline(t *testing.T) {
+func TestEveryAdminCommandWorksLiveAndOffline(t *testing.T) {
 	t.Parallel()
-	docs := readFile(t, "../docs/operating.md")
-	commandTable, _, _ := strings.Cut(docs, "\n## ")
 	for _, spec := range admin.Specs() {
-		if !strings.Contains(docs, "`"+spec.Route+"`") {
-			t.Errorf("docs/operating.md does not list `%s`", spec.Route)
-		}
 		if spec.Name == "" {
 			continue
 		}
 		t.Run(spec.Name, func(t *testing.T) {
-			if !regexp.MustCompile("(?m)^\\|[^|]*`" + spec.Name + "[ `]").MatchString(commandTable) {
-				t.Errorf("the table of commands in docs/operating.md does not list `%s`", spec.Name)
-			}
 			help, _ := command(append(strings.Fields(spec.Name), "--help")...).Output()
 			example := regexp.MustCompile(`Examples:\n(?:  .*\n)*?  (driftlandsd ` + spec.Name + `\b[^&|\n]*)`).FindSubmatch(help)
 			if example == nil {

@@ -20,14 +20,15 @@ func newActivity() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "activity",
 		Short: "Show who built, demolished, stored, took or discarded what, and what operators did",
+		Long:  "List the newest entries of the activity log, oldest first: what players and operators did.",
 		Example: "  driftlandsd activity --since \"1h ago\"\n" +
 			"  driftlandsd activity --player Eve --near 12,-4",
 	}
 	var request admin.ActivityRequest
-	c.Flags().StringVar(&request.Player, "player", "", "only the player who has, or once had, this `name`")
+	c.Flags().StringVar(&request.Player, "player", "", "only the player who has, or once had, this `name` or key")
 	cli.AddSpanFlags(c)
 	near := c.Flags().String("near", "", fmt.Sprintf("only within %d tiles of the tile `X,Y`", activity.NearTiles))
-	limit := c.Flags().String("limit", strconv.Itoa(admin.DefaultActivityLimit), "the `number` of newest entries to show")
+	limit := c.Flags().String("limit", strconv.Itoa(admin.DefaultActivityLimit), "the `number` of newest entries to show, up to 100000")
 	return adminCommand(c, func(j cli.Job) (err error) {
 		if err := cli.RequireZone(c); err != nil {
 			return err

@@ -16,13 +16,17 @@ import (
 )
 
 func newBackup() *cobra.Command {
-	return cli.Group("backup", "Write, check and restore archives of a world in a folder or a bucket",
+	c := cli.Group("backup", "Write, check and restore archives of a world in a folder or a bucket",
 		newBackupCreate(), newBackupList(), newBackupVerify(), newBackupRestore(), newBackupKeep())
+	c.Long = c.Short + ".\n" +
+		"--to and --from default to the running server's place, or else to the backupTo setting.\n" +
+		"In a place with several worlds, --world chooses by name or id. Only restore needs the server stopped."
+	return c
 }
 
 // placeFlag adds --to or --from.
 func placeFlag(c *cobra.Command, name, what string) {
-	c.Flags().String(name, "", what+" (default: the backupTo setting)")
+	c.Flags().String(name, "", what+" (default: the server's, or the backupTo setting)")
 	c.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) > 0 {
 			return fmt.Errorf("this command takes no argument; name the place with --%s", name)
@@ -84,8 +88,10 @@ func fileSize(bytes int64) string {
 
 func newBackupVerify() *cobra.Command {
 	c := &cobra.Command{
-		Use:     "verify",
-		Short:   "Read every archive, and exit 1 if any is damaged",
+		Use:   "verify",
+		Short: "Read every archive, and exit 1 if any is damaged",
+		Long: "Read every archive, and check its checksums, save, access list, history, activity log and full archive.\n" +
+			"It exits 1 if any is damaged.",
 		Example: "  driftlandsd backup verify --from /mnt/usb/driftlands",
 	}
 	placeFlag(c, "from", "the `place`, or one archive in it")

@@ -22,7 +22,7 @@ func newBackupCreate() *cobra.Command {
 		Use:   "create",
 		Short: "Write a full archive now, also while the world is served",
 		Long: "Write a full archive: the world, its access list, its history, its settings and its packs.\n" +
-			"It is never pruned.",
+			"It is read back as a check, and is never pruned.",
 		Example: "  driftlandsd backup create\n  driftlandsd backup create --to /mnt/usb/driftlands",
 	}
 	placeFlag(c, "to", "an existing folder, or s3://BUCKET/PREFIX: the `place` for the archive")

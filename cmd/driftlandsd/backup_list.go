@@ -14,7 +14,7 @@ import (
 func newBackupList() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "list",
-		Short:   "List the archives in a place, newest first",
+		Short:   "List the archives in a place, newest first, and who played last",
 		Example: "  driftlandsd backup list --from s3://my-bucket/driftlands",
 	}
 	placeFlag(c, "from", "the `place`: a folder, or s3://BUCKET/PREFIX")

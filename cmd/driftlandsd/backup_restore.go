@@ -29,8 +29,8 @@ func newBackupRestore() *cobra.Command {
 	}
 	placeFlag(c, "from", "the `place`, or one archive in it")
 	at := c.Flags().String("at", "", "the last archive written by this `time`, which is local unless it says otherwise")
-	branch := c.Flags().String("branch", "", "the `id` of the branch to restore, if two hosts have played on separately")
-	replace := c.Flags().Bool("replace", false, "replace this world if it is here already, after pinning its present state")
+	branch := c.Flags().String("branch", "", "the `id` of the branch to restore; required if two hosts have played on separately")
+	replace := c.Flags().Bool("replace", false, "replace this world if it is here and has been played, after pinning its present state")
 	keepSettings := c.Flags().Bool("keep-settings", false, "leave the settings and packs here as they are")
 	return jobCommand(cli.TakesLock(cli.Destructive(c)), despiteBrokenSettings, func(j cli.Job) error {
 		source, err := openSource(j)

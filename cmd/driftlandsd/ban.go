@@ -11,7 +11,8 @@ import (
 )
 
 func newBan() *cobra.Command {
-	c := describePlayerCommand("ban", "Keep a player out, and close the invite that they came by")
+	c := playerCommand("ban", "Keep a player out, and close the invite that they came by",
+		"Their character and items stay. A former name works too, if nobody has it now.")
 	keepInvite := c.Flags().Bool("keep-invite", false, "leave that invite open")
 	addHostFlags(c, linkFlags...)
 	return adminCommand(c, func(j cli.Job) error {

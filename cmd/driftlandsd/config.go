@@ -28,7 +28,7 @@ func newConfig() *cobra.Command {
 func newConfigShow() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "show",
-		Short:   "Print the settings that serve would use",
+		Short:   "Print the settings that serve would use, with secrets hidden",
 		Example: "  driftlandsd config show --max-players 8",
 		Args:    cobra.NoArgs,
 		RunE: cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
@@ -119,7 +119,7 @@ func isMissing(path string) bool {
 func newConfigCheck() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "check",
-		Short:   "Check the settings and content without starting",
+		Short:   "Check the settings, content, packs and certificate, and list all mistakes",
 		Example: "  driftlandsd config check --config-dir ./config",
 		Args:    cobra.NoArgs,
 		RunE: cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {

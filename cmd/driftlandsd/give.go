@@ -14,9 +14,10 @@ import (
 
 func newGive() *cobra.Command {
 	c := &cobra.Command{
-		Use:     "give PLAYER ITEM COUNT",
-		Short:   "Put items in a player's bag",
-		Long:    "Put items in a player's bag. ITEM is an item's id, or its name in the game.",
+		Use:   "give PLAYER ITEM COUNT",
+		Short: "Put items in a player's bag",
+		Long: "Put items in a player's bag: all of them, or none if it lacks room. It returns once they are on disk.\n" +
+			"ITEM is an item's id, or its name in the game. " + aboutPlayer,
 		Example: "  driftlandsd give Ada wood 20\n  driftlandsd give Ada \"Stone axe\" 1",
 		Args:    cobra.ExactArgs(3),
 	}

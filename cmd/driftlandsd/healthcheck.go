@@ -17,6 +17,7 @@ func newHealthcheck() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "healthcheck",
 		Short:   "Exit 0 if the server on this machine is ticking",
+		Long:    "Exit 0 if /healthz on the --listen port answers 200. It uses TLS if --tls-cert is set.",
 		Example: "  driftlandsd healthcheck --listen :9000",
 		Args:    cobra.NoArgs,
 		RunE: cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {

@@ -30,6 +30,9 @@ func newInviteCreate() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "create",
 		Short: "Make a link for new friends, or for one who has lost their character",
+		Long: "Without a flag, make a link that works for anyone until it is revoked.\n" +
+			"With --player, make a return link: it works once, and whoever opens it is that player.\n" +
+			"Using it, or opening it as that player, closes their other return links.",
 		Example: "  driftlandsd invite create --uses 1 --expires 2d\n  driftlandsd invite create --player Ada\n" +
 			"  driftlandsd invite create --all-players",
 	}
@@ -39,7 +42,7 @@ func newInviteCreate() *cobra.Command {
 	c.Flags().StringVar((*string)(&request.Player), "player", "", "make a one-time link to the character with this `name`")
 	c.Flags().BoolVar(&request.Replace, "replace", false,
 		"with --player or --all-players: shut out every browser that has such a character now")
-	allPlayers := c.Flags().Bool("all-players", false, "make such a link for every player, as after a move to a new address")
+	allPlayers := c.Flags().Bool("all-players", false, "make such a link for every player who is not banned, as after a move to a new address")
 	for _, other := range []string{"uses", "player"} {
 		c.MarkFlagsMutuallyExclusive("all-players", other)
 	}
@@ -158,7 +161,7 @@ func newInviteRevoke() *cobra.Command {
 			"  driftlandsd invite revoke K5TQ2ZJ7WMAB3XYD --ban-players",
 		Args: cobra.ExactArgs(1),
 	}
-	banPlayers := c.Flags().Bool("ban-players", false, "also ban everyone whom it let in")
+	banPlayers := c.Flags().Bool("ban-players", false, "also ban everyone whom it let in, who otherwise stay")
 	return adminCommand(c, func(j cli.Job) error {
 		code := j.Args[0]
 		if _, escaped, isLink := strings.Cut(code, "/#invite="); isLink {

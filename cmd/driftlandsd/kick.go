@@ -7,10 +7,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/admin"
+	"driftlands/internal/cli"
 )
 
 func newKick() *cobra.Command {
-	return playerCommand("kick", "Disconnect a player, who may come back", admin.Kick, func(w io.Writer, p admin.Player) {
-		fmt.Fprintf(w, "Kicked %s.\n", nameOf(p))
+	c := playerCommand("kick", "Disconnect a player, who may come back", "A former name works too, if nobody has it now.")
+	return adminCommand(c, func(j cli.Job) error {
+		return cli.CallAndReport(j, admin.Kick, admin.PlayerRef{Player: j.Args[0]}, func(w io.Writer, p admin.Player) {
+			fmt.Fprintf(w, "Kicked %s.\n", nameOf(p))
+		})
 	})
 }

@@ -16,6 +16,12 @@ func newPack() *cobra.Command {
 	return cli.Group("pack", "Start a content pack", newPackNew())
 }
 
+// A startedPack is the result of `pack new`.
+type startedPack struct {
+	Path   string `json:"path"`
+	Prefix string `json:"prefix"`
+}
+
 func newPackNew() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "new NAME",
@@ -37,7 +43,7 @@ func newPackNew() *cobra.Command {
 			if err := config.WriteNewPack(disk.OS{}, dir, prefix); err != nil {
 				return err
 			}
-			return cli.Report(c, map[string]string{"path": dir, "prefix": prefix}, func(w io.Writer) {
+			return cli.Report(c, startedPack{dir, prefix}, func(w io.Writer) {
 				fmt.Fprintf(w, "Wrote the pack %s to %s\n", prefix, display.Text(dir))
 				if settings.Host.Pack != nil {
 					fmt.Fprintln(w, "Your pack setting names the packs in use, so add this one to it.")

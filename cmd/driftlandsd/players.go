@@ -12,6 +12,9 @@ import (
 	"driftlands/internal/cli"
 )
 
+const aboutPlayer = "PLAYER is a name in any letter case, or a key from `driftlandsd players`.\n" +
+	"Put -- before a name that starts with a dash."
+
 func nameOf(p admin.Player) string { return display.Text(cmp.Or(p.Name, p.Key)) }
 
 func newPlayers() *cobra.Command {
@@ -41,22 +44,12 @@ func newPlayers() *cobra.Command {
 	})
 }
 
-// playerCommand makes a command whose only argument is a player's key, or a name that only one player has.
-func playerCommand[Result any](
-	verb, short string,
-	command admin.Command[admin.PlayerRef, Result],
-	printText func(io.Writer, Result),
-) *cobra.Command {
-	return adminCommand(describePlayerCommand(verb, short), func(j cli.Job) error {
-		return cli.CallAndReport(j, command, admin.PlayerRef{Player: j.Args[0]}, printText)
-	})
-}
-
-func describePlayerCommand(verb, short string) *cobra.Command {
+// playerCommand describes a command whose only argument is a player.
+func playerCommand(verb, short, details string) *cobra.Command {
 	return &cobra.Command{
 		Use:     verb + " PLAYER",
 		Short:   short,
-		Long:    short + ". PLAYER is a name, or a key from `driftlandsd players`.",
+		Long:    short + ".\n" + details + "\n" + aboutPlayer,
 		Example: "  driftlandsd " + verb + " Ada",
 		Args:    cobra.ExactArgs(1),
 	}

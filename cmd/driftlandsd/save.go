@@ -14,6 +14,7 @@ func newSave() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "save",
 		Short:   "Return once everything so far is on disk, positions too",
+		Long:    "Return once everything so far is on disk, positions too, or fail after the server's --stop-timeout.",
 		Example: "  driftlandsd save && driftlandsd snapshot create",
 	}
 	return adminCommand(c, func(j cli.Job) error {

@@ -15,6 +15,7 @@ func newSay() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "say TEXT",
 		Short:   "Say something in everyone's chat",
+		Long:    "Send up to 500 characters to everyone's chat.",
 		Example: `  driftlandsd say "Back in ten minutes"`,
 		Args:    cobra.MinimumNArgs(1),
 	}

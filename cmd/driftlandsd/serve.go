@@ -25,8 +25,8 @@ func newServe() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "serve",
 		Short: "Host a world",
-		Long: "Host a world and print the link to send to friends. If the data folder has no world at all,\n" +
-			"make one. Ctrl-C saves and stops.",
+		Long: "Host a world and print the link to send to friends. If the data folder or the database has no world at all,\n" +
+			"and --world is not given, make one. Ctrl-C saves and stops.",
 		Example: "  driftlandsd serve\n  driftlandsd serve --https --open-router\n" +
 			"  driftlandsd serve --world home --listen :9000 --max-players 8",
 		Args:       cobra.NoArgs,

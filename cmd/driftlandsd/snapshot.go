@@ -17,18 +17,23 @@ import (
 )
 
 func newSnapshot() *cobra.Command {
-	return cli.Group("snapshot", "Look at a world's history, and go back in it",
+	c := cli.Group("snapshot", "Look at a world's history, and go back in it",
 		newSnapshotCreate(), newSnapshotList(), newSnapshotVerify(), newSnapshotDiff(),
-		newSnapshotPin("pin", "Keep a snapshot from being pruned", true),
+		newSnapshotPin("pin", "Keep a snapshot from being pruned or deleted", true),
 		newSnapshotPin("unpin", "Let a snapshot be pruned again, unless it is a manual one", false),
 		newSnapshotDelete(), newSnapshotRestore(), newSnapshotExport(),
 	)
+	c.Long = c.Short + ".\n" +
+		"ID is a snapshot's number, or its name if that is unique. Only restore without --live needs the server stopped.\n" +
+		"Ctrl-C cancels any of these commands cleanly."
+	return c
 }
 
 func newSnapshotCreate() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "create",
 		Short:   "Make a snapshot of the world that is never pruned",
+		Long:    "Make a snapshot of what is on disk now. It is never pruned.",
 		Example: "  driftlandsd snapshot create --name before-the-party",
 	}
 	name := c.Flags().String("name", "", "a name to find it by")
@@ -68,10 +73,17 @@ func newSnapshotList() *cobra.Command {
 	})
 }
 
+// verifiedSnapshots is the result of `snapshot verify`.
+type verifiedSnapshots struct {
+	OK      bool    `json:"ok"`
+	Checked int     `json:"checked"`
+	Damaged []int64 `json:"damaged"`
+}
+
 func newSnapshotVerify() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "verify [ID]",
-		Short:   "Check the checksums of every snapshot, or of one",
+		Short:   "Check every snapshot, or one, and exit 1 if any is damaged",
 		Example: "  driftlandsd snapshot verify",
 		Args:    cobra.MaximumNArgs(1),
 	}
@@ -84,11 +96,7 @@ func newSnapshotVerify() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		result := struct {
-			OK      bool    `json:"ok"`
-			Checked int     `json:"checked"`
-			Damaged []int64 `json:"damaged"`
-		}{Checked: len(all)}
+		result := verifiedSnapshots{Checked: len(all)}
 		var problems []error
 		result.Damaged, problems, err = h.Verify(j.Ctx, all)
 		if err != nil {
@@ -104,8 +112,10 @@ func newSnapshotVerify() *cobra.Command {
 
 func newSnapshotDiff() *cobra.Command {
 	c := &cobra.Command{
-		Use:     "diff ID [ID]",
-		Short:   "Say what changed from one snapshot to another, or to now",
+		Use:   "diff ID [ID]",
+		Short: "Say what changed from one snapshot to another, or to now",
+		Long: "List the structures, items, players and discoveries that differ.\n" +
+			"With one ID, compare that snapshot with the world as it is now.",
 		Example: "  driftlandsd snapshot diff 41\n  driftlandsd snapshot diff before-the-party 57",
 		Args:    cobra.RangeArgs(1, 2),
 	}
@@ -173,8 +183,10 @@ func newSnapshotDelete() *cobra.Command {
 
 func newSnapshotExport() *cobra.Command {
 	c := &cobra.Command{
-		Use:     "export ID -o FILE",
-		Short:   "Write a snapshot out as a save file",
+		Use:   "export ID -o FILE",
+		Short: "Write a snapshot out as a save file",
+		Long: "Write a snapshot out as a save file, but never into an existing world.\n" +
+			"To serve the file, move it to worlds/NAME/save.json in a new data folder.",
 		Example: "  driftlandsd snapshot export 41 -o friday.json",
 		Args:    cobra.ExactArgs(1),
 	}

@@ -32,7 +32,7 @@ func newSnapshotRestore() *cobra.Command {
 	at := c.Flags().String("at", "", "the last snapshot made by this `time`, which is local unless it says otherwise")
 	migrate := c.Flags().Bool("migrate", false, "bring a snapshot of an older config version up to date")
 	live := c.Flags().Bool("live", false, "restore a world that is being served; its players reconnect by themselves")
-	c.Flags().String("in", "", "with --live: after a countdown of this `time`, which players see")
+	c.Flags().String("in", "", "with --live: after a countdown of this `time`, up to an hour, which players see")
 	return worldCommand(cli.TakesLock(cli.Destructive(c)), withoutContent, func(j cli.Job) error {
 		if (*at == "") == (len(j.Args) == 0) {
 			return cli.UsageErrorf("give either a snapshot's id or name, or --at")

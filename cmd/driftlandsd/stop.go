@@ -16,8 +16,8 @@ func newStop() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "stop",
 		Short: "Save and stop the server, now or later",
-		Long: "Save and stop the server, and wait until it has. " +
-			"With a flag, only plan the stop, in place of any earlier plan.",
+		Long: "Save and stop the server, and wait until the world is unlocked.\n" +
+			"With a flag, only plan the stop, in place of any earlier plan, tell the players, and return at once.",
 		Example: "  driftlandsd stop\n  driftlandsd stop --in 5m\n  driftlandsd stop --when-empty",
 	}
 	var request admin.StopRequest

@@ -7,10 +7,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/admin"
+	"driftlands/internal/cli"
 )
 
 func newUnban() *cobra.Command {
-	return playerCommand("unban", "Let a banned player back in", admin.Unban, func(w io.Writer, p admin.Player) {
-		fmt.Fprintf(w, "%s may join.\n", nameOf(p))
+	c := playerCommand("unban", "Let a banned player back in", "They have their character and items as before.")
+	return adminCommand(c, func(j cli.Job) error {
+		return cli.CallAndReport(j, admin.Unban, admin.PlayerRef{Player: j.Args[0]}, func(w io.Writer, p admin.Player) {
+			fmt.Fprintf(w, "%s may join.\n", nameOf(p))
+		})
 	})
 }

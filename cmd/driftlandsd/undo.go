@@ -16,12 +16,13 @@ func newUndo() *cobra.Command {
 		Use:   "undo --player NAME --since TIME",
 		Short: "Take back what one player did, and leave everyone else's work",
 		Long: "Rebuild what one player demolished, remove what they built, and put back what they took.\n" +
-			"It first shows what it would do, and pins the present world. The others can play on meanwhile.",
+			"It first shows what it would do, and pins the present world. The others can play on meanwhile.\n" +
+			"It all happens in one tick. If two players had the name in that time, give the player's key.",
 		Example: "  driftlandsd undo --player Ada --since \"1h ago\" --yes\n" +
 			"  driftlandsd undo --dry-run --player Ada --since \"2h ago\" --until \"1h ago\"",
 	}
 	var request admin.UndoRequest
-	c.Flags().StringVar(&request.Player, "player", "", "the player's `name`, present or former")
+	c.Flags().StringVar(&request.Player, "player", "", "the player's `name`, present or former, or their key")
 	cli.AddSpanFlags(c)
 	dryRun := c.Flags().Bool("dry-run", false, "show what it would do, and change nothing")
 	_ = c.MarkFlagRequired("player") // cannot fail, because the flags exist

@@ -14,6 +14,13 @@ import (
 // version is set at link time by scripts/package.
 var version = "0.3.0"
 
+// versions is the result of `version`.
+type versions struct {
+	Version           string `json:"version"`
+	Protocol          int    `json:"protocol"`
+	SaveFormatVersion int    `json:"saveFormatVersion"`
+}
+
 func newVersion() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "version",
@@ -21,12 +28,7 @@ func newVersion() *cobra.Command {
 		Example: "  driftlandsd version --json",
 		Args:    cobra.NoArgs,
 		RunE: cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
-			versions := map[string]any{
-				"version":           version,
-				"protocol":          protocol.Version,
-				"saveFormatVersion": persist.FormatVersion,
-			}
-			return cli.Report(c, versions, func(w io.Writer) {
+			return cli.Report(c, versions{version, protocol.Version, persist.FormatVersion}, func(w io.Writer) {
 				fmt.Fprintf(w, "driftlandsd %s (protocol %d, save format %d)\n",
 					version, protocol.Version, persist.FormatVersion)
 			})

@@ -28,6 +28,7 @@ func newWorldList() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "list",
 		Short:   "List the worlds in the data folder, or in the database",
+		Long:    "List the worlds in the data folder, or in the database. The id and the name are empty if no save can be read.",
 		Example: "  driftlandsd world list --json",
 		Args:    cobra.NoArgs,
 		RunE: cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
@@ -59,10 +60,18 @@ func newWorldList() *cobra.Command {
 	return c
 }
 
+// A verifiedWorld is the result of `world verify`.
+type verifiedWorld struct {
+	OK    bool                   `json:"ok"`
+	Files []persist.VerifyResult `json:"files"`
+}
+
 func newWorldVerify() *cobra.Command {
 	c := &cobra.Command{
-		Use:     "verify",
-		Short:   "Check the save, the previous saves, the access list and the history",
+		Use:   "verify",
+		Short: "Check the save, the previous saves, the access list and the history",
+		Long: "Load the save and each previous save. Check their checksums, the access list and the history.\n" +
+			"It exits 1 on any problem.",
 		Example: "  driftlandsd world verify",
 	}
 	return worldCommand(c, withContent, func(j cli.Job) error {
@@ -72,7 +81,7 @@ func newWorldVerify() *cobra.Command {
 			return err
 		}
 		ok := !slices.ContainsFunc(results, func(v persist.VerifyResult) bool { return !v.OK })
-		err = cli.Report(c, map[string]any{"ok": ok, "files": results}, func(w io.Writer) {
+		err = cli.Report(c, verifiedWorld{ok, results}, func(w io.Writer) {
 			for _, v := range results {
 				fmt.Fprintf(w, "%s\t%s\n", filepath.Base(v.Path), cmp.Or(v.Problem, "ok"))
 			}
@@ -88,6 +97,7 @@ func newWorldMap() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "map -o FILE.png",
 		Short:   "Draw a world, or a snapshot of it, from above",
+		Long:    "Draw a world, or a snapshot of it, from above. It overwrites a picture of that name.",
 		Example: "  driftlandsd world map --snapshot 41 -o friday.png",
 	}
 	path := cli.OutputFlag(c)

@@ -22,14 +22,17 @@ func newWorldCopy() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "copy --to DATA_DIR | URL",
 		Short: "Copy a world to another data folder or a database, also while it is served",
-		Long: "Copy a world's save, access list and history to a data folder or a database that does not have that world.\n" +
-			"A data folder also gets the packs and the world's settings, which name no address, path or secret.",
+		Long: "Copy a world's save, access list, history and activity log to a data folder or a database that does not have that world.\n" +
+			"A data folder also gets the packs and the world's settings, which name no address, path or secret.\n" +
+			"They stay behind if it has others, if another world there would get them, or if they have a mistake.\n" +
+			"It warns if the history cannot be read, and leaves that out; and if the server is failing to save.\n" +
+			"The target cannot be inside a worlds, packs or config folder, or on another machine.",
 		Example: "  driftlandsd world copy --to /mnt/backup/driftlands-$(date +%F)\n" +
 			"  driftlandsd world copy --to postgres://driftlands@db.example/driftlands",
 	}
 	to := c.Flags().String("to", "", "the other data `folder`, or a postgres:// URL")
 	_ = c.MarkFlagRequired("to") // cannot fail, because the flag exists
-	name := c.Flags().String("name", "", "the name that a database lists it under (default: its own)")
+	name := c.Flags().String("name", "", "the name that a database lists it under, if another world has its name (default: its own)")
 	return worldCommand(c, despiteBrokenSettings, func(j cli.Job) error {
 		target, err := j.Setup.CopyTarget(*to)
 		if err != nil {

@@ -37,7 +37,7 @@ type playerStats struct {
 func newWorldInspect() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "inspect",
-		Short:   "Show what is in a world, and what a load would do",
+		Short:   "Show what is in a world, each player's stats, and what a load would do",
 		Example: "  driftlandsd world inspect --json",
 	}
 	return worldCommand(c, withContent, func(j cli.Job) error {

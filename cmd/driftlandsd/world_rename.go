@@ -18,6 +18,7 @@ func newWorldRename() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "rename [WORLD] NEW_NAME",
 		Short:   "Give a stopped world another name",
+		Long:    "Rename a stopped world, unless another has that name. Restoring a snapshot keeps the new name.",
 		Example: "  driftlandsd world rename winter\n  driftlandsd world rename home winter",
 		Args:    cobra.RangeArgs(1, 2),
 	}

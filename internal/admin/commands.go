@@ -7,53 +7,85 @@ package admin
 import (
 	"context"
 	"net/http"
+	"reflect"
 	"strings"
 )
 
 // The commands. A declaration here gives a command its route, its lock, its saving and its audit entry.
+// Its comment is the route's description in docs/reference/api.md.
 var (
+	// GetStatus says how the server is doing. `tick` covers the last minute, and `backup.place` is "" while backups are off.
 	GetStatus = declare(Spec{Name: "status", Route: "GET /status", NeedsServer: true, Role: CoHost}, (*call).status)
-	GetTide   = declare(Spec{Name: "tide", Route: "GET /tide", Role: Operator}, (*call).tide)
-	Say       = declare(Spec{Name: "say", Route: "POST /say", NeedsServer: true, Role: CoHost}, (*call).say)
-	Save      = declare(Spec{Name: "save", Route: "POST /save", NeedsServer: true, Role: Operator}, (*call).save)
-	Stop      = declare(Spec{Name: "stop", Route: "POST /stop", NeedsServer: true, Role: Operator}, (*call).stop)
-	Reload    = declare(Spec{Name: "reload", Route: "POST /reload", NeedsServer: true, Role: Operator}, (*call).reload)
+	// GetTide lists the docked and coming lands.
+	GetTide = declare(Spec{Name: "tide", Route: "GET /tide", Role: Operator}, (*call).tide)
+	// Say sends up to 500 characters to everyone's chat.
+	Say = declare(Spec{Name: "say", Route: "POST /say", NeedsServer: true, Role: CoHost}, (*call).say)
+	// Save returns once everything so far is on disk, or fails after the stop timeout.
+	Save = declare(Spec{Name: "save", Route: "POST /save", NeedsServer: true, Role: Operator}, (*call).save)
+	// Stop saves and stops the server. With one of its fields, and no more, it only plans or calls off a stop.
+	Stop = declare(Spec{Name: "stop", Route: "POST /stop", NeedsServer: true, Role: Operator}, (*call).stop)
+	// Reload reads the settings, the content and the packs again, and returns when the new run is serving.
+	Reload = declare(Spec{Name: "reload", Route: "POST /reload", NeedsServer: true, Role: Operator}, (*call).reload)
 
+	// ListPlayers lists everyone who has joined, and by which invite.
 	ListPlayers = declare(Spec{Name: "players", Route: "GET /players", Role: CoHost}, (*call).listPlayers)
-	Kick        = declare(Spec{Name: "kick", Route: "POST /kick", NeedsServer: true, Role: CoHost}, (*call).kick)
-	Ban         = declare(Spec{Name: "ban", Route: "POST /ban", ChangesAccess: true, Role: CoHost}, (*call).ban)
-	Unban       = declare(Spec{Name: "unban", Route: "POST /unban", ChangesAccess: true, Role: CoHost}, (*call).unban)
-	Give        = declare(Spec{Name: "give", Route: "POST /give", ChangesWorld: true, Role: Operator}, (*call).give)
+	// Kick disconnects a player, who may come back at once.
+	Kick = declare(Spec{Name: "kick", Route: "POST /kick", NeedsServer: true, Role: CoHost}, (*call).kick)
+	// Ban keeps a player out, and closes the invite that they came by unless `keepInvite` is set.
+	Ban = declare(Spec{Name: "ban", Route: "POST /ban", ChangesAccess: true, Role: CoHost}, (*call).ban)
+	// Unban lets a banned player back in.
+	Unban = declare(Spec{Name: "unban", Route: "POST /unban", ChangesAccess: true, Role: CoHost}, (*call).unban)
+	// Give puts items in a player's bag, all or none. The answer has the player's key and the item's id.
+	Give = declare(Spec{Name: "give", Route: "POST /give", ChangesWorld: true, Role: Operator}, (*call).give)
 
-	ListInvites = declare(
-		Spec{Name: "invite list", Route: "GET /invites", Role: CoHost}, (*call).listInvites)
+	// ListInvites lists the invites. `state` is `open`, `spent`, `expired`, `revoked` or `replaced`.
+	// With `codeHidden`, the invite came from an archive: `link` is "", and `code` serves only to revoke it.
+	// A co-host does not see the code of a return link that someone else made.
+	ListInvites = declare(Spec{Name: "invite list", Route: "GET /invites", Role: CoHost}, (*call).listInvites)
+	// CreateInvite makes an invite or, with `player`, a return link.
 	CreateInvite = declare(
 		Spec{Name: "invite create", Route: "POST /invites", ChangesAccess: true, Role: CoHost}, (*call).createInvite)
+	// RevokeInvite closes an invite, given its code or id. The answer has the `players` whom it let in.
 	RevokeInvite = declare(
 		Spec{Name: "invite revoke", Route: "POST /invites/revoke", ChangesAccess: true, Role: CoHost},
 		(*call).revokeInvite)
+	// InviteAllPlayers makes a return link for each player who is not banned.
 	InviteAllPlayers = declare(
 		Spec{Name: "invite create --all-players", Route: "POST /invites/all-players", ChangesAccess: true, Role: Operator},
 		(*call).inviteAllPlayers)
 
+	// ListActivity lists the newest entries of the activity log, oldest first. `x` and `y` go together.
 	ListActivity = declare(Spec{Name: "activity", Route: "GET /activity", Role: CoHost}, (*call).listActivity)
-	PreviewUndo  = declare(Spec{Name: "undo --dry-run", Route: "POST /undo/preview", IsQuery: true, Role: CoHost}, (*call).previewUndo)
-	Undo         = declare(Spec{Name: "undo", Route: "POST /undo", ChangesWorld: true, Role: CoHost}, (*call).undo)
+	// PreviewUndo says what an undo would do, and changes nothing.
+	PreviewUndo = declare(Spec{Name: "undo --dry-run", Route: "POST /undo/preview", IsQuery: true, Role: CoHost}, (*call).previewUndo)
+	// Undo takes back what one player did, in one tick. `changes` and `skipped` are sentences,
+	// `rebuilt` and `removed` are tiles, and `created` counts by id the items that are created again.
+	Undo = declare(Spec{Name: "undo", Route: "POST /undo", ChangesWorld: true, Role: CoHost}, (*call).undo)
 
-	AddCoHost    = declare(Spec{Name: "cohost add", Route: "POST /cohosts", ChangesAccess: true, Role: Operator}, (*call).addCoHost)
-	ListCoHosts  = declare(Spec{Name: "cohost list", Route: "GET /cohosts", Role: Operator}, (*call).listCoHosts)
+	// AddCoHost makes a co-host. No other answer has the co-host's key.
+	AddCoHost = declare(Spec{Name: "cohost add", Route: "POST /cohosts", ChangesAccess: true, Role: Operator}, (*call).addCoHost)
+	// ListCoHosts lists the co-hosts.
+	ListCoHosts = declare(Spec{Name: "cohost list", Route: "GET /cohosts", Role: Operator}, (*call).listCoHosts)
+	// RemoveCoHost ends a co-host's key. `relinked` has the characters for which they made a return link that may have been used.
 	RemoveCoHost = declare(
 		Spec{Name: "cohost remove", Route: "POST /cohosts/remove", ChangesAccess: true, Role: Operator}, (*call).removeCoHost)
 )
 
 // The commands without a Name. The command line works on the store itself, and asks a server only for these parts.
 var (
+	// BeginBackup returns the lineage of a new archive. `backup create` and `backup keep` ask for it,
+	// and write the archive themselves.
 	BeginBackup = declare(Spec{Route: "POST /backups/begin", NeedsServer: true, Role: Operator}, (*call).beginBackup)
-	GetHomeMap  = declare(Spec{Route: "GET /activity/map", NeedsServer: true, Role: CoHost}, (*call).homeMap)
+	// GetHomeMap draws home. `png` is in base64, and the origin is the pixel of the tile 0,0.
+	GetHomeMap = declare(Spec{Route: "GET /activity/map", NeedsServer: true, Role: CoHost}, (*call).homeMap)
 
-	ListSnapshots   = declare(Spec{Route: "GET /snapshots", NeedsServer: true, Role: CoHost}, (*call).listSnapshots)
-	ViewSnapshot    = declare(Spec{Route: "GET /snapshots/view", NeedsServer: true, Role: CoHost}, (*call).viewSnapshot)
-	CreateSnapshot  = declare(Spec{Route: "POST /snapshots", NeedsServer: true, Role: CoHost}, (*call).createSnapshot)
+	// ListSnapshots lists the snapshots, newest first.
+	ListSnapshots = declare(Spec{Route: "GET /snapshots", NeedsServer: true, Role: CoHost}, (*call).listSnapshots)
+	// ViewSnapshot says what restoring a snapshot would change, with a picture of home as it was.
+	ViewSnapshot = declare(Spec{Route: "GET /snapshots/view", NeedsServer: true, Role: CoHost}, (*call).viewSnapshot)
+	// CreateSnapshot makes a snapshot that is never pruned.
+	CreateSnapshot = declare(Spec{Route: "POST /snapshots", NeedsServer: true, Role: CoHost}, (*call).createSnapshot)
+	// RestoreSnapshot restores a snapshot, after a countdown of `inSecs`. Closing the connection before then cancels it.
 	RestoreSnapshot = declare(
 		Spec{Route: "POST /snapshots/restore", NeedsServer: true, Role: CoHost}, (*call).restoreSnapshot)
 )
@@ -85,6 +117,8 @@ type Spec struct {
 	ChangesWorld, ChangesAccess bool
 	// IsQuery is for a command that only reads, though its method is not GET.
 	IsQuery bool
+	// Request and Answer are set by declare.
+	Request, Answer reflect.Type
 }
 
 // IsAudited reports whether each run of the command is logged.
@@ -115,6 +149,8 @@ var declared []anyCommand
 func declare[Request, Result any](
 	spec Spec, handle func(*call, context.Context, Request) (Result, error),
 ) Command[Request, Result] {
+	spec.Request = reflect.TypeFor[Request]()
+	spec.Answer = reflect.TypeFor[Result]()
 	c := Command[Request, Result]{spec, handle}
 	if spec.Route != "" {
 		declared = append(declared, c)

@@ -50,12 +50,12 @@ func Handler(s *Service, endpoint Endpoint, worldNames []string, metrics http.Ha
 			metrics.ServeHTTP(w, r)
 		case subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+endpoint.Token)) == 0:
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			writeJSON(w, http.StatusUnauthorized,
-				errorBody{"this needs the server's --admin-token, or else the token in admin.json, in the world's folder"})
+			WriteError(w, http.StatusUnauthorized,
+				"this needs the server's --admin-token, or else the token in admin.json, in the world's folder")
 		case run != "" && run != endpoint.Run:
-			writeJSON(w, http.StatusGone, errorBody{"that run has ended"})
+			WriteError(w, http.StatusGone, "that run has ended")
 		case world != "" && !slices.Contains(worldNames, world):
-			writeJSON(w, http.StatusMisdirectedRequest, errorBody{ErrOtherWorld.Error()})
+			WriteError(w, http.StatusMisdirectedRequest, ErrOtherWorld.Error())
 		default:
 			mux.ServeHTTP(w, r)
 		}
@@ -68,7 +68,7 @@ func StandbyHandler(metrics http.Handler) http.Handler {
 	mux.Handle("/metrics", metrics)
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set(runHeader, "standby")
-		writeJSON(w, http.StatusServiceUnavailable, errorBody{ErrStandby.Error()})
+		WriteError(w, http.StatusServiceUnavailable, ErrStandby.Error())
 	})
 	return mux
 }

@@ -15,20 +15,21 @@ import (
 	"driftlands/internal/worlds/setup"
 )
 
-// The exit codes.
+// The exit codes. Their comments are the table in docs/reference/commands.md.
 const (
-	exitFailed = iota + 1
-	exitUsage
-	exitVersion
-	exitNoValidSave
-	exitInUse
+	exitOK          = 0 // Done. For `serve`: stopped with everything on disk
+	exitFailed      = 1 // Failed
+	exitUsage       = 2 // Wrong usage or settings, or no single world, snapshot or archive matches
+	exitVersion     = 3 // The save, an archive or the database's schema is of another version
+	exitNoValidSave = 4 // There is no valid save
+	exitInUse       = 5 // Another process has the world, or its folder was replaced while it was served
 )
 
 // Execute runs the command that the arguments name, and prints its error. It returns the exit code.
 func Execute(root *cobra.Command) int {
 	command, err := root.ExecuteC()
 	if err == nil {
-		return 0
+		return exitOK
 	}
 	if _, logged := errors.AsType[reportedError](err); !logged {
 		fmt.Fprintln(os.Stderr, "driftlandsd:", err)
