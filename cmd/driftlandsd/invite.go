@@ -42,7 +42,8 @@ func newInviteCreate() *cobra.Command {
 	c.Flags().StringVar((*string)(&request.Player), "player", "", "make a one-time link to the character with this `name`")
 	c.Flags().BoolVar(&request.Replace, "replace", false,
 		"with --player or --all-players: shut out every browser that has such a character now")
-	allPlayers := c.Flags().Bool("all-players", false, "make such a link for every player who is not banned, as after a move to a new address")
+	allPlayers := c.Flags().Bool("all-players", false,
+		"make such a link for every player who is not banned, as after a move to a new address")
 	for _, other := range []string{"uses", "player"} {
 		c.MarkFlagsMutuallyExclusive("all-players", other)
 	}
