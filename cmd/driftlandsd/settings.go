@@ -7,8 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/cli"
 	"driftlands/internal/config"
-	"driftlands/internal/daemon"
+	"driftlands/internal/worlds/setup"
 )
 
 // hostFlags are the settings of host.json, each with its flag.
@@ -101,7 +102,7 @@ func loadSettings(c *cobra.Command, essential ...string) (settings config.Settin
 	for _, name := range []string{"data-dir", "config-dir", "world", "store", "backup-to"} {
 		// An empty value is most likely an unset shell variable, and the default could be the wrong world, or no backups.
 		if value, source := flagOrEnv(c, name); value == "" && source != "" {
-			return settings, usageErrorf("%s: cannot be empty", source)
+			return settings, cli.UsageErrorf("%s: cannot be empty", source)
 		}
 	}
 	configDir, _ := flagOrEnv(c, "config-dir")
@@ -111,7 +112,7 @@ func loadSettings(c *cobra.Command, essential ...string) (settings config.Settin
 		settings, err = config.Load(configDir, overrides(c))
 	}
 	if err != nil {
-		return settings, daemon.SettingsError{Err: err}
+		return settings, setup.SettingsError{Err: err}
 	}
 	if settings.LoadErr != nil {
 		c.PrintErrln("driftlandsd: warning:", settings.LoadErr)
@@ -131,17 +132,17 @@ func overrides(c *cobra.Command) []config.Override {
 	return all
 }
 
-func loadSetup(c *cobra.Command, mode setupMode) (setup daemon.Setup, err error) {
+func loadSetup(c *cobra.Command, mode setupMode) (s setup.Setup, err error) {
 	var essential []string
 	if mode == despiteBrokenSettings {
 		essential = []string{"dataDir", "store"}
 	}
 	settings, err := loadSettings(c, essential...)
 	if err == nil {
-		setup, err = daemon.NewSetup(settings)
+		s, err = setup.New(settings)
 	}
 	if err == nil && mode == withContent {
-		err = setup.LoadContent()
+		err = s.LoadContent()
 	}
-	return setup, err
+	return s, err
 }

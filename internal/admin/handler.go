@@ -34,7 +34,7 @@ type errorBody struct {
 func Handler(s *Service, endpoint Endpoint, worldNames []string, metrics http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	for _, c := range declared {
-		mux.Handle(c.spec().Route, c.handler(s))
+		mux.HandleFunc(c.spec().Route, func(w http.ResponseWriter, r *http.Request) { c.serve(w, r, s, TheOperator) })
 	}
 	mux.HandleFunc("/debug/pprof/", pprof.Index)
 	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
@@ -50,12 +50,12 @@ func Handler(s *Service, endpoint Endpoint, worldNames []string, metrics http.Ha
 			metrics.ServeHTTP(w, r)
 		case subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+endpoint.Token)) == 0:
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			writeJSON(w, http.StatusUnauthorized,
-				errorBody{"this needs the server's --admin-token, or else the token in admin.json, in the world's folder"})
+			WriteError(w, http.StatusUnauthorized,
+				"this needs the server's --admin-token, or else the token in admin.json, in the world's folder")
 		case run != "" && run != endpoint.Run:
-			writeJSON(w, http.StatusGone, errorBody{"that run has ended"})
+			WriteError(w, http.StatusGone, "that run has ended")
 		case world != "" && !slices.Contains(worldNames, world):
-			writeJSON(w, http.StatusMisdirectedRequest, errorBody{ErrOtherWorld.Error()})
+			WriteError(w, http.StatusMisdirectedRequest, ErrOtherWorld.Error())
 		default:
 			mux.ServeHTTP(w, r)
 		}
@@ -68,26 +68,24 @@ func StandbyHandler(metrics http.Handler) http.Handler {
 	mux.Handle("/metrics", metrics)
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set(runHeader, "standby")
-		writeJSON(w, http.StatusServiceUnavailable, errorBody{ErrStandby.Error()})
+		WriteError(w, http.StatusServiceUnavailable, ErrStandby.Error())
 	})
 	return mux
 }
 
-func (c Command[Request, Result]) handler(s *Service) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		var request Request
-		if err := decodeRequest(w, r, &request); err != nil {
-			WriteError(w, http.StatusBadRequest, err.Error())
-			return
-		}
-		result, err := c.Run(r.Context(), s, request)
-		if _, isInvalid := errors.AsType[InvalidRequestError](err); isInvalid {
-			WriteError(w, http.StatusBadRequest, err.Error())
-		} else if err != nil {
-			WriteError(w, http.StatusConflict, s.errorText(err))
-		} else {
-			writeJSON(w, http.StatusOK, result)
-		}
+func (c Command[Request, Result]) serve(w http.ResponseWriter, r *http.Request, s *Service, caller Caller) {
+	var request Request
+	if err := decodeRequest(w, r, &request); err != nil {
+		WriteError(w, http.StatusBadRequest, err.Error())
+		return
+	}
+	result, err := c.Run(r.Context(), s, caller, request)
+	if _, isInvalid := errors.AsType[InvalidRequestError](err); isInvalid {
+		WriteError(w, http.StatusBadRequest, err.Error())
+	} else if err != nil {
+		WriteError(w, http.StatusConflict, s.errorText(caller, err))
+	} else {
+		writeJSON(w, http.StatusOK, result)
 	}
 }
 
