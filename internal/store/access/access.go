@@ -20,12 +20,8 @@ import (
 	"driftlands/internal/base/jsonfile"
 )
 
-// A list has the lowest version that has all its keys.
-const (
-	formatVersion            = 1
-	extendedFormatVersion    = 2
-	hiddenCodesFormatVersion = 3
-)
+// formatVersion is the version that is written. Each earlier version has some of its keys, and is read as it is.
+const formatVersion = 3
 
 // A document is the contents of access.json.
 type document struct {
@@ -121,9 +117,9 @@ func decode(path string, raw []byte, doc *document) error {
 	var versioned struct {
 		Version int64 `json:"accessFormatVersion"`
 	}
-	if json.Unmarshal(f.Text, &versioned) == nil && versioned.Version > hiddenCodesFormatVersion {
+	if json.Unmarshal(f.Text, &versioned) == nil && versioned.Version > formatVersion {
 		return fmt.Errorf("%s has accessFormatVersion %d and this server has %d; run the newer driftlandsd that wrote it",
-			path, versioned.Version, hiddenCodesFormatVersion)
+			path, versioned.Version, formatVersion)
 	}
 	if err := f.Decode(doc); err != nil {
 		// Report only the line number, because the JSON path in the error may contain an invite code.
@@ -135,6 +131,7 @@ func decode(path string, raw []byte, doc *document) error {
 	if err := doc.check(); err != nil {
 		return fmt.Errorf("%s is refused: %w", path, err)
 	}
+	doc.AccessFormatVersion = formatVersion
 	return nil
 }
 

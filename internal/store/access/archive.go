@@ -38,7 +38,6 @@ func WithoutCodes(text []byte) ([]byte, error) {
 		record.Invite = keys[record.Invite]
 		doc.Players[key] = record
 	}
-	doc.AccessFormatVersion = hiddenCodesFormatVersion
 	doc.StandingInvite = ""
 	doc.Invites = invites
 	return jsonfile.EncodeIndented(doc), nil

@@ -66,7 +66,6 @@ func (l *List) AddCoHost(name string, now time.Time) (key string, err error) {
 	}
 	key = rand.Text()[:coHostKeyLength]
 	l.doc.CoHosts[name] = coHostRecord{hashOfKey(key), now.Unix()}
-	l.doc.AccessFormatVersion = max(l.doc.AccessFormatVersion, extendedFormatVersion)
 	l.unsaved = true
 	return key, nil
 }

@@ -26,15 +26,12 @@ func wantRemoval(t *testing.T, l *List, name, text string) {
 	}
 }
 
-func TestOnlyAKeysHashIsStoredAndOnlyACoHostRaisesTheFormat(t *testing.T) {
+func TestOnlyAKeysHashIsStored(t *testing.T) {
 	d := disktest.New()
 	l := open(t, d, "")
-	if !bytes.Contains(l.Text(), []byte(`"accessFormatVersion": 1`)) || bytes.Contains(l.Text(), []byte("coHost")) {
-		t.Errorf("without a co-host, the list is\n%s", l.Text())
-	}
 	key := addCoHost(t, l, "Kim", now)
 	want(t, l.Save(t.Context()), nil)
-	if text := string(l.Text()); strings.Contains(text, key) || !strings.Contains(text, `"accessFormatVersion": 2`) {
+	if text := string(l.Text()); strings.Contains(text, key) {
 		t.Error(text)
 	}
 	l = open(t, d, "")

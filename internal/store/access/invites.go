@@ -174,9 +174,6 @@ func (l *List) Create(terms InviteTerms, replace bool, now time.Time) (Invite, e
 		terms.ReplacedTokens = terms.ReplacedTokens || terms.CoHost != ""
 		l.retireCredentials(terms.Player)
 	}
-	if terms.ReplacedTokens {
-		l.doc.AccessFormatVersion = max(l.doc.AccessFormatVersion, extendedFormatVersion)
-	}
 	l.add(code, terms, now)
 	return l.invite(code, now), nil
 }
