@@ -16,8 +16,8 @@ import (
 // FileName is the log's name in a world's folder.
 const FileName = "activity.sqlite"
 
-// schema is the steps to each version from the one before. A released step never changes.
-var schema = []string{`
+// schema is released, and so never changes.
+const schema = `
 CREATE TABLE activity (
 	id INTEGER PRIMARY KEY,
 	branch TEXT NOT NULL,
@@ -38,7 +38,7 @@ CREATE TABLE activity_branches (
 	parent TEXT NOT NULL,
 	from_position INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
-`}
+`
 
 var errNewLog = errors.New("a new log begins")
 
@@ -119,20 +119,15 @@ func (f File) CheckShape(ctx context.Context) error {
 
 // prepare checks the schema's version and shape, and for a writer creates the tables.
 func prepare(ctx context.Context, tx *sql.Tx, isReadOnly bool) error {
-	var version int
-	if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
-		return err
+	version, err := sqlitefile.CheckSchema(ctx, tx, schema)
+	if errors.Is(err, sqlitefile.ErrVersion) {
+		return fmt.Errorf("%w; run the newer driftlandsd that wrote it, or move the file away", err)
 	}
-	if version < 0 || version > len(schema) {
-		return fmt.Errorf("it has schema version %d and this server has %d; run the newer driftlandsd that wrote it, "+
-			"or move the file away", version, len(schema))
-	}
-	if err := sqlitefile.CheckShape(ctx, tx, schema[:version]); err != nil || version == len(schema) {
+	if err != nil || version == sqlitefile.Version {
 		return err
 	}
 	if isReadOnly {
 		return ErrNoLog
 	}
-	_, err := tx.ExecContext(ctx, schema[0]+"PRAGMA user_version = 1")
-	return err
+	return sqlitefile.CreateSchema(ctx, tx, schema)
 }

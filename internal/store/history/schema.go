@@ -6,17 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
-	sqlite3 "modernc.org/sqlite/lib"
-
-	"driftlands/internal/base/disk"
 	"driftlands/internal/store/sqlitefile"
 )
 
-// schema is the steps to each version from the one before. A released step never changes.
-var schema = []string{`
+// schema is released, and so never changes.
+const schema = `
 CREATE TABLE snapshots (
 	id INTEGER PRIMARY KEY AUTOINCREMENT,
 	world_id TEXT NOT NULL,
@@ -46,9 +42,9 @@ CREATE TABLE parts (
 	PRIMARY KEY (snapshot_id, position)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX parts_by_blob ON parts (blob_id);
-`}
+`
 
-// prepare checks the file, and creates or upgrades its schema if role allows that.
+// prepare checks the file, and creates its schema if role allows that.
 func (f *file) prepare(ctx context.Context, role Role) error {
 	version, err := f.check(ctx)
 	if err == nil {
@@ -59,30 +55,22 @@ func (f *file) prepare(ctx context.Context, role Role) error {
 		return err
 	case version == 0 && role == Reader:
 		return ErrNoHistory
-	case version > 0 && version < len(schema) && role != LockHolder:
-		return errors.New("the history has an older schema; start the server once to upgrade it")
-	case version > 0 && version < len(schema):
-		if err := f.copyTo(ctx, sqlitefile.UnusedPath(f.path, fmt.Sprint("schema", version))); err != nil {
-			return err
-		}
 	}
 	if role == LockHolder {
-		// While another process has the file open, it keeps its write-ahead log until the next start.
-		if _, err := f.db.ExecContext(ctx, "PRAGMA journal_mode = DELETE"); err != nil && !sqlitefile.HasCode(err, sqlite3.SQLITE_BUSY) {
+		// The first release kept a write-ahead log.
+		if _, err := f.db.ExecContext(ctx, "PRAGMA journal_mode = DELETE"); err != nil {
 			return err
 		}
 	}
-	if version == len(schema) {
+	if version == sqlitefile.Version {
 		return nil
 	}
 	return f.transact(ctx, nil, func(tx *sql.Tx) error {
 		// Another process may have got there first.
-		if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+		if version, err := sqlitefile.CheckSchema(ctx, tx, schema); err != nil || version == sqlitefile.Version {
 			return err
 		}
-		steps := strings.Join(schema[min(version, len(schema)):], "")
-		_, err := tx.ExecContext(ctx, steps+fmt.Sprint("PRAGMA user_version = ", max(version, len(schema))))
-		return err
+		return sqlitefile.CreateSchema(ctx, tx, schema)
 	})
 }
 
@@ -93,13 +81,8 @@ func (f *file) check(ctx context.Context) (version int, err error) {
 		return 0, err
 	}
 	defer func() { _ = tx.Rollback() }() // it has only read
-	if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
-		return 0, err
-	}
-	if version < 0 || version > len(schema) {
-		return 0, fmt.Errorf("%w: it has schema version %d, and this server has %d", ErrUnusable, version, len(schema))
-	}
-	if err := sqlitefile.CheckShape(ctx, tx, schema[:version]); errors.Is(err, sqlitefile.ErrShape) {
+	version, err = sqlitefile.CheckSchema(ctx, tx, schema)
+	if errors.Is(err, sqlitefile.ErrShape) || errors.Is(err, sqlitefile.ErrVersion) {
 		return 0, fmt.Errorf("%w: %w", ErrUnusable, err)
 	} else if err != nil {
 		return 0, err
@@ -120,16 +103,4 @@ func (f *file) check(ctx context.Context) (version int, err error) {
 			ErrUnusable, integrity, brokenReferences)
 	}
 	return version, nil
-}
-
-// copyTo writes a consistent copy to a new file, and syncs it.
-func (f *file) copyTo(ctx context.Context, path string) error {
-	if _, err := f.db.ExecContext(ctx, "VACUUM INTO ?", path); err != nil {
-		return err
-	}
-	copied, err := os.OpenFile(path, os.O_RDWR, 0)
-	if err != nil {
-		return err
-	}
-	return errors.Join(copied.Sync(), copied.Close(), disk.OS{}.SyncDir(filepath.Dir(path)))
 }

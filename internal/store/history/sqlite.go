@@ -121,7 +121,7 @@ func sizeOf(path string) int64 {
 	return info.Size()
 }
 
-func (f *file) Size() int64 { return sizeOf(f.path) + sizeOf(f.path+"-wal") }
+func (f *file) Size() int64 { return sizeOf(f.path) }
 
 // explain names a full disk, which SQLite reports under several codes.
 func (f *file) explain(err error) error {

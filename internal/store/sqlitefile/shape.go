@@ -4,12 +4,19 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"strings"
+	"fmt"
 	"sync"
 )
 
-// ErrShape means that a file has other tables, indexes, views or triggers than its schema makes.
-var ErrShape = errors.New("its tables are not those that driftlandsd makes")
+// Version is the version of a file that has its tables. A new file has the version 0.
+const Version = 1
+
+var (
+	// ErrShape means that a file has other tables, indexes, views or triggers than its schema makes.
+	ErrShape = errors.New("its tables are not those that driftlandsd makes")
+	// ErrVersion means that a file has a later version than this program knows.
+	ErrVersion = errors.New("its schema version is unknown")
+)
 
 // shapeQuery leaves out only the statistics of ANALYZE.
 const shapeQuery = `SELECT coalesce(group_concat(type || ' ' || name || ' ' || coalesce(sql, ''), ';' ORDER BY name), '')
@@ -18,10 +25,29 @@ const shapeQuery = `SELECT coalesce(group_concat(type || ' ' || name || ' ' || c
 // shapes caches the shape that a schema makes, by the schema's text.
 var shapes sync.Map
 
-// CheckShape compares a file with what the steps of a schema make. It must come before any other
-// query, because a file may come from anyone, and a view or a trigger can do any amount of work.
-func CheckShape(ctx context.Context, tx *sql.Tx, steps []string) error {
-	expected, err := shapeOf(ctx, strings.Join(steps, ""))
+// CreateSchema creates the tables in a new file.
+func CreateSchema(ctx context.Context, tx *sql.Tx, schema string) error {
+	_, err := tx.ExecContext(ctx, fmt.Sprint(schema, "PRAGMA user_version = ", Version))
+	return err
+}
+
+// CheckSchema returns the version of a file that is new, or has the tables that schema makes. It must come before
+// any other query, because a file may come from anyone, and a view or a trigger can do any amount of work.
+func CheckSchema(ctx context.Context, tx *sql.Tx, schema string) (version int, err error) {
+	if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+		return 0, err
+	}
+	switch version {
+	case 0:
+		return version, checkShape(ctx, tx, "")
+	case Version:
+		return version, checkShape(ctx, tx, schema)
+	}
+	return 0, fmt.Errorf("%w: it has version %d, and this server has %d", ErrVersion, version, Version)
+}
+
+func checkShape(ctx context.Context, tx *sql.Tx, schema string) error {
+	expected, err := shapeOf(ctx, schema)
 	if err != nil {
 		return err
 	}
