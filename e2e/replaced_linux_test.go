@@ -64,9 +64,10 @@ func TestAServerWhoseWorldsFolderIsDeletedRescuesTheWorldToTheFolderAbove(t *tes
 	}
 	wantIn(t, readFile(t, rescued[0]), `"wall"`)
 	wantIn(t, log.String(), rescued[0])
+	wantExit(t, 2, rescued[0], "serve", "--data-dir", data, "--listen", "127.0.0.1:0")
 }
 
-func TestARescueAboveADeletedDataFolderIsNoticedAtTheNextStart(t *testing.T) {
+func TestARescueAboveADeletedDataFolderIsNoticedWhenTheWorldIsServedAgain(t *testing.T) {
 	t.Parallel()
 	data, backup := newWorld(t), filepath.Join(t.TempDir(), "backup")
 	grantAda(t, data, 50)
@@ -80,14 +81,6 @@ func TestARescueAboveADeletedDataFolderIsNoticedAtTheNextStart(t *testing.T) {
 	if len(rescued) != 1 {
 		t.Fatalf("the rescue files are %q", rescued)
 	}
-
-	for _, path := range []string{rescued[0], strings.TrimSuffix(rescued[0], "json") + "access.json"} {
-		wantExit(t, 2, path, "players", "--data-dir", data)
-	}
-	if t.Failed() {
-		return // the next command would serve a new world for ever
-	}
-	wantExit(t, 2, rescued[0], "serve", "--data-dir", data, "--listen", "127.0.0.1:0")
 
 	check(t, os.CopyFS(data, os.DirFS(backup)))
 	_, log := serveLogged(t, data)

@@ -24,7 +24,7 @@ func (s Setup) WithRestoreAdvice(ctx context.Context, problem error, world store
 	defer m.Close()
 	snapshot, err := m.NewestValidSnapshot(ctx)
 	if errors.Is(err, history.ErrNoHistory) {
-		return worlds.WithMisplacedWorld(problem, s.Catalog)
+		return problem
 	} else if err != nil {
 		return fmt.Errorf("%w.\nThe history has nothing to restore: %s", problem, err.Error())
 	}

@@ -170,11 +170,6 @@ func (r *run) warnAtStart() {
 	for _, text := range r.daemon.StartWarnings {
 		warn(worlds.Warning{Text: text})
 	}
-	if !r.world.World.HasPlayers() {
-		if advice := r.Catalog.FindMisplaced(); advice != "" {
-			warn(worlds.Warning{Text: "nobody has played in this world yet. If you expected another: " + advice})
-		}
-	}
 }
 
 // A server implements admin.Server.

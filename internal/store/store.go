@@ -33,8 +33,8 @@ type Catalog interface {
 	Add(ctx context.Context, choose func(existing []Entry) (*NewWorld, error)) (Entry, error)
 	// IsDefault reports whether the world is the one that is meant when there are several, and none is chosen.
 	IsDefault(Entry) bool
-	// FindMisplaced says where a world lies that List does not see, and where it belongs. It is "" if there is none.
-	FindMisplaced() string
+	// FindStraySave returns the path of a save in a catalog that lists no world, or "" if there is none.
+	FindStraySave() string
 }
 
 // An Entry is one world in a catalog. Its id and name are "" if no save can be read.

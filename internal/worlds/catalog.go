@@ -43,12 +43,8 @@ func Find(catalog store.Catalog, choice string) (store.Entry, error) {
 	case len(matches) > 1:
 		return store.Entry{}, fmt.Errorf("%w: choose one of these with --world:%s", ErrNoUniqueWorld, describe(matches))
 	case len(all) > 0:
-		err = fmt.Errorf("%w: no world in %s is called %q. Choose one of these with --world:%s",
+		return store.Entry{}, fmt.Errorf("%w: no world in %s is called %q. Choose one of these with --world:%s",
 			ErrNoUniqueWorld, catalog, choice, describe(all))
-		return store.Entry{}, WithMisplacedWorld(err, catalog)
-	}
-	if advice := catalog.FindMisplaced(); advice != "" {
-		return store.Entry{}, fmt.Errorf("%w: %s", ErrNoUniqueWorld, advice)
 	}
 	return store.Entry{}, fmt.Errorf(
 		"%w: %s has no world. Check --data-dir or --store, or run `driftlandsd world create`",
@@ -66,14 +62,6 @@ func describe(entries []store.Entry) string {
 		fmt.Fprintf(&lines, "\n  and %d more", len(entries)-most)
 	}
 	return lines.String()
-}
-
-// WithMisplacedWorld adds to an error about a missing world where such a world has been found, if anywhere.
-func WithMisplacedWorld(problem error, catalog store.Catalog) error {
-	if advice := catalog.FindMisplaced(); advice != "" {
-		return fmt.Errorf("%w.\nNote that %s", problem, advice)
-	}
-	return problem
 }
 
 // CreateOptions describe a new world. Without a Name it gets an unused one.
@@ -99,9 +87,10 @@ func Create(ctx context.Context, catalog store.Catalog, options CreateOptions, l
 		return store.Entry{}, err
 	}
 	if options.IfMissing && len(existing) == 0 {
-		if advice := catalog.FindMisplaced(); advice != "" {
-			return store.Entry{}, fmt.Errorf("%w: %s. For a new world instead, run `driftlandsd world create`",
-				ErrNoUniqueWorld, advice)
+		if save := catalog.FindStraySave(); save != "" {
+			return store.Entry{}, fmt.Errorf("%w: %s is a save, but a world belongs in a folder of its own in %s, "+
+				"as NAME/save.json with the world's other files. Move it there, or check --data-dir. "+
+				"For a new world instead, run `driftlandsd world create`", ErrNoUniqueWorld, save, catalog)
 		}
 	}
 	entry, err := catalog.Add(ctx, func(existing []store.Entry) (*store.NewWorld, error) {

@@ -57,38 +57,17 @@ func (w *World) removeRescue() {
 	}
 }
 
-// noticeRescues reports what an earlier run of this world has rescued.
+// noticeRescues reports what an earlier run of this world has rescued, to any folder above its own.
 func (w *World) noticeRescues() {
-	for _, path := range findRescues(w.fs, filepath.Dir(w.dir)) {
-		if strings.HasPrefix(filepath.Base(path), filepath.Base(w.dir)+rescueInfix) {
-			w.notice("%s has play that this world may lack, because its folder was moved or replaced during an earlier run",
-				path)
+	for dir := w.dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		entries, _ := w.fs.List(filepath.Dir(dir)) // a folder that cannot be read is passed over
+		for _, entry := range entries {
+			isRescue := strings.HasPrefix(entry.Name, filepath.Base(w.dir)+rescueInfix) &&
+				strings.HasSuffix(entry.Name, "Z"+rescueSaveSuffix)
+			if isRescue {
+				w.notice("%s has play that this world may lack, because its folder was moved or replaced during an earlier run",
+					filepath.Join(filepath.Dir(dir), entry.Name))
+			}
 		}
 	}
-}
-
-// findRescues lists the rescued saves of any world in dir and in every folder above it, nearest first.
-func findRescues(fsys disk.FS, dir string) (paths []string) {
-	entries, _ := fsys.List(dir) // a folder that cannot be read is passed over
-	for _, e := range entries {
-		if path := filepath.Join(dir, e.Name); strings.Contains(e.Name, rescueInfix) &&
-			strings.HasSuffix(e.Name, rescueSaveSuffix) && isSave(fsys, path) {
-			paths = append(paths, path)
-		}
-	}
-	if parent := filepath.Dir(dir); parent != dir {
-		paths = append(paths, findRescues(fsys, parent)...)
-	}
-	return paths
-}
-
-// rescueAdvice says how to make a world of a rescued save and its access list.
-func rescueAdvice(fsys disk.FS, save, worldDir string) string {
-	advice := fmt.Sprintf("%s is a world that was rescued when its folder was lost. Move it to %s",
-		save, filepath.Join(worldDir, liveName))
-	list := strings.TrimSuffix(save, rescueSaveSuffix) + rescueAccessSuffix
-	if _, err := fsys.Stat(list); err == nil {
-		advice += fmt.Sprintf(", and %s to %s", list, filepath.Join(worldDir, access.FileName))
-	}
-	return advice
 }

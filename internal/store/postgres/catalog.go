@@ -46,8 +46,8 @@ func (d *Database) entry(id, name string) store.Entry {
 // IsDefault implements store.Catalog. Many servers may share a database, so none of its worlds is a default.
 func (d *Database) IsDefault(store.Entry) bool { return false }
 
-// FindMisplaced implements store.Catalog. A database has no wrong place for a world.
-func (d *Database) FindMisplaced() string { return "" }
+// FindStraySave implements store.Catalog. A database has no wrong place for a save.
+func (d *Database) FindStraySave() string { return "" }
 
 // Open implements store.Catalog.
 func (d *Database) Open(e store.Entry) store.Store { return &World{db: d, entry: e} }
