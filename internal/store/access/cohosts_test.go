@@ -83,7 +83,7 @@ func TestACoHostCannotUseUpTheHostsInvites(t *testing.T) {
 	want(t, err, nil)
 }
 
-func TestFormatTwoOpensAndIsWrittenBackAsItWas(t *testing.T) {
+func TestFormatTwoOpensAndIsWrittenBackWithNothingLost(t *testing.T) {
 	text, err := os.ReadFile("testdata/format-2.json")
 	want(t, err, nil)
 	d := disktest.New()
@@ -91,6 +91,7 @@ func TestFormatTwoOpensAndIsWrittenBackAsItWas(t *testing.T) {
 	l := open(t, d, "")
 	l.unsaved = true
 	want(t, l.Save(t.Context()), nil)
+	text = bytes.Replace(text, []byte(`"accessFormatVersion": 2`), []byte(`"accessFormatVersion": 3`), 1)
 	if !bytes.Equal(l.Text(), text) || l.CoHostWithKey("FIXTUREKEYOFKIM234567ABCDE") != "Kim" {
 		t.Errorf("the list is\n%s", l.Text())
 	}
