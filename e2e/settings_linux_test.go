@@ -28,7 +28,7 @@ func TestADeeplyNestedFileIsRefusedQuickly(t *testing.T) {
 				continue
 			}
 			out, _ = command("status", "--data-dir", dataDir).CombinedOutput()
-			if !strings.HasPrefix(string(out), "driftlandsd: "+path) {
+			if !strings.HasPrefix(string(out), "driftlandsd: warning: "+path) {
 				t.Errorf("status, %d deep: %.200s", depth, out)
 			}
 		}

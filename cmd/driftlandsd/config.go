@@ -71,7 +71,7 @@ func newConfigInit() *cobra.Command {
 			// This command is a way to recover from broken settings, so errors in them are ignored.
 			// The settings are read only to learn which folders it must not write to.
 			configDir, _ := flagOrEnv(c, "config-dir")
-			settings, _ := config.LoadPartial(configDir, overrides(c))
+			settings, _ := config.Load(configDir, overrides(c))
 			if err := settings.CheckNewConfigDir(dir); err != nil && settings.Host.DataDir != "" {
 				return usageErrorf("%w", err)
 			}

@@ -19,7 +19,7 @@ func newHealthcheck() *cobra.Command {
 		Example: "  driftlandsd healthcheck --listen :9000",
 		Args:    cobra.NoArgs,
 		RunE: markRunErrors(func(c *cobra.Command, _ []string) error {
-			settings, err := loadSettings(c, "listen")
+			settings, err := loadSettings(c, "listen", "dataDir")
 			if err != nil {
 				return err
 			}

@@ -96,8 +96,8 @@ const (
 	despiteBrokenSettings
 )
 
-// loadSettings reads the settings. If essential keys are given, an error in any other key is only a warning.
-func loadSettings(c *cobra.Command, essential ...string) (settings config.Settings, err error) {
+// loadSettings reads the settings. If locating keys are given, a broken file may be only a warning: see LoadPartial.
+func loadSettings(c *cobra.Command, locating ...string) (settings config.Settings, err error) {
 	for _, name := range []string{"data-dir", "config-dir", "world", "store", "backup-to"} {
 		// An empty value is most likely an unset shell variable, and the default could be the wrong world, or no backups.
 		if value, source := flagOrEnv(c, name); value == "" && source != "" {
@@ -105,8 +105,8 @@ func loadSettings(c *cobra.Command, essential ...string) (settings config.Settin
 		}
 	}
 	configDir, _ := flagOrEnv(c, "config-dir")
-	if len(essential) > 0 {
-		settings, err = config.LoadPartial(configDir, overrides(c), essential...)
+	if len(locating) > 0 {
+		settings, err = config.LoadPartial(configDir, overrides(c), locating...)
 	} else {
 		settings, err = config.Load(configDir, overrides(c))
 	}
@@ -115,7 +115,7 @@ func loadSettings(c *cobra.Command, essential ...string) (settings config.Settin
 	}
 	if settings.LoadErr != nil {
 		c.PrintErrln("driftlandsd: warning:", settings.LoadErr)
-		c.PrintErrln("This command uses only the settings that can be read. The server will not start again with this file.")
+		c.PrintErrln("This command goes on without that file. The server will not start again until it is fixed.")
 	}
 	return settings, nil
 }
@@ -132,11 +132,11 @@ func overrides(c *cobra.Command) []config.Override {
 }
 
 func loadSetup(c *cobra.Command, mode setupMode) (setup daemon.Setup, err error) {
-	var essential []string
+	var locating []string
 	if mode == despiteBrokenSettings {
-		essential = []string{"dataDir", "store"}
+		locating = []string{"dataDir", "store"}
 	}
-	settings, err := loadSettings(c, essential...)
+	settings, err := loadSettings(c, locating...)
 	if err == nil {
 		setup, err = daemon.NewSetup(settings)
 	}

@@ -9,7 +9,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"syscall"
 
 	"driftlands/configs"
@@ -53,6 +55,8 @@ type Settings struct {
 	Warnings []string `json:"-"`
 	// LoadErr is why the settings were only partly read, or nil if they were read in full. See LoadPartial.
 	LoadErr error `json:"-"`
+	// isHostBroken is set if there may be a host.json, and none of it could be used.
+	isHostBroken bool
 }
 
 // Save is save.json in the config folder.
@@ -86,16 +90,46 @@ func Defaults() Settings {
 // If configDir is "", Load uses the folder named config in the data folder, if that exists.
 // After an error in a file, the result has what the other files say.
 func Load(configDir string, overrides []Override) (Settings, error) {
+	s, err := load(configDir, overrides)
+	return s, jsonfile.Join(s.LoadErr, err)
+}
+
+// LoadPartial is Load for a command that must work while a settings file is broken. It leaves the files' mistakes
+// in LoadErr. The locating keys say where the command finds its world or server. Their defaults could lead to the
+// wrong one, so a broken host.json is an error unless one of them is overridden.
+func LoadPartial(configDir string, overrides []Override, locating ...string) (Settings, error) {
+	s, err := load(configDir, overrides)
+	if err != nil {
+		return s, jsonfile.Join(s.LoadErr, err)
+	}
+	isLocated := slices.ContainsFunc(overrides, func(o Override) bool { return slices.Contains(locating, o.Key) })
+	if s.isHostBroken && !isLocated {
+		var flags []string
+		for _, key := range locating {
+			flags = append(flags, "--"+flagName(key))
+		}
+		return s, fmt.Errorf("%w\nFix that, or give %s to run this command without %s",
+			s.LoadErr, strings.Join(flags, " or "), hostFile)
+	}
+	return s, nil
+}
+
+// load sets LoadErr for a mistake that leaves the place of the worlds known, and returns any other.
+func load(configDir string, overrides []Override) (Settings, error) {
 	s, err := findConfigDir(configDir, overrides)
 	if err != nil {
 		return s, err
 	}
 	if s.ConfigDir != "" {
-		err = s.applyFolder(os.DirFS(s.ConfigDir), s.ConfigDir)
+		s.LoadErr = jsonfile.Join(s.applyFolder(os.DirFS(s.ConfigDir), s.ConfigDir))
 	}
-	err = jsonfile.Join(err, s.finishHost(overrides, "dataDir", "pack", "tlsCert", "tlsKey"))
-	return s, err
+	return s, s.finishHost(overrides)
 }
+
+// flagName turns a key like publicUrl into public-url.
+func flagName(key string) string { return strings.ToLower(capital.ReplaceAllString(key, "-$0")) }
+
+var capital = regexp.MustCompile(`[A-Z]`)
 
 // findConfigDir returns the defaults with the overrides applied and ConfigDir set. It reads no settings file.
 func findConfigDir(configDir string, overrides []Override) (Settings, error) {
@@ -115,8 +149,8 @@ func findConfigDir(configDir string, overrides []Override) (Settings, error) {
 }
 
 // finishHost runs after host.json is read. It resolves the file's relative paths, applies the overrides again
-// because they take precedence over the file, and checks the paths in the settings named by pathKeys.
-func (s *Settings) finishHost(overrides []Override, pathKeys ...string) error {
+// because they take precedence over the file, and checks the paths.
+func (s *Settings) finishHost(overrides []Override) error {
 	written := map[string][]string{
 		"dataDir": {s.Host.DataDir},
 		"pack":    slices.Clone(s.Host.Pack),
@@ -135,7 +169,7 @@ func (s *Settings) finishHost(overrides []Override, pathKeys ...string) error {
 		return err
 	}
 
-	for _, key := range pathKeys {
+	for _, key := range []string{"dataDir", "pack", "tlsCert", "tlsKey"} {
 		if key == "dataDir" && s.Host.Store != "" {
 			continue // no world goes there, and the folder need not exist
 		}
@@ -148,9 +182,11 @@ func (s *Settings) finishHost(overrides []Override, pathKeys ...string) error {
 			paths = o.paths()
 		}
 		for _, path := range paths {
-			if err := checkPathToRead(source, base, path); err != nil {
+			err := checkPathToRead(source, base, path)
+			if err != nil && key == "dataDir" {
 				return err
 			}
+			s.LoadErr = jsonfile.Join(s.LoadErr, err)
 		}
 	}
 	return nil
@@ -212,8 +248,12 @@ func (s *Settings) applyOverrides(overrides []Override) (err error) {
 func (s *Settings) applyFolder(folder fs.FS, name string) error {
 	var budget jsonfile.Budget
 	files, err := readJSONFiles(folder, name, ".", configFiles, &budget)
+	if files == nil {
+		s.isHostBroken = true
+		return err
+	}
 	err = errors.Join(err, s.applyConfigFiles(files))
-	if _, statErr := fs.Lstat(folder, contentDir); files == nil || errors.Is(statErr, fs.ErrNotExist) {
+	if _, statErr := fs.Lstat(folder, contentDir); errors.Is(statErr, fs.ErrNotExist) {
 		return err
 	}
 	content, contentErr := readJSONFiles(folder, name, contentDir, contentFiles, &budget)
@@ -232,8 +272,10 @@ func (s *Settings) applyConfigFiles(files map[string]jsonfile.File) error {
 		}
 		return nil
 	}
+	hostErr := overlay(hostFile, &s.Host)
+	s.isHostBroken = hostErr != nil
 	return errors.Join(
-		overlay(hostFile, &s.Host),
+		hostErr,
 		overlay(saveFile, &s.Save),
 		overlay(tideFile, &s.Tide),
 		checkTide(files[tideFile], s.Tide),

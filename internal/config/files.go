@@ -39,7 +39,9 @@ func readJSONFiles(
 		if !slices.Contains(allowed, base) {
 			errs = append(errs, fmt.Errorf("%s: unknown file; allowed here: %s", name, strings.Join(allowed, ", ")))
 		} else if other, ok := files[base]; ok {
-			errs = append(errs, fmt.Errorf("%s and %s are both %s; keep only one of the two files", other.Name, name, base))
+			other.Err = fmt.Errorf("%s and %s are both %s; keep only one of the two files", other.Name, name, base)
+			files[base] = other
+			errs = append(errs, other.Err)
 		} else {
 			files[base] = readJSONFile(folder, path.Join(dir, entry.Name()), name, budget)
 			errs = append(errs, files[base].Err)

@@ -3,7 +3,6 @@ package jsonfile
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,7 +27,7 @@ func (b *Budget) NewCommented(name string, raw []byte) (File, error) {
 	}
 	text, err = hujson.Standardize(append(text, '\n')) // it wants a newline after a last comment
 	if err != nil {
-		return File{}, fmt.Errorf("%s, %s", name, explainSyntax(err))
+		return File{}, fmt.Errorf("%s, %s", name, syntaxError(err))
 	}
 	blankSchemaKey(text)
 	return File{Name: name, Text: text, Raw: raw, Loose: true}, nil
@@ -57,43 +56,13 @@ func blankSchemaKey(text []byte) {
 	}
 }
 
-const quoteAdvice = `not a valid value; text goes in "double quotes", with each \ doubled`
-
-// syntaxCauses translate the parser's errors into advice. The first matching pattern is used.
-var syntaxCauses = []struct {
-	pattern *regexp.Regexp
-	cause   string
-}{
-	{regexp.MustCompile(`^invalid literal`), quoteAdvice},
-	{regexp.MustCompile(`^invalid character '[“”„‘’«»]'`),
-		`a curly quote, as word processors write them; use straight "double quotes"`},
-	{regexp.MustCompile(`^invalid character '\\''`), `a single quote; keys and text go in "double quotes"`},
-	{regexp.MustCompile("^invalid character '`'"), "a backtick; delete the ``` lines that came with the copied text"},
-	{regexp.MustCompile(`^invalid character '#'`), "a comment starts with //, not with #"},
-	{regexp.MustCompile(`^invalid character '\\(x|u0000)|^invalid UTF-8`), notUTF8},
-	{regexp.MustCompile(`^invalid character '\\u`),
-		"an invisible character, such as a no-break space from a web page; type this line again"},
-	{regexp.MustCompile(`^parsing comment`), "a comment that starts with /* is never closed with */"},
-	{regexp.MustCompile(`^parsing string`), "a closing quote is missing"},
-	{regexp.MustCompile(`unexpected EOF$`), "the text is cut short; a closing } or ] is missing"},
-	{regexp.MustCompile(`after top-level value$`), "more text follows the end; everything goes inside one pair of { }"},
-	{regexp.MustCompile(`at start of object name$`), `a key goes in "double quotes"`},
-	{regexp.MustCompile(`after object name$`), "a colon must follow the key"},
-	{regexp.MustCompile(`after (object|array) value`),
-		`a comma or a closing bracket is missing before this place, or a " is missing or one too many`},
-	{regexp.MustCompile(`^invalid character '[,\]}]'`), "a value is missing here, or a comma is one too many"},
-}
-
-const notUTF8 = "this is not UTF-8 text; save the file as plain text in UTF-8"
-
-// explainSyntax returns the line and column of a parser error, with advice.
-// It drops the parser's own words, because they quote the text, which may be a secret.
-func explainSyntax(err error) string {
-	place, problem, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ": ")
-	for _, known := range syntaxCauses {
-		if known.pattern.MatchString(problem) {
-			return place + ": " + known.cause
-		}
+// syntaxError returns the parser's error, which has the line and the column.
+// It leaves out the text of an invalid literal, because that may be a secret.
+func syntaxError(err error) string {
+	const invalidLiteral = "invalid literal"
+	message := strings.TrimPrefix(err.Error(), "hujson: ")
+	if place, _, found := strings.Cut(message, invalidLiteral); found {
+		return place + invalidLiteral
 	}
-	return place + ": " + quoteAdvice
+	return message
 }

@@ -73,7 +73,7 @@ func TestAFileFromAnyEditorReadsLikeACleanOne(t *testing.T) {
 func TestAValueThatIsBadlyQuotedIsNotRepeated(t *testing.T) {
 	for _, value := range []string{`hunter2`, `postgres://me:hunter2@db`, `"hunter\2"`, "\"hunter2\n\""} {
 		_, err := NewCommented("f.json", []byte(`{"name": `+value+`}`))
-		const want = `f.json, line 1, column 10: not a valid value; text goes in "double quotes", with each \ doubled`
+		const want = `f.json, line 1, column 10: invalid literal`
 		if err == nil || err.Error() != want {
 			t.Errorf("%s: %v", value, err)
 		}

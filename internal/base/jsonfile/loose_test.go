@@ -33,23 +33,13 @@ func TestOnlyWhatPeopleWriteIsReadLoosely(t *testing.T) {
 	}
 }
 
-func TestASyntaxErrorNamesItsCause(t *testing.T) {
+func TestASyntaxErrorNamesItsLine(t *testing.T) {
 	for text, want := range map[string]string{
-		`{“name”: “a”}`:                    "curly quote",
-		`{'name': 'a'}`:                    "single quote",
-		"{\u00a0\"name\": \"a\"}":          "no-break space",
-		"```json\n{}\n```":                 "backtick",
-		"# note\n{}":                       "starts with //",
-		"{\x00}\x00":                       "not UTF-8",
-		"{\"name\": \"Zo\xeb\"}":           "not UTF-8",
-		"{} /* note":                       "never closed",
-		`{"name": "a"`:                     "cut short",
-		`{"name": "a" "count": 1}`:         "a comma",
-		`{"name" = "a"}`:                   "a colon",
-		`{"name": "a",, "count": 1}`:       "one too many",
-		`{"name": "a"} {"count": 1}`:       "more text follows",
-		"// note\r{\r\"name\": null\r}":    "line 3: name",
-		strings.Repeat(`{"a": /*]*/`, 101): "nested more than 8 deep",
+		"{\n“name”: “a”}":                   "f.json, line 2, column 1: invalid character '“'",
+		"{\n\"name\": \"a\"\n\"count\": 1}": "f.json, line 3, column 1: ",
+		"{\"name\": \"Zo\xeb\"}":            "line 1: name: this is not UTF-8",
+		"// note\r{\r\"name\": null\r}":     "line 3: name",
+		strings.Repeat(`{"a": /*]*/`, 101):  "nested more than 8 deep",
 	} {
 		if _, err := decodeCommented(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)

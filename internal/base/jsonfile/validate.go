@@ -62,7 +62,8 @@ func validate(text []byte, t reflect.Type, partial bool, r *rewrite) error {
 				e.path = nil // it may be an unknown key, which may be a secret
 			}
 		} else if r != nil {
-			e.problem = notUTF8 // the syntax of loose text has been checked, but not its characters
+			// The syntax of loose text has been checked, but not its characters.
+			e.problem = "this is not UTF-8 text; save the file as plain text in UTF-8"
 		}
 		return e
 	}

@@ -109,7 +109,7 @@ func TestEveryMistakeIsReportedAtOnceAndNoneTwice(t *testing.T) {
 		`a/recipes.json, line 2: a.ring.cost.Copper Ingot: there is no item "Copper Ingot"; did you mean "copper_ingot"?`,
 		`a/recipes.json, line 3: a.ring.count: must be a whole number from 1 to 9999, not a list`,
 		`a/lands.json, line 1: a.isle.weight: must be a whole number from 1 to 1000000, not null`,
-		`b/items.json, line 1, column 30: a comma`,
+		`b/items.json, line 1, column 30: invalid character`,
 		`a/pack.json, line 1: startingRecipes.0: there is no recipe "a.rign"; did you mean "a.ring"?`,
 		`a/recipes.json, line 2: a.ring.cost.gem: there is no item "gem"; did you mean "a.gem"?`,
 		`a/recipes.json, line 2: a.ring.cost.wod: there is no item "wod"; did you mean "wood"?`,
