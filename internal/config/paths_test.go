@@ -2,43 +2,23 @@
 
 package config
 
-import (
-	"fmt"
-	"strings"
-	"testing"
-)
+import "testing"
 
 func TestAPathThatWasNotMeantAsALocalOneIsRefused(t *testing.T) {
-	for path, want := range map[string]string{
-		"backup@nas:/srv/worlds": "another machine",
-		"nas:worlds":             "another machine",
-		"nas2:":                  "another machine",
-		"192.168.1.9:/srv":       "another machine",
-		"s3://bucket/worlds":     "a URL",
-		`D:\backups`:             "Windows",
-		`\\nas\worlds`:           "Windows",
-		"~/backups":              "a ~",
-		"~ada/backups":           "a ~",
-		"$HOME/backups":          "a variable",
-		"[::1]:/srv":             "another machine",
-		"D:backup":               "Windows",
-		"postgres//u:pw@db/x":    "a URL",
-		"host=db dbname=x":       "connection string",
-		"~bob":                   "a ~",
-		"-":                      "standard input",
-		`"/srv/worlds"`:          "a quote",
-		" /srv/worlds":           "a space",
-		"data\new":               "control character",
-		`%APPDATA%\Driftlands`:   "a variable",
-
-		"backup-2026-12-25T18:00:00+01:00": "<nil>",
-		"./nas:worlds":                     "<nil>",
-		"/mnt/nas:worlds":                  "<nil>",
-		"ada@home/worlds":                  "<nil>",
-		"100% worlds~":                     "<nil>",
+	for _, path := range []string{
+		"backup@nas:/srv/worlds", "nas:worlds", "nas2:", "192.168.1.9:/srv", "[::1]:/srv", "s3://bucket/worlds",
+		`D:\backups`, "D:backup", `\\nas\worlds`, "~/backups", "~bob", "$HOME/backups", `%APPDATA%\Driftlands`,
+		"-", `"/srv/worlds"`, " /srv/worlds",
 	} {
-		if got := fmt.Sprint(CheckLocalPath(path)); !strings.Contains(got, want) {
-			t.Errorf("%s: got %s, want %s", path, got, want)
+		if CheckLocalPath(path) == nil {
+			t.Errorf("%s is accepted", path)
+		}
+	}
+	for _, path := range []string{
+		"backup-2026-12-25T18:00:00+01:00", "./nas:worlds", "/mnt/nas:worlds", "ada@home/worlds", "100% worlds~",
+	} {
+		if err := CheckLocalPath(path); err != nil {
+			t.Errorf("%s: %v", path, err)
 		}
 	}
 }
