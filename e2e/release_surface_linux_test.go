@@ -188,8 +188,9 @@ func (s surface) gamePort(d *daemon) {
 func (s surface) runningWorld() {
 	// Without its pack, the world loads with findings, which the metrics and the reports then show.
 	check(s.t, os.RemoveAll(filepath.Join(s.dataDir, "packs")))
-	// A file that is ignored gives the status a problem.
-	check(s.t, os.WriteFile(filepath.Join(s.dataDir, "host.json"), []byte(`{"maxPlayers": 3}`), 0o644))
+	// A zip file that is ignored gives the status a problem.
+	check(s.t, os.Mkdir(filepath.Join(s.dataDir, "packs"), 0o755))
+	check(s.t, os.WriteFile(filepath.Join(s.dataDir, "packs", "empty.zip"), nil, 0o644))
 	const token = "the-token-of-the-operator"
 	address := freeAddress(s.t).String()
 	check(s.t, os.Mkdir(filepath.Join(s.workDir, "place"), 0o755))

@@ -140,7 +140,7 @@ func newConfigCheck() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			s.Warnings = append(s.Warnings, zoneWarnings()...)
+			s.Warnings = slices.Concat(s.Warnings, s.Unread, zoneWarnings())
 			warnings := slices.Concat(s.Warnings, s.Game.Warnings)
 			result := map[string]any{"ok": true, "configDir": s.ConfigDir, "packs": s.Game.Packs, "warnings": warnings}
 			return report(c, result, func(w io.Writer) { printCheck(w, s) })

@@ -3,6 +3,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -50,9 +51,10 @@ type Settings struct {
 	hiddenZips []pack.Pack
 	// ignoredZips are those that cannot be read as packs.
 	ignoredZips []notAPackError
-	// Warnings name the files that are ignored, each in a sentence that says what to do.
-	// The list is complete after ReadPacks.
+	// Warnings name the zip files that are not in use, each in a sentence that says what to do.
 	Warnings []string `json:"-"`
+	// Unread names the other files that are ignored, which may be harmless. ReadPacks fills it in.
+	Unread []string `json:"-"`
 	// LoadErr is why the settings were only partly read, or nil if they were read in full. See LoadPartial.
 	LoadErr error `json:"-"`
 	// isHostBroken is set if there may be a host.json, and none of it could be used.
@@ -146,6 +148,11 @@ func findConfigDir(configDir string, overrides []Override) (Settings, error) {
 		s.ConfigDir = dir
 	}
 	return s, nil
+}
+
+// configDirOrDefault returns the config folder, or the place for one if there is none.
+func (s Settings) configDirOrDefault() string {
+	return cmp.Or(s.ConfigDir, filepath.Join(s.Host.DataDir, configFolder))
 }
 
 // finishHost runs after host.json is read. It resolves the file's relative paths, applies the overrides again

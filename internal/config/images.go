@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"path"
 	"strings"
-	"sync"
 
 	"driftlands/internal/pack"
 )
@@ -16,11 +15,6 @@ type imageReader = func(pack.ImageName) ([]byte, error)
 // It lists a folder only once, because a small zip can hold thousands of files and name a thousand images.
 func imagesIn(folder fs.FS) imageReader {
 	listings := map[string][]fs.DirEntry{}
-	nearTop := sync.OnceValue(func() []string {
-		top, _ := fs.Glob(folder, "*")
-		below, _ := fs.Glob(folder, "*/*")
-		return append(top, below...)
-	})
 	return func(name pack.ImageName) (_ []byte, err error) {
 		found := "."
 		for step := range strings.SplitSeq(string(name), "/") {
@@ -36,7 +30,7 @@ func imagesIn(folder fs.FS) imageReader {
 				}
 			}
 			if len(matches) == 0 {
-				return nil, fmt.Errorf("the pack has no file %s%s", name, suggestImage(nearTop(), name))
+				return nil, fmt.Errorf("the pack has no file %s", name)
 			}
 			if len(matches) > 1 {
 				return nil, fmt.Errorf("%s and %s differ only in case; keep only one of the two", matches[0], matches[1])
@@ -45,16 +39,4 @@ func imagesIn(folder fs.FS) imageReader {
 		}
 		return readFile(folder, found, string(name))
 	}
-}
-
-// suggestImage looks for the image in another folder or with another extension, such as .png.png or .jpg.
-func suggestImage(files []string, name pack.ImageName) string {
-	stem := strings.TrimSuffix(path.Base(string(name)), "png")
-	for _, file := range files {
-		base := strings.ToLower(path.Base(file))
-		if strings.HasPrefix(base, stem) && !strings.HasSuffix(base, ".json") {
-			return ", but it has " + printable(file)
-		}
-	}
-	return ""
 }

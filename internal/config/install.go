@@ -26,7 +26,7 @@ const (
 )
 
 // An Installation is the steps that give a data folder a world's settings and packs. It deletes nothing:
-// a file or pack that is in the way gets a name that the server ignores. Each step is atomic, and
+// a file or pack that is in the way gets a hidden name, which the server ignores. Each step is atomic, and
 // after an interruption a new Installation has the steps that remain.
 type Installation struct {
 	// Changes describes the steps. It is empty if the folder has the settings already.
@@ -41,7 +41,7 @@ type Installation struct {
 // PlanInstallation compares the present settings with the wanted ones. Both need ReadPacks or WorldSettings.Load first.
 func (s Settings) PlanInstallation(wanted Settings, now time.Time) (*Installation, error) {
 	in := &Installation{asideSuffix: ".replaced-" + now.UTC().Format("20060102T150405Z")}
-	configDir := cmp.Or(s.ConfigDir, filepath.Join(s.Host.DataDir, configFolder))
+	configDir := s.configDirOrDefault()
 	have, want := s.World(), wanted.World()
 
 	files := []string{saveFile, tideFile, pack.PatchFile}
@@ -125,8 +125,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func (in *Installation) setAside(path, newName string) {
-	base := filepath.Join(filepath.Dir(path), newName+in.asideSuffix)
+func (in *Installation) setAside(path string) {
+	base := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+in.asideSuffix)
 	aside := base + ".bak"
 	for n := 2; exists(aside); n++ {
 		aside = fmt.Sprintf("%s-%d.bak", base, n)
@@ -147,7 +147,7 @@ func writeSettingsFile(fsys disk.FS, path string, text []byte, perm fs.FileMode)
 // replaceFile only sets the present file aside if text is nil.
 func (in *Installation) replaceFile(path string, text []byte) {
 	if exists(path) {
-		in.setAside(path, filepath.Base(path))
+		in.setAside(path)
 	}
 	if text != nil {
 		in.add(path+" is written", func(fsys disk.FS) error { return writeSettingsFile(fsys, path, text, settingsPerm) })
@@ -182,15 +182,15 @@ func (in *Installation) replacePacks(present, wanted Settings) error {
 		if slices.ContainsFunc(wanted.Packs, p.Equal) {
 			taken[strings.ToLower(filepath.Base(p.Path))] = true
 		} else {
-			in.setAside(p.Path, "."+filepath.Base(p.Path))
+			in.setAside(p.Path)
 		}
 	}
 	for _, path := range present.unreadablePacks() {
-		in.setAside(path, "."+filepath.Base(path))
+		in.setAside(path)
 	}
 	for _, zip := range present.hiddenZips {
 		if _, staysHidden := findPrefix(wanted.Packs, zip.Prefix()); !staysHidden {
-			in.setAside(zip.Path, "."+filepath.Base(zip.Path))
+			in.setAside(zip.Path)
 		}
 	}
 	for i, name := range wanted.packNames() {

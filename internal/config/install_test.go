@@ -78,8 +78,8 @@ func TestAnInstallationGivesTheWantedSettingsAndDeletesNothing(t *testing.T) {
 		"packs/fruit/items.json":    `{}`,
 	})
 	install(t, dir, wanted)
-	if got := loadFrom(t, dir); got.World().Hash() != wanted.World().Hash() || len(got.Warnings) > 0 {
-		t.Errorf("got %s, with the warnings %s", got.World(), got.Warnings)
+	if got := loadFrom(t, dir); got.World().Hash() != wanted.World().Hash() || len(got.Unread) > 0 {
+		t.Errorf("got %s, and %s", got.World(), got.Unread)
 	}
 
 	// The second installation wants the same names for what it sets aside.

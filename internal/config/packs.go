@@ -48,7 +48,7 @@ func (s *Settings) ReadPacks() error {
 			errs = append(errs, err)
 		}
 	}
-	s.Warnings = append(s.Warnings, s.findIgnored(paths)...)
+	s.Unread = s.findUnread(paths)
 	return errors.Join(errs...)
 }
 
@@ -150,5 +150,5 @@ func (s *Settings) addZip(file string, folders int, budget *pack.Budget) error {
 // readPack reads all but the images. Errors refer to the folder as name.
 func readPack(folder fs.FS, path, name string, budget *pack.Budget) (pack.Pack, error) {
 	files, err := readJSONFiles(folder, name, ".", pack.FileNames, &budget.JSON)
-	return pack.Pack{Path: path, Files: files, Unread: unreadEntries(folder, name, pack.FileNames)}, err
+	return pack.Pack{Path: path, Files: files}, err
 }

@@ -173,13 +173,6 @@ func TestAZipInUseMayNotBecomeUnreadableButMayGo(t *testing.T) {
 	check(t, s.CheckZipsInUse(inUse))
 }
 
-func TestAZippedPackBesideThePacksFolderGetsAWarningAndABackupDoesNot(t *testing.T) {
-	s, err := readPacksIn(t, files{"gems.zip": zipOf(gemPack.under("a/")), "backup.zip": zipOf(gemPack.under("packs/a/"))})
-	if err != nil || len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], "gems.zip is ignored") {
-		t.Error(err, s.Warnings)
-	}
-}
-
 func TestAnImageThatCannotBeUsedSaysWhy(t *testing.T) {
 	var photo bytes.Buffer
 	check(t, jpeg.Encode(&photo, image.NewGray(image.Rect(0, 0, 2, 2)), nil))
@@ -191,8 +184,7 @@ func TestAnImageThatCannotBeUsedSaysWhy(t *testing.T) {
 		"art/gem.png is damaged":                             {"art/gem.png": strings.Replace(whole, "IHDR\x00", "IHDR\x01", 1)},
 		"is 2049 by 1 pixels, and the limit is 2048 by 2048": {"art/gem.png": pngOf(2049, 1)},
 		"larger than the limit of 4 MiB":                     {"art/gem.png": whole + strings.Repeat(" ", MaxFileBytes)},
-		"no file art/gem.png, but it has art/gem.png.png":    {"art/gem.png.png": whole},
-		"no file art/gem.png, but it has gem.png":            {"gem.png": whole},
+		"the pack has no file art/gem.png":                   {"art/gem.png.png": whole},
 	} {
 		contents := files{"pack.json": gemPack["pack.json"], "items.json": gemPack["items.json"]}.with(art)
 		for _, packs := range []files{contents.under("packs/a/"), {"packs/a.zip": zipOf(contents)}} {

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -18,7 +17,7 @@ func (s Settings) Fingerprint() string {
 			fmt.Fprintln(&files, path, info.Size(), info.ModTime().UnixNano(), info.Mode())
 		}
 	}
-	configDir := cmp.Or(s.ConfigDir, filepath.Join(s.Host.DataDir, configFolder))
+	configDir := s.configDirOrDefault()
 	packs, _ := s.packPaths()
 	for _, dir := range append([]string{configDir, filepath.Join(configDir, contentDir)}, packs...) {
 		entries, _ := os.ReadDir(dir)

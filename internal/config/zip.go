@@ -61,17 +61,6 @@ func openZip(file string) (zippedPack, error) {
 	return zippedPack{archive, root, printable(filepath.Join(file, dir))}, nil
 }
 
-// isZippedPack reports whether a file is a zip with a pack at or near its top. A backup has its packs further down.
-func isZippedPack(file string) bool {
-	archive, err := zip.OpenReader(file)
-	if err != nil {
-		return false
-	}
-	defer archive.Close()
-	dir, err := findManifest(file, archive.File)
-	return err == nil && depthOf(dir) <= 1
-}
-
 // findManifest returns the highest folder that has a pack.json.
 func findManifest(file string, entries []*zip.File) (string, error) {
 	var dirs []string

@@ -164,6 +164,9 @@ func (r *run) warnAtStart() {
 	for _, text := range r.Warnings {
 		warn(worlds.Warning{Text: text, Advice: advice})
 	}
+	for _, text := range r.Unread {
+		warn(worlds.Warning{Text: text})
+	}
 	for _, text := range r.Game.Warnings {
 		r.daemon.log.Warn().Msg(text) // these are for a pack's author, so they stay out of the host's status
 	}

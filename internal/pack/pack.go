@@ -25,7 +25,6 @@ type Pack struct {
 	Path   string                   // of its folder or zip file
 	Files  map[string]jsonfile.File // by their names in FileNames
 	Images map[ImageName]Image      // see LoadImages
-	Unread []string                 // the paths of other files in it that look meant for the server
 }
 
 // Prefix returns the prefix that the manifest states, valid or not, or "" if it states none.

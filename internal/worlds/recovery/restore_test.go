@@ -67,7 +67,7 @@ func TestArchivesOfFormat1AreRestoredCompletely(t *testing.T) {
 	}
 	s := d.setup(unsyncedFS{})
 	if s.Host.MaxPlayers != 12 || s.Save.HistoryNewest != 7 || s.Tide.WarningSecs != 45 ||
-		s.Host.Listen != config.Defaults().Host.Listen || len(s.Warnings) > 0 {
+		s.Host.Listen != config.Defaults().Host.Listen || len(s.Warnings)+len(s.Unread) > 0 {
 		t.Errorf("got %+v, %+v, %+v, %s", s.Host, s.Save, s.Tide, s.Warnings)
 	}
 	if len(s.Packs) != 1 || !strings.Contains(restored["packs/fruit/items.json"], "fruit.apple") {
