@@ -8,7 +8,7 @@ import (
 
 	"driftlands/internal/base/disk"
 	"driftlands/internal/base/display"
-	"driftlands/internal/config"
+	"driftlands/internal/pack"
 )
 
 func newPack() *cobra.Command {
@@ -29,11 +29,11 @@ func newPackNew() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			dir, err := settings.PlaceOfNewPack(prefix)
+			dir, err := settings.PackSource().PlaceOfNew(prefix)
 			if err != nil {
 				return usageErrorf("%w", err)
 			}
-			if err := config.WriteNewPack(disk.OS{}, dir, prefix); err != nil {
+			if err := pack.WriteNew(disk.OS{}, dir, prefix); err != nil {
 				return err
 			}
 			return report(c, map[string]string{"path": dir, "prefix": prefix}, func(w io.Writer) {

@@ -93,11 +93,11 @@ func TestAnArchiveThatBreaksARuleIsRefused(t *testing.T) {
 		{"does not belong", []entry{{path: worldFiles + "/admin.json"}}},
 		{"does not belong", []entry{{path: "worlds/other/save.json"}}},
 		{"does not belong", []entry{{path: "packs/a/b/pack.json"}}},
-		{"larger than the limit", []entry{{path: "config/host.json", statedBytes: config.MaxFileBytes + 1}}},
+		{"larger than the limit", []entry{{path: "config/host.json", statedBytes: jsonfile.MaxBytes + 1}}},
 		{"larger than the limit", []entry{{path: worldFiles + "/access.json", statedBytes: 65 << 20}}},
 		{"larger than the limit", []entry{{path: worldFiles + "/history.sqlite", statedBytes: 1 << 63}}},
 		{"larger than the limit", []entry{{path: "worlds/other/save.json", statedBytes: persist.MaxBytes + 1}}},
-		{"beyond an archive's limits", numbered(18, config.MaxFileBytes)},
+		{"beyond an archive's limits", numbered(18, jsonfile.MaxBytes)},
 		{"200 times its size", []entry{{path: worldFiles + "/history.sqlite", statedBytes: 768 << 20}}},
 		{"does not belong", []entry{{path: "worlds/other/history.sqlite", statedBytes: 30 << 20}}}, // and is not unpacked
 		{"limit of 2000 files", numbered(2000, 0)},

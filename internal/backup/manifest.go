@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/config"
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
@@ -104,5 +105,5 @@ func limitOf(file string) int64 {
 			return maxActivityBytes
 		}
 	}
-	return config.MaxFileBytes
+	return jsonfile.MaxBytes
 }

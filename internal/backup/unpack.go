@@ -142,13 +142,13 @@ func indexFiles(all []*zip.File, packedBytes int) (map[string]*zip.File, error) 
 			return nil, refused("%.200q is larger than the limit of %d MiB", f.Name, limit>>20)
 		case files[f.Name] != nil:
 			return nil, refused("it has %.200q twice", f.Name)
-		case limit == config.MaxFileBytes:
+		case limit == jsonfile.MaxBytes:
 			smallFilesBytes += f.UncompressedSize64
 		}
 		totalBytes += f.UncompressedSize64
 		files[f.Name] = f
 	}
-	if smallFilesBytes > maxSettingsBytes+config.MaxFileBytes { // the manifest is one of them
+	if smallFilesBytes > maxSettingsBytes+jsonfile.MaxBytes { // the manifest is one of them
 		return nil, refused("%w", errTooManySettings)
 	}
 	if totalBytes > max(maxGrowth*uint64(packedBytes), maxGrowthAbove) {

@@ -45,15 +45,9 @@ type Settings struct {
 	Tide      tide.Settings `json:"tide"`
 	// Content is the files of the content folder and the config folder's patch.json, by base name and not yet decoded.
 	Content map[string]jsonfile.File `json:"-"`
-	// Packs are the packs in use. ReadPacks fills them in.
-	Packs []pack.Pack `json:"-"`
-	// hiddenZips are the zip files that are not in use because a folder has the same prefix.
-	hiddenZips []pack.Pack
-	// ignoredZips are those that cannot be read as packs.
-	ignoredZips []notAPackError
-	// Warnings name the zip files that are not in use, each in a sentence that says what to do.
-	Warnings []string `json:"-"`
-	// Unread names the other files that are ignored, which may be harmless. ReadPacks fills it in.
+	// Collection has the packs. ReadPacks fills it in.
+	pack.Collection `json:"-"`
+	// Unread names the files that are ignored. Unlike those in Warnings, they may be harmless. ReadPacks fills it in.
 	Unread []string `json:"-"`
 	// LoadErr is why the settings were only partly read, or nil if they were read in full. See LoadPartial.
 	LoadErr error `json:"-"`
@@ -84,6 +78,10 @@ func Defaults() Settings {
 	s := Settings{Content: map[string]jsonfile.File{}}
 	if err := s.applyFolder(configs.Files, builtInName); err != nil {
 		panic(err)
+	}
+	for name, file := range s.Content {
+		file.BuiltIn = true
+		s.Content[name] = file
 	}
 	return s
 }
@@ -254,7 +252,7 @@ func (s *Settings) applyOverrides(overrides []Override) (err error) {
 // and a content file replaces the whole file of that name. Errors refer to the folder as name.
 func (s *Settings) applyFolder(folder fs.FS, name string) error {
 	var budget jsonfile.Budget
-	files, err := readJSONFiles(folder, name, ".", configFiles, &budget)
+	files, err := budget.ReadFolder(folder, name, ".", configFiles)
 	if files == nil {
 		s.isHostBroken = true
 		return err
@@ -263,7 +261,7 @@ func (s *Settings) applyFolder(folder fs.FS, name string) error {
 	if _, statErr := fs.Lstat(folder, contentDir); errors.Is(statErr, fs.ErrNotExist) {
 		return err
 	}
-	content, contentErr := readJSONFiles(folder, name, contentDir, contentFiles, &budget)
+	content, contentErr := budget.ReadFolder(folder, name, contentDir, contentFiles)
 	maps.Copy(s.Content, content)
 	return errors.Join(err, contentErr)
 }

@@ -52,7 +52,7 @@ func (s Settings) PlanInstallation(wanted Settings, now time.Time) (*Installatio
 		key := path.Join(configFolder, name)
 		// After an error, the present settings do not tell what the files hold.
 		if !bytes.Equal(have[key], want[key]) || s.LoadErr != nil {
-			in.replaceFile(pathInAnyCase(filepath.Join(configDir, name)), want[key])
+			in.replaceFile(disk.InAnyCase(filepath.Join(configDir, name)), want[key])
 		}
 	}
 	in.describeValues(changedKeys(wanted.Save, s.Save), s.Save)
@@ -67,7 +67,7 @@ func (s Settings) PlanInstallation(wanted Settings, now time.Time) (*Installatio
 			in.Displaces = true
 		}
 	}
-	if err := in.setHostKeys(pathInAnyCase(filepath.Join(configDir, hostFile)), hostKeys); err != nil {
+	if err := in.setHostKeys(disk.InAnyCase(filepath.Join(configDir, hostFile)), hostKeys); err != nil {
 		return nil, err
 	}
 	in.describeValues(hostKeys, s.Host)
@@ -107,17 +107,6 @@ func (in *Installation) Run(fsys disk.FS) error {
 func (in *Installation) add(change string, step func(disk.FS) error) {
 	in.Changes = append(in.Changes, change)
 	in.steps = append(in.steps, step)
-}
-
-// pathInAnyCase returns the file that the server reads for a path, or the path itself if there is none.
-func pathInAnyCase(path string) string {
-	entries, _ := os.ReadDir(filepath.Dir(path)) // it has been read before, unless it does not exist
-	for _, entry := range entries {
-		if strings.EqualFold(entry.Name(), filepath.Base(path)) {
-			return filepath.Join(filepath.Dir(path), entry.Name())
-		}
-	}
-	return path
 }
 
 func exists(path string) bool {
@@ -185,15 +174,15 @@ func (in *Installation) replacePacks(present, wanted Settings) error {
 			in.setAside(p.Path)
 		}
 	}
-	for _, path := range present.unreadablePacks() {
+	for _, path := range present.Failed {
 		in.setAside(path)
 	}
-	for _, zip := range present.hiddenZips {
-		if _, staysHidden := findPrefix(wanted.Packs, zip.Prefix()); !staysHidden {
+	for _, zip := range present.Shadowed {
+		if _, staysShadowed := pack.FindPrefix(wanted.Packs, zip.Prefix()); !staysShadowed {
 			in.setAside(zip.Path)
 		}
 	}
-	for i, name := range wanted.packNames() {
+	for i, name := range pack.FolderNames(wanted.Packs) {
 		if slices.ContainsFunc(present.Packs, wanted.Packs[i].Equal) {
 			continue
 		}
@@ -202,34 +191,11 @@ func (in *Installation) replacePacks(present, wanted Settings) error {
 		}
 		taken[strings.ToLower(name)] = true
 		dir := filepath.Join(present.Host.DataDir, packsFolder, name)
-		in.add(dir+" is written", func(fsys disk.FS) error { return writePack(fsys, dir, wanted.Packs[i].Contents()) })
+		in.add(dir+" is written", func(fsys disk.FS) error { return pack.Write(fsys, dir, wanted.Packs[i].Contents()) })
 	}
-	if len(in.steps) > stepsBefore && present.packsAreNamed() {
+	if len(in.steps) > stepsBefore && present.Host.Pack != nil {
 		return errors.New("the world has other packs than those that --pack, or the pack setting, names. " +
 			"Leave that out, so that the world's packs can go to the data folder")
 	}
 	return nil
-}
-
-// unreadablePacks returns the paths for which ReadPacks has failed.
-func (s Settings) unreadablePacks() []string {
-	paths, _ := s.packPaths() // without the paths there is nothing to set aside
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		isRead := slices.ContainsFunc(slices.Concat(s.Packs, s.hiddenZips), func(p pack.Pack) bool { return p.Path == path })
-		return isRead || slices.ContainsFunc(s.ignoredZips, func(zip notAPackError) bool { return zip.path == path })
-	})
-}
-
-// writePack builds the pack under a name that the server ignores, and renames it into place.
-func writePack(fsys disk.FS, dir string, files map[string][]byte) error {
-	building := filepath.Join(filepath.Dir(dir), ".new.tmp")
-	if err := fsys.Remove(building); err != nil {
-		return err
-	}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if err := writeSettingsFile(fsys, filepath.Join(building, name), files[name], settingsPerm); err != nil {
-			return err
-		}
-	}
-	return disk.RenameAndSync(fsys, building, dir)
 }

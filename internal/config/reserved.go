@@ -45,7 +45,7 @@ func (s Settings) checkOutside(path, partOfConfig string) error {
 	if s.ConfigDir != "" {
 		folders = append(folders, reservedFolder{filepath.Join(s.ConfigDir, partOfConfig), settings})
 	}
-	packs, _ := s.packPaths()
+	packs, _ := s.PackSource().Paths()
 	for _, dir := range packs {
 		folders = append(folders, reservedFolder{dir, "which the server reads as a content pack"})
 	}

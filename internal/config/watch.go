@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"driftlands/internal/base/disk"
 )
 
 // Fingerprint changes whenever a file of the settings, the content or the packs is saved, added or removed.
@@ -18,11 +20,11 @@ func (s Settings) Fingerprint() string {
 		}
 	}
 	configDir := s.configDirOrDefault()
-	packs, _ := s.packPaths()
+	packs, _ := s.PackSource().Paths()
 	for _, dir := range append([]string{configDir, filepath.Join(configDir, contentDir)}, packs...) {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
-			if hasExtension(strings.TrimSuffix(entry.Name(), ".txt"), ".json") {
+			if disk.HasExtension(strings.TrimSuffix(entry.Name(), ".txt"), ".json") {
 				note(filepath.Join(dir, entry.Name()))
 			}
 		}
@@ -31,10 +33,10 @@ func (s Settings) Fingerprint() string {
 		fmt.Fprintln(&files, path)
 		note(path) // a zip file
 		_ = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && name != "." && entry.IsDir() && isSystemEntry(entry.Name()) {
+			if err == nil && name != "." && entry.IsDir() && disk.IsHidden(entry.Name()) {
 				return fs.SkipDir
 			}
-			if err == nil && hasExtension(entry.Name(), ".png") {
+			if err == nil && disk.HasExtension(entry.Name(), ".png") {
 				note(filepath.Join(path, name))
 			}
 			return nil

@@ -4,11 +4,8 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -54,29 +51,6 @@ func (s Settings) OmittedKeys() []string {
 	})
 }
 
-// packName matches the folder names that are safe on every system, and that the server does not ignore.
-var packName = regexp.MustCompile(`^[A-Za-z0-9]([\w .+-]{0,62}\w)?$`)
-
-// packNames returns a safe and distinct folder name for each pack.
-func (s Settings) packNames() (names []string) {
-	for _, p := range s.Packs {
-		name := filepath.Base(p.Path)
-		if hasExtension(name, ".zip") {
-			name = strings.TrimSuffix(name, filepath.Ext(name))
-		}
-		isTaken := func(other string) bool { return strings.EqualFold(name, other) }
-		for n := 1; !isPackName(name) || slices.ContainsFunc(names, isTaken); n++ {
-			name = fmt.Sprint("pack-", n)
-		}
-		names = append(names, name)
-	}
-	return names
-}
-
-func isPackName(name string) bool {
-	return packName.MatchString(name) && filepath.IsLocal(name) && !isSystemEntry(name)
-}
-
 // World returns what travels with a world. It needs ReadPacks first.
 func (s Settings) World() WorldSettings {
 	w := WorldSettings{}
@@ -97,7 +71,7 @@ func (s Settings) World() WorldSettings {
 			w[path.Join(configFolder, contentDir, name)] = file.Raw
 		}
 	}
-	packNames := s.packNames()
+	packNames := pack.FolderNames(s.Packs)
 	for i, p := range s.Packs {
 		for name, contents := range p.Contents() {
 			w[path.Join(packsFolder, packNames[i], name)] = contents
@@ -116,10 +90,7 @@ func IsWorldSettingsPath(file string) bool {
 		return slices.Contains(contentFiles, name)
 	}
 	inPacks, isInPacks := strings.CutPrefix(file, packsFolder+"/")
-	packName, inPack, _ := strings.Cut(inPacks, "/")
-	image := pack.ImageName(inPack)
-	isImage := image.Check() == nil && image.Normalize() == inPack
-	return isInPacks && isPackName(packName) && (slices.Contains(pack.FileNames, inPack) || isImage)
+	return isInPacks && pack.IsCopiedPath(inPacks)
 }
 
 // Hash identifies the files.
@@ -130,34 +101,25 @@ func (w WorldSettings) Hash() string { return fmt.Sprintf("%x", sha256.Sum256(js
 func (w WorldSettings) Load() (Settings, error) {
 	s := Defaults()
 	settings := map[string]jsonfile.File{}
-	var budget pack.Budget
-	budgets := map[string]*jsonfile.Budget{configFolder: {}, packsFolder: &budget.JSON}
+	var budget jsonfile.Budget
+	var packBudget pack.Budget
 	for _, name := range slices.Sorted(maps.Keys(w)) {
-		if path.Ext(name) != ".json" {
-			continue
+		dir, base := path.Dir(name), path.Base(name)
+		var err error
+		switch {
+		case dir == configFolder:
+			settings[base], err = budget.NewCommented(name, w[name])
+		case path.Dir(dir) == configFolder:
+			s.Content[base], err = budget.NewCommented(name, w[name])
+		case path.Ext(name) == ".json" && !slices.Contains(s.Host.Pack, dir):
+			var p pack.Pack
+			p, err = pack.FromCopy(w, dir, &packBudget)
+			s.Host.Pack = append(s.Host.Pack, dir)
+			s.Packs = append(s.Packs, p)
 		}
-		folder, _, _ := strings.Cut(name, "/")
-		file, err := budgets[folder].NewCommented(name, w[name])
 		if err != nil {
 			return s, err
 		}
-		switch dir, base := path.Dir(name), path.Base(name); {
-		case dir == configFolder:
-			settings[base] = file
-		case path.Dir(dir) == configFolder:
-			s.Content[base] = file
-		case slices.Contains(s.Host.Pack, dir):
-			s.Packs[slices.Index(s.Host.Pack, dir)].Files[base] = file
-		default:
-			s.Host.Pack = append(s.Host.Pack, dir)
-			s.Packs = append(s.Packs, pack.Pack{Path: dir, Files: map[string]jsonfile.File{base: file}})
-		}
-	}
-	for i, p := range s.Packs {
-		if _, ok := p.Files[pack.ManifestFile]; !ok {
-			return s, fmt.Errorf("%s is not a content pack: it has no pack.json", p.Path)
-		}
-		s.Packs[i].LoadImages(w.imagesIn(p.Path), &budget)
 	}
 	if host, ok := settings[hostFile]; ok {
 		var keys jsonObject
@@ -169,13 +131,4 @@ func (w WorldSettings) Load() (Settings, error) {
 	}
 	err := s.applyConfigFiles(settings)
 	return s, err
-}
-
-func (w WorldSettings) imagesIn(dir string) imageReader {
-	return func(name pack.ImageName) ([]byte, error) {
-		if data, ok := w[path.Join(dir, string(name))]; ok {
-			return data, nil
-		}
-		return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
-	}
 }

@@ -72,8 +72,8 @@ type Budget struct {
 	images, bytes, pixels int
 }
 
-// LoadImages reads and checks the images that the pack's files name. Any other image in the pack is left alone.
-func (p *Pack) LoadImages(read func(ImageName) ([]byte, error), budget *Budget) {
+// loadImages reads and checks the images that the pack's files name. Any other image in the pack is left alone.
+func (p *Pack) loadImages(read imageReader, budget *Budget) {
 	names := map[ImageName]bool{}
 	for _, file := range p.Files {
 		var value any
@@ -100,7 +100,7 @@ func collectImageNames(value any, names map[ImageName]bool) {
 	}
 }
 
-func (b *Budget) load(name ImageName, read func(ImageName) ([]byte, error)) ([]byte, error) {
+func (b *Budget) load(name ImageName, read imageReader) ([]byte, error) {
 	b.images++
 	if err := b.check(); err != nil {
 		return nil, err

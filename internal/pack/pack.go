@@ -1,5 +1,5 @@
-// Package pack holds a content pack as it was read: its JSON files, not yet decoded, and the images that they name.
-// It does not know where a pack comes from, or what its files mean.
+// Package pack finds, reads and writes content packs: folders or zip files with JSON files, and the images that
+// those name. It does not know what the files mean.
 package pack
 
 import (
@@ -24,7 +24,7 @@ var FileNames = []string{
 type Pack struct {
 	Path   string                   // of its folder or zip file
 	Files  map[string]jsonfile.File // by their names in FileNames
-	Images map[ImageName]Image      // see LoadImages
+	Images map[ImageName]Image      // see loadImages
 }
 
 // Prefix returns the prefix that the manifest states, valid or not, or "" if it states none.

@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -40,3 +41,6 @@ func userName() string {
 	}
 	return fmt.Sprintf("user id %d", syscall.Getuid())
 }
+
+// Cause drops the path from an error of an fs.FS, in which that path is only relative.
+func Cause(err error) error { return cmp.Or(errors.Unwrap(err), err) }

@@ -56,7 +56,7 @@ func (d DataDir) List() ([]store.Entry, error) {
 		entry := store.Entry{Path: filepath.Join(d.String(), f.Name)}
 		entry.WorldID, entry.WorldName = New(d.FS, entry.Path).Identify()
 		switch {
-		case entry.WorldID == "" && isSystemFolder(f.Name):
+		case entry.WorldID == "" && disk.IsHidden(f.Name):
 		case entry.WorldID != "", persist.WorldID(f.Name).Check() == nil, d.mayHaveWorldFiles(entry.Path), d.IsDefault(entry):
 			worlds = append(worlds, entry)
 		default:
@@ -67,11 +67,6 @@ func (d DataDir) List() ([]store.Entry, error) {
 		return others, nil
 	}
 	return worlds, nil
-}
-
-// isSystemFolder reports whether a file system, a sync tool, a NAS or a zip program made the folder for itself.
-func isSystemFolder(name string) bool {
-	return name == "lost+found" || name == "__MACOSX" || strings.ContainsAny(name[:1], ".@")
 }
 
 // mayHaveWorldFiles goes by names, so that a world whose files are all damaged is still found.

@@ -1,4 +1,4 @@
-package config
+package pack
 
 import (
 	"archive/zip"
@@ -13,7 +13,8 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
-	"driftlands/internal/pack"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/display"
 )
 
 // The limits on a zipped pack. They count every file in it, whether the server reads it or not.
@@ -33,7 +34,7 @@ type zippedPack struct {
 func openZip(file string) (zippedPack, error) {
 	archive, err := zip.OpenReader(file)
 	if _, isUnreadable := errors.AsType[*fs.PathError](err); isUnreadable {
-		return zippedPack{}, notAPackError{file, fmt.Sprintf("it cannot be read (%v)", cause(err))}
+		return zippedPack{}, notAPackError{file, fmt.Sprintf("it cannot be read (%v)", disk.Cause(err))}
 	} else if err != nil {
 		return zippedPack{}, notAPackError{file,
 			"it is not a zip file, or it is incomplete. Copy it again, or unpack it into a folder"}
@@ -58,7 +59,7 @@ func openZip(file string) (zippedPack, error) {
 		archive.Close()
 		return zippedPack{}, err
 	}
-	return zippedPack{archive, root, printable(filepath.Join(file, dir))}, nil
+	return zippedPack{archive, root, display.Text(filepath.Join(file, dir))}, nil
 }
 
 // findManifest returns the highest folder that has a pack.json.
@@ -66,7 +67,7 @@ func findManifest(file string, entries []*zip.File) (string, error) {
 	var dirs []string
 	for _, entry := range entries {
 		dir, name := path.Split(entry.Name)
-		if strings.EqualFold(strings.TrimSuffix(name, ".txt"), pack.ManifestFile) && !strings.Contains(dir, "__MACOSX/") {
+		if strings.EqualFold(strings.TrimSuffix(name, ".txt"), ManifestFile) && !strings.Contains(dir, "__MACOSX/") {
 			dirs = append(dirs, path.Clean(dir))
 		}
 	}
@@ -78,7 +79,7 @@ func findManifest(file string, entries []*zip.File) (string, error) {
 	for _, dir := range dirs {
 		if top != "." && !strings.HasPrefix(dir+"/", top+"/") {
 			return "", notAPackError{file, fmt.Sprintf("it has more than one pack, in %s and in %s. "+
-				"Unpack it, or zip each pack by itself", printable(top), printable(dir))}
+				"Unpack it, or zip each pack by itself", display.Text(top), display.Text(dir))}
 		}
 	}
 	return top, nil
@@ -96,7 +97,7 @@ var leavesFolder = regexp.MustCompile(`^/|^[A-Za-z]:|(^|/)\.\.(/|$)`)
 // checkEntries checks what the zip file states. The zip reader fails on a file that is larger than it states.
 func checkEntries(file string, entries []*zip.File) error {
 	refuse := func(format string, args ...any) error {
-		return fmt.Errorf("%s: %s", printable(file), fmt.Sprintf(format, args...))
+		return fmt.Errorf("%s: %s", display.Text(file), fmt.Sprintf(format, args...))
 	}
 	if len(entries) > maxZipEntries {
 		return refuse("it has more than the limit of %d files", maxZipEntries)

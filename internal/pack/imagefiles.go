@@ -1,4 +1,4 @@
-package config
+package pack
 
 import (
 	"fmt"
@@ -6,21 +6,22 @@ import (
 	"path"
 	"strings"
 
-	"driftlands/internal/pack"
+	"driftlands/internal/base/disk"
+	"driftlands/internal/base/jsonfile"
 )
 
-type imageReader = func(pack.ImageName) ([]byte, error)
+type imageReader = func(ImageName) ([]byte, error)
 
 // imagesIn finds an image in any case, as the author's Windows or macOS does.
 // It lists a folder only once, because a small zip can hold thousands of files and name a thousand images.
 func imagesIn(folder fs.FS) imageReader {
 	listings := map[string][]fs.DirEntry{}
-	return func(name pack.ImageName) (_ []byte, err error) {
+	return func(name ImageName) (_ []byte, err error) {
 		found := "."
 		for step := range strings.SplitSeq(string(name), "/") {
 			if listings[found] == nil {
 				if listings[found], err = fs.ReadDir(folder, found); err != nil {
-					return nil, fmt.Errorf("reading %s: %w", name, cause(err))
+					return nil, fmt.Errorf("reading %s: %w", name, disk.Cause(err))
 				}
 			}
 			var matches []string
@@ -37,6 +38,6 @@ func imagesIn(folder fs.FS) imageReader {
 			}
 			found = matches[0]
 		}
-		return readFile(folder, found, string(name))
+		return jsonfile.ReadFile(folder, found, string(name))
 	}
 }
