@@ -1,9 +1,9 @@
-// Package configs embeds the default settings and the game's content in the binary.
+// Package configs embeds the game's content in the binary.
 package configs
 
 import "embed"
 
-// Files holds the JSON files of this folder and of its content folder.
+// Files holds the content folder.
 //
-//go:embed *.json content/*.json
+//go:embed content/*.json
 var Files embed.FS

@@ -177,7 +177,8 @@ func TestTheFilesThatShipFitTheirSchemasAndMistakesDoNot(t *testing.T) {
 	}
 	data := t.TempDir()
 	output(t, command("pack", "new", "fresh", "--data-dir", data))
-	for _, dir := range []string{"../configs", "../configs/content", "../examples/packs/orchard", data + "/packs/fresh"} {
+	output(t, command("config", "init", data+"/config", "--data-dir", data))
+	for _, dir := range []string{data + "/config", data + "/config/content", "../examples/packs/orchard", data + "/packs/fresh"} {
 		names, _ := filepath.Glob(dir + "/*.json")
 		if len(names) == 0 {
 			t.Errorf("%s has no files", dir)

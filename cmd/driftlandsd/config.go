@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"driftlands/configs"
 	"driftlands/internal/base/disk"
 	"driftlands/internal/base/display"
 	"driftlands/internal/config"
@@ -35,24 +34,15 @@ func newConfigShow() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			redact(&settings.Host.Invite)
-			redact(&settings.Host.AdminToken)
-			redact(&settings.Host.Webhook)
-			settings.Host.Store = config.StoreURL(postgres.Redact(string(settings.Host.Store)))
+			store := postgres.Redact(string(settings.Host.Store)) // all but the password is worth showing
+			settings.Host.HideSecrets()
+			settings.Host.Store = config.StoreURL(store)
 			return report(c, settings, func(w io.Writer) { fmt.Fprintf(w, "%s\n", indentedJSON(settings)) })
 		}),
 	}
 	addHostFlags(c)
 	addJSONFlag(c)
 	return c
-}
-
-// redact replaces a secret with a placeholder. The placeholder is not a valid setting, so it is refused
-// if someone pastes the output into a settings file.
-func redact[S ~string](secret *S) {
-	if *secret != "" {
-		*secret = "***"
-	}
 }
 
 func newConfigInit() *cobra.Command {
@@ -95,33 +85,21 @@ func checkDirArgument(dir string) error {
 	return nil
 }
 
-// writeBuiltInFiles copies the built-in files to dir. When it runs as root, each new file and folder
-// is given to the owner of its parent folder.
+// writeBuiltInFiles writes the default settings and content to dir, unless one of the files exists.
 func writeBuiltInFiles(dir string) error {
-	var created []string // each folder comes before its contents
-	dir = filepath.Clean(dir)
-	for parent := filepath.Dir(dir); isMissing(parent) && parent != filepath.Dir(parent); parent = filepath.Dir(parent) {
-		created = slices.Insert(created, 0, parent)
-	}
-	err := fs.WalkDir(configs.Files, ".", func(name string, entry fs.DirEntry, _ error) error {
-		path := filepath.Join(dir, name)
-		if isMissing(path) {
-			created = append(created, path)
-		} else if !entry.IsDir() {
+	files := config.DefaultFiles()
+	names := slices.Sorted(maps.Keys(files))
+	for _, name := range names {
+		if path := filepath.Join(dir, name); !isMissing(path) {
 			return errors.New(display.Text(path) + " exists already, so nothing was written; name an empty folder")
 		}
-		return nil
-	})
-	if err != nil {
-		return err
 	}
-	if err = os.CopyFS(dir, configs.Files); err == nil {
-		err = os.Chmod(filepath.Join(dir, "host.json"), config.HostFilePerm)
+	for _, name := range names {
+		if err := config.WriteFile(disk.OS{}, filepath.Join(dir, name), files[name]); err != nil {
+			return disk.Explain(err)
+		}
 	}
-	for _, path := range created {
-		disk.InheritOwner(path)
-	}
-	return err
+	return nil
 }
 
 func isMissing(path string) bool {

@@ -66,11 +66,7 @@ func newRoot() *cobra.Command {
 	root.Version = version
 	root.SilenceErrors = true
 	root.SilenceUsage = true
-	root.PersistentFlags().String("data-dir", "",
-		"the folder for worlds and settings (default: Driftlands in your data folder)")
-	root.PersistentFlags().String("config-dir", "", "the folder for settings (default: config in the data folder)")
-	root.PersistentFlags().StringArray("pack", nil,
-		"a content pack's `folder` or zip file; may be repeated (default: each one in packs in the data folder)")
+	addGlobalFlags(root)
 	root.InitDefaultCompletionCmd()
 	for _, c := range root.Commands() {
 		if c.HasSubCommands() {

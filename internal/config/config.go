@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -55,35 +54,31 @@ type Settings struct {
 	isHostBroken bool
 }
 
-// Save is save.json in the config folder.
-type Save struct {
-	SaveDebounceMs     int64 `json:"saveDebounceMs" min:"0" max:"1000"`   // the wait for more changes
-	FlushDeadlineMs    int64 `json:"flushDeadlineMs" min:"50" max:"1000"` // a later flush is logged
-	BackupCopies       int   `json:"backupCopies" min:"1" max:"10"`       // previous saves to keep
-	TideCheckpointSecs int64 `json:"tideCheckpointSecs" min:"1" max:"60"` // between saves of positions
-	Stats              bool  `json:"stats"`                               // keep players' statistics
-
-	HistoryIntervalSecs int64 `json:"historyIntervalSecs" min:"1" max:"86400"` // between snapshots
-	HistoryNewest       int   `json:"historyNewest" min:"1" max:"10000"`       // newest snapshots to keep
-	HistoryHours        int   `json:"historyHours" min:"0" max:"10000"`        // hourly snapshots to keep
-	HistoryDays         int   `json:"historyDays" min:"0" max:"10000"`         // daily snapshots to keep
-	HistoryWeeks        int   `json:"historyWeeks" min:"0" max:"10000"`        // weekly snapshots to keep
-
-	ActivityDays    int64 `json:"activityDays" min:"1" max:"10000"`        // how long the log is kept
-	ActivityEntries int64 `json:"activityEntries" min:"100" max:"1000000"` // the most that it holds
-}
-
 // Defaults returns the built-in settings and content. Host.DataDir is empty.
 func Defaults() Settings {
-	s := Settings{Content: map[string]jsonfile.File{}}
-	if err := s.applyFolder(configs.Files, builtInName); err != nil {
+	content, err := new(jsonfile.Budget).ReadFolder(configs.Files, builtInName, contentDir, contentFiles)
+	if err != nil {
 		panic(err)
 	}
-	for name, file := range s.Content {
+	for name, file := range content {
 		file.BuiltIn = true
-		s.Content[name] = file
+		content[name] = file
 	}
-	return s
+	return Settings{Host: defaultsOf[Host](), Save: defaultsOf[Save](), Tide: defaultsOf[tide.Settings](), Content: content}
+}
+
+// DefaultFiles returns a config folder that states the defaults. The keys are paths with slashes.
+func DefaultFiles() map[string][]byte {
+	s := Defaults()
+	files := map[string][]byte{
+		hostFile: jsonfile.EncodeIndented(s.Host),
+		saveFile: jsonfile.EncodeIndented(s.Save),
+		tideFile: jsonfile.EncodeIndented(s.Tide),
+	}
+	for name, file := range s.Content {
+		files[contentDir+"/"+name] = file.Raw
+	}
+	return files
 }
 
 // Load applies the config folder and then the overrides to the defaults.
@@ -106,7 +101,7 @@ func LoadPartial(configDir string, overrides []Override, locating ...string) (Se
 	if s.isHostBroken && !isLocated {
 		var flags []string
 		for _, key := range locating {
-			flags = append(flags, "--"+flagName(key))
+			flags = append(flags, "--"+hostSetting(key).Flag())
 		}
 		return s, fmt.Errorf("%w\nFix that, or give %s to run this command without %s",
 			s.LoadErr, strings.Join(flags, " or "), hostFile)
@@ -121,15 +116,10 @@ func load(configDir string, overrides []Override) (Settings, error) {
 		return s, err
 	}
 	if s.ConfigDir != "" {
-		s.LoadErr = jsonfile.Join(s.applyFolder(os.DirFS(s.ConfigDir), s.ConfigDir))
+		s.LoadErr = jsonfile.Join(s.applyFolder())
 	}
 	return s, s.finishHost(overrides)
 }
-
-// flagName turns a key like publicUrl into public-url.
-func flagName(key string) string { return strings.ToLower(capital.ReplaceAllString(key, "-$0")) }
-
-var capital = regexp.MustCompile(`[A-Z]`)
 
 // findConfigDir returns the defaults with the overrides applied and ConfigDir set. It reads no settings file.
 func findConfigDir(configDir string, overrides []Override) (Settings, error) {
@@ -153,56 +143,53 @@ func (s Settings) configDirOrDefault() string {
 	return cmp.Or(s.ConfigDir, filepath.Join(s.Host.DataDir, configFolder))
 }
 
-// finishHost runs after host.json is read. It resolves the file's relative paths, applies the overrides again
-// because they take precedence over the file, and checks the paths.
+// finishHost runs after host.json is read. It checks and resolves the file's paths, and applies the overrides again
+// because they take precedence over the file.
 func (s *Settings) finishHost(overrides []Override) error {
-	written := map[string][]string{
-		"dataDir": {s.Host.DataDir},
-		"pack":    slices.Clone(s.Host.Pack),
-		"tlsCert": {s.Host.TLSCert},
-		"tlsKey":  {s.Host.TLSKey},
-	}
-	// Paths in host.json must not depend on where the daemon starts.
-	s.Host.DataDir = joinIfRelative(s.ConfigDir, s.Host.DataDir)
-	s.Host.TLSCert = joinIfRelative(s.ConfigDir, s.Host.TLSCert)
-	s.Host.TLSKey = joinIfRelative(s.ConfigDir, s.Host.TLSKey)
-	s.Host.BackupTo = s.Host.BackupTo.relativeTo(s.ConfigDir)
-	for i, dir := range s.Host.Pack {
-		s.Host.Pack[i] = joinIfRelative(s.ConfigDir, dir)
-	}
-	if err := s.applyOverrides(overrides); err != nil {
-		return err
-	}
-
-	for _, key := range []string{"dataDir", "pack", "tlsCert", "tlsKey"} {
-		if key == "dataDir" && s.Host.Store != "" {
-			continue // no world goes there, and the folder need not exist
+	var dataDirErr error
+	for _, setting := range HostSettings {
+		if !setting.Is(localPath) {
+			continue
 		}
-		source := filepath.Join(s.ConfigDir, hostFile) + ": " + key
-		base := s.ConfigDir
-		paths := written[key]
-		if o, ok := findOverride(overrides, key); ok {
-			source = o.Source
-			base = ""
-			paths = o.paths()
-		}
-		for _, path := range paths {
-			err := checkPathToRead(source, base, path)
-			if err != nil && key == "dataDir" {
-				return err
-			}
+		if err := s.resolvePaths(setting, overrides); setting.Key == "dataDir" {
+			dataDirErr = err
+		} else {
 			s.LoadErr = jsonfile.Join(s.LoadErr, err)
 		}
 	}
-	return nil
+	s.Host.BackupTo = s.Host.BackupTo.relativeTo(s.ConfigDir)
+	if err := s.applyOverrides(overrides); err != nil {
+		return err
+	}
+	if s.Host.Store != "" {
+		return nil // no world goes to the data folder, which need not exist
+	}
+	return dataDirErr
 }
 
-func findOverride(overrides []Override, key string) (Override, bool) {
-	i := slices.IndexFunc(overrides, func(o Override) bool { return o.Key == key })
-	if i < 0 {
-		return Override{}, false
+// resolvePaths checks the paths of a setting. It joins those from host.json to the config folder,
+// so that they do not depend on where the daemon starts.
+func (s *Settings) resolvePaths(setting Setting, overrides []Override) (err error) {
+	if i := slices.IndexFunc(overrides, func(o Override) bool { return o.Key == setting.Key }); i >= 0 {
+		for _, path := range overrides[i].paths() {
+			err = cmp.Or(err, checkPathToRead(overrides[i].Source, "", path))
+		}
+		return err
 	}
-	return overrides[i], true
+	source := filepath.Join(s.ConfigDir, hostFile) + ": " + setting.Key
+	resolve := func(path string) string {
+		err = cmp.Or(err, checkPathToRead(source, s.ConfigDir, path))
+		return joinIfRelative(s.ConfigDir, path)
+	}
+	switch value := setting.in(&s.Host).Addr().Interface().(type) {
+	case *string:
+		*value = resolve(*value)
+	case *[]string:
+		for i, path := range *value {
+			(*value)[i] = resolve(path)
+		}
+	}
+	return err
 }
 
 // checkPathToRead is CheckLocalPath, except that it accepts any path that exists, because a world may be stored there.
@@ -248,11 +235,12 @@ func (s *Settings) applyOverrides(overrides []Override) (err error) {
 	return err
 }
 
-// applyFolder reads a config folder over s. A settings file changes only the keys that it has,
-// and a content file replaces the whole file of that name. Errors refer to the folder as name.
-func (s *Settings) applyFolder(folder fs.FS, name string) error {
+// applyFolder reads the config folder over s. A settings file changes only the keys that it has,
+// and a content file replaces the whole file of that name.
+func (s *Settings) applyFolder() error {
+	folder := os.DirFS(s.ConfigDir)
 	var budget jsonfile.Budget
-	files, err := budget.ReadFolder(folder, name, ".", configFiles)
+	files, err := budget.ReadFolder(folder, s.ConfigDir, ".", configFiles)
 	if files == nil {
 		s.isHostBroken = true
 		return err
@@ -261,7 +249,7 @@ func (s *Settings) applyFolder(folder fs.FS, name string) error {
 	if _, statErr := fs.Lstat(folder, contentDir); errors.Is(statErr, fs.ErrNotExist) {
 		return err
 	}
-	content, contentErr := budget.ReadFolder(folder, name, contentDir, contentFiles)
+	content, contentErr := budget.ReadFolder(folder, s.ConfigDir, contentDir, contentFiles)
 	maps.Copy(s.Content, content)
 	return errors.Join(err, contentErr)
 }

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"strconv"
 	"strings"
@@ -14,38 +15,6 @@ import (
 
 	"driftlands/internal/base/jsonfile"
 )
-
-// Host is host.json. Each key is the name of a flag in camelCase.
-type Host struct {
-	DataDir     string    `json:"dataDir,omitzero"`
-	Store       StoreURL  `json:"store,omitzero"`
-	Standby     bool      `json:"standby,omitzero"`
-	World       string    `json:"world,omitzero"`
-	Pack        []string  `json:"pack,omitzero"` // nil means every pack in the data folder
-	Listen      Address   `json:"listen"`
-	Invite      Invite    `json:"invite,omitzero"`
-	MaxPlayers  int       `json:"maxPlayers" min:"1" max:"1024"`
-	StopTimeout Duration  `json:"stopTimeout"`
-	LogFormat   LogFormat `json:"logFormat,omitzero"`
-	LogLevel    LogLevel  `json:"logLevel"`
-
-	PublicURL      PublicURL     `json:"publicUrl,omitzero"`
-	BasePath       BasePath      `json:"basePath,omitzero"`
-	TLSCert        string        `json:"tlsCert,omitzero"`
-	TLSKey         string        `json:"tlsKey,omitzero"`
-	HTTPS          bool          `json:"https,omitzero"`
-	OpenRouter     bool          `json:"openRouter,omitzero"`
-	ACMEAgree      bool          `json:"acmeAgree,omitzero"`
-	ACMEEmail      Email         `json:"acmeEmail,omitzero"`
-	ACMEDirectory  DirectoryURL  `json:"acmeDirectory,omitzero"`
-	TrustedProxies []Network     `json:"trustedProxies,omitzero"`
-	AdminListen    Address       `json:"adminListen"`
-	AdminToken     Token         `json:"adminToken,omitzero"`
-	Webhook        WebhookURL    `json:"webhook,omitzero"`
-	WebhookFormat  WebhookFormat `json:"webhookFormat,omitzero"`
-	BackupTo       BackupPlace   `json:"backupTo,omitzero"`
-	BackupInterval Duration      `json:"backupInterval"`
-}
 
 // HoldsSecrets implements jsonfile.SecretHolder.
 func (Host) HoldsSecrets() {}
@@ -60,12 +29,12 @@ type Override struct {
 	Value  string
 }
 
-// paths returns the override's value as a list of paths. Only the pack setting can have more than one.
+// paths returns the override's value as a list of paths. Only a repeated flag, or its variable, has more than one.
 func (o Override) paths() []string {
 	switch {
-	case o.Key != "pack":
+	case !hostSetting(o.Key).IsRepeated():
 		return []string{o.Value}
-	case o.Source == "--pack" && o.Value != "":
+	case strings.HasPrefix(o.Source, "--") && o.Value != "":
 		return strings.Split(o.Value, ListSeparator)
 	}
 	return filepath.SplitList(o.Value)
@@ -77,12 +46,12 @@ func (h *Host) apply(o Override) error {
 		return fmt.Errorf("%s: must be UTF-8", o.Source)
 	}
 	var value any = o.Value
-	switch o.Key {
-	case "pack":
+	switch setting := hostSetting(o.Key); {
+	case setting.IsRepeated():
 		value = o.paths()
-	case "trustedProxies":
+	case setting.field.Type.Kind() == reflect.Slice:
 		value = strings.Fields(strings.ReplaceAll(o.Value, ",", " "))
-	case "maxPlayers":
+	case setting.in(h).CanInt():
 		if n, err := strconv.ParseInt(o.Value, 10, 64); err == nil {
 			value = n // so that an error does not call it a string
 		}
@@ -108,36 +77,6 @@ func (h Host) CheckServing() error {
 		return errors.New("--admin-listen: must not be the game's port")
 	}
 	return nil
-}
-
-// KeepUntilRestart sets the settings that only a new process can change back
-// to those that it is running with, and returns the keys of those that differed.
-func (h *Host) KeepUntilRestart(running Host) (keys []string) {
-	keep(&keys, "dataDir", &h.DataDir, running.DataDir)
-	keep(&keys, "store", &h.Store, running.Store)
-	keep(&keys, "standby", &h.Standby, running.Standby)
-	keep(&keys, "world", &h.World, running.World)
-	keep(&keys, "listen", &h.Listen, running.Listen)
-	keep(&keys, "tlsCert", &h.TLSCert, running.TLSCert)
-	keep(&keys, "tlsKey", &h.TLSKey, running.TLSKey)
-	if h.ReachesOut() || running.ReachesOut() { // or the links would lead to what is not served yet
-		keep(&keys, "publicUrl", &h.PublicURL, running.PublicURL)
-	}
-	keep(&keys, "https", &h.HTTPS, running.HTTPS)
-	keep(&keys, "openRouter", &h.OpenRouter, running.OpenRouter)
-	keep(&keys, "acmeEmail", &h.ACMEEmail, running.ACMEEmail)
-	keep(&keys, "acmeDirectory", &h.ACMEDirectory, running.ACMEDirectory)
-	keep(&keys, "adminListen", &h.AdminListen, running.AdminListen)
-	keep(&keys, "adminToken", &h.AdminToken, running.AdminToken)
-	keep(&keys, "logFormat", &h.LogFormat, running.LogFormat)
-	return keys
-}
-
-func keep[V comparable](keys *[]string, key string, setting *V, running V) {
-	if *setting != running {
-		*setting = running
-		*keys = append(*keys, key)
-	}
 }
 
 // AllowsPlain reports whether the operator has chosen to let players come from the internet without TLS.

@@ -19,12 +19,6 @@ import (
 	"driftlands/internal/pack"
 )
 
-const (
-	settingsPerm = 0o644
-	// HostFilePerm is for a new host.json, in which the operator may put secrets.
-	HostFilePerm = 0o600
-)
-
 // An Installation is the steps that give a data folder a world's settings and packs. It deletes nothing:
 // a file or pack that is in the way gets a hidden name, which the server ignores. Each step is atomic, and
 // after an interruption a new Installation has the steps that remain.
@@ -83,17 +77,6 @@ func (in *Installation) describeValues(changed jsonObject, present any) {
 	}
 }
 
-// KeepAtLeast raises each setting that keeps less than the other's.
-func (s *Save) KeepAtLeast(other Save) {
-	s.BackupCopies = max(s.BackupCopies, other.BackupCopies)
-	s.HistoryNewest = max(s.HistoryNewest, other.HistoryNewest)
-	s.HistoryHours = max(s.HistoryHours, other.HistoryHours)
-	s.HistoryDays = max(s.HistoryDays, other.HistoryDays)
-	s.HistoryWeeks = max(s.HistoryWeeks, other.HistoryWeeks)
-	s.ActivityDays = max(s.ActivityDays, other.ActivityDays)
-	s.ActivityEntries = max(s.ActivityEntries, other.ActivityEntries)
-}
-
 // Run carries out the steps.
 func (in *Installation) Run(fsys disk.FS) error {
 	for _, step := range in.steps {
@@ -126,7 +109,14 @@ func (in *Installation) setAside(path string) {
 	})
 }
 
-func writeSettingsFile(fsys disk.FS, path string, text []byte, perm fs.FileMode) error {
+// WriteFile writes a file of the config folder. A file that exists keeps its permissions.
+func WriteFile(fsys disk.FS, path string, text []byte) error {
+	var perm fs.FileMode = 0o644
+	if info, err := os.Stat(path); err == nil {
+		perm = info.Mode().Perm()
+	} else if filepath.Base(path) == hostFile {
+		perm = 0o600 // the operator may put secrets in it
+	}
 	if err := disk.MkdirAll(fsys, filepath.Dir(path)); err != nil {
 		return err
 	}
@@ -139,28 +129,25 @@ func (in *Installation) replaceFile(path string, text []byte) {
 		in.setAside(path)
 	}
 	if text != nil {
-		in.add(path+" is written", func(fsys disk.FS) error { return writeSettingsFile(fsys, path, text, settingsPerm) })
+		in.add(path+" is written", func(fsys disk.FS) error { return WriteFile(fsys, path, text) })
 	}
 }
 
-// setHostKeys keeps the rest of host.json, which belongs to this machine, and the file's permissions.
+// setHostKeys keeps the rest of host.json, which belongs to this machine.
 func (in *Installation) setHostKeys(path string, keys jsonObject) error {
 	if len(keys) == 0 {
 		return nil
 	}
 	text := jsonfile.EncodeIndented(keys)
-	var perm fs.FileMode = HostFilePerm
-	if info, err := os.Stat(path); err == nil {
-		perm = info.Mode().Perm()
-		if text, err = os.ReadFile(path); err != nil {
+	if present, err := os.ReadFile(path); err == nil {
+		if text, err = jsonfile.SetKeys(path, present, keys); err != nil {
 			return err
 		}
-		if text, err = jsonfile.SetKeys(path, text, keys); err != nil {
-			return err
-		}
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
 	change := fmt.Sprintf("%s gets %s", path, strings.Join(slices.Sorted(maps.Keys(keys)), ", "))
-	in.add(change, func(fsys disk.FS) error { return writeSettingsFile(fsys, path, text, perm) })
+	in.add(change, func(fsys disk.FS) error { return WriteFile(fsys, path, text) })
 	return nil
 }
 

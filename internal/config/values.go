@@ -119,7 +119,7 @@ func (f WebhookFormat) Check() error {
 	if f == "" {
 		return nil
 	}
-	return oneOf(string(f), WebhookFormats)
+	return oneOf(string(f), webhookFormats)
 }
 
 // A Token is the admin API's bearer token, or "" to generate a token at each start.
@@ -173,20 +173,20 @@ func (f LogFormat) Check() error {
 	if f == "" {
 		return nil
 	}
-	return oneOf(string(f), LogFormats)
+	return oneOf(string(f), logFormats)
 }
 
 // A LogLevel is the lowest level that is logged.
 type LogLevel string
 
 // Check implements jsonfile.Checker.
-func (l LogLevel) Check() error { return oneOf(string(l), LogLevels) }
+func (l LogLevel) Check() error { return oneOf(string(l), logLevels) }
 
 // The values of the settings that are a choice.
 var (
-	WebhookFormats = []string{"discord", "slack", "json"}
-	LogFormats     = []string{"console", "json"}
-	LogLevels      = []string{"debug", "info", "warn", "error"}
+	webhookFormats = []string{"discord", "slack", "json"}
+	logFormats     = []string{"console", "json"}
+	logLevels      = []string{"debug", "info", "warn", "error"}
 )
 
 func oneOf(value string, allowed []string) error {

@@ -20,9 +20,6 @@ import (
 // They map the paths of files in a data folder, with slashes, to the files' contents.
 type WorldSettings map[string][]byte
 
-// worldHostKeys is the allow-list of host.json. No key that names an address, a path or a secret may be added.
-var worldHostKeys = []string{"maxPlayers", "stopTimeout", "logLevel", "logFormat"}
-
 // A jsonObject is a JSON object whose values are not decoded.
 type jsonObject = map[string]jsontext.Value
 
@@ -39,7 +36,7 @@ func changedKeys(settings, defaults any) jsonObject {
 }
 
 func onlyWorldKeys(host jsonObject) jsonObject {
-	maps.DeleteFunc(host, func(key string, _ jsontext.Value) bool { return !slices.Contains(worldHostKeys, key) })
+	maps.DeleteFunc(host, func(key string, _ jsontext.Value) bool { return !hostSetting(key).Is(travels) })
 	return host
 }
 
@@ -47,7 +44,7 @@ func onlyWorldKeys(host jsonObject) jsonObject {
 func (s Settings) OmittedKeys() []string {
 	keys := slices.Sorted(maps.Keys(changedKeys(s.Host, Defaults().Host)))
 	return slices.DeleteFunc(keys, func(key string) bool {
-		return slices.Contains(worldHostKeys, key) || key == "dataDir" || key == "pack" || key == "world"
+		return hostSetting(key).Is(travels) || hostSetting(key).Is(selector)
 	})
 }
 
@@ -97,7 +94,7 @@ func IsWorldSettingsPath(file string) bool {
 func (w WorldSettings) Hash() string { return fmt.Sprintf("%x", sha256.Sum256(jsonfile.Encode(w))) }
 
 // Load applies the files to the defaults. They may come from anyone, so it ignores the keys of
-// host.json that are not on the allow-list. Every path must have passed IsWorldSettingsPath.
+// host.json that do not travel. Every path must have passed IsWorldSettingsPath.
 func (w WorldSettings) Load() (Settings, error) {
 	s := Defaults()
 	settings := map[string]jsonfile.File{}

@@ -11,7 +11,7 @@ import (
 	"driftlands/internal/base/jsonfile"
 )
 
-// Every key of Host is in one of these, with a value that is not its default.
+// Keys of Host, with values that are not their defaults.
 var (
 	travellingKeys = map[string]any{"maxPlayers": 5, "stopTimeout": "9s", "logLevel": "debug", "logFormat": "json"}
 	// These name an address, a path or a secret, or say how one machine runs.
@@ -48,11 +48,10 @@ func everyKey() []byte {
 	return jsonfile.Encode(all)
 }
 
-func TestEveryKeyOfHostIsClassedAsTravellingOrLocal(t *testing.T) {
-	for field := range reflect.TypeFor[Host]().Fields() {
-		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if (travellingKeys[key] == nil) == (localKeys[key] == nil) {
-			t.Errorf("add %q to either travellingKeys or localKeys. An address, a path or a secret is local", key)
+func TestNoSecretOrPathTravels(t *testing.T) {
+	for _, setting := range HostSettings {
+		if setting.Is(travels) && (setting.Is(secret) || setting.Is(localPath)) {
+			t.Errorf("%s would be in every archive", setting.Key)
 		}
 	}
 }

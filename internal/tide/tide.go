@@ -9,12 +9,18 @@ import (
 	"strings"
 )
 
-// Settings are the operator's tide.json.
+// Settings are the operator's tide.json. See config.Setting for the tags.
 type Settings struct {
-	SocketCount int64 `json:"socketCount" min:"1" max:"8"`        // the piers in use
-	CycleSecs   int64 `json:"cycleSecs" min:"2" max:"31536000"`   // between arrivals at one pier
-	DockedSecs  int64 `json:"dockedSecs" min:"1" max:"31536000"`  // how long a land stays
-	WarningSecs int64 `json:"warningSecs" min:"0" max:"31536000"` // the warning before it leaves
+	SocketCount int64 `json:"socketCount" default:"3" min:"1" max:"8" help:"the piers in use"`
+
+	// The limit is a year.
+	CycleSecs int64 `json:"cycleSecs" default:"1200" min:"2" max:"31536000" help:"the time from one land's arrival at a pier to the next"`
+
+	// It must be less than `cycleSecs`.
+	DockedSecs int64 `json:"dockedSecs" default:"900" min:"1" max:"31536000" help:"how long a land stays"`
+
+	// It must be less than `dockedSecs`.
+	WarningSecs int64 `json:"warningSecs" default:"60" min:"0" max:"31536000" help:"how long before a land leaves the players are warned"`
 }
 
 // A Docking identifies one stay of one land at a socket. No two stays in a world have the same Docking.

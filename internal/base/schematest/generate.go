@@ -1,5 +1,5 @@
 // Package schematest generates the published JSON Schemas from the Go types, for the tests that keep the two the same.
-// After changing a type, run: UPDATE_SCHEMAS=1 go test -run Schemas ./cmd/... ./internal/game/...
+// After changing a type, run: UPDATE_SCHEMAS=1 go test -run Schemas ./internal/config ./internal/game/...
 package schematest
 
 import (
