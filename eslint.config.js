@@ -2,6 +2,7 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 export default [
+  { ignores: ['web/app/vendor/'] },
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'prefer-const': 'error', 'no-var': 'error' } },
   { files: ['web/app/**', 'web/host/**'], languageOptions: { globals: globals.browser } },
