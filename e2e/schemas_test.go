@@ -168,7 +168,7 @@ func playEveryCommand(ada player, dataDir string) {
 func TestTheFilesThatShipFitTheirSchemasAndMistakesDoNot(t *testing.T) {
 	t.Parallel()
 	validate := func(name string, text []byte) error {
-		file, err := jsonfile.NewCommented(name, text)
+		file, err := new(jsonfile.Budget).NewCommented(name, text)
 		check(t, err)
 		value := parseJSON(t, file.Text).(map[string]any)
 		value["$schema"] = "anywhere"

@@ -13,9 +13,7 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // NewCommented is New for a file that people write. It may have comments, trailing
 // commas and a $schema key for editors, and its values are read loosely.
-func NewCommented(name string, raw []byte) (File, error) { return new(Budget).NewCommented(name, raw) }
-
-// NewCommented is the function of that name for one of several files that share the limits.
+// It counts the file against the limits.
 func (b *Budget) NewCommented(name string, raw []byte) (File, error) {
 	f, err := New(name, raw)
 	if err != nil {

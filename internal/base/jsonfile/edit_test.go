@@ -28,7 +28,7 @@ func TestSettingKeysKeepsTheCommentsAndTheOtherKeys(t *testing.T) {
 			}
 		}
 		var got map[string]any
-		file, err := NewCommented("host.json", edited)
+		file, err := new(Budget).NewCommented("host.json", edited)
 		if err == nil {
 			err = json.Unmarshal(file.Text, &got)
 		}

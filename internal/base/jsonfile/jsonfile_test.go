@@ -60,7 +60,7 @@ func TestAFileFromAnyEditorReadsLikeACleanOne(t *testing.T) {
 	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(text)
 	for _, raw := range []string{text, "\ufeff" + text, little, big} {
 		var got sample
-		f, err := NewCommented("f.json", []byte(raw))
+		f, err := new(Budget).NewCommented("f.json", []byte(raw))
 		if err == nil {
 			err = f.Decode(&got)
 		}
@@ -72,7 +72,7 @@ func TestAFileFromAnyEditorReadsLikeACleanOne(t *testing.T) {
 
 func TestAValueThatIsBadlyQuotedIsNotRepeated(t *testing.T) {
 	for _, value := range []string{`hunter2`, `postgres://me:hunter2@db`, `"hunter\2"`, "\"hunter2\n\""} {
-		_, err := NewCommented("f.json", []byte(`{"name": `+value+`}`))
+		_, err := new(Budget).NewCommented("f.json", []byte(`{"name": `+value+`}`))
 		const want = `f.json, line 1, column 10: invalid literal`
 		if err == nil || err.Error() != want {
 			t.Errorf("%s: %v", value, err)

@@ -7,7 +7,7 @@ import (
 
 func decodeCommented(text string) (sample, error) {
 	var got sample
-	f, err := NewCommented("f.json", []byte(text))
+	f, err := new(Budget).NewCommented("f.json", []byte(text))
 	if err == nil {
 		err = f.Overlay(&got)
 	}

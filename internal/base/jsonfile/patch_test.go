@@ -36,7 +36,7 @@ func TestASchemaKeyIsSkippedWhereverItStandsAtTheTop(t *testing.T) {
 		"{\"a\": 1,\n\"$schema\":\n\"x\",\n}":              `{"a":1}`,
 	} {
 		var got map[string]int
-		file, err := NewCommented("f", []byte(text))
+		file, err := new(Budget).NewCommented("f", []byte(text))
 		if err == nil {
 			err = file.Decode(&got)
 		}
@@ -44,7 +44,7 @@ func TestASchemaKeyIsSkippedWhereverItStandsAtTheTop(t *testing.T) {
 			t.Errorf("%s gave %v and %v", text, got, err)
 		}
 	}
-	file, _ := NewCommented("f", []byte("{\"$schema\":\n\"x\",\n\"a\": true}"))
+	file, _ := new(Budget).NewCommented("f", []byte("{\"$schema\":\n\"x\",\n\"a\": true}"))
 	err := file.Decode(new(map[string]int))
 	if err == nil || err.Error()[:len("f, line 3: a:")] != "f, line 3: a:" {
 		t.Error(err)

@@ -14,7 +14,7 @@ import (
 const gem = `{"name":"Gem","look":{"shape":"crystal","color":"#ffffff"},"maxStack":9}`
 
 func fileOf(name, text string) jsonfile.File {
-	file, err := jsonfile.NewCommented(name, []byte(text))
+	file, err := new(jsonfile.Budget).NewCommented(name, []byte(text))
 	file.Err = err
 	return file
 }
