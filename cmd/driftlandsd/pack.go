@@ -9,7 +9,7 @@ import (
 	"driftlands/internal/base/disk"
 	"driftlands/internal/base/display"
 	"driftlands/internal/cli"
-	"driftlands/internal/config"
+	"driftlands/internal/pack"
 )
 
 func newPack() *cobra.Command {
@@ -36,11 +36,11 @@ func newPackNew() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			dir, err := settings.PlaceOfNewPack(prefix)
+			dir, err := settings.PackSource().PlaceOfNew(prefix)
 			if err != nil {
 				return cli.UsageErrorf("%w", err)
 			}
-			if err := config.WriteNewPack(disk.OS{}, dir, prefix); err != nil {
+			if err := pack.WriteNew(disk.OS{}, dir, prefix); err != nil {
 				return err
 			}
 			return cli.Report(c, startedPack{dir, prefix}, func(w io.Writer) {

@@ -3,6 +3,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"driftlands/configs"
@@ -42,59 +44,81 @@ type Settings struct {
 	Tide      tide.Settings `json:"tide"`
 	// Content is the files of the content folder and the config folder's patch.json, by base name and not yet decoded.
 	Content map[string]jsonfile.File `json:"-"`
-	// Packs are the packs in use. ReadPacks fills them in.
-	Packs []pack.Pack `json:"-"`
-	// hiddenZips are the zip files that are not in use because a folder has the same prefix.
-	hiddenZips []pack.Pack
-	// ignoredZips are those that cannot be read as packs.
-	ignoredZips []notAPackError
-	// Warnings name the files that are ignored, each in a sentence that says what to do.
-	// The list is complete after ReadPacks.
-	Warnings []string `json:"-"`
+	// Collection has the packs. ReadPacks fills it in.
+	pack.Collection `json:"-"`
+	// Unread names the files that are ignored. Unlike those in Warnings, they may be harmless. ReadPacks fills it in.
+	Unread []string `json:"-"`
 	// LoadErr is why the settings were only partly read, or nil if they were read in full. See LoadPartial.
 	LoadErr error `json:"-"`
-}
-
-// Save is save.json in the config folder.
-type Save struct {
-	SaveDebounceMs     int64 `json:"saveDebounceMs" min:"0" max:"1000"`   // the wait for more changes
-	FlushDeadlineMs    int64 `json:"flushDeadlineMs" min:"50" max:"1000"` // a later flush is logged
-	BackupCopies       int   `json:"backupCopies" min:"1" max:"10"`       // previous saves to keep
-	TideCheckpointSecs int64 `json:"tideCheckpointSecs" min:"1" max:"60"` // between saves of positions
-	Stats              bool  `json:"stats"`                               // keep players' statistics
-
-	HistoryIntervalSecs int64 `json:"historyIntervalSecs" min:"1" max:"86400"` // between snapshots
-	HistoryNewest       int   `json:"historyNewest" min:"1" max:"10000"`       // newest snapshots to keep
-	HistoryHours        int   `json:"historyHours" min:"0" max:"10000"`        // hourly snapshots to keep
-	HistoryDays         int   `json:"historyDays" min:"0" max:"10000"`         // daily snapshots to keep
-	HistoryWeeks        int   `json:"historyWeeks" min:"0" max:"10000"`        // weekly snapshots to keep
-
-	ActivityDays    int64 `json:"activityDays" min:"1" max:"10000"`        // how long the log is kept
-	ActivityEntries int64 `json:"activityEntries" min:"100" max:"1000000"` // the most that it holds
+	// isHostBroken is set if there may be a host.json, and none of it could be used.
+	isHostBroken bool
 }
 
 // Defaults returns the built-in settings and content. Host.DataDir is empty.
 func Defaults() Settings {
-	s := Settings{Content: map[string]jsonfile.File{}}
-	if err := s.applyFolder(configs.Files, builtInName); err != nil {
+	content, err := new(jsonfile.Budget).ReadFolder(configs.Files, builtInName, contentDir, contentFiles)
+	if err != nil {
 		panic(err)
 	}
-	return s
+	for name, file := range content {
+		file.BuiltIn = true
+		content[name] = file
+	}
+	return Settings{Host: defaultsOf[Host](), Save: defaultsOf[Save](), Tide: defaultsOf[tide.Settings](), Content: content}
+}
+
+// DefaultFiles returns a config folder that states the defaults. The keys are paths with slashes.
+func DefaultFiles() map[string][]byte {
+	s := Defaults()
+	files := map[string][]byte{
+		hostFile: jsonfile.EncodeIndented(s.Host),
+		saveFile: jsonfile.EncodeIndented(s.Save),
+		tideFile: jsonfile.EncodeIndented(s.Tide),
+	}
+	for name, file := range s.Content {
+		files[contentDir+"/"+name] = file.Raw
+	}
+	return files
 }
 
 // Load applies the config folder and then the overrides to the defaults.
 // If configDir is "", Load uses the folder named config in the data folder, if that exists.
 // After an error in a file, the result has what the other files say.
 func Load(configDir string, overrides []Override) (Settings, error) {
+	s, err := load(configDir, overrides)
+	return s, jsonfile.Join(s.LoadErr, err)
+}
+
+// LoadPartial is Load for a command that must work while a settings file is broken. It leaves the files' mistakes
+// in LoadErr. The locating keys say where the command finds its world or server. Their defaults could lead to the
+// wrong one, so a broken host.json is an error unless one of them is overridden.
+func LoadPartial(configDir string, overrides []Override, locating ...string) (Settings, error) {
+	s, err := load(configDir, overrides)
+	if err != nil {
+		return s, jsonfile.Join(s.LoadErr, err)
+	}
+	isLocated := slices.ContainsFunc(overrides, func(o Override) bool { return slices.Contains(locating, o.Key) })
+	if s.isHostBroken && !isLocated {
+		var flags []string
+		for _, key := range locating {
+			flags = append(flags, "--"+hostSetting(key).Flag())
+		}
+		return s, fmt.Errorf("%w\nFix that, or give %s to run this command without %s",
+			s.LoadErr, strings.Join(flags, " or "), hostFile)
+	}
+	return s, nil
+}
+
+// load sets LoadErr for a mistake that leaves the place of the worlds known, and returns any other.
+func load(configDir string, overrides []Override) (Settings, error) {
 	s, err := findConfigDir(configDir, overrides)
 	if err != nil {
 		return s, err
 	}
 	if s.ConfigDir != "" {
-		err = s.applyFolder(os.DirFS(s.ConfigDir), s.ConfigDir)
+		s.LoadErr = jsonfile.Join(s.applyFolder())
 	}
-	err = jsonfile.Join(err, s.finishHost(overrides, "dataDir", "pack", "tlsCert", "tlsKey"))
-	return s, err
+	return s, s.finishHost(overrides)
 }
 
 // findConfigDir returns the defaults with the overrides applied and ConfigDir set. It reads no settings file.
@@ -114,54 +138,58 @@ func findConfigDir(configDir string, overrides []Override) (Settings, error) {
 	return s, nil
 }
 
-// finishHost runs after host.json is read. It resolves the file's relative paths, applies the overrides again
-// because they take precedence over the file, and checks the paths in the settings named by pathKeys.
-func (s *Settings) finishHost(overrides []Override, pathKeys ...string) error {
-	written := map[string][]string{
-		"dataDir": {s.Host.DataDir},
-		"pack":    slices.Clone(s.Host.Pack),
-		"tlsCert": {s.Host.TLSCert},
-		"tlsKey":  {s.Host.TLSKey},
+// configDirOrDefault returns the config folder, or the place for one if there is none.
+func (s Settings) configDirOrDefault() string {
+	return cmp.Or(s.ConfigDir, filepath.Join(s.Host.DataDir, configFolder))
+}
+
+// finishHost runs after host.json is read. It checks and resolves the file's paths, and applies the overrides again
+// because they take precedence over the file.
+func (s *Settings) finishHost(overrides []Override) error {
+	var dataDirErr error
+	for _, setting := range HostSettings {
+		if !setting.Is(localPath) {
+			continue
+		}
+		if err := s.resolvePaths(setting, overrides); setting.Key == "dataDir" {
+			dataDirErr = err
+		} else {
+			s.LoadErr = jsonfile.Join(s.LoadErr, err)
+		}
 	}
-	// Paths in host.json must not depend on where the daemon starts.
-	s.Host.DataDir = joinIfRelative(s.ConfigDir, s.Host.DataDir)
-	s.Host.TLSCert = joinIfRelative(s.ConfigDir, s.Host.TLSCert)
-	s.Host.TLSKey = joinIfRelative(s.ConfigDir, s.Host.TLSKey)
 	s.Host.BackupTo = s.Host.BackupTo.relativeTo(s.ConfigDir)
-	for i, dir := range s.Host.Pack {
-		s.Host.Pack[i] = joinIfRelative(s.ConfigDir, dir)
-	}
 	if err := s.applyOverrides(overrides); err != nil {
 		return err
 	}
-
-	for _, key := range pathKeys {
-		if key == "dataDir" && s.Host.Store != "" {
-			continue // no world goes there, and the folder need not exist
-		}
-		source := filepath.Join(s.ConfigDir, hostFile) + ": " + key
-		base := s.ConfigDir
-		paths := written[key]
-		if o, ok := findOverride(overrides, key); ok {
-			source = o.Source
-			base = ""
-			paths = o.paths()
-		}
-		for _, path := range paths {
-			if err := checkPathToRead(source, base, path); err != nil {
-				return err
-			}
-		}
+	if s.Host.Store != "" {
+		return nil // no world goes to the data folder, which need not exist
 	}
-	return nil
+	return dataDirErr
 }
 
-func findOverride(overrides []Override, key string) (Override, bool) {
-	i := slices.IndexFunc(overrides, func(o Override) bool { return o.Key == key })
-	if i < 0 {
-		return Override{}, false
+// resolvePaths checks the paths of a setting. It joins those from host.json to the config folder,
+// so that they do not depend on where the daemon starts.
+func (s *Settings) resolvePaths(setting Setting, overrides []Override) (err error) {
+	if i := slices.IndexFunc(overrides, func(o Override) bool { return o.Key == setting.Key }); i >= 0 {
+		for _, path := range overrides[i].paths() {
+			err = cmp.Or(err, checkPathToRead(overrides[i].Source, "", path))
+		}
+		return err
 	}
-	return overrides[i], true
+	source := filepath.Join(s.ConfigDir, hostFile) + ": " + setting.Key
+	resolve := func(path string) string {
+		err = cmp.Or(err, checkPathToRead(source, s.ConfigDir, path))
+		return joinIfRelative(s.ConfigDir, path)
+	}
+	switch value := setting.in(&s.Host).Addr().Interface().(type) {
+	case *string:
+		*value = resolve(*value)
+	case *[]string:
+		for i, path := range *value {
+			(*value)[i] = resolve(path)
+		}
+	}
+	return err
 }
 
 // checkPathToRead is CheckLocalPath, except that it accepts any path that exists, because a world may be stored there.
@@ -207,16 +235,21 @@ func (s *Settings) applyOverrides(overrides []Override) (err error) {
 	return err
 }
 
-// applyFolder reads a config folder over s. A settings file changes only the keys that it has,
-// and a content file replaces the whole file of that name. Errors refer to the folder as name.
-func (s *Settings) applyFolder(folder fs.FS, name string) error {
+// applyFolder reads the config folder over s. A settings file changes only the keys that it has,
+// and a content file replaces the whole file of that name.
+func (s *Settings) applyFolder() error {
+	folder := os.DirFS(s.ConfigDir)
 	var budget jsonfile.Budget
-	files, err := readJSONFiles(folder, name, ".", configFiles, &budget)
-	err = errors.Join(err, s.applyConfigFiles(files))
-	if _, statErr := fs.Lstat(folder, contentDir); files == nil || errors.Is(statErr, fs.ErrNotExist) {
+	files, err := budget.ReadFolder(folder, s.ConfigDir, ".", configFiles)
+	if files == nil {
+		s.isHostBroken = true
 		return err
 	}
-	content, contentErr := readJSONFiles(folder, name, contentDir, contentFiles, &budget)
+	err = errors.Join(err, s.applyConfigFiles(files))
+	if _, statErr := fs.Lstat(folder, contentDir); errors.Is(statErr, fs.ErrNotExist) {
+		return err
+	}
+	content, contentErr := budget.ReadFolder(folder, s.ConfigDir, contentDir, contentFiles)
 	maps.Copy(s.Content, content)
 	return errors.Join(err, contentErr)
 }
@@ -232,8 +265,10 @@ func (s *Settings) applyConfigFiles(files map[string]jsonfile.File) error {
 		}
 		return nil
 	}
+	hostErr := overlay(hostFile, &s.Host)
+	s.isHostBroken = hostErr != nil
 	return errors.Join(
-		overlay(hostFile, &s.Host),
+		hostErr,
 		overlay(saveFile, &s.Save),
 		overlay(tideFile, &s.Tide),
 		checkTide(files[tideFile], s.Tide),

@@ -19,14 +19,8 @@ import (
 	"driftlands/internal/pack"
 )
 
-const (
-	settingsPerm = 0o644
-	// HostFilePerm is for a new host.json, in which the operator may put secrets.
-	HostFilePerm = 0o600
-)
-
 // An Installation is the steps that give a data folder a world's settings and packs. It deletes nothing:
-// a file or pack that is in the way gets a name that the server ignores. Each step is atomic, and
+// a file or pack that is in the way gets a hidden name, which the server ignores. Each step is atomic, and
 // after an interruption a new Installation has the steps that remain.
 type Installation struct {
 	// Changes describes the steps. It is empty if the folder has the settings already.
@@ -41,7 +35,7 @@ type Installation struct {
 // PlanInstallation compares the present settings with the wanted ones. Both need ReadPacks or WorldSettings.Load first.
 func (s Settings) PlanInstallation(wanted Settings, now time.Time) (*Installation, error) {
 	in := &Installation{asideSuffix: ".replaced-" + now.UTC().Format("20060102T150405Z")}
-	configDir := cmp.Or(s.ConfigDir, filepath.Join(s.Host.DataDir, configFolder))
+	configDir := s.configDirOrDefault()
 	have, want := s.World(), wanted.World()
 
 	files := []string{saveFile, tideFile, pack.PatchFile}
@@ -52,7 +46,7 @@ func (s Settings) PlanInstallation(wanted Settings, now time.Time) (*Installatio
 		key := path.Join(configFolder, name)
 		// After an error, the present settings do not tell what the files hold.
 		if !bytes.Equal(have[key], want[key]) || s.LoadErr != nil {
-			in.replaceFile(pathInAnyCase(filepath.Join(configDir, name)), want[key])
+			in.replaceFile(disk.InAnyCase(filepath.Join(configDir, name)), want[key])
 		}
 	}
 	in.describeValues(changedKeys(wanted.Save, s.Save), s.Save)
@@ -67,7 +61,7 @@ func (s Settings) PlanInstallation(wanted Settings, now time.Time) (*Installatio
 			in.Displaces = true
 		}
 	}
-	if err := in.setHostKeys(pathInAnyCase(filepath.Join(configDir, hostFile)), hostKeys); err != nil {
+	if err := in.setHostKeys(disk.InAnyCase(filepath.Join(configDir, hostFile)), hostKeys); err != nil {
 		return nil, err
 	}
 	in.describeValues(hostKeys, s.Host)
@@ -81,17 +75,6 @@ func (in *Installation) describeValues(changed jsonObject, present any) {
 		before := cmp.Or(string(old[key]), "the default")
 		in.Changes = append(in.Changes, fmt.Sprintf("%s changes from %.200s to %.200s", key, before, changed[key]))
 	}
-}
-
-// KeepAtLeast raises each setting that keeps less than the other's.
-func (s *Save) KeepAtLeast(other Save) {
-	s.BackupCopies = max(s.BackupCopies, other.BackupCopies)
-	s.HistoryNewest = max(s.HistoryNewest, other.HistoryNewest)
-	s.HistoryHours = max(s.HistoryHours, other.HistoryHours)
-	s.HistoryDays = max(s.HistoryDays, other.HistoryDays)
-	s.HistoryWeeks = max(s.HistoryWeeks, other.HistoryWeeks)
-	s.ActivityDays = max(s.ActivityDays, other.ActivityDays)
-	s.ActivityEntries = max(s.ActivityEntries, other.ActivityEntries)
 }
 
 // Run carries out the steps.
@@ -109,24 +92,13 @@ func (in *Installation) add(change string, step func(disk.FS) error) {
 	in.steps = append(in.steps, step)
 }
 
-// pathInAnyCase returns the file that the server reads for a path, or the path itself if there is none.
-func pathInAnyCase(path string) string {
-	entries, _ := os.ReadDir(filepath.Dir(path)) // it has been read before, unless it does not exist
-	for _, entry := range entries {
-		if strings.EqualFold(entry.Name(), filepath.Base(path)) {
-			return filepath.Join(filepath.Dir(path), entry.Name())
-		}
-	}
-	return path
-}
-
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
 
-func (in *Installation) setAside(path, newName string) {
-	base := filepath.Join(filepath.Dir(path), newName+in.asideSuffix)
+func (in *Installation) setAside(path string) {
+	base := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+in.asideSuffix)
 	aside := base + ".bak"
 	for n := 2; exists(aside); n++ {
 		aside = fmt.Sprintf("%s-%d.bak", base, n)
@@ -137,7 +109,14 @@ func (in *Installation) setAside(path, newName string) {
 	})
 }
 
-func writeSettingsFile(fsys disk.FS, path string, text []byte, perm fs.FileMode) error {
+// WriteFile writes a file of the config folder. A file that exists keeps its permissions.
+func WriteFile(fsys disk.FS, path string, text []byte) error {
+	var perm fs.FileMode = 0o644
+	if info, err := os.Stat(path); err == nil {
+		perm = info.Mode().Perm()
+	} else if filepath.Base(path) == hostFile {
+		perm = 0o600 // the operator may put secrets in it
+	}
 	if err := disk.MkdirAll(fsys, filepath.Dir(path)); err != nil {
 		return err
 	}
@@ -147,31 +126,28 @@ func writeSettingsFile(fsys disk.FS, path string, text []byte, perm fs.FileMode)
 // replaceFile only sets the present file aside if text is nil.
 func (in *Installation) replaceFile(path string, text []byte) {
 	if exists(path) {
-		in.setAside(path, filepath.Base(path))
+		in.setAside(path)
 	}
 	if text != nil {
-		in.add(path+" is written", func(fsys disk.FS) error { return writeSettingsFile(fsys, path, text, settingsPerm) })
+		in.add(path+" is written", func(fsys disk.FS) error { return WriteFile(fsys, path, text) })
 	}
 }
 
-// setHostKeys keeps the rest of host.json, which belongs to this machine, and the file's permissions.
+// setHostKeys keeps the rest of host.json, which belongs to this machine.
 func (in *Installation) setHostKeys(path string, keys jsonObject) error {
 	if len(keys) == 0 {
 		return nil
 	}
 	text := jsonfile.EncodeIndented(keys)
-	var perm fs.FileMode = HostFilePerm
-	if info, err := os.Stat(path); err == nil {
-		perm = info.Mode().Perm()
-		if text, err = os.ReadFile(path); err != nil {
+	if present, err := os.ReadFile(path); err == nil {
+		if text, err = jsonfile.SetKeys(path, present, keys); err != nil {
 			return err
 		}
-		if text, err = jsonfile.SetKeys(path, text, keys); err != nil {
-			return err
-		}
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
 	change := fmt.Sprintf("%s gets %s", path, strings.Join(slices.Sorted(maps.Keys(keys)), ", "))
-	in.add(change, func(fsys disk.FS) error { return writeSettingsFile(fsys, path, text, perm) })
+	in.add(change, func(fsys disk.FS) error { return WriteFile(fsys, path, text) })
 	return nil
 }
 
@@ -182,18 +158,18 @@ func (in *Installation) replacePacks(present, wanted Settings) error {
 		if slices.ContainsFunc(wanted.Packs, p.Equal) {
 			taken[strings.ToLower(filepath.Base(p.Path))] = true
 		} else {
-			in.setAside(p.Path, "."+filepath.Base(p.Path))
+			in.setAside(p.Path)
 		}
 	}
-	for _, path := range present.unreadablePacks() {
-		in.setAside(path, "."+filepath.Base(path))
+	for _, path := range present.Failed {
+		in.setAside(path)
 	}
-	for _, zip := range present.hiddenZips {
-		if _, staysHidden := findPrefix(wanted.Packs, zip.Prefix()); !staysHidden {
-			in.setAside(zip.Path, "."+filepath.Base(zip.Path))
+	for _, zip := range present.Shadowed {
+		if _, staysShadowed := pack.FindPrefix(wanted.Packs, zip.Prefix()); !staysShadowed {
+			in.setAside(zip.Path)
 		}
 	}
-	for i, name := range wanted.packNames() {
+	for i, name := range pack.FolderNames(wanted.Packs) {
 		if slices.ContainsFunc(present.Packs, wanted.Packs[i].Equal) {
 			continue
 		}
@@ -202,34 +178,11 @@ func (in *Installation) replacePacks(present, wanted Settings) error {
 		}
 		taken[strings.ToLower(name)] = true
 		dir := filepath.Join(present.Host.DataDir, packsFolder, name)
-		in.add(dir+" is written", func(fsys disk.FS) error { return writePack(fsys, dir, wanted.Packs[i].Contents()) })
+		in.add(dir+" is written", func(fsys disk.FS) error { return pack.Write(fsys, dir, wanted.Packs[i].Contents()) })
 	}
-	if len(in.steps) > stepsBefore && present.packsAreNamed() {
+	if len(in.steps) > stepsBefore && present.Host.Pack != nil {
 		return errors.New("the world has other packs than those that --pack, or the pack setting, names. " +
 			"Leave that out, so that the world's packs can go to the data folder")
 	}
 	return nil
-}
-
-// unreadablePacks returns the paths for which ReadPacks has failed.
-func (s Settings) unreadablePacks() []string {
-	paths, _ := s.packPaths() // without the paths there is nothing to set aside
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		isRead := slices.ContainsFunc(slices.Concat(s.Packs, s.hiddenZips), func(p pack.Pack) bool { return p.Path == path })
-		return isRead || slices.ContainsFunc(s.ignoredZips, func(zip notAPackError) bool { return zip.path == path })
-	})
-}
-
-// writePack builds the pack under a name that the server ignores, and renames it into place.
-func writePack(fsys disk.FS, dir string, files map[string][]byte) error {
-	building := filepath.Join(filepath.Dir(dir), ".new.tmp")
-	if err := fsys.Remove(building); err != nil {
-		return err
-	}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if err := writeSettingsFile(fsys, filepath.Join(building, name), files[name], settingsPerm); err != nil {
-			return err
-		}
-	}
-	return disk.RenameAndSync(fsys, building, dir)
 }

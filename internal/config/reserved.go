@@ -53,7 +53,7 @@ func (s Settings) checkOutside(path, partOfConfig string) error {
 // reservedFolders lists the folders that a server reads: those of these settings,
 // and those of any world or data folder among the places.
 func (s Settings) reservedFolders(places []string, partOfConfig string) []string {
-	folders, _ := s.packPaths()
+	folders, _ := s.PackSource().Paths()
 	if s.ConfigDir != "" {
 		folders = append(folders, filepath.Join(s.ConfigDir, partOfConfig))
 	}

@@ -165,16 +165,14 @@ func (r *run) warnAtStart() {
 	for _, text := range r.Warnings {
 		warn(worlds.Warning{Text: text, Advice: advice})
 	}
+	for _, text := range r.Unread {
+		warn(worlds.Warning{Text: text})
+	}
 	for _, text := range r.Game.Warnings {
 		r.daemon.log.Warn().Msg(text) // these are for a pack's author, so they stay out of the host's status
 	}
 	for _, text := range r.daemon.StartWarnings {
 		warn(worlds.Warning{Text: text})
-	}
-	if !r.world.World.HasPlayers() {
-		if advice := r.Catalog.FindMisplaced(); advice != "" {
-			warn(worlds.Warning{Text: "nobody has played in this world yet. If you expected another: " + advice})
-		}
 	}
 }
 

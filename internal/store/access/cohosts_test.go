@@ -26,15 +26,12 @@ func wantRemoval(t *testing.T, l *List, name, text string) {
 	}
 }
 
-func TestOnlyAKeysHashIsStoredAndOnlyACoHostRaisesTheFormat(t *testing.T) {
+func TestOnlyAKeysHashIsStored(t *testing.T) {
 	d := disktest.New()
 	l := open(t, d, "")
-	if !bytes.Contains(l.Text(), []byte(`"accessFormatVersion": 1`)) || bytes.Contains(l.Text(), []byte("coHost")) {
-		t.Errorf("without a co-host, the list is\n%s", l.Text())
-	}
 	key := addCoHost(t, l, "Kim", now)
 	want(t, l.Save(t.Context()), nil)
-	if text := string(l.Text()); strings.Contains(text, key) || !strings.Contains(text, `"accessFormatVersion": 2`) {
+	if text := string(l.Text()); strings.Contains(text, key) {
 		t.Error(text)
 	}
 	l = open(t, d, "")
@@ -86,7 +83,7 @@ func TestACoHostCannotUseUpTheHostsInvites(t *testing.T) {
 	want(t, err, nil)
 }
 
-func TestFormatTwoOpensAndIsWrittenBackAsItWas(t *testing.T) {
+func TestFormatTwoOpensAndIsWrittenBackWithNothingLost(t *testing.T) {
 	text, err := os.ReadFile("testdata/format-2.json")
 	want(t, err, nil)
 	d := disktest.New()
@@ -94,6 +91,7 @@ func TestFormatTwoOpensAndIsWrittenBackAsItWas(t *testing.T) {
 	l := open(t, d, "")
 	l.unsaved = true
 	want(t, l.Save(t.Context()), nil)
+	text = bytes.Replace(text, []byte(`"accessFormatVersion": 2`), []byte(`"accessFormatVersion": 3`), 1)
 	if !bytes.Equal(l.Text(), text) || l.CoHostWithKey("FIXTUREKEYOFKIM234567ABCDE") != "Kim" {
 		t.Errorf("the list is\n%s", l.Text())
 	}

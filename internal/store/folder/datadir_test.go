@@ -19,7 +19,7 @@ func TestAStartRemovesWhatADeadProcessLeftButNotAWorldThatIsBeingBuilt(t *testin
 		w := New(data.FS, filepath.Join(data.String(), "w"))
 		check(t, w.Lock())
 		check(t, w.Unlock())
-		if left := data.subfolders(data.String()); len(left) != folders {
+		if left, _ := data.FS.List(data.String()); len(left) != folders {
 			t.Errorf("%q are left", left)
 		}
 	}
