@@ -2,11 +2,15 @@ package webhook
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"net/url"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -147,29 +151,14 @@ func TestDiscordIsAskedInAVersionThatCountsInSeconds(t *testing.T) {
 	}
 }
 
-func TestTheReasonOfARefusalIsShownAsOneShortLineWithoutTheURL(t *testing.T) {
-	const (
-		discord = "https://discord.com/api/webhooks/123456789/Tok3n-of_the-Channel"
-		slack   = "https://hooks.slack.com/services/T01/B01/Tok3nOfTheChannel"
-		own     = "https://ada:pw1@example.org/in/k3y?sig=a%2Bb%2Fc%2Bd%2Fe"
-	)
-	for _, c := range []struct{ address, body, want string }{
-		{discord, `{"message": "Unknown Webhook", "code": 10015}`, ": Unknown Webhook"},
-		{discord, `{"message": "no \/api\/webhooks\/123456789\/Tok3n-of_the-Channel here"}`, ": no [hidden] here"},
-		{discord, "bad token Tok3n-of_t...", ": bad token [hidden]"},
-		{slack, "no_service", ": no_service"},
-		{slack, "to=%2Fservices%2FT01%2FB01%2FTok3nOfTheChannel is gone", ": [hidden] is gone"},
-		{own, `{"error": "Cannot POST /in/k3y"}`, ": Cannot POST [hidden]"},
-		{own, "password 'pw1' or YWRhOnB3MQ== or a+b/c+d/e", ": password [hidden] or [hidden] or [hidden]"},
-		{own, "<!DOCTYPE html><title>Not found</title>", ""},
-		{own, "", ""},
-		{own, "one\r\ntwo\x1b[2J\u202ethree\xff", ": one two [2J three?"},
-		{own, strings.Repeat("é", 1<<20), ": " + strings.Repeat("é", 200) + "..."},
+func TestAFailureQuotesNeitherTheServiceNorTheURL(t *testing.T) {
+	for want, a := range map[string]answer{
+		"the service answered 404":   {status: 404, body: "Cannot POST " + anyAddress},
+		"the service did not answer": {body: "malformed response " + anyAddress},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			s := newFakeService(c.address, always, answer{status: 404, body: c.body})
+			s := newFakeService(anyAddress, always, a)
 			s.run(Event{Kind: Started})
-			want := "the service answered 404" + c.want
 			if got := s.hook.Problem(); got != want || !strings.Contains(s.log.String(), `"error":"`+want+`"`) {
 				t.Errorf("got %q, want %q; the log has %s", got, want, &s.log)
 			}
@@ -177,14 +166,14 @@ func TestTheReasonOfARefusalIsShownAsOneShortLineWithoutTheURL(t *testing.T) {
 	}
 }
 
-func TestAnErrorThatQuotesTheServiceIsBoundedAndWithoutTheURL(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		errorText := "malformed response /the-secret\n" + strings.Repeat("x", 1<<16)
-		s := newFakeService(anyAddress, always, answer{body: errorText})
-		s.run(Event{Kind: Joined, Player: "a"})
-		got := s.hook.Problem()
-		if !strings.HasPrefix(got, "malformed response [hidden] x") || len(got) > 203 {
-			t.Errorf("%.300q", got)
+func TestAServiceThatCannotBeReachedIsToldApartByTheCause(t *testing.T) {
+	for want, cause := range map[string]error{
+		"the service's name could not be looked up": &net.DNSError{Name: "the-secret.example"},
+		"the service's certificate is not trusted":  &tls.CertificateVerificationError{},
+		syscall.ECONNREFUSED.Error():                &net.OpError{Err: syscall.ECONNREFUSED},
+	} {
+		if got := whyUnreachable(&url.Error{URL: anyAddress, Err: cause}); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
-	})
+	}
 }

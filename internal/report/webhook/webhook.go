@@ -7,11 +7,14 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"strconv"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -43,7 +46,6 @@ type Hook struct {
 	url, format, world string
 	log                zerolog.Logger
 	client             *http.Client
-	redactor           redactor
 	absences           absences
 
 	serverEvents, playerEvents chan Event
@@ -60,11 +62,10 @@ func New(address, format, world string, log zerolog.Logger) *Hook {
 		format = formatOf(address)
 	}
 	return &Hook{
-		url:      withDiscordVersion(address),
-		format:   format,
-		world:    world,
-		redactor: newRedactor(address),
-		log:      log.Sample(&zerolog.BurstSampler{Burst: 3, Period: time.Minute}),
+		url:    withDiscordVersion(address),
+		format: format,
+		world:  world,
+		log:    log.Sample(&zerolog.BurstSampler{Burst: 3, Period: time.Minute}),
 		client: &http.Client{
 			Timeout: postTimeout,
 			// A redirect would turn the POST into a GET that seems to succeed.
@@ -210,23 +211,32 @@ func (h *Hook) post(ctx context.Context, e Event) *failure {
 	request.Header.Set("Content-Type", "application/json")
 	response, err := h.client.Do(request)
 	if err != nil {
-		cause := errors.Unwrap(err) // the outer error only adds the URL
-		return &failure{problem: h.redactor.redact(cause.Error()), retryable: true}
+		return &failure{problem: whyUnreachable(err), retryable: true}
 	}
 	defer response.Body.Close()
 	status := response.StatusCode
 	if status < 300 {
 		return nil
 	}
-	problem := fmt.Sprintf("the service answered %d", status)
-	if reason := h.redactor.redact(readReason(response.Body)); reason != "" {
-		problem += ": " + reason
-	}
 	return &failure{
-		problem:    problem,
+		problem:    fmt.Sprintf("the service answered %d", status),
 		retryable:  status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= 500,
 		retryAfter: parseRetryAfter(response.Header.Get("Retry-After")),
 	}
+}
+
+// whyUnreachable never quotes the error, which may hold the URL or text from the service.
+func whyUnreachable(err error) string {
+	if _, ok := errors.AsType[*net.DNSError](err); ok {
+		return "the service's name could not be looked up"
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return "the service's certificate is not trusted"
+	}
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return errno.Error()
+	}
+	return "the service did not answer"
 }
 
 // parseRetryAfter returns a pause from minPause to maxRetryAfter, or 0 if the header is neither seconds nor a date.
