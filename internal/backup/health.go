@@ -12,7 +12,7 @@ import (
 // slowAfter is how long a round of the Uploader can take before the place counts as failing.
 const slowAfter = 30 * time.Second
 
-// Health is how the backups of this run have gone.
+// Health is how the backups to one place have gone.
 type Health struct {
 	Place   string `json:"place"` // "" while backups are off
 	Problem string `json:"problem"`
@@ -25,23 +25,35 @@ type Health struct {
 	SentBytes int64  `json:"sentBytes"`
 }
 
-// A monitor is the part of an Uploader that other goroutines read. Its mutex is never held during I/O.
-type monitor struct {
-	mu          sync.Mutex
-	health      Health
-	roundBegan  time.Time // zero between rounds
-	unsentSince time.Time // zero while the place has everything
-	// lastPlayDrain is the last drain in which anything but the tide or the clock changed the save.
-	lastPlayDrain int64
-	roundProblem  error
-	fullProblem   error     // of the last full archive
-	foreign       []Archive // those that the world did not supersede at the last listing, newest first
+// A Monitor holds the health of the backups to one place. It outlasts the Uploader of a run, so a problem stays in
+// sight until the next Uploader has seen it end. Its mutex is never held during I/O.
+type Monitor struct {
+	mu           sync.Mutex
+	health       Health
+	roundBegan   time.Time // zero once a round has ended
+	unsentSince  time.Time // zero while the place has everything
+	roundProblem error
+	fullProblem  error     // of the last full archive
+	foreign      []Archive // those that the world did not supersede at the last listing, newest first
 }
 
+// A monitor is one Uploader's use of a Monitor, whose mutex guards it.
+type monitor struct {
+	*Monitor
+	// lastPlayDrain is the last drain in which anything but the tide or the clock changed the save.
+	lastPlayDrain int64
+	interrupted   <-chan struct{}
+}
+
+// change does nothing once the Uploader has been interrupted, because its errors then say nothing of the place.
 func (m *monitor) change(change func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	change()
+	select {
+	case <-m.interrupted:
+	default:
+		change()
+	}
 }
 
 func (m *monitor) hasPlayAfter(drain int64) bool {

@@ -45,6 +45,7 @@ type World struct {
 type Options struct {
 	Place   Place
 	Tracker *Tracker
+	Monitor *Monitor // nil for one of its own
 	Store   store.Store
 	Encoder *persist.Encoder // for the Uploader alone
 	// Loaded is the save as the run found it, before a load brought it in line with the tide.
@@ -84,13 +85,18 @@ type Uploader struct {
 
 // NewUploader does no I/O.
 func NewUploader(options Options) *Uploader {
-	return &Uploader{Options: options, settingsHash: sync.OnceValue(options.Settings.Hash)}
+	return &Uploader{
+		Options:      options,
+		monitor:      monitor{Monitor: cmp.Or(options.Monitor, new(Monitor))},
+		settingsHash: sync.OnceValue(options.Settings.Hash),
+	}
 }
 
 // Run makes a round at once, and then at every Interval. When stop is closed, it makes a last round and returns.
 // The end of ctx interrupts it, unless it is waiting for a folder.
 func (u *Uploader) Run(ctx context.Context, stop <-chan struct{}, world func() World) {
 	defer u.full.running.Wait()
+	u.monitor.change(func() { u.monitor.interrupted = ctx.Done() })
 	pause := u.Interval
 	for wasFailing := false; ; {
 		began := time.Now()
@@ -105,6 +111,8 @@ func (u *Uploader) Run(ctx context.Context, stop <-chan struct{}, world func() W
 		wasFailing = isFailing
 		if err == nil && u.isFullDue() {
 			u.startFull(ctx)
+		} else if err == nil && !u.seen.IsUnsaved {
+			u.monitor.change(func() { u.monitor.fullProblem = nil }) // a reload has taken back the need for it
 		}
 		select {
 		case <-time.After(pause - time.Since(began)):
@@ -138,7 +146,7 @@ func SendOnce(ctx context.Context, options Options, world World) error {
 // round does what is due, and records the result for Health.
 func (u *Uploader) round(ctx context.Context, world func() World) error {
 	m := &u.monitor
-	m.change(func() { m.roundBegan = time.Now() })
+	m.change(func() { m.roundBegan = cmp.Or(m.roundBegan, time.Now()) })
 	err := parallel.CatchBug(func() error { return u.catchUp(ctx, world()) })
 	if err != nil {
 		u.listedAt = time.Time{}
