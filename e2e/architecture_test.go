@@ -22,6 +22,7 @@ var layers = [][]string{
 	{"game", "persist store", "net", "config", "report"},
 	{"backup", "client", "net/internet"},
 	{"worlds"},
+	{"report/health"},
 	{"admin"},
 	{"host"},
 	{"daemon"},

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +15,7 @@ import (
 	"driftlands/internal/backup"
 	"driftlands/internal/base/display"
 	"driftlands/internal/net/internet"
+	"driftlands/internal/report/health"
 	"driftlands/internal/worlds"
 )
 
@@ -44,20 +47,18 @@ func newStatus() *cobra.Command {
 func reportProblems(j job, status admin.Status, statusErr error) error {
 	problems := status.Problems
 	add := func(check, text, advice string) {
-		problems = append(problems, admin.Problem{Check: check, Text: text, Advice: advice})
+		problems = append(problems, health.Finding{Check: check, Text: text, Advice: cmp.Or(advice, health.Named(check).Advice)})
 	}
 	switch {
 	case errors.Is(statusErr, admin.ErrNotRunning):
-		add("running", statusErr.Error(), "start the server; its log says why it stopped")
+		add("running", statusErr.Error(), "")
 	case errors.Is(statusErr, worlds.ErrNoUniqueWorld):
 		add("running", statusErr.Error(), "give the --data-dir, --store and --world that the server has")
 	case statusErr != nil:
 		add("running", "the server could not be asked: "+statusErr.Error(), "look at its process and its log")
-	case problems == nil: // an older server, still running after an upgrade, does not send the list
-		problems = status.Check()
 	}
 	if err := j.setup.Check(); err != nil {
-		advice := "fix that, or the next start will fail"
+		advice := ""
 		first, _, hasMore := strings.Cut(err.Error(), "\n")
 		if hasMore {
 			advice = "fix all that `driftlandsd config check` lists, or the next start will fail"
@@ -81,7 +82,7 @@ func reportProblems(j job, status admin.Status, statusErr error) error {
 }
 
 // withAdvice returns one line.
-func withAdvice(p admin.Problem) string {
+func withAdvice(p health.Finding) string {
 	sentences := strings.Replace(p.Text+". What to do: "+p.Advice+".", "?. ", "? ", 1)
 	return display.Text(strings.Join(strings.Fields(sentences), " "))
 }
@@ -91,91 +92,90 @@ func timeFromNow(t int64) time.Duration {
 	return time.Since(time.Unix(t, 0)).Truncate(time.Second).Abs()
 }
 
-func printBackupStatus(w io.Writer, b backup.Health) {
-	switch {
-	case b.Place == "":
-		fmt.Fprintln(w, "Backups\toff; turn them on with --backup-to")
-	case b.Problem != "":
-		fmt.Fprintf(w, "Backups\tFAILING: %s\n", display.Text(b.Problem))
-	case b.LastSentT == 0:
-		fmt.Fprintf(w, "Backups\twriting the first archive to %s\n", display.Text(b.Place))
-	default:
-		fmt.Fprintf(w, "Backups\tok, last archive %v ago, in %s\n", timeFromNow(b.LastSentT), display.Text(b.Place))
+// printHealth gives each part of the server a line, and each other problem a warning.
+func printHealth(w io.Writer, s admin.Status) {
+	lines := map[string]string{
+		"Saving":  describeSaving(s),
+		"History": describeHistory(s.History),
+		"Backups": describeBackups(s.Backup),
+		"Router":  describeRouter(s.Internet),
+		"HTTPS":   describeCertificate(s.Internet),
 	}
-	if b.Diverged != "" {
-		fmt.Fprintf(w, "Warning\t%s; `driftlandsd status --check` says what to do\n", display.Text(b.Diverged))
+	labels := []string{"Saving", "History", "Backups", "Router", "HTTPS"}
+	var warnings []string
+	for _, p := range s.Problems {
+		switch check := health.Named(p.Check); {
+		case check.Label != "":
+			lines[check.Label] = "FAILING: " + strings.TrimPrefix(p.Text, check.Public+": ")
+			if !slices.Contains(labels, check.Label) {
+				labels = append(labels, check.Label)
+			}
+		case !slices.Contains(s.Warnings, p.Text):
+			warnings = append(warnings, p.Text+"; `driftlandsd status --check` says what to do")
+		}
+	}
+	for _, label := range labels {
+		if lines[label] != "" {
+			fmt.Fprintf(w, "%s\t%s\n", label, display.Text(lines[label]))
+		}
+		if label == "Saving" && !s.SaveHealthy {
+			unsaved := time.Duration(s.UnsavedMs) * time.Millisecond
+			fmt.Fprintf(w, "\tlast saved %s; %v of play is not on disk\n", display.Time(s.LastSavedT), unsaved.Round(time.Second))
+		}
+	}
+	for _, warning := range append(warnings, s.Warnings...) {
+		fmt.Fprintf(w, "Warning\t%s\n", display.Text(warning))
 	}
 }
 
-func printInternetStatus(w io.Writer, s admin.Status) {
-	problems := map[string]string{}
-	for _, p := range s.Problems {
-		problems[p.Check] = display.Text(p.Text)
+func describeSaving(s admin.Status) string {
+	if unsaved := time.Duration(s.UnsavedMs) * time.Millisecond; unsaved > time.Second {
+		return fmt.Sprintf("slow: last saved %v ago, and a change has waited %v", timeFromNow(s.LastSavedT), unsaved)
 	}
-	health := s.Internet
+	return fmt.Sprintf("ok, last saved %v ago", timeFromNow(s.LastSavedT))
+}
+
+func describeHistory(h worlds.HistoryHealth) string {
+	if h.Made == 0 {
+		return "ok, nothing new to keep"
+	}
+	return fmt.Sprintf("ok, last snapshot %v ago, %.1f MB", timeFromNow(h.LastMadeT), float64(h.Bytes)/1e6)
+}
+
+func describeBackups(b backup.Health) string {
 	switch {
-	case problems[internet.RouterCheck] != "":
-		fmt.Fprintf(w, "Router\tFAILING: %s\n", problems[internet.RouterCheck])
-	case health.RouterPort != 0:
-		fmt.Fprintf(w, "Router\tok, forwards port %d (%s)\n", health.RouterPort, health.RouterProtocol)
-	case health.OpenRouter:
-		fmt.Fprintln(w, "Router\tasking for the port")
+	case b.Place == "":
+		return "off; turn them on with --backup-to"
+	case b.LastSentT == 0:
+		return "writing the first archive to " + b.Place
 	}
+	return fmt.Sprintf("ok, last archive %v ago, in %s", timeFromNow(b.LastSentT), b.Place)
+}
+
+func describeRouter(h internet.Health) string {
 	switch {
-	case problems[internet.CertificateCheck] != "":
-		fmt.Fprintf(w, "HTTPS\tFAILING: %s\n", problems[internet.CertificateCheck])
-	case health.CertificateEndsT != 0:
-		fmt.Fprintf(w, "HTTPS\tthe certificate lasts until %s\n", display.Time(health.CertificateEndsT))
-	case health.HTTPS:
-		fmt.Fprintln(w, "HTTPS\tno certificate yet")
+	case h.RouterPort != 0:
+		return fmt.Sprintf("ok, forwards port %d (%s)", h.RouterPort, h.RouterProtocol)
+	case h.OpenRouter:
+		return "asking for the port"
 	}
-	for _, check := range []string{internet.CertificateEndingCheck, admin.AddressChangedCheck} {
-		if problems[check] != "" {
-			fmt.Fprintf(w, "Warning\t%s; `driftlandsd status --check` says what to do\n", problems[check])
-		}
+	return ""
+}
+
+func describeCertificate(h internet.Health) string {
+	switch {
+	case h.CertificateEndsT != 0:
+		return "the certificate lasts until " + display.Time(h.CertificateEndsT)
+	case h.HTTPS:
+		return "no certificate yet"
 	}
+	return ""
 }
 
 func printStatus(w io.Writer, s admin.Status) {
 	fmt.Fprintf(w, "World\t%q at %s, up %v (driftlandsd %s)\n",
 		s.WorldName, s.URL, timeFromNow(s.StartedT), s.Version)
-	unsaved := time.Duration(s.UnsavedMs) * time.Millisecond
-	switch {
-	case !s.SaveHealthy:
-		fmt.Fprintf(w, "Saving\tFAILING: %s\n\tlast saved %s; %v of play is not on disk\n",
-			display.Text(s.SaveProblem), display.Time(s.LastSavedT), unsaved.Round(time.Second))
-	case unsaved > time.Second:
-		fmt.Fprintf(w, "Saving\tslow: last saved %v ago, and a change has waited %v\n",
-			timeFromNow(s.LastSavedT), unsaved)
-	default:
-		fmt.Fprintf(w, "Saving\tok, last saved %v ago\n", timeFromNow(s.LastSavedT))
-	}
-	switch h := s.History; {
-	case h.Problem != "":
-		fmt.Fprintf(w, "History\tFAILING: %s\n", display.Text(h.Problem))
-	case h.Made > 0:
-		fmt.Fprintf(w, "History\tok, last snapshot %v ago, %.1f MB\n", timeFromNow(h.LastMadeT), float64(h.Bytes)/1e6)
-	default:
-		fmt.Fprintln(w, "History\tok, nothing new to keep")
-	}
-	printBackupStatus(w, s.Backup)
-	printInternetStatus(w, s)
-	if s.History.Lost != "" {
-		fmt.Fprintf(w, "Warning\tthe history lost its snapshots: %s\n", display.Text(s.History.Lost))
-	}
-	if s.Activity.Problem != "" {
-		fmt.Fprintf(w, "Activity\tFAILING: %s\n", display.Text(s.Activity.Problem))
-	}
-	if s.WebhookProblem != "" {
-		fmt.Fprintf(w, "Webhook\tFAILING: %s\n", display.Text(s.WebhookProblem))
-	}
-	if s.LoadedBackup != "" {
-		fmt.Fprintf(w, "Warning\tthe save was damaged, so this run began from %s\n", display.Text(s.LoadedBackup))
-	}
-	for _, warning := range s.Warnings {
-		fmt.Fprintf(w, "Warning\t%s\n", display.Text(warning))
-	}
-
+	printHealth(w, s)
 	fmt.Fprintf(w, "Players\t%d of %d", s.PlayersOnline, s.MaxPlayers)
 	separator := ": "
 	for _, p := range s.Online {

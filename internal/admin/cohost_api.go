@@ -1,13 +1,13 @@
 package admin
 
 import (
-	"cmp"
 	"errors"
 	"net/http"
 	"strings"
 	"time"
 
 	"driftlands/internal/net/internet"
+	"driftlands/internal/report/health"
 )
 
 // maxCoHostRequestTime allows for the longest countdown of a restore.
@@ -88,42 +88,7 @@ func (s Status) forCoHost() Status {
 	}
 	s.Warnings = nil
 	s.Internet = internet.Health{}
-	s.Problems = summarize(s.Problems)
-	s.Notices = summarize(s.Notices)
+	s.Problems = health.Public(s.Problems)
+	s.Notices = health.Public(s.Notices)
 	return s
-}
-
-func summarize(found []Problem) []Problem {
-	summarized := make([]Problem, len(found))
-	for i, p := range found {
-		summarized[i] = Problem{Check: p.Check, Text: summaryOf(p.Check), Advice: "ask the host to run `driftlandsd status --check`"}
-	}
-	return summarized
-}
-
-// summaries are what a co-host is told of each check's problem.
-var summaries = map[string]string{
-	"saving":         "saves are failing",
-	"ticking":        "the game has stalled",
-	"loadedBackup":   "the save was damaged, so this run began from an earlier one",
-	"backup":         "backups are failing",
-	"backupDiverged": "the backups hold play from another host",
-	"history":        "snapshots are failing",
-	"historyLost":    "the history lost its snapshots",
-	"activity":       "the activity log is failing",
-	"activityLost":   "the activity log lost its earlier entries",
-	"clock":          "the tide stands still, because the server's clock is behind",
-	"webhook":        "the webhook is failing",
-
-	BackupsOffCheck:  "backups are off",
-	MissingPackCheck: "a content pack that this world has used is missing",
-
-	internet.RouterCheck:            "the router's port is not open",
-	internet.CertificateCheck:       "the server cannot get a certificate",
-	internet.CertificateEndingCheck: "the certificate is near its end",
-	AddressChangedCheck:             "the server's address has changed, so everyone needs a new link",
-}
-
-func summaryOf(check string) string {
-	return cmp.Or(summaries[check], "the server has a warning for the host")
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"driftlands/internal/report/health"
 	"driftlands/internal/store/access"
 )
 
@@ -90,7 +91,7 @@ func secretTexts(v reflect.Value) {
 func TestACoHostsStatusNamesNoPathOrSetting(t *testing.T) {
 	var status Status
 	secretTexts(reflect.ValueOf(&status).Elem())
-	status.Problems = status.Check()
+	status.Problems = status.Find(health.Problem)
 	response := httptest.NewRecorder()
 	writeJSON(response, http.StatusOK, status.forCoHost())
 	if text := response.Body.String(); strings.Contains(text, "/secret/") || !strings.Contains(text, "saves are failing") {

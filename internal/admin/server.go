@@ -2,63 +2,43 @@ package admin
 
 import (
 	"context"
-	"slices"
-	"time"
 
-	"driftlands/internal/backup"
 	"driftlands/internal/game"
-	"driftlands/internal/net/internet"
+	"driftlands/internal/report/health"
 	"driftlands/internal/report/metrics"
-	"driftlands/internal/store/activity"
-	"driftlands/internal/worlds"
 )
 
 // A Status is how a server is doing.
 type Status struct {
-	Running   bool   `json:"running"`
-	Version   string `json:"version"`
-	WorldID   string `json:"worldId"`
-	WorldName string `json:"worldName"`
-	URL       string `json:"url"`
-	StartedT  int64  `json:"startedT"`
+	Running   bool   `json:"running" show:"cohost"`
+	Version   string `json:"version" show:"cohost"`
+	WorldID   string `json:"worldId" show:"cohost"`
+	WorldName string `json:"worldName" show:"cohost"`
+	URL       string `json:"url" show:"cohost"`
+	StartedT  int64  `json:"startedT" show:"cohost"`
 	// ContentHash tells a command whether it has loaded the same content as the server.
-	ContentHash string `json:"contentHash"`
+	ContentHash string `json:"contentHash" show:"cohost"`
 
-	Drain   int64          `json:"drain"`
-	Ticking bool           `json:"ticking"`
-	Tick    metrics.Timing `json:"tick"`
+	Drain            int64          `json:"drain" show:"cohost"`
+	LastDurableDrain int64          `json:"lastDurableDrain" show:"cohost"`
+	Tick             metrics.Timing `json:"tick" show:"cohost"`
 
-	PlayersOnline   int               `json:"playersOnline"`
-	MaxPlayers      int               `json:"maxPlayers"`
-	Online          []game.PlayerInfo `json:"online"`
-	Tide            []game.PierStatus `json:"tide"`
-	ClockBehindSecs int64             `json:"clockBehindSecs"` // how far the machine's clock is behind the world's
+	PlayersOnline int               `json:"playersOnline" show:"cohost"`
+	MaxPlayers    int               `json:"maxPlayers" show:"cohost"`
+	Online        []game.PlayerInfo `json:"online" show:"cohost"`
+	Tide          []game.PierStatus `json:"tide" show:"cohost"`
 
-	LastDurableDrain int64                `json:"lastDurableDrain"`
-	SaveHealthy      bool                 `json:"saveHealthy"`
-	SaveProblem      string               `json:"saveProblem"`
-	LastSavedT       int64                `json:"lastSavedT"`
-	UnsavedMs        int64                `json:"unsavedMs"`
-	LoadedBackup     string               `json:"loadedBackup"` // its path, if the start could not use save.json
-	Warnings         []string             `json:"warnings"`
-	History          worlds.HistoryHealth `json:"history"`
-	Backup           backup.Health        `json:"backup"`
-	Activity         activity.Health      `json:"activity"`
-	Internet         internet.Health      `json:"internet"`
-	WebhookProblem   string               `json:"webhookProblem"`
+	StopsT         int64 `json:"stopsT" show:"cohost"`
+	StopsWhenEmpty bool  `json:"stopsWhenEmpty" show:"cohost"`
 
-	StopsT         int64 `json:"stopsT"`
-	StopsWhenEmpty bool  `json:"stopsWhenEmpty"`
-
-	Problems []Problem `json:"problems"`
-	Notices  []Notice  `json:"notices"`
+	health.State `show:"cohost"`
+	Warnings     []string         `json:"warnings"`
+	Problems     []health.Finding `json:"problems" show:"cohost"`
+	Notices      []health.Finding `json:"notices" show:"cohost"`
 }
 
 func (s *Service) status(context.Context, Empty) (Status, error) {
 	status := s.Server.Status()
-	status.URL = s.URL()
-	status.Problems = slices.Concat(status.Check(), s.internetProblems(status, time.Now()), status.Problems)
-	status.Notices = slices.Concat(status.run(noticeChecks), status.Notices)
 	if s.coHost != "" {
 		return status.forCoHost(), nil
 	}

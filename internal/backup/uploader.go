@@ -45,7 +45,7 @@ type World struct {
 type Options struct {
 	Place   Place
 	Tracker *Tracker
-	Monitor *Monitor // nil for one of its own
+	Monitor *Monitor // of the Uploader before this one, or nil
 	Store   store.Store
 	Encoder *persist.Encoder // for the Uploader alone
 	// Loaded is the save as the run found it, before a load brought it in line with the tide.
@@ -85,9 +85,10 @@ type Uploader struct {
 
 // NewUploader does no I/O.
 func NewUploader(options Options) *Uploader {
+	options.Monitor = cmp.Or(options.Monitor, new(Monitor))
 	return &Uploader{
 		Options:      options,
-		monitor:      monitor{Monitor: cmp.Or(options.Monitor, new(Monitor))},
+		monitor:      monitor{Monitor: options.Monitor},
 		settingsHash: sync.OnceValue(options.Settings.Hash),
 	}
 }

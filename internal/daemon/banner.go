@@ -3,6 +3,7 @@ package daemon
 import (
 	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,8 +30,10 @@ func (d *daemon) showBanners(invites *access.List) {
 		health := d.internet.Health()
 		url := d.gameURL(d.Host, health)
 		topic := url
-		for _, problem := range obstacles(health, time.Now()) {
-			topic += " " + problem.Check
+		for kind, problem := range obstaclesByKind(health, time.Now()) {
+			if problem.Text != "" {
+				topic += fmt.Sprint(" ", kind)
+			}
 		}
 		if !health.IsPending && topic != shown {
 			shown = topic
@@ -47,14 +50,16 @@ func (d *daemon) showBanners(invites *access.List) {
 	}
 }
 
-// obstacles returns the problems that keep friends out now. A renewal that fails does not, while the certificate lasts.
-func obstacles(health internet.Health, now time.Time) (found []internet.Problem) {
-	for _, problem := range health.Problems {
-		if problem.Check == internet.RouterCheck && !health.WasReached || health.HTTPS && health.CertificateEndsT < now.Unix() {
-			found = append(found, problem)
-		}
+// obstaclesByKind has a place for each kind of problem, which is filled if that problem keeps friends out now.
+// A renewal that fails does not, while the certificate lasts.
+func obstaclesByKind(health internet.Health, now time.Time) []internet.Problem {
+	switch {
+	case health.HTTPS && health.CertificateEndsT < now.Unix():
+		return []internet.Problem{health.Router, health.Certificate, health.CertificateEnding}
+	case !health.WasReached:
+		return []internet.Problem{health.Router}
 	}
-	return found
+	return nil
 }
 
 // newBanner puts the link on a line of its own. invite is "" if there is no standing invite.
@@ -65,7 +70,7 @@ func newBanner(settings config.Host, url, invite string, health internet.Health)
 		heading = "The standing invite is revoked; `driftlandsd invite create` makes another. Those who have played join at:"
 		link = url
 	}
-	found := obstacles(health, time.Now())
+	found := slices.DeleteFunc(obstaclesByKind(health, time.Now()), func(p internet.Problem) bool { return p.Text == "" })
 	if len(found) == 0 && refusesOwnLink(settings, url) {
 		return Banner{Text: fmt.Sprintf("The world is running, but %s.\nWhat to do: %s.\n"+
 			"To accept the risk instead, add --public-url %s. Only then does this link work:\n%s\n",

@@ -1,15 +1,13 @@
-// Package daemon is the server's process: its settings, the world's lock, the ports and the signals.
+// Package daemon is the server's process, and owns all that outlasts a run of the world: the lock, the ports with their
+// HTTP servers, the metrics, the webhook, the alarms and a planned stop.
 //
-// A run of the world is a host.Host. The daemon holds the lock and the ports
-// from before a run until after it, so that a run can end while they stay.
+// A run is a host.Host. A reload or a live restore makes the next run, and swaps one pointer.
 package daemon
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/netip"
 	"os"
 	"os/signal"
@@ -26,9 +24,12 @@ import (
 	"driftlands/internal/backup"
 	"driftlands/internal/base/disk"
 	"driftlands/internal/config"
+	"driftlands/internal/host"
 	gamenet "driftlands/internal/net"
 	"driftlands/internal/net/internet"
 	"driftlands/internal/persist"
+	"driftlands/internal/report/health"
+	"driftlands/internal/report/metrics"
 	"driftlands/internal/store"
 	"driftlands/internal/store/activity"
 	"driftlands/internal/worlds"
@@ -44,7 +45,9 @@ const (
 	loadGCPercent = 400
 	// unlockTimeout keeps a disk that has stopped answering from holding up the exit.
 	unlockTimeout = 1200 * time.Millisecond
-	// lastActivityTimeout does the same for the last entries of the activity log.
+	// lastAnswersTimeout is how long the admin API gets to answer the `stop` command.
+	lastAnswersTimeout = 200 * time.Millisecond
+	// lastActivityTimeout bounds the wait for the last entries of the activity log.
 	lastActivityTimeout = 500 * time.Millisecond
 )
 
@@ -61,27 +64,40 @@ type Options struct {
 	OnBanner func(Banner)
 }
 
-// A daemon is the serving process. It holds the world's lock and the ports, which outlast a run.
+// A daemon is the serving process.
 type daemon struct {
 	setup.Setup // as it was at the start; each run has its own
 	Options
 	log zerolog.Logger
 
-	store       store.Store      // nil until the world has been found
-	backups     *backup.Tracker  // nil until the world has been locked
-	activity    *activity.Writer // likewise
+	store    store.Store      // nil until the world has been found
+	backups  *backup.Tracker  // nil until the world has been locked
+	activity *activity.Writer // likewise
+	players  host.RecentPlayers
+
 	certificate *gamenet.Certificate
 	internet    *internet.Manager // nil without --https and --open-router
-	gamePort    gamePort
-	adminServer adminServer
+	gamePort    port
+	adminPort   port
+	portFailure atomic.Pointer[error]
 	endpoint    admin.Endpoint
 
-	current  atomic.Pointer[run] // nil before the first run
-	changing sync.Mutex          // held during a reload or a restore
-	next     chan *run           // from that request to the goroutine that serves the runs
+	metrics      *metrics.Set
+	traffic      gamenet.Traffic
+	webhook      poster
+	alarms       *health.Alarms
+	loadedBackup string // the previous save that the start had to load, or ""
 
-	mayUnlock bool          // false while a write may be under way
-	released  chan struct{} // closed when the process has let go of the world
+	current     atomic.Pointer[run] // nil before the first run
+	changing    sync.Mutex          // held during a reload or a restore
+	handingOver sync.RWMutex        // held during the last part of that, which the admin API waits for
+	next        chan *run           // from that request to the goroutine that serves the runs
+
+	plannedStop atomic.Pointer[plannedStop]
+	stop        context.CancelFunc
+	mayUnlock   bool          // false while a write may be under way
+	released    chan struct{} // closed when the process has let go of the world
+	failure     error         // what serve returns; read it after released
 }
 
 // Serve hosts a world until a signal or the operator stops it. It returns nil only if everything is on disk.
@@ -104,19 +120,38 @@ func Serve(ctx context.Context, setup setup.Setup, options Options) error {
 }
 
 func newDaemon(setup setup.Setup, options Options, log zerolog.Logger) *daemon {
-	return &daemon{
+	d := &daemon{
 		Setup:     setup,
 		Options:   options,
 		log:       log,
-		internet:  internet.New(setup.Host, func() netip.Addr { return internet.PublicAddress(setup.Host) }, log),
+		metrics:   metrics.New(),
 		next:      make(chan *run),
 		mayUnlock: true,
 		released:  make(chan struct{}),
 	}
+	d.internet = internet.New(setup.Host, func() netip.Addr { return internet.PublicAddress(setup.Host) }, d.webhook.Send, log)
+	d.addMetrics()
+	return d
 }
 
-func (d *daemon) serve(ctx context.Context) (err error) {
-	defer d.close()
+// serve lets go of everything at its end. The admin API is last, because it may still have to answer a `stop` command.
+func (d *daemon) serve(ctx context.Context) error {
+	ctx, d.stop = context.WithCancel(ctx)
+	d.failure = d.serveWorld(ctx)
+	if err := d.portFailure.Load(); err != nil {
+		d.failure = errors.Join(d.failure, *err)
+	}
+	d.gamePort.close(0)
+	d.webhook.close()
+	if d.store != nil && d.mayUnlock {
+		d.unlock()
+	}
+	close(d.released)
+	d.adminPort.close(lastAnswersTimeout)
+	return d.failure
+}
+
+func (d *daemon) serveWorld(ctx context.Context) (err error) {
 	var loadedFiles string
 	if d.Watch {
 		loadedFiles = d.Fingerprint() // before the world's load, which may take long
@@ -161,6 +196,9 @@ func (d *daemon) acquire(ctx context.Context) (world *worlds.World, err error) {
 	if world, err = d.load(ctx); err != nil {
 		return nil, errors.Join(err, d.store.Unlock())
 	}
+	if len(world.Skipped) > 0 {
+		d.loadedBackup = world.From
+	}
 	d.backups = backup.NewTracker(d.store.BackupState())
 	d.activity = activity.NewWriter(d.store.Activity(), d.log)
 	return world, nil
@@ -191,37 +229,14 @@ func (d *daemon) load(ctx context.Context) (*worlds.World, error) {
 	return world, err
 }
 
-// listen opens whichever of the ports is not open yet.
-func (d *daemon) listen() error {
-	if err := d.gamePort.open(string(d.Host.Listen)); err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
+// pause reports false if the process has let go of the world meanwhile.
+func (d *daemon) pause(length time.Duration) bool {
+	select {
+	case <-d.released:
+		return false
+	case <-time.After(length):
+		return true
 	}
-	if err := d.adminServer.open(string(d.Host.AdminListen)); err != nil {
-		return fmt.Errorf("%w; choose another address with --admin-listen", err)
-	}
-	return nil
-}
-
-// gameListener returns a listener on the game's port. Closing the result leaves the port open.
-func (d *daemon) gameListener() net.Listener {
-	if d.certificate != nil {
-		return d.certificate.WrapListener(d.gamePort.share())
-	}
-	if d.Host.HTTPS {
-		publicURL := func() string { return cmp.Or(d.internet.Health().URL, string(d.Host.PublicURL)) }
-		return gamenet.RedirectToTLS(d.gamePort.share(), d.internet.TLSConfig(), publicURL)
-	}
-	return d.gamePort.share()
-}
-
-// close lets go of everything. The admin API is last, because it may still have to answer a `stop` command.
-func (d *daemon) close() {
-	d.gamePort.close()
-	if d.store != nil && d.mayUnlock {
-		d.unlock()
-	}
-	close(d.released)
-	d.adminServer.close()
 }
 
 func (d *daemon) unlock() {

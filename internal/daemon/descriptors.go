@@ -3,7 +3,6 @@ package daemon
 import (
 	"fmt"
 
-	"driftlands/internal/host"
 	"driftlands/internal/worlds"
 	"driftlands/internal/worlds/setup"
 )
@@ -11,6 +10,8 @@ import (
 const (
 	// reservedDescriptors are for the world's files, the database, the webhook, the listeners and Go itself.
 	reservedDescriptors = 40
+	// spareConns is how many connections may be pending beyond one for each player.
+	spareConns = 256
 	// minPendingConns keeps room for the page's files, and for telling a player that the server is full.
 	minPendingConns = 16
 
@@ -44,7 +45,7 @@ func newDescriptorBudget(maxPlayers int) descriptorBudget {
 		b.Warning.Text = fmt.Sprintf("the limit of %d open files leaves room for only %d of %d players",
 			limit, b.MaxPlayers, maxPlayers)
 		b.Warning.Advice = advice
-	} else if b.GameConns < maxPlayers+host.SpareConns {
+	} else if b.GameConns < maxPlayers+spareConns {
 		b.Warning.Text = fmt.Sprintf("the limit of %d open files leaves room for only %d connections; %s",
 			limit, b.GameConns, advice)
 	}

@@ -65,12 +65,20 @@ func (b *lockedBuffer) Write(line []byte) (int, error) {
 	return b.text.Write(line)
 }
 
-func serve(t *testing.T) *harness {
-	t.Parallel()
+func newSettings(t *testing.T) config.Settings {
 	settings := config.Defaults()
 	settings.Host.DataDir = t.TempDir()
 	settings.Host.Listen = "127.0.0.1:0"
 	settings.Host.Invite = "the-invite"
+	return settings
+}
+
+func serve(t *testing.T) *harness {
+	t.Parallel()
+	return serveWith(t, newSettings(t))
+}
+
+func serveWith(t *testing.T, settings config.Settings) *harness {
 	setup := must(setup.New(settings))
 	check(t, setup.LoadContent())
 

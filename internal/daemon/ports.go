@@ -1,132 +1,124 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	stdlog "log"
 	"net"
 	"net/http"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/rs/zerolog"
-
+	"driftlands/internal/admin"
 	gamenet "driftlands/internal/net"
+	"driftlands/internal/report/metrics"
 )
 
-// A port is a TCP listener that may not be open yet.
-type port struct{ listener *net.TCPListener }
+// A port is a TCP listener with its HTTP server. Once started, both last as long as the process.
+type port struct {
+	listener net.Listener // nil until the port is open
+	server   *http.Server // nil until it is served
+	limit    gamenet.ConnLimit
+}
 
-func (p *port) open(address string) error {
-	if p.listener != nil {
-		return nil
-	}
-	listener, err := net.Listen("tcp", address)
-	if err == nil {
-		p.listener = listener.(*net.TCPListener)
+func (p *port) open(address string) (err error) {
+	if p.listener == nil {
+		p.listener, err = net.Listen("tcp", address)
 	}
 	return err
 }
 
 func (p *port) address() *net.TCPAddr { return p.listener.Addr().(*net.TCPAddr) }
 
-func (p *port) close() {
+// close gives the responses in progress that much time to get out.
+func (p *port) close(grace time.Duration) {
+	if p.server != nil {
+		idle := make(chan error, 1)
+		go func() { idle <- p.server.Shutdown(context.Background()) }() // closing a TLS connection can block
+		select {
+		case <-idle:
+		case <-time.After(grace):
+		}
+	}
 	if p.listener != nil {
 		_ = p.listener.Close()
 	}
 }
 
-// A gamePort is lent to one HTTP server after another: a standby's, and then a run's.
-// A client that connects in between waits in the kernel's queue, and is not refused.
-type gamePort struct{ port }
-
-func (p *gamePort) share() net.Listener { return &sharedListener{TCPListener: p.listener} }
-
-// A sharedListener accepts from the game's port. Closing it stops Accept, and leaves the port open.
-type sharedListener struct {
-	*net.TCPListener
-	accepting sync.Mutex
-	closed    atomic.Bool
-	closing   sync.Once
-}
-
-func (l *sharedListener) Accept() (net.Conn, error) {
-	l.accepting.Lock()
-	defer l.accepting.Unlock()
-	if l.closed.Load() {
-		return nil, net.ErrClosed
+// listen opens whichever of the ports is not open yet.
+func (d *daemon) listen() error {
+	if err := d.gamePort.open(string(d.Host.Listen)); err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
-	conn, err := l.TCPListener.Accept()
-	if err != nil && l.closed.Load() {
-		return nil, net.ErrClosed
+	if err := d.adminPort.open(string(d.Host.AdminListen)); err != nil {
+		return fmt.Errorf("%w; choose another address with --admin-listen", err)
 	}
-	return conn, err
-}
-
-// Close interrupts Accept with a deadline, and leaves the port open for the next server.
-func (l *sharedListener) Close() error {
-	l.closing.Do(func() {
-		l.closed.Store(true)
-		_ = l.SetDeadline(time.Now())
-		l.accepting.Lock()
-		defer l.accepting.Unlock()
-		_ = l.SetDeadline(time.Time{})
-	})
 	return nil
 }
 
-// An adminServer serves the admin port for the life of the process, with the handler that it was last given.
-type adminServer struct {
-	port
-	server  *http.Server
-	handler atomic.Pointer[http.Handler]
-	held    atomic.Pointer[chan struct{}] // nil unless requests must wait until the channel is closed
+// servePorts starts the server of each open port that has none yet. The game's port must be open.
+func (d *daemon) servePorts(budget descriptorBudget) {
+	d.gamePort.limit.Set(budget.MaxPlayers+spareConns, budget.GameConns)
+	d.adminPort.limit.Set(budget.AdminConns, budget.AdminConns)
+	if d.gamePort.server == nil {
+		d.gamePort.server = gamenet.NewHTTPServer(d.gameHandler(), &d.gamePort.limit, d.log)
+		go d.accept(d.gamePort.server, d.gameListener())
+	}
+	if d.adminPort.server == nil && d.adminPort.listener != nil {
+		d.adminPort.server = &http.Server{
+			Handler:           d.adminHandler(),
+			ConnState:         d.adminPort.limit.Track,
+			ErrorLog:          stdlog.New(d.log, "", 0),
+			ReadHeaderTimeout: 5 * time.Second,
+			IdleTimeout:       2 * time.Minute,
+			MaxHeaderBytes:    32 << 10,
+		}
+		go d.accept(d.adminPort.server, d.adminPort.listener)
+	}
 }
 
-func (s *adminServer) serve(handler http.Handler, maxConns int, log zerolog.Logger) {
-	s.handler.Store(&handler)
-	if s.server != nil {
-		return
+// accept stops the process if the listener fails for good.
+func (d *daemon) accept(server *http.Server, listener net.Listener) {
+	err := server.Serve(listener)
+	if !errors.Is(err, http.ErrServerClosed) && !errors.Is(err, net.ErrClosed) {
+		d.portFailure.Store(&err)
+		d.stop()
 	}
-	limit := &gamenet.ConnLimit{MaxPending: maxConns, MaxTotal: maxConns}
-	s.server = &http.Server{
-		Handler:           s,
-		ConnState:         limit.Track,
-		ErrorLog:          stdlog.New(log, "", 0),
-		ReadHeaderTimeout: 5 * time.Second,
-		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    32 << 10,
-	}
-	go func() { _ = s.server.Serve(s.listener) }() // it retries after temporary errors, and ends at close
 }
 
-func (s *adminServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if released := s.held.Load(); released != nil {
-		select {
-		case <-*released:
-		case <-r.Context().Done():
-			return
+func (d *daemon) gameListener() net.Listener {
+	if d.certificate != nil {
+		return d.certificate.WrapListener(d.gamePort.listener)
+	}
+	if d.Host.HTTPS {
+		publicURL := func() string { return cmp.Or(d.internet.Health().URL, string(d.Host.PublicURL)) }
+		return gamenet.RedirectToTLS(d.gamePort.listener, d.internet.TLSConfig(), publicURL)
+	}
+	return d.gamePort.listener
+}
+
+func (d *daemon) gameHandler() http.HandlerFunc {
+	standby := gamenet.WithBasePath(string(d.Host.BasePath), gamenet.StartingHandler())
+	return func(w http.ResponseWriter, request *http.Request) {
+		if r := d.current.Load(); r != nil {
+			r.gameRoutes.ServeHTTP(w, request)
+		} else {
+			standby.ServeHTTP(w, request)
 		}
 	}
-	(*s.handler.Load()).ServeHTTP(w, r)
 }
 
-// hold makes new requests wait until release, so that none reaches a run that is ending.
-func (s *adminServer) hold() (release func()) {
-	released := make(chan struct{})
-	s.held.Store(&released)
-	return func() {
-		s.held.Store(nil)
-		close(released)
+func (d *daemon) adminHandler() http.HandlerFunc {
+	standby := admin.StandbyHandler(metrics.StandbyHandler())
+	return func(w http.ResponseWriter, request *http.Request) {
+		d.handingOver.RLock() // so that no request reaches a run that is ending
+		r := d.current.Load()
+		d.handingOver.RUnlock()
+		if r != nil {
+			r.adminRoutes.ServeHTTP(w, request)
+		} else {
+			standby.ServeHTTP(w, request)
+		}
 	}
-}
-
-// close gives the responses in progress a moment to get out.
-func (s *adminServer) close() {
-	if s.server != nil {
-		ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
-		defer cancel()
-		_ = s.server.Shutdown(ctx)
-	}
-	s.port.close()
 }

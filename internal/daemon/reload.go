@@ -66,7 +66,7 @@ func (r *run) Restore(ctx context.Context, order admin.Restore) error {
 	if order.InSecs > 0 {
 		order.OnCountdown()
 		age := display.Age(time.Since(time.Unix(order.Plan.Snapshot.CreatedT, 0)))
-		err = r.host.WarnOfRestore(ctx, order.InSecs, "the world goes back to how it was "+age+" ago", order.StillAllowed)
+		err = r.warnOfRestore(ctx, order.InSecs, "the world goes back to how it was "+age+" ago", order.StillAllowed)
 	}
 	if err == nil {
 		err = order.StillAllowed()
@@ -79,7 +79,7 @@ func (r *run) Restore(ctx context.Context, order admin.Restore) error {
 		_, err = r.handOver(ctx, r.Setup, webhook.Restored, pin)
 	}
 	if err != nil && order.InSecs > 0 {
-		r.host.CancelRestore()
+		r.host.Announce("The world stays as it is after all.")
 	}
 	if err != nil {
 		return unlessSaved("nothing was restored", err)
@@ -119,7 +119,8 @@ func (r *run) handOver(
 	chooseSave func(ctx context.Context, final *persist.Document) (*persist.Document, error),
 ) (*run, error) {
 	d := r.daemon
-	defer d.adminServer.hold()()
+	d.handingOver.Lock()
+	defer d.handingOver.Unlock()
 	// The function below may outlast a handover that has failed, so it shares no variable with this one.
 	prepared := make(chan *run, 1)
 	err := r.host.HandOver(ctx, func(ctx context.Context, final *persist.Document) (*host.Host, error) {
@@ -131,8 +132,7 @@ func (r *run) handOver(
 		if err != nil {
 			return nil, err
 		}
-		next := d.newRun(setup, world)
-		next.host.StartEvent = event
+		next := d.newRun(setup, world, event)
 		prepared <- next
 		return next.host, nil
 	})

@@ -9,6 +9,7 @@ import (
 	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/config"
 	"driftlands/internal/host"
+	gamenet "driftlands/internal/net"
 	"driftlands/internal/net/internet"
 	"driftlands/internal/report/webhook"
 	"driftlands/internal/store/activity"
@@ -24,25 +25,42 @@ type run struct {
 	world  *worlds.World
 	host   *host.Host
 
-	service *admin.Service
-	serving chan struct{} // closed when the admin API and the game's port are this run's
+	began webhook.Kind // Started, Reloaded or Restored
+
+	service                 *admin.Service
+	gameRoutes, adminRoutes http.Handler
+	serving                 chan struct{} // closed when the admin API and the game's port are this run's
 }
 
 // newRun prepares a run of a loaded world, and changes nothing. The ports must be open.
-func (d *daemon) newRun(setup setup.Setup, world *worlds.World) *run {
-	r := &run{Setup: setup, daemon: d, budget: newDescriptorBudget(setup.Host.MaxPlayers), world: world, serving: make(chan struct{})}
+func (d *daemon) newRun(setup setup.Setup, world *worlds.World, began webhook.Kind) *run {
+	r := &run{
+		Setup:   setup,
+		daemon:  d,
+		budget:  newDescriptorBudget(setup.Host.MaxPlayers),
+		world:   world,
+		began:   began,
+		serving: make(chan struct{}),
+	}
 	r.warnAtStart()
-	r.host = host.New(world, withinBudget(setup).Settings, d.Version, d.log)
-	r.host.Snapshotter = worlds.NewSnapshotter(world, setup.Retention(), d.Version, d.log)
-	r.host.Backups = r.newUploader()
+	r.host = host.New(world, withinBudget(setup).Settings, host.Options{
+		Version:     d.Version,
+		Log:         d.log,
+		Metrics:     d.metrics,
+		Traffic:     &d.traffic,
+		Limit:       &d.gamePort.limit,
+		Players:     &d.players,
+		Snapshotter: worlds.NewSnapshotter(world, setup.Retention(), d.Version, d.log),
+		Backups:     r.newUploader(),
+		Activity:    d.activity,
+		Art:         setup.Game.Art,
+		IsRestore:   began == webhook.Restored,
+		Observer:    r,
+	})
 	world.Document = nil // it may be large
-	r.host.Art = setup.Game.Art
-	r.host.Activity = d.activity
-	r.host.Internet = d.internet
-	r.host.MaxConns = r.budget.GameConns
 	r.service = &admin.Service{
 		World:       r.host,
-		Server:      server{r.host, d.released},
+		Server:      r,
 		Runs:        r,
 		BeginBackup: r.beginBackup,
 		Maintenance: r.maintenance,
@@ -52,29 +70,42 @@ func (d *daemon) newRun(setup setup.Setup, world *worlds.World) *run {
 		Log:         d.log,
 		DiskTimeout: setup.Host.StopTimeout.Value(),
 	}
-	r.host.HostPage = r.hostPage()
+	r.addRoutes()
 	return r
+}
+
+func (r *run) addRoutes() {
+	hostPage := r.hostPage()
+	mux := http.NewServeMux()
+	mux.Handle("/", r.host.Handler())
+	mux.Handle("/host", hostPage)
+	mux.Handle("/host/", hostPage)
+	r.gameRoutes = gamenet.WithBasePath(string(r.Host.BasePath), mux)
+
+	names := []string{string(r.world.Header.WorldID), r.world.Header.WorldName, r.Host.World}
+	r.adminRoutes = admin.Handler(r.service, r.daemon.endpoint, names, r.daemon.metrics.Handler())
 }
 
 // bootFirst returns the first run of the process, after its first flush.
 func (d *daemon) bootFirst(world *worlds.World) (*run, error) {
-	r := d.newRun(d.Setup, world)
+	d.endpoint = admin.NewEndpoint(d.adminPort.address(), string(d.Host.AdminToken))
+	r := d.newRun(d.Setup, world, webhook.Started)
 	if err := r.host.Boot(time.Now()); err != nil {
 		return nil, err
 	}
-	if !d.adminServer.address().IP.IsLoopback() {
+	if !d.adminPort.address().IP.IsLoopback() {
 		d.log.Warn().Msg("the admin API is plain HTTP and its metrics need no token, " +
 			"so keep --admin-listen on a network that you trust")
 	}
-	d.endpoint = admin.NewEndpoint(d.adminServer.address(), string(d.Host.AdminToken))
 	return r, d.store.PublishEndpoint(jsonfile.Encode(d.endpoint))
 }
 
 // serveRuns serves one run after another, until one ends without a successor. The daemon then still has the lock and the ports.
 func (d *daemon) serveRuns(ctx context.Context, r *run) error {
 	defer d.startActivityLog()()
+	r.announce(nil)
 	defer d.startInternet()()
-	d.log.Info().Stringer("address", d.gamePort.address()).Stringer("adminAddress", d.adminServer.address()).
+	d.log.Info().Stringer("address", d.gamePort.address()).Stringer("adminAddress", d.adminPort.address()).
 		Str("version", d.Version).Msg("listening")
 	r.takeOver()
 	go d.showBanners(r.world.Access) // a console with text selected blocks its writers
@@ -83,9 +114,11 @@ func (d *daemon) serveRuns(ctx context.Context, r *run) error {
 		if err != nil || r.host.Successor() == nil {
 			return err
 		}
+		disconnected := r.host.OnlinePlayers()
 		r = <-d.next
+		r.announce(disconnected)
 		r.world.Access.SetStandingInvite(string(r.Host.Invite), time.Now())
-		if r.host.StartEvent == webhook.Restored {
+		if r.began == webhook.Restored {
 			d.backups.NoteRestore(ctx)
 		}
 		r.takeOver()
@@ -95,25 +128,19 @@ func (d *daemon) serveRuns(ctx context.Context, r *run) error {
 // takeOver points what outlasts a run at this run.
 func (r *run) takeOver() {
 	d := r.daemon
-	d.current.Store(r)
 	setLogLevel(r.Host.LogLevel)
 	d.activity.SetLimits(activity.Limits{Days: r.Save.ActivityDays, Entries: r.Save.ActivityEntries})
-	d.adminServer.serve(r.adminHandler(), r.budget.AdminConns, d.log)
-}
-
-func (r *run) adminHandler() http.Handler {
-	names := []string{string(r.world.Header.WorldID), r.world.Header.WorldName, r.Host.World}
-	return admin.Handler(r.service, r.daemon.endpoint, names, r.host.Metrics.Handler())
+	d.metrics.RecordLoad(r.world.LoadTime, r.world.Report)
+	d.current.Store(r)
+	d.servePorts(r.budget)
 }
 
 func (r *run) serve(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	listener := r.daemon.gameListener()
-	defer listener.Close() // so that the next run has the port to itself
 	go notifySystemd(ctx, "serving", r.host.Healthy)
 	close(r.serving)
-	err := r.host.Run(ctx, listener)
+	err := r.host.Run(ctx)
 	r.daemon.mayUnlock = r.host.Saved()
 	return err
 }
@@ -176,22 +203,4 @@ func (r *run) warnAtStart() {
 			warn(worlds.Warning{Text: "nobody has played in this world yet. If you expected another: " + advice})
 		}
 	}
-}
-
-// A server implements admin.Server.
-type server struct {
-	*host.Host
-	released <-chan struct{}
-}
-
-// Stop also waits for the world to be unlocked, so that the operator's next command can have it.
-func (s server) Stop(ctx context.Context, request admin.StopRequest) error {
-	err := s.Host.Stop(ctx, request)
-	if request == (admin.StopRequest{}) {
-		select {
-		case <-s.released:
-		case <-ctx.Done():
-		}
-	}
-	return err
 }

@@ -6,11 +6,7 @@ import (
 	"os/signal"
 	"time"
 
-	"driftlands/internal/admin"
-	"driftlands/internal/host"
-	gamenet "driftlands/internal/net"
 	"driftlands/internal/persist"
-	"driftlands/internal/report/metrics"
 	"driftlands/internal/store"
 	"driftlands/internal/worlds"
 )
@@ -31,15 +27,13 @@ func (d *daemon) standBy(ctx context.Context, err error) (*worlds.World, error) 
 	if d.gamePort.listener == nil {
 		return nil, listenErr
 	}
-	limit := &gamenet.ConnLimit{MaxPending: host.SpareConns, MaxTotal: newDescriptorBudget(d.Host.MaxPlayers).GameConns}
-	defer gamenet.ServeStarting(d.gameListener(), string(d.Host.BasePath), limit)()
+	d.servePorts(newDescriptorBudget(d.Host.MaxPlayers))
 	event := d.log.Info().Stringer("address", d.gamePort.address())
 	if listenErr != nil {
 		// The active server may hold this admin port. It closes the port when it releases the world.
 		d.log.Warn().Err(listenErr).Msg("this standby has no metrics until it takes over")
 	} else {
-		d.adminServer.serve(admin.StandbyHandler(metrics.StandbyHandler()), newDescriptorBudget(d.Host.MaxPlayers).AdminConns, d.log)
-		event.Stringer("adminAddress", d.adminServer.address())
+		event.Stringer("adminAddress", d.adminPort.address())
 	}
 	event.Msg("starting as a standby")
 	go notifySystemd(ctx, "standby: waiting for the world", func() bool { return true })

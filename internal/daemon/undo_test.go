@@ -88,5 +88,5 @@ func TestADamagedLogStaysAProblemAfterANewOneHasBegun(t *testing.T) {
 	h.buildWall(eve, 0)
 	h.activity(admin.ActivityRequest{}) // whose write sets the file aside
 	h.wantIn(h.activity(admin.ActivityRequest{}), "placed")
-	h.wantIn(must(send(h, admin.GetStatus, admin.Empty{})).Check(), "activityLost")
+	h.wantIn(must(send(h, admin.GetStatus, admin.Empty{})).Problems, "activityLost")
 }

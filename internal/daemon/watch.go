@@ -14,14 +14,7 @@ const watchPeriod = 200 * time.Millisecond
 func (d *daemon) watchFiles(ctx context.Context, tried string) {
 	d.log.Info().Msg("watching the packs, the content and the settings")
 	previous := tried
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-d.released:
-			return
-		case <-time.After(watchPeriod):
-		}
+	for d.pause(watchPeriod) && ctx.Err() == nil {
 		r := d.current.Load()
 		if r == nil {
 			continue

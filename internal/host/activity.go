@@ -57,7 +57,7 @@ func (h *Host) releaseActivity() {
 func (h *Host) logLosses(entries []drain.Entry) {
 	for _, e := range entries {
 		if e.Action == drain.Demolished || e.Action == drain.Discarded {
-			h.log.Debug().Str("player", e.Player).Str("name", e.Name).Str("what", cmp.Or(e.ItemID, e.StructureID)).
+			h.Log.Debug().Str("player", e.Player).Str("name", e.Name).Str("what", cmp.Or(e.ItemID, e.StructureID)).
 				Str("instance", cmp.Or(e.Tag, e.InstanceID)).Int64("count", max(e.Count, 1)).Msg("player " + string(e.Action))
 		}
 	}

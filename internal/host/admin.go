@@ -17,7 +17,8 @@ import (
 // operator is the sender of the operator's actions. No connection has this id.
 const operator protocol.ConnectionID = "operator"
 
-var errStopping = admin.Refusal("the server is stopping, or is starting the world anew")
+// ErrStopping refuses a command that has come too late for this run.
+var ErrStopping = admin.Refusal("the server is stopping, or is starting the world anew")
 
 // pendingCommands are the operator's actions that wait for their results.
 type pendingCommands struct {
@@ -66,7 +67,7 @@ func (h *Host) Apply(ctx context.Context, action game.Action) (protocol.Result, 
 	seq, answered := h.pending.add()
 	if !h.push(operator, seq, action) {
 		h.pending.remove(seq)
-		return protocol.Result{}, errStopping
+		return protocol.Result{}, ErrStopping
 	}
 	select {
 	case result := <-answered:
@@ -75,11 +76,14 @@ func (h *Host) Apply(ctx context.Context, action game.Action) (protocol.Result, 
 		if len(answered) > 0 {
 			return <-answered, nil
 		}
-		return protocol.Result{}, errStopping // a handover left it in the queue
+		return protocol.Result{}, ErrStopping // a handover left it in the queue
 	case <-ctx.Done():
 		return protocol.Result{}, ctx.Err()
 	}
 }
+
+// Announce sends a line to everyone's chat. It does not wait for the drain.
+func (h *Host) Announce(text string) { h.push(operator, 0, game.Announce{Text: text}) }
 
 // Save implements admin.World. It waits as long as a stop would.
 func (h *Host) Save(ctx context.Context) (int64, error) {

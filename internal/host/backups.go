@@ -12,13 +12,10 @@ import (
 	"driftlands/internal/drain"
 	"driftlands/internal/game"
 	"driftlands/internal/protocol"
-	"driftlands/internal/report/webhook"
 	"driftlands/internal/table"
 )
 
 const (
-	// divergedReminder is how often the log repeats that the backups have diverged.
-	divergedReminder = time.Hour
 	// maxBackupLag is how long play can wait for the disk before the backups take it from memory.
 	// With the default interval of 10 s, it leaves 3 of the promised 15 seconds for the upload.
 	maxBackupLag = 2 * time.Second
@@ -26,13 +23,13 @@ const (
 	minLastBackupTime = 5 * time.Second
 )
 
-// recentPlay is what the loop tells the backups.
-type recentPlay struct {
+// RecentPlayers is what the loop tells the backups.
+type RecentPlayers struct {
 	mu    sync.Mutex
 	names []string // of the players who last joined or left, the latest first
 }
 
-func (p *recentPlay) note(outcome drain.Outcome, commit table.Commit) {
+func (p *RecentPlayers) note(outcome drain.Outcome, commit table.Commit) {
 	for _, event := range outcome.Events {
 		if event.Type == protocol.Joined || event.Type == protocol.Left {
 			p.noteName(game.NameIn(commit.View, event.By))
@@ -40,18 +37,18 @@ func (p *recentPlay) note(outcome drain.Outcome, commit table.Commit) {
 	}
 }
 
-func (p *recentPlay) noteName(name string) {
+func (p *RecentPlayers) noteName(name string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	others := slices.DeleteFunc(slices.Clone(p.names), func(other string) bool { return other == name })
 	p.names = append([]string{name}, others[:min(len(others), backup.MaxLastPlayers-1)]...)
 }
 
-// LastPlayers names those who have most recently joined or left in this run.
-func (h *Host) LastPlayers() []string {
-	h.play.mu.Lock()
-	defer h.play.mu.Unlock()
-	return h.play.names
+// Names lists those who have most recently joined or left.
+func (p *RecentPlayers) Names() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.names
 }
 
 // worldToBackUp reads the access list after the save, so that the list knows every player in the save.
@@ -65,18 +62,16 @@ func (h *Host) worldToBackUp() backup.World {
 		View:        view,
 		Drain:       drain,
 		Access:      h.world.Access.Text(),
-		LastPlayers: h.LastPlayers(),
+		LastPlayers: h.Players.Names(),
 		IsUnsaved:   isUnsaved,
 	}
 }
 
-// startBackups returns a task that makes a last archive when it is stopped. The end of abort interrupts it.
-func (h *Host) startBackups(abort context.Context) task {
-	return h.startGuarded(func(ctx context.Context) {
-		if h.Backups != nil {
-			h.Backups.Run(abort, ctx.Done(), h.worldToBackUp)
-		}
-	})
+// backUp makes a last archive when stop is closed. The end of ctx interrupts it.
+func (h *Host) backUp(ctx context.Context, stop <-chan struct{}) {
+	if h.Backups != nil {
+		h.Backups.Run(ctx, stop, h.worldToBackUp)
+	}
 }
 
 // awaitLastBackup waits for the stopped task until the deadline, and for at least minLastBackupTime after a failed flush.
@@ -92,7 +87,7 @@ func (h *Host) awaitLastBackup(deadline context.Context, backingUp task, failure
 		defer cancel()
 	}
 	if !backingUp.endsBy(deadline) {
-		h.log.Error().Msg("the last backup did not finish within the stop time-out")
+		h.Log.Error().Msg("the last backup did not finish within the stop time-out")
 	}
 	switch {
 	case h.Saved():
@@ -104,51 +99,4 @@ func (h *Host) awaitLastBackup(deadline context.Context, backingUp task, failure
 	default:
 		return fmt.Errorf("%w. The backups in %s lack the last play too", failure, h.Backups.Place)
 	}
-}
-
-// backupAlarms remembers what the log and the webhook have been told of the backups.
-type backupAlarms struct {
-	isFailing  bool
-	divergedAt time.Time // when that was last logged; zero unless they have diverged
-}
-
-func (h *Host) reportBackups(told *backupAlarms, now time.Time) {
-	health := h.Backups.Health()
-	switch isFailing := health.Problem != ""; {
-	case isFailing && !told.isFailing:
-		h.log.Error().Str("error", health.Problem).Msg("backups are failing")
-		h.webhook.Send(webhook.Event{Kind: webhook.BackupFailing})
-	case !isFailing && told.isFailing:
-		h.log.Info().Msg("backups are working again")
-		h.webhook.Send(webhook.Event{Kind: webhook.BackupRecovered})
-	}
-	told.isFailing = health.Problem != ""
-
-	if health.Diverged == "" {
-		told.divergedAt = time.Time{}
-		return
-	}
-	if told.divergedAt.IsZero() {
-		h.webhook.Send(webhook.Event{Kind: webhook.BackupDiverged})
-	}
-	if now.Sub(told.divergedAt) > divergedReminder {
-		told.divergedAt = now
-		h.log.Warn().Str("advice", backup.DivergedAdvice).Msg(health.Diverged)
-	}
-}
-
-func (h *Host) addBackupMetrics() {
-	m := h.Metrics
-	health := func() backup.Health { return h.Backups.Health() }
-	m.Gauge("backup_enabled", "1 if the server has a place for backups.",
-		func() float64 { return oneIf(health().Place != "") })
-	m.Gauge("backup_healthy", "0 while backups are failing.",
-		func() float64 { return oneIf(health().Problem == "") })
-	m.Gauge("backup_diverged", "1 while the place has play that this world lacks.",
-		func() float64 { return oneIf(health().Diverged != "") })
-	m.Gauge("backup_unsent_age_seconds", "The age of the oldest play that no archive has.",
-		func() float64 { return float64(health().UnsentMs) / 1000 })
-	m.Counter("backup_archives_total", "Archives that were written.", func() int64 { return health().Made })
-	m.Counter("backup_failures_total", "Attempts to back up that failed.", func() int64 { return health().Failures })
-	m.Counter("backup_sent_bytes_total", "Bytes of archives that were written.", func() int64 { return health().SentBytes })
 }

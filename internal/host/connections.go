@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"errors"
+	"net/http"
 	"time"
 
 	"driftlands/internal/game"
@@ -13,12 +14,11 @@ import (
 	"driftlands/web"
 )
 
-const (
-	// SpareConns is how many connections may be pending beyond one for each player.
-	SpareConns = 256
-	// admitTimeout is how long a newcomer waits for the access list to be written.
-	admitTimeout = 2 * time.Second
-)
+// admitTimeout is how long a newcomer waits for the access list to be written.
+const admitTimeout = 2 * time.Second
+
+// Handler serves the run's routes on the game's port, whose HTTP server must have the run's Limit.
+func (h *Host) Handler() http.Handler { return h.server }
 
 func (h *Host) newServer() *gamenet.Server {
 	backend := gamenet.Backend{
@@ -27,25 +27,21 @@ func (h *Host) newServer() *gamenet.Server {
 			defer cancel()
 			return h.admit(ctx, hello, time.Now())
 		},
-		Recheck:      func(token string) error { return closeFor(h.world.Access.Recheck(token)) },
-		Inputs:       inputs{h},
-		NameIn:       game.NameIn,
-		Healthy:      h.Healthy,
-		Ready:        h.ready,
-		Guard:        h.guard,
-		Files:        web.Files,
-		Schemas:      schemas.Files,
-		Art:          h.Art,
-		HostPage:     h.HostPage,
-		HasSuccessor: h.hasHandedOver,
-		BasePath:     string(h.settings.Host.BasePath),
-		Proxies:      h.settings.Host.Proxies(),
-		AllowsPlain:  h.settings.Host.AllowsPlain(),
-		Traffic:      &h.traffic,
-		Batcher:      &h.batcher,
+		Recheck:     func(token string) error { return closeFor(h.world.Access.Recheck(token)) },
+		Inputs:      inputs{h},
+		NameIn:      game.NameIn,
+		Healthy:     h.Healthy,
+		Ready:       h.ready,
+		Guard:       h.guard,
+		Files:       web.Files,
+		Schemas:     schemas.Files,
+		Art:         h.Art,
+		Proxies:     h.settings.Host.Proxies(),
+		AllowsPlain: h.settings.Host.AllowsPlain(),
+		Traffic:     h.Traffic,
+		Batcher:     &h.batcher,
 	}
-	limit := &gamenet.ConnLimit{MaxPending: h.settings.Host.MaxPlayers + SpareConns, MaxTotal: h.MaxConns}
-	return gamenet.NewServer(h.clients, backend, limit, h.log)
+	return gamenet.NewServer(h.clients, backend, h.Limit, h.Log)
 }
 
 func (h *Host) admit(ctx context.Context, hello protocol.Hello, now time.Time) (string, error) {

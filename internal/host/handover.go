@@ -12,9 +12,6 @@ import (
 	"driftlands/internal/persist"
 )
 
-// reconnectGrace is how long players get to come back after a handover, before the server counts as empty.
-const reconnectGrace = 30 * time.Second
-
 // HandOver ends this run in favour of the next, or fails and plays on without disconnecting anyone.
 //
 // It pauses the game, and waits until everything is durable. prepare then gets the final state of the world, and
@@ -33,8 +30,6 @@ func (h *Host) HandOver(ctx context.Context, prepare func(context.Context, *pers
 		h.holdPause.Store(false)
 		return err
 	}
-	next.countdown.takeOver(&h.countdown, time.Now().Add(reconnectGrace))
-	next.play.names = h.LastPlayers()
 	h.successor.Store(next)
 	h.endLoop()
 	return nil
@@ -89,11 +84,11 @@ func (h *Host) pauseAndBoot(
 
 	err := h.flusher.Yield(ctx, func() error {
 		if h.stopWanted.Load() {
-			return errStopping
+			return ErrStopping
 		}
 		err := next.Boot(time.Now())
 		if err == nil && h.stopWanted.Load() {
-			return errStopping // the stop saves this run's world, of which it also makes its last snapshot and backup
+			return ErrStopping // the stop saves this run's world, of which it also makes its last snapshot and backup
 		}
 		return err
 	})
@@ -106,40 +101,4 @@ func (h *Host) pauseAndBoot(
 // Document returns the save of the world as it is now.
 func (h *Host) Document() *persist.Document {
 	return persist.Parse(h.world.From, h.world.Encoder.Fork().Encode(h.View()).Text())
-}
-
-const countdownCheckInterval = 100 * time.Millisecond
-
-// WarnOfRestore counts down in the players' chat, and returns when the time is up, or as soon as stillAllowed fails.
-func (h *Host) WarnOfRestore(ctx context.Context, secs int64, what string, stillAllowed func() error) error {
-	at := time.Now().Add(time.Duration(secs) * time.Second)
-	for left := secs; left > 0; left = nextReminder(left) {
-		h.announce(fmt.Sprintf("In %s, %s.", inWords(left), what))
-		for next := at.Add(-time.Duration(nextReminder(left)) * time.Second); time.Until(next) > 0; {
-			select {
-			case <-time.After(min(time.Until(next), countdownCheckInterval)):
-			case <-h.ended:
-				return errStopping
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-			if err := stillAllowed(); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// CancelRestore tells the players that nothing comes of WarnOfRestore.
-func (h *Host) CancelRestore() { h.announce("The world stays as it is after all.") }
-
-// nextReminder returns 0 after the last one.
-func nextReminder(secsLeft int64) (secs int64) {
-	for _, reminder := range reminders {
-		if reminder < secsLeft {
-			secs = reminder
-		}
-	}
-	return secs
 }

@@ -33,7 +33,7 @@ func (r *harness) restore(save *persist.Document, pin func() error) <-chan error
 			if err != nil {
 				return nil, err
 			}
-			return New(world, r.settings, "test", zerolog.Nop()), nil
+			return New(world, r.settings, testOptions(zerolog.Nop())), nil
 		})
 	}()
 	return result
@@ -133,7 +133,7 @@ func TestAHandOverEndsWithEverythingDurableAndRunsNoLateCommand(t *testing.T) {
 		want[error](t, "the close", ada.Until(t.Context(), func() bool { return false }), protocol.Stopping)
 		check(t, errors.Join(<-result, r.wait()))
 		want(t, "durable", ada.Durable, ada.Drain)
-		want(t, "the late command", <-late, errStopping)
+		want(t, "the late command", <-late, ErrStopping)
 		want(t, "saved before the pin", wasSaved, true)
 		want(t, "restored", r.saveHasAda(), false)
 		want(t, "has a successor", r.Successor() != nil, true)
@@ -159,7 +159,7 @@ func TestAStopDuringAHandOverKeepsTheWorldAsItWas(t *testing.T) {
 				})
 				want[error](t, "the close", ada.Until(t.Context(), func() bool { return false }), protocol.Stopping)
 				check(t, r.wait())
-				want(t, "the hand-over was refused", errors.Is(<-result, errStopping), true)
+				want(t, "the hand-over was refused", errors.Is(<-result, ErrStopping), true)
 				want(t, "the successor", r.Successor(), nil)
 				want(t, "the save is this run's", r.saveHasAda(), true)
 			})

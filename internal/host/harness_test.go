@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"math"
 	"net"
 	"net/http"
 	"strings"
@@ -15,12 +16,16 @@ import (
 	"github.com/gorilla/websocket"
 	"github.com/rs/zerolog"
 
+	"driftlands/internal/admin"
 	"driftlands/internal/base/disk/disktest"
 	"driftlands/internal/client"
 	"driftlands/internal/config"
 	"driftlands/internal/game"
 	"driftlands/internal/game/content"
+	gamenet "driftlands/internal/net"
 	"driftlands/internal/protocol"
+	"driftlands/internal/report/metrics"
+	"driftlands/internal/report/webhook"
 	"driftlands/internal/store"
 	"driftlands/internal/store/folder"
 	"driftlands/internal/worlds"
@@ -93,9 +98,46 @@ func openHost(
 	if err != nil {
 		return nil, err
 	}
-	h := New(world, settings, "test", log)
+	h := New(world, settings, testOptions(log))
 	return h, h.Boot(now)
 }
+
+func testOptions(log zerolog.Logger) Options {
+	return Options{
+		Version:  "test",
+		Log:      log,
+		Metrics:  metrics.New(),
+		Traffic:  new(gamenet.Traffic),
+		Limit:    new(gamenet.ConnLimit),
+		Players:  new(RecentPlayers),
+		Observer: unobserved{},
+	}
+}
+
+type unobserved struct{}
+
+func (unobserved) PlayerEvent(webhook.Event) {}
+func (unobserved) Watch(time.Time)           {}
+func (unobserved) Stopped(error)             {}
+
+// spareConns is how many connections may be pending beyond one for each player.
+const spareConns = 256
+
+// runOn runs a host and serves its port, as the daemon does.
+func runOn(ctx context.Context, h *Host, listener net.Listener) error {
+	h.Limit.Set(h.settings.Host.MaxPlayers+spareConns, math.MaxInt)
+	server := gamenet.NewHTTPServer(h.Handler(), h.Limit, h.Log)
+	go func() { _ = server.Serve(listener) }()
+	defer server.Close()
+	return h.Run(ctx)
+}
+
+// served is a host as an admin.Server. The daemon's tests cover stops.
+type served struct {
+	*Host
+}
+
+func (served) Stop(context.Context, admin.StopRequest) error { return errors.ErrUnsupported }
 
 func lockAndLoad(s store.Store, loader worlds.Loader, invite string, log zerolog.Logger) (*worlds.World, error) {
 	if err := s.Lock(); err != nil {
@@ -133,7 +175,7 @@ func newPipeListener() pipeListener { return pipeListener{make(chan net.Conn), m
 func (r *harness) start() {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error, 1)
-	go func() { done <- r.Run(ctx, r.pipes) }()
+	go func() { done <- runOn(ctx, r.Host, r.pipes) }()
 	r.cancel = cancel
 	r.wait = sync.OnceValue(func() error { return <-done })
 }

@@ -1,13 +1,11 @@
 // Package host is one run of a world: boot, tick and stop. The goroutine that calls Run owns
 // the world. Every other goroutine hands it inputs, or takes immutable views from it.
 //
-// A run can end while the process stays. The world's lock and the ports belong to the package daemon.
+// A run can end while the process stays. All that outlasts a run belongs to the package daemon.
 package host
 
 import (
 	"context"
-	"math"
-	"net/http"
 	"sync/atomic"
 	"time"
 
@@ -20,7 +18,6 @@ import (
 	"driftlands/internal/game"
 	gamenet "driftlands/internal/net"
 	"driftlands/internal/net/batchread"
-	"driftlands/internal/net/internet"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
 	"driftlands/internal/report/metrics"
@@ -34,49 +31,62 @@ import (
 // that a connection is allowed, so only a connection that is flooding ever waits for the next drain.
 const maxInputsPerSender = 512
 
+// Options are what a run gets from the process. Snapshotter, Backups and Activity may be nil.
+type Options struct {
+	Version string
+	Log     zerolog.Logger
+	Metrics *metrics.Set
+	Traffic *gamenet.Traffic
+	// Limit bounds the connections to the game's port.
+	Limit   *gamenet.ConnLimit
+	Players *RecentPlayers
+
+	// Snapshotter gets the world at the start, at intervals, and at the stop.
+	Snapshotter *worlds.Snapshotter
+	// Backups gets what is durable, at intervals and at the stop.
+	Backups *backup.Uploader
+	// Activity gets the entries of each drain once that is durable.
+	Activity *activity.Writer
+	// Art is the packs' images by the paths at which the game's port serves them.
+	Art map[string][]byte
+	// IsRestore tells the clients that the run began with a restore.
+	IsRestore bool
+
+	// Observer is told what happens in the run.
+	Observer Observer
+}
+
+// An Observer's methods must not block. A panic in PlayerEvent or Watch stops the run, after a final flush.
+type Observer interface {
+	// PlayerEvent is called by the loop, for each join and leave.
+	PlayerEvent(webhook.Event)
+	// Watch is called a few times a second, always by the same goroutine, and last before the final flush.
+	Watch(now time.Time)
+	// Stopped is called after the final flush, unless another run follows.
+	Stopped(failure error)
+}
+
 // A Host is one run of one world.
 type Host struct {
-	// Snapshotter, if it is set before Run, gets the world at the start, at intervals, and at the stop.
-	Snapshotter *worlds.Snapshotter
-	// Backups, if it is set before Run, gets what is durable, at intervals and at the stop.
-	Backups *backup.Uploader
-	// Activity, if it is set before Run, gets the entries of each drain once that is durable.
-	Activity *activity.Writer
-	// Internet, if it is set before Run, shows in the status, the metrics and the webhook.
-	Internet *internet.Manager
-	// Art, if it is set before Run, is the packs' images by the paths at which the game's port serves them.
-	Art map[string][]byte
-	// HostPage, if it is set before Run, is served at /host on the game's port.
-	HostPage http.Handler
-	// StartEvent says how the run began. Run tells the webhook, and tells clients of a restore.
-	StartEvent webhook.Kind
-	// MaxConns, if it is lowered before Run, bounds the connections to the game's port.
-	MaxConns int
-	Metrics  *metrics.Set
-
-	version     string
+	Options
 	contentHash string
 	started     time.Time
 	settings    config.Settings
-	log         zerolog.Logger
 	world       *worlds.World
 
 	queue   *drain.Queue[protocol.ConnectionID, game.Input]
 	game    *game.Game
 	tables  *table.Set
 	clients *gamenet.Hub
+	server  *gamenet.Server
 	flusher *persist.Flusher
 
 	inputArrived chan struct{}      // for a loop that sleeps; see sleepWhileIdle
 	catchUps     chan chan struct{} // the loop closes each channel once it has caught up
 
-	pending   pendingCommands
-	countdown countdown
-	play      recentPlay
-	staged    stagedActivity
-	webhook   *webhook.Hook
-	batcher   batchread.Batcher
-	traffic   gamenet.Traffic
+	pending pendingCommands
+	staged  stagedActivity
+	batcher batchread.Batcher
 
 	latest     atomic.Pointer[tickState]
 	storeCheck storeCheck
@@ -90,7 +100,6 @@ type Host struct {
 	holdPause  atomic.Bool        // a handover wants the game's pause to last
 	successor  atomic.Pointer[Host]
 	ended      chan struct{} // closed when Run returns
-	failure    error         // what Run returns
 }
 
 // A tickState is what other goroutines may know of the last tick.
@@ -102,16 +111,12 @@ type tickState struct {
 }
 
 // New returns a host for a world that has just been loaded.
-func New(world *worlds.World, settings config.Settings, version string, log zerolog.Logger) *Host {
+func New(world *worlds.World, settings config.Settings, options Options) *Host {
 	h := &Host{
-		MaxConns:    math.MaxInt,
-		StartEvent:  webhook.Started,
-		Metrics:     metrics.New(),
-		version:     version,
+		Options:     options,
 		contentHash: worlds.ContentHash(world.World),
 		started:     time.Now(),
 		settings:    settings,
-		log:         log,
 		world:       world,
 		queue:       drain.New[protocol.ConnectionID, game.Input](maxInputsPerSender),
 		game:        world.World,
@@ -123,7 +128,7 @@ func New(world *worlds.World, settings config.Settings, version string, log zero
 		catchUps:     make(chan chan struct{}),
 	}
 	h.clients = gamenet.NewHub(protocol.Welcome{
-		Server:  version,
+		Server:  h.Version,
 		Content: jsonfile.Encode(world.World.ClientContent()),
 		Snapshot: protocol.Snapshot{
 			WorldID:       string(world.Header.WorldID),
@@ -132,15 +137,17 @@ func New(world *worlds.World, settings config.Settings, version string, log zero
 			ConfigVersion: world.Header.ConfigVersion,
 		},
 	})
+	if h.IsRestore {
+		h.clients.MarkRestored()
+	}
+	h.server = h.newServer()
 	h.flusher = persist.NewFlusher(world.Store, world.Encoder, persist.FlushOptions{
 		Debounce:      time.Duration(settings.Save.SaveDebounceMs) * time.Millisecond,
 		Deadline:      time.Duration(settings.Save.FlushDeadlineMs) * time.Millisecond,
 		PreviousSaves: settings.Save.BackupCopies,
 		OnAttempt:     h.Metrics.RecordFlush,
-	}, log)
-	h.webhook = webhook.New(string(settings.Host.Webhook), string(settings.Host.WebhookFormat), world.Header.WorldName, log)
+	}, h.Log)
 	h.looping, h.endLoop = context.WithCancel(context.Background())
-	h.addMetrics()
 	return h
 }
 
@@ -177,7 +184,7 @@ func (h *Host) publish(commit table.Commit, now time.Time) {
 
 func (h *Host) endOfDrain(outcome drain.Outcome, commit table.Commit, now time.Time) {
 	// These come first, so that nobody sees a drain as durable before it has been noted.
-	h.play.note(outcome, commit)
+	h.Players.note(outcome, commit)
 	if commit.Unsaved && !outcome.Idle {
 		h.Backups.NotePlay(commit.Drain, now)
 	}
@@ -191,7 +198,7 @@ func (h *Host) report(outcome drain.Outcome, view table.View) {
 	h.logLosses(outcome.Activity)
 	for _, event := range outcome.Events {
 		if event.Type == protocol.Joined || event.Type == protocol.Left {
-			h.webhook.Send(webhook.Event{Kind: webhook.Kind(event.Type), Player: event.By, Name: game.NameIn(view, event.By)})
+			h.Observer.PlayerEvent(webhook.Event{Kind: webhook.Kind(event.Type), Player: event.By, Name: game.NameIn(view, event.By)})
 		}
 	}
 }

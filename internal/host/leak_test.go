@@ -22,7 +22,7 @@ func TestNoGoroutineOutlivesAStop(t *testing.T) {
 	check(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	done := make(chan error)
-	go func() { done <- h.Run(ctx, listener) }()
+	go func() { done <- runOn(ctx, h, listener) }()
 
 	// None of these clients disconnects or keeps reading, so the server has to close each connection.
 	url := "ws://" + listener.Addr().String() + "/ws"

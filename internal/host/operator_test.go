@@ -159,7 +159,7 @@ func (o *operatorSim) boot() *Host {
 	if !o.succeeded("load", err) {
 		return nil
 	}
-	h := New(world, defaults(), "test", zerolog.Nop())
+	h := New(world, defaults(), testOptions(zerolog.Nop()))
 	o.states = append(o.states, stateOf(world.World.Tables().Peek()))
 	o.succeeded("boot", h.Boot(sweepTime))
 	return h
@@ -168,7 +168,7 @@ func (o *operatorSim) boot() *Host {
 func (o *operatorSim) serve() {
 	h := o.boot()
 	for o.crashedDisk == nil {
-		service := &admin.Service{World: steppedHost{h}, Server: h, Access: h.world.Access, URL: gameURL, Log: zerolog.Nop()}
+		service := &admin.Service{World: steppedHost{h}, Server: served{h}, Access: h.world.Access, URL: gameURL, Log: zerolog.Nop()}
 		switch o.rng.IntN(6) {
 		case 0:
 			o.give("give", service)

@@ -2,21 +2,14 @@ package host
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net"
 	"runtime/debug"
 	"time"
 
 	"driftlands/internal/base/parallel"
 	"driftlands/internal/drain"
-	"driftlands/internal/report/webhook"
 	"driftlands/internal/table"
 )
-
-// connectionsTimeout bounds the wait for connections to end after the final flush.
-// Only a newcomer whose admission is stuck on the disk takes this long.
-const connectionsTimeout = 1200 * time.Millisecond
 
 // Boot makes the first flush, which proves that the store is writable. Call it after the
 // port is open, so that a restart loop on a busy port rotates no previous save away.
@@ -30,49 +23,37 @@ func (h *Host) Boot(now time.Time) error {
 	return nil
 }
 
-// Run hosts a booted world until ctx ends, the operator stops it or it is handed over, and then closes listener.
+// Run hosts a booted world until ctx ends, the run fails or it is handed over.
 // It returns nil only if everything is on disk.
-func (h *Host) Run(ctx context.Context, listener net.Listener) error {
+func (h *Host) Run(ctx context.Context) error {
 	defer close(h.ended)
 	defer context.AfterFunc(ctx, h.quit)()
-	h.failure = h.run(listener)
-	return h.failure
+	w := h.startWriters()
+	defer w.abandon()
+	h.play()
+	if h.hasHandedOver() {
+		// Everything is durable, and the store is the next run's. Players are waiting, so nothing is waited for.
+		h.saved.Store(true)
+		h.closeClients(time.Now(), nil)
+		return nil
+	}
+	return h.stop(w)
 }
 
 // Saved reports whether the final flush has succeeded. If Run has returned without that,
 // a write may still be under way, and the world's lock must not be released.
 func (h *Host) Saved() bool { return h.saved.Load() }
 
-func (h *Host) run(listener net.Listener) error {
-	server := h.newServer()
-	serving := start(func(ctx context.Context) error {
-		err := server.Run(ctx, listener)
-		if ctx.Err() == nil {
-			h.quit()
-		}
-		return err
-	})
-	loaded := h.View()
-	flushing := h.startGuarded(h.flusher.Run)
-	watching := h.startGuarded(h.watch)
-	posting := h.startGuarded(h.webhook.Run)
-	snapshotting := h.startGuarded(func(ctx context.Context) { h.takeSnapshots(ctx, loaded) })
-	checking := h.startGuarded(h.watchStore)
-	running, endRun := context.WithCancel(context.Background())
-	defer endRun()
-	backingUp := h.startBackups(running)
-	if h.StartEvent == webhook.Restored {
-		h.clients.MarkRestored()
-	}
-	h.webhook.Send(webhook.Event{Kind: h.StartEvent})
-	if len(h.world.Skipped) > 0 {
-		h.webhook.Send(webhook.Event{Kind: webhook.BackupLoaded})
-	}
+// IsStopping reports whether the run has stopped taking input.
+func (h *Host) IsStopping() bool { return h.stopping.Load() }
 
+// play runs the loop and its watcher, and returns after the last drain.
+func (h *Host) play() {
+	watching := h.start(h.watch)
 	h.guard(func() {
 		h.loop(h.looping)
 		if h.Successor() == nil {
-			h.log.Info().Msg("stopping")
+			h.Log.Info().Msg("stopping")
 		}
 		h.lastDrain(time.Now())
 	})
@@ -80,44 +61,32 @@ func (h *Host) run(listener net.Listener) error {
 	h.stopping.Store(true)
 	watching.stop()
 	<-watching.done
-	if h.hasHandedOver() {
-		// Everything is durable, and the store is the next run's. Players are waiting, so nothing is waited for.
-		h.saved.Store(true)
-		h.closeClients(time.Now(), nil)
-		endRun()
-		for _, t := range []task{flushing, checking, serving, posting, snapshotting, backingUp} {
-			t.stop()
-		}
-		return nil
-	}
+}
 
-	deadline, cancel := context.WithTimeout(context.Background(), h.settings.Host.StopTimeout.Value())
-	defer cancel()
-	failure := h.finalFlush(deadline, flushing)
-	h.saved.Store(failure == nil)
-	h.stopFailed.Store(failure != nil)
-	h.releaseActivity()
-	if panicked := h.panicked.Load(); panicked != nil {
-		failure = errors.Join(*panicked, failure)
-	}
-	h.closeClients(time.Now(), failure)
+// writers are the tasks that touch the disk. They outlast the loop, and any of them may hang.
+type writers struct {
+	flushing, checking, snapshotting, backingUp task
 
-	checking.stop() // it is not waited for, because the disk may hang
-	serving.stop()
-	posting.stop()
-	snapshotting.stop()
-	backingUp.stop()
-	connectionsTimedOut := time.After(connectionsTimeout)
-	if h.Saved() && !snapshotting.endsBy(deadline) {
-		h.log.Warn().Msg("the history did not get its last snapshot in time")
+	interruptBackup context.CancelFunc
+}
+
+func (h *Host) startWriters() writers {
+	loaded := h.View()
+	uninterrupted, interrupt := context.WithCancel(context.Background())
+	return writers{
+		flushing:        h.start(h.flusher.Run),
+		checking:        h.start(h.watchStore),
+		snapshotting:    h.start(func(ctx context.Context) { h.takeSnapshots(ctx, loaded) }),
+		backingUp:       h.start(func(ctx context.Context) { h.backUp(uninterrupted, ctx.Done()) }),
+		interruptBackup: interrupt,
 	}
-	failure = h.awaitLastBackup(deadline, backingUp, failure)
-	<-posting.done
-	select {
-	case err := <-serving.done:
-		return errors.Join(failure, err)
-	case <-connectionsTimedOut:
-		return failure
+}
+
+// abandon ends the writers without a last archive, and waits for none of them.
+func (w writers) abandon() {
+	w.interruptBackup()
+	for _, t := range []task{w.flushing, w.checking, w.snapshotting, w.backingUp} {
+		t.stop()
 	}
 }
 
@@ -146,7 +115,7 @@ func (h *Host) takeSnapshots(ctx context.Context, loaded table.View) {
 // A task is a goroutine that is stopped separately from the others.
 type task struct {
 	stop context.CancelFunc
-	done chan error
+	done chan struct{} // gets one value
 }
 
 // endsBy waits for the task until the deadline, and reports whether it has ended.
@@ -159,18 +128,14 @@ func (t task) endsBy(deadline context.Context) bool {
 	}
 }
 
-func start(run func(context.Context) error) task {
+func (h *Host) start(work func(context.Context)) task {
 	ctx, stop := context.WithCancel(context.Background())
-	t := task{stop, make(chan error, 1)}
-	go func() { t.done <- run(ctx) }()
-	return t
-}
-
-func (h *Host) startGuarded(work func(context.Context)) task {
-	return start(func(ctx context.Context) error {
+	t := task{stop, make(chan struct{}, 1)}
+	go func() {
 		h.guard(func() { work(ctx) })
-		return nil
-	})
+		t.done <- struct{}{}
+	}()
+	return t
 }
 
 // guard turns a panic into a stop. The game may then be in the middle of a drain,

@@ -68,7 +68,7 @@ func (s *sim) bootNext(target version, nextContent *content.Content) (ok bool) {
 	save := persist.Parse("save.json", []byte(target.text))
 	world, err := old.world.Next(save, newLoader(s.settings, nextContent, s.now), zerolog.Nop())
 	check(s.t, err)
-	next := New(world, s.settings, "test", zerolog.Nop())
+	next := New(world, s.settings, testOptions(zerolog.Nop()))
 	next.Activity = old.Activity
 	ok = old.flusher.Yield(s.t.Context(), func() error { return next.Boot(s.now) }) == nil && s.crashedDisk == nil
 

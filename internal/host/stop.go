@@ -9,15 +9,46 @@ import (
 
 	"driftlands/internal/drain"
 	"driftlands/internal/protocol"
-	"driftlands/internal/report/webhook"
 )
+
+// connectionsTimeout bounds the wait for connections to end after the final flush.
+// Only a newcomer whose admission is stuck on the disk takes this long.
+const connectionsTimeout = 1200 * time.Millisecond
+
+// stop saves the world, tells the clients, and waits for the last snapshot and the last archive.
+func (h *Host) stop(w writers) error {
+	deadline, cancel := context.WithTimeout(context.Background(), h.settings.Host.StopTimeout.Value())
+	defer cancel()
+	failure := h.finalFlush(deadline, w.flushing)
+	h.saved.Store(failure == nil)
+	h.stopFailed.Store(failure != nil)
+	h.releaseActivity()
+	if panicked := h.panicked.Load(); panicked != nil {
+		failure = errors.Join(*panicked, failure)
+	}
+
+	h.closeClients(time.Now(), failure)
+	disconnecting := h.start(func(context.Context) { h.server.Wait() })
+	connectionsDeadline, cancel := context.WithTimeout(context.Background(), connectionsTimeout)
+	defer cancel()
+
+	w.checking.stop()
+	w.snapshotting.stop()
+	w.backingUp.stop()
+	if h.Saved() && !w.snapshotting.endsBy(deadline) {
+		h.Log.Warn().Msg("the history did not get its last snapshot in time")
+	}
+	failure = h.awaitLastBackup(deadline, w.backingUp, failure)
+	disconnecting.endsBy(connectionsDeadline)
+	return failure
+}
 
 // finalFlush writes the world and the access list, and waits for the disk until the deadline.
 // Its error says how much play the store lacks.
 func (h *Host) finalFlush(deadline context.Context, flushing task) error {
 	timeout := h.settings.Host.StopTimeout.Value()
 	slow := time.AfterFunc(2*time.Duration(h.settings.Save.FlushDeadlineMs)*time.Millisecond, func() {
-		h.log.Warn().Stringer("stopTimeout", timeout).Msg("still waiting for the final flush")
+		h.Log.Warn().Stringer("stopTimeout", timeout).Msg("still waiting for the final flush")
 	})
 	defer slow.Stop()
 
@@ -73,9 +104,10 @@ func (h *Host) saveEverything(ctx context.Context, flushing task) error {
 
 // closeClients tells the clients whether everything is durable, and closes their connections.
 func (h *Host) closeClients(now time.Time, failure error) {
+	defer h.server.Close()
 	if failure != nil {
 		h.clients.CloseAll(protocol.StoppingUnsaved)
-		h.webhook.Send(webhook.Event{Kind: webhook.StoppedUnsaved})
+		h.Observer.Stopped(failure)
 		return
 	}
 	outcome := h.game.Step(now.Unix(), nil)
@@ -85,6 +117,6 @@ func (h *Host) closeClients(now time.Time, failure error) {
 	if h.Successor() != nil {
 		return
 	}
-	h.webhook.Send(webhook.Event{Kind: webhook.Stopped})
-	h.log.Info().Int64("lastDurableDrain", commit.Drain).Msg("world saved")
+	h.Observer.Stopped(nil)
+	h.Log.Info().Int64("lastDurableDrain", commit.Drain).Msg("world saved")
 }

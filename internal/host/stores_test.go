@@ -94,7 +94,7 @@ func servePastAPanic(t *testing.T, catalog store.Catalog, bug func(h *Host, flus
 	world, err := lockAndLoad(buggy, loader, invite, zerolog.Nop())
 	check(t, err)
 	defer func() { _ = buggy.Unlock() }()
-	h := New(world, settings, "test", zerolog.Nop())
+	h := New(world, settings, testOptions(zerolog.Nop()))
 	check(t, h.Boot(time.Now()))
 	buggy.hook = func(flush func()) { bug(h, flush) }
 
@@ -103,7 +103,7 @@ func servePastAPanic(t *testing.T, catalog store.Catalog, bug func(h *Host, flus
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	done := make(chan error, 1)
-	go func() { done <- h.Run(ctx, listener) }()
+	go func() { done <- runOn(ctx, h, listener) }()
 	ada, err := client.Dial(ctx, "ws://"+listener.Addr().String()+"/ws", helloFor("Ada"))
 	check(t, err)
 	defer ada.Close()

@@ -10,7 +10,6 @@ import (
 
 	"driftlands/internal/game"
 	"driftlands/internal/persist"
-	"driftlands/internal/report/webhook"
 	"driftlands/internal/store"
 )
 
@@ -22,21 +21,17 @@ const (
 )
 
 // watch runs four times a second, or once a second while nobody is connected, and never touches the disk.
-// It advances a planned stop, passes durable activity on to its log, and stops the run if the lock is lost.
-// It has the world written again if the store is behind, and tells the webhook of trouble with saving,
-// the backups, the router and the certificate.
+// It calls the observer, passes durable activity on to its log, and stops the run if the lock is lost.
+// It has the world written again if the store is behind.
 func (h *Host) watch(ctx context.Context) {
+	defer func() { h.Observer.Watch(time.Now()) }() // for a run that is shorter than one period
 	wasFailing := false
-	var alarms backupAlarms
-	defer func() { h.reportBackups(&alarms, time.Now()) }() // for a run that is shorter than one period
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case now := <-time.After(time.Until(h.nextWatch())):
-			h.countDown(now)
-			h.reportBackups(&alarms, now)
-			h.reportInternet()
+			h.Observer.Watch(now)
 			h.releaseActivity()
 		}
 		switch problem := h.world.Store.Problem(); {
@@ -44,22 +39,16 @@ func (h *Host) watch(ctx context.Context) {
 			h.quit() // the final flush will be refused, and its error says why
 		case errors.Is(problem, store.ErrBehind):
 			if !wasFailing {
-				h.log.Warn().Err(problem).Msg("writing the whole world again")
+				h.Log.Warn().Err(problem).Msg("writing the whole world again")
 			}
 			_, _ = h.Apply(ctx, game.Checkpoint{}) // this fails only at a stop, which flushes too
 		}
-		isFailing := h.saveProblem() != ""
-		if isFailing && !wasFailing {
-			h.webhook.Send(webhook.Event{Kind: webhook.SaveFailing})
-		} else if wasFailing && !isFailing {
-			h.webhook.Send(webhook.Event{Kind: webhook.SaveRecovered})
-		}
-		wasFailing = isFailing
+		wasFailing = h.saveProblem() != ""
 	}
 }
 
 func (h *Host) nextWatch() time.Time {
-	if stopsT, _ := h.countdown.plan(); stopsT == 0 && h.isIdle() {
+	if h.isIdle() {
 		return h.nextMultiple(idlePeriod)
 	}
 	return h.nextMultiple(watchPeriod)
@@ -105,7 +94,7 @@ func (h *Host) checkStore() error {
 	for _, notice := range notices {
 		if len(c.notices) < maxNotices && !slices.Contains(c.notices, notice) {
 			c.notices = append(c.notices, notice)
-			h.log.Warn().Msg(notice)
+			h.Log.Warn().Msg(notice)
 		}
 	}
 	return err

@@ -13,12 +13,19 @@ import (
 // When either limit is exceeded, the oldest pending connection is closed. Strangers who hold connections
 // open can therefore neither keep a player out nor use up the file descriptors that saving needs.
 type ConnLimit struct {
-	MaxPending int
-	MaxTotal   int
+	mu         sync.Mutex
+	maxPending int
+	maxTotal   int
+	pending    []net.Conn // oldest first
+	admitted   map[net.Conn]bool
+}
 
-	mu       sync.Mutex
-	pending  []net.Conn // oldest first
-	admitted map[net.Conn]bool
+// Set gives the limits. They apply from the next new connection on.
+func (l *ConnLimit) Set(maxPending, maxTotal int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.maxPending = maxPending
+	l.maxTotal = maxTotal
 }
 
 // Track is a ConnState hook for plain HTTP. A connection is pending between its requests.
@@ -47,7 +54,7 @@ func (l *ConnLimit) addPending(conn net.Conn) {
 	defer l.mu.Unlock()
 	delete(l.admitted, conn)
 	l.pending = append(l.pending, conn)
-	if len(l.pending) > l.MaxPending || len(l.pending)+len(l.admitted) > l.MaxTotal {
+	if len(l.pending) > l.maxPending || len(l.pending)+len(l.admitted) > l.maxTotal {
 		_ = withoutTLS(l.pending[0]).Close()
 		l.pending = slices.Delete(l.pending, 0, 1)
 	}

@@ -2,16 +2,10 @@ package net
 
 import (
 	"context"
-	"errors"
-	"io"
 	"io/fs"
-	stdlog "log"
-	"net"
 	"net/http"
 	"net/netip"
-	"strings"
 	"sync"
-	"time"
 
 	"github.com/gorilla/websocket"
 	"github.com/rs/zerolog"
@@ -39,12 +33,6 @@ type Backend struct {
 	Schemas fs.FS
 	// Art has the packs' PNG files, by their paths below /.
 	Art map[string][]byte
-	// HostPage, if it is set, serves /host and everything below it.
-	HostPage http.Handler
-	// HasSuccessor, if it is set, is asked when Run ends. If it says yes, the HTTP requests in progress may finish.
-	HasSuccessor func() bool
-	// BasePath, unless it is "", is a path prefix under which everything is also served.
-	BasePath string
 	// Proxies are the peers whose X-Forwarded-For and X-Forwarded-Proto headers are trusted.
 	Proxies []netip.Prefix
 	// AllowsPlain lets players connect from the internet without TLS.
@@ -63,8 +51,9 @@ type Inputs interface {
 	Refuse(id protocol.ConnectionID, seq int64, result protocol.Result)
 }
 
-// A Server serves the game's port: WebSocket connections, static files and health checks.
+// A Server is one run's handler for the game's port: WebSocket connections, static files and health checks.
 type Server struct {
+	http.Handler
 	hub      *Hub
 	backend  Backend
 	log      zerolog.Logger
@@ -74,6 +63,8 @@ type Server struct {
 
 	compressors compressorSlots
 
+	open        context.Context
+	close       context.CancelFunc
 	mu          sync.Mutex // keeps connections.Go from being called during connections.Wait
 	connections sync.WaitGroup
 
@@ -83,7 +74,6 @@ type Server struct {
 
 // NewServer returns a server that keeps its connections within limit.
 func NewServer(hub *Hub, backend Backend, limit *ConnLimit, log zerolog.Logger) *Server {
-	refusals := log.Sample(&zerolog.BurstSampler{Burst: 10, Period: time.Minute})
 	upgrader := websocket.Upgrader{
 		HandshakeTimeout: helloTimeout,
 		ReadBufferSize:   1024,
@@ -92,69 +82,39 @@ func NewServer(hub *Hub, backend Backend, limit *ConnLimit, log zerolog.Logger) 
 		// Any origin is safe: the server uses no cookies, so another site's page gains nothing from its visitors.
 		CheckOrigin: func(*http.Request) bool { return true },
 	}
-	return &Server{
+	s := &Server{
 		hub:         hub,
 		backend:     backend,
 		log:         log,
-		refusals:    refusals,
+		refusals:    sampled(log),
 		limit:       limit,
 		upgrader:    upgrader,
 		compressors: make(compressorSlots, maxCompressors),
 	}
+	s.open, s.close = context.WithCancel(context.Background())
+	mux := http.NewServeMux()
+	mux.Handle("GET /", s.refusePlain(serveFiles(backend.Files)))
+	mux.Handle("GET /schemas/", http.StripPrefix("/schemas", serveFiles(backend.Schemas)))
+	mux.Handle("GET /art/", serveArt(backend.Art))
+	mux.Handle("GET /healthz", probeHandler(backend.Healthy))
+	mux.Handle("GET /readyz", probeHandler(backend.Ready))
+	mux.Handle("GET /ws", s.refusePlain(http.HandlerFunc(s.upgrade)))
+	s.Handler = mux
+	return s
 }
 
-// Run serves until ctx ends or the listener fails. After ctx ends, it waits for every connection to end. Call
-// Hub.CloseAll before cancelling ctx, so that each connection has a moment to send its queued messages.
-func (s *Server) Run(ctx context.Context, listener net.Listener) error {
-	mux := http.NewServeMux()
-	mux.Handle("GET /", s.refusePlain(serveFiles(s.backend.Files)))
-	mux.Handle("GET /schemas/", http.StripPrefix("/schemas", serveFiles(s.backend.Schemas)))
-	mux.Handle("GET /art/", serveArt(s.backend.Art))
-	mux.Handle("GET /healthz", probeHandler(s.backend.Healthy))
-	mux.Handle("GET /readyz", probeHandler(s.backend.Ready))
-	mux.Handle("GET /ws", s.refusePlain(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.upgrade(ctx, w, r) })))
-	server := &http.Server{
-		Handler:        withBasePath(s.backend.BasePath, withHostPage(s.backend.HostPage, mux)),
-		ConnState:      s.limit.trackUpgrades,
-		ReadTimeout:    helloTimeout,
-		WriteTimeout:   silenceTimeout,
-		IdleTimeout:    silenceTimeout,
-		MaxHeaderBytes: 32 << 10,
-		ErrorLog:       stdlog.New(s.refusals, "", 0),
-	}
-	redirectPlainRequests(server)
-	defer context.AfterFunc(ctx, func() { s.close(server) })()
-	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
+// Close takes no more WebSockets, and ends the open ones within closeGrace. Call Hub.CloseAll first, so that each has a
+// moment to send its queued messages.
+func (s *Server) Close() { s.close() }
+
+// Wait returns when every WebSocket has ended. Call it after Close.
+func (s *Server) Wait() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.connections.Wait()
-	return nil
 }
 
-// close lets the request that has caused a handover get its answer.
-func (s *Server) close(server *http.Server) {
-	if s.backend.HasSuccessor != nil && s.backend.HasSuccessor() {
-		ctx, cancel := context.WithTimeout(context.Background(), silenceTimeout)
-		defer cancel()
-		_ = server.Shutdown(ctx)
-	}
-	_ = server.Close()
-}
-
-func withHostPage(hostPage, routes http.Handler) http.Handler {
-	if hostPage == nil {
-		return routes
-	}
-	mux := http.NewServeMux()
-	mux.Handle("/", routes)
-	mux.Handle("/host", hostPage)
-	mux.Handle("/host/", hostPage)
-	return mux
-}
-
-func (s *Server) upgrade(ctx context.Context, w http.ResponseWriter, r *http.Request) {
+func (s *Server) upgrade(w http.ResponseWriter, r *http.Request) {
 	m := &meter{traffic: s.backend.Traffic}
 	address := clientAddress(r, s.backend.Proxies)
 	upgrader := s.upgrader
@@ -166,39 +126,16 @@ func (s *Server) upgrade(ctx context.Context, w http.ResponseWriter, r *http.Req
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if ctx.Err() != nil {
+	if s.open.Err() != nil {
+		s.limit.forget(m.Conn)
 		_ = ws.Close()
 		return
 	}
 	c := newConnection(s, ws, m, address)
 	c.canCompress = upgrader.EnableCompression
-	s.spawn(&s.connections, func() { c.serve(ctx) })
+	s.spawn(&s.connections, func() { c.serve(s.open) })
 }
 
 func (s *Server) spawn(group *sync.WaitGroup, work func()) {
 	group.Go(func() { s.backend.Guard(work) })
-}
-
-// withBasePath serves routes both at the root and under base.
-func withBasePath(base string, routes http.Handler) http.Handler {
-	base = strings.TrimSuffix(base, "/")
-	if base == "" {
-		return routes
-	}
-	mux := http.NewServeMux()
-	mux.Handle("/", routes)
-	mux.Handle("/healthz", routes) // otherwise a base path of /healthz would redirect the health check
-	mux.Handle(base+"/", http.StripPrefix(base, routes))
-	return mux
-}
-
-func probeHandler(ok func() bool) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Cache-Control", "no-store")
-		if !ok() {
-			http.Error(w, "not ok", http.StatusServiceUnavailable)
-			return
-		}
-		_, _ = io.WriteString(w, "ok\n")
-	}
 }

@@ -16,12 +16,18 @@ let latest;
 /** @type {unknown} Why the newest request for the status failed, if it did. */
 let failure;
 
+/** @param {Status} status @param {string} name Of one of the server's health checks. */
+function fails({ problems, notices }, name) {
+  return [...problems, ...notices].some(({ check }) => check === name);
+}
+
 /** @param {Status} status @returns {Summary} */
-function summarize({ saveHealthy, backup }) {
-  if (!saveHealthy) return ['bad', 'The world is not being saved.', 'Tell the host now'];
-  if (!backup.place) return ['fair', 'The world is saved, but backups are off.', 'The host can turn them on'];
-  if (backup.problem) return ['bad', 'The world is saved, but backups are failing.', 'Tell the host'];
-  if (backup.diverged) return ['bad', 'The world is saved, but its backups disagree.', 'Tell the host'];
+function summarize(status) {
+  const { backup } = status;
+  if (fails(status, 'saving')) return ['bad', 'The world is not being saved.', 'Tell the host now'];
+  if (fails(status, 'backupsOff')) return ['fair', 'The world is saved, but backups are off.', 'The host can turn them on'];
+  if (fails(status, 'backup')) return ['bad', 'The world is saved, but backups are failing.', 'Tell the host'];
+  if (fails(status, 'backupDiverged')) return ['bad', 'The world is saved, but its backups disagree.', 'Tell the host'];
   if (!backup.lastSentT) return ['fair', 'The world is saved, but not backed up yet.', 'The first backup is coming'];
   return ['good', 'The world is saved and backed up.', `Last backup ${ago(backup.lastSentT)}`];
 }
@@ -54,7 +60,7 @@ function facts(status) {
   const { backup } = status;
   const lines = [
     ['Last saved', status.lastSavedT ? ago(status.lastSavedT) : 'not since the start'],
-    ['Last backup', !backup.place ? 'backups are off' : backup.lastSentT ? ago(backup.lastSentT) : 'none yet'],
+    ['Last backup', fails(status, 'backupsOff') ? 'backups are off' : backup.lastSentT ? ago(backup.lastSentT) : 'none yet'],
     ['Online', `${status.playersOnline} of at most ${status.maxPlayers}`],
     ['Started', ago(status.startedT)],
     ['Version', status.version],

@@ -7,9 +7,8 @@
  * @property {number} startedT
  * @property {number} playersOnline
  * @property {number} maxPlayers
- * @property {boolean} saveHealthy
  * @property {number} lastSavedT
- * @property {{place: string, problem: string, diverged: string, lastSentT: number}} backup
+ * @property {{lastSentT: number}} backup
  * @property {{check: string, text: string}[]} problems
  * @property {{check: string, text: string}[]} notices
  */

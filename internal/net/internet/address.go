@@ -119,7 +119,7 @@ func (m *Manager) recordAddress() {
 	if isIP(record.URL) && originOf(record.URL) != originOf(s.url) {
 		record = address{FormerURL: record.URL, ChangedT: time.Now().Unix()}
 		m.log.Warn().Str("advice", ChangeAdvice).Msg(ChangeText(record.FormerURL, s.url))
-		m.post(webhook.AddressChanged, "it is now "+s.url+". For the host: "+ChangeAdvice)
+		m.post(webhook.Event{Kind: webhook.AddressChanged, Detail: "it is now " + s.url + ". For the host: " + ChangeAdvice})
 	}
 	hasCertificate := m.healthOf(s, time.Now()).CertificateEndsT != 0
 	if hasCertificate || !m.settings.HTTPS && s.publicPort != 0 {

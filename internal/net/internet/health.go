@@ -3,26 +3,17 @@ package internet
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"driftlands/internal/base/display"
 	"driftlands/internal/net/internet/certs"
-	"driftlands/internal/report/webhook"
-)
-
-// The names of the checks, as `status --check` has them.
-const (
-	RouterCheck            = "router"
-	CertificateCheck       = "certificate"
-	CertificateEndingCheck = "certificateEnding"
 )
 
 const maxReasonBytes = 500
 
-// A Problem is something that the host must see to.
-type Problem struct{ Check, Text, Advice string }
+// A Problem is something that the host must see to. The zero Problem stands for none.
+type Problem struct{ Text, Advice string }
 
 // Health is how the router and the certificate are doing.
 type Health struct {
@@ -38,18 +29,15 @@ type Health struct {
 	ChangedT  int64  `json:"changedT"`
 
 	// URL is "" while no public address is known.
-	URL      string    `json:"-"`
-	Problems []Problem `json:"-"`
+	URL               string  `json:"-"`
+	Router            Problem `json:"-"`
+	Certificate       Problem `json:"-"`
+	CertificateEnding Problem `json:"-"`
 	// IsPending is true while the first answer of the router or the authority is awaited.
 	IsPending bool `json:"-"`
 	// WasReached is true if the authority has connected to this server at its present name, since the start.
 	WasReached bool  `json:"-"`
 	Obtained   int64 `json:"-"` // certificates since the start
-}
-
-// Has reports whether a check finds a problem.
-func (h Health) Has(check string) bool {
-	return slices.ContainsFunc(h.Problems, func(p Problem) bool { return p.Check == check })
 }
 
 // Health does not wait for the network or the disk.
@@ -75,9 +63,9 @@ func (m *Manager) healthOf(s state, now time.Time) Health {
 	name := nameOf(h.URL)
 	switch {
 	case s.routerProblem.Text != "":
-		h.add(RouterCheck, s.routerProblem.Text, s.routerProblem.Advice)
+		h.Router = newProblem(s.routerProblem.Text, s.routerProblem.Advice)
 	case s.router.Outer.IsValid() && isIP(h.URL) && name != s.router.Outer.String():
-		h.add(RouterCheck, fmt.Sprintf("the public URL has the address %s, but the router has %s", name, s.router.Outer),
+		h.Router = newProblem(fmt.Sprintf("the public URL has the address %s, but the router has %s", name, s.router.Outer),
 			"leave --public-url out or give it a name, and restart")
 	}
 	if h.HTTPS {
@@ -86,10 +74,10 @@ func (m *Manager) healthOf(s state, now time.Time) Health {
 	return h
 }
 
-func (h *Health) add(check, text, advice string) {
+func newProblem(text, advice string) Problem {
 	// The text may come from the router or the authority.
 	text = strings.ToValidUTF8(text[:min(len(text), maxReasonBytes)], "")
-	h.Problems = append(h.Problems, Problem{check, display.Text(text), advice})
+	return Problem{display.Text(text), advice}
 }
 
 func (m *Manager) addCertificate(h *Health, s state, name string, now time.Time) {
@@ -102,9 +90,9 @@ func (m *Manager) addCertificate(h *Health, s state, name string, now time.Time)
 	h.IsPending = h.IsPending || s.mayOrder && !hasOutcome
 	switch {
 	case hasOutcome && s.outcome.Problem != "":
-		h.add(CertificateCheck, fmt.Sprintf("the certificate for %s %s", name, s.outcome.Problem), adviceFor(s))
-	case h.CertificateEndsT == 0 && !h.IsPending && !h.Has(RouterCheck):
-		h.add(CertificateCheck, "there is no certificate, because this machine has lost its public address",
+		h.Certificate = newProblem(fmt.Sprintf("the certificate for %s %s", name, s.outcome.Problem), adviceFor(s))
+	case h.CertificateEndsT == 0 && !h.IsPending && h.Router.Text == "":
+		h.Certificate = newProblem("there is no certificate, because this machine has lost its public address",
 			"check its network, or give --public-url")
 	}
 	if h.CertificateEndsT != 0 && !h.IsPending && certs.ExpiresSoon(leaf, now) {
@@ -112,7 +100,7 @@ func (m *Manager) addCertificate(h *Health, s state, name string, now time.Time)
 		if now.After(leaf.NotAfter) {
 			text = "the certificate expired at " + display.Time(h.CertificateEndsT) + ", so browsers refuse the link"
 		}
-		h.add(CertificateEndingCheck, text, "fix what keeps it from being renewed, and check this machine's clock")
+		h.CertificateEnding = newProblem(text, "fix what keeps it from being renewed, and check this machine's clock")
 	}
 }
 
@@ -150,52 +138,4 @@ func adviceFor(s state) string {
 	}
 	advice := cmp.Or(orderAdvice[s.outcome.Cause], "the server retries by itself")
 	return fmt.Sprintf("%s. The next order is at %s; to order sooner, delete %s and restart", advice, next, s.orderLogPath)
-}
-
-// alarms are what the webhook and the log are told when a check begins to fail, and when it passes again.
-var alarms = []struct {
-	check              string
-	failing, recovered webhook.Kind
-	recoveredText      string
-}{
-	{RouterCheck, webhook.RouterFailing, webhook.RouterRecovered, "the router's port is open again"},
-	{CertificateCheck, webhook.CertificateFailing, webhook.CertificateRecovered, "the certificate is up to date again"},
-	{CertificateEndingCheck, webhook.CertificateEnding, "", ""},
-}
-
-// report logs each new text of a problem, and posts only its beginning and its end. The caller holds m.mu.
-func (m *Manager) report(health Health) {
-	for _, alarm := range alarms {
-		before := m.reported[alarm.check]
-		i := slices.IndexFunc(health.Problems, func(p Problem) bool { return p.Check == alarm.check })
-		if i < 0 {
-			if before != "" && !health.IsPending {
-				delete(m.reported, alarm.check)
-				m.reportRecovery(alarm.recovered, alarm.recoveredText)
-			}
-			continue
-		}
-		problem := health.Problems[i]
-		m.reported[alarm.check] = problem.Text
-		if problem.Text != before {
-			m.log.Error().Str("advice", problem.Advice).Msg(problem.Text)
-		}
-		if before == "" {
-			m.post(alarm.failing, problem.Text)
-		}
-	}
-}
-
-func (m *Manager) reportRecovery(kind webhook.Kind, text string) {
-	if kind != "" {
-		m.log.Info().Msg(text)
-		m.post(kind, "")
-	}
-}
-
-func (m *Manager) post(kind webhook.Kind, detail string) {
-	select {
-	case m.events <- webhook.Event{Kind: kind, Detail: detail}:
-	default: // no run is taking them, and the log has the same
-	}
 }

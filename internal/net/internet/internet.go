@@ -25,26 +25,24 @@ const (
 	checkInterval = 20 * time.Second
 	// removeTimeout keeps a router that does not answer from holding up a stop.
 	removeTimeout = time.Second
-	maxEvents     = 32
 )
 
-// A Manager looks after one server's public address. A nil Manager has no URL, problems or events.
+// A Manager looks after one server's public address. A nil Manager has no URL or problems.
 type Manager struct {
 	settings config.Host
 	// machineAddress returns a public address of this machine, or the zero address.
 	machineAddress func() netip.Addr
+	post           func(webhook.Event)
 	log            zerolog.Logger
 	renewer        certs.Renewer
 
 	addressChecked chan struct{} // wakes the goroutine that renews
 	changed        chan struct{}
-	events         chan webhook.Event
 
 	recording sync.Mutex // held while the address is stored
 
-	mu       sync.Mutex
-	state    state
-	reported map[string]string // by check, the text that the log has been given
+	mu    sync.Mutex
+	state state
 }
 
 // A state is what the two goroutines have found.
@@ -72,20 +70,19 @@ func AuthorityOf(settings config.Host) certs.Authority {
 	}
 }
 
-// New returns nil if the settings ask for neither HTTPS nor the router.
-func New(settings config.Host, machineAddress func() netip.Addr, log zerolog.Logger) *Manager {
+// New returns nil if the settings ask for neither HTTPS nor the router. post must not block.
+func New(settings config.Host, machineAddress func() netip.Addr, post func(webhook.Event), log zerolog.Logger) *Manager {
 	if !settings.ReachesOut() {
 		return nil
 	}
 	return &Manager{
 		settings:       settings,
 		machineAddress: machineAddress,
+		post:           post,
 		log:            log,
 		renewer:        certs.Renewer{Authority: AuthorityOf(settings)},
 		addressChecked: make(chan struct{}, 1),
 		changed:        make(chan struct{}, 1),
-		events:         make(chan webhook.Event, maxEvents),
-		reported:       map[string]string{},
 	}
 }
 
@@ -94,19 +91,6 @@ func (m *Manager) TLSConfig() *tls.Config { return m.renewer.TLSConfig() }
 
 // Changed gets a value when Health may have changed. It is for one reader.
 func (m *Manager) Changed() <-chan struct{} { return m.changed }
-
-// NextEvent takes an event for the webhook, if there is one. It does not wait.
-func (m *Manager) NextEvent() (event webhook.Event, ok bool) {
-	if m == nil {
-		return event, false
-	}
-	select {
-	case event = <-m.events:
-		return event, true
-	default:
-		return event, false
-	}
-}
 
 // Load reads the last address and its certificate, so that the certificate serves from the first connection on. Call it before Run.
 func (m *Manager) Load() {
@@ -228,12 +212,10 @@ func (m *Manager) snapshot() state {
 	return m.state
 }
 
-// update changes the state, and reports the problems that have come or gone.
 func (m *Manager) update(change func(*state)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	change(&m.state)
-	m.report(m.healthOf(m.state, time.Now()))
 	signal(m.changed)
 }
 

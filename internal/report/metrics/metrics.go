@@ -15,6 +15,7 @@ import (
 
 	"driftlands/internal/drain"
 	"driftlands/internal/protocol"
+	"driftlands/internal/table"
 )
 
 const (
@@ -25,12 +26,13 @@ const (
 // recentTicks is the number of ticks in a minute.
 const recentTicks = 60 * protocol.TickRate
 
-// A Set is the metrics of one run. It also keeps the timings of the last minute's ticks, for Recent.
+// A Set is the metrics of one process. It also keeps the timings of the last minute's ticks, for RecentTiming.
 type Set struct {
 	registry *prometheus.Registry
 
 	tickTime, tickLateness, queueDepth, flushTime prometheus.Histogram
 	flushFailures, succeeded                      prometheus.Counter
+	loadTime                                      prometheus.Gauge
 	commands                                      *prometheus.CounterVec
 	findings                                      *prometheus.GaugeVec
 
@@ -59,9 +61,13 @@ func New() *Set {
 		Name: prefix + "commands_total",
 		Help: "Players' commands, by outcome: ok, or the reason for the refusal.",
 	}, []string{"outcome"})
+	s.loadTime = factory.NewGauge(prometheus.GaugeOpts{
+		Name: prefix + "load_duration_seconds",
+		Help: "How long the last load took.",
+	})
 	s.findings = factory.NewGaugeVec(prometheus.GaugeOpts{
 		Name: prefix + "load_findings",
-		Help: "What the load reconciled, by kind.",
+		Help: "What the last load reconciled, by kind.",
 	}, []string{"kind"})
 	s.Gauge("standby", standbyHelp, func() float64 { return 0 })
 	s.succeeded = s.commands.WithLabelValues("ok")
@@ -71,6 +77,15 @@ func New() *Set {
 // Gauge adds a value that is read at each scrape.
 func (s *Set) Gauge(name, help string, read func() float64) {
 	s.registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: prefix + name, Help: help}, read))
+}
+
+// CheckGauge adds the value of check_failing for one health check.
+func (s *Set) CheckGauge(check string, read func() float64) {
+	s.registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+		Name:        prefix + "check_failing",
+		Help:        "1 while a health check finds a problem or a notice, by check.",
+		ConstLabels: prometheus.Labels{"check": check},
+	}, read))
 }
 
 // Counter is Gauge for a count that only rises.
@@ -94,8 +109,14 @@ func StandbyHandler() http.Handler {
 	return s.Handler()
 }
 
-// RecordFinding counts one finding: something that had to be reconciled when the save was loaded.
-func (s *Set) RecordFinding(kind string) { s.findings.WithLabelValues(kind).Inc() }
+// RecordLoad records the load of a run, in place of the one before.
+func (s *Set) RecordLoad(took time.Duration, report table.Report) {
+	s.loadTime.Set(took.Seconds())
+	s.findings.Reset()
+	for _, finding := range report {
+		s.findings.WithLabelValues(string(finding.Kind)).Inc()
+	}
+}
 
 // RecordFlush records an attempt to save.
 func (s *Set) RecordFlush(took time.Duration, err error) {
@@ -126,9 +147,9 @@ func (s *Set) RecordTick(late, took time.Duration) {
 
 // Timing holds percentiles of the duration and the lateness of the last minute's ticks.
 type Timing struct {
-	P50Ms     float64 `json:"p50Ms"`
-	P99Ms     float64 `json:"p99Ms"`
-	LateP99Ms float64 `json:"lateP99Ms"`
+	P50Ms     float64 `json:"p50Ms" show:"cohost"`
+	P99Ms     float64 `json:"p99Ms" show:"cohost"`
+	LateP99Ms float64 `json:"lateP99Ms" show:"cohost"`
 }
 
 // RecentTiming returns the tick timing for the status command, which must work without Prometheus.

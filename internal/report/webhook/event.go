@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"net/url"
 	"regexp"
 	"strings"
@@ -11,51 +12,28 @@ import (
 // A Kind is what happened.
 type Kind string
 
-// The kinds.
+// The kinds that are not the alarm of a health check.
 const (
-	Started         Kind = "started"
-	Reloaded        Kind = "reloaded"
-	Restored        Kind = "restored"
-	Stopped         Kind = "stopped"
-	StoppedUnsaved  Kind = "stoppedUnsaved"
-	BackupLoaded    Kind = "backupLoaded"
-	SaveFailing     Kind = "saveFailing"
-	SaveRecovered   Kind = "saveRecovered"
-	BackupFailing   Kind = "backupFailing"
-	BackupRecovered Kind = "backupRecovered"
-	BackupDiverged  Kind = "backupDiverged"
-	Joined          Kind = "joined"
-	Left            Kind = "left"
-
-	RouterFailing        Kind = "routerFailing"
-	RouterRecovered      Kind = "routerRecovered"
-	CertificateFailing   Kind = "certificateFailing"
-	CertificateRecovered Kind = "certificateRecovered"
-	CertificateEnding    Kind = "certificateEnding"
-	AddressChanged       Kind = "addressChanged"
+	Started        Kind = "started"
+	Reloaded       Kind = "reloaded"
+	Restored       Kind = "restored"
+	Stopped        Kind = "stopped"
+	StoppedUnsaved Kind = "stoppedUnsaved"
+	AddressChanged Kind = "addressChanged"
+	Joined         Kind = "joined"
+	Left           Kind = "left"
 )
 
-var sentences = map[Kind]string{
-	Started:         "the server has started",
-	Reloaded:        "the server has reloaded its settings",
-	Restored:        "the world was taken back to a snapshot",
-	Stopped:         "the server has stopped with everything saved",
-	StoppedUnsaved:  "the server has stopped after a failure and may have lost the last changes",
-	BackupLoaded:    "the save was damaged so a backup was loaded",
-	SaveFailing:     "saves are failing and the host should run driftlandsd status",
-	SaveRecovered:   "saves are working again",
-	BackupFailing:   "backups are failing and the host should run driftlandsd status",
-	BackupRecovered: "backups are working again",
-	BackupDiverged:  "the backups hold play from another host and the host should run driftlandsd status",
-	Joined:          " joined",
-	Left:            " left",
-
-	RouterFailing:        "the router's port is not open",
-	RouterRecovered:      "the router's port is open again",
-	CertificateFailing:   "there is a problem with HTTPS",
-	CertificateRecovered: "the certificate is up to date again",
-	CertificateEnding:    "HTTPS is about to stop working",
-	AddressChanged:       "the server's address has changed",
+// Sentences are what a chat channel is told of those kinds. A player's name may go in front.
+var Sentences = map[Kind]string{
+	Started:        "the server has started",
+	Reloaded:       "the server has reloaded its settings",
+	Restored:       "the world was taken back to a snapshot",
+	Stopped:        "the server has stopped with everything saved",
+	StoppedUnsaved: "the server has stopped after a failure and may have lost the last changes",
+	AddressChanged: "the server's address has changed",
+	Joined:         " joined",
+	Left:           " left",
 }
 
 // An Event is also the body of the json format. Send fills in T and World.
@@ -67,6 +45,8 @@ type Event struct {
 	Name   string `json:"name,omitzero"`
 	// Detail is a reason in plain words, which may come from a router or a certificate authority.
 	Detail string `json:"detail,omitzero"`
+	// Sentence is for a kind that Sentences lacks.
+	Sentence string `json:"-"`
 }
 
 // isPlayerEvent reports whether the event is a join or a leave.
@@ -92,7 +72,7 @@ var (
 
 // sentence returns the event as a chat message. It passes the names and the detail through escape.
 func (e Event) sentence(escape func(string) string) string {
-	text := escape(noMentions.Replace(e.Name)) + sentences[e.Kind]
+	text := escape(noMentions.Replace(e.Name)) + cmp.Or(e.Sentence, Sentences[e.Kind])
 	if e.Detail != "" {
 		text += ": " + escape(noMentions.Replace(e.Detail))
 	}

@@ -35,7 +35,7 @@ type answer struct {
 // newFakeService returns a service that gives the answer a to the first failures posts, and accepts the rest.
 func newFakeService(address string, failures int, a answer) *fakeService {
 	s := &fakeService{posts: map[Kind][]time.Duration{}}
-	s.hook = New(address, "json", "home", zerolog.New(&s.log))
+	s.hook = New(Target{address, "json", "home"}, zerolog.New(&s.log))
 	began := time.Now()
 	s.hook.client.Transport = transport(func(r *http.Request) (*http.Response, error) {
 		body, _ := io.ReadAll(r.Body)
@@ -73,8 +73,8 @@ const (
 func TestAnEventOutlastsTwentyRateLimits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newFakeService(anyAddress, 20, answer{status: 429, retryAfter: "1"})
-		s.run(Event{Kind: SaveFailing})
-		if posts := s.posts[SaveFailing]; len(posts) != 21 || posts[20] != 20*time.Second || s.hook.Problem() != "" {
+		s.run(Event{Kind: "saveFailing"})
+		if posts := s.posts["saveFailing"]; len(posts) != 21 || posts[20] != 20*time.Second || s.hook.Problem() != "" {
 			t.Error(posts, s.hook.Problem())
 		}
 	})
@@ -94,8 +94,8 @@ func TestAnEventIsTriedForAnHourWithCappedPausesAndTheNextOneAtOnce(t *testing.T
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			s := newFakeService(anyAddress, always, a)
-			s.run(Event{Kind: SaveFailing}, Event{Kind: SaveRecovered})
-			posts := s.posts[SaveFailing]
+			s.run(Event{Kind: "saveFailing"}, Event{Kind: "saveRecovered"})
+			posts := s.posts["saveFailing"]
 			var longest time.Duration
 			for i := 1; i < len(posts); i++ {
 				longest = max(longest, posts[i]-posts[i-1])
@@ -104,7 +104,7 @@ func TestAnEventIsTriedForAnHourWithCappedPausesAndTheNextOneAtOnce(t *testing.T
 			if last < time.Hour || last >= time.Hour+longestPause || longest != longestPause {
 				t.Errorf("%+v: tried for %v, with pauses of up to %v", a, last, longest)
 			}
-			if next := s.posts[SaveRecovered]; len(next) == 0 || next[0] != last {
+			if next := s.posts["saveRecovered"]; len(next) == 0 || next[0] != last {
 				t.Errorf("%+v: the next event was not tried at %v", a, last)
 			}
 		})
@@ -114,7 +114,7 @@ func TestAnEventIsTriedForAnHourWithCappedPausesAndTheNextOneAtOnce(t *testing.T
 func TestAJoinThatWaitsToRetryDoesNotDelayAServerEvent(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newFakeService(anyAddress, 1, answer{status: 429, retryAfter: "300"})
-		time.AfterFunc(time.Minute, func() { s.hook.Send(Event{Kind: SaveFailing}) })
+		time.AfterFunc(time.Minute, func() { s.hook.Send(Event{Kind: "saveFailing"}) })
 		s.run(Event{Kind: Joined, Player: "a"})
 		if got := fmt.Sprint(s.posts); got != "map[joined:[0s 5m0s] saveFailing:[1m0s]]" {
 			t.Error(got)

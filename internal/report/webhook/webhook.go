@@ -53,18 +53,22 @@ type Hook struct {
 	problem                    atomic.Value // a string; see Problem
 }
 
-// New returns a Hook for a valid URL, or nil if address is "". If format is "", New chooses it from the address.
-func New(address, format, world string, log zerolog.Logger) *Hook {
-	if address == "" {
+// A Target is where a world's events go.
+type Target struct {
+	URL    string // a valid one, or ""
+	Format string // "" to choose it from the URL
+	World  string
+}
+
+// New returns nil for a target without a URL.
+func New(target Target, log zerolog.Logger) *Hook {
+	if target.URL == "" {
 		return nil
 	}
-	if format == "" {
-		format = formatOf(address)
-	}
 	return &Hook{
-		url:    withDiscordVersion(address),
-		format: format,
-		world:  world,
+		url:    withDiscordVersion(target.URL),
+		format: cmp.Or(target.Format, formatOf(target.URL)),
+		world:  target.World,
 		log:    log.Sample(&zerolog.BurstSampler{Burst: 3, Period: time.Minute}),
 		client: &http.Client{
 			Timeout: postTimeout,

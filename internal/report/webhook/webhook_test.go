@@ -22,7 +22,7 @@ func (f transport) RoundTrip(r *http.Request) (*http.Response, error) { return f
 func deliverAll(t *testing.T, events []Event, answers ...string) (posts []string, log string) {
 	synctest.Test(t, func(*testing.T) {
 		var lines strings.Builder
-		h := New("http://127.0.0.1/the-secret", "", "home", zerolog.New(&lines))
+		h := New(Target{"http://127.0.0.1/the-secret", "", "home"}, zerolog.New(&lines))
 		began := time.Now()
 		h.client.Transport = transport(func(r *http.Request) (*http.Response, error) {
 			body, _ := io.ReadAll(r.Body)
@@ -68,7 +68,7 @@ func TestAFloodOfJoinsIsBoundedAndCrowdsOutNoServerEvent(t *testing.T) {
 	for range 1000 {
 		events = append(events, Event{Kind: Joined, Player: "a"})
 	}
-	posts, log := deliverAll(t, append(events, Event{Kind: SaveFailing}))
+	posts, log := deliverAll(t, append(events, Event{Kind: "saveFailing"}))
 	if len(posts) != queueLength+1 || posts[0] != "0s saveFailing" || !strings.Contains(log, `"events":936`) {
 		t.Error(len(posts), posts[0], log)
 	}
@@ -77,7 +77,7 @@ func TestAFloodOfJoinsIsBoundedAndCrowdsOutNoServerEvent(t *testing.T) {
 func TestAReturnWithinAMinutePostsNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var posts []string
-		h := New("http://127.0.0.1/", "", "home", zerolog.Nop())
+		h := New(Target{"http://127.0.0.1/", "", "home"}, zerolog.Nop())
 		began := time.Now()
 		h.client.Transport = transport(func(r *http.Request) (*http.Response, error) {
 			body, _ := io.ReadAll(r.Body)

@@ -1,0 +1,31 @@
+package health
+
+import (
+	"driftlands/internal/backup"
+	"driftlands/internal/net/internet"
+	"driftlands/internal/store/activity"
+	"driftlands/internal/worlds"
+)
+
+// A State is what the checks look at. It is gathered several times a second, so each field must be cheap to read.
+type State struct {
+	Ticking         bool  `json:"ticking" show:"cohost"`
+	ClockBehindSecs int64 `json:"clockBehindSecs" show:"cohost"` // how far the machine's clock is behind the world's
+
+	SaveHealthy  bool   `json:"saveHealthy" show:"cohost"`
+	SaveProblem  string `json:"saveProblem"`
+	LastSavedT   int64  `json:"lastSavedT" show:"cohost"`
+	UnsavedMs    int64  `json:"unsavedMs" show:"cohost"`
+	LoadedBackup string `json:"loadedBackup"` // its path, if the start could not use save.json
+
+	History        worlds.HistoryHealth `json:"history" show:"cohost"`
+	Backup         backup.Health        `json:"backup" show:"cohost"`
+	Activity       activity.Health      `json:"activity" show:"cohost"`
+	Internet       internet.Health      `json:"internet"`
+	WebhookProblem string               `json:"webhookProblem"`
+
+	StartWarnings []worlds.Warning `json:"-"`
+	FileWarnings  []string         `json:"-"`
+	// NewURL is the server's address while someone still lacks a link to it, and otherwise "".
+	NewURL string `json:"-"`
+}
