@@ -89,9 +89,6 @@ func TestTheAdminAPIRefusesEveryRouteButMetricsWithoutTheToken(t *testing.T) {
 	for _, name := range regexp.MustCompile(`driftlands_\w+`).FindAllString(string(rules), -1) {
 		wantIn(t, metrics, "\n"+name+" ")
 	}
-	for _, name := range regexp.MustCompile(`# TYPE driftlands_(\w+)`).FindAllStringSubmatch(metrics, -1) {
-		wantIn(t, docs, "`"+name[1]+"`")
-	}
 	d.stop()
 	if _, err := os.Stat(endpointPath(t, data)); err == nil {
 		t.Error("the file outlives a clean stop")

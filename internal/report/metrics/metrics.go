@@ -59,7 +59,7 @@ func New() *Set {
 	})
 	s.commands = factory.NewCounterVec(prometheus.CounterOpts{
 		Name: prefix + "commands_total",
-		Help: "Players' commands, by outcome: ok, or the reason for the refusal.",
+		Help: "Players' commands, by `outcome`: `ok`, or the reason for the refusal.",
 	}, []string{"outcome"})
 	s.loadTime = factory.NewGauge(prometheus.GaugeOpts{
 		Name: prefix + "load_duration_seconds",
@@ -67,7 +67,7 @@ func New() *Set {
 	})
 	s.findings = factory.NewGaugeVec(prometheus.GaugeOpts{
 		Name: prefix + "load_findings",
-		Help: "What the last load reconciled, by kind.",
+		Help: "What the last load reconciled, by `kind`.",
 	}, []string{"kind"})
 	s.Gauge("standby", standbyHelp, func() float64 { return 0 })
 	s.succeeded = s.commands.WithLabelValues("ok")
@@ -83,7 +83,7 @@ func (s *Set) Gauge(name, help string, read func() float64) {
 func (s *Set) CheckGauge(check string, read func() float64) {
 	s.registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{
 		Name:        prefix + "check_failing",
-		Help:        "1 while a health check finds a problem or a notice, by check.",
+		Help:        "1 while a health check finds a problem or a notice, by `check`.",
 		ConstLabels: prometheus.Labels{"check": check},
 	}, read))
 }
