@@ -52,7 +52,6 @@ func TestTheAdminAPIRefusesEveryRouteButMetricsWithoutTheToken(t *testing.T) {
 	if info.Mode() != 0o600 || !strings.HasPrefix(endpoint.Address, "127.0.0.1:") {
 		t.Error(info.Mode(), endpoint.Address)
 	}
-	docs := readFile(t, "../docs/operating.md")
 	routes := []string{"GET /debug/pprof/", "GET /metrics/../status"}
 	for _, spec := range admin.Specs() {
 		routes = append(routes, spec.Route)

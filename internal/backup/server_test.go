@@ -33,6 +33,7 @@ type machine struct {
 	place     backup.Place
 	settings  config.WorldSettings
 	retention history.Retention
+	monitor   *backup.Monitor // nil unless the runs share one
 	// isAtSave is set while the test loads or saves the world, so that a hook can leave those operations alone.
 	isAtSave atomic.Bool
 }
@@ -108,6 +109,7 @@ func (m *machine) start(t *testing.T) *server {
 	s.Uploader = backup.NewUploader(backup.Options{
 		Place:     m.place,
 		Tracker:   backup.NewTracker(worldStore.BackupState()),
+		Monitor:   m.monitor,
 		Store:     withoutHistory{worldStore},
 		Encoder:   s.world.Encoder.Fork(),
 		Loaded:    s.world.Document,

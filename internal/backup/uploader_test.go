@@ -2,6 +2,7 @@ package backup_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"driftlands/internal/backup"
 	"driftlands/internal/config"
 	"driftlands/internal/store/access"
 )
@@ -304,6 +306,61 @@ func TestAStartFromASaveOlderThanTheLastArchiveKeepsThatArchive(t *testing.T) {
 		check(t, m.store().Overwrite(parse(old)))
 		if health := m.start(t).Health(); health.Diverged == "" {
 			t.Errorf("%+v", health)
+		}
+	})
+}
+
+func TestTheNextUploaderShowsAProblemUntilItHasSeenItEnd(t *testing.T) {
+	at(t, noon, func(t *testing.T) {
+		var refusesFulls atomic.Bool
+		refusesFulls.Store(true)
+		m := newMachine(t, remotePlace{newPlace(t), func(request, name string) error {
+			if request != "put" || !strings.HasSuffix(name, "_full.zip") {
+				return nil
+			}
+			time.Sleep(5 * time.Second)
+			if refusesFulls.Load() {
+				return errInjected
+			}
+			return nil
+		}})
+		m.monitor = new(backup.Monitor)
+		first := m.start(t)
+		pass(8 * time.Second)
+		first.kill()
+
+		refusesFulls.Store(false)
+		next := m.start(t)
+		pass(4 * time.Second)
+		if problem := next.Health().Problem; !strings.Contains(problem, "full archive was not written") {
+			t.Errorf("while the next attempt is under way, the problem is %q", problem)
+		}
+		pass(2 * time.Second)
+		next.wantHealthy()
+	})
+}
+
+func TestAnInterruptedUploaderLeavesNoProblemBehind(t *testing.T) {
+	at(t, noon, func(t *testing.T) {
+		var interrupt context.CancelFunc
+		s := newMachine(t, remotePlace{newPlace(t), func(string, string) error {
+			if interrupt == nil {
+				return nil
+			}
+			interrupt()
+			return context.Canceled
+		}}).start(t)
+		s.stop()
+
+		ctx, cancel := context.WithCancel(t.Context())
+		interrupt = cancel
+		stop := make(chan struct{})
+		close(stop)
+		options := s.Options
+		options.Loaded = parse(s.machine.save())
+		backup.NewUploader(options).Run(ctx, stop, s.lastDurable)
+		if health := s.Health(); ctx.Err() == nil || health.Problem != "" || health.Failures != 0 {
+			t.Errorf("%v, %+v", ctx.Err(), health)
 		}
 	})
 }
