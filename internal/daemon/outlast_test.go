@@ -55,7 +55,8 @@ func (h *harness) reload() { must(send(h, admin.Reload, admin.Empty{})) }
 func (h *harness) status() admin.Status { return must(send(h, admin.GetStatus, admin.Empty{})) }
 
 func (h *harness) metrics() string {
-	response := must(http.Get(fmt.Sprintf("http://%s/metrics", h.daemon.endpoint.Address)))
+	response, err := http.Get(fmt.Sprintf("http://%s/metrics", h.daemon.endpoint.Address))
+	check(h.t, err)
 	defer response.Body.Close()
 	return string(must(io.ReadAll(response.Body)))
 }
