@@ -14,6 +14,7 @@ import (
 	"driftlands/internal/admin"
 	"driftlands/internal/backup"
 	"driftlands/internal/base/display"
+	"driftlands/internal/cli"
 	"driftlands/internal/net/internet"
 	"driftlands/internal/report/health"
 	"driftlands/internal/worlds"
@@ -29,22 +30,22 @@ func newStatus() *cobra.Command {
 		Example: "  driftlandsd status\n  driftlandsd status --check || echo 'the world needs you'",
 	}
 	check := c.Flags().Bool("check", false, "exit 1 if anything needs attention, and say what to do")
-	return adminCommand(c, func(j job) error {
-		status, err := callAdmin(j, admin.GetStatus, admin.Empty{})
+	return adminCommand(c, func(j cli.Job) error {
+		status, err := cli.Call(j, admin.GetStatus, admin.Empty{})
 		switch {
 		case *check:
 			return reportProblems(j, status, err)
 		case errors.Is(err, admin.ErrNotRunning):
-			return errors.Join(err, report(c, map[string]bool{"running": false}, func(io.Writer) {}))
+			return errors.Join(err, cli.Report(c, map[string]bool{"running": false}, func(io.Writer) {}))
 		case err != nil:
 			return err
 		}
-		return report(c, status, func(w io.Writer) { printStatus(w, status) })
+		return cli.Report(c, status, func(w io.Writer) { printStatus(w, status) })
 	})
 }
 
 // reportProblems prints what `status --check` finds. A failure to get the status is a problem too.
-func reportProblems(j job, status admin.Status, statusErr error) error {
+func reportProblems(j cli.Job, status admin.Status, statusErr error) error {
 	problems := status.Problems
 	add := func(check, text, advice string) {
 		problems = append(problems, health.Finding{Check: check, Text: text, Advice: cmp.Or(advice, health.Named(check).Advice)})
@@ -57,7 +58,7 @@ func reportProblems(j job, status admin.Status, statusErr error) error {
 	case statusErr != nil:
 		add("running", "the server could not be asked: "+statusErr.Error(), "look at its process and its log")
 	}
-	if err := j.setup.Check(); err != nil {
+	if err := j.Setup.Check(); err != nil {
 		advice := ""
 		first, _, hasMore := strings.Cut(err.Error(), "\n")
 		if hasMore {
@@ -66,17 +67,17 @@ func reportProblems(j job, status admin.Status, statusErr error) error {
 		add("settings", first, advice)
 	}
 	result := map[string]any{"ok": len(problems) == 0, "problems": problems, "notices": status.Notices}
-	err := report(j.cmd, result, func(w io.Writer) {
+	err := cli.Report(j.Cmd, result, func(w io.Writer) {
 		for _, p := range problems {
 			fmt.Fprintln(w, withAdvice(p))
 		}
 		// Scripts take any line on stdout for a problem.
 		for _, notice := range status.Notices {
-			j.cmd.PrintErrln("Notice:", withAdvice(notice))
+			j.Cmd.PrintErrln("Notice:", withAdvice(notice))
 		}
 	})
 	if err == nil && len(problems) > 0 {
-		return reportedError{errors.New("something needs attention")}
+		return cli.Reported(errors.New("something needs attention"))
 	}
 	return err
 }
@@ -85,11 +86,6 @@ func reportProblems(j job, status admin.Status, statusErr error) error {
 func withAdvice(p health.Finding) string {
 	sentences := strings.Replace(p.Text+". What to do: "+p.Advice+".", "?. ", "? ", 1)
 	return display.Text(strings.Join(strings.Fields(sentences), " "))
-}
-
-// timeFromNow returns how far the Unix time t is from now, in the past or the future, truncated to seconds.
-func timeFromNow(t int64) time.Duration {
-	return time.Since(time.Unix(t, 0)).Truncate(time.Second).Abs()
 }
 
 // printHealth gives each part of the server a line, and each other problem a warning.
@@ -130,16 +126,16 @@ func printHealth(w io.Writer, s admin.Status) {
 
 func describeSaving(s admin.Status) string {
 	if unsaved := time.Duration(s.UnsavedMs) * time.Millisecond; unsaved > time.Second {
-		return fmt.Sprintf("slow: last saved %v ago, and a change has waited %v", timeFromNow(s.LastSavedT), unsaved)
+		return fmt.Sprintf("slow: last saved %v ago, and a change has waited %v", cli.TimeFromNow(s.LastSavedT), unsaved)
 	}
-	return fmt.Sprintf("ok, last saved %v ago", timeFromNow(s.LastSavedT))
+	return fmt.Sprintf("ok, last saved %v ago", cli.TimeFromNow(s.LastSavedT))
 }
 
 func describeHistory(h worlds.HistoryHealth) string {
 	if h.Made == 0 {
 		return "ok, nothing new to keep"
 	}
-	return fmt.Sprintf("ok, last snapshot %v ago, %.1f MB", timeFromNow(h.LastMadeT), float64(h.Bytes)/1e6)
+	return fmt.Sprintf("ok, last snapshot %v ago, %.1f MB", cli.TimeFromNow(h.LastMadeT), float64(h.Bytes)/1e6)
 }
 
 func describeBackups(b backup.Health) string {
@@ -149,7 +145,7 @@ func describeBackups(b backup.Health) string {
 	case b.LastSentT == 0:
 		return "writing the first archive to " + b.Place
 	}
-	return fmt.Sprintf("ok, last archive %v ago, in %s", timeFromNow(b.LastSentT), b.Place)
+	return fmt.Sprintf("ok, last archive %v ago, in %s", cli.TimeFromNow(b.LastSentT), b.Place)
 }
 
 func describeRouter(h internet.Health) string {
@@ -174,7 +170,7 @@ func describeCertificate(h internet.Health) string {
 
 func printStatus(w io.Writer, s admin.Status) {
 	fmt.Fprintf(w, "World\t%q at %s, up %v (driftlandsd %s)\n",
-		s.WorldName, s.URL, timeFromNow(s.StartedT), s.Version)
+		s.WorldName, s.URL, cli.TimeFromNow(s.StartedT), s.Version)
 	printHealth(w, s)
 	fmt.Fprintf(w, "Players\t%d of %d", s.PlayersOnline, s.MaxPlayers)
 	separator := ": "
@@ -185,9 +181,9 @@ func printStatus(w io.Writer, s admin.Status) {
 	fmt.Fprintln(w)
 	for _, b := range s.Tide {
 		if b.Docked {
-			fmt.Fprintf(w, "Pier %d\t%s, leaves in %v\n", b.Socket+1, display.Text(b.Name), timeFromNow(b.DepartsT))
+			fmt.Fprintf(w, "Pier %d\t%s, leaves in %v\n", b.Socket+1, display.Text(b.Name), cli.TimeFromNow(b.DepartsT))
 		} else {
-			fmt.Fprintf(w, "Pier %d\tempty; %s comes in %v\n", b.Socket+1, display.Text(b.Name), timeFromNow(b.ArrivesT))
+			fmt.Fprintf(w, "Pier %d\tempty; %s comes in %v\n", b.Socket+1, display.Text(b.Name), cli.TimeFromNow(b.ArrivesT))
 		}
 	}
 	if s.Ticking {
@@ -197,7 +193,7 @@ func printStatus(w io.Writer, s admin.Status) {
 		fmt.Fprintln(w, "Ticks\tSTALLED")
 	}
 	if s.StopsT > 0 {
-		fmt.Fprintf(w, "Stops\tin %v\n", timeFromNow(s.StopsT))
+		fmt.Fprintf(w, "Stops\tin %v\n", cli.TimeFromNow(s.StopsT))
 	} else if s.StopsWhenEmpty {
 		fmt.Fprintln(w, "Stops\twhen the last player leaves")
 	}

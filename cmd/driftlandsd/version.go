@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftlands/internal/cli"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
 )
@@ -13,24 +14,26 @@ import (
 // version is set at link time by scripts/package.
 var version = "0.3.0"
 
+// versions is the result of `version`.
+type versions struct {
+	Version           string `json:"version"`
+	Protocol          int    `json:"protocol"`
+	SaveFormatVersion int    `json:"saveFormatVersion"`
+}
+
 func newVersion() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "version",
 		Short:   "Print the versions of this build",
 		Example: "  driftlandsd version --json",
 		Args:    cobra.NoArgs,
-		RunE: markRunErrors(func(c *cobra.Command, _ []string) error {
-			versions := map[string]any{
-				"version":           version,
-				"protocol":          protocol.Version,
-				"saveFormatVersion": persist.FormatVersion,
-			}
-			return report(c, versions, func(w io.Writer) {
+		RunE: cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
+			return cli.Report(c, versions{version, protocol.Version, persist.FormatVersion}, func(w io.Writer) {
 				fmt.Fprintf(w, "driftlandsd %s (protocol %d, save format %d)\n",
 					version, protocol.Version, persist.FormatVersion)
 			})
 		}),
 	}
-	addJSONFlag(c)
+	cli.AddJSONFlag(c)
 	return c
 }

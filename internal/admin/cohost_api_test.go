@@ -36,8 +36,8 @@ func TestEveryRouteIsEitherAllowedOrDeniedToCoHosts(t *testing.T) {
 		isAllowed, isDenied := slices.Contains(allowedRoutes, spec.Route), slices.Contains(deniedRoutes, spec.Route)
 		if isAllowed == isDenied {
 			t.Errorf("%s must be in either allowedRoutes or deniedRoutes", spec.Route)
-		} else if spec.ForCoHosts != isAllowed {
-			t.Errorf("%s has ForCoHosts %v, which is not what the lists say", spec.Route, spec.ForCoHosts)
+		} else if CoHost.Includes(spec.Role) != isAllowed || !slices.Contains(Roles, spec.Role) {
+			t.Errorf("%s has the role %q, which is not what the lists say", spec.Route, spec.Role)
 		}
 	}
 }
@@ -88,12 +88,20 @@ func secretTexts(v reflect.Value) {
 	}
 }
 
+type fixedStatus struct {
+	Server
+	status Status
+}
+
+func (f fixedStatus) Status() Status { return f.status }
+
 func TestACoHostsStatusNamesNoPathOrSetting(t *testing.T) {
 	var status Status
 	secretTexts(reflect.ValueOf(&status).Elem())
 	status.Problems = status.Find(health.Problem)
 	response := httptest.NewRecorder()
-	writeJSON(response, http.StatusOK, status.forCoHost())
+	request := httptest.NewRequest(http.MethodGet, "/status", nil)
+	GetStatus.serve(response, request, &Service{Server: fixedStatus{status: status}}, Caller{Role: CoHost})
 	if text := response.Body.String(); strings.Contains(text, "/secret/") || !strings.Contains(text, "saves are failing") {
 		t.Error(text)
 	}

@@ -37,28 +37,29 @@ type Status struct {
 	Notices      []health.Finding `json:"notices" show:"cohost"`
 }
 
-func (s *Service) status(context.Context, Empty) (Status, error) {
-	status := s.Server.Status()
-	if s.coHost != "" {
-		return status.forCoHost(), nil
+func (c *call) status(context.Context, Empty) (Status, error) {
+	status := c.Server.Status()
+	if c.caller.Role != Operator {
+		status.Problems = health.Public(status.Problems)
+		status.Notices = health.Public(status.Notices)
 	}
 	return status, nil
 }
 
-func (s *Service) tide(context.Context, Empty) ([]game.Forecast, error) {
-	return s.World.Forecast(), nil
+func (c *call) tide(context.Context, Empty) ([]game.Forecast, error) {
+	return c.World.Forecast(), nil
 }
 
 // A SayRequest is a line for everyone's chat.
 type SayRequest struct {
-	Text string `json:"text"`
+	Text string `json:"text" show:"cohost"`
 }
 
-func (s *Service) say(ctx context.Context, request SayRequest) (SayRequest, error) {
-	err := s.applyUnsaved(ctx, game.Announce(request))
+func (c *call) say(ctx context.Context, request SayRequest) (SayRequest, error) {
+	err := c.applyUnsaved(ctx, game.Announce(request))
 	if err == nil {
-		s.Log.Info().Msg("the operator said something") // the text is left out, because it may hold an invite
-		s.note("said", Player{}, "said something in the chat")
+		c.log().Msg("the operator said something") // the text is left out, because it may hold an invite
+		c.note("said", Player{}, "said something in the chat")
 	}
 	return request, err
 }
@@ -68,16 +69,16 @@ type SaveResult struct {
 	LastDurableDrain int64 `json:"lastDurableDrain"`
 }
 
-func (s *Service) save(ctx context.Context, _ Empty) (saved SaveResult, err error) {
-	s.Log.Info().Msg("the operator asked for a save")
-	s.note("saved", Player{}, "asked for a save")
-	if err := s.applyUnsaved(ctx, game.Checkpoint{}); err != nil {
+func (c *call) save(ctx context.Context, _ Empty) (saved SaveResult, err error) {
+	c.log().Msg("the operator asked for a save")
+	c.note("saved", Player{}, "asked for a save")
+	if err := c.applyUnsaved(ctx, game.Checkpoint{}); err != nil {
 		return saved, err
 	}
-	if saved.LastDurableDrain, err = s.World.Save(ctx); err != nil {
+	if saved.LastDurableDrain, err = c.World.Save(ctx); err != nil {
 		return saved, err
 	}
-	return saved, s.saveAccess(ctx)
+	return saved, c.saveAccess(ctx)
 }
 
 // A StopRequest has at most one field set. An empty request stops the server now.
@@ -94,20 +95,19 @@ type StopResult struct {
 	StopRequest
 }
 
-func (s *Service) stop(ctx context.Context, request StopRequest) (StopResult, error) {
+func (c *call) stop(ctx context.Context, request StopRequest) (StopResult, error) {
 	if request.InSecs > 0 && (request.WhenEmpty || request.Cancel) || request.WhenEmpty && request.Cancel {
 		return StopResult{}, invalidRequest("give only one of inSecs, whenEmpty and cancel")
 	}
-	s.Log.Info().Interface("plan", request).Msg("the operator planned the stop")
+	c.log().Interface("plan", request).Msg("the operator planned the stop")
 	switch {
 	case request.Cancel:
-		s.note("stopCancelled", Player{}, "called off the stop")
+		c.note("stopCancelled", Player{}, "called off the stop")
 	case request == StopRequest{}:
-		s.note("stopped", Player{}, "stopped the server")
-		s.Activity.Add(s.notes, nil) // now, because the log is closed by the time that Stop returns
-		s.notes = nil
+		c.note("stopped", Player{}, "stopped the server")
+		c.addEntries() // now, because the log is closed by the time that Stop returns
 	default:
-		s.note("stopPlanned", Player{}, "planned a stop")
+		c.note("stopPlanned", Player{}, "planned a stop")
 	}
-	return StopResult{request == StopRequest{}, request}, s.Server.Stop(ctx, request)
+	return StopResult{request == StopRequest{}, request}, c.Server.Stop(ctx, request)
 }
