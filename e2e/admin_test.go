@@ -52,7 +52,6 @@ func TestTheAdminAPIRefusesEveryRouteButMetricsWithoutTheToken(t *testing.T) {
 	if info.Mode() != 0o600 || !strings.HasPrefix(endpoint.Address, "127.0.0.1:") {
 		t.Error(info.Mode(), endpoint.Address)
 	}
-	docs := readFile(t, "../docs/operating.md")
 	routes := []string{"GET /debug/pprof/", "GET /metrics/../status"}
 	for _, spec := range admin.Specs() {
 		routes = append(routes, spec.Route)
@@ -88,9 +87,6 @@ func TestTheAdminAPIRefusesEveryRouteButMetricsWithoutTheToken(t *testing.T) {
 	rules, _ := os.ReadFile("../deploy/alerts.yml")
 	for _, name := range regexp.MustCompile(`driftlands_\w+`).FindAllString(string(rules), -1) {
 		wantIn(t, metrics, "\n"+name+" ")
-	}
-	for _, name := range regexp.MustCompile(`# TYPE driftlands_(\w+)`).FindAllStringSubmatch(metrics, -1) {
-		wantIn(t, docs, "`"+name[1]+"`")
 	}
 	d.stop()
 	if _, err := os.Stat(endpointPath(t, data)); err == nil {

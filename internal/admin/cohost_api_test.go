@@ -12,6 +12,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"driftlands/internal/report/health"
 	"driftlands/internal/store/access"
 )
 
@@ -87,12 +88,20 @@ func secretTexts(v reflect.Value) {
 	}
 }
 
+type fixedStatus struct {
+	Server
+	status Status
+}
+
+func (f fixedStatus) Status() Status { return f.status }
+
 func TestACoHostsStatusNamesNoPathOrSetting(t *testing.T) {
 	var status Status
 	secretTexts(reflect.ValueOf(&status).Elem())
-	status.Problems = status.Check()
+	status.Problems = status.Find(health.Problem)
 	response := httptest.NewRecorder()
-	writeJSON(response, http.StatusOK, status.forCoHost())
+	request := httptest.NewRequest(http.MethodGet, "/status", nil)
+	GetStatus.serve(response, request, &Service{Server: fixedStatus{status: status}}, Caller{Role: CoHost})
 	if text := response.Body.String(); strings.Contains(text, "/secret/") || !strings.Contains(text, "saves are failing") {
 		t.Error(text)
 	}

@@ -2,15 +2,10 @@ package admin
 
 import (
 	"context"
-	"slices"
-	"time"
 
-	"driftlands/internal/backup"
 	"driftlands/internal/game"
-	"driftlands/internal/net/internet"
+	"driftlands/internal/report/health"
 	"driftlands/internal/report/metrics"
-	"driftlands/internal/store/activity"
-	"driftlands/internal/worlds"
 )
 
 // A Status is how a server is doing.
@@ -24,43 +19,29 @@ type Status struct {
 	// ContentHash tells a command whether it has loaded the same content as the server.
 	ContentHash string `json:"contentHash" show:"cohost"`
 
-	Drain   int64          `json:"drain" show:"cohost"`
-	Ticking bool           `json:"ticking" show:"cohost"`
-	Tick    metrics.Timing `json:"tick" show:"cohost"`
+	Drain            int64          `json:"drain" show:"cohost"`
+	LastDurableDrain int64          `json:"lastDurableDrain" show:"cohost"`
+	Tick             metrics.Timing `json:"tick" show:"cohost"`
 
-	PlayersOnline   int               `json:"playersOnline" show:"cohost"`
-	MaxPlayers      int               `json:"maxPlayers" show:"cohost"`
-	Online          []game.PlayerInfo `json:"online" show:"cohost"`
-	Tide            []game.PierStatus `json:"tide" show:"cohost"`
-	ClockBehindSecs int64             `json:"clockBehindSecs" show:"cohost"` // how far the machine's clock is behind the world's
-
-	LastDurableDrain int64                `json:"lastDurableDrain" show:"cohost"`
-	SaveHealthy      bool                 `json:"saveHealthy" show:"cohost"`
-	SaveProblem      string               `json:"saveProblem" show:"cohost"`
-	LastSavedT       int64                `json:"lastSavedT" show:"cohost"`
-	UnsavedMs        int64                `json:"unsavedMs" show:"cohost"`
-	LoadedBackup     string               `json:"loadedBackup" show:"cohost"` // its path, if the start could not use save.json
-	Warnings         []string             `json:"warnings"`
-	History          worlds.HistoryHealth `json:"history" show:"cohost"`
-	Backup           backup.Health        `json:"backup" show:"cohost"`
-	Activity         activity.Health      `json:"activity" show:"cohost"`
-	Internet         internet.Health      `json:"internet"`
-	WebhookProblem   string               `json:"webhookProblem" show:"cohost"`
+	PlayersOnline int               `json:"playersOnline" show:"cohost"`
+	MaxPlayers    int               `json:"maxPlayers" show:"cohost"`
+	Online        []game.PlayerInfo `json:"online" show:"cohost"`
+	Tide          []game.PierStatus `json:"tide" show:"cohost"`
 
 	StopsT         int64 `json:"stopsT" show:"cohost"`
 	StopsWhenEmpty bool  `json:"stopsWhenEmpty" show:"cohost"`
 
-	Problems []Problem `json:"problems" show:"cohost"`
-	Notices  []Notice  `json:"notices" show:"cohost"`
+	health.State `show:"cohost"`
+	Warnings     []string         `json:"warnings"`
+	Problems     []health.Finding `json:"problems" show:"cohost"`
+	Notices      []health.Finding `json:"notices" show:"cohost"`
 }
 
 func (c *call) status(context.Context, Empty) (Status, error) {
 	status := c.Server.Status()
-	status.URL = c.URL()
-	status.Problems = slices.Concat(status.Check(), c.internetProblems(status, time.Now()), status.Problems)
-	status.Notices = slices.Concat(status.run(noticeChecks), status.Notices)
 	if c.caller.Role != Operator {
-		return status.forCoHost(), nil
+		status.Problems = health.Public(status.Problems)
+		status.Notices = health.Public(status.Notices)
 	}
 	return status, nil
 }

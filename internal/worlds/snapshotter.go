@@ -39,9 +39,9 @@ type HistoryHealth struct {
 	Failures  int64  `json:"failures" show:"cohost"`
 	LastMadeT int64  `json:"lastMadeT" show:"cohost"`
 	Bytes     int64  `json:"bytes" show:"cohost"`
-	Problem   string `json:"problem" show:"cohost"`
+	Problem   string `json:"problem"`
 	// Lost says why earlier snapshots went missing during this run, or is "".
-	Lost string `json:"lost" show:"cohost"`
+	Lost string `json:"lost"`
 }
 
 // Health may be called by any goroutine. A nil Snapshotter has done nothing.

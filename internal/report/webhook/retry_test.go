@@ -2,11 +2,15 @@ package webhook
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"net/url"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -31,7 +35,7 @@ type answer struct {
 // newFakeService returns a service that gives the answer a to the first failures posts, and accepts the rest.
 func newFakeService(address string, failures int, a answer) *fakeService {
 	s := &fakeService{posts: map[Kind][]time.Duration{}}
-	s.hook = New(address, "json", "home", zerolog.New(&s.log))
+	s.hook = New(Target{address, "json", "home"}, zerolog.New(&s.log))
 	began := time.Now()
 	s.hook.client.Transport = transport(func(r *http.Request) (*http.Response, error) {
 		body, _ := io.ReadAll(r.Body)
@@ -69,8 +73,8 @@ const (
 func TestAnEventOutlastsTwentyRateLimits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newFakeService(anyAddress, 20, answer{status: 429, retryAfter: "1"})
-		s.run(Event{Kind: SaveFailing})
-		if posts := s.posts[SaveFailing]; len(posts) != 21 || posts[20] != 20*time.Second || s.hook.Problem() != "" {
+		s.run(Event{Kind: "saveFailing"})
+		if posts := s.posts["saveFailing"]; len(posts) != 21 || posts[20] != 20*time.Second || s.hook.Problem() != "" {
 			t.Error(posts, s.hook.Problem())
 		}
 	})
@@ -90,8 +94,8 @@ func TestAnEventIsTriedForAnHourWithCappedPausesAndTheNextOneAtOnce(t *testing.T
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			s := newFakeService(anyAddress, always, a)
-			s.run(Event{Kind: SaveFailing}, Event{Kind: SaveRecovered})
-			posts := s.posts[SaveFailing]
+			s.run(Event{Kind: "saveFailing"}, Event{Kind: "saveRecovered"})
+			posts := s.posts["saveFailing"]
 			var longest time.Duration
 			for i := 1; i < len(posts); i++ {
 				longest = max(longest, posts[i]-posts[i-1])
@@ -100,7 +104,7 @@ func TestAnEventIsTriedForAnHourWithCappedPausesAndTheNextOneAtOnce(t *testing.T
 			if last < time.Hour || last >= time.Hour+longestPause || longest != longestPause {
 				t.Errorf("%+v: tried for %v, with pauses of up to %v", a, last, longest)
 			}
-			if next := s.posts[SaveRecovered]; len(next) == 0 || next[0] != last {
+			if next := s.posts["saveRecovered"]; len(next) == 0 || next[0] != last {
 				t.Errorf("%+v: the next event was not tried at %v", a, last)
 			}
 		})
@@ -110,7 +114,7 @@ func TestAnEventIsTriedForAnHourWithCappedPausesAndTheNextOneAtOnce(t *testing.T
 func TestAJoinThatWaitsToRetryDoesNotDelayAServerEvent(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newFakeService(anyAddress, 1, answer{status: 429, retryAfter: "300"})
-		time.AfterFunc(time.Minute, func() { s.hook.Send(Event{Kind: SaveFailing}) })
+		time.AfterFunc(time.Minute, func() { s.hook.Send(Event{Kind: "saveFailing"}) })
 		s.run(Event{Kind: Joined, Player: "a"})
 		if got := fmt.Sprint(s.posts); got != "map[joined:[0s 5m0s] saveFailing:[1m0s]]" {
 			t.Error(got)
@@ -147,29 +151,14 @@ func TestDiscordIsAskedInAVersionThatCountsInSeconds(t *testing.T) {
 	}
 }
 
-func TestTheReasonOfARefusalIsShownAsOneShortLineWithoutTheURL(t *testing.T) {
-	const (
-		discord = "https://discord.com/api/webhooks/123456789/Tok3n-of_the-Channel"
-		slack   = "https://hooks.slack.com/services/T01/B01/Tok3nOfTheChannel"
-		own     = "https://ada:pw1@example.org/in/k3y?sig=a%2Bb%2Fc%2Bd%2Fe"
-	)
-	for _, c := range []struct{ address, body, want string }{
-		{discord, `{"message": "Unknown Webhook", "code": 10015}`, ": Unknown Webhook"},
-		{discord, `{"message": "no \/api\/webhooks\/123456789\/Tok3n-of_the-Channel here"}`, ": no [hidden] here"},
-		{discord, "bad token Tok3n-of_t...", ": bad token [hidden]"},
-		{slack, "no_service", ": no_service"},
-		{slack, "to=%2Fservices%2FT01%2FB01%2FTok3nOfTheChannel is gone", ": [hidden] is gone"},
-		{own, `{"error": "Cannot POST /in/k3y"}`, ": Cannot POST [hidden]"},
-		{own, "password 'pw1' or YWRhOnB3MQ== or a+b/c+d/e", ": password [hidden] or [hidden] or [hidden]"},
-		{own, "<!DOCTYPE html><title>Not found</title>", ""},
-		{own, "", ""},
-		{own, "one\r\ntwo\x1b[2J\u202ethree\xff", ": one two [2J three?"},
-		{own, strings.Repeat("é", 1<<20), ": " + strings.Repeat("é", 200) + "..."},
+func TestAFailureQuotesNeitherTheServiceNorTheURL(t *testing.T) {
+	for want, a := range map[string]answer{
+		"the service answered 404":   {status: 404, body: "Cannot POST " + anyAddress},
+		"the service did not answer": {body: "malformed response " + anyAddress},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			s := newFakeService(c.address, always, answer{status: 404, body: c.body})
+			s := newFakeService(anyAddress, always, a)
 			s.run(Event{Kind: Started})
-			want := "the service answered 404" + c.want
 			if got := s.hook.Problem(); got != want || !strings.Contains(s.log.String(), `"error":"`+want+`"`) {
 				t.Errorf("got %q, want %q; the log has %s", got, want, &s.log)
 			}
@@ -177,14 +166,14 @@ func TestTheReasonOfARefusalIsShownAsOneShortLineWithoutTheURL(t *testing.T) {
 	}
 }
 
-func TestAnErrorThatQuotesTheServiceIsBoundedAndWithoutTheURL(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		errorText := "malformed response /the-secret\n" + strings.Repeat("x", 1<<16)
-		s := newFakeService(anyAddress, always, answer{body: errorText})
-		s.run(Event{Kind: Joined, Player: "a"})
-		got := s.hook.Problem()
-		if !strings.HasPrefix(got, "malformed response [hidden] x") || len(got) > 203 {
-			t.Errorf("%.300q", got)
+func TestAServiceThatCannotBeReachedIsToldApartByTheCause(t *testing.T) {
+	for want, cause := range map[string]error{
+		"the service's name could not be looked up": &net.DNSError{Name: "the-secret.example"},
+		"the service's certificate is not trusted":  &tls.CertificateVerificationError{},
+		syscall.ECONNREFUSED.Error():                &net.OpError{Err: syscall.ECONNREFUSED},
+	} {
+		if got := whyUnreachable(&url.Error{URL: anyAddress, Err: cause}); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
-	})
+	}
 }

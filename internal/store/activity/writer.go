@@ -48,9 +48,9 @@ type Writer struct {
 
 // Health is how writing the log has gone.
 type Health struct {
-	Problem string `json:"problem" show:"cohost"`
+	Problem string `json:"problem"`
 	// Lost says why the log has had to begin again, or is "".
-	Lost    string `json:"lost" show:"cohost"`
+	Lost    string `json:"lost"`
 	Written int64  `json:"written" show:"cohost"`
 	Dropped int64  `json:"dropped" show:"cohost"`
 }
