@@ -20,7 +20,7 @@ func TestAStartRemovesWhatADeadProcessLeftButNotAWorldThatIsBeingBuilt(t *testin
 		check(t, w.Lock())
 		check(t, w.Unlock())
 		if left, _ := data.FS.List(data.String()); len(left) != folders {
-			t.Errorf("%q are left", left)
+			t.Errorf("%v are left", left)
 		}
 	}
 
