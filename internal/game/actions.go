@@ -13,7 +13,7 @@ type Input struct {
 // An Action is something that Step can do. Its method is unexported, so every action is a type of this
 // package: those in this file, and the operator's in admin.go.
 type Action interface {
-	// apply returns the zero Result if there is nothing to answer.
+	// apply runs in a transaction, which a refusal rolls back. It returns the zero Result if there is nothing to answer.
 	apply(g *Game, from protocol.ConnectionID) protocol.Result
 }
 
@@ -46,6 +46,7 @@ type Stop struct{}
 func (Stop) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
 	g.stopped = true
 	for _, p := range g.roster.online {
+		g.journalPlayer(p)
 		p.velocity = point{}
 	}
 	return protocol.Result{}
@@ -74,7 +75,7 @@ func (r Refused) apply(g *Game, from protocol.ConnectionID) protocol.Result {
 	if g.roster.byConnection[from] == nil {
 		return protocol.Result{}
 	}
-	return g.countResult(r.Result)
+	return r.Result
 }
 
 // playerCommand is a command as Decode returns it.
@@ -85,14 +86,17 @@ func (c playerCommand) apply(g *Game, from protocol.ConnectionID) protocol.Resul
 	if p == nil {
 		return protocol.Result{}
 	}
-	return g.countResult(g.run(c.command, p))
+	if _, isChat := c.command.(*say); !isChat && g.isDowned(p) {
+		return protocol.Downed.With("You are down. Call a friend to help you up.")
+	}
+	g.journalPlayer(p)
+	return c.command.run(g, p)
 }
 
-func (g *Game) countResult(result protocol.Result) protocol.Result {
+func (g *Game) countResult(result protocol.Result) {
 	if result.OK {
 		g.outcome.Succeeded++
 	} else {
 		g.outcome.Refused = append(g.outcome.Refused, result.Error)
 	}
-	return result
 }

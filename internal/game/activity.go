@@ -61,6 +61,7 @@ func (g *Game) record(key playerKey, e drain.Entry) {
 		e.Position = g.nextLogPosition()
 	}
 	if p := g.roster.byKey[key]; p != nil && e.By == "" {
+		g.journalPlayer(p)
 		p.lastLogPosition = e.Position
 	}
 	g.outcome.Activity = append(g.outcome.Activity, e)

@@ -76,8 +76,9 @@ func (g *Game) placePlayers(report *table.Report) {
 func (g *Game) addToRoster(key playerKey, row playerRow) *player {
 	p := &player{body: body{id: int64(len(g.roster.all)) + 1, at: point{row.X, row.Y}}, key: key}
 	g.roster.all = append(g.roster.all, p)
+	journalEntry(g, g.roster.byKey, key)
 	g.roster.byKey[key] = p
-	g.roster.names.add(key, row.Name)
+	g.indexName(key, row.Name)
 	g.sessions.Put(key, sessionRow{ActorID: p.id, HP: g.rules.MaxHP, MaxHP: g.rules.MaxHP, State: alive})
 	return p
 }
@@ -88,6 +89,7 @@ func (g *Game) canStand(p *player) bool {
 
 // deposit moves a player to the deposit point at home. It never changes their bag.
 func (g *Game) deposit(p *player) {
+	g.journalPlayer(p)
 	p.at = depositPoint
 	p.velocity = point{}
 	g.setLand(p, nil)
@@ -103,6 +105,7 @@ func (g *Game) washAshore(p *player) {
 }
 
 func (g *Game) setLand(p *player, l *land) {
+	g.journalPlayer(p)
 	p.land = l
 	g.savePosition(p)
 	g.updateSession(p, func(s *sessionRow) { s.OnLand = p.docking() })
@@ -148,9 +151,9 @@ func (g *Game) join(connection protocol.ConnectionID, j Join) {
 	if !g.carries.Has(key) {
 		g.carries.Put(key, carryRow{})
 	}
+	g.journalPlayer(p)
 	if p.connection != "" {
 		g.close(p.connection, protocol.Replaced)
-		delete(g.roster.byConnection, p.connection)
 	} else {
 		g.roster.online = append(g.roster.online, p)
 		p.playTimeDrain = g.drain()
@@ -158,14 +161,25 @@ func (g *Game) join(connection protocol.ConnectionID, j Join) {
 		g.emit(protocol.Event{Type: protocol.Joined, By: j.Player})
 		g.record(key, drain.Entry{Action: drain.Joined})
 	}
-	p.connection = connection
+	g.setConnection(p, connection)
 	p.velocity = point{}
-	g.roster.byConnection[connection] = p
 	if !g.canStand(p) {
 		g.washAshore(p)
 	}
 	g.discover(p)
 	g.outcome.Welcomed = append(g.outcome.Welcomed, connection)
+}
+
+// setConnection gives a player another connection, or "" for none.
+func (g *Game) setConnection(p *player, connection protocol.ConnectionID) {
+	journalEntry(g, g.roster.byConnection, p.connection)
+	delete(g.roster.byConnection, p.connection)
+	if connection != "" {
+		journalEntry(g, g.roster.byConnection, connection)
+		g.roster.byConnection[connection] = p
+	}
+	g.journalPlayer(p)
+	p.connection = connection
 }
 
 func (g *Game) refuseJoin(key playerKey, name playerName, resume protocol.ConnectionID) (protocol.Close, bool) {
@@ -194,8 +208,8 @@ func (g *Game) rename(p *player, name playerName) {
 	if row.Name == name {
 		return
 	}
-	g.roster.names.remove(p.key, row.Name)
-	g.roster.names.add(p.key, name)
+	g.unindexName(p.key, row.Name)
+	g.indexName(p.key, name)
 	former := row.Name
 	row.Name = name
 	g.players.Put(p.key, row)
@@ -207,10 +221,11 @@ func (g *Game) close(connection protocol.ConnectionID, reason protocol.Close) {
 }
 
 func (g *Game) leave(p *player) {
-	delete(g.roster.byConnection, p.connection)
-	g.roster.online = slices.DeleteFunc(g.roster.online, func(other *player) bool { return other == p })
-	p.connection = ""
-	g.removeMotion(&p.body)
+	g.setConnection(p, "")
+	g.roster.online = without(g.roster.online, p)
+	p.hasMotionRow = false
+	p.velocity = point{}
+	g.motion.Delete(serialOf(p.id))
 	g.updatePlayTime(p)
 	g.savePosition(p)
 	g.updateSession(p, func(s *sessionRow) { s.Connected = false })

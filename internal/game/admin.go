@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
 	"driftlands/internal/protocol"
@@ -30,28 +29,17 @@ func (o Give) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
 		return protocol.NotFound.With("there is no item %q to give", o.Item)
 	}
 	noRoom := protocol.BagFull.With("their bag has no room for all of that, so nothing was given")
-	carry, _ := g.carries.Get(key)
-	counters := g.counters.Get()
-	var tags []serial
-	if item.Gear == nil && !g.add(&carry.Stacks, g.rules.BagStacks, stack{ItemID: savedID(id), Count: o.Count}) {
+	if item.Gear == nil && !g.addToBag(key, stack{ItemID: savedID(id), Count: o.Count}) {
 		return noRoom
 	}
-	for item.Gear != nil && int64(len(tags)) < o.Count {
-		counters.GearInstanceID++
-		if counters.GearInstanceID > jsonfile.MaxInteger {
+	for n := int64(0); item.Gear != nil && n < o.Count; n++ {
+		tag, ok := g.createGear(id, key)
+		if !ok {
 			return noMoreIDs
 		}
-		tag := serialOf(counters.GearInstanceID)
-		tags = append(tags, tag)
-		if !g.add(&carry.Stacks, g.rules.BagStacks, stack{savedID(id), 1, tag}) {
+		if !g.addToBag(key, stack{savedID(id), 1, tag}) {
 			return noRoom
 		}
-	}
-
-	g.carries.Put(key, carry)
-	g.counters.Put(counters)
-	for _, tag := range tags {
-		g.gear.Put(tag, gearRow{savedID(id), item.Gear.Durability, o.Player})
 	}
 	entry := g.itemEntry(drain.Gave, stack{ItemID: savedID(id), Count: o.Count}, nil)
 	entry.By = o.By

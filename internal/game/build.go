@@ -1,44 +1,10 @@
 package game
 
 import (
-	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
 	"driftlands/internal/protocol"
-	"driftlands/internal/table"
 )
-
-func (r structureRow) footprint() area { return area{r.X, r.Y, r.X + max(r.W, 1), r.Y + max(r.H, 1)} }
-
-// sized returns the row with the width and height of kind, swapped if the structure is turned sideways.
-func (r structureRow) sized(kind content.Structure) structureRow {
-	r.W, r.H = kind.W, kind.H
-	if r.Rotation%2 == 1 {
-		r.W, r.H = kind.H, kind.W
-	}
-	return r
-}
-
-func (g *Game) isContainer(r structureRow) bool {
-	return g.content.Structures[g.resolve(r.StructureID)].Stacks > 0
-}
-
-func (g *Game) layerOf(r structureRow) layer {
-	if g.content.Structures[g.resolve(r.StructureID)].IsFloor() {
-		return floorLayer
-	}
-	return upperLayer
-}
-
-// markOccupancy adds a structure to the grid if n is 1, and removes it if n is -1. A relic is always solid.
-func (g *Game) markOccupancy(r structureRow, n int32) {
-	id := g.resolve(r.StructureID)
-	if kind, defined := g.content.Structures[id]; defined {
-		g.grid.mark(r.footprint(), id, g.layerOf(r), kind.Solid, n)
-	} else {
-		g.grid.mark(r.footprint(), "", upperLayer, true, n)
-	}
-}
 
 // place is a player's command to build a structure. X and Y are its top-left tile.
 type place struct {
@@ -76,23 +42,12 @@ func (c *place) run(g *Game, p *player) protocol.Result {
 	if g.someoneStandsIn(row.footprint()) {
 		return protocol.Occupied.With("Someone is standing there.")
 	}
-	counters := g.counters.Get()
-	if counters.StructureInstanceID >= jsonfile.MaxInteger {
+	id, ok := g.createStructure(row)
+	if !ok {
 		return noMoreIDs
 	}
-	carry, _ := g.carries.Get(p.key)
-	if refusal, paid := g.pay(&carry.Stacks, kind.Cost, 1); !paid {
-		return refusal
-	}
-
-	counters.StructureInstanceID++
-	id := serialOf(counters.StructureInstanceID)
-	g.counters.Put(counters)
-	g.carries.Put(p.key, carry)
-	g.structures.Put(id, row)
-	g.markOccupancy(row, 1)
-	if g.isContainer(row) {
-		g.storage.Put(containerOf(id), storageRow{})
+	if payment := g.pay(p.key, kind.Cost, 1); !payment.OK {
+		return payment
 	}
 	g.record(p.key, g.structureEntry(drain.Placed, id, row, costOf(kind.Cost, 1)))
 	g.emit(protocol.Event{
@@ -112,22 +67,20 @@ type demolish struct {
 
 func (c *demolish) run(g *Game, p *player) protocol.Result {
 	row, ok := g.structures.Get(c.InstanceID)
-	box, _ := g.storage.Get(containerOf(c.InstanceID))
-	carry, _ := g.carries.Get(p.key)
-	refund := g.content.Structures[g.resolve(row.StructureID)].Cost
 	switch {
 	case !ok:
 		return protocol.NotFound.With("There is no such structure.")
 	case !p.at.reaches(g.rules.FarReach, row.footprint()):
 		return tooFar
-	case len(box.Stacks) > 0:
+	case !g.removeStructure(c.InstanceID):
 		return protocol.NotEmpty.With("Empty it first.")
-	case !g.addAll(&carry.Stacks, g.rules.BagStacks, refund):
-		return bagFull
 	}
-
-	g.carries.Put(p.key, carry)
-	g.removeStructure(c.InstanceID, row)
+	refund := g.content.Structures[g.resolve(row.StructureID)].Cost
+	for id, count := range content.Sorted(refund) {
+		if !g.addToBag(p.key, stack{ItemID: savedID(id), Count: count}) {
+			return bagFull
+		}
+	}
 	g.record(p.key, g.structureEntry(drain.Demolished, c.InstanceID, row, costOf(refund, 1)))
 	g.emit(protocol.Event{
 		Type:        protocol.Demolished,
@@ -136,45 +89,4 @@ func (c *demolish) run(g *Game, p *player) protocol.Result {
 		StructureID: string(row.StructureID),
 	})
 	return done
-}
-
-func (g *Game) removeStructure(id serial, row structureRow) {
-	g.storage.Delete(containerOf(id))
-	g.structures.Delete(id)
-	g.markOccupancy(row, -1)
-}
-
-// reconcileStructures updates footprints and fills the grid. It never drops a structure, even if the structure is
-// misplaced or the content no longer defines it.
-func (g *Game) reconcileStructures(report *table.Report) {
-	for id, row := range g.structures.All() {
-		note := func(kind table.Kind, detail string) { report.Add(kind, g.structures.ID(), string(id), detail) }
-		fitted := row
-		if kind, defined := g.content.Structures[g.resolve(row.StructureID)]; !defined {
-			fitted.W, fitted.H = max(row.W, 1), max(row.H, 1)
-			note(table.KeptOrphan, "the content lacks "+string(row.StructureID)+", so it stays as a relic")
-		} else {
-			fitted = row.sized(kind)
-			if fitted != row {
-				note(table.Repaired, "its footprint is now that of the content")
-			}
-		}
-		if fitted != row {
-			g.structures.Put(id, fitted)
-		}
-		if !g.fits(fitted) {
-			note(table.Conflict, "it overlaps another structure, or is not on the ground of home")
-		}
-		g.markOccupancy(fitted, 1)
-	}
-}
-
-func (g *Game) fits(row structureRow) bool {
-	on := g.layerOf(row)
-	for t := range row.footprint().tiles {
-		if g.content.Home.At(t) != content.Ground || g.grid.occupancy(t).structures[on] > 0 {
-			return false
-		}
-	}
-	return true
 }

@@ -1,8 +1,6 @@
 package game
 
 import (
-	"slices"
-
 	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
 	"driftlands/internal/protocol"
@@ -16,8 +14,7 @@ func (g *Game) isDowned(p *player) bool {
 }
 
 func (g *Game) hurt(p *player, by *enemy) {
-	carry, _ := g.carries.Get(p.key)
-	armor, tag := g.activeGear(carry, armorSlot)
+	armor, tag := g.activeGear(p, armorSlot)
 	session, _ := g.sessions.Get(p.key)
 	damage := max(by.kind.Damage-armor.Armor, 1)
 	g.emit(protocol.Event{Type: protocol.Hurt, Player: string(p.key), Enemy: by.id, Damage: damage})
@@ -26,6 +23,7 @@ func (g *Game) hurt(p *player, by *enemy) {
 	if session.HP == 0 {
 		session.State = downed
 		session.BleedOutDrain = g.drain() + g.rules.BleedOutDrains
+		g.journalPlayer(p)
 		p.velocity = point{}
 		g.downedPlayers = append(g.downedPlayers, p)
 		g.emit(protocol.Event{Type: protocol.WentDown, Player: string(p.key)})
@@ -34,7 +32,7 @@ func (g *Game) hurt(p *player, by *enemy) {
 }
 
 func (g *Game) standUp(p *player, hp int64) {
-	g.downedPlayers = slices.DeleteFunc(g.downedPlayers, func(other *player) bool { return other == p })
+	g.downedPlayers = without(g.downedPlayers, p)
 	g.updateSession(p, func(s *sessionRow) {
 		s.HP = hp
 		s.State = alive
@@ -71,8 +69,7 @@ func (c *attack) run(g *Game, p *player) protocol.Result {
 	}
 
 	p.attackReady = g.drain() + g.rules.AttackDrains
-	carry, _ := g.carries.Get(p.key)
-	weapon, tag := g.activeGear(carry, weaponSlot)
+	weapon, tag := g.activeGear(p, weaponSlot)
 	damage := max(weapon.Damage, g.rules.FistDamage)
 	g.emit(protocol.Event{Type: protocol.Hit, By: string(p.key), Enemy: e.id, Damage: damage})
 	g.wearGear(p, tag)
@@ -82,7 +79,7 @@ func (c *attack) run(g *Game, p *player) protocol.Result {
 		g.enemies.Put(serialOf(e.id), row)
 		return done
 	}
-	l.enemies = slices.DeleteFunc(l.enemies, func(other *enemy) bool { return other == e })
+	g.setEnemies(l, without(l.enemies, e))
 	g.despawn(e)
 	g.emit(protocol.Event{Type: protocol.EnemyDefeated, By: string(p.key), Enemy: e.id})
 	g.loot(p, e.kind.Loot)
@@ -93,9 +90,7 @@ func (c *attack) run(g *Game, p *player) protocol.Result {
 // anyone from ending a fight.
 func (g *Game) loot(p *player, loot content.Amounts) {
 	for id, count := range content.Sorted(loot) {
-		carry, _ := g.carries.Get(p.key)
-		if g.add(&carry.Stacks, g.rules.BagStacks, stack{ItemID: savedID(id), Count: count}) {
-			g.carries.Put(p.key, carry)
+		if g.transact(func() bool { return g.addToBag(p.key, stack{ItemID: savedID(id), Count: count}) }) {
 			g.emit(protocol.Event{Type: protocol.Looted, By: string(p.key), ItemID: string(id), Count: count})
 		}
 	}
@@ -130,13 +125,13 @@ type use struct {
 }
 
 func (c *use) run(g *Game, p *player) protocol.Result {
-	carry, _ := g.carries.Get(p.key)
 	session, _ := g.sessions.Get(p.key)
-	heals := g.content.Items[g.resolve(c.ItemID)].Heals
+	id := g.resolve(c.ItemID)
+	heals := g.content.Items[id].Heals
 	switch {
 	case heals == 0:
 		return protocol.NotUsable.With("That is nothing to eat or apply.")
-	case carry.Stacks.remove(g.matchesID(g.resolve(c.ItemID)), 1) > 0:
+	case !g.pay(p.key, content.Amounts{id: 1}, 1).OK:
 		return protocol.MissingItems.With("You have none.")
 	case session.HP >= session.MaxHP:
 		return protocol.NotNeeded.With("You are in full health.")
@@ -146,9 +141,8 @@ func (c *use) run(g *Game, p *player) protocol.Result {
 
 	p.useReady = g.drain() + g.rules.UseDrains
 	session.HP = min(session.HP+heals, session.MaxHP)
-	g.carries.Put(p.key, carry)
 	g.sessions.Put(p.key, session)
-	g.record(p.key, g.itemEntry(drain.Used, stack{ItemID: savedID(g.resolve(c.ItemID)), Count: 1}, tileOf(p)))
+	g.record(p.key, g.itemEntry(drain.Used, stack{ItemID: savedID(id), Count: 1}, tileOf(p)))
 	g.emit(protocol.Event{Type: protocol.Used, By: string(p.key), ItemID: string(c.ItemID)})
 	return done
 }

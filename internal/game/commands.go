@@ -10,7 +10,7 @@ import (
 	"driftlands/internal/protocol"
 )
 
-// A command makes every check before its first write, so a refusal changes nothing.
+// A command may refuse after it has written: its transaction is then rolled back, with its changes to the player.
 type command interface {
 	run(*Game, *player) protocol.Result
 }
@@ -51,13 +51,6 @@ var (
 	bagFull   = protocol.BagFull.With("Your bag has no room for that.")
 	noMoreIDs = protocol.WorldFull.With("This world has used up its ids.")
 )
-
-func (g *Game) run(c command, p *player) protocol.Result {
-	if _, isChat := c.(*say); !isChat && g.isDowned(p) {
-		return protocol.Downed.With("You are down. Call a friend to help you up.")
-	}
-	return c.run(g, p)
-}
 
 // Decode turns a message of the given type into an action for Step: a command,
 // or the refusal of one. It is pure, and runs off the loop. It may overwrite message.

@@ -20,7 +20,6 @@ type craft struct {
 func (c *craft) run(g *Game, p *player) protocol.Result {
 	recipe, ok := g.content.Recipes[g.resolve(c.RecipeID)]
 	gear := g.content.Items[recipe.Item].Gear
-	counters := g.counters.Get()
 	switch {
 	case !ok:
 		return protocol.NotFound.With("There is no such recipe.")
@@ -31,26 +30,18 @@ func (c *craft) run(g *Game, p *player) protocol.Result {
 	case recipe.Station != "" && !g.grid.hasWithin(recipe.Station, p.at, g.rules.FarReach):
 		return protocol.NeedsStation.With("You must be near this to make it: %s.",
 			g.content.Structures[recipe.Station].Name)
-	case gear != nil && counters.GearInstanceID >= jsonfile.MaxInteger:
-		return noMoreIDs
-	}
-	carry, _ := g.carries.Get(p.key)
-	if refusal, paid := g.pay(&carry.Stacks, recipe.Cost, c.Count); !paid {
-		return refusal
 	}
 	made := stack{ItemID: savedID(recipe.Item), Count: recipe.Count * c.Count}
 	if gear != nil {
-		counters.GearInstanceID++
-		made.Tag = serialOf(counters.GearInstanceID)
+		if made.Tag, ok = g.createGear(recipe.Item, p.key); !ok {
+			return noMoreIDs
+		}
 	}
-	if !g.add(&carry.Stacks, g.rules.BagStacks, made) {
+	if payment := g.pay(p.key, recipe.Cost, c.Count); !payment.OK {
+		return payment
+	}
+	if !g.addToBag(p.key, made) {
 		return bagFull
-	}
-
-	g.carries.Put(p.key, carry)
-	if gear != nil {
-		g.counters.Put(counters)
-		g.gear.Put(made.Tag, gearRow{made.ItemID, gear.Durability, string(p.key)})
 	}
 	entry := g.itemEntry(drain.Crafted, made, tileOf(p))
 	entry.Cost = costOf(recipe.Cost, c.Count)
@@ -83,17 +74,28 @@ func (c *repair) run(g *Game, p *player) protocol.Result {
 	case row.Durability >= gear.Durability:
 		return protocol.NotNeeded.With("It is as good as new.")
 	}
-	if refusal, paid := g.pay(&carry.Stacks, gear.Repair, 1); !paid {
-		return refusal
+	if payment := g.pay(p.key, gear.Repair, 1); !payment.OK {
+		return payment
 	}
-
 	row.Durability = gear.Durability
 	g.gear.Put(c.Tag, row)
-	g.carries.Put(p.key, carry)
 	entry := g.itemEntry(drain.Repaired, g.gearStack(c.Tag), tileOf(p))
 	entry.Cost = costOf(gear.Repair, 1)
 	g.record(p.key, entry)
 	return done
+}
+
+// createGear adds the row of a new piece of gear. It reports false if the world has used up its tags.
+func (g *Game) createGear(id content.ID, maker playerKey) (tag serial, ok bool) {
+	counters := g.counters.Get()
+	counters.GearInstanceID++
+	if counters.GearInstanceID > jsonfile.MaxInteger {
+		return "", false
+	}
+	g.counters.Put(counters)
+	tag = serialOf(counters.GearInstanceID)
+	g.gear.Put(tag, gearRow{savedID(id), g.content.Items[id].Gear.Durability, string(maker)})
+	return tag, true
 }
 
 // gearOf returns the content's definition of a piece of gear. It returns nil for mystery gear, and for gear that
@@ -105,7 +107,8 @@ func (g *Game) gearOf(tag serial) *content.Gear {
 
 // activeGear returns the gear in a slot and its tag. It returns zero values if the slot is empty, or if the gear
 // is worn out, unknown or in the wrong slot.
-func (g *Game) activeGear(carry carryRow, slot int) (content.Gear, serial) {
+func (g *Game) activeGear(p *player, slot int) (content.Gear, serial) {
+	carry, _ := g.carries.Get(p.key)
 	tag := serial(carry.Equipment[slot])
 	row, _ := g.gear.Get(tag)
 	if gear := g.gearOf(tag); gear != nil && gear.Slot == content.Slots[slot] && row.Durability > 0 {

@@ -21,12 +21,18 @@ type enemy struct {
 func (g *Game) spawn(l *land, id content.ID, at point) {
 	g.lastEnemyID++
 	e := &enemy{body: body{id: g.lastEnemyID, at: at}, kind: g.content.Enemies[id], spawnPoint: at}
-	l.enemies = append(l.enemies, e)
+	g.setEnemies(l, append(l.enemies, e))
 	g.enemies.Put(serialOf(e.id), enemyRow{id, e.kind.HP, e.kind.HP, l.Docking})
 }
 
+func (g *Game) setEnemies(l *land, enemies []*enemy) {
+	before := l.enemies
+	g.onRollback(func() { l.enemies = before })
+	l.enemies = enemies
+}
+
 func (g *Game) despawn(e *enemy) {
-	g.removeMotion(&e.body)
+	g.motion.Delete(serialOf(e.id))
 	g.enemies.Delete(serialOf(e.id))
 }
 

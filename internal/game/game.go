@@ -56,18 +56,15 @@ type Game struct {
 	undos          *table.Table[serial, undoRow]
 
 	// The rest is derived, or lasts only for this run.
-	t                int64 // the world's time, in Unix seconds
-	schedule         tide.Schedule
-	sockets          []socket
-	grid             occupancyGrid
-	roster           roster
-	downedPlayers    []*player // in the order in which they went down
-	lastEnemyID      int64
-	highestTag       int64 // the highest gear tag in the save, including gear that the load dropped
-	stopped          bool
-	paused           bool
-	lastUndoPosition int64 // in the activity log
-	outcome          drain.Outcome
+	runState
+	t             int64 // the world's time, in Unix seconds
+	schedule      tide.Schedule
+	sockets       []socket
+	grid          occupancyGrid
+	highestTag    int64 // the highest gear tag in the save, including gear that the load dropped
+	playerJournal *table.Journal[formerPlayer]
+	revertJournal *table.Journal[func()]
+	interceptor   Interceptor // nil outside a simulation
 }
 
 // New returns a game that is ready to be loaded.
@@ -76,6 +73,8 @@ func New(options Options) *Game {
 	g.grid = newOccupancyGrid(g.content.Home.Map)
 	g.roster = newRoster()
 	set := &g.tables
+	g.playerJournal = table.NewJournal(set, formerPlayer.restore)
+	g.revertJournal = table.NewJournal(set, func(revert func()) { revert() })
 	g.clock = table.NewCell[tide.Clock](set, table.TideCell)
 	g.counters = table.NewCell[table.Counters](set, table.CountersCell)
 	g.knownLands = table.New[savedID, knownRow](set, table.Spec{ID: "knownLandTemplates", Saved: true})
@@ -130,8 +129,20 @@ func (g *Game) Step(now int64, batch []Input) drain.Outcome {
 }
 
 func (g *Game) apply(input Input) {
-	result := input.Action.apply(g, input.Connection)
-	if input.Seq != 0 && result != (protocol.Result{}) {
+	var result protocol.Result
+	if g.interceptor == nil {
+		result = g.perform(input)
+	} else {
+		result = g.interceptor(func() protocol.Result { return g.perform(input) })
+	}
+	if result == (protocol.Result{}) {
+		return
+	}
+	switch input.Action.(type) {
+	case playerCommand, Refused:
+		g.countResult(result)
+	}
+	if input.Seq != 0 {
 		result.Seq = input.Seq
 		g.outcome.Results = append(g.outcome.Results, drain.To[protocol.Result]{
 			Connection: input.Connection,

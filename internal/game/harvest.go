@@ -32,19 +32,17 @@ func (c *harvest) run(g *Game, p *player) protocol.Result {
 	case g.drain() < p.harvestReady:
 		return tooSoon
 	}
-	carry, _ := g.carries.Get(p.key)
-	tool, toolTag := g.activeGear(carry, weaponSlot)
+	tool, toolTag := g.activeGear(p, weaponSlot)
 	count := node.Yield
 	rightTool := node.Tool != "" && tool.Tool == node.Tool
 	if rightTool {
 		count += tool.ToolBonus
 	}
-	if !g.add(&carry.Stacks, g.rules.BagStacks, stack{ItemID: savedID(node.Item), Count: count}) {
+	if !g.addToBag(p.key, stack{ItemID: savedID(node.Item), Count: count}) {
 		return bagFull
 	}
 
 	p.harvestReady = g.drain() + g.rules.HarvestDrains
-	g.carries.Put(p.key, carry)
 	g.putHarvest(l, c.NodeID, harvestRow{diff.Hits + 1})
 	g.emit(protocol.Event{
 		Type:    protocol.Harvested,

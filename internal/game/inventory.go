@@ -143,7 +143,7 @@ func (c transfer) move(g *Game, p *player, action drain.Action) protocol.Result 
 	limit, noRoom := g.rules.BagStacks, bagFull
 	if action == drain.Stored {
 		from, to = to, from
-		limit, noRoom = g.content.Structures[g.resolve(structure.StructureID)].Stacks, containerFull
+		limit, noRoom = g.capacityOf(c.Container.structure()), containerFull
 	}
 	items, ok := g.removeSelection(from, c.selection)
 	if !ok {

@@ -61,12 +61,6 @@ func (b *body) motionRow() motionRow {
 	return motionRow{b.at.x, b.at.y, b.predictedVelocity.x, b.predictedVelocity.y}
 }
 
-func (g *Game) removeMotion(b *body) {
-	b.hasMotionRow = false
-	b.velocity = point{}
-	g.motion.Delete(serialOf(b.id))
-}
-
 // walkable reports whether a player can stand on a tile.
 func (g *Game) walkable(t content.Tile) bool {
 	if g.content.Home.At(t) != content.Water {

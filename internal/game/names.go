@@ -63,16 +63,18 @@ type indexedName struct {
 	appearance appearance
 }
 
-func (index nameIndex) add(owner playerKey, name playerName) {
-	a := appearanceOf(string(name))
+func (g *Game) indexName(owner playerKey, name playerName) {
+	index, a := g.roster.names, appearanceOf(string(name))
+	journalEntry(g, index, a.letters)
 	index[a.letters] = append(index[a.letters], indexedName{owner, a})
 }
 
-func (index nameIndex) remove(owner playerKey, name playerName) {
-	letters := appearanceOf(string(name)).letters
-	index[letters] = slices.DeleteFunc(index[letters], func(other indexedName) bool { return other.owner == owner })
-	if len(index[letters]) == 0 {
-		delete(index, letters)
+func (g *Game) unindexName(owner playerKey, name playerName) {
+	index, a := g.roster.names, appearanceOf(string(name))
+	journalEntry(g, index, a.letters)
+	index[a.letters] = without(index[a.letters], indexedName{owner, a})
+	if len(index[a.letters]) == 0 {
+		delete(index, a.letters)
 	}
 }
 

@@ -44,15 +44,17 @@ func (grid occupancyGrid) occupancy(t content.Tile) *occupancy {
 	return &grid.tiles[(t.Y-grid.bounds.y0)*(grid.bounds.x1-grid.bounds.x0)+t.X-grid.bounds.x0]
 }
 
-// mark adds a structure to the counts if n is 1, and removes it if n is -1. The kind of a relic is "".
+// mark adds a structure to the counts if n is 1, and removes it if n is -1.
 func (grid occupancyGrid) mark(footprint area, kind content.ID, level layer, solid bool, n int32) {
 	for t := range footprint.clip(grid.bounds).tiles {
 		grid.occupancy(t).structures[level] += n
 		if solid {
 			grid.occupancy(t).solid += n
 		}
-		if kind != "" {
-			grid.kinds[kindAt{kind, t}] += n
+		at := kindAt{kind, t}
+		grid.kinds[at] += n
+		if grid.kinds[at] == 0 {
+			delete(grid.kinds, at)
 		}
 	}
 }

@@ -10,9 +10,8 @@ import (
 	"driftlands/internal/protocol"
 )
 
-// stacks are what a bag or container holds. Commands work on copies from the
-// tables and put them back only once everything has succeeded, so the functions
-// here may leave their argument half changed when they report false.
+// stacks are what a bag or container holds. The functions here may leave them half changed when they report a
+// failure, after which the caller rolls its transaction back.
 type stacks []stack
 
 // unknownMaxStack is the stack size of items that the content no longer defines.
@@ -41,13 +40,10 @@ func (g *Game) add(to *stacks, limit int64, items stack) bool {
 	return items.Count == 0
 }
 
-func (g *Game) addAll(to *stacks, limit int64, amounts content.Amounts) bool {
-	for id, count := range content.Sorted(amounts) {
-		if !g.add(to, limit, stack{ItemID: savedID(id), Count: count}) {
-			return false
-		}
-	}
-	return true
+// addToBag reports whether all of the items fit.
+func (g *Game) addToBag(key playerKey, items stack) (fits bool) {
+	g.carries.Update(key, func(carry *carryRow) { fits = g.add(&carry.Stacks, g.rules.BagStacks, items) })
+	return fits
 }
 
 // remove takes untagged items, from the last stack first, and returns how many were lacking.
@@ -65,15 +61,20 @@ func (s *stacks) remove(matches func(savedID) bool, count int64) (lacking int64)
 	return count
 }
 
-// pay removes cost the given number of times. If paid is false, the refusal lists the missing items.
-func (g *Game) pay(from *stacks, cost content.Amounts, times int64) (refusal protocol.Result, paid bool) {
+// pay takes cost from a player's bag the given number of times. Its refusal lists the missing items.
+func (g *Game) pay(key playerKey, cost content.Amounts, times int64) protocol.Result {
 	var missing []string
-	for id, count := range content.Sorted(cost) {
-		if lacking := from.remove(g.matchesID(id), count*times); lacking > 0 {
-			missing = append(missing, fmt.Sprintf("%d more %s", lacking, strings.ToLower(g.content.Items[id].Name)))
+	g.carries.Update(key, func(carry *carryRow) {
+		for id, count := range content.Sorted(cost) {
+			if lacking := carry.Stacks.remove(g.matchesID(id), count*times); lacking > 0 {
+				missing = append(missing, fmt.Sprintf("%d more %s", lacking, strings.ToLower(g.content.Items[id].Name)))
+			}
 		}
+	})
+	if missing != nil {
+		return protocol.MissingItems.With("You need %s.", strings.Join(missing, " and "))
 	}
-	return protocol.MissingItems.With("You need %s.", strings.Join(missing, " and ")), len(missing) == 0
+	return done
 }
 
 func (s stacks) indexOf(tag serial) int {

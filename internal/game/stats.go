@@ -51,6 +51,7 @@ func (g *Game) updateStats(event protocol.Event) {
 // saved anyway, so it causes no extra flush.
 func (g *Game) updatePlayTime(p *player) {
 	secs := (g.drain() - p.playTimeDrain) / protocol.TickRate
+	g.journalPlayer(p)
 	p.playTimeDrain += secs * protocol.TickRate
 	g.addStat(p.key, secs, func(s *Stats) *int64 { return &s.PlayedSecs })
 }

@@ -8,7 +8,6 @@ import (
 
 	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/drain"
-	"driftlands/internal/game/content"
 	"driftlands/internal/protocol"
 )
 
@@ -45,90 +44,90 @@ func (o Undo) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
 		return protocol.NotFound.With("that player has no character in this world")
 	case !o.DryRun && (p.lastLogPosition > o.Position || g.lastUndoPosition > o.Position):
 		return protocol.CoolingDown.With("that player keeps changing things; ban or kick them first")
-	case g.counters.Get().StructureInstanceID > jsonfile.MaxInteger-int64(len(o.Plan.demolished)):
-		return noMoreIDs
 	}
-	u := newUndoing(g, o.Plan)
-	if o.Plan.tooOld > 0 {
+	result := done
+	g.transact(func() bool {
+		u := newUndoRun(g, o)
+		if !u.reverse() {
+			result = noMoreIDs
+			return false
+		}
+		*o.Report = u.report()
+		u.finish()
+		return !o.DryRun && len(o.Report.Changes) > 0
+	})
+	return result
+}
+
+// An undoRun is what the steps of one undo share.
+type undoRun struct {
+	g    *Game
+	plan *UndoPlan
+	by   string
+
+	firstEntry int               // where its entries begin in the drain's outcome
+	lastOldID  int64             // the structures with higher ids are those that it rebuilt
+	newIDs     map[serial]serial // of the rebuilt structures, by their old ids
+	// containerAt has the containers that it did not rebuild, by their top-left tile. It is nil until it is needed.
+	containerAt map[drain.Tile]serial
+	supply      supply
+	skipped     []string
+}
+
+func newUndoRun(g *Game, o Undo) *undoRun {
+	return &undoRun{
+		g:          g,
+		plan:       o.Plan,
+		by:         o.By,
+		firstEntry: len(g.outcome.Activity),
+		lastOldID:  g.counters.Get().StructureInstanceID,
+		newIDs:     map[serial]serial{},
+		supply:     newSupply(g, o.Plan),
+	}
+}
+
+// reverse reports false if the world has too few ids left.
+func (u *undoRun) reverse() bool {
+	if u.plan.tooOld > 0 {
 		u.skip("the oldest actions (%d) stand, because a world remembers only its last %d undos",
-			o.Plan.tooOld, maxUndoRecords)
+			u.plan.tooOld, maxUndoRecords)
 	}
 	u.takeOutStored()
 	u.removeBuilt()
-	u.rebuildDemolished()
+	if !u.rebuildDemolished() {
+		return false
+	}
 	u.refillContainers()
 	u.handBackRest()
 	u.noteCrafted()
-	*o.Report = u.report()
-	if !o.DryRun && len(o.Report.Changes) > 0 {
-		u.commit(o.By)
-	}
-	return done
+	return true
 }
 
-// An undoing is an undo in progress. It works on copies, and changes the game only in commit.
-type undoing struct {
-	g    *Game
-	plan *UndoPlan
-
-	carry   carryRow
-	boxes   map[serial]*stacks      // the containers that have been looked at
-	removed map[serial]bool         // structures
-	rebuilt map[serial]structureRow // by their new ids
-	newIDs  map[serial]serial       // of the rebuilt structures, by their old ids
-	covered map[tileLayer]int32     // how many structures more or fewer cover a tile
-	lastID  int64
-	// containerAt has the containers by their top-left tile. It is nil until it is needed.
-	containerAt map[drain.Tile]serial
-
-	supply  supply
-	entries []drain.Entry
-	skipped []string
-}
-
-func newUndoing(g *Game, plan *UndoPlan) *undoing {
-	u := &undoing{
-		g:       g,
-		plan:    plan,
-		boxes:   map[serial]*stacks{},
-		removed: map[serial]bool{},
-		rebuilt: map[serial]structureRow{},
-		newIDs:  map[serial]serial{},
-		covered: map[tileLayer]int32{},
-		lastID:  g.counters.Get().StructureInstanceID,
-		supply:  newSupply(plan),
-	}
-	u.carry, _ = g.carries.Get(plan.player)
-	return u
-}
-
-func (u *undoing) skip(format string, args ...any) {
+func (u *undoRun) skip(format string, args ...any) {
 	u.skipped = append(u.skipped, fmt.Sprintf(format, args...))
 }
 
-func (u *undoing) structure(id serial) (structureRow, bool) {
-	if row, ok := u.rebuilt[id]; ok {
-		return row, true
-	}
-	row, ok := u.g.structures.Get(id)
-	return row, ok && !u.removed[id]
+func (u *undoRun) record(e drain.Entry) {
+	e.By = u.by
+	u.g.record(u.plan.player, e)
 }
 
-// box returns the copy of a container's contents, or nil if there is no such container.
-func (u *undoing) box(id serial) *stacks {
-	if _, stands := u.structure(id); !stands {
-		return nil
-	}
-	if row, ok := u.g.storage.Get(containerOf(id)); ok && u.boxes[id] == nil {
-		u.boxes[id] = &row.Stacks
-	}
-	return u.boxes[id]
+func (u *undoRun) transferEntry(action drain.Action, at holding, n int64) drain.Entry {
+	row, _ := u.g.structures.Get(at.container)
+	return u.g.transferEntry(action, at.times(n), at.container, row, u.g.contentsOf(at.container))
 }
 
-func (u *undoing) noteTransfer(action drain.Action, at holding, n int64) *drain.Entry {
-	row, _ := u.structure(at.container)
-	u.entries = append(u.entries, u.g.transferEntry(action, at.times(n), at.container, row, *u.box(at.container)))
-	return &u.entries[len(u.entries)-1]
+// reclaim takes up to n goods out of a container, and returns how many it got.
+func (u *undoRun) reclaim(at holding, n int64, storedLater bool) int64 {
+	n = min(n, u.g.contentsOf(at.container).count(at.goods))
+	if n <= 0 {
+		return 0
+	}
+	u.g.storage.Update(containerOf(at.container), func(box *storageRow) { n = box.Stacks.takeUpTo(at.goods, n) })
+	entry := u.transferEntry(drain.Reclaimed, at, n)
+	entry.StoredLater = storedLater
+	u.record(entry)
+	return n
 }
 
 func sortedHoldings(counts map[holding]int64) []holding {
@@ -140,95 +139,61 @@ func sortedSerials[V any](m map[serial]V) []serial {
 }
 
 // takeOutStored empties the containers of what the player put in them.
-func (u *undoing) takeOutStored() {
+func (u *undoRun) takeOutStored() {
 	for _, at := range sortedHoldings(u.plan.stored) {
-		if box := u.box(at.container); box != nil {
-			if n := box.takeUpTo(at.goods, u.plan.stored[at]); n > 0 {
-				u.supply.inHand[at.goods] += n
-				u.noteTransfer(drain.Reclaimed, at, n)
-			}
-		}
+		u.supply.inHand[at.goods] += u.reclaim(at, u.plan.stored[at], false)
 	}
 }
 
-// A tileLayer is the room for one structure.
-type tileLayer struct {
-	tile content.Tile
-	on   layer
-}
-
-func (u *undoing) cover(row structureRow, n int32) {
-	for t := range row.footprint().clip(u.g.grid.bounds).tiles {
-		u.covered[tileLayer{t, u.g.layerOf(row)}] += n
-	}
-}
-
-func (u *undoing) removeBuilt() {
+func (u *undoRun) removeBuilt() {
 	for _, id := range sortedSerials(u.plan.built) {
-		row, stands := u.structure(id)
+		row, stands := u.g.structures.Get(id)
 		if !stands {
 			continue
 		}
-		if box := u.box(id); box != nil && len(*box) > 0 {
+		if !u.g.removeStructure(id) {
 			u.skip("the %s at %d,%d stays, because it is not empty", u.g.structureName(row), row.X, row.Y)
 			for item := range u.plan.built[id].Cost {
 				u.supply.outOfReach[goods{item: savedID(item)}] = "they are part of a container that stays"
 			}
 			continue
 		}
-		u.removed[id] = true
-		u.cover(row, -1)
 		for item, count := range u.plan.built[id].Cost {
 			u.supply.inHand[goods{item: savedID(item)}] += count
 		}
-		u.entries = append(u.entries, u.g.structureEntry(drain.Removed, id, row, u.plan.built[id].Cost))
+		u.record(u.g.structureEntry(drain.Removed, id, row, u.plan.built[id].Cost))
 	}
-}
-
-// whyNotFree says why a structure cannot stand where it did, or is "".
-func (u *undoing) whyNotFree(row structureRow) string {
-	on := u.g.layerOf(row)
-	for t := range row.footprint().tiles {
-		if u.g.content.Home.At(t) != content.Ground {
-			return "that is no longer the ground of home"
-		}
-		if u.g.grid.occupancy(t).structures[on]+u.covered[tileLayer{t, on}] > 0 {
-			return "someone has built there since"
-		}
-	}
-	return ""
 }
 
 // rebuildDemolished rebuilds a structure only if the player's refund for it can be taken back.
-func (u *undoing) rebuildDemolished() {
+// It reports false if the world has too few ids left.
+func (u *undoRun) rebuildDemolished() bool {
 	for _, id := range sortedSerials(u.plan.demolished) {
 		e := u.plan.demolished[id]
 		row := structureRow{savedID(e.StructureID), e.X, e.Y, e.Rotation, max(e.W, 1), max(e.H, 1), e.BuiltBy}
 		if kind, defined := u.g.content.Structures[u.g.resolve(row.StructureID)]; defined {
 			row = row.sized(kind)
 		}
-		if reason := cmp.Or(u.whyNotFree(row), u.whyUnaffordable(e.Cost)); reason != "" {
+		if reason := cmp.Or(u.g.whyNotFree(row), u.whyUnaffordable(e.Cost)); reason != "" {
 			u.skip("the %s at %d,%d is not rebuilt, because %s", u.g.structureName(row), row.X, row.Y, reason)
 			continue
 		}
 		for _, item := range slices.Sorted(maps.Keys(e.Cost)) {
 			u.obtain(goods{item: savedID(item)}, e.Cost[item])
 		}
-		u.lastID++
-		newID := serialOf(u.lastID)
-		u.newIDs[id] = newID
-		u.rebuilt[newID] = row
-		u.cover(row, 1)
-		if u.g.isContainer(row) {
-			u.boxes[newID] = new(stacks)
+		newID, ok := u.g.createStructure(row)
+		if !ok {
+			return false
 		}
+		u.newIDs[id] = newID
 		entry := u.g.structureEntry(drain.Rebuilt, newID, row, e.Cost)
 		entry.FormerInstanceID = string(id)
-		u.entries = append(u.entries, entry)
+		u.record(entry)
 	}
+	return true
 }
 
-func (u *undoing) whyUnaffordable(cost map[string]int64) string {
+func (u *undoRun) whyUnaffordable(cost map[string]int64) string {
 	for _, item := range slices.Sorted(maps.Keys(cost)) {
 		if what := (goods{item: savedID(item)}); u.available(what) < cost[item] {
 			return fmt.Sprintf("its %s cannot be taken back: %s", u.g.itemName(what.item), u.whyUnavailable(what))
@@ -237,7 +202,7 @@ func (u *undoing) whyUnaffordable(cost map[string]int64) string {
 	return ""
 }
 
-func (u *undoing) refillContainers() {
+func (u *undoRun) refillContainers() {
 	for _, from := range sortedHoldings(u.plan.owed) {
 		owed := u.plan.owed[from]
 		at := holding{u.successorOf(from.container), from.goods}
@@ -246,8 +211,7 @@ func (u *undoing) refillContainers() {
 				u.skip("%s cannot go back in the %s at %d,%d: %s", u.g.countOf(at.times(n)), e.StructureName, e.X, e.Y, reason)
 			}
 		}
-		box := u.box(at.container)
-		if box == nil {
+		if !u.g.hasContainer(at.container) {
 			skip(owed, "it is gone")
 			continue
 		}
@@ -266,14 +230,14 @@ func (u *undoing) refillContainers() {
 
 // successorOf returns the container that gets the goods that were taken from another: that one itself, or its
 // rebuilt copy, or else a container that someone has built in its place.
-func (u *undoing) successorOf(id serial) serial {
-	if successor := cmp.Or(u.newIDs[id], id); u.box(successor) != nil {
+func (u *undoRun) successorOf(id serial) serial {
+	if successor := cmp.Or(u.newIDs[id], id); u.g.hasContainer(successor) {
 		return successor
 	}
 	if u.containerAt == nil {
 		u.containerAt = map[drain.Tile]serial{}
 		for other, row := range u.g.structures.All() {
-			if u.g.storage.Has(containerOf(other)) && !u.removed[other] {
+			if u.g.hasContainer(other) && other.number() <= u.lastOldID {
 				u.containerAt[drain.Tile{X: row.X, Y: row.Y}] = other
 			}
 		}
@@ -282,45 +246,43 @@ func (u *undoing) successorOf(id serial) serial {
 }
 
 // noteCrafted tells of what the player made from goods that the undo creates again.
-func (u *undoing) noteCrafted() {
+func (u *undoRun) noteCrafted() {
 	if products := u.g.listOf(u.plan.crafted, 1); products != "" && len(u.supply.created) > 0 {
 		u.skip("what the player crafted from those goods is not taken away: %s", products)
 	}
 }
 
-func (u *undoing) capacityOf(id serial) int64 {
-	row, _ := u.structure(id)
-	return u.g.content.Structures[u.g.resolve(row.StructureID)].Stacks
-}
-
 // roomIn returns how many of n goods fit into a container.
-func (u *undoing) roomIn(at holding, n int64) int64 {
-	return u.g.room(*u.box(at.container), u.capacityOf(at.container), at.times(n))
+func (u *undoRun) roomIn(at holding, n int64) int64 {
+	return u.g.room(u.g.contentsOf(at.container), u.g.capacityOf(at.container), at.times(n))
 }
 
-func (u *undoing) putIn(at holding, n int64) {
-	u.g.add(u.box(at.container), u.capacityOf(at.container), at.times(n))
-	u.noteTransfer(drain.Returned, at, n)
+func (u *undoRun) putIn(at holding, n int64) {
+	capacity := u.g.capacityOf(at.container)
+	u.g.storage.Update(containerOf(at.container), func(box *storageRow) { u.g.add(&box.Stacks, capacity, at.times(n)) })
+	u.record(u.transferEntry(drain.Returned, at, n))
 }
 
 // handBackRest gives the player what was their own. What does not fit in their bag goes back to the container
 // that they had put it in. If that is gone or full, the bag is filled beyond its limit, so that nothing is lost.
-func (u *undoing) handBackRest() {
+func (u *undoRun) handBackRest() {
 	rest := u.supply.inHand
 	toBag := func(what goods, n, limit int64) {
-		u.g.add(&u.carry.Stacks, limit, what.times(deduct(rest, what, n)))
+		items := what.times(deduct(rest, what, n))
+		u.g.carries.Update(u.plan.player, func(carry *carryRow) { u.g.add(&carry.Stacks, limit, items) })
 		u.supply.bagChange[what] += n
 	}
 	for _, what := range slices.SortedFunc(maps.Keys(rest), compareGoods) {
-		toBag(what, u.g.room(u.carry.Stacks, u.g.rules.BagStacks, what.times(rest[what])), u.g.rules.BagStacks)
+		carry, _ := u.g.carries.Get(u.plan.player)
+		toBag(what, u.g.room(carry.Stacks, u.g.rules.BagStacks, what.times(rest[what])), u.g.rules.BagStacks)
 	}
 	for _, at := range sortedHoldings(u.plan.stored) {
-		if u.box(at.container) == nil {
+		if !u.g.hasContainer(at.container) {
 			continue
 		}
 		if n := deduct(rest, at.goods, u.roomIn(at, min(rest[at.goods], u.plan.stored[at]))); n > 0 {
 			u.putIn(at, n)
-			row, _ := u.structure(at.container)
+			row, _ := u.g.structures.Get(at.container)
 			u.skip("%s stay in the %s at %d,%d: the player's bag is full",
 				u.g.countOf(at.times(n)), u.g.structureName(row), row.X, row.Y)
 		}
@@ -330,27 +292,10 @@ func (u *undoing) handBackRest() {
 	}
 }
 
-func (u *undoing) commit(by string) {
-	g, player := u.g, u.plan.player
-	for _, id := range sortedSerials(u.removed) {
-		row, _ := g.structures.Get(id)
-		g.removeStructure(id, row)
-	}
-	for _, id := range sortedSerials(u.rebuilt) {
-		g.structures.Put(id, u.rebuilt[id])
-		g.markOccupancy(u.rebuilt[id], 1)
-	}
-	for id, box := range u.boxes {
-		if !u.removed[id] {
-			g.storage.Put(containerOf(id), storageRow{*box})
-		}
-	}
-	g.carries.Put(player, u.carry)
-	counters := g.counters.Get()
-	counters.StructureInstanceID = u.lastID
-	g.counters.Put(counters)
-
-	record := undoRow{Player: string(player), From: u.plan.from, To: u.plan.to, Created: map[savedID]int64{}}
+// finish restores the gear that was created again, and records the undo in the log and in the save.
+func (u *undoRun) finish() {
+	g := u.g
+	record := undoRow{Player: string(u.plan.player), From: u.plan.from, To: u.plan.to, Created: map[savedID]int64{}}
 	for what, n := range u.supply.created {
 		if what.tag == "" {
 			record.Created[what.item] = n
@@ -358,10 +303,7 @@ func (u *undoing) commit(by string) {
 			g.gear.Put(what.tag, gearRow{what.item, gear.Durability, gear.CraftedBy})
 		}
 	}
-	for _, e := range append(u.entries, drain.Entry{Action: drain.Undid}) {
-		e.By = by
-		g.record(player, e)
-	}
+	u.record(drain.Entry{Action: drain.Undid})
 	g.lastUndoPosition = g.outcome.Activity[len(g.outcome.Activity)-1].Position
 	g.putUndoRecord(g.lastUndoPosition, record)
 

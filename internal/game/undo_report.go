@@ -26,12 +26,12 @@ func (g *Game) listOf(counts map[goods]int64, sign int64) string {
 	return strings.Join(parts, ", ")
 }
 
-func (u *undoing) report() UndoReport {
+func (u *undoRun) report() UndoReport {
 	r := UndoReport{Skipped: u.skipped, Created: map[string]int64{}}
 	rebuilt, removed := map[string]int{}, map[string]int{}
 	boxChanges := map[serial]map[goods]int64{}
 	boxNames := map[serial]string{}
-	for _, e := range u.entries {
+	for _, e := range u.g.outcome.Activity[u.firstEntry:] {
 		id := serial(e.InstanceID)
 		switch e.Action {
 		case drain.Rebuilt:

@@ -42,6 +42,7 @@ import (
 //   - sim_clients_test.go: the simulated players
 //   - sim_checks_test.go: the checks on durability, saves and the clients' mirrors
 //   - sim_ledger_test.go: the check that items are conserved
+//   - sim_rollback_test.go: actions that fail halfway, and the check that they leave nothing behind
 //   - sim_handover_test.go: reloads and live restores
 //   - sim_activity_test.go: undos, and the checks on the activity log
 //   - sim_backups_test.go: the backups of a world whose disk fails for good
@@ -91,6 +92,8 @@ func TestSimulation(t *testing.T) {
 		"crashes inside a disk operation",
 		"failed flushes",
 		"drains inside a flush",
+		"actions failed on purpose",
+		"refusals checked for traces",
 		"clean stops",
 		"content patches",
 		"reloads",
@@ -139,6 +142,8 @@ type sim struct {
 	tally map[string]int // how often each kind of event has occurred
 	trace uint32         // a checksum of every tick message that a client received
 
+	failures *rand.Rand // chooses where actions fail; it is separate, because those failures must change nothing else
+
 	settings  config.Settings
 	content   *content.Content
 	now       time.Time // the wall clock, which can jump
@@ -175,6 +180,7 @@ func simulate(t *testing.T, seed uint64, runs int) *sim {
 		t:        t,
 		seed:     seed,
 		rng:      rand.New(rand.NewPCG(seed, 0)),
+		failures: rand.New(rand.NewPCG(seed, 1)),
 		tally:    map[string]int{},
 		settings: defaults(),
 		content:  smallContent(),
@@ -300,6 +306,7 @@ func (s *sim) step(tick func(time.Time)) {
 	s.queueInputs()
 	if s.crashedDisk == nil {
 		s.tally["drains"]++
+		s.host.game.Intercept(s.intercept)
 		tick(s.now)
 		s.checkDrain(s.receive())
 	}

@@ -17,11 +17,16 @@ type committer interface {
 
 // A Set is all the tables and cells of one world. Its zero value is empty.
 type Set struct {
+	// Failpoint, if it is set, is called before each write in a transaction and at its end. A simulation panics in it.
+	Failpoint func()
+
 	tables  []committer
-	cells   map[string]any // the cells that were set in this drain
+	cells   map[string]any // pointers to the values of the cells that were set in this drain
 	view    View
 	drain   int64
 	unsaved bool
+	depth   int       // how many transactions are open
+	writes  []journal // the journal of each write in them, oldest first
 }
 
 // A Commit is what one drain changed, and the world after it.
@@ -115,13 +120,24 @@ const (
 
 // A Cell is one saved value, tracked like a row. Clients get no deltas of it.
 type Cell[V comparable] struct {
-	set   *Set
-	id    string
-	value V
+	set     *Set
+	id      string
+	value   V
+	journal *Journal[formerValue[V]]
+}
+
+// A formerValue is a cell as it was before a write.
+type formerValue[V any] struct {
+	value  V
+	wasSet bool // in this drain
 }
 
 // NewCell adds a cell to set.
-func NewCell[V comparable](set *Set, id string) *Cell[V] { return &Cell[V]{set: set, id: id} }
+func NewCell[V comparable](set *Set, id string) *Cell[V] {
+	c := &Cell[V]{set: set, id: id}
+	c.journal = NewJournal(set, c.revert)
+	return c
+}
 
 // Get returns the value.
 func (c *Cell[V]) Get() V { return c.value }
@@ -131,7 +147,15 @@ func (c *Cell[V]) Put(value V) {
 	if c.set.cells == nil {
 		c.set.cells = map[string]any{}
 	}
+	c.journal.Add(formerValue[V]{c.value, c.set.cells[c.id] != nil})
 	c.value = value
-	c.set.cells[c.id] = value
+	c.set.cells[c.id] = &c.value
 	c.set.unsaved = true
+}
+
+func (c *Cell[V]) revert(former formerValue[V]) {
+	c.value = former.value
+	if !former.wasSet {
+		delete(c.set.cells, c.id)
+	}
 }

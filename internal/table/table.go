@@ -1,6 +1,7 @@
 // Package table holds a world's state as keyed rows. Putting or deleting a row is the only way to change anything,
 // and the table records which keys changed. At the end of a drain each changed row is encoded once, and the same
-// bytes go into the clients' delta and into the save.
+// bytes go into the clients' delta and into the save. Writes that are made in a transaction are kept together or
+// not at all.
 //
 // A Set and its tables belong to the loop's goroutine. A View is immutable, and any goroutine may read it. The
 // package does not know what any row means.
@@ -91,6 +92,15 @@ type Table[K Key, V any] struct {
 	sortedKeys  []K // all keys, sorted; nil if a key was added or removed since the last All
 	encoded     *btree.BTreeG[Row]
 	hint        btree.PathHint
+	journal     *Journal[formerRow[K, V]]
+}
+
+// A formerRow is a row, and the lengths of its table's lists of keys, as they were before a write.
+type formerRow[K Key, V any] struct {
+	key             K
+	row             V
+	existed         bool
+	changed, silent int
 }
 
 // New adds an empty table to set.
@@ -100,6 +110,7 @@ func New[K Key, V any](set *Set, spec Spec) *Table[K, V] {
 		t.clone = func(row V) V { return any(row).(cloner[V]).Clone() }
 	}
 	t.encoded = spec.newTree()
+	t.journal = NewJournal(set, t.revert)
 	set.tables = append(set.tables, t)
 	set.view.Tables = append(set.view.Tables, Rows{spec, t.encoded.Copy()})
 	return t
@@ -125,27 +136,58 @@ func (t *Table[K, V]) Get(key K) (V, bool) {
 
 // Put stores a copy of row.
 func (t *Table[K, V]) Put(key K, row V) {
+	t.store(key, t.clone(row))
+	t.markChanged(key)
+}
+
+// Update changes a row, or the zero row if key has none. Change must not write to the table, and must share no
+// memory with the row once it returns.
+func (t *Table[K, V]) Update(key K, change func(*V)) {
+	row, _ := t.Get(key)
+	change(&row)
 	t.store(key, row)
 	t.markChanged(key)
 }
 
 func (t *Table[K, V]) store(key K, row V) {
-	t.rows[key] = t.clone(row)
+	t.journalRow(key)
+	t.rows[key] = row
 	if len(t.rows) != len(t.sortedKeys) {
 		t.sortedKeys = nil
 	}
 }
 
+func (t *Table[K, V]) journalRow(key K) {
+	if t.set.depth > 0 { // spares walking and loading the lookup
+		row, existed := t.rows[key]
+		t.journal.Add(formerRow[K, V]{key, row, existed, len(t.changedKeys), len(t.silentKeys)})
+	}
+}
+
+func (t *Table[K, V]) revert(former formerRow[K, V]) {
+	if former.existed {
+		t.rows[former.key] = former.row
+	} else {
+		delete(t.rows, former.key)
+	}
+	if len(t.rows) != len(t.sortedKeys) {
+		t.sortedKeys = nil
+	}
+	t.changedKeys = t.changedKeys[:former.changed]
+	t.silentKeys = t.silentKeys[:former.silent]
+}
+
 // PutSilently stores a row whose value clients have already predicted. Later views include the row, but no Commit
 // lists it as a change.
 func (t *Table[K, V]) PutSilently(key K, row V) {
-	t.store(key, row)
+	t.store(key, t.clone(row))
 	t.silentKeys = append(t.silentKeys, key)
 }
 
 // Delete removes a row, if there is one.
 func (t *Table[K, V]) Delete(key K) {
 	if t.Has(key) {
+		t.journalRow(key)
 		delete(t.rows, key)
 		t.sortedKeys = nil
 		t.markChanged(key)
