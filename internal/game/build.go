@@ -42,12 +42,12 @@ func (c *place) run(g *Game, p *player) protocol.Result {
 	if g.someoneStandsIn(row.footprint()) {
 		return protocol.Occupied.With("Someone is standing there.")
 	}
+	if payment := g.pay(p.key, kind.Cost, 1); !payment.OK {
+		return payment
+	}
 	id, ok := g.createStructure(row)
 	if !ok {
 		return noMoreIDs
-	}
-	if payment := g.pay(p.key, kind.Cost, 1); !payment.OK {
-		return payment
 	}
 	g.record(p.key, g.structureEntry(drain.Placed, id, row, costOf(kind.Cost, 1)))
 	g.emit(protocol.Event{

@@ -1,6 +1,8 @@
 package game
 
 import (
+	"slices"
+
 	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
 	"driftlands/internal/protocol"
@@ -8,10 +10,7 @@ import (
 
 // Health is kept in the sessionActors table, which is not saved. It survives a reconnect, and a restart resets it.
 
-func (g *Game) isDowned(p *player) bool {
-	session, _ := g.sessions.Get(p.key)
-	return session.State == downed
-}
+func (g *Game) isDowned(p *player) bool { return slices.Contains(g.downedPlayers, p) }
 
 func (g *Game) hurt(p *player, by *enemy) {
 	armor, tag := g.activeGear(p, armorSlot)

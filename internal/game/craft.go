@@ -31,14 +31,14 @@ func (c *craft) run(g *Game, p *player) protocol.Result {
 		return protocol.NeedsStation.With("You must be near this to make it: %s.",
 			g.content.Structures[recipe.Station].Name)
 	}
+	if payment := g.pay(p.key, recipe.Cost, c.Count); !payment.OK {
+		return payment
+	}
 	made := stack{ItemID: savedID(recipe.Item), Count: recipe.Count * c.Count}
 	if gear != nil {
 		if made.Tag, ok = g.createGear(recipe.Item, p.key); !ok {
 			return noMoreIDs
 		}
-	}
-	if payment := g.pay(p.key, recipe.Cost, c.Count); !payment.OK {
-		return payment
 	}
 	if !g.addToBag(p.key, made) {
 		return bagFull

@@ -8,6 +8,8 @@
 package game
 
 import (
+	"slices"
+
 	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
 	"driftlands/internal/protocol"
@@ -113,6 +115,7 @@ func (g *Game) Step(now int64, batch []Input) drain.Outcome {
 		g.outcome.T = now
 		g.advanceTide()
 	}
+	g.outcome.Results = slices.Grow(g.outcome.Results, len(batch))
 	for _, input := range batch {
 		g.apply(input)
 	}

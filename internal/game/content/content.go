@@ -212,7 +212,9 @@ type Pier struct {
 // the order of a map.
 func Sorted[M ~map[K]V, K ~string, V any](m M) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		for _, key := range slices.Sorted(maps.Keys(m)) {
+		keys := slices.AppendSeq(make([]K, 0, len(m)), maps.Keys(m))
+		slices.Sort(keys)
+		for _, key := range keys {
 			if !yield(key, m[key]) {
 				return
 			}
