@@ -95,7 +95,7 @@ export const structureName = (game, { structureId }) =>
  */
 export function isFloor(game, { structureId }) {
   const kind = game.content.structures[structureId];
-  return kind?.look.shape === 'floor' && !kind.solid && !kind.stacks;
+  return kind?.floor ?? (kind?.look.shape === 'floor' && !kind.solid && !kind.stacks);
 }
 
 /**

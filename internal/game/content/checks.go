@@ -38,6 +38,8 @@ func (c *checker) checkRecipes() {
 func (c *checker) checkStructures() {
 	for id, structure := range Sorted(c.Structures) {
 		c.checkMaterials(jsonPath("structures", id, "cost"), structure.Cost)
+		c.require(!structure.IsFloor() || structure.canBeFloor(), jsonPath("structures", id, "floor"),
+			"a floor cannot be solid or have stacks")
 	}
 }
 

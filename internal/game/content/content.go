@@ -164,10 +164,18 @@ type Structure struct {
 	Solid  bool    `json:"solid"`                             // whether it blocks the way
 	Cost   Amounts `json:"cost" min:"1" max:"9999"`           // item ids and their counts
 	Stacks int64   `json:"stacks,omitzero" min:"0" max:"100"` // how many stacks it stores
+	Floor  *bool   `json:"floor,omitzero"`                    // whether other structures can stand on it; the shape floor implies it, unless it is solid or has stacks
 }
 
 // IsFloor reports whether other structures may stand on this one.
-func (s Structure) IsFloor() bool { return s.Look.Shape == "floor" && !s.Solid && s.Stacks == 0 }
+func (s Structure) IsFloor() bool {
+	if s.Floor != nil {
+		return *s.Floor
+	}
+	return s.Look.Shape == "floor" && s.canBeFloor()
+}
+
+func (s Structure) canBeFloor() bool { return !s.Solid && s.Stacks == 0 }
 
 // An Enemy is a kind of creature that lives on lands.
 type Enemy struct {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/config"
 )
 
@@ -28,6 +29,7 @@ func TestAMistakeInTheContentIsAnErrorThatSaysWhere(t *testing.T) {
 		{"nodes.json", `"item": "wood"`, `"item": "log"`, `line 2: tree.item: there is no item "log"`},
 		{"items.json", `"wood":`, `"Wood":`, `line 2: Wood: an id is`},
 		{"structures.json", `#a9744a`, `brown`, `line 2: wall.look.color: a color is`},
+		{"structures.json", `"solid": true,`, `"solid": true, "floor": true,`, `line 2: wall.floor: a floor cannot be solid`},
 		{"rules.json", `["meadow"]`, `["moor"]`, `startingLands.0: there is no land "moor"`},
 		{"enemies.json", `"hide"`, `"pelt"`, `line 3: boar.loot.pelt: there is no item "pelt"`},
 		{"lands.json", `"c": "crab"`, `"T": "crab"`, `meadow.enemies.T: this letter has a meaning already`},
@@ -49,6 +51,35 @@ func TestAMistakeInTheContentIsAnErrorThatSaysWhere(t *testing.T) {
 		_, err := Load(files)
 		if err == nil || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), c.file) {
 			t.Errorf("%s with %s\n got %v\nwant %s", c.file, c.new, err, c.want)
+		}
+	}
+}
+
+func TestTheFloorFieldOverridesWhatTheShapeImplies(t *testing.T) {
+	for fields, want := range map[string]bool{
+		`"look": {"shape": "floor", "color": "#000000"}, "solid": false`:                 true,
+		`"look": {"shape": "floor", "color": "#000000"}, "solid": true`:                  false,
+		`"look": {"shape": "floor", "color": "#000000"}, "solid": false, "stacks": 1`:    false,
+		`"look": {"shape": "floor", "color": "#000000"}, "solid": false, "floor": false`: false,
+		`"look": {"shape": "fire", "color": "#000000"}, "solid": false`:                  false,
+		`"look": {"shape": "fire", "color": "#000000"}, "solid": false, "floor": true`:   true,
+	} {
+		files := config.Defaults().Content
+		files["patch.json"] = jsonfile.File{
+			Name: "patch.json",
+			Text: []byte(`{"structures": {"rug": {"name": "Rug", "w": 1, "h": 1, "cost": {"wood": 1}, ` + fields + `}}}`),
+		}
+		c, err := Load(files)
+		if err != nil {
+			t.Fatal(err)
+		}
+		rug := c.Structures["rug"]
+		if rug.IsFloor() != want {
+			t.Errorf("%s: IsFloor is %v", fields, rug.IsFloor())
+		}
+		// Content without the field keeps its bytes on the wire, and so its hash.
+		if sent := string(jsonfile.Encode(rug)); strings.Contains(sent, `"floor":`) != strings.Contains(fields, `"floor":`) {
+			t.Errorf("%s: clients get %s", fields, sent)
 		}
 	}
 }

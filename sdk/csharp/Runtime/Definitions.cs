@@ -183,6 +183,9 @@ namespace Driftlands
             Solid = json.Bool("solid");
             Cost = json.Map("cost", count => (int)count.AsLong());
             Stacks = json.Int("stacks");
+            IsFloor = json.Field("floor") == null
+                ? Look.Shape == "floor" && !Solid && Stacks == 0
+                : json.Bool("floor");
         }
 
         public string Name { get; }
@@ -194,6 +197,9 @@ namespace Driftlands
 
         /// <summary>How many stacks it holds. It is 0 unless the structure is a container.</summary>
         public int Stacks { get; }
+
+        /// <summary>Whether other structures can stand on it.</summary>
+        public bool IsFloor { get; }
     }
 
     /// <summary>A kind of creature that lives on lands.</summary>
