@@ -127,10 +127,7 @@ func exists(path string) bool {
 
 func (in *Installation) setAside(path, newName string) {
 	base := filepath.Join(filepath.Dir(path), newName+in.asideSuffix)
-	aside := base + ".bak"
-	for n := 2; exists(aside); n++ {
-		aside = fmt.Sprintf("%s-%d.bak", base, n)
-	}
+	aside := disk.UnusedName(base, ".bak", exists)
 	in.Displaces = true
 	in.add(fmt.Sprintf("%s is set aside as %s", path, filepath.Base(aside)), func(fsys disk.FS) error {
 		return disk.RenameAndSync(fsys, path, aside)

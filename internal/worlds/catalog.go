@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"driftlands/internal/base/disk"
 	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
@@ -125,9 +126,7 @@ func Create(ctx context.Context, catalog store.Catalog, options CreateOptions, l
 }
 
 func freeName(existing []store.Entry) string {
-	name := "home"
-	for n := 2; slices.ContainsFunc(existing, func(e store.Entry) bool { return e.WorldName == name }); n++ {
-		name = fmt.Sprintf("home-%d", n)
-	}
-	return name
+	return disk.UnusedName("home", "", func(name string) bool {
+		return slices.ContainsFunc(existing, func(e store.Entry) bool { return e.WorldName == name })
+	})
 }

@@ -181,11 +181,7 @@ func (w *World) unusedPath(prefix string, now time.Time, suffix string) (string,
 	if err != nil {
 		return "", err
 	}
-	base := prefix + now.UTC().Format(timeLayout)
-	path := base + suffix
-	isTaken := func(e disk.Entry) bool { return w.path(e.Name) == path }
-	for n := 2; slices.ContainsFunc(entries, isTaken); n++ {
-		path = fmt.Sprintf("%s-%d%s", base, n, suffix)
-	}
-	return path, nil
+	return disk.UnusedName(prefix+now.UTC().Format(timeLayout), suffix, func(path string) bool {
+		return slices.ContainsFunc(entries, func(e disk.Entry) bool { return w.path(e.Name) == path })
+	}), nil
 }

@@ -4,7 +4,6 @@ package sqlitefile
 import (
 	"database/sql"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -47,13 +46,10 @@ func IsCorrupt(err error) bool { return HasCode(err, sqlite3.SQLITE_CORRUPT, sql
 // UnusedPath returns a name beside path for a file that is kept for the given reason.
 func UnusedPath(path, why string) string {
 	base := path + "." + why + "-" + time.Now().UTC().Format("20060102T150405Z")
-	unused := base
-	for n := 2; ; n++ {
-		if _, err := os.Lstat(unused); err != nil {
-			return unused
-		}
-		unused = fmt.Sprint(base, "-", n)
-	}
+	return disk.UnusedName(base, "", func(name string) bool {
+		_, err := os.Lstat(name)
+		return err == nil
+	})
 }
 
 // MoveAside renames an unreadable file. It takes the files that SQLite keeps
