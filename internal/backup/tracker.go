@@ -75,16 +75,18 @@ type Tracker struct {
 	file    store.File
 	current atomic.Pointer[state] // nil until the file has been read; never changed in place
 
-	busy     chan struct{} // a semaphore that is held during I/O, and guards the fields below
-	hasBegun bool          // the current branch is this Tracker's own
-	isHeld   bool          // see holdWrites
-	isStale  bool          // the file lacks a change
-	writing  chan struct{} // a semaphore that is held until a write returns, however late
+	// busy is held during I/O, and guards the fields below. It cannot be locked once a context has ended, so a run
+	// that is over cannot number an archive after its successor's.
+	busy     parallel.Mutex
+	hasBegun bool           // the current branch is this Tracker's own
+	isHeld   bool           // see holdWrites
+	isStale  bool           // the file lacks a change
+	writing  parallel.Mutex // held until a write returns, however late
 }
 
 // NewTracker does no I/O.
 func NewTracker(file store.File) *Tracker {
-	return &Tracker{file: file, busy: make(chan struct{}, 1), writing: make(chan struct{}, 1)}
+	return &Tracker{file: file, busy: parallel.NewMutex(), writing: parallel.NewMutex()}
 }
 
 // NoteRestore makes the next archive a full one that begins a new branch.
@@ -106,38 +108,22 @@ func (t *Tracker) NoteRestore(ctx context.Context) {
 // holdWrites keeps changes out of the file while archives hold play that the save lacks. If the process
 // ends meanwhile, the next start does not know those archives as its own, so it keeps and reports them.
 func (t *Tracker) holdWrites(ctx context.Context, isHeld bool) {
-	unlock, err := t.lock(ctx)
-	if err != nil {
+	if !t.busy.Lock(ctx) {
 		return
 	}
-	defer unlock()
+	defer t.busy.Unlock()
 	t.isHeld = isHeld
 	if t.isStale {
 		_ = t.write() // the next round tries again
 	}
 }
 
-// lock always fails once ctx has ended, so that a run that is over cannot number an archive after its successor's.
-func (t *Tracker) lock(ctx context.Context) (unlock func(), err error) {
-	select {
-	case t.busy <- struct{}{}:
-		if ctx.Err() != nil {
-			<-t.busy
-			return nil, ctx.Err()
-		}
-		return func() { <-t.busy }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
 // load reads the file the first time.
 func (t *Tracker) load(ctx context.Context) error {
-	unlock, err := t.lock(ctx)
-	if err != nil {
-		return err
+	if !t.busy.Lock(ctx) {
+		return ctx.Err()
 	}
-	defer unlock()
+	defer t.busy.Unlock()
 	if t.current.Load() == nil {
 		s, err := readState(t.file)
 		if err != nil {
@@ -174,11 +160,10 @@ var ErrNotRecorded = errors.New("the position of the backups could not be record
 
 // update changes the state, which must be loaded, and writes it. After ErrNotRecorded the result is still valid.
 func (t *Tracker) update(ctx context.Context, change func(*state)) (state, error) {
-	unlock, err := t.lock(ctx)
-	if err != nil {
-		return state{}, err
+	if !t.busy.Lock(ctx) {
+		return state{}, ctx.Err()
 	}
-	defer unlock()
+	defer t.busy.Unlock()
 	s := *t.current.Load()
 	change(&s)
 	t.current.Store(&s)
@@ -188,10 +173,7 @@ func (t *Tracker) update(ctx context.Context, change func(*state)) (state, error
 	return s, nil
 }
 
-var (
-	errUnsaved = errors.New("the world is not being saved")
-	errFrozen  = errors.New("the disk does not answer")
-)
+var errUnsaved = errors.New("the world is not being saved")
 
 // write needs the lock.
 func (t *Tracker) write() error {
@@ -199,25 +181,15 @@ func (t *Tracker) write() error {
 	if t.isHeld {
 		return errUnsaved
 	}
-	select {
-	case t.writing <- struct{}{}:
-	default:
-		return errFrozen
+	if t.writing.IsLocked() {
+		return parallel.ErrNoAnswer
 	}
+	ctx, cancel := context.WithTimeout(context.Background(), stateWriteTimeout)
+	defer cancel()
 	text := jsonfile.EncodeIndented(*t.current.Load())
-	result := make(chan error, 1)
-	go func() {
-		err := parallel.CatchBug(func() error { return t.file.Write(text) })
-		<-t.writing
-		result <- err
-	}()
-	select {
-	case err := <-result:
-		t.isStale = err != nil
-		return err
-	case <-time.After(stateWriteTimeout):
-		return errFrozen
-	}
+	err := t.writing.Do(ctx, func() error { return t.file.Write(text) })
+	t.isStale = err != nil
+	return err
 }
 
 // A Request asks for the lineage of a new archive.

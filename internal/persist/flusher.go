@@ -11,6 +11,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"driftlands/internal/base/disk"
+	"driftlands/internal/base/parallel"
 	"driftlands/internal/drain"
 	"driftlands/internal/table"
 )
@@ -55,7 +56,7 @@ type Flusher struct {
 	options FlushOptions
 	log     zerolog.Logger
 	wake    chan struct{}
-	writing chan struct{} // a semaphore that is held during a write
+	writing parallel.Mutex
 
 	mu               sync.Mutex
 	running, waiting *job
@@ -106,7 +107,7 @@ func NewFlusher(saves Saves, encoder *Encoder, options FlushOptions, log zerolog
 		options: options,
 		log:     log,
 		wake:    make(chan struct{}, 1),
-		writing: make(chan struct{}, 1),
+		writing: parallel.NewMutex(),
 	}
 }
 
@@ -223,8 +224,8 @@ func sleep(ctx context.Context, d time.Duration) (completed bool) {
 // Flush makes one attempt to write the waiting view, if there is one.
 // After a failure or a panic, the view is waiting again.
 func (f *Flusher) Flush() error {
-	f.writing <- struct{}{}
-	defer func() { <-f.writing }()
+	f.writing.Lock(context.Background())
+	defer f.writing.Unlock()
 	f.mu.Lock()
 	j := f.waiting
 	f.running, f.waiting = j, nil

@@ -18,6 +18,7 @@ import (
 
 	"driftlands/internal/base/disk"
 	"driftlands/internal/base/jsonfile"
+	"driftlands/internal/base/parallel"
 )
 
 // A list has the lowest version that has all its keys.
@@ -76,7 +77,7 @@ type List struct {
 	joinLimiters   map[string]*rate.Limiter // by player key
 	coHostLimiters map[string]*rate.Limiter // by name
 
-	writing chan struct{} // a semaphore that is held during a write
+	writing parallel.Mutex
 }
 
 // Read loads the list from file, or returns an empty list if the file does not exist. It writes nothing.
@@ -88,7 +89,7 @@ func Read(file File, log zerolog.Logger) (*List, error) {
 		unsavedTokens:  map[string]bool{},
 		guessLimiter:   rate.NewLimiter(1, guessBurst),
 		joinLimiters:   map[string]*rate.Limiter{},
-		writing:        make(chan struct{}, 1),
+		writing:        parallel.NewMutex(),
 	}
 	raw, err := file.Read()
 	if errors.Is(err, fs.ErrNotExist) {

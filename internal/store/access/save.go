@@ -18,28 +18,17 @@ var (
 	// ErrNotSaved means that a change is in effect, but would be lost in a restart.
 	ErrNotSaved = errors.New("the access list could not be written")
 
-	errStalled = fmt.Errorf("%w: the disk does not answer", ErrNotSaved)
+	errStalled = fmt.Errorf("%w: %w", ErrNotSaved, parallel.ErrNoAnswer)
 )
 
 // Save writes the list if it has changed. Changes made during a write are saved together by the next write.
 // When ctx ends, Save returns ErrNotSaved, and a write that has begun goes on in the background.
 func (l *List) Save(ctx context.Context) error {
-	select {
-	case l.writing <- struct{}{}:
-	case <-ctx.Done():
+	err := l.writing.Do(ctx, l.write)
+	if errors.Is(err, parallel.ErrNoAnswer) {
 		return errStalled
 	}
-	result := make(chan error, 1)
-	go func() {
-		defer func() { <-l.writing }()
-		result <- l.write()
-	}()
-	select {
-	case err := <-result:
-		return err
-	case <-ctx.Done():
-		return errStalled
-	}
+	return err
 }
 
 // Unsaved reports whether the list has a change that is neither on disk nor being written.
@@ -66,16 +55,13 @@ func (l *List) Problem() string {
 	return l.problem
 }
 
-func (l *List) write() (err error) {
-	bug := parallel.Catch(func() {
+func (l *List) write() error {
+	return l.endWrite(parallel.CatchBug(func() error {
 		if text := l.beginWrite(); text != nil {
-			err = l.endWrite(l.file.Write(text))
+			return l.file.Write(text)
 		}
-	})
-	if bug != nil {
-		return l.endWrite(fmt.Errorf("a bug, please report it: %w", bug))
-	}
-	return err
+		return nil
+	}))
 }
 
 // beginWrite returns the text to write, or nil if the list has not changed.

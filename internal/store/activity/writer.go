@@ -39,7 +39,7 @@ type Writer struct {
 	health       Health
 	writeStarted time.Time // zero unless a write is in progress
 
-	writing chan struct{} // a semaphore that is held during a write
+	writing parallel.Mutex
 
 	// Only Run uses these.
 	prunedAt       time.Time
@@ -57,7 +57,7 @@ type Health struct {
 
 // NewWriter returns a writer that prunes nothing until SetLimits.
 func NewWriter(log Log, logger zerolog.Logger) *Writer {
-	return &Writer{Log: log, logger: logger, wake: make(chan struct{}, 1), writing: make(chan struct{}, 1), branches: Branches{}}
+	return &Writer{Log: log, logger: logger, wake: make(chan struct{}, 1), writing: parallel.NewMutex(), branches: Branches{}}
 }
 
 // SetLimits takes effect at the next prune.
@@ -76,7 +76,7 @@ func (w *Writer) Health() Health {
 	defer w.mu.Unlock()
 	health := w.health
 	if !w.writeStarted.IsZero() && time.Since(w.writeStarted) > stalledAfter {
-		health.Problem = "the disk does not answer"
+		health.Problem = parallel.ErrNoAnswer.Error()
 	}
 	return health
 }
@@ -128,22 +128,7 @@ func (w *Writer) Run(ctx context.Context) {
 
 // Flush writes what is queued now. When ctx ends it returns, and a write that has begun goes on in the background.
 func (w *Writer) Flush(ctx context.Context) error {
-	select {
-	case w.writing <- struct{}{}:
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	result := make(chan error, 1)
-	go func() {
-		defer func() { <-w.writing }()
-		result <- w.write(context.WithoutCancel(ctx))
-	}()
-	select {
-	case err := <-result:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return w.writing.Do(ctx, func() error { return w.write(context.WithoutCancel(ctx)) })
 }
 
 func (w *Writer) write(ctx context.Context) error {
