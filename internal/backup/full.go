@@ -2,7 +2,6 @@ package backup
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -120,22 +119,18 @@ func (u *Uploader) startFull(ctx context.Context) <-chan Archive {
 	return written
 }
 
-// writeFull leaves the history out if it cannot be read, because no trouble with it may keep the world from being backed up.
-func (u *Uploader) writeFull(ctx context.Context, contents Contents) (archive Archive, err error) {
+func (u *Uploader) writeFull(ctx context.Context, contents Contents) (Archive, error) {
 	contents.Settings = u.Settings
 	contents.Activity = &activity.Source{Log: u.Store.Activity(), Warn: func(err error) { u.Log.Warn().Msg(err.Error()) }}
+	contents.OnHistoryLeftOut = func(err error) { u.Log.Warn().Err(err).Msg("this full archive has no history") }
 	// A Reader may open the file without SQLite, and closing it then would drop the locks of this process's Snapshotter.
-	h, err := u.Store.History(ctx, history.Writer)
-	if err == nil {
+	if h, err := u.Store.History(ctx, history.Writer); err != nil {
+		contents.OnHistoryLeftOut(err)
+	} else {
 		defer h.Close()
 		contents.History = h
-		archive, err = u.write(ctx, contents)
 	}
-	if h == nil || errors.Is(err, history.ErrUnreadable) {
-		u.Log.Warn().Err(err).Msg("this full archive has no history")
-		contents.History = nil
-		archive, err = u.write(ctx, contents)
-	}
+	archive, err := u.write(ctx, contents)
 	if err != nil {
 		return archive, err
 	}

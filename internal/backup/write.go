@@ -34,10 +34,12 @@ type Contents struct {
 	Settings config.WorldSettings
 	History  *history.History // nil for none
 	Activity *activity.Source // nil for none
+	// OnHistoryLeftOut must be set with History. It is told why that is not in the archive.
+	OnHistoryLeftOut func(error)
 }
 
-// Write stores a new archive. It fails with history.ErrUnreadable if it could succeed without the history.
-// A light archive is built in memory, and a full archive in the temporary folder.
+// Write stores a new archive. It leaves out a history that cannot be read, which must not keep the world from being
+// backed up. A light archive is built in memory, and a full archive in the temporary folder.
 func Write(ctx context.Context, place Place, c Contents) (Archive, error) {
 	if _, ok := ParseName(c.Name().String()); !ok {
 		return Archive{}, fmt.Errorf("%s would be no valid name of an archive; check this machine's clock", c.Name())
@@ -73,8 +75,14 @@ func Write(ctx context.Context, place Place, c Contents) (Archive, error) {
 // packFull also uses the folder of out for copies of the history and the activity log.
 func packFull(ctx context.Context, out *os.File, c Contents) (*io.SectionReader, error) {
 	dir := filepath.Dir(out.Name())
+	names := []string{activity.FileName}
 	if c.History != nil {
-		if err := copyHistory(ctx, c.History, dir); err != nil {
+		switch err := copyHistory(ctx, c.History, dir); {
+		case err == nil:
+			names = append(names, history.FileName)
+		case errors.Is(err, history.ErrUnreadable):
+			c.OnHistoryLeftOut(disk.Explain(err))
+		default:
 			return nil, err
 		}
 	}
@@ -84,7 +92,7 @@ func packFull(ctx context.Context, out *os.File, c Contents) (*io.SectionReader,
 		}
 	}
 	databases := map[string]io.Reader{}
-	for _, name := range []string{history.FileName, activity.FileName} {
+	for _, name := range names {
 		file, err := os.Open(filepath.Join(dir, name))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue

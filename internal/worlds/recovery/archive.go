@@ -77,6 +77,7 @@ func (a Archiver) Write(ctx context.Context) (Written, error) {
 		}
 		ticket.LastPlayers = ticket.LastPlayers[:min(len(ticket.LastPlayers), backup.MaxLastPlayers)]
 	}
+	hasHistory := stored.History != nil
 	contents := backup.Contents{
 		Manifest: backup.Manifest{
 			Kind:            backup.Full,
@@ -94,14 +95,13 @@ func (a Archiver) Write(ctx context.Context) (Written, error) {
 		Settings: ticket.Settings,
 		History:  stored.History,
 		Activity: stored.Activity,
+		OnHistoryLeftOut: func(err error) {
+			hasHistory = false
+			m.Warn(fmt.Errorf("the archive has no history: %w", err))
+		},
 	}
 	m.Progress("writing the archive")
 	archive, err := backup.Write(ctx, a.Place, contents)
-	if errors.Is(err, history.ErrUnreadable) {
-		m.Warn(fmt.Errorf("the archive has no history: %w", err))
-		contents.History = nil
-		archive, err = backup.Write(ctx, a.Place, contents)
-	}
 	if err != nil {
 		return Written{}, err
 	}
@@ -109,7 +109,7 @@ func (a Archiver) Write(ctx context.Context) (Written, error) {
 	if _, err := backup.GetByName(ctx, a.Place, archive.Name); err != nil {
 		return Written{}, err
 	}
-	return Written{List(archive), a.Place.String(), pathIn(a.Place, archive.Name), contents.History != nil}, nil
+	return Written{List(archive), a.Place.String(), pathIn(a.Place, archive.Name), hasHistory}, nil
 }
 
 func pathIn(place backup.Place, name backup.Name) string {
