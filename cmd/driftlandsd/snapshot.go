@@ -38,14 +38,7 @@ func newSnapshotCreate() *cobra.Command {
 			return usageErrorf("--name: %w", err)
 		}
 		j.warnIfUnsaved()
-		loaded, err := j.Load(true)
-		if err != nil {
-			return err
-		}
-		if err := j.PrepareSnapshot(j.ctx); err != nil {
-			return err
-		}
-		s, err := j.Snapshot(j.ctx, loaded, history.Manual, *name, false)
+		s, err := j.SnapshotStored(j.ctx, history.Manual, *name, false)
 		if err != nil {
 			return err
 		}

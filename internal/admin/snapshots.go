@@ -45,11 +45,7 @@ func (s *Service) snapshot(ctx context.Context, kind history.Kind, name string, 
 		}
 	}
 	return withHistory(ctx, s, func(m *worlds.Maintenance, _ *history.History) (history.Snapshot, error) {
-		loaded, err := m.Load(true)
-		if err != nil {
-			return history.Snapshot{}, err
-		}
-		return m.Snapshot(ctx, loaded, kind, name, pinned)
+		return m.SnapshotStored(ctx, kind, name, pinned)
 	})
 }
 

@@ -155,6 +155,18 @@ func (m *Maintenance) Snapshot(
 	return h.Add(ctx, s, of.Document, history.Retention{})
 }
 
+// SnapshotStored makes a snapshot of the save as it is in the store.
+func (m *Maintenance) SnapshotStored(ctx context.Context, kind history.Kind, name string, pinned bool) (history.Snapshot, error) {
+	loaded, err := m.Load(true)
+	if err != nil {
+		return history.Snapshot{}, err
+	}
+	if err := m.PrepareSnapshot(ctx); err != nil {
+		return history.Snapshot{}, err
+	}
+	return m.Snapshot(ctx, loaded, kind, name, pinned)
+}
+
 // PrepareSnapshot opens the history for writing. If the history is corrupt or of an older schema, and
 // no server has the world, it takes the lock so that the history can be replaced or upgraded.
 func (m *Maintenance) PrepareSnapshot(ctx context.Context) error {
