@@ -136,3 +136,15 @@ func TestTheClockIsSavedWithEveryOtherChange(t *testing.T) {
 	s.perform("join ada")
 	s.expect(strings.Contains(string(s.view.Cell("tide")), `"lastKnownGoodT":1000007`), true)
 }
+
+func TestAGiftThatDoesNotFitLeavesNoGearAndUsesNoTags(t *testing.T) {
+	s := newTestWorld(t)
+	s.perform("join ada")
+	gift := Give{Player: string(keyOf("ada")), Item: "stone_axe", Count: s.game.rules.BagStacks + 1, By: "operator"}
+	outcome, commit := s.step(Input{Seq: 1, Action: gift})
+	s.expect(outcome.Results[0].Message.Error, protocol.BagFull)
+	s.expect(fmt.Sprint(commit.Unsaved, commit.Changes, outcome.Activity), "false [] []")
+	gift.Count = 1
+	s.step(Input{Seq: 2, Action: gift})
+	s.perform("bag ada stone_axe#1")
+}
