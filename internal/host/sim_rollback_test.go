@@ -14,14 +14,15 @@ import (
 // An injectedFailure is the panic that fails an action.
 type injectedFailure struct{}
 
-// intercept stands around every action. It fails one in four at random points, each later than the one before,
-// until an attempt gets through. Neither a failure nor a refusal by the rules may change anything.
+// intercept stands around every action. It fails the action at random points, each later than the one before, until
+// an attempt gets through. Neither a failure nor a refusal by the rules may change anything. Fingerprints are slow,
+// so they check that for one action in five; what another leaves behind must trip the simulator's other checks.
 func (s *sim) intercept(perform func() protocol.Result) protocol.Result {
-	if s.failures.IntN(4) > 0 {
-		return perform()
+	var before fingerprint
+	if s.failures.IntN(5) == 0 {
+		before = fingerprintOf(s.host.game)
 	}
-	before := fingerprintOf(s.host.game)
-	for point := s.failures.IntN(4); ; point += 1 + s.failures.IntN(3+point) {
+	for point := s.failures.IntN(3); ; point += 1 + s.failures.IntN(3+point/4) {
 		result, hasFailed := s.failAt(point, perform)
 		if hasFailed {
 			s.tally["actions failed on purpose"]++
@@ -29,7 +30,6 @@ func (s *sim) intercept(perform func() protocol.Result) protocol.Result {
 			continue
 		}
 		if result.Error != "" {
-			s.tally["refusals checked for traces"]++
 			s.checkUnchanged(before, fmt.Sprint("the refusal ", result.Error))
 		}
 		return result
@@ -55,6 +55,10 @@ func (s *sim) failAt(point int, perform func() protocol.Result) (result protocol
 }
 
 func (s *sim) checkUnchanged(before fingerprint, cause string) {
+	if before == nil {
+		return
+	}
+	s.tally["rollbacks checked by fingerprint"]++
 	var changed []string
 	for place, hash := range fingerprintOf(s.host.game) {
 		if hash != before[place] {

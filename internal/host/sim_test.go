@@ -93,7 +93,7 @@ func TestSimulation(t *testing.T) {
 		"failed flushes",
 		"drains inside a flush",
 		"actions failed on purpose",
-		"refusals checked for traces",
+		"rollbacks checked by fingerprint",
 		"clean stops",
 		"content patches",
 		"reloads",
