@@ -46,11 +46,7 @@ func (s *Service) snapshot(ctx context.Context, kind history.Kind, name string, 
 		}
 	}
 	return withHistory(ctx, s, func(m *worlds.Maintenance, _ *history.History) (history.Snapshot, error) {
-		loaded, err := m.Load(true)
-		if err != nil {
-			return history.Snapshot{}, err
-		}
-		return m.Snapshot(ctx, loaded, kind, name, pinned)
+		return m.SnapshotStored(ctx, kind, name, pinned)
 	})
 }
 
@@ -146,14 +142,7 @@ func describeRestore(plan *worlds.RestorePlan) string {
 
 // createStoredSnapshot takes what is on disk, so that it works while a server hangs or fails to save.
 func (c *call) createStoredSnapshot(ctx context.Context, request SnapshotRequest) (made history.Snapshot, err error) {
-	loaded, err := c.stored.Load(true)
-	if err != nil {
-		return made, err
-	}
-	if err := c.stored.PrepareSnapshot(ctx); err != nil {
-		return made, err
-	}
-	made, err = c.stored.Snapshot(ctx, loaded, history.Manual, request.Name, false)
+	made, err = c.stored.SnapshotStored(ctx, history.Manual, request.Name, false)
 	c.note("snapshotCreated", Player{}, "made snapshot %d", made.ID)
 	return made, err
 }
