@@ -392,7 +392,7 @@ func TestUnzipAloneRecoversAWorld(t *testing.T) {
 	d.join("Ada").do("store", aPieceOfWood)
 	d.stop()
 
-	steps := regexp.MustCompile("```sh\n([^`]*unzip -o[^`]*)```").FindStringSubmatch(readFile(t, "../docs/machine-is-gone.md"))
+	steps := regexp.MustCompile("```sh\n([^`]*unzip -o[^`]*)```").FindStringSubmatch(readFile(t, "../docs/host/restore.md"))
 	if steps == nil {
 		t.Fatal("the manual has no steps with unzip")
 	}

@@ -106,7 +106,7 @@ func TestSlowlyTheCSharpLibrary(t *testing.T) {
 func TestSlowlyTheProgramInTheCSharpManualRuns(t *testing.T) {
 	skipUnlessSlow(t)
 	t.Parallel()
-	_, program, _ := strings.Cut(readFile(t, "../docs/csharp.md"), "```csharp\n")
+	_, program, _ := strings.Cut(readFile(t, "../docs/clients/csharp.md"), "```csharp\n")
 	program, _, _ = strings.Cut(program, "```")
 	library, err := filepath.Abs("../sdk/csharp/DotNet~/Driftlands/Driftlands.csproj")
 	check(t, err)

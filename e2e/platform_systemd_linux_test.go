@@ -26,7 +26,7 @@ func buildPackages(t *testing.T, source, version string) string {
 func installAsTheManualSays(v *vm, dist, version string) string {
 	name := "driftlandsd_" + version + "_amd64.deb"
 	v.upload(dist+"/"+name, name)
-	steps := manual(v.t, "getting-started.md", "Install")
+	steps := manual(v.t, "host/start.md", "The Debian package")
 	return v.run(strings.ReplaceAll(strings.Join(steps[1:], ""), "0.3.0", version)) // the first step builds the package
 }
 
@@ -58,7 +58,7 @@ func TestOnPlatformSystemdAHostFollowsTheManual(t *testing.T) {
 	wantIn(t, v.run("driftlandsd status; driftlandsd give Ada reef.charm 1"), "of 5")
 
 	t.Log("back up to another disk")
-	v.run(strings.Join(manual(t, "backup.md", "Turn on backups to a folder"), ""))
+	v.run(strings.Join(manual(t, "host/backups.md", "With the Debian package"), ""))
 	v.await("driftlandsd status | grep '^Backups .*ok'")
 
 	t.Log("come back after a crash")
@@ -89,11 +89,11 @@ func TestOnPlatformSystemdAHostFollowsTheManual(t *testing.T) {
 	authority := newGuestAuthority(t, "127.0.0.1")
 	trust := authority.start(v)
 	v.run("cat /opt/pebble/cert.pem >>/etc/ssl/certs/ca-certificates.crt")
-	settings := manualCell(t, "getting-started.md", "A VPS", 2)
+	settings := manualCell(t, "host/start.md", "A VPS", 2)
 	more := `, "publicUrl": "https://game.example", "acmeDirectory": "` + authority.directory + `"}`
 	v.write("/var/lib/driftlands/config/host.json", strings.Replace(settings, "}", more, 1))
-	restart, afterwards, _ := strings.Cut(manual(t, "getting-started.md", "Let friends reach it")[0], "\n")
-	v.run(restart)
+	afterwards := manual(t, "host/start.md", "Let friends reach it")[0]
+	v.run("systemctl restart driftlandsd")
 	wantIn(t, v.await(afterwards), "https://game.example/#invite=")
 	secure := func() *daemon {
 		d := v.game(443, "")
@@ -135,7 +135,7 @@ func TestOnPlatformSystemdAHostFollowsTheManual(t *testing.T) {
 func restoreAsTheManualSays(v *vm, dist string) {
 	v.upload(dist+"/driftlandsd_0.3.0_amd64.deb", "driftlandsd_0.3.0_amd64.deb")
 	var place string
-	for _, step := range manual(v.t, "machine-is-gone.md", "Restore the world") {
+	for _, step := range manual(v.t, "host/restore.md", "Restore on another machine") {
 		switch {
 		case strings.Contains(step, "AWS_"):
 		case strings.HasPrefix(strings.TrimSpace(step), "PLACE="):
@@ -146,6 +146,7 @@ func restoreAsTheManualSays(v *vm, dist string) {
 			v.run(place + step)
 		}
 	}
+	v.run(strings.Join(manual(v.t, "host/backups.md", "With the Debian package"), "")) // which starts the server
 }
 
 func TestOnPlatformSystemdAnUpgradeFromTheLastReleaseKeepsTheWorld(t *testing.T) {
@@ -164,7 +165,7 @@ func TestOnPlatformSystemdAnUpgradeFromTheLastReleaseKeepsTheWorld(t *testing.T)
 	t.Log("upgrade as the manual says")
 	dist := buildPackages(t, "..", "0.3.0")
 	v.upload(dist+"/driftlandsd_0.3.0_amd64.deb", "driftlandsd_0.3.0_amd64.deb")
-	for _, step := range manual(t, "upgrading.md", "Install a new version") {
+	for _, step := range manual(t, "host/upgrade.md", "Install a new version") {
 		if strings.TrimSpace(step) != "driftlandsd world migrate" { // which the step before says to skip
 			v.run(step)
 		}
@@ -174,7 +175,7 @@ func TestOnPlatformSystemdAnUpgradeFromTheLastReleaseKeepsTheWorld(t *testing.T)
 	buildWalls(v, d, "driftlandsd", 3)
 
 	t.Log("roll back as the manual says")
-	steps := manual(t, "upgrading.md", "Roll back")
+	steps := manual(t, "host/upgrade.md", "Roll back")
 	v.run(steps[0], answeringYes)
 	v.run(steps[2]) // the step between is for a world that was migrated
 	wantAdasWalls(d, 3)

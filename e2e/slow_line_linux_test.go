@@ -31,7 +31,7 @@ func (s slowLine) Read(buffer []byte) (int, error) {
 
 // startNginx puts the manual's recipe in front of a server, with room for a whole welcome. It returns the address.
 func startNginx(t *testing.T, upstream string) string {
-	_, location, _ := strings.Cut(readFile(t, "../docs/getting-started.md"), "```nginx\n")
+	_, location, _ := strings.Cut(readFile(t, "../docs/host/internet.md"), "```nginx\n")
 	location, _, _ = strings.Cut(location, "```")
 	dir, address := t.TempDir(), freeAddress(t).String()
 	config := fmt.Sprintf(`daemon off; master_process off; pid nginx.pid; events {}

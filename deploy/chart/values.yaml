@@ -52,6 +52,6 @@ podMonitor:
 # How long a stop waits for the final flush and the last backup.
 stopTimeoutSeconds: 20
 
-# Enough for a few friends, as measured in docs/many-worlds.md. A CPU limit would stall the game loop.
+# Enough for a few friends, as measured in docs/dev/benchmarks.md. A CPU limit would stall the game loop.
 resources:
   requests: {cpu: 50m, memory: 48Mi}

@@ -2,7 +2,7 @@
 //
 // An archive is a zip file that is written once and never changed. Its [Lineage] says which archives came before it,
 // so that two hosts can share a place without clocks, locks or conditional writes. An [Uploader] writes the archives
-// of a served world, and a [Reader] finds the archive to restore. docs/backup-format.md describes the files.
+// of a served world, and a [Reader] finds the archive to restore. docs/reference/backup-format.md has the files.
 package backup
 
 import (

@@ -78,7 +78,7 @@ func fieldsOf(t reflect.Type) (fields []string) {
 }
 
 func TestTheDocsListEveryClose(t *testing.T) {
-	page, _ := os.ReadFile("../../docs/protocol.md")
+	page, _ := os.ReadFile("../../docs/clients/protocol.md")
 	codes, _ := os.ReadFile("../protocol/codes.go")
 	closes := regexp.MustCompile(`Close\{(\d+), "(\w+)`).FindAllStringSubmatch(string(codes), -1)
 	for _, c := range closes {
@@ -92,7 +92,7 @@ func TestTheDocsListEveryClose(t *testing.T) {
 }
 
 func TestTheDocsListEveryCommandAndItsFields(t *testing.T) {
-	rows := documented(t, "protocol.md", "Commands")
+	rows := documented(t, "clients/protocol.md", "Commands")
 	expectSameSet(t, "commands", slices.Collect(maps.Keys(rows)), slices.Collect(maps.Keys(commands)))
 	for kind, cells := range rows {
 		expectSameSet(t, kind, append(names(cells[0]), "type", "seq"), fieldsOf(reflect.TypeOf(commands[kind]())))
@@ -100,7 +100,7 @@ func TestTheDocsListEveryCommandAndItsFields(t *testing.T) {
 }
 
 func TestTheDocsListEveryTableAndItsFields(t *testing.T) {
-	rows, g := documented(t, "protocol.md", "Tables"), newTestWorld(t).game
+	rows, g := documented(t, "clients/protocol.md", "Tables"), newTestWorld(t).game
 	var ids []string
 	for _, rows := range g.tables.Commit().View.Tables {
 		if rows.Audience != table.Nobody {
@@ -121,7 +121,7 @@ func TestTheDocsListEveryTableAndItsFields(t *testing.T) {
 }
 
 func TestTheDocsGiveTheShapeOfTheContent(t *testing.T) {
-	rows := documented(t, "protocol.md", "Content")
+	rows := documented(t, "mod/content.md", "Fields")
 	for _, f := range reflect.VisibleFields(reflect.TypeOf(newTestWorld(t).game.ClientContent())) {
 		if key := f.Tag.Get("json"); key != "" && key != "-" {
 			if rows[key] == nil {
@@ -137,13 +137,13 @@ func TestTheDocsGiveTheShapeOfTheContent(t *testing.T) {
 // Every refusal and event in the docs comes up in a scenario, and no other does.
 func TestTheDocsListEveryRefusalAndEvent(t *testing.T) {
 	var docs, code []string
-	for kind, cells := range documented(t, "protocol.md", "Commands") {
+	for kind, cells := range documented(t, "clients/protocol.md", "Commands") {
 		docs = append(docs, "refusal "+kind+" ") // it also succeeds
 		for _, refusal := range names(cells[1]) {
 			docs = append(docs, "refusal "+kind+" "+refusal)
 		}
 	}
-	for kind, cells := range documented(t, "protocol.md", "Events") {
+	for kind, cells := range documented(t, "clients/protocol.md", "Events") {
 		for _, field := range names(cells[0]) {
 			docs = append(docs, "event "+kind+" "+field)
 		}
@@ -161,7 +161,7 @@ func TestTheDocsListEveryRefusalAndEvent(t *testing.T) {
 
 func TestTheDocsListEveryExtensionAndItsVersion(t *testing.T) {
 	var docs, code []string
-	for name, cells := range documented(t, "save-format.md", "Extensions") {
+	for name, cells := range documented(t, "reference/save-format.md", "Extensions") {
 		docs = append(docs, name+" "+strings.TrimSpace(cells[0]))
 	}
 	for _, extension := range newTestWorld(t).game.Extensions() {

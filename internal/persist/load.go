@@ -73,7 +73,7 @@ func (l Loader[W]) Decode(doc *Document) (*Loaded[W], error) {
 }
 
 // reconcile brings a decoded world in line with the clock, the settings and the content.
-// docs/save-format.md lists these steps.
+// docs/reference/save-format.md lists these steps.
 func (l Loader[W]) reconcile(world W, env envelope) *Loaded[W] {
 	encoder := newEncoder(env.Header, env.Extensions)
 	awaitEdits := startChecksums(env, world.Tables(), encoder)

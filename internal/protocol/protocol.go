@@ -1,5 +1,5 @@
 // Package protocol defines the messages and codes that pass between clients, the
-// network and the rules. docs/protocol.md describes them for client authors.
+// network and the rules. docs/clients/protocol.md describes them for client authors.
 package protocol
 
 import "github.com/go-json-experiment/json/jsontext"

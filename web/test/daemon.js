@@ -113,7 +113,7 @@ export class Daemon {
   /** Starts nginx with the configuration from the docs, and returns the invite link that goes through it. */
   async startProxy() {
     const port = await freePort();
-    const docs = readFileSync(new URL('../../docs/getting-started.md', import.meta.url), 'utf8');
+    const docs = readFileSync(new URL('../../docs/host/internet.md', import.meta.url), 'utf8');
     const [, location] = docs.match(/```nginx\n([^`]+)```/);
     const tempPaths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((kind) => `${kind}_temp_path ${kind};`);
     writeFileSync(join(this.dir, 'nginx.conf'), `daemon off; master_process off; pid nginx.pid; events {}

@@ -32,7 +32,7 @@ async function beAway(stage, meanwhile) {
 }
 
 test('every close and every refusal of the protocol has a message', () => {
-  const protocol = readFileSync(new URL('../../docs/protocol.md', import.meta.url), 'utf8');
+  const protocol = readFileSync(new URL('../../docs/clients/protocol.md', import.meta.url), 'utf8');
   const closes = [...protocol.matchAll(/^\| \d{4}[^|]*\| `(\w+)/gm)].map(([, reason]) => reason);
   assert.deepEqual(Object.keys(CLOSES).sort(), closes.sort());
   const codes = readFileSync(new URL('../../internal/protocol/codes.go', import.meta.url), 'utf8');

@@ -22,7 +22,7 @@ after(() => browser.close());
 
 for (const [feature, remove] of Object.entries(LACKS)) {
   test(`a browser without ${feature} is told the versions that the manual names, and keeps its link`, async (t) => {
-    const manual = readFileSync(new URL('../../docs/playing.md', import.meta.url), 'utf8');
+    const manual = readFileSync(new URL('../../docs/play.md', import.meta.url), 'utf8');
     const daemon = await new Daemon(t).start();
     const { key } = daemon.run('cohost', 'add', 'Bo');
     for (const link of [daemon.link, `http://${daemon.address}/host/#key=${key}`]) {

@@ -97,7 +97,7 @@ function fakeServer(t, tiles = ['.'.repeat(50)]) {
 }
 
 // The protocol's table of close codes says after which of them a client reconnects.
-const protocolDoc = readFileSync(new URL('../../docs/protocol.md', import.meta.url), 'utf8');
+const protocolDoc = readFileSync(new URL('../../docs/clients/protocol.md', import.meta.url), 'utf8');
 const closeCodeRows = [...protocolDoc.matchAll(/^\| (\d{4})\b.*\| (Yes|No)[^|]*\|$/gm)];
 assert.equal(closeCodeRows.length, 13);
 for (const [, code, answer] of [...closeCodeRows, ['', 1006, 'Yes'], ['', 1011, 'Yes'], ['', 4321, 'No']]) {

@@ -110,7 +110,7 @@ namespace Driftlands.Tests
         /// <summary>The name in each row of a section's table, and the quoted words in the next cell.</summary>
         private static List<(string Name, string[] Fields)> Documented(string section)
         {
-            var text = File.ReadAllText("docs/protocol.md").Split($"\n## {section}\n")[1].Split("\n## ")[0];
+            var text = File.ReadAllText("docs/clients/protocol.md").Split($"\n## {section}\n")[1].Split("\n## ")[0];
             var rows = Regex.Matches(text, @"^\| `(\w+)` \|([^|]*)\|", RegexOptions.Multiline)
                 .Select(row => (row.Groups[1].Value, row.Groups[2].Value.Split('`').Where((_, i) => i % 2 == 1).ToArray()))
                 .ToList();

@@ -13,7 +13,7 @@ namespace Driftlands.Tests
         public static async Task EachCloseCodeIsRetriedOrNotAsTheProtocolSays()
         {
             var mock = await Host.Ask("mock");
-            var page = await File.ReadAllTextAsync("docs/protocol.md");
+            var page = await File.ReadAllTextAsync("docs/clients/protocol.md");
             var rows = Regex.Matches(page, @"^\| (\d{4})\b.*\| (Yes|No)[^|]*\|$", RegexOptions.Multiline)
                 .Select(row => (Code: row.Groups[1].Value, Answer: row.Groups[2].Value))
                 .Concat(new[] { (Code: "1011", Answer: "Yes"), (Code: "4321", Answer: "No") })
