@@ -17,7 +17,7 @@ import (
 )
 
 // The commands. A declaration here gives a command its route, its lock and its saving.
-// docs/dev/making-a-change.md shows how to add one.
+// docs/architecture.md shows how to add one.
 var (
 	GetStatus = declare(Spec{Name: "status", Route: "GET /status", NeedsServer: true, ForCoHosts: true}, (*Service).status)
 	GetTide   = declare(Spec{Name: "tide", Route: "GET /tide"}, (*Service).tide)
