@@ -8,6 +8,9 @@ linters:
       # The library closes the response of a WebSocket handshake.
       - linters: [bodyclose]
         source: "\\.Dial(Context)?\\("
+  settings:
+    staticcheck:
+      dot-import-whitelist: [driftlands/e2e/harness]
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -1,5 +1,5 @@
 // Test helpers that run the real server binary, whose path is in DRIFTLANDSD.
-// `go test ./e2e` builds the binary and runs these tests.
+// `go test ./e2e/cli` builds the binary and runs these tests.
 
 import { execFileSync, spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';

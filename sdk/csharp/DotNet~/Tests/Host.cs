@@ -9,7 +9,7 @@ namespace Driftlands.Tests
     internal static class Host
     {
         /// <summary>
-        /// The requests are listed in e2e/csharp_linux_test.go. Those that start a server answer with its link.
+        /// The requests are listed in e2e/cli/csharp_linux_test.go. Those that start a server answer with its link.
         /// </summary>
         public static async Task<string> Ask(string request)
         {
