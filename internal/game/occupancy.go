@@ -52,8 +52,9 @@ func (grid occupancyGrid) mark(footprint area, kind content.ID, level layer, sol
 			grid.occupancy(t).solid += n
 		}
 		at := kindAt{kind, t}
-		grid.kinds[at] += n
-		if grid.kinds[at] == 0 {
+		if count := grid.kinds[at] + n; count != 0 {
+			grid.kinds[at] = count
+		} else {
 			delete(grid.kinds, at)
 		}
 	}

@@ -2,8 +2,8 @@ package game
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"driftlands/internal/game/content"
@@ -67,7 +67,7 @@ func (g *Game) pay(key playerKey, cost content.Amounts, times int64) protocol.Re
 	g.carries.Update(key, func(carry *carryRow) {
 		for id, count := range content.Sorted(cost) {
 			if lacking := carry.Stacks.remove(g.matchesID(id), count*times); lacking > 0 {
-				missing = append(missing, fmt.Sprintf("%d more %s", lacking, strings.ToLower(g.content.Items[id].Name)))
+				missing = append(missing, strconv.FormatInt(lacking, 10)+" more "+strings.ToLower(g.content.Items[id].Name))
 			}
 		}
 	})

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"iter"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/tidwall/btree"
@@ -107,7 +108,9 @@ type formerRow[K Key, V any] struct {
 func New[K Key, V any](set *Set, spec Spec) *Table[K, V] {
 	t := &Table[K, V]{set: set, spec: spec, rows: map[K]V{}, clone: func(row V) V { return row }}
 	if _, ok := any(*new(V)).(cloner[V]); ok {
-		t.clone = func(row V) V { return any(row).(cloner[V]).Clone() }
+		// A call through the interface would allocate a copy of each row.
+		method, _ := reflect.TypeFor[V]().MethodByName("Clone")
+		t.clone = method.Func.Interface().(func(V) V)
 	}
 	t.encoded = spec.newTree()
 	t.journal = NewJournal(set, t.revert)
