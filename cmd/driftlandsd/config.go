@@ -61,7 +61,7 @@ func newConfigInit() *cobra.Command {
 			configDir, _ := flagOrEnv(c, "config-dir")
 			settings, _ := config.Load(configDir, overrides(c))
 			if err := settings.CheckNewConfigDir(dir); err != nil && settings.Host.DataDir != "" {
-				return cli.UsageErrorf("%w", err)
+				return cli.UsageErrorf("DIR: %w", err)
 			}
 			if err := writeBuiltInFiles(dir); err != nil {
 				return err

@@ -3,6 +3,7 @@
 package schematest
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"strconv"
@@ -106,7 +107,7 @@ func (g *Generator) property(parent reflect.Type, field reflect.StructField, opt
 	if schema["$ref"] != nil {
 		return schema // draft 7 ignores any keyword beside a reference
 	}
-	return with(describe(schema, commentOn(parent, field.Name)), given)
+	return with(describe(schema, cmp.Or(commentOn(parent, field.Name), field.Tag.Get("help"))), given)
 }
 
 // inline takes the tag of the field that has the type, or a list or a map of it.

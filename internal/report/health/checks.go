@@ -162,7 +162,7 @@ var Checks = []Check{
 	{
 		Name:   "files",
 		Public: someWarning,
-		Advice: "see Recovery in the manual; delete a kept file once you do not need it, and restart",
+		Advice: "see Troubleshoot in the manual; delete a kept file once you do not need it, and restart",
 		find: func(s State) (found []detail) {
 			for _, text := range s.FileWarnings {
 				found = append(found, detail{text: text})
