@@ -43,13 +43,13 @@ func (c *pmpClient) add(ctx context.Context, r route) error {
 	result, err := c.router.AddPortMappingWithDuration("tcp", int(r.local.Port()), int(r.publicPort), lease)
 	switch {
 	case isPMPRefusal(err):
-		return refusedError{"NAT-PMP: " + err.Error()}
+		return r.refused("NAT-PMP: " + err.Error())
 	case err != nil:
 		return err
 	}
 	if result.MappedExternalPort != r.publicPort {
 		_ = c.remove(ctx, r) // if this fails, the lease ends it
-		return refusedError{"NAT-PMP offers another port"}
+		return r.refused("NAT-PMP offers another port")
 	}
 	return nil
 }

@@ -36,24 +36,11 @@ type client interface {
 	protocol() string
 	// outerAddress returns the zero address if the router does not tell.
 	outerAddress(context.Context) (netip.Addr, error)
-	// add makes or renews the mapping. It returns a takenError or a refusedError if the router answers otherwise.
+	// add makes or renews the mapping. It returns a Problem if the router answers otherwise.
 	add(context.Context, route) error
 	// remove leaves a mapping alone that someone else has made.
 	remove(context.Context, route) error
 }
-
-// A takenError says that the router has shown another mapping for the public port.
-type takenError struct {
-	mapping string // completes "a forwarding that …"
-}
-
-func (e takenError) Error() string { return "taken by a forwarding that " + e.mapping }
-
-// A refusedError is any other refusal by the router. Its code does not tell the cause: miniupnpd, which many routers
-// run, gives the same answer for a port that is in use and for one that its rules forbid.
-type refusedError struct{ reason string }
-
-func (e refusedError) Error() string { return e.reason }
 
 // A Mapping forwards PublicPort of the router to the address Listen, whose IP may be unspecified.
 type Mapping struct {
@@ -107,10 +94,10 @@ func (m *Mapping) Ensure(ctx context.Context) (State, error) {
 	}
 	m.client = found
 	state, err := m.request(ctx)
-	if err != nil {
-		return state, m.explain(err)
+	if err != nil && !errors.As(err, new(Problem)) {
+		err = Problem{"the router has stopped answering: " + err.Error(), "wait, or restart the router"}
 	}
-	return state, nil
+	return state, err
 }
 
 // Remove takes the mapping away, if it was made.
@@ -157,24 +144,21 @@ func (r route) byHand() string {
 		r.publicPort, r.local)
 }
 
-func (m *Mapping) explain(err error) Problem {
-	if problem, ok := errors.AsType[Problem](err); ok {
-		return problem
+// taken says that the router has shown another mapping for the public port.
+func (r route) taken(which string) Problem {
+	return Problem{
+		fmt.Sprintf("the router's port %d is taken by a forwarding that %s", r.publicPort, which),
+		"stop the program that has the port, or remove that forwarding in the router's settings",
 	}
-	if taken, ok := errors.AsType[takenError](err); ok {
-		return Problem{
-			fmt.Sprintf("the router's port %d is %v", m.PublicPort, taken),
-			"stop the program that has the port, or remove that forwarding in the router's settings",
-		}
+}
+
+// refused is any other refusal by the router. Its code does not tell the cause: miniupnpd, which many routers
+// run, gives the same answer for a port that is in use and for one that its rules forbid.
+func (r route) refused(reason string) Problem {
+	return Problem{
+		fmt.Sprintf("the router's port %d is taken, or its rules forbid that port, as many do below 1024 (%s)", r.publicPort, reason),
+		"free or allow the port in the router's settings; or " + r.byHand(),
 	}
-	if refused, ok := errors.AsType[refusedError](err); ok {
-		return Problem{
-			fmt.Sprintf("the router's port %d is taken, or its rules forbid that port, as many do below 1024 (%s)",
-				m.PublicPort, refused.reason),
-			"free or allow the port in the router's settings; or " + m.route.byHand(),
-		}
-	}
-	return Problem{"the router has stopped answering: " + err.Error(), "wait, or restart the router"}
 }
 
 // carrierRanges are the addresses that providers use between their customers' routers and their own NAT.

@@ -139,7 +139,7 @@ const (
 	someoneElse
 )
 
-// ownerOf returns a takenError if the router has a mapping for the port that does not serve the route.
+// ownerOf returns a Problem if the router has a mapping for the port that does not serve the route.
 func (c *upnpClient) ownerOf(ctx context.Context, r route) (owner, error) {
 	port, host, isEnabled, description, _, err := c.service.GetSpecificPortMappingEntryCtx(ctx, "", r.publicPort, "TCP")
 	holder := net.JoinHostPort(host, strconv.Itoa(int(port)))
@@ -147,13 +147,13 @@ func (c *upnpClient) ownerOf(ctx context.Context, r route) (owner, error) {
 	case code == codeNoSuchEntry || code == codeInvalidIndex:
 		return nobody, nil
 	case err != nil:
-		return nobody, refusal(err)
+		return nobody, refusal(r, err)
 	case holder != r.local.String():
-		return someoneElse, takenError{"leads to " + holder}
+		return someoneElse, r.taken("leads to " + holder)
 	case description == ownDescription:
 		return thisProgram, nil
 	case !isEnabled:
-		return someoneElse, takenError{"is switched off"}
+		return someoneElse, r.taken("is switched off")
 	}
 	return someoneElse, nil
 }
@@ -175,16 +175,16 @@ func (c *upnpClient) add(ctx context.Context, r route) error {
 	// After a refused renewal the mapping still stands. When its lease ends, the next call makes it again.
 	isRefusedRenewal := owner == thisProgram && faultCode(err) != 0
 	if err != nil && !isRefusedRenewal {
-		return refusal(err)
+		return refusal(r, err)
 	}
 	c.addedAt = time.Now()
 	return nil
 }
 
 // refusal translates an answer of the router, and returns any other error unchanged.
-func refusal(err error) error {
+func refusal(r route, err error) error {
 	if code := faultCode(err); code != 0 {
-		return refusedError{fmt.Sprintf("UPnP error %d", code)}
+		return r.refused(fmt.Sprintf("UPnP error %d", code))
 	}
 	return err
 }

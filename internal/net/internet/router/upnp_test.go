@@ -81,7 +81,7 @@ func TestAForwardingMadeByHandIsLeftAloneAndCountsOnlyIfItIsOn(t *testing.T) {
 		router := &quirkyRouter{description: "Made by hand", isOff: isOff}
 		client := upnpClient{service: router}
 		err := client.add(t.Context(), testRoute)
-		if isTaken := errors.As(err, new(takenError)); isTaken != isOff {
+		if isTaken := errors.Is(err, testRoute.taken("is switched off")); isTaken != isOff {
 			t.Errorf("switched off: %v, but the result is %v", isOff, err)
 		}
 		_ = client.remove(t.Context(), testRoute)
