@@ -9,12 +9,8 @@ import (
 
 // clientAddress returns the IP address of the client. It reads X-Forwarded-For from right to left and stops at the
 // first address that is not a trusted proxy, because a client can put anything at the start of that header.
-func clientAddress(r *http.Request, proxies []netip.Prefix) string {
-	peer, err := netip.ParseAddrPort(r.RemoteAddr)
-	if err != nil {
-		return r.RemoteAddr
-	}
-	address := peer.Addr()
+func clientAddress(r *http.Request, proxies []netip.Prefix) netip.Addr {
+	address := PeerOf(r)
 	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
 	for _, hop := range slices.Backward(hops) {
 		before, err := netip.ParseAddr(strings.TrimSpace(hop))
@@ -23,5 +19,5 @@ func clientAddress(r *http.Request, proxies []netip.Prefix) string {
 		}
 		address = before.Unmap().WithZone("")
 	}
-	return address.String()
+	return address
 }

@@ -34,8 +34,8 @@ func isPlainFromInternet(r *http.Request, proxies []netip.Prefix) bool {
 	peer := PeerOf(r)
 	schemes := strings.Join(r.Header.Values("X-Forwarded-Proto"), ",")
 	if isAmong(peer, proxies) && schemes != "" {
-		client, _ := netip.ParseAddr(clientAddress(r, proxies))
-		return !isOnlyHTTPS(schemes) && client.IsValid() && !sharedAddresses.Contains(client) && !isPrivate(r, client.Unmap())
+		client := clientAddress(r, proxies)
+		return !isOnlyHTTPS(schemes) && !sharedAddresses.Contains(client) && !isPrivate(r, client)
 	}
 	return r.TLS == nil && peer.IsValid() && !isPrivate(r, peer)
 }

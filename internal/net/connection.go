@@ -74,9 +74,7 @@ func (c *connection) serve(ctx context.Context) {
 	defer c.ws.Close()
 	defer c.server.limit.forget(c.meter.Conn)
 	// Once the server stops, every connection is closed within closeGrace.
-	ended := make(chan struct{})
-	defer close(ended)
-	defer context.AfterFunc(ctx, func() { c.closeAfter(closeGrace, ended) })()
+	defer context.AfterFunc(ctx, func() { c.closeAfter(closeGrace) })()
 
 	player, hello, err := c.handshake()
 	if err != nil {
@@ -92,12 +90,8 @@ func (c *connection) serve(ctx context.Context) {
 	c.runSession(player, hello)
 }
 
-func (c *connection) closeAfter(grace time.Duration, ended <-chan struct{}) {
-	select {
-	case <-ended:
-	case <-time.After(grace):
-		_ = c.ws.Close()
-	}
+func (c *connection) closeAfter(grace time.Duration) *time.Timer {
+	return time.AfterFunc(grace, func() { _ = c.ws.Close() })
 }
 
 func reasonOf(err error) protocol.Close {
@@ -176,8 +170,7 @@ func (c *connection) runSession(player string, hello protocol.Hello) {
 	if reason == protocol.TooSlow {
 		grace = silenceTimeout
 	}
-	forceClose := time.AfterFunc(grace, func() { _ = c.ws.Close() })
-	defer forceClose.Stop()
+	defer c.closeAfter(grace).Stop()
 	loops.Wait()
 }
 

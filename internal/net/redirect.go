@@ -16,27 +16,14 @@ const handshakeRecord = 0x16
 // RedirectToTLS serves TLS on a listener. A plain HTTP request gets a redirect to publicURL, unless it is a health check.
 // publicURL may return "" while the address is unknown.
 func RedirectToTLS(listener net.Listener, config *tls.Config, publicURL func() string) net.Listener {
-	return &redirectingListener{newTLSListener(listener, config), publicURL}
-}
-
-type redirectingListener struct {
-	tlsListener
-	publicURL func() string
-}
-
-func (l *redirectingListener) Accept() (net.Conn, error) {
-	conn, err := l.Listener.Accept()
-	if err != nil {
-		return nil, err
-	}
-	return &sniffingConn{transport: newTransport(conn), listener: l}, nil
+	return newTLSListener(listener, config, publicURL)
 }
 
 // A sniffingConn decides at its first Read whether it speaks TLS.
 // That Read is the HTTP server's, so the server's time-outs and its limit on connections apply to it.
 type sniffingConn struct {
 	*transport
-	listener *redirectingListener
+	listener *tlsListener
 	stream   net.Conn // nil before the first byte
 }
 

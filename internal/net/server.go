@@ -116,7 +116,7 @@ func (s *Server) Wait() {
 
 func (s *Server) upgrade(w http.ResponseWriter, r *http.Request) {
 	m := &meter{traffic: s.backend.Traffic}
-	address := clientAddress(r, s.backend.Proxies)
+	address := clientAddress(r, s.backend.Proxies).String()
 	upgrader := s.upgrader
 	upgrader.EnableCompression = acceptsCompression(r)
 	ws, err := upgrader.Upgrade(meteredWriter{w, m}, r, nil)

@@ -58,5 +58,5 @@ func (c *Certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 
 // WrapListener puts TLS on a listener.
 func (c *Certificate) WrapListener(listener net.Listener) net.Listener {
-	return newTLSListener(listener, &tls.Config{GetCertificate: c.get, NextProtos: []string{"http/1.1"}})
+	return newTLSListener(listener, &tls.Config{GetCertificate: c.get, NextProtos: []string{"http/1.1"}}, nil)
 }

@@ -14,8 +14,6 @@ type transport struct {
 	out io.Writer
 }
 
-func newTransport(conn net.Conn) *transport { return &transport{conn, conn, conn} }
-
 func (t *transport) Read(buffer []byte) (int, error) { return t.in.Read(buffer) }
 
 func (t *transport) Write(data []byte) (int, error) { return t.out.Write(data) }
@@ -38,18 +36,23 @@ func withoutTLS(conn net.Conn) net.Conn {
 
 type tlsListener struct {
 	net.Listener
-	config *tls.Config
+	config    *tls.Config
+	publicURL func() string // nil unless plain requests are redirected
 }
 
-func newTLSListener(listener net.Listener, config *tls.Config) tlsListener {
+func newTLSListener(listener net.Listener, config *tls.Config, publicURL func() string) *tlsListener {
 	config.DynamicRecordSizingDisabled = true // or the first ticks would take several records each
-	return tlsListener{listener, config}
+	return &tlsListener{listener, config, publicURL}
 }
 
-func (l tlsListener) Accept() (net.Conn, error) {
+func (l *tlsListener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
 	if err != nil {
 		return nil, err
 	}
-	return tls.Server(newTransport(conn), l.config), nil
+	t := &transport{conn, conn, conn}
+	if l.publicURL != nil {
+		return &sniffingConn{transport: t, listener: l}, nil
+	}
+	return tls.Server(t, l.config), nil
 }
