@@ -62,34 +62,26 @@ func openZip(file string) (zippedPack, error) {
 	return zippedPack{archive, root, display.Text(filepath.Join(file, dir))}, nil
 }
 
-// findManifest returns the highest folder that has a pack.json.
+// findManifest returns the highest folder that has a pack.json. Any other must be inside that one.
 func findManifest(file string, entries []*zip.File) (string, error) {
-	var dirs []string
+	var dirs []string // each ends in a slash, and the top is ""
 	for _, entry := range entries {
-		dir, name := path.Split(entry.Name)
+		dir, name := path.Split(path.Clean(entry.Name))
 		if strings.EqualFold(strings.TrimSuffix(name, ".txt"), ManifestFile) && !strings.Contains(dir, "__MACOSX/") {
-			dirs = append(dirs, path.Clean(dir))
+			dirs = append(dirs, dir)
 		}
 	}
 	if dirs == nil {
 		return "", notAPackError{file, "it has no pack.json"}
 	}
-	slices.SortFunc(dirs, func(a, b string) int { return depthOf(a) - depthOf(b) })
-	top := dirs[0]
+	top := slices.Min(dirs)
 	for _, dir := range dirs {
-		if top != "." && !strings.HasPrefix(dir+"/", top+"/") {
+		if !strings.HasPrefix(dir, top) {
 			return "", notAPackError{file, fmt.Sprintf("it has more than one pack, in %s and in %s. "+
-				"Unpack it, or zip each pack by itself", display.Text(top), display.Text(dir))}
+				"Unpack it, or zip each pack by itself", display.Text(path.Clean(top)), display.Text(path.Clean(dir)))}
 		}
 	}
-	return top, nil
-}
-
-func depthOf(dir string) int {
-	if dir == "." {
-		return 0
-	}
-	return 1 + strings.Count(dir, "/")
+	return path.Clean(top), nil
 }
 
 var leavesFolder = regexp.MustCompile(`^/|^[A-Za-z]:|(^|/)\.\.(/|$)`)
