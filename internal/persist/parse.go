@@ -22,16 +22,12 @@ type Identity struct {
 
 // Identify reads only as much of a file as it needs for the Identity.
 func Identify(raw []byte) Identity {
-	file, _ := jsonfile.New("", raw)
-	return identify(file.Text)
+	return identify(jsonfile.New("", raw).Text)
 }
 
 // Parse finds the tables of a save. It never fails: from a syntax error on, the rest is left in the envelope.
 func Parse(path string, raw []byte) *Document {
-	text := raw
-	if file, err := jsonfile.New(path, raw); err == nil {
-		text = file.Text
-	}
+	text := jsonfile.New(path, raw).Text
 	// Looking for duplicate keys is slow, and the loader does it anyway.
 	p := newParser(text, jsontext.AllowDuplicateNames(true))
 	_ = p.eachMember(func(key string) error {

@@ -11,24 +11,22 @@ import (
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
+// plainText returns a file as UTF-8, with the line ends of Unix.
+func plainText(raw []byte) []byte { return []byte(lineEnds.Replace(string(New("", raw).Text))) }
+
 // NewCommented is New for a file that people write. It may have comments, trailing
-// commas and a $schema key for editors, and its values are read loosely.
-// It counts the file against the limits.
+// commas and a $schema key for editors. It counts the file against the limits.
 func (b *Budget) NewCommented(name string, raw []byte) (File, error) {
-	f, err := New(name, raw)
-	if err != nil {
-		return File{}, err
-	}
-	text := []byte(lineEnds.Replace(string(f.Text)))
+	text := plainText(raw)
 	if err := b.spend(name, text); err != nil {
 		return File{}, err
 	}
-	text, err = hujson.Standardize(append(text, '\n')) // it wants a newline after a last comment
+	text, err := hujson.Standardize(append(text, '\n')) // it wants a newline after a last comment
 	if err != nil {
 		return File{}, fmt.Errorf("%s, %s", name, syntaxError(err))
 	}
 	blankSchemaKey(text)
-	return File{Name: name, Text: text, Raw: raw, Loose: true}, nil
+	return File{Name: name, Text: text, Raw: raw}, nil
 }
 
 // blankSchemaKey overwrites the top object's $schema member with spaces, and keeps every other line where it is.

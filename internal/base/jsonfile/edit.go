@@ -12,11 +12,7 @@ import (
 // SetKeys returns a file that people write with some keys set, and with its other keys and its comments kept.
 // The keys must be plain words.
 func SetKeys(name string, raw []byte, keys map[string]jsontext.Value) ([]byte, error) {
-	f, err := New(name, raw)
-	if err != nil {
-		return nil, err
-	}
-	tree, err := hujson.Parse([]byte(lineEnds.Replace(string(f.Text)) + "\n"))
+	tree, err := hujson.Parse(append(plainText(raw), '\n'))
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		if err == nil {
 			err = tree.Patch(fmt.Appendf(nil, `[{"op": "add", "path": "/%s", "value": %s}]`, key, keys[key]))

@@ -33,37 +33,28 @@ type File struct {
 	Text []byte
 	// Raw is a file that people write as it was read, with its comments.
 	Raw []byte
-	// Loose is set for a file that people write. See the package comment.
-	Loose bool
 	// BuiltIn is set for a file that comes with the program, so that errors do not ask the operator to fix it.
 	BuiltIn bool
-	// Err is set for a file that is there, but could not be read or parsed. Decoding returns it.
+	// Err is set for a file that is there, but could not be read or parsed. Overlay and DecodeValidParts return it.
 	Err error
 }
 
 // New makes a File from raw bytes. If they start with a byte order mark, it removes the mark and converts to UTF-8.
-func New(name string, raw []byte) (File, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
-	if err != nil {
-		return File{}, fmt.Errorf("%s: %w", name, err)
-	}
-	return File{Name: name, Text: text}, nil
+func New(name string, raw []byte) File {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), raw) // it replaces what it cannot convert
+	return File{Name: name, Text: text}
 }
 
-// Decode validates the file against the type that v points to, and stores the result in v.
-func (f File) Decode(v any) error { return f.decode(v, false) }
+// Decode validates strict text against the type that v points to, and stores the result in v.
+func (f File) Decode(v any) error { return f.Locate(Decode(f.Text, v)) }
 
-// Overlay is Decode with no key required: what the file leaves out keeps its value.
-func (f File) Overlay(v any) error { return f.decode(v, true) }
-
-func (f File) decode(v any, partial bool) error {
+// Overlay decodes a file that people write. No key is required: what the file leaves out keeps its value.
+// After a mistake, v is unchanged.
+func (f File) Overlay(v any) error {
 	if f.Err != nil {
 		return f.Err
 	}
-	if !f.Loose {
-		return f.Locate(decode(f.Text, v, partial))
-	}
-	strict, mistakes := makeStrict(f.Text, v, partial)
+	strict, mistakes := makeStrict(f.Text, v, true)
 	if len(mistakes) == 0 {
 		return f.Locate(unmarshal(strict, v))
 	}
@@ -74,8 +65,13 @@ func (f File) decode(v any, partial bool) error {
 	return errors.Join(errs...)
 }
 
-// Decode is File.Decode for strict text that is not a whole file. Its errors have no file name or line.
-func Decode(text []byte, v any) error { return decode(text, v, false) }
+// Decode is File.Decode for text that is not a whole file. Its errors have no file name or line.
+func Decode(text []byte, v any) error {
+	if err := validate(text, reflect.TypeOf(v).Elem(), nil); err != nil {
+		return err
+	}
+	return unmarshal(text, v)
+}
 
 // Overlay is File.Overlay for loose text that is not a file, such as a flag.
 func Overlay(text []byte, v any) error {
@@ -103,13 +99,6 @@ func EncodeIndented(v any) []byte {
 		panic(err)
 	}
 	return append(text, '\n')
-}
-
-func decode(text []byte, v any, partial bool) error {
-	if err := validate(text, reflect.TypeOf(v).Elem(), partial, nil); err != nil {
-		return err
-	}
-	return unmarshal(text, v)
 }
 
 // unmarshal does not look for duplicate keys, because validate does, and looking twice is slow.

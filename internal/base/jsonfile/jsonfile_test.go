@@ -62,7 +62,7 @@ func TestAFileFromAnyEditorReadsLikeACleanOne(t *testing.T) {
 		var got sample
 		f, err := new(Budget).NewCommented("f.json", []byte(raw))
 		if err == nil {
-			err = f.Decode(&got)
+			err = f.Overlay(&got)
 		}
 		if diff := cmp.Diff(sample{Name: "Zoë", Count: 2}, got); err != nil || diff != "" {
 			t.Errorf("%q: %v %s", raw, err, diff)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -30,16 +31,17 @@ type rewrite struct {
 	source       []byte
 	copied       int64 // the offset in source up to which result is complete
 	result       []byte
+	partial      bool // no key is required
 	holdsSecrets bool
 	mistakes     []*pathError
 }
 
 // makeStrict validates loose text against the type that v points to, and returns its strict form. In that form a
-// wrong number, list or object is null. There is no strict form if a mistake kept the text from being read to its end.
+// wrong value is null. There is no strict form if a mistake kept the text from being read to its end.
 func makeStrict(text []byte, v any, partial bool) (strict []byte, mistakes []*pathError) {
 	_, holdsSecrets := v.(SecretHolder)
-	r := &rewrite{source: text, holdsSecrets: holdsSecrets}
-	err := validate(text, reflect.TypeOf(v).Elem(), partial, r)
+	r := &rewrite{source: text, partial: partial, holdsSecrets: holdsSecrets}
+	err := validate(text, reflect.TypeOf(v).Elem(), r)
 	if err == nil {
 		return append(r.result, text[r.copied:]...), r.mistakes
 	}
@@ -75,9 +77,6 @@ func (v validator) rewriteValue(t reflect.Type, b bounds) error {
 	value, err := convertScalar(t, b, raw.Kind(), text)
 	if err != nil {
 		value = nil
-		if t.Kind() == reflect.String && raw.Kind() == '"' {
-			value = text // so that the caller can say what may have been meant
-		}
 		err = v.report(v.errorf("%v", err))
 	}
 	r := v.rewrite
@@ -211,16 +210,8 @@ func (v validator) unknownKey(key string, position int, fields []field) *pathErr
 
 var separators = strings.NewReplacer("-", "", "_", "", " ", "")
 
-// isTypoOf reports whether key differs from name only in case, separators, and up to two letters in one place.
+// isTypoOf reports whether key differs from name only in case, separators, and up to two letters.
 func isTypoOf(key, name string) bool {
-	key = strings.ToLower(separators.Replace(key))
-	name = strings.ToLower(name)
-	limit := min(2, (len(name)-1)/2)
-	for key != "" && name != "" && key[0] == name[0] {
-		key, name = key[1:], name[1:]
-	}
-	for key != "" && name != "" && key[len(key)-1] == name[len(name)-1] {
-		key, name = key[:len(key)-1], name[:len(name)-1]
-	}
-	return len(key) <= limit && len(name) <= limit
+	distance := levenshtein.ComputeDistance(strings.ToLower(separators.Replace(key)), strings.ToLower(name))
+	return distance <= min(2, (len(name)-1)/2)
 }

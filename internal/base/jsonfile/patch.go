@@ -1,7 +1,6 @@
 package jsonfile
 
 import (
-	"iter"
 	"maps"
 	"slices"
 
@@ -12,9 +11,8 @@ import (
 // A Change is one value that a merge patch sets or deletes. An object is changed key by key, and a list as a whole.
 type Change struct {
 	Path           []string
-	Deletes        bool             // the patch has null
-	DeletesNothing bool             // and the key was not there
-	KeysThere      iter.Seq[string] // the keys that the object has, if the patch deletes one
+	Deletes        bool // the patch has null
+	DeletesNothing bool // and the key was not there
 }
 
 type members = map[string]jsontext.Value
@@ -52,8 +50,7 @@ func merge(target, patch jsontext.Value, path []string, changes *[]Change) jsont
 	for _, key := range slices.Sorted(maps.Keys(patches)) {
 		inner := append(slices.Clip(path), key)
 		if patches[key].Kind() == 'n' {
-			deletion := Change{Path: inner, Deletes: true, DeletesNothing: result[key] == nil, KeysThere: maps.Keys(result)}
-			*changes = append(*changes, deletion)
+			*changes = append(*changes, Change{Path: inner, Deletes: true, DeletesNothing: result[key] == nil})
 			delete(result, key)
 		} else {
 			result[key] = merge(result[key], patches[key], inner, changes)

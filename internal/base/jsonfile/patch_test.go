@@ -38,14 +38,14 @@ func TestASchemaKeyIsSkippedWhereverItStandsAtTheTop(t *testing.T) {
 		var got map[string]int
 		file, err := new(Budget).NewCommented("f", []byte(text))
 		if err == nil {
-			err = file.Decode(&got)
+			err = file.Overlay(&got)
 		}
 		if err != nil || string(Encode(got)) != want {
 			t.Errorf("%s gave %v and %v", text, got, err)
 		}
 	}
 	file, _ := new(Budget).NewCommented("f", []byte("{\"$schema\":\n\"x\",\n\"a\": true}"))
-	err := file.Decode(new(map[string]int))
+	err := file.Overlay(new(map[string]int))
 	if err == nil || err.Error()[:len("f, line 3: a:")] != "f, line 3: a:" {
 		t.Error(err)
 	}

@@ -17,8 +17,8 @@ type Problem struct {
 	Err       error
 }
 
-// DecodeValidParts is Decode for a caller that goes on to look for further mistakes.
-// It stores all that it can in v, so the value at the path of a problem is zero or invalid.
+// DecodeValidParts decodes a file that people write, for a caller that goes on to look for further mistakes.
+// It stores all that it can in v, so the value at the path of a problem is zero or incomplete.
 func (f File) DecodeValidParts(v any) []Problem {
 	if f.Err != nil {
 		return []Problem{{Err: f.Err}}

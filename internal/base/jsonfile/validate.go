@@ -22,7 +22,6 @@ type Checker interface{ Check() error }
 // own errors, such as a wrong type, in words for people who do not know Go.
 type validator struct {
 	dec     *jsontext.Decoder
-	partial bool     // no key is required
 	rewrite *rewrite // nil for strict text
 }
 
@@ -34,12 +33,12 @@ var anyInteger = bounds{-MaxInteger, MaxInteger}
 var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 
 // validate checks that text is a single JSON value that fits the type t. For loose text, r collects the strict form.
-func validate(text []byte, t reflect.Type, partial bool, r *rewrite) error {
+func validate(text []byte, t reflect.Type, r *rewrite) error {
 	dec := decoders.Get().(*jsontext.Decoder)
 	defer decoders.Put(dec)
 	dec.Reset(bytes.NewBuffer(text))
 
-	err := validator{dec, partial, r}.checkValue(t, anyInteger)
+	err := validator{dec, r}.checkValue(t, anyInteger)
 	if errors.Is(err, io.EOF) {
 		return &pathError{problem: "the text is empty"}
 	}
@@ -230,7 +229,7 @@ func (v validator) checkStruct(fields []field) error {
 		}
 	}
 	for i, f := range fields {
-		if seen&(1<<i) != 0 || f.optional || v.partial {
+		if seen&(1<<i) != 0 || f.optional || v.rewrite != nil && v.rewrite.partial {
 			continue
 		}
 		mistake := v.errorf("the key %q is missing", f.name)

@@ -33,14 +33,14 @@ func Load(files Files, packs ...pack.Pack) (*Content, error) {
 	c.checkLands()
 	c.checkHome()
 	c.checkRules()
-	c.resolveImages()
+	c.eachLook(c.resolveImage)
 	if err := c.err(); err != nil {
 		return nil, err
 	}
 	c.warnOfUnreachable()
 	c.warnOfUnusedLetters()
 	c.warnOfUnknownTools()
-	c.warnOfUnknownShapes()
+	c.eachLook(c.warnOfUnknownShape)
 	return c.Content, nil
 }
 

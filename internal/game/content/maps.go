@@ -1,6 +1,9 @@
 package content
 
-import "iter"
+import (
+	"bytes"
+	"iter"
+)
 
 // The characters of a map.
 const (
@@ -64,10 +67,7 @@ func (p Pier) Dock(l Land) Map {
 		w, h = h, w
 	}
 	docked := Map{X: min(a.X, b.X), Y: min(a.Y, b.Y)}
-	cells := make([]byte, w*h)
-	for i := range cells {
-		cells[i] = Water
-	}
+	cells := bytes.Repeat([]byte{Water}, int(w*h))
 	for t := range local.DryTiles() {
 		t = p.Place(t)
 		cells[(t.Y-docked.Y)*w+t.X-docked.X] = Ground

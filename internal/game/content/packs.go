@@ -91,22 +91,9 @@ func (c *checker) addOldIDs(o origin, m Manifest) {
 			c.Renamed[old] = id
 			c.definedBy[keyOf(path)] = o
 		case len(c.unreadInPacks) == 0 && !c.isBroken(jsonPath(file.Name)):
-			c.fail(file, path, "this pack has no item, recipe, structure or land %q%s", id, suggest(id, c.savedIDsOf(m.Prefix)))
+			c.fail(file, path, "this pack has no item, recipe, structure or land %q", id)
 		}
 	}
-}
-
-// savedIDsOf returns the ids with a prefix for which Defines is true.
-func (c *checker) savedIDsOf(prefix ID) map[ID]bool {
-	own := map[ID]bool{}
-	for _, ids := range c.ids() {
-		for id := range ids {
-			if id.Pack() == prefix && c.Defines(id) {
-				own[id] = true
-			}
-		}
-	}
-	return own
 }
 
 // Defines reports whether id is an item, recipe, structure or land. Those are the kinds whose ids appear in saves.

@@ -106,7 +106,7 @@ func TestEveryMistakeIsReportedAtOnceAndNoneTwice(t *testing.T) {
 		`a/items.json, line 2: a.gem.maxStack: must be a whole number from 1 to 9999, not 0`,
 		`a/items.json, line 3: a.ring.look.color: a color is`,
 		`a/items.json, line 3: a.ring: the key "maxStack" is missing`,
-		`a/recipes.json, line 2: a.ring.cost.Copper Ingot: there is no item "Copper Ingot"; did you mean "copper_ingot"?`,
+		`a/recipes.json, line 2: a.ring.cost.Copper Ingot: an id is up to 64 of a-z`,
 		`a/recipes.json, line 3: a.ring.count: must be a whole number from 1 to 9999, not a list`,
 		`a/lands.json, line 1: a.isle.weight: must be a whole number from 1 to 1000000, not null`,
 		`b/items.json, line 1, column 30: invalid character`,

@@ -2,7 +2,6 @@ package content
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
@@ -35,8 +34,8 @@ func (c *checker) applyPatch(o origin) {
 		case isNew && !checked[keyOf(path[:2])]:
 			checked[keyOf(path[:2])] = true
 			problems = c.checkNewDefinition(o, path[:2], known[path[0]], problems)
-		case change.DeletesNothing && len(c.Warnings) < jsonfile.MaxProblems:
-			c.warn(file, path, "there is nothing here to delete%s", suggestKey(path[len(path)-1], change.KeysThere))
+		case change.DeletesNothing:
+			c.warn(file, path, "there is nothing here to delete")
 		case change.Deletes:
 			explainDeletedKey(file, path, problems)
 		}
@@ -54,14 +53,6 @@ func (c *checker) applyPatch(o origin) {
 		}
 	}
 	c.addProblems(nil, problems)
-}
-
-func suggestKey(written string, keysThere iter.Seq[string]) string {
-	known := map[ID]bool{}
-	for key := range keysThere {
-		known[ID(key)] = true
-	}
-	return suggest(ID(written), known)
 }
 
 // explainDeletedKey rewords the problem that the key at path is missing, as its author can see that key in the patch.

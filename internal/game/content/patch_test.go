@@ -72,8 +72,8 @@ func TestDeletingWhatAnotherPackChangesIsAConflictToo(t *testing.T) {
 	}
 	wantLines(t, strings.Join(c.Warnings, "\n"),
 		"b/patch.json, line 1: structures.wall: the packs a and b both set this",
-		`config/patch.json, line 1: recipes.rop: there is nothing here to delete; did you mean "rope"?`,
-		`config/patch.json, line 1: recipes.rope.cost.fibre: there is nothing here to delete; did you mean "fiber"?`)
+		`config/patch.json, line 1: recipes.rop: there is nothing here to delete`,
+		`config/patch.json, line 1: recipes.rope.cost.fibre: there is nothing here to delete`)
 }
 
 func TestAClashNamesBothPacks(t *testing.T) {
@@ -103,7 +103,7 @@ func TestAShapeThatTheBrowserDoesNotDrawIsAWarning(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantLines(t, strings.Join(c.Warnings, "\n"),
-		`config/patch.json, line 1: structures.chest.look.shape: the browser draws a plain shape in place of "chets"; did you mean "chest"?`,
+		`config/patch.json, line 1: structures.chest.look.shape: the browser draws a plain shape in place of "chets"; it knows wall floor chest`,
 		`config/patch.json, line 2: enemies.crab.look.shape: the browser draws a plain shape in place of "dragon"; it knows crab boar wisp`)
 }
 

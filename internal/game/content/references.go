@@ -2,12 +2,10 @@ package content
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 
-	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/pack"
 )
 
@@ -43,11 +41,8 @@ func (c *checker) mayBeUnread(section string, id ID) bool {
 
 // checkReference requires that the id at path is defined in a section.
 func (c *checker) checkReference(path []string, section string, id ID) {
-	if c.defined[section][id] || id == "" || c.hasEnoughProblems() || c.mayBeUnread(section, id) {
-		return
-	}
-	if id.Check() != nil {
-		c.suggestForInvalidID(path, section, id)
+	// An id that is not valid was left out, or has been reported by the decoder.
+	if c.defined[section][id] || id.Check() != nil || c.hasEnoughProblems() || c.mayBeUnread(section, id) {
 		return
 	}
 	kind := kindOf[section]
@@ -72,21 +67,12 @@ func (c *checker) checkReference(path []string, section string, id ID) {
 	}
 }
 
-// suggestForInvalidID replaces the error about an id such as "Stone Axe" with one that says which id was meant.
-func (c *checker) suggestForInvalidID(path []string, section string, id ID) {
-	i := slices.IndexFunc(c.problems, func(p jsonfile.Problem) bool { return slices.Equal(p.Path, path) })
-	if suggestion := suggest(id, c.defined[section]); i >= 0 && suggestion != "" {
-		c.problems[i].Err = c.errorAt(path, "there is no %s %.64q%s", kindOf[section], id, suggestion)
-	}
-}
-
 // suggest returns the end of a message that names the nearest of the known ids, or "" if none is near.
-func suggest(id ID, known map[ID]bool) string {
-	written := ID(strings.ToLower(fmt.Sprintf("%.100s", id)))
+func suggest(written ID, known map[ID]bool) string {
 	limit := min(max(2, len(written.withoutPrefix())/3), len(written)-1)
 	var nearest ID
 	for candidate := range Sorted(known) {
-		distance := distanceBetween(written, candidate)
+		distance := levenshtein.ComputeDistance(string(written), string(candidate))
 		if written.withoutPrefix() == candidate.withoutPrefix() {
 			distance = min(distance, 1) // only the pack's prefix is wrong, or was left out
 		}
@@ -100,8 +86,6 @@ func suggest(id ID, known map[ID]bool) string {
 	}
 	return fmt.Sprintf("; did you mean %q?", nearest)
 }
-
-func distanceBetween(a, b ID) int { return levenshtein.ComputeDistance(string(a), string(b)) }
 
 func (id ID) withoutPrefix() ID { return ID(strings.TrimPrefix(string(id), string(id.Pack())+".")) }
 

@@ -1,7 +1,7 @@
 package content
 
 import (
-	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -74,24 +74,10 @@ var drawnShapes = map[string]string{
 	"lands":      "grass sand rock",
 }
 
-func (c *checker) warnOfUnknownShapes() {
-	warnOfShapesIn(c, "items", c.Items, func(item Item) Look { return item.Look })
-	warnOfShapesIn(c, "nodes", c.Nodes, func(node Node) Look { return node.Look })
-	warnOfShapesIn(c, "structures", c.Structures, func(structure Structure) Look { return structure.Look })
-	warnOfShapesIn(c, "enemies", c.Enemies, func(enemy Enemy) Look { return enemy.Look })
-	warnOfShapesIn(c, "lands", c.Lands, func(land Land) Look { return land.Look })
-}
-
-func warnOfShapesIn[V any](c *checker, section string, definitions map[ID]V, lookOf func(V) Look) {
-	drawn := map[ID]bool{}
-	for shape := range strings.FieldsSeq(drawnShapes[section]) {
-		drawn[ID(shape)] = true
-	}
-	for id, definition := range Sorted(definitions) {
-		if shape := lookOf(definition).Shape; !drawn[shape] {
-			c.warnAt(jsonPath(section, id, "look", "shape"), "the browser draws a plain shape in place of %q%s",
-				shape, cmp.Or(suggest(shape, drawn), "; it knows "+drawnShapes[section]))
-		}
+func (c *checker) warnOfUnknownShape(section string, id ID, look *Look) {
+	if !slices.Contains(strings.Fields(drawnShapes[section]), string(look.Shape)) {
+		c.warnAt(jsonPath(section, id, "look", "shape"),
+			"the browser draws a plain shape in place of %q; it knows %s", look.Shape, drawnShapes[section])
 	}
 }
 

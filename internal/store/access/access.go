@@ -111,10 +111,7 @@ func Open(file File, standingInvite string, log zerolog.Logger) (*List, error) {
 }
 
 func decode(path string, raw []byte, doc *document) error {
-	f, err := jsonfile.New(path, raw)
-	if err != nil {
-		return err
-	}
+	f := jsonfile.New(path, raw)
 	var versioned struct {
 		Version int64 `json:"accessFormatVersion"`
 	}
@@ -147,6 +144,6 @@ func Check(name string, text []byte) ([]CoHost, error) {
 // IsUnrecoverable reports whether the file is so damaged, for example zeroed, that no invite or ban is left to recover.
 func IsUnrecoverable(file File) bool {
 	raw, err := file.Read()
-	f, _ := jsonfile.New(file.String(), raw)
+	f := jsonfile.New(file.String(), raw)
 	return err == nil && !bytes.Contains(f.Text, []byte(`"invites"`)) && !bytes.Contains(f.Text, []byte(`"players"`))
 }
