@@ -2,6 +2,7 @@ package jsonfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -151,16 +152,10 @@ func describeType(t reflect.Type, b bounds) string {
 }
 
 func describeToken(token jsontext.Token) string {
-	switch token.Kind() {
-	case '{':
-		return "an object"
-	case '[':
-		return "a list"
-	case '"':
+	if token.Kind() == '"' {
 		return fmt.Sprintf("the string %.40q", token.String())
-	default:
-		return fmt.Sprintf("%.40s", token.String())
 	}
+	return cmp.Or(notScalars[token.Kind()], fmt.Sprintf("%.40s", token.String()))
 }
 
 func (v validator) checkString(t reflect.Type, token jsontext.Token) error {

@@ -95,9 +95,7 @@ func (m *Manager) Changed() <-chan struct{} { return m.changed }
 // Load reads the last address and its certificate, so that the certificate serves from the first connection on. Call it before Run.
 func (m *Manager) Load() {
 	stored := readAddress(m.settings)
-	m.mu.Lock()
-	m.state.address = stored
-	m.mu.Unlock()
+	m.update(func(s *state) { s.address = stored })
 	name := cmp.Or(nameOf(string(m.settings.PublicURL)), nameOf(LastURL(m.settings)))
 	if m.settings.HTTPS && name != "" {
 		m.renewer.Select(name)
