@@ -2,6 +2,7 @@ package jsonfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -22,7 +23,6 @@ type Checker interface{ Check() error }
 // own errors, such as a wrong type, in words for people who do not know Go.
 type validator struct {
 	dec     *jsontext.Decoder
-	partial bool     // no key is required
 	rewrite *rewrite // nil for strict text
 }
 
@@ -34,12 +34,12 @@ var anyInteger = bounds{-MaxInteger, MaxInteger}
 var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 
 // validate checks that text is a single JSON value that fits the type t. For loose text, r collects the strict form.
-func validate(text []byte, t reflect.Type, partial bool, r *rewrite) error {
+func validate(text []byte, t reflect.Type, r *rewrite) error {
 	dec := decoders.Get().(*jsontext.Decoder)
 	defer decoders.Put(dec)
 	dec.Reset(bytes.NewBuffer(text))
 
-	err := validator{dec, partial, r}.checkValue(t, anyInteger)
+	err := validator{dec, r}.checkValue(t, anyInteger)
 	if errors.Is(err, io.EOF) {
 		return &pathError{problem: "the text is empty"}
 	}
@@ -152,16 +152,10 @@ func describeType(t reflect.Type, b bounds) string {
 }
 
 func describeToken(token jsontext.Token) string {
-	switch token.Kind() {
-	case '{':
-		return "an object"
-	case '[':
-		return "a list"
-	case '"':
+	if token.Kind() == '"' {
 		return fmt.Sprintf("the string %.40q", token.String())
-	default:
-		return fmt.Sprintf("%.40s", token.String())
 	}
+	return cmp.Or(notScalars[token.Kind()], fmt.Sprintf("%.40s", token.String()))
 }
 
 func (v validator) checkString(t reflect.Type, token jsontext.Token) error {
@@ -230,7 +224,7 @@ func (v validator) checkStruct(fields []field) error {
 		}
 	}
 	for i, f := range fields {
-		if seen&(1<<i) != 0 || f.optional || v.partial {
+		if seen&(1<<i) != 0 || f.optional || v.rewrite != nil && v.rewrite.partial {
 			continue
 		}
 		mistake := v.errorf("the key %q is missing", f.name)
