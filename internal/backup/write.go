@@ -114,11 +114,7 @@ func copyHistory(ctx context.Context, from *history.History, dir string) error {
 	if from.Size() > maxHistoryBytes {
 		return fmt.Errorf("%w: it is larger than an archive's limit of %d MiB", history.ErrUnreadable, maxHistoryBytes>>20)
 	}
-	to, err := history.Open(ctx, dir, history.Writer)
-	if err != nil {
-		return err
-	}
-	return errors.Join(to.Import(ctx, from), to.Close())
+	return from.CopyToFolder(ctx, dir)
 }
 
 // pack writes the zip file. The manifest is last, because it has the checksums of the others.

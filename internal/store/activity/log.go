@@ -9,7 +9,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -18,18 +17,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"driftlands/internal/drain"
+	"driftlands/internal/store/sqltx"
 )
 
 // ErrNoLog is what a Database's Read returns if nothing has ever been written.
 var ErrNoLog = errors.New("this world has no activity log yet")
 
 // A Database holds the SQL tables activity and activity_branches of one world.
-type Database interface {
-	// Read runs work in a read-only transaction.
-	Read(ctx context.Context, work func(*sql.Tx) error) error
-	// Write commits what work does.
-	Write(ctx context.Context, work func(*sql.Tx) error) error
-}
+type Database = sqltx.Database
 
 // A Log is one world's activity log. It keeps nothing open, and any process may read it and add to it.
 type Log struct{ Database }
@@ -99,10 +94,10 @@ func insert(ctx context.Context, tx *sql.Tx, rows []row, branches Branches) erro
 		}
 	}
 	for some := range slices.Chunk(rows, rowsPerInsert) {
-		var args arguments
+		var args sqltx.Arguments
 		var tuples []string
 		for i := range some {
-			tuples = append(tuples, "("+args.add(some[i].fields()...)+")")
+			tuples = append(tuples, "("+args.Add(some[i].fields()...)+")")
 		}
 		statement := "INSERT INTO activity (" + columns + ") VALUES " + strings.Join(tuples, ", ") + " ON CONFLICT DO NOTHING"
 		if _, err := tx.ExecContext(ctx, statement, args...); err != nil {
@@ -112,34 +107,13 @@ func insert(ctx context.Context, tx *sql.Tx, rows []row, branches Branches) erro
 	return nil
 }
 
-// arguments are the values of a statement's placeholders.
-type arguments []any
-
-// add returns the placeholders for some values, with commas.
-func (a *arguments) add(values ...any) string {
-	var placeholders []string
-	for _, value := range values {
-		*a = append(*a, value)
-		placeholders = append(placeholders, fmt.Sprint("$", len(*a)))
-	}
-	return strings.Join(placeholders, ", ")
-}
-
 // query calls visit after scanning each row of a query into fields. A log that does not exist has no rows.
 func (l Log) query(ctx context.Context, fields []any, visit func(), query string, args ...any) error {
 	err := l.Read(ctx, func(tx *sql.Tx) error {
-		rows, err := tx.QueryContext(ctx, query, args...)
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
-		for rows.Next() {
-			if err := rows.Scan(fields...); err != nil {
-				return err
-			}
+		return sqltx.ForEachRow(ctx, tx, fields, func() error {
 			visit()
-		}
-		return rows.Err()
+			return nil
+		}, query, args...)
 	})
 	if errors.Is(err, ErrNoLog) {
 		return nil

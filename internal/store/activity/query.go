@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"driftlands/internal/drain"
+	"driftlands/internal/store/sqltx"
 )
 
 // NearTiles is how far from a tile an entry may be, along each axis, and still be near it.
@@ -52,22 +53,22 @@ type Filter struct {
 	Near           *drain.Tile
 }
 
-func (f Filter) conditions(args *arguments) string {
-	conditions := []string{"t >= " + args.add(f.SinceT)}
+func (f Filter) conditions(args *sqltx.Arguments) string {
+	conditions := []string{"t >= " + args.Add(f.SinceT)}
 	if f.UntilT != 0 {
-		conditions = append(conditions, "t <= "+args.add(f.UntilT))
+		conditions = append(conditions, "t <= "+args.Add(f.UntilT))
 	}
 	if len(f.Players) > 0 {
 		var keys []string
 		for _, key := range f.Players {
-			keys = append(keys, args.add(key))
+			keys = append(keys, args.Add(key))
 		}
 		conditions = append(conditions, "player IN ("+strings.Join(keys, ", ")+")")
 	}
 	if near := f.Near; near != nil {
 		conditions = append(conditions,
-			"x BETWEEN "+args.add(near.X-NearTiles)+" AND "+args.add(near.X+NearTiles),
-			"y BETWEEN "+args.add(near.Y-NearTiles)+" AND "+args.add(near.Y+NearTiles))
+			"x BETWEEN "+args.Add(near.X-NearTiles)+" AND "+args.Add(near.X+NearTiles),
+			"y BETWEEN "+args.Add(near.Y-NearTiles)+" AND "+args.Add(near.Y+NearTiles))
 	}
 	return strings.Join(conditions, " AND ")
 }
@@ -81,9 +82,9 @@ func (t Timeline) scan(ctx context.Context, f Filter, isNewestFirst bool, visit 
 	}
 	lastID := lastT
 	for {
-		var args arguments
+		var args sqltx.Arguments
 		query := fmt.Sprintf("SELECT t, id, branch, position, entry FROM activity WHERE %s AND (t, id) %s (%s) "+
-			"ORDER BY t %[4]s, id %[4]s LIMIT %d", f.conditions(&args), beyond, args.add(lastT, lastID), order, pageRows)
+			"ORDER BY t %[4]s, id %[4]s LIMIT %d", f.conditions(&args), beyond, args.Add(lastT, lastID), order, pageRows)
 		var page []row
 		var r row
 		fields := []any{&lastT, &lastID, &r.branch, &r.position, &r.entry}

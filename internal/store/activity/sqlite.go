@@ -11,6 +11,7 @@ import (
 
 	"driftlands/internal/base/disk"
 	"driftlands/internal/store/sqlitefile"
+	"driftlands/internal/store/sqltx"
 )
 
 // FileName is the log's name in a world's folder.
@@ -58,7 +59,7 @@ func (f File) Read(ctx context.Context, work func(*sql.Tx) error) error {
 	if _, err := os.Stat(f.path()); errors.Is(err, fs.ErrNotExist) {
 		return ErrNoLog
 	}
-	return f.transact(ctx, &sql.TxOptions{ReadOnly: true}, work)
+	return f.transact(ctx, sql.TxOptions{ReadOnly: true}, work)
 }
 
 // Write implements Database. It sets a corrupt file aside, so that the next write begins a new log.
@@ -69,7 +70,7 @@ func (f File) Write(ctx context.Context, work func(*sql.Tx) error) error {
 		}
 	}
 	defer disk.InheritOwner(f.path())
-	err := f.transact(ctx, &sql.TxOptions{}, work)
+	err := f.transact(ctx, sql.TxOptions{}, work)
 	if !sqlitefile.IsCorrupt(err) && !errors.Is(err, sqlitefile.ErrShape) {
 		return err
 	}
@@ -80,7 +81,8 @@ func (f File) Write(ctx context.Context, work func(*sql.Tx) error) error {
 	return fmt.Errorf("%w; it is kept as %s, and %w", err, aside, errNewLog)
 }
 
-func (f File) transact(ctx context.Context, options *sql.TxOptions, work func(*sql.Tx) error) (err error) {
+// transact checks the schema's version and shape first, and for a writer creates the tables.
+func (f File) transact(ctx context.Context, options sql.TxOptions, work func(*sql.Tx) error) (err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("%s: %w", f.path(), err)
@@ -95,18 +97,17 @@ func (f File) transact(ctx context.Context, options *sql.TxOptions, work func(*s
 		return err
 	}
 	defer db.Close()
-	tx, err := db.BeginTx(ctx, options)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }() // this does nothing after a commit
-	if err := prepare(ctx, tx, options.ReadOnly); err != nil {
-		return err
-	}
-	if err := work(tx); err != nil {
-		return err
-	}
-	return tx.Commit()
+	return sqltx.Run(ctx, db, options, func(tx *sql.Tx) error {
+		switch hasTables, err := sqlitefile.Prepare(ctx, tx, schema, !options.ReadOnly); {
+		case errors.Is(err, sqlitefile.ErrVersion):
+			return fmt.Errorf("%w; run the newer driftlandsd that wrote it, or move the file away", err)
+		case err != nil:
+			return err
+		case !hasTables:
+			return ErrNoLog
+		}
+		return work(tx)
+	})
 }
 
 // CheckShape fails with sqlitefile.ErrShape for a file that no server has written. It ignores any other trouble.
@@ -115,19 +116,4 @@ func (f File) CheckShape(ctx context.Context) error {
 		return sqlitefile.ErrShape
 	}
 	return nil
-}
-
-// prepare checks the schema's version and shape, and for a writer creates the tables.
-func prepare(ctx context.Context, tx *sql.Tx, isReadOnly bool) error {
-	version, err := sqlitefile.CheckSchema(ctx, tx, schema)
-	if errors.Is(err, sqlitefile.ErrVersion) {
-		return fmt.Errorf("%w; run the newer driftlandsd that wrote it, or move the file away", err)
-	}
-	if err != nil || version == sqlitefile.Version {
-		return err
-	}
-	if isReadOnly {
-		return ErrNoLog
-	}
-	return sqlitefile.CreateSchema(ctx, tx, schema)
 }

@@ -159,11 +159,7 @@ func (d DataDir) Add(
 // fill writes the save last, because that also syncs the folder.
 func (w *World) fill(ctx context.Context, n *store.NewWorld) error {
 	if n.History != nil {
-		h, err := w.History(ctx, history.Writer)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(h.Import(ctx, n.History), h.Close()); err != nil {
+		if err := n.History.CopyToFolder(ctx, w.dir); err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"io"
 
 	"driftlands/internal/persist"
+	"driftlands/internal/store/sqltx"
 )
 
 var (
@@ -46,9 +47,9 @@ func (h *History) Add(ctx context.Context, s Snapshot, save *persist.Document, k
 		}
 	}
 	parts := save.Parts()
-	values := append(s.fields(), sum(parts...), fingerprint)
-	insert := "INSERT INTO snapshots (" + columns + ", sha256, fingerprint) VALUES (" + placeholders(
-		len(values)) + ") RETURNING id"
+	var values sqltx.Arguments
+	placeholders := values.Add(append(s.fields(), sum(parts...), fingerprint)...)
+	insert := "INSERT INTO snapshots (" + columns + ", sha256, fingerprint) VALUES (" + placeholders + ") RETURNING id"
 	err := h.db.Write(ctx, func(tx *sql.Tx) error {
 		err := tx.QueryRowContext(ctx, insert, values...).Scan(&s.ID)
 		for i := 0; i < len(parts) && err == nil; i++ {
@@ -106,19 +107,14 @@ func addPart(ctx context.Context, tx *sql.Tx, snapshotID int64, position int, pa
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		data = compress(part)
-		err := tx.QueryRowContext(ctx, `INSERT INTO blobs (id, sha256, stored_sha256, data)
+		err = tx.QueryRowContext(ctx, `INSERT INTO blobs (id, sha256, stored_sha256, data)
 			VALUES ((SELECT coalesce(max(id), 0) + 1 FROM blobs), $1, $2, $3) RETURNING id`, sum(part), sum(data), data).Scan(&id)
-		if err != nil {
-			return err
-		}
-	case err != nil:
-		return err
-	case !bytes.Equal(sum(data), storedSum) || !bytes.Equal(decompress(data), part):
+	case err == nil && (!bytes.Equal(sum(data), storedSum) || !bytes.Equal(decompress(data), part)):
 		data = compress(part)
-		_, err := tx.ExecContext(ctx, "UPDATE blobs SET stored_sha256 = $1, data = $2 WHERE id = $3", sum(data), data, id)
-		if err != nil {
-			return err
-		}
+		_, err = tx.ExecContext(ctx, "UPDATE blobs SET stored_sha256 = $1, data = $2 WHERE id = $3", sum(data), data, id)
+	}
+	if err != nil {
+		return err
 	}
 	_, err = tx.ExecContext(ctx, "INSERT INTO parts (snapshot_id, position, blob_id) VALUES ($1, $2, $3)",
 		snapshotID, position, id)
@@ -154,7 +150,7 @@ func (h *History) readText(ctx context.Context, id int64) (text []byte, err erro
 		} else if err != nil {
 			return err
 		}
-		return forEachRow(ctx, tx, []any{&partSum, &storedSum, &data}, func() error {
+		return sqltx.ForEachRow(ctx, tx, []any{&partSum, &storedSum, &data}, func() error {
 			if !bytes.Equal(sum(data), storedSum) {
 				return damaged("its stored bytes do not match their checksum")
 			}

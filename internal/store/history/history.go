@@ -11,7 +11,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"strings"
+
+	"driftlands/internal/store/sqltx"
 )
 
 var (
@@ -21,12 +22,9 @@ var (
 	ErrUnreadable = errors.New("the history cannot be read")
 )
 
-// A Database holds the SQL tables snapshots, blobs and parts of one world.
+// A Database holds the SQL tables snapshots, blobs and parts of one world. Only one Write is at work at a time.
 type Database interface {
-	// Read runs work in a read-only transaction.
-	Read(ctx context.Context, work func(*sql.Tx) error) error
-	// Write commits what work does, while no other writer is at work.
-	Write(ctx context.Context, work func(*sql.Tx) error) error
+	sqltx.Database
 	// SkipUsedIDs makes sure that new snapshots get higher ids than those that were inserted with theirs.
 	SkipUsedIDs(*sql.Tx) error
 	// CheckRoom fails if fewer bytes are free.
@@ -43,7 +41,7 @@ type Role int
 const (
 	Reader     Role = iota // may not write, and gets ErrNoHistory if there is no history
 	Writer                 // may write, and create a history
-	LockHolder             // has the world's lock, so may also upgrade or replace it
+	LockHolder             // has the world's lock, so may also convert or replace it
 )
 
 // A History is an open history.
@@ -100,10 +98,11 @@ func (h *History) Export(ctx context.Context, to *sql.Tx) error {
 	err := h.db.Read(ctx, func(from *sql.Tx) error {
 		for _, t := range tables {
 			keys, err := queryInts(ctx, from, "SELECT DISTINCT "+t.key+" FROM "+t.name)
-			insert := fmt.Sprintf("INSERT INTO %s (%s, %s) VALUES (%s)", t.name, t.key, t.others, placeholders(len(t.fields)))
+			var values sqltx.Arguments
+			insert := fmt.Sprintf("INSERT INTO %s (%s, %s) VALUES (%s)", t.name, t.key, t.others, values.Add(t.fields...))
 			for i := 0; i < len(keys) && err == nil; i++ { // one at a time, as each statement has a time-out
-				err = forEachRow(ctx, from, t.fields, func() error {
-					_, writeErr = to.ExecContext(ctx, insert, t.fields...)
+				err = sqltx.ForEachRow(ctx, from, t.fields, func() error {
+					_, writeErr = to.ExecContext(ctx, insert, values...)
 					return writeErr
 				}, fmt.Sprintf("SELECT %s, %s FROM %s WHERE %[1]s = $1", t.key, t.others, t.name), keys[i])
 			}
@@ -119,37 +118,7 @@ func (h *History) Export(ctx context.Context, to *sql.Tx) error {
 	return err
 }
 
-func placeholders(n int) string {
-	list := make([]string, n)
-	for i := range list {
-		list[i] = fmt.Sprint("$", i+1)
-	}
-	return strings.Join(list, ", ")
-}
-
-// forEachRow calls visit after scanning each row of a query into fields.
-func forEachRow(ctx context.Context, tx *sql.Tx, fields []any, visit func() error, query string, args ...any) error {
-	rows, err := tx.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(fields...); err != nil {
-			return err
-		}
-		if err := visit(); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
-func queryInts(ctx context.Context, tx *sql.Tx, query string, args ...any) (all []int64, err error) {
+func queryInts(ctx context.Context, tx *sql.Tx, query string, args ...any) ([]int64, error) {
 	var n int64
-	err = forEachRow(ctx, tx, []any{&n}, func() error {
-		all = append(all, n)
-		return nil
-	}, query, args...)
-	return all, err
+	return sqltx.Collect(ctx, tx, &n, []any{&n}, query, args...)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"driftlands/internal/store/sqlitefile"
+	"driftlands/internal/store/sqltx"
 )
 
 // schema is released, and so never changes.
@@ -46,61 +47,47 @@ CREATE INDEX parts_by_blob ON parts (blob_id);
 
 // prepare checks the file, and creates its schema if role allows that.
 func (f *file) prepare(ctx context.Context, role Role) error {
-	version, err := f.check(ctx)
+	var hasTables bool
+	err := sqltx.Run(ctx, f.db, sql.TxOptions{ReadOnly: true}, func(tx *sql.Tx) (err error) {
+		if hasTables, err = sqlitefile.Prepare(ctx, tx, schema, false); err != nil {
+			return err
+		}
+		return checkIntegrity(ctx, tx)
+	})
 	if err == nil {
 		f.opened, err = os.Stat(f.path)
 	}
+	if err == nil && role == LockHolder {
+		_, err = f.db.ExecContext(ctx, "PRAGMA journal_mode = DELETE") // the first release kept a write-ahead log
+	}
 	switch {
-	case err != nil:
+	case errors.Is(err, sqlitefile.ErrShape), errors.Is(err, sqlitefile.ErrVersion):
+		return fmt.Errorf("%w: %w", ErrUnusable, err)
+	case err != nil || hasTables:
 		return err
-	case version == 0 && role == Reader:
+	case role == Reader:
 		return ErrNoHistory
 	}
-	if role == LockHolder {
-		// The first release kept a write-ahead log.
-		if _, err := f.db.ExecContext(ctx, "PRAGMA journal_mode = DELETE"); err != nil {
-			return err
-		}
-	}
-	if version == sqlitefile.Version {
-		return nil
-	}
-	return f.transact(ctx, nil, func(tx *sql.Tx) error {
-		// Another process may have got there first.
-		if version, err := sqlitefile.CheckSchema(ctx, tx, schema); err != nil || version == sqlitefile.Version {
-			return err
-		}
-		return sqlitefile.CreateSchema(ctx, tx, schema)
+	return f.transact(ctx, sql.TxOptions{}, func(tx *sql.Tx) error {
+		_, err := sqlitefile.Prepare(ctx, tx, schema, true) // another process may have got there first
+		return err
 	})
 }
 
-// check returns the schema version of a file that is sound and has that version's shape.
-func (f *file) check(ctx context.Context) (version int, err error) {
-	tx, err := f.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
-	if err != nil {
-		return 0, err
-	}
-	defer func() { _ = tx.Rollback() }() // it has only read
-	version, err = sqlitefile.CheckSchema(ctx, tx, schema)
-	if errors.Is(err, sqlitefile.ErrShape) || errors.Is(err, sqlitefile.ErrVersion) {
-		return 0, fmt.Errorf("%w: %w", ErrUnusable, err)
-	} else if err != nil {
-		return 0, err
-	}
-
+func checkIntegrity(ctx context.Context, tx *sql.Tx) error {
 	var integrity string
 	var brokenReferences int
-	err = tx.QueryRowContext(ctx,
+	err := tx.QueryRowContext(ctx,
 		"SELECT (SELECT * FROM pragma_integrity_check LIMIT 1), (SELECT count(*) FROM pragma_foreign_key_check)").
 		Scan(&integrity, &brokenReferences)
 	switch {
 	case err != nil:
-		return 0, err
+		return err
 	case strings.Contains(integrity, "unable to get the page"): // which is how the check words an I/O error
-		return 0, errors.New(integrity)
+		return errors.New(integrity)
 	case integrity != "ok" || brokenReferences > 0:
-		return 0, fmt.Errorf("%w: it is corrupt (integrity: %s; broken references: %d)",
+		return fmt.Errorf("%w: it is corrupt (integrity: %s; broken references: %d)",
 			ErrUnusable, integrity, brokenReferences)
 	}
-	return version, nil
+	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+
+	"driftlands/internal/store/sqltx"
 )
 
 // ErrNoUniqueSnapshot marks an id, name or time that fits no snapshot, or several.
@@ -63,13 +65,9 @@ func (h *History) List(ctx context.Context) (all []Snapshot, err error) {
 	return all, err
 }
 
-func list(ctx context.Context, tx *sql.Tx) (all []Snapshot, err error) {
+func list(ctx context.Context, tx *sql.Tx) ([]Snapshot, error) {
 	var s Snapshot
-	err = forEachRow(ctx, tx, append([]any{&s.ID}, s.fields()...), func() error {
-		all = append(all, s)
-		return nil
-	}, "SELECT id, "+columns+" FROM snapshots ORDER BY id DESC")
-	return all, err
+	return sqltx.Collect(ctx, tx, &s, append(s.fields(), &s.ID), "SELECT "+columns+", id FROM snapshots ORDER BY id DESC")
 }
 
 // Find returns the snapshot with an id or a name.

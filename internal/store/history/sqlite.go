@@ -15,6 +15,7 @@ import (
 
 	"driftlands/internal/base/disk"
 	"driftlands/internal/store/sqlitefile"
+	"driftlands/internal/store/sqltx"
 )
 
 // FileName is the history's name in a world's folder.
@@ -61,6 +62,15 @@ func Open(ctx context.Context, dir string, role Role) (*History, error) {
 	return h, nil
 }
 
+// CopyToFolder writes a history from either store to a new file in dir.
+func (h *History) CopyToFolder(ctx context.Context, dir string) error {
+	to, err := Open(ctx, dir, Writer)
+	if err != nil {
+		return err
+	}
+	return errors.Join(to.Import(ctx, h), to.Close())
+}
+
 // openToRead avoids writing beside the file, because that disk may be full, frozen or read-only.
 func openToRead(ctx context.Context, path string) (*History, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
@@ -101,11 +111,11 @@ func openCopy(ctx context.Context, path string) (h *History, err error) {
 		return nil, err
 	}
 	copied := filepath.Join(dir, FileName)
-	if err := errors.Join(os.WriteFile(copied, data, 0o600), os.WriteFile(copied+"-journal", journal, 0o600)); err != nil {
-		remove()
-		return nil, err
+	err = errors.Join(os.WriteFile(copied, data, 0o600), os.WriteFile(copied+"-journal", journal, 0o600))
+	if err == nil {
+		h, err = open(ctx, copied, Reader, "mode=rw")
 	}
-	if h, err = open(ctx, copied, Reader, "mode=rw"); err != nil {
+	if err != nil {
 		remove()
 		return nil, err
 	}
@@ -186,11 +196,11 @@ func open(ctx context.Context, path string, role Role, options string) (*History
 }
 
 func (f *file) Read(ctx context.Context, work func(*sql.Tx) error) error {
-	return f.transact(ctx, &sql.TxOptions{ReadOnly: true}, work)
+	return f.transact(ctx, sql.TxOptions{ReadOnly: true}, work)
 }
 
 func (f *file) Write(ctx context.Context, work func(*sql.Tx) error) error {
-	if err := f.transact(ctx, nil, work); err != nil {
+	if err := f.transact(ctx, sql.TxOptions{}, work); err != nil {
 		return f.explain(err)
 	}
 	return f.checkInPlace()
@@ -205,17 +215,9 @@ func (f *file) checkInPlace() error {
 	return err
 }
 
-func (f *file) transact(ctx context.Context, options *sql.TxOptions, work func(*sql.Tx) error) error {
+func (f *file) transact(ctx context.Context, options sql.TxOptions, work func(*sql.Tx) error) error {
 	if err := f.checkInPlace(); err != nil {
 		return err
 	}
-	tx, err := f.db.BeginTx(ctx, options)
-	if err != nil {
-		return err
-	}
-	if err := work(tx); err != nil {
-		_ = tx.Rollback() // a cancelled one has been rolled back already
-		return err
-	}
-	return tx.Commit()
+	return sqltx.Run(ctx, f.db, options, work)
 }

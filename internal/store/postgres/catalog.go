@@ -8,6 +8,7 @@ import (
 
 	"driftlands/internal/store"
 	"driftlands/internal/store/access"
+	"driftlands/internal/store/sqltx"
 )
 
 // List implements store.Catalog.
@@ -24,19 +25,12 @@ func (d *Database) List() (all []store.Entry, err error) {
 }
 
 func (d *Database) list(tx *sql.Tx) (all []store.Entry, err error) {
-	rows, err := tx.Query("SELECT id, name FROM worlds ORDER BY name, id")
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var id, name string
-		if err := rows.Scan(&id, &name); err != nil {
-			return nil, err
-		}
+	var id, name string
+	err = sqltx.ForEachRow(context.Background(), tx, []any{&id, &name}, func() error {
 		all = append(all, d.entry(id, name))
-	}
-	return all, rows.Err()
+		return nil
+	}, "SELECT id, name FROM worlds ORDER BY name, id")
+	return all, err
 }
 
 func (d *Database) entry(id, name string) store.Entry {

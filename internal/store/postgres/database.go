@@ -18,6 +18,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"driftlands/internal/store/sqltx"
+
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 )
@@ -111,24 +113,17 @@ const configureTransaction = `SELECT set_config('search_path', 'driftlands', tru
 	CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`
 
 // transact runs work on one world, and commits. After an error the commit may still have happened.
-func (d *Database) transact(ctx context.Context, world string, m txMode, work func(*sql.Tx) error) (err error) {
-	defer func() { err = d.observe(err) }()
+func (d *Database) transact(ctx context.Context, world string, m txMode, work func(*sql.Tx) error) error {
 	if m.primaryOnly {
 		ctx = requireWritable(ctx)
 	}
-	tx, err := d.pool.BeginTx(ctx, &m.TxOptions)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }() // this does nothing after a commit
-	timeoutMs := strconv.FormatInt(callTimeout.Milliseconds(), 10)
-	if _, err := tx.ExecContext(ctx, configureTransaction, world, timeoutMs, m.idleLimit); err != nil {
-		return err
-	}
-	if err := work(tx); err != nil {
-		return err
-	}
-	return tx.Commit()
+	return d.observe(sqltx.Run(ctx, d.pool, m.TxOptions, func(tx *sql.Tx) error {
+		timeoutMs := strconv.FormatInt(callTimeout.Milliseconds(), 10)
+		if _, err := tx.ExecContext(ctx, configureTransaction, world, timeoutMs, m.idleLimit); err != nil {
+			return err
+		}
+		return work(tx)
+	}))
 }
 
 // observe classifies the result of a transaction, and notes when an outage begins or ends.

@@ -15,68 +15,54 @@ import (
 	"driftlands/internal/store/access"
 )
 
-// accessFile implements access.File.
-type accessFile struct{ *World }
+// A file is a row of the table files. It implements store.File.
+type file struct {
+	*World
+	name string
+}
 
 // Access implements store.Store.
-func (w *World) Access() store.File { return accessFile{w} }
-
-func (f accessFile) String() string { return f.path(access.FileName) }
-
-func (f accessFile) Read() (text []byte, err error) {
-	if text, err = f.readFile(access.FileName); err == nil {
-		f.remember(text)
-	}
-	return text, err
-}
-
-// remember keeps the list that a server started with. The server may never write
-// it, and a promoted replica may lack the last changes that were made to it.
-func (f accessFile) remember(text []byte) {
-	f.writing.Lock()
-	defer f.writing.Unlock()
-	if f.access == nil {
-		f.access = bytes.Clone(text)
-	}
-}
-
-// Write does not make a newcomer wait for a database that is known to be unavailable.
-func (f accessFile) Write(text []byte) error {
-	if problem := f.Problem(); errors.Is(problem, store.ErrUnavailable) {
-		return problem
-	}
-	return f.write(func(tx *sql.Tx) error {
-		f.access = text
-		return putFile(tx, access.FileName, text)
-	})
-}
-
-// backupStateFile implements store.File.
-type backupStateFile struct{ *World }
+func (w *World) Access() store.File { return file{w, access.FileName} }
 
 // BackupState implements store.Store.
-func (w *World) BackupState() store.File { return backupStateFile{w} }
+func (w *World) BackupState() store.File { return file{w, store.BackupStateName} }
 
-func (f backupStateFile) String() string        { return f.path(store.BackupStateName) }
-func (f backupStateFile) Read() ([]byte, error) { return f.readFile(store.BackupStateName) }
+func (f file) String() string { return f.path(f.name) }
 
-// Write does not make a backup wait for a database that is known to be unavailable.
-func (f backupStateFile) Write(text []byte) error {
-	if problem := f.Problem(); errors.Is(problem, store.ErrUnavailable) {
-		return problem
-	}
-	_, err := f.keepFile(store.BackupStateName, text)
-	return err
-}
-
-func (w *World) readFile(name string) (text []byte, err error) {
-	err = w.read(func(tx *sql.Tx) error {
-		return tx.QueryRow("SELECT data FROM files WHERE world = this_world() AND name = $1", name).Scan(&text)
+func (f file) Read() (text []byte, err error) {
+	err = f.read(func(tx *sql.Tx) error {
+		return tx.QueryRow("SELECT data FROM files WHERE world = this_world() AND name = $1", f.name).Scan(&text)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, fs.ErrNotExist
 	}
+	if err == nil && f.name == access.FileName {
+		f.rememberAccess(text)
+	}
 	return text, err
+}
+
+// rememberAccess keeps the list that a server started with. The server may never write
+// it, and a promoted replica may lack the last changes that were made to it.
+func (w *World) rememberAccess(text []byte) {
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	if w.access == nil {
+		w.access = bytes.Clone(text)
+	}
+}
+
+// Write does not make a newcomer or a backup wait for a database that is known to be unavailable.
+func (f file) Write(text []byte) error {
+	if problem := f.Problem(); errors.Is(problem, store.ErrUnavailable) {
+		return problem
+	}
+	return f.write(func(tx *sql.Tx) error {
+		if f.name == access.FileName {
+			f.access = text
+		}
+		return putFile(tx, f.name, text)
+	})
 }
 
 func putFile(tx *sql.Tx, name string, data []byte) error {

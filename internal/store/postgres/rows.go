@@ -2,12 +2,14 @@ package postgres
 
 import (
 	"bytes"
+	"context"
 	"database/sql"
 	"fmt"
 	"maps"
 	"slices"
 
 	"driftlands/internal/persist"
+	"driftlands/internal/store/sqltx"
 )
 
 // pageRows is the most rows in one statement, so that a world of any size stays within the time-out.
@@ -17,33 +19,20 @@ const pageRows = 5000
 func eachRow(tx *sql.Tx, visit func(id persist.RowID, value []byte) error) error {
 	_, err := tx.Exec(`DECLARE pages NO SCROLL CURSOR FOR
 		SELECT table_id, key, value FROM world_rows WHERE world = this_world()`)
-	for n := pageRows; n == pageRows && err == nil; {
-		n, err = nextPage(tx, visit)
-	}
-	return err
-}
-
-func nextPage(tx *sql.Tx, visit func(persist.RowID, []byte) error) (n int, err error) {
-	page, err := tx.Query(fmt.Sprint("FETCH ", pageRows, " FROM pages"))
-	if err != nil {
-		return 0, err
-	}
-	defer page.Close()
 	var id persist.RowID
 	var name, key, value sql.RawBytes
-	for ; page.Next(); n++ {
-		if err := page.Scan(&name, &key, &value); err != nil {
-			return n, err
-		}
-		id.Key = string(key)
-		if id.Table != string(name) { // comparing saves an allocation for each row
-			id.Table = string(name)
-		}
-		if err := visit(id, value); err != nil {
-			return n, err
-		}
+	for n := pageRows; n == pageRows && err == nil; {
+		n = 0
+		err = sqltx.ForEachRow(context.Background(), tx, []any{&name, &key, &value}, func() error {
+			n++
+			id.Key = string(key)
+			if id.Table != string(name) { // comparing saves an allocation for each row
+				id.Table = string(name)
+			}
+			return visit(id, value)
+		}, fmt.Sprint("FETCH ", pageRows, " FROM pages"))
 	}
-	return n, page.Err()
+	return err
 }
 
 const (

@@ -8,8 +8,8 @@ import (
 	"sync"
 )
 
-// Version is the version of a file that has its tables. A new file has the version 0.
-const Version = 1
+// schemaVersion is the version of a file that has its tables. A new file has the version 0.
+const schemaVersion = 1
 
 var (
 	// ErrShape means that a file has other tables, indexes, views or triggers than its schema makes.
@@ -25,40 +25,31 @@ const shapeQuery = `SELECT coalesce(group_concat(type || ' ' || name || ' ' || c
 // shapes caches the shape that a schema makes, by the schema's text.
 var shapes sync.Map
 
-// CreateSchema creates the tables in a new file.
-func CreateSchema(ctx context.Context, tx *sql.Tx, schema string) error {
-	_, err := tx.ExecContext(ctx, fmt.Sprint(schema, "PRAGMA user_version = ", Version))
-	return err
-}
-
-// CheckSchema returns the version of a file that is new, or has the tables that schema makes. It must come before
-// any other query, because a file may come from anyone, and a view or a trigger can do any amount of work.
-func CheckSchema(ctx context.Context, tx *sql.Tx, schema string) (version int, err error) {
-	if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
-		return 0, err
+// Prepare checks that a file is new, or has the tables that schema makes. With create, a new file gets them.
+// It must come before any other query, because a file may come from anyone, and a view or a trigger can do any
+// amount of work.
+func Prepare(ctx context.Context, tx *sql.Tx, schema string, create bool) (hasTables bool, err error) {
+	var version int
+	var shape, expected string
+	err = tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version)
+	if version == schemaVersion {
+		expected, err = shapeOf(ctx, schema)
+	} else if version != 0 {
+		err = fmt.Errorf("%w: it has version %d, and this server has %d", ErrVersion, version, schemaVersion)
 	}
-	switch version {
-	case 0:
-		return version, checkShape(ctx, tx, "")
-	case Version:
-		return version, checkShape(ctx, tx, schema)
+	if err == nil {
+		err = tx.QueryRowContext(ctx, shapeQuery).Scan(&shape)
 	}
-	return 0, fmt.Errorf("%w: it has version %d, and this server has %d", ErrVersion, version, Version)
-}
-
-func checkShape(ctx context.Context, tx *sql.Tx, schema string) error {
-	expected, err := shapeOf(ctx, schema)
-	if err != nil {
-		return err
+	switch {
+	case err != nil:
+		return false, err
+	case shape != expected:
+		return false, ErrShape
+	case version == 0 && create:
+		_, err = tx.ExecContext(ctx, fmt.Sprint(schema, "PRAGMA user_version = ", schemaVersion))
+		return err == nil, err
 	}
-	var shape string
-	if err := tx.QueryRowContext(ctx, shapeQuery).Scan(&shape); err != nil {
-		return err
-	}
-	if shape != expected {
-		return ErrShape
-	}
-	return nil
+	return version == schemaVersion, nil
 }
 
 func shapeOf(ctx context.Context, schema string) (shape string, err error) {

@@ -43,19 +43,13 @@ func HasCode(err error, codes ...int) bool {
 // IsCorrupt reports whether an error says that the file is damaged.
 func IsCorrupt(err error) bool { return HasCode(err, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) }
 
-// UnusedPath returns a name beside path for a file that is kept for the given reason.
-func UnusedPath(path, why string) string {
-	base := path + "." + why + "-" + time.Now().UTC().Format("20060102T150405Z")
-	return disk.UnusedName(base, "", func(name string) bool {
-		_, err := os.Lstat(name)
-		return err == nil
-	})
-}
-
 // MoveAside renames an unreadable file. It takes the files that SQLite keeps
 // beside it first, so that a crash cannot leave them beside a new file.
 func MoveAside(path string) (string, error) {
-	aside := UnusedPath(path, "unreadable")
+	aside := disk.UnusedName(path+".unreadable-"+time.Now().UTC().Format("20060102T150405Z"), "", func(name string) bool {
+		_, err := os.Lstat(name)
+		return err == nil
+	})
 	for _, suffix := range []string{"-journal", "-wal", "-shm", ""} {
 		if err := disk.RenameAndSync(disk.OS{}, path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", err
