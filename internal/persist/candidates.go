@@ -15,24 +15,19 @@ import (
 // ErrNoValidSave marks a world that has nothing to be loaded from.
 var ErrNoValidSave = errors.New("there is no valid save")
 
-// An Attempt is the result of loading one of a world's saves.
+// An Attempt is the result of loading one of a world's saves. If its Problem is nil, it has Loaded.
 type Attempt[W World] struct {
-	Path     string
-	Missing  bool       // there is no live save
-	Document *Document  // nil if the save could not be read
-	Loaded   *Loaded[W] // nil if Err is set
-	Err      error
+	Damage
+	Document *Document // nil if the save could not be read
+	Loaded   *Loaded[W]
 }
 
 // Damage is why a save could not be used.
 type Damage struct {
 	Path    string
-	Missing bool
+	Missing bool // there is no live save
 	Problem error
 }
-
-// Damage describes an attempt that has failed.
-func (a Attempt[W]) Damage() Damage { return Damage{a.Path, a.Missing, a.Err} }
 
 // Attempts tries the live save and then each previous save, for as long as the caller goes on.
 func (l Loader[W]) Attempts(saves Saves) (iter.Seq[Attempt[W]], error) {
@@ -42,15 +37,15 @@ func (l Loader[W]) Attempts(saves Saves) (iter.Seq[Attempt[W]], error) {
 	}
 	return func(yield func(Attempt[W]) bool) {
 		if live := saves.Live(); !slices.Contains(paths, live) {
-			if !yield(Attempt[W]{Path: live, Missing: true, Err: fmt.Errorf("%s is missing", live)}) {
+			if !yield(Attempt[W]{Damage: Damage{Path: live, Missing: true, Problem: fmt.Errorf("%s is missing", live)}}) {
 				return
 			}
 		}
 		for _, path := range paths {
-			a := Attempt[W]{Path: path}
-			a.Document, a.Err = saves.Read(path)
-			if a.Err == nil {
-				a.Loaded, a.Err = l.Decode(a.Document)
+			a := Attempt[W]{Damage: Damage{Path: path}}
+			a.Document, a.Problem = saves.Read(path)
+			if a.Problem == nil {
+				a.Loaded, a.Problem = l.Decode(a.Document)
 			}
 			if !yield(a) {
 				return
@@ -70,19 +65,19 @@ func (l Loader[W]) Load(saves Saves) (*Loaded[W], error) {
 	var problems strings.Builder
 	for a := range attempts {
 		switch {
-		case a.Err == nil:
+		case a.Problem == nil:
 			a.Loaded.Skipped = skipped
 			return a.Loaded, nil
-		case errors.Is(a.Err, disk.ErrTooLarge):
+		case errors.Is(a.Problem, disk.ErrTooLarge):
 			return nil, fmt.Errorf("%w: %s is larger than the limit of %d MiB. Move it away to load a previous save instead",
 				ErrNoValidSave, a.Path, MaxBytes>>20)
 		case a.Document == nil && !a.Missing:
-			return nil, fmt.Errorf("reading the save: %w", disk.Explain(a.Err))
-		case errors.Is(a.Err, ErrVersion), errors.Is(a.Err, errBadBuild):
-			return nil, a.Err
+			return nil, fmt.Errorf("reading the save: %w", disk.Explain(a.Problem))
+		case errors.Is(a.Problem, ErrVersion), errors.Is(a.Problem, errBadBuild):
+			return nil, a.Problem
 		}
-		skipped = append(skipped, a.Damage())
-		fmt.Fprintf(&problems, "\n  %v", a.Err)
+		skipped = append(skipped, a.Damage)
+		fmt.Fprintf(&problems, "\n  %v", a.Problem)
 	}
 	return nil, fmt.Errorf("%w in %s:%s\nFix what is wrong, or put a good copy in its place. Nothing was changed",
 		ErrNoValidSave, saves, &problems)
@@ -103,7 +98,7 @@ func (l Loader[W]) Verify(saves Saves) (results []VerifyResult, err error) {
 		return nil, err
 	}
 	for a := range attempts {
-		if errors.Is(a.Err, fs.ErrNotExist) {
+		if errors.Is(a.Problem, fs.ErrNotExist) {
 			continue // a running server is rotating it
 		}
 		result := VerifyResult{Path: a.Path, OK: true}
@@ -121,8 +116,8 @@ func (l Loader[W]) verify(a Attempt[W], isLive bool) error {
 			return err
 		}
 	}
-	if a.Err != nil {
-		return a.Err
+	if a.Problem != nil {
+		return a.Problem
 	}
 	if edited := a.Loaded.Report.Tables(table.Edited); edited != nil {
 		return fmt.Errorf("it loads, but the checksums of %s do not match", strings.Join(edited, ", "))

@@ -35,11 +35,6 @@ func checkDeclared(known []table.Extension) error {
 			return fmt.Errorf("%w: it has two extensions called %q", errBadBuild, x.Name)
 		}
 		seen[x.Name] = true
-		for version := int64(1); version < x.Version; version++ {
-			if x.Migrations[version] == nil {
-				return fmt.Errorf("%w: its extension %q has no step from version %d", errBadBuild, x.Name, version)
-			}
-		}
 	}
 	return nil
 }
@@ -63,9 +58,6 @@ func adoptExtensions(known []table.Extension, saved map[string]extension, encode
 			continue
 		}
 		delete(encoder.opaqueExtensions, x.Name)
-		if version < x.Version {
-			report.Add(table.Upgraded, "extensions", x.Name, fmt.Sprintf("from version %d to %d", version, x.Version))
-		}
 		if x.Reconcile != nil {
 			x.Reconcile(report)
 		}
@@ -77,16 +69,9 @@ func adoptExtensions(known []table.Extension, saved map[string]extension, encode
 	}
 }
 
-func adopt(x table.Extension, version int64, rows []table.Row) (err error) {
-	if version < 1 {
+func adopt(x table.Extension, version int64, rows []table.Row) error {
+	if version != x.Version {
 		return fmt.Errorf("there is no version %d", version)
-	}
-	for ; version < x.Version; version++ {
-		for i, row := range rows {
-			if rows[i].JSON, err = x.Migrations[version](row.JSON); err != nil {
-				return fmt.Errorf("row %q: %w", row.Key, err)
-			}
-		}
 	}
 	return x.Adopt(rows)
 }

@@ -1,7 +1,6 @@
 package persist_test
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -10,12 +9,6 @@ import (
 	"driftlands/internal/persist"
 	"driftlands/internal/table"
 )
-
-type steps = map[int64]func([]byte) ([]byte, error)
-
-func appending(digit string) func([]byte) ([]byte, error) {
-	return func(row []byte) ([]byte, error) { return append(bytes.Clone(row), digit...), nil }
-}
 
 // loadWith loads a save whose only extension, "x", has the text saved. The build declares the given extensions.
 func loadWith(saved string, declared ...table.Extension) (*persist.Loaded[*fakeWorld], error) {
@@ -41,19 +34,16 @@ func loadWith(saved string, declared ...table.Extension) (*persist.Loaded[*fakeW
 	return loader.Decode(persist.Parse("save.json", []byte(text)))
 }
 
-func TestAnExtensionIsUpgradedStepByStepOrElseCarriedUntouched(t *testing.T) {
-	third := table.Extension{Name: "x", Version: 3, Migrations: steps{1: appending("2"), 2: appending("3")}}
+func TestAnExtensionThatCannotBeAdoptedIsCarriedUntouched(t *testing.T) {
 	for saved, want := range map[string]struct {
 		written string
 		finding table.Kind
 	}{
-		`{"version":1,"rows":{"a":1}}`:   {`{"version":3,"rows":{"a":123}}`, table.Upgraded},
-		`{"version":2,"rows":{"a":1}}`:   {`{"version":3,"rows":{"a":13}}`, table.Upgraded},
 		`{"version":4,"rows":{"a":1}}`:   {`{"version":4,"rows":{"a":1}}`, table.Unrecognised},
 		`{"version":1,"rows":{"a":"?"}}`: {`{"version":1,"rows":{"a":"?"}}`, table.Unreadable},
 		`{"version":0,"rows":{"a":1}}`:   {`{"version":0,"rows":{"a":1}}`, table.Unreadable},
 	} {
-		loaded, err := loadWith(saved, third)
+		loaded, err := loadWith(saved, table.Extension{Name: "x", Version: 1})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -65,13 +55,9 @@ func TestAnExtensionIsUpgradedStepByStepOrElseCarriedUntouched(t *testing.T) {
 	}
 }
 
-func TestAGapInTheStepsOrANameUsedTwiceStopsTheStart(t *testing.T) {
-	for _, declared := range [][]table.Extension{
-		{{Name: "x", Version: 3, Migrations: steps{2: appending("3")}}},
-		{{Name: "x", Version: 1}, {Name: "x", Version: 1}},
-	} {
-		if _, err := loadWith(`{"version":1,"rows":{"a":1}}`, declared...); !errors.Is(err, persist.ErrBadBuild) {
-			t.Error(err)
-		}
+func TestANameUsedTwiceStopsTheStart(t *testing.T) {
+	x := table.Extension{Name: "x", Version: 1}
+	if _, err := loadWith(`{"version":1,"rows":{"a":1}}`, x, x); !errors.Is(err, persist.ErrBadBuild) {
+		t.Error(err)
 	}
 }

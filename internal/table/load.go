@@ -46,8 +46,6 @@ type Loader interface {
 type Extension struct {
 	Name    string
 	Version int64
-	// Migrations[n] converts a row from version n to version n+1.
-	Migrations map[int64]func(row []byte) ([]byte, error)
 	// Adopt loads all the rows, which are in the current version, or fails and loads none. The owner must not use the
 	// extension until Adopt has succeeded.
 	Adopt func(rows []Row) error

@@ -58,15 +58,15 @@ func (m *Maintenance) loadCurrent() (current *Loaded, damaged []persist.Damage, 
 	}
 	for a := range attempts {
 		switch {
-		case a.Err == nil:
+		case a.Problem == nil:
 			return a.Loaded, damaged, nil
-		case errors.Is(a.Err, persist.ErrVersion):
+		case errors.Is(a.Problem, persist.ErrVersion):
 			id, _ := m.Store.Identify()
 			return &Loaded{Document: a.Document, Header: persist.Header{WorldID: persist.WorldID(id)}}, damaged, nil
-		case a.Document == nil && !a.Missing && !errors.Is(a.Err, disk.ErrTooLarge):
-			return nil, nil, a.Err
+		case a.Document == nil && !a.Missing && !errors.Is(a.Problem, disk.ErrTooLarge):
+			return nil, nil, a.Problem
 		}
-		damaged = append(damaged, a.Damage())
+		damaged = append(damaged, a.Damage)
 	}
 	return nil, damaged, nil
 }
