@@ -1,8 +1,8 @@
 package backup
 
 import (
+	"cmp"
 	"path"
-	"slices"
 
 	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/config"
@@ -84,26 +84,24 @@ func (m Manifest) Name() Name {
 // of a data folder, so that it can be served after it has been unzipped.
 func (m Manifest) worldFile(name string) string { return path.Join("worlds", string(m.WorldID), name) }
 
+// worldFileLimits has each file that a world may have in an archive, with the most bytes that it may unpack to.
+var worldFileLimits = map[string]int64{
+	saveName:          persist.MaxBytes,
+	access.FileName:   maxAccessBytes,
+	history.FileName:  maxHistoryBytes,
+	activity.FileName: maxActivityBytes,
+}
+
 // allows reports whether an archive of this world may have a file with this path.
 func (m Manifest) allows(file string) bool {
 	name := path.Base(file)
-	isWorldFile := slices.Contains([]string{saveName, access.FileName, history.FileName, activity.FileName}, name)
-	return isWorldFile && file == m.worldFile(name) || config.IsWorldSettingsPath(file)
+	return worldFileLimits[name] > 0 && file == m.worldFile(name) || config.IsWorldSettingsPath(file)
 }
 
 // limitOf returns the most bytes that a file of an archive may unpack to.
 func limitOf(file string) int64 {
 	if isWorldFile, _ := path.Match("worlds/*/*", file); isWorldFile {
-		switch path.Base(file) {
-		case saveName:
-			return persist.MaxBytes
-		case access.FileName:
-			return maxAccessBytes
-		case history.FileName:
-			return maxHistoryBytes
-		case activity.FileName:
-			return maxActivityBytes
-		}
+		return cmp.Or(worldFileLimits[path.Base(file)], jsonfile.MaxBytes)
 	}
 	return jsonfile.MaxBytes
 }

@@ -3,6 +3,7 @@ package backup
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -89,11 +90,9 @@ func unpack(data []byte) (*Unpacked, error) {
 
 	u := &Unpacked{Manifest: m, Settings: config.WorldSettings{}}
 	for path, stated := range m.Files {
-		isHistory := path == m.worldFile(history.FileName)
-		isActivity := path == m.worldFile(activity.FileName)
 		var contents bytes.Buffer
 		var out io.Writer = &contents
-		if isHistory || isActivity {
+		if path == m.worldFile(history.FileName) || path == m.worldFile(activity.FileName) {
 			out = io.Discard // it may be large, and is unpacked again when it is opened
 		}
 		if actual, err := extract(out, files[path]); err != nil {
@@ -101,14 +100,14 @@ func unpack(data []byte) (*Unpacked, error) {
 		} else if actual != stated {
 			return nil, damaged("%q does not match its checksum", path)
 		}
-		switch {
-		case isHistory:
+		switch path {
+		case m.worldFile(history.FileName):
 			u.history = files[path]
-		case isActivity:
+		case m.worldFile(activity.FileName):
 			u.activity = files[path]
-		case path == m.worldFile(saveName):
+		case m.worldFile(saveName):
 			u.Save = contents.Bytes()
-		case path == m.worldFile(access.FileName):
+		case m.worldFile(access.FileName):
 			u.Access = contents.Bytes()
 		default:
 			u.Settings[path] = contents.Bytes()
@@ -198,55 +197,51 @@ func readManifest(file *zip.File) (m Manifest, err error) {
 	return m, nil
 }
 
-// HasHistory reports whether the archive holds a history.
-func (u *Unpacked) HasHistory() bool { return u.history != nil }
+// Databases are the history and the activity log of an archive, unpacked into the temporary folder.
+type Databases struct {
+	History  *history.History // nil for none
+	Activity activity.Log     // empty for none
 
-// OpenHistory unpacks the history into the temporary folder, and checks its file. Call remove when done with it.
-func (u *Unpacked) OpenHistory(ctx context.Context) (h *history.History, remove func(), err error) {
+	removeDir func()
+}
+
+// OpenDatabases checks their files. Call Close when done with them.
+func (u *Unpacked) OpenDatabases(ctx context.Context) (*Databases, error) {
 	dir, removeDir, err := disk.MakeTempDir()
 	if err != nil {
-		return nil, nil, err
-	}
-	if h, err = openHistoryIn(ctx, dir, u.history); err != nil {
-		removeDir()
-		// The error is not wrapped, because advice on a world's own history would not apply.
-		return nil, nil, fmt.Errorf("the history in %s: %s", u.Name(), disk.Explain(err).Error())
-	}
-	return h, func() {
-		_ = h.Close()
-		removeDir()
-	}, nil
-}
-
-func openHistoryIn(ctx context.Context, dir string, packed *zip.File) (*history.History, error) {
-	if err := extractTo(filepath.Join(dir, history.FileName), packed); err != nil {
 		return nil, err
 	}
-	return history.Open(ctx, dir, history.Reader)
-}
-
-// OpenActivity unpacks the activity log into the temporary folder. Without one, the log is empty. Call remove when done with it.
-func (u *Unpacked) OpenActivity(ctx context.Context) (log activity.Log, remove func(), err error) {
-	dir, remove, err := disk.MakeTempDir()
-	if err != nil {
-		return log, nil, err
+	log := activity.File{Dir: dir}
+	d := &Databases{Activity: activity.Log{Database: log}, removeDir: removeDir}
+	if err := cmp.Or(extractTo(dir, activity.FileName, u.activity), log.CheckShape(ctx)); err != nil {
+		d.Close()
+		return nil, fmt.Errorf("the activity log in %s: %w", u.Name(), disk.Explain(err))
 	}
-	file := activity.File{Dir: dir}
-	if u.activity != nil {
-		err = extractTo(filepath.Join(dir, activity.FileName), u.activity)
-	}
-	if err == nil {
-		err = file.CheckShape(ctx)
+	if err = extractTo(dir, history.FileName, u.history); err == nil && u.history != nil {
+		d.History, err = history.Open(ctx, dir, history.Reader)
 	}
 	if err != nil {
-		remove()
-		return log, nil, fmt.Errorf("the activity log in %s: %w", u.Name(), disk.Explain(err))
+		d.Close()
+		// The error is not wrapped, because advice on a world's own history would not apply.
+		return nil, fmt.Errorf("the history in %s: %s", u.Name(), disk.Explain(err).Error())
 	}
-	return activity.Log{Database: file}, remove, nil
+	return d, nil
 }
 
-func extractTo(path string, packed *zip.File) error {
-	file, err := os.Create(path)
+// Close removes the files.
+func (d *Databases) Close() {
+	if d.History != nil {
+		_ = d.History.Close()
+	}
+	d.removeDir()
+}
+
+// extractTo does nothing if packed is nil.
+func extractTo(dir, name string, packed *zip.File) error {
+	if packed == nil {
+		return nil
+	}
+	file, err := os.Create(filepath.Join(dir, name))
 	if err != nil {
 		return err
 	}

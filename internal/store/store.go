@@ -68,13 +68,13 @@ type Store interface {
 	Editor
 	Locker
 	EndpointStore
-	HistoryStore
 	// Identify also works on most damaged and newer saves.
 	Identify() (id, name string)
 	Access() File
 	// BackupState is the file that says where the world stands among its backups.
 	BackupState() File
 	Activity() activity.Log
+	History(context.Context, history.Role) (*history.History, error)
 }
 
 // A File is one of a world's small files.
@@ -118,9 +118,4 @@ type EndpointStore interface {
 	// Endpoint returns nil if the world is not being served. If leaseExpired is set, the server has stopped
 	// renewing its lease without releasing it: it may be dead, or only cut off from the database.
 	Endpoint() (text []byte, leaseExpired bool, err error)
-}
-
-// A HistoryStore holds a world's snapshots.
-type HistoryStore interface {
-	History(context.Context, history.Role) (*history.History, error)
 }

@@ -148,26 +148,17 @@ func (m *Maintenance) Snapshot(
 	return h.Add(ctx, s, of.Document, history.Retention{})
 }
 
-// SnapshotStored makes a snapshot of the save as it is in the store.
+// SnapshotStored makes a snapshot of the save as it is in the store. If the history is corrupt, and
+// no server has the world, it takes the lock so that the history can be replaced.
 func (m *Maintenance) SnapshotStored(ctx context.Context, kind history.Kind, name string, pinned bool) (history.Snapshot, error) {
 	loaded, err := m.Load(true)
 	if err != nil {
 		return history.Snapshot{}, err
 	}
-	if err := m.PrepareSnapshot(ctx); err != nil {
+	if _, err := m.History(ctx, history.Writer); err != nil && errors.Is(m.Lock(), persist.ErrInUse) {
 		return history.Snapshot{}, err
 	}
 	return m.Snapshot(ctx, loaded, kind, name, pinned)
-}
-
-// PrepareSnapshot opens the history for writing. If the history is corrupt or of an older schema, and
-// no server has the world, it takes the lock so that the history can be replaced or upgraded.
-func (m *Maintenance) PrepareSnapshot(ctx context.Context) error {
-	_, err := m.History(ctx, history.Writer)
-	if err != nil && !errors.Is(m.Lock(), persist.ErrInUse) {
-		_, err = m.History(ctx, history.Writer)
-	}
-	return err
 }
 
 // replace is the last step of everything that changes the save. It deletes nothing: it sets damaged

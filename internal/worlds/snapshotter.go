@@ -19,7 +19,7 @@ import (
 // A Snapshotter makes the automatic snapshots of a world that is being served. One goroutine uses it,
 // and never the loop's. A failure shows in the log and in Health, and does not affect saving.
 type Snapshotter struct {
-	store     store.HistoryStore
+	store     store.Store
 	encoder   *persist.Encoder
 	template  history.Snapshot
 	retention history.Retention

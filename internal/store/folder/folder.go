@@ -73,7 +73,7 @@ func (w *World) checkActivityWrite() error {
 	return w.fs.check()
 }
 
-// History implements store.HistoryStore.
+// History implements store.Store.
 func (w *World) History(ctx context.Context, role history.Role) (*history.History, error) {
 	if err := w.fs.check(); err != nil {
 		return nil, err

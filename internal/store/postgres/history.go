@@ -9,7 +9,7 @@ import (
 	"driftlands/internal/store/history"
 )
 
-// History implements store.HistoryStore.
+// History implements store.Store.
 func (w *World) History(ctx context.Context, role history.Role) (*history.History, error) {
 	var made int64
 	err := w.db.transact(ctx, w.entry.WorldID, w.readMode(), func(tx *sql.Tx) error {

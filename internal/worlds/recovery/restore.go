@@ -46,9 +46,9 @@ type Restore struct {
 
 	loaded       *worlds.Loaded
 	loader       worlds.Loader
-	history      *history.History // nil for none
-	activity     *activity.Source // nil for none
-	cleanUps     []func()
+	history      *history.History     // nil for none
+	activity     *activity.Source     // nil for none
+	databases    *backup.Databases    // nil without a full archive
 	installation *config.Installation // nil if the settings stay
 	unplayed     *worlds.Maintenance  // the world to set aside, or nil
 	present      *worlds.Maintenance  // the world to replace, or nil
@@ -99,8 +99,8 @@ func (r *Restore) Close() {
 			m.Close()
 		}
 	}
-	for _, cleanUp := range r.cleanUps {
-		cleanUp()
+	if r.databases != nil {
+		r.databases.Close()
 	}
 }
 
@@ -186,21 +186,15 @@ func (r *Restore) loadWorld(ctx context.Context, wanted setup.Setup) (err error)
 	if r.Full == nil {
 		return nil
 	}
-	log, remove, err := r.Full.OpenActivity(ctx)
-	if err != nil {
+	r.Template.Progress("checking the history")
+	if r.databases, err = r.Full.OpenDatabases(ctx); err != nil {
 		return err
 	}
-	r.cleanUps = append(r.cleanUps, remove)
-	r.activity = &activity.Source{Log: log, Warn: r.Template.Warn}
-	if !r.Full.HasHistory() {
+	r.activity = &activity.Source{Log: r.databases.Activity, Warn: r.Template.Warn}
+	if r.history = r.databases.History; r.history == nil {
 		r.Template.Warn(errors.New("the archive has no history, so the restored world begins a new one"))
-		return nil
 	}
-	r.Template.Progress("checking the history")
-	if r.history, remove, err = r.Full.OpenHistory(ctx); err == nil {
-		r.cleanUps = append(r.cleanUps, remove)
-	}
-	return err
+	return nil
 }
 
 func (r *Restore) open(e store.Entry) *worlds.Maintenance {

@@ -114,16 +114,9 @@ func checkContents(ctx context.Context, u *backup.Unpacked, unpackErr error) err
 	if u.Kind == backup.Light {
 		return nil
 	}
-	_, remove, err := u.OpenActivity(ctx)
-	if err != nil {
-		return err
-	}
-	remove()
-	if !u.HasHistory() {
-		return nil
-	}
-	if _, remove, err = u.OpenHistory(ctx); err == nil {
-		remove()
+	databases, err := u.OpenDatabases(ctx)
+	if err == nil {
+		databases.Close()
 	}
 	return err
 }
