@@ -138,7 +138,7 @@ func (w *World) Delete() error {
 
 // PublishEndpoint implements store.EndpointStore.
 func (w *World) PublishEndpoint(text []byte) error {
-	return disk.Explain(w.private.write(w.path(endpointName), text))
+	return disk.Explain(privateFile{&w.private, w.path(endpointName)}.Write(text))
 }
 
 // Endpoint implements store.EndpointStore.

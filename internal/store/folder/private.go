@@ -33,24 +33,32 @@ func (p *privateFiles) lock() (unlock func()) {
 	return func() { <-p.busy }
 }
 
-func (p *privateFiles) read(path string) ([]byte, error) {
-	defer p.lock()()
-	text, err := p.world.fs.ReadFile(path, maxAccessBytes)
+// A privateFile is one of the privateFiles. It implements store.File.
+type privateFile struct {
+	*privateFiles
+	path string
+}
+
+func (f privateFile) String() string { return f.path }
+
+func (f privateFile) Read() ([]byte, error) {
+	defer f.lock()()
+	text, err := f.world.fs.ReadFile(f.path, maxAccessBytes)
 	if err != nil {
 		return nil, err
 	}
 	file := knownFile{text: text, onDisk: true}
-	if info, err := p.world.fs.Stat(path); err == nil {
+	if info, err := f.world.fs.Stat(f.path); err == nil {
 		file.info = &info
 	}
-	p.known[path] = file
+	f.known[f.path] = file
 	return text, nil
 }
 
-func (p *privateFiles) write(path string, text []byte) error {
-	defer p.lock()()
-	info, err := p.replace(path, text)
-	p.known[path] = knownFile{text, info, err == nil}
+func (f privateFile) Write(text []byte) error {
+	defer f.lock()()
+	info, err := f.replace(f.path, text)
+	f.known[f.path] = knownFile{text, info, err == nil}
 	return err
 }
 
@@ -89,13 +97,3 @@ func (p *privateFiles) rewriteChanged() (failure error) {
 	}
 	return failure
 }
-
-// privateFile implements store.File.
-type privateFile struct {
-	files *privateFiles
-	path  string
-}
-
-func (f privateFile) String() string          { return f.path }
-func (f privateFile) Read() ([]byte, error)   { return f.files.read(f.path) }
-func (f privateFile) Write(text []byte) error { return f.files.write(f.path, text) }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"driftlands/internal/backup"
@@ -53,8 +52,8 @@ type Restore struct {
 	unplayed     *worlds.Maintenance  // the world to set aside, or nil
 	present      *worlds.Maintenance  // the world to replace, or nil
 	replacement  *worlds.RestorePlan
-	newAccess    []byte   // the access list for the world to replace, or nil if its own stays as it is
-	done         []string // a line for each step of Run that has changed something
+	newAccess    []byte // the access list for the world to replace, or nil if its own stays as it is
+	done         string // a line for each step of Run that has changed something
 }
 
 // Restored says what a restore did.
@@ -357,12 +356,7 @@ func (r *Restore) Run(ctx context.Context) error {
 	if ctx.Err() != nil {
 		err = errors.New("it was cancelled")
 	}
-	done := strings.Join(r.done, "")
-	return fmt.Errorf("%w: %w\n%sTo finish it, run the same command again", ErrUnfinished, err, done)
-}
-
-func (r *Restore) noteDone(format string, args ...any) {
-	r.done = append(r.done, fmt.Sprintf(format+"\n", args...))
+	return fmt.Errorf("%w: %w\n%sTo finish it, run the same command again", ErrUnfinished, err, r.done)
 }
 
 // write ends with the world itself, so that no start finds it without its settings.
@@ -377,7 +371,7 @@ func (r *Restore) write(ctx context.Context) error {
 			return err
 		}
 		r.Result.SetAside = written.Path
-		r.noteDone("The world that nobody had joined is no longer here. It is set aside as %s", written.Path)
+		r.done += "The world that nobody had joined is no longer here. It is set aside as " + written.Path + "\n"
 	}
 	if r.present != nil {
 		return r.replace(ctx)
@@ -394,10 +388,10 @@ func (r *Restore) install() error {
 	}
 	r.Template.Progress("writing the settings")
 	if err := r.installation.Run(r.FS); err != nil {
-		r.noteDone("Some of the settings and packs may be the archive's already.")
+		r.done += "Some of the settings and packs may be the archive's already.\n"
 		return err
 	}
-	r.noteDone("The settings and packs are the archive's now.")
+	r.done += "The settings and packs are the archive's now.\n"
 	return nil
 }
 
@@ -450,7 +444,7 @@ func (r *Restore) replace(ctx context.Context) error {
 	if err := m.ReplaceSave(ctx, r.replacement); err != nil {
 		return err
 	}
-	r.noteDone("The save is the archive's now.")
+	r.done += "The save is the archive's now.\n"
 	state, err := backup.StateAfterRestore(m.Store.BackupState(), r.Archive.Manifest, r.Origin)
 	if err != nil {
 		return err
