@@ -88,7 +88,9 @@ func Create(ctx context.Context, catalog store.Catalog, options CreateOptions, l
 		return store.Entry{}, err
 	}
 	if options.IfMissing && len(existing) == 0 {
-		if save := catalog.FindStraySave(); save != "" {
+		save := catalog.FindStraySave()
+		// The save may be that of a world which another first start has made meanwhile.
+		if listed, _ := catalog.List(); save != "" && len(listed) == 0 {
 			return store.Entry{}, fmt.Errorf("%w: %s is a save, but a world belongs in a folder of its own in %s, "+
 				"as NAME/save.json with the world's other files. Move it there, or check --data-dir. "+
 				"For a new world instead, run `driftlandsd world create`", ErrNoUniqueWorld, save, catalog)
