@@ -73,7 +73,7 @@ func (w *World) checkActivityWrite() error {
 	return w.fs.check()
 }
 
-// History implements store.HistoryStore.
+// History implements store.Store.
 func (w *World) History(ctx context.Context, role history.Role) (*history.History, error) {
 	if err := w.fs.check(); err != nil {
 		return nil, err
@@ -138,7 +138,7 @@ func (w *World) Delete() error {
 
 // PublishEndpoint implements store.EndpointStore.
 func (w *World) PublishEndpoint(text []byte) error {
-	return disk.Explain(w.private.write(w.path(endpointName), text))
+	return disk.Explain(privateFile{&w.private, w.path(endpointName)}.Write(text))
 }
 
 // Endpoint implements store.EndpointStore.

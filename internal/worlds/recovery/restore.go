@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"driftlands/internal/backup"
@@ -46,15 +45,15 @@ type Restore struct {
 
 	loaded       *worlds.Loaded
 	loader       worlds.Loader
-	history      *history.History // nil for none
-	activity     *activity.Source // nil for none
-	cleanUps     []func()
+	history      *history.History     // nil for none
+	activity     *activity.Source     // nil for none
+	databases    *backup.Databases    // nil without a full archive
 	installation *config.Installation // nil if the settings stay
 	unplayed     *worlds.Maintenance  // the world to set aside, or nil
 	present      *worlds.Maintenance  // the world to replace, or nil
 	replacement  *worlds.RestorePlan
-	newAccess    []byte   // the access list for the world to replace, or nil if its own stays as it is
-	done         []string // a line for each step of Run that has changed something
+	newAccess    []byte // the access list for the world to replace, or nil if its own stays as it is
+	done         string // a line for each step of Run that has changed something
 }
 
 // Restored says what a restore did.
@@ -99,8 +98,8 @@ func (r *Restore) Close() {
 			m.Close()
 		}
 	}
-	for _, cleanUp := range r.cleanUps {
-		cleanUp()
+	if r.databases != nil {
+		r.databases.Close()
 	}
 }
 
@@ -186,21 +185,15 @@ func (r *Restore) loadWorld(ctx context.Context, wanted setup.Setup) (err error)
 	if r.Full == nil {
 		return nil
 	}
-	log, remove, err := r.Full.OpenActivity(ctx)
-	if err != nil {
+	r.Template.Progress("checking the history")
+	if r.databases, err = r.Full.OpenDatabases(ctx); err != nil {
 		return err
 	}
-	r.cleanUps = append(r.cleanUps, remove)
-	r.activity = &activity.Source{Log: log, Warn: r.Template.Warn}
-	if !r.Full.HasHistory() {
+	r.activity = &activity.Source{Log: r.databases.Activity, Warn: r.Template.Warn}
+	if r.history = r.databases.History; r.history == nil {
 		r.Template.Warn(errors.New("the archive has no history, so the restored world begins a new one"))
-		return nil
 	}
-	r.Template.Progress("checking the history")
-	if r.history, remove, err = r.Full.OpenHistory(ctx); err == nil {
-		r.cleanUps = append(r.cleanUps, remove)
-	}
-	return err
+	return nil
 }
 
 func (r *Restore) open(e store.Entry) *worlds.Maintenance {
@@ -363,12 +356,7 @@ func (r *Restore) Run(ctx context.Context) error {
 	if ctx.Err() != nil {
 		err = errors.New("it was cancelled")
 	}
-	done := strings.Join(r.done, "")
-	return fmt.Errorf("%w: %w\n%sTo finish it, run the same command again", ErrUnfinished, err, done)
-}
-
-func (r *Restore) noteDone(format string, args ...any) {
-	r.done = append(r.done, fmt.Sprintf(format+"\n", args...))
+	return fmt.Errorf("%w: %w\n%sTo finish it, run the same command again", ErrUnfinished, err, r.done)
 }
 
 // write ends with the world itself, so that no start finds it without its settings.
@@ -383,7 +371,7 @@ func (r *Restore) write(ctx context.Context) error {
 			return err
 		}
 		r.Result.SetAside = written.Path
-		r.noteDone("The world that nobody had joined is no longer here. It is set aside as %s", written.Path)
+		r.done += "The world that nobody had joined is no longer here. It is set aside as " + written.Path + "\n"
 	}
 	if r.present != nil {
 		return r.replace(ctx)
@@ -400,10 +388,10 @@ func (r *Restore) install() error {
 	}
 	r.Template.Progress("writing the settings")
 	if err := r.installation.Run(r.FS); err != nil {
-		r.noteDone("Some of the settings and packs may be the archive's already.")
+		r.done += "Some of the settings and packs may be the archive's already.\n"
 		return err
 	}
-	r.noteDone("The settings and packs are the archive's now.")
+	r.done += "The settings and packs are the archive's now.\n"
 	return nil
 }
 
@@ -456,7 +444,7 @@ func (r *Restore) replace(ctx context.Context) error {
 	if err := m.ReplaceSave(ctx, r.replacement); err != nil {
 		return err
 	}
-	r.noteDone("The save is the archive's now.")
+	r.done += "The save is the archive's now.\n"
 	state, err := backup.StateAfterRestore(m.Store.BackupState(), r.Archive.Manifest, r.Origin)
 	if err != nil {
 		return err
