@@ -74,6 +74,7 @@ type daemon struct {
 	backups  *backup.Tracker  // nil until the world has been locked
 	activity *activity.Writer // likewise
 	players  host.RecentPlayers
+	checked  host.StoreCheck
 
 	certificate *gamenet.Certificate
 	internet    *internet.Manager // nil without --https and --open-router

@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -8,12 +9,14 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"driftlands/internal/admin"
 	"driftlands/internal/config"
+	"driftlands/internal/store/access"
 )
 
 // A channel is a webhook's service.
@@ -107,6 +110,38 @@ func TestAReloadKeepsTheAlarmAboutADamagedSave(t *testing.T) {
 	h.wantIn(h.metrics(), "driftlands_loaded_backup 1")
 	check(t, h.stop())
 	hook.expect("reloaded", "stopped")
+}
+
+func TestAReloadKeepsTheWarningsThatLastUntilARestart(t *testing.T) {
+	t.Parallel()
+	settings := newSettings(t)
+	earlier := serveWith(t, settings)
+	earlier.join("Ada")
+	check(t, earlier.stop())
+	folder := filepath.Dir(earlier.store.Live())
+	check(t, os.Remove(filepath.Join(folder, access.FileName)))
+	check(t, os.WriteFile(filepath.Join(folder, "history.sqlite"), bytes.Repeat([]byte("damage"), 1000), 0o644))
+
+	h := serveWith(t, settings)
+	check(t, os.WriteFile(h.store.Live(), []byte("someone else's file"), 0o644))
+	failing := func() (checks []string) {
+		for _, problem := range h.status().Problems {
+			checks = append(checks, problem.Check)
+		}
+		return checks
+	}
+	lasting := []string{"historyLost", "start", "files"}
+	poll := time.Tick(20 * time.Millisecond)
+	for deadline := time.Now().Add(time.Minute); !slices.Equal(failing(), lasting) && time.Now().Before(deadline); {
+		<-poll
+	}
+	for range 2 {
+		h.reload()
+		h.want(failing(), fmt.Sprint(lasting))
+		h.wantIn(h.status().Warnings, "had players but no "+access.FileName)
+	}
+	check(t, h.stop())
+	h.want(serveWith(t, settings).status().Problems, "[]")
 }
 
 func TestAReloadHidesNoFailingBackup(t *testing.T) {

@@ -25,7 +25,8 @@ type run struct {
 	world  *worlds.World
 	host   *host.Host
 
-	began webhook.Kind // Started, Reloaded or Restored
+	began       webhook.Kind // Started, Reloaded or Restored
+	historyLost string       // why the history lost its snapshots in an earlier run, or ""
 
 	service                 *admin.Service
 	gameRoutes, adminRoutes http.Handler
@@ -50,6 +51,7 @@ func (d *daemon) newRun(setup setup.Setup, world *worlds.World, began webhook.Ki
 		Traffic:     &d.traffic,
 		Limit:       &d.gamePort.limit,
 		Players:     &d.players,
+		StoreCheck:  &d.checked,
 		Snapshotter: worlds.NewSnapshotter(world, setup.Retention(), d.Version, d.log),
 		Backups:     r.newUploader(),
 		Activity:    d.activity,
@@ -114,9 +116,10 @@ func (d *daemon) serveRuns(ctx context.Context, r *run) error {
 		if err != nil || r.host.Successor() == nil {
 			return err
 		}
-		disconnected := r.host.OnlinePlayers()
+		before := r
 		r = <-d.next
-		r.announce(disconnected)
+		r.historyLost = before.state().History.Lost
+		r.announce(before.host.OnlinePlayers())
 		r.world.Access.SetStandingInvite(string(r.Host.Invite), time.Now())
 		if r.began == webhook.Restored {
 			d.backups.NoteRestore(ctx)

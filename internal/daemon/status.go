@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -34,6 +35,7 @@ func (r *run) state() health.State {
 	d := r.daemon
 	s := r.host.State()
 	s.LoadedBackup = d.loadedBackup
+	s.History.Lost = cmp.Or(s.History.Lost, r.historyLost)
 	s.WebhookProblem = d.webhook.Problem()
 	s.Internet = d.internet.Health()
 	if changedT := s.Internet.ChangedT; time.Since(time.Unix(changedT, 0)) < addressReminder && r.needsNewLinks(changedT) {

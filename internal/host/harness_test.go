@@ -104,13 +104,14 @@ func openHost(
 
 func testOptions(log zerolog.Logger) Options {
 	return Options{
-		Version:  "test",
-		Log:      log,
-		Metrics:  metrics.New(),
-		Traffic:  new(gamenet.Traffic),
-		Limit:    new(gamenet.ConnLimit),
-		Players:  new(RecentPlayers),
-		Observer: unobserved{},
+		Version:    "test",
+		Log:        log,
+		Metrics:    metrics.New(),
+		Traffic:    new(gamenet.Traffic),
+		Limit:      new(gamenet.ConnLimit),
+		Players:    new(RecentPlayers),
+		StoreCheck: new(StoreCheck),
+		Observer:   unobserved{},
 	}
 }
 

@@ -38,8 +38,9 @@ type Options struct {
 	Metrics *metrics.Set
 	Traffic *gamenet.Traffic
 	// Limit bounds the connections to the game's port.
-	Limit   *gamenet.ConnLimit
-	Players *RecentPlayers
+	Limit      *gamenet.ConnLimit
+	Players    *RecentPlayers
+	StoreCheck *StoreCheck
 
 	// Snapshotter gets the world at the start, at intervals, and at the stop.
 	Snapshotter *worlds.Snapshotter
@@ -89,7 +90,6 @@ type Host struct {
 	batcher batchread.Batcher
 
 	latest     atomic.Pointer[tickState]
-	storeCheck storeCheck
 	stopping   atomic.Bool
 	saved      atomic.Bool           // the final flush has succeeded
 	stopFailed atomic.Bool           // the final flush has failed

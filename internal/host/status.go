@@ -41,7 +41,7 @@ func (h *Host) Status() admin.Status {
 func (h *Host) State() health.State {
 	saving := h.flusher.Health(time.Now())
 	problem := h.saveProblem()
-	notices, _ := h.storeCheck.result()
+	notices, _ := h.StoreCheck.result()
 	return health.State{
 		Ticking:         h.Healthy(),
 		ClockBehindSecs: max(game.TimeIn(h.View())-time.Now().Unix(), 0),

@@ -72,14 +72,14 @@ func (h *Host) watchStore(ctx context.Context) {
 	}
 }
 
-// A storeCheck is what the checks of the store have found.
-type storeCheck struct {
+// A StoreCheck is what the checks of the store have found.
+type StoreCheck struct {
 	mu      sync.Mutex
 	err     error    // of the last check
-	notices []string // of the whole run
+	notices []string // of all runs
 }
 
-func (c *storeCheck) result() (notices []string, err error) {
+func (c *StoreCheck) result() (notices []string, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.notices, c.err
@@ -87,7 +87,7 @@ func (c *storeCheck) result() (notices []string, err error) {
 
 func (h *Host) checkStore() error {
 	notices, err := h.world.Store.Check()
-	c := &h.storeCheck
+	c := h.StoreCheck
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.err = err
@@ -116,7 +116,7 @@ func (h *Host) ready() bool {
 // saveProblem says why the world or its access list is not being saved, or is "".
 func (h *Host) saveProblem() string {
 	problem := cmp.Or(h.flusher.Health(time.Now()).Problem, h.world.Access.Problem())
-	_, checkErr := h.storeCheck.result()
+	_, checkErr := h.StoreCheck.result()
 	if err := cmp.Or(h.world.Store.Problem(), checkErr); problem == "" && err != nil {
 		return err.Error()
 	}

@@ -46,6 +46,8 @@ type World struct {
 	Access   *access.List
 	LoadTime time.Duration
 	Warnings []Warning
+
+	lostAccess Warning // about a missing access list; each later run repeats it
 }
 
 // A Warning is something that the operator should know about a start.
@@ -102,16 +104,17 @@ func Load(s store.Store, loader Loader, invite string, log zerolog.Logger) (*Wor
 		return nil, err
 	}
 	if w.Access.IsNew && w.World.HasPlayers() {
-		w.Warn(log, Warning{
+		w.lostAccess = Warning{
 			Text:   "this world had players but no " + access.FileName + ", so it has a new invite and no bans",
 			Advice: "stop the server and put a copy of that file back, or else restart to clear this",
-		})
+		}
 	}
 	w.logReport(log)
 	return w, nil
 }
 
 func (w *World) logReport(log zerolog.Logger) {
+	w.Warn(log, w.lostAccess)
 	counts := map[table.Kind]int{}
 	for _, f := range w.Report {
 		counts[f.Kind]++

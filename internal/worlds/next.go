@@ -16,7 +16,7 @@ func (w *World) Next(save *persist.Document, loader Loader, log zerolog.Logger) 
 	if err != nil {
 		return nil, err
 	}
-	next := &World{Loaded: loaded, Store: w.Store, Access: w.Access, LoadTime: time.Since(began)}
+	next := &World{Loaded: loaded, Store: w.Store, Access: w.Access, LoadTime: time.Since(began), lostAccess: w.lostAccess}
 	next.From = w.Store.Live()
 	next.logReport(log)
 	return next, nil
