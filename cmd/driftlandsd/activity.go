@@ -29,10 +29,7 @@ func newActivity() *cobra.Command {
 	cli.AddSpanFlags(c)
 	near := c.Flags().String("near", "", fmt.Sprintf("only within %d tiles of the tile `X,Y`", activity.NearTiles))
 	limit := c.Flags().String("limit", strconv.Itoa(admin.DefaultActivityLimit), "the `number` of newest entries to show, up to 100000")
-	return adminCommand(c, func(j cli.Job) (err error) {
-		if err := cli.RequireZone(c); err != nil {
-			return err
-		}
+	return cli.WorldCommand(c, cli.NeedsAPI|cli.NeedsZone, func(j cli.Job) (err error) {
 		if c.Flags().Changed("player") && request.Player == "" {
 			return cli.UsageErrorf("--player: cannot be empty")
 		}

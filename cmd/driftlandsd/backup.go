@@ -35,11 +35,14 @@ func placeFlag(c *cobra.Command, name, what string) {
 	}
 }
 
-// findPlace returns the place in a flag, or else the running server's, or else the setting's. It is "" if there is none.
+// findPlace returns the place in a flag, or else the running server's, or else the setting's.
 func findPlace(j cli.Job, flag string) (config.BackupPlace, error) {
 	if !j.Cmd.Flags().Changed(flag) {
 		status, _ := j.ServerStatus() // there may be no server, or no world
-		return cmp.Or(config.BackupPlace(status.Backup.Place), j.Setup.Host.BackupTo), nil
+		if place := cmp.Or(config.BackupPlace(status.Backup.Place), j.Setup.Host.BackupTo); place != "" {
+			return place, nil
+		}
+		return "", cli.UsageErrorf("give a folder or s3://BUCKET/PREFIX with --%s, or set backupTo", flag)
 	}
 	text, _ := j.Cmd.Flags().GetString(flag)
 	place := config.BackupPlace(text)
@@ -52,16 +55,11 @@ func findPlace(j cli.Job, flag string) (config.BackupPlace, error) {
 	return place.Absolute()
 }
 
-// requirePlace is findPlace for a command that cannot do without.
-func requirePlace(j cli.Job, flag string) (config.BackupPlace, error) {
-	place, err := findPlace(j, flag)
-	if err == nil && place == "" {
-		err = cli.UsageErrorf("give a folder or s3://BUCKET/PREFIX with --%s, or set backupTo", flag)
+func openTarget(j cli.Job) (backup.Place, error) {
+	place, err := findPlace(j, "to")
+	if err != nil {
+		return nil, err
 	}
-	return place, err
-}
-
-func openToWrite(j cli.Job, place config.BackupPlace) (backup.Place, error) {
 	if err := j.Setup.CheckBackupPlace(place); err != nil {
 		return nil, cli.UsageErrorf("--to: %w", err)
 	}
@@ -69,7 +67,7 @@ func openToWrite(j cli.Job, place config.BackupPlace) (backup.Place, error) {
 }
 
 func openSource(j cli.Job) (recovery.Source, error) {
-	from, err := requirePlace(j, "from")
+	from, err := findPlace(j, "from")
 	if err != nil {
 		return recovery.Source{}, err
 	}
@@ -95,7 +93,7 @@ func newBackupVerify() *cobra.Command {
 		Example: "  driftlandsd backup verify --from /mnt/usb/driftlands",
 	}
 	placeFlag(c, "from", "the `place`, or one archive in it")
-	return jobCommand(c, despiteBrokenSettings, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsNothing, func(j cli.Job) error {
 		source, err := openSource(j)
 		if err != nil {
 			return err

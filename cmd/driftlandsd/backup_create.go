@@ -26,7 +26,7 @@ func newBackupCreate() *cobra.Command {
 		Example: "  driftlandsd backup create\n  driftlandsd backup create --to /mnt/usb/driftlands",
 	}
 	placeFlag(c, "to", "an existing folder, or s3://BUCKET/PREFIX: the `place` for the archive")
-	return adminCommand(c, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsAPI, func(j cli.Job) error {
 		archiver, err := newArchiver(j)
 		if err != nil {
 			return err
@@ -47,11 +47,7 @@ func newArchiver(j cli.Job) (recovery.Archiver, error) {
 	if _, err := j.FindStore(); err != nil {
 		return recovery.Archiver{}, err
 	}
-	to, err := requirePlace(j, "to")
-	if err != nil {
-		return recovery.Archiver{}, err
-	}
-	place, err := openToWrite(j, to)
+	place, err := openTarget(j)
 	j.Loader = setup.FallbackLoader() // the save is archived byte for byte, and is loaded only to check it
 	begin := func(ctx context.Context, request backup.Request) (backup.Ticket, error) {
 		return beginBackup(ctx, j, request)

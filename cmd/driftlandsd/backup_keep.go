@@ -22,7 +22,7 @@ func newBackupKeep() *cobra.Command {
 		Example: "  driftlandsd backup keep",
 	}
 	placeFlag(c, "to", "the `place` of the backups")
-	return adminCommand(cli.TakesLock(cli.Destructive(c)), func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsAPI|cli.NeedsLock|cli.NeedsConsent, func(j cli.Job) error {
 		archiver, err := newArchiver(j)
 		if err != nil {
 			return err

@@ -18,10 +18,7 @@ func newBackupList() *cobra.Command {
 		Example: "  driftlandsd backup list --from s3://my-bucket/driftlands",
 	}
 	placeFlag(c, "from", "the `place`: a folder, or s3://BUCKET/PREFIX")
-	return jobCommand(c, despiteBrokenSettings, func(j cli.Job) error {
-		if err := cli.RequireZone(c); err != nil {
-			return err
-		}
+	return cli.WorldCommand(c, cli.NeedsZone, func(j cli.Job) error {
 		source, err := openSource(j)
 		if err != nil {
 			return err

@@ -32,7 +32,7 @@ func newBackupRestore() *cobra.Command {
 	branch := c.Flags().String("branch", "", "the `id` of the branch to restore; required if two hosts have played on separately")
 	replace := c.Flags().Bool("replace", false, "replace this world if it is here and has been played, after pinning its present state")
 	keepSettings := c.Flags().Bool("keep-settings", false, "leave the settings and packs here as they are")
-	return jobCommand(cli.TakesLock(cli.Destructive(c)), despiteBrokenSettings, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsLock|cli.NeedsConsent, func(j cli.Job) error {
 		source, err := openSource(j)
 		if err != nil {
 			return err

@@ -14,8 +14,8 @@ func newBan() *cobra.Command {
 	c := playerCommand("ban", "Keep a player out, and close the invite that they came by",
 		"Their character and items stay. A former name works too, if nobody has it now.")
 	keepInvite := c.Flags().Bool("keep-invite", false, "leave that invite open")
-	addHostFlags(c, linkFlags...)
-	return adminCommand(c, func(j cli.Job) error {
+	cli.AddHostFlags(c, linkFlags...)
+	return cli.WorldCommand(c, cli.NeedsAPI, func(j cli.Job) error {
 		return cli.CallAndReport(j, admin.Ban, admin.BanRequest{Player: j.Args[0], KeepInvite: *keepInvite}, printBan)
 	})
 }

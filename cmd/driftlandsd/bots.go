@@ -31,7 +31,6 @@ func newBots() *cobra.Command {
 		Long: "Play with scripted players who walk, harvest, fight, craft and build, and report how the server coped.\n" +
 			"They stay in the world as characters, so use a world made for this. It exits 1 if any was dropped.",
 		Example: "  driftlandsd bots --url http://127.0.0.1:7780 --invite K5TQ2ZJ7WMAB3XYD --count 30 --for 2m",
-		Args:    cobra.NoArgs,
 	}
 	var options bots.Options
 	link := c.Flags().String("url", "", "the server's `URL`, or a whole invite link")
@@ -40,8 +39,7 @@ func newBots() *cobra.Command {
 	c.Flags().String("for", "", "the `time` that they play (default 1m)")
 	c.Flags().String("stay", "", "make each bot leave and rejoin after about this `time` (default: never)")
 	_ = c.MarkFlagRequired("url") // cannot fail, because the flag exists
-	cli.AddJSONFlag(c)
-	c.RunE = cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
+	return cli.Command(c, func([]string) error {
 		playSecs, forErr := cli.SecondsFlag(c, "for", 7)
 		staySecs, stayErr := cli.SecondsFlag(c, "stay", 7)
 		if err := cmp.Or(forErr, stayErr, parseTarget(&options, *link)); err != nil {
@@ -50,13 +48,12 @@ func newBots() *cobra.Command {
 		if options.Count < 1 || options.Count > 1024 {
 			return cli.UsageErrorf("--count: must be from 1 to 1024")
 		}
-		if invite, source := flagOrEnv(c, "invite"); source == "--invite" || options.Invite == "" {
+		if invite, source := cli.FlagOrEnv(c, "invite"); source == "--invite" || options.Invite == "" {
 			options.Invite = invite
 		}
 		options.Stay = time.Duration(staySecs) * time.Second
 		return runBots(c, options, time.Duration(cmp.Or(playSecs, 60))*time.Second)
 	})
-	return c
 }
 
 // parseTarget sets the WebSocket URL and the invite code in options. The link may be a host and port,

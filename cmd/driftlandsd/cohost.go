@@ -28,8 +28,8 @@ func newCoHostAdd() *cobra.Command {
 		Example: "  driftlandsd cohost add Bo",
 		Args:    cobra.ExactArgs(1),
 	}
-	addHostFlags(c, linkFlags...)
-	return adminCommand(c, func(j cli.Job) error {
+	cli.AddHostFlags(c, linkFlags...)
+	return cli.WorldCommand(c, cli.NeedsAPI, func(j cli.Job) error {
 		added, err := cli.Call(j, admin.AddCoHost, admin.CoHostRef{Name: j.Args[0]})
 		if err != nil {
 			return err
@@ -46,7 +46,7 @@ func newCoHostAdd() *cobra.Command {
 
 func newCoHostList() *cobra.Command {
 	c := &cobra.Command{Use: "list", Short: "List the co-hosts", Example: "  driftlandsd cohost list"}
-	return adminCommand(c, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsAPI, func(j cli.Job) error {
 		return cli.CallAndReport(j, admin.ListCoHosts, admin.Empty{}, func(w io.Writer, all []access.CoHost) {
 			if len(all) == 0 {
 				fmt.Fprintln(w, "This world has no co-host. `driftlandsd cohost add NAME` adds one.")
@@ -67,7 +67,7 @@ func newCoHostRemove() *cobra.Command {
 		Example: "  driftlandsd cohost remove Mia",
 		Args:    cobra.ExactArgs(1),
 	}
-	return adminCommand(c, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsAPI, func(j cli.Job) error {
 		return cli.CallAndReport(j, admin.RemoveCoHost, admin.CoHostRef{Name: j.Args[0]}, printRemovedCoHost)
 	})
 }

@@ -29,21 +29,18 @@ func newConfigShow() *cobra.Command {
 		Use:     "show",
 		Short:   "Print the settings that serve would use, with secrets hidden",
 		Example: "  driftlandsd config show --max-players 8",
-		Args:    cobra.NoArgs,
-		RunE: cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
-			settings, err := loadSettings(c)
-			if err != nil {
-				return err
-			}
-			store := postgres.Redact(string(settings.Host.Store)) // all but the password is worth showing
-			settings.Host.HideSecrets()
-			settings.Host.Store = config.StoreURL(store)
-			return cli.Report(c, settings, func(w io.Writer) { fmt.Fprintf(w, "%s\n", cli.IndentedJSON(settings)) })
-		}),
 	}
-	addHostFlags(c)
-	cli.AddJSONFlag(c)
-	return c
+	cli.AddHostFlags(c)
+	return cli.Command(c, func([]string) error {
+		settings, err := cli.LoadSettings(c)
+		if err != nil {
+			return err
+		}
+		store := postgres.Redact(string(settings.Host.Store)) // all but the password is worth showing
+		settings.Host.HideSecrets()
+		settings.Host.Store = config.StoreURL(store)
+		return cli.Report(c, settings, func(w io.Writer) { fmt.Fprintf(w, "%s\n", cli.IndentedJSON(settings)) })
+	})
 }
 
 func newConfigInit() *cobra.Command {
@@ -58,8 +55,8 @@ func newConfigInit() *cobra.Command {
 			dir := args[0]
 			// This command is a way to recover from broken settings, so errors in them are ignored.
 			// The settings are read only to learn which folders it must not write to.
-			configDir, _ := flagOrEnv(c, "config-dir")
-			settings, _ := config.Load(configDir, overrides(c))
+			configDir, _ := cli.FlagOrEnv(c, "config-dir")
+			settings, _ := config.Load(configDir, cli.Overrides(c))
 			if err := settings.CheckNewConfigDir(dir); err != nil && settings.Host.DataDir != "" {
 				return cli.UsageErrorf("%w", err)
 			}
@@ -77,7 +74,8 @@ func writeBuiltInFiles(dir string) error {
 	files := config.DefaultFiles()
 	names := slices.Sorted(maps.Keys(files))
 	for _, name := range names {
-		if path := filepath.Join(dir, name); !isMissing(path) {
+		path := filepath.Join(dir, name)
+		if _, err := os.Lstat(path); err == nil {
 			return errors.New(display.Text(path) + " exists already, so nothing was written; name an empty folder")
 		}
 	}
@@ -89,36 +87,28 @@ func writeBuiltInFiles(dir string) error {
 	return nil
 }
 
-func isMissing(path string) bool {
-	_, err := os.Lstat(path)
-	return err != nil
-}
-
 func newConfigCheck() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "check",
 		Short:   "Check the settings, content, packs and certificate, and list all mistakes",
 		Example: "  driftlandsd config check --config-dir ./config",
-		Args:    cobra.NoArgs,
-		RunE: cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
-			s, err := checkSetup(c)
-			if err != nil {
-				return err
-			}
-			s.Warnings = slices.Concat(s.Warnings, s.Unread, cli.ZoneWarnings())
-			warnings := slices.Concat(s.Warnings, s.Game.Warnings)
-			result := map[string]any{"ok": true, "configDir": s.ConfigDir, "packs": s.Game.Packs, "warnings": warnings}
-			return cli.Report(c, result, func(w io.Writer) { printCheck(w, s) })
-		}),
 	}
-	addHostFlags(c)
-	cli.AddJSONFlag(c)
-	return c
+	cli.AddHostFlags(c)
+	return cli.Command(c, func([]string) error {
+		s, err := checkSetup(c)
+		if err != nil {
+			return err
+		}
+		s.Warnings = slices.Concat(s.Warnings, s.Unread, cli.ZoneWarnings())
+		warnings := slices.Concat(s.Warnings, s.Game.Warnings)
+		result := map[string]any{"ok": true, "configDir": s.ConfigDir, "packs": s.Game.Packs, "warnings": warnings}
+		return cli.Report(c, result, func(w io.Writer) { printCheck(w, s) })
+	})
 }
 
 // checkSetup goes on to the content after a mistake in the config folder, so that all mistakes are reported at once.
 func checkSetup(c *cobra.Command) (setup.Setup, error) {
-	settings, err := loadSettings(c)
+	settings, err := cli.LoadSettings(c)
 	if mistakes, ok := errors.AsType[setup.SettingsError](err); ok && settings.ConfigDir != "" {
 		settings.LoadErr = mistakes.Err
 	} else if err != nil {

@@ -21,7 +21,7 @@ func newGive() *cobra.Command {
 		Example: "  driftlandsd give Ada wood 20\n  driftlandsd give Ada \"Stone axe\" 1",
 		Args:    cobra.ExactArgs(3),
 	}
-	return adminCommand(c, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsAPI, func(j cli.Job) error {
 		count, err := strconv.ParseInt(j.Args[2], 10, 64)
 		if err != nil {
 			return cli.UsageErrorf("COUNT must be a whole number")

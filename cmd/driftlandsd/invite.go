@@ -17,11 +17,14 @@ import (
 	"driftlands/internal/store/access"
 )
 
+// linkFlags are what a command needs to build a link while no server is running.
+var linkFlags = []string{"public-url", "listen", "https", "open-router"}
+
 func newInvite() *cobra.Command {
 	c := cli.Group("invite", "Make, list and revoke the links that let friends in",
 		newInviteCreate(), newInviteList(), newInviteRevoke())
 	for _, sub := range c.Commands() {
-		addHostFlags(sub, linkFlags...)
+		cli.AddHostFlags(sub, linkFlags...)
 	}
 	return c
 }
@@ -47,7 +50,7 @@ func newInviteCreate() *cobra.Command {
 	for _, other := range []string{"uses", "player"} {
 		c.MarkFlagsMutuallyExclusive("all-players", other)
 	}
-	return adminCommand(c, func(j cli.Job) (err error) {
+	return cli.WorldCommand(c, cli.NeedsAPI, func(j cli.Job) (err error) {
 		request.Uses, _ = strconv.ParseInt(*uses, 10, 64)
 		if c.Flags().Changed("uses") && (request.Uses < 1 || request.Uses > 1024) {
 			return cli.UsageErrorf("--uses: must be a whole number from 1 to 1024")
@@ -130,7 +133,7 @@ func newInviteList() *cobra.Command {
 		Short:   "List the invites, with the links of those that are open",
 		Example: "  driftlandsd invite list",
 	}
-	return adminCommand(c, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsAPI, func(j cli.Job) error {
 		invites, err := cli.Call(j, admin.ListInvites, admin.Empty{})
 		if err != nil {
 			return err
@@ -163,7 +166,7 @@ func newInviteRevoke() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 	}
 	banPlayers := c.Flags().Bool("ban-players", false, "also ban everyone whom it let in, who otherwise stay")
-	return adminCommand(c, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsAPI, func(j cli.Job) error {
 		code := j.Args[0]
 		if _, escaped, isLink := strings.Cut(code, "/#invite="); isLink {
 			code, _ = url.PathUnescape(escaped)

@@ -35,7 +35,7 @@ func newRoot() *cobra.Command {
 	root.Version = version
 	root.SilenceErrors = true
 	root.SilenceUsage = true
-	addGlobalFlags(root)
+	cli.AddGlobalFlags(root)
 	root.InitDefaultCompletionCmd()
 	for _, c := range root.Commands() {
 		if c.HasSubCommands() {
@@ -65,41 +65,4 @@ func examplesOf(commands []*cobra.Command) string {
 		lines = append(lines, first)
 	}
 	return strings.Join(lines, "\n")
-}
-
-// worldCommand adds the flags and the RunE of a command that works on one stored world.
-// It finds the world's store before it calls run.
-func worldCommand(c *cobra.Command, mode setupMode, run func(cli.Job) error) *cobra.Command {
-	return jobCommand(c, mode, func(j cli.Job) error {
-		if _, err := j.FindStore(); err != nil {
-			return err
-		}
-		return run(j)
-	})
-}
-
-// jobCommand is like worldCommand, but leaves it to run to find the world's store.
-func jobCommand(c *cobra.Command, mode setupMode, run func(cli.Job) error) *cobra.Command {
-	addHostFlags(c, "world", "store")
-	cli.AddJSONFlag(c)
-	if c.Args == nil {
-		c.Args = cobra.NoArgs
-	}
-	c.RunE = cli.MarkRunErrors(func(c *cobra.Command, args []string) error {
-		setup, err := loadSetup(c, mode)
-		if err != nil {
-			return err
-		}
-		return cli.RunJob(c, args, setup, version, run)
-	})
-	return c
-}
-
-// adminCommand adds the flags and the RunE of a command that calls the admin API.
-func adminCommand(c *cobra.Command, run func(cli.Job) error) *cobra.Command {
-	addHostFlags(c, "admin-listen", "admin-token")
-	c.Flags().Lookup("admin-listen").Usage =
-		"the `address` of the server's admin API (default: the one that it has published)"
-	c.Flags().Lookup("admin-token").Usage = "that API's `token`"
-	return jobCommand(c, despiteBrokenSettings, run)
 }

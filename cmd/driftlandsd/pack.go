@@ -30,30 +30,28 @@ func newPackNew() *cobra.Command {
 			"NAME is the pack's folder, and the prefix of its ids.",
 		Example: "  driftlandsd pack new sea_caves && driftlandsd serve --watch",
 		Args:    cobra.ExactArgs(1),
-		RunE: cli.MarkRunErrors(func(c *cobra.Command, args []string) error {
-			prefix := args[0]
-			settings, err := loadSettings(c, "dataDir")
-			if err != nil {
-				return err
-			}
-			dir, err := settings.PackSource().PlaceOfNew(prefix)
-			if err != nil {
-				return cli.UsageErrorf("%w", err)
-			}
-			if err := pack.WriteNew(disk.OS{}, dir, prefix); err != nil {
-				return err
-			}
-			return cli.Report(c, startedPack{dir, prefix}, func(w io.Writer) {
-				fmt.Fprintf(w, "Wrote the pack %s to %s\n", prefix, display.Text(dir))
-				if settings.Host.Pack != nil {
-					fmt.Fprintln(w, "Your pack setting names the packs in use, so add this one to it.")
-				} else {
-					fmt.Fprintln(w, "The world in this data folder gets it at the next start or `driftlandsd reload`.")
-				}
-				fmt.Fprintln(w, "To see each change as you save it, run `driftlandsd serve --watch`.")
-			})
-		}),
 	}
-	cli.AddJSONFlag(c)
-	return c
+	return cli.Command(c, func(args []string) error {
+		prefix := args[0]
+		settings, err := cli.LoadSettings(c, "dataDir")
+		if err != nil {
+			return err
+		}
+		dir, err := settings.PackSource().PlaceOfNew(prefix)
+		if err != nil {
+			return cli.UsageErrorf("%w", err)
+		}
+		if err := pack.WriteNew(disk.OS{}, dir, prefix); err != nil {
+			return err
+		}
+		return cli.Report(c, startedPack{dir, prefix}, func(w io.Writer) {
+			fmt.Fprintf(w, "Wrote the pack %s to %s\n", prefix, display.Text(dir))
+			if settings.Host.Pack != nil {
+				fmt.Fprintln(w, "Your pack setting names the packs in use, so add this one to it.")
+			} else {
+				fmt.Fprintln(w, "The world in this data folder gets it at the next start or `driftlandsd reload`.")
+			}
+			fmt.Fprintln(w, "To see each change as you save it, run `driftlandsd serve --watch`.")
+		})
+	})
 }

@@ -23,7 +23,7 @@ func newPlayers() *cobra.Command {
 		Short:   "List everyone who has joined, and by which invite",
 		Example: "  driftlandsd players\n  driftlandsd players --json",
 	}
-	return adminCommand(c, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsAPI, func(j cli.Job) error {
 		return cli.CallAndReport(j, admin.ListPlayers, admin.Empty{}, func(w io.Writer, players []admin.Player) {
 			fmt.Fprintln(w, "NAME\tSTATE\tKEY\tINVITE\tSINCE")
 			for _, p := range players {

@@ -20,7 +20,7 @@ func newReload() *cobra.Command {
 			"If the check fails, nothing changes and nobody is disconnected.",
 		Example: "  driftlandsd reload",
 	}
-	return adminCommand(c, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsAPI, func(j cli.Job) error {
 		return cli.CallAndReport(j, admin.Reload, admin.Empty{}, func(w io.Writer, r admin.ReloadResult) {
 			fmt.Fprintln(w, "Reloaded.")
 			if len(r.NeedsRestart) > 0 {

@@ -17,7 +17,7 @@ func newSave() *cobra.Command {
 		Long:    "Return once everything so far is on disk, positions too, or fail after the server's --stop-timeout.",
 		Example: "  driftlandsd save && driftlandsd snapshot create",
 	}
-	return adminCommand(c, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsAPI, func(j cli.Job) error {
 		return cli.CallAndReport(j, admin.Save, admin.Empty{}, func(w io.Writer, _ admin.SaveResult) {
 			fmt.Fprintln(w, "Everything is on disk.")
 		})

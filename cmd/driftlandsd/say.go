@@ -19,7 +19,7 @@ func newSay() *cobra.Command {
 		Example: `  driftlandsd say "Back in ten minutes"`,
 		Args:    cobra.MinimumNArgs(1),
 	}
-	return adminCommand(c, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsAPI, func(j cli.Job) error {
 		return cli.CallAndReport(j, admin.Say, admin.SayRequest{Text: strings.Join(j.Args, " ")},
 			func(w io.Writer, _ admin.SayRequest) { fmt.Fprintln(w, "Said.") })
 	})

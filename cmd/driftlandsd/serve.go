@@ -32,11 +32,11 @@ func newServe() *cobra.Command {
 		Args:       cobra.NoArgs,
 		SuggestFor: []string{"start", "run", "host"},
 	}
-	addHostFlags(c)
+	cli.AddHostFlags(c)
 	watch := c.Flags().Bool("watch", false, "reload whenever a file of a pack, the content or the settings is saved")
 	c.Flags().Bool("hide-invite", false, "print the link without its invite, for output that goes to a shared log")
 	c.RunE = cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
-		setup, err := loadSetup(c, withContent)
+		setup, err := cli.LoadSetup(c, cli.NeedsContent)
 		if err != nil {
 			return err
 		}
@@ -48,7 +48,7 @@ func newServe() *cobra.Command {
 			Version:       version,
 			Watch:         *watch,
 			StartWarnings: cli.ZoneWarnings(),
-			ReadSettings:  func() (config.Settings, error) { return loadSettings(c) },
+			ReadSettings:  func() (config.Settings, error) { return cli.LoadSettings(c) },
 			OnBanner:      func(banner daemon.Banner) { printBanner(c, banner) },
 		})
 		if err != nil {

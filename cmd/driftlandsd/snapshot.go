@@ -37,7 +37,7 @@ func newSnapshotCreate() *cobra.Command {
 		Example: "  driftlandsd snapshot create --name before-the-party",
 	}
 	name := c.Flags().String("name", "", "a name to find it by")
-	return worldCommand(c, withContent, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsStore|cli.NeedsContent, func(j cli.Job) error {
 		*name = strings.TrimSpace(*name)
 		if err := worlds.CheckSnapshotName(*name); err != nil && c.Flags().Changed("name") {
 			return cli.UsageErrorf("--name: %w", err)
@@ -50,10 +50,7 @@ func newSnapshotCreate() *cobra.Command {
 
 func newSnapshotList() *cobra.Command {
 	c := &cobra.Command{Use: "list", Short: "List the snapshots, newest first", Example: "  driftlandsd snapshot list"}
-	return worldCommand(c, despiteBrokenSettings, func(j cli.Job) error {
-		if err := cli.RequireZone(c); err != nil {
-			return err
-		}
+	return cli.WorldCommand(c, cli.NeedsStore|cli.NeedsZone, func(j cli.Job) error {
 		_, all, err := listSnapshots(j)
 		if err != nil {
 			return err
@@ -87,7 +84,7 @@ func newSnapshotVerify() *cobra.Command {
 		Example: "  driftlandsd snapshot verify",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	return worldCommand(c, withoutContent, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsStore|cli.NeedsSettings, func(j cli.Job) error {
 		h, all, err := listSnapshots(j)
 		if err == nil && len(j.Args) == 1 {
 			all = make([]history.Snapshot, 1)
@@ -119,7 +116,7 @@ func newSnapshotDiff() *cobra.Command {
 		Example: "  driftlandsd snapshot diff 41\n  driftlandsd snapshot diff before-the-party 57",
 		Args:    cobra.RangeArgs(1, 2),
 	}
-	return worldCommand(c, withContent, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsStore|cli.NeedsContent, func(j cli.Job) error {
 		if j.Args[0] == "" {
 			return cli.UsageErrorf("ID cannot be empty")
 		}
@@ -145,7 +142,7 @@ func newSnapshotPin(verb, short string, pinned bool) *cobra.Command {
 		Example: "  driftlandsd snapshot " + verb + " 41",
 		Args:    cobra.ExactArgs(1),
 	}
-	return worldCommand(c, withoutContent, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsStore|cli.NeedsSettings, func(j cli.Job) error {
 		_, s, err := findSnapshot(j, j.Args[0])
 		if err != nil {
 			return err
@@ -164,7 +161,7 @@ func newSnapshotDelete() *cobra.Command {
 		Example: "  driftlandsd snapshot delete 41",
 		Args:    cobra.ExactArgs(1),
 	}
-	return worldCommand(cli.Destructive(c), withoutContent, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsStore|cli.NeedsSettings|cli.NeedsConsent, func(j cli.Job) error {
 		_, s, err := findSnapshot(j, j.Args[0])
 		if err != nil {
 			return err
@@ -191,7 +188,7 @@ func newSnapshotExport() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	path := cli.OutputFlag(c)
-	return worldCommand(cli.Destructive(c), despiteBrokenSettings, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsStore|cli.NeedsConsent, func(j cli.Job) error {
 		h, s, err := findSnapshot(j, j.Args[0])
 		if err != nil {
 			return err

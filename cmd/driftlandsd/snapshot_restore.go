@@ -33,7 +33,7 @@ func newSnapshotRestore() *cobra.Command {
 	migrate := c.Flags().Bool("migrate", false, "bring a snapshot of an older config version up to date")
 	live := c.Flags().Bool("live", false, "restore a world that is being served; its players reconnect by themselves")
 	c.Flags().String("in", "", "with --live: after a countdown of this `time`, up to an hour, which players see")
-	return worldCommand(cli.TakesLock(cli.Destructive(c)), withoutContent, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsStore|cli.NeedsSettings|cli.NeedsLock|cli.NeedsConsent, func(j cli.Job) error {
 		if (*at == "") == (len(j.Args) == 0) {
 			return cli.UsageErrorf("give either a snapshot's id or name, or --at")
 		}

@@ -30,7 +30,7 @@ func newStatus() *cobra.Command {
 		Example: "  driftlandsd status\n  driftlandsd status --check || echo 'the world needs you'",
 	}
 	check := c.Flags().Bool("check", false, "exit 1 if anything needs attention, and say what to do")
-	return adminCommand(c, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsAPI, func(j cli.Job) error {
 		status, err := cli.Call(j, admin.GetStatus, admin.Empty{})
 		switch {
 		case *check:

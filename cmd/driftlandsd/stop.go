@@ -25,7 +25,7 @@ func newStop() *cobra.Command {
 	c.Flags().BoolVar(&request.WhenEmpty, "when-empty", false, "when the last player leaves")
 	c.Flags().BoolVar(&request.Cancel, "cancel", false, "call off a planned stop")
 	c.MarkFlagsMutuallyExclusive("in", "when-empty", "cancel")
-	return adminCommand(c, func(j cli.Job) (err error) {
+	return cli.WorldCommand(c, cli.NeedsAPI, func(j cli.Job) (err error) {
 		if request.InSecs, err = cli.SecondsFlag(c, "in", 7); err != nil {
 			return err
 		}

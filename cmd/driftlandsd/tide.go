@@ -22,10 +22,7 @@ func newTide() *cobra.Command {
 			"as the next start would. It writes nothing.",
 		Example: "  driftlandsd tide --world home",
 	}
-	return worldCommand(c, despiteBrokenSettings, func(j cli.Job) error {
-		if err := cli.RequireZone(c); err != nil {
-			return err
-		}
+	return cli.WorldCommand(c, cli.NeedsStore|cli.NeedsZone, func(j cli.Job) error {
 		dockings, err := forecast(j)
 		if err != nil {
 			return err

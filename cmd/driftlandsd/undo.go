@@ -27,7 +27,7 @@ func newUndo() *cobra.Command {
 	dryRun := c.Flags().Bool("dry-run", false, "show what it would do, and change nothing")
 	_ = c.MarkFlagRequired("player") // cannot fail, because the flags exist
 	_ = c.MarkFlagRequired("since")
-	return adminCommand(cli.TakesLock(cli.Destructive(c)), func(j cli.Job) (err error) {
+	return cli.WorldCommand(c, cli.NeedsAPI|cli.NeedsLock|cli.NeedsConsent, func(j cli.Job) (err error) {
 		if request.SinceT, request.UntilT, err = cli.SpanFlags(c); err != nil {
 			return err
 		}

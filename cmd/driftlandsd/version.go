@@ -26,14 +26,11 @@ func newVersion() *cobra.Command {
 		Use:     "version",
 		Short:   "Print the versions of this build",
 		Example: "  driftlandsd version --json",
-		Args:    cobra.NoArgs,
-		RunE: cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
-			return cli.Report(c, versions{version, protocol.Version, persist.FormatVersion}, func(w io.Writer) {
-				fmt.Fprintf(w, "driftlandsd %s (protocol %d, save format %d)\n",
-					version, protocol.Version, persist.FormatVersion)
-			})
-		}),
 	}
-	cli.AddJSONFlag(c)
-	return c
+	return cli.Command(c, func([]string) error {
+		return cli.Report(c, versions{version, protocol.Version, persist.FormatVersion}, func(w io.Writer) {
+			fmt.Fprintf(w, "driftlandsd %s (protocol %d, save format %d)\n",
+				version, protocol.Version, persist.FormatVersion)
+		})
+	})
 }

@@ -30,34 +30,31 @@ func newWorldList() *cobra.Command {
 		Short:   "List the worlds in the data folder, or in the database",
 		Long:    "List the worlds in the data folder, or in the database. The id and the name are empty if no save can be read.",
 		Example: "  driftlandsd world list --json",
-		Args:    cobra.NoArgs,
-		RunE: cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
-			s, err := loadSetup(c, withoutContent)
-			if err != nil {
-				return err
-			}
-			entries, err := s.Catalog.List()
-			if err != nil {
-				return err
-			}
-			return cli.Report(c, entries, func(w io.Writer) {
-				if len(entries) == 0 {
-					fmt.Fprintf(w, "There is no world in %s yet. driftlandsd serve makes one.\n",
-						display.Text(s.Catalog.String()))
-					return
-				}
-				fmt.Fprintln(w, "NAME\tID\tPATH")
-				for _, e := range entries {
-					fmt.Fprintf(w, "%s\t%s\t%s\n",
-						display.Text(e.WorldName), display.Text(cmp.Or(e.WorldID, "(no readable save)")),
-						display.Text(e.Path))
-				}
-			})
-		}),
 	}
-	addHostFlags(c, "store")
-	cli.AddJSONFlag(c)
-	return c
+	cli.AddHostFlags(c, "store")
+	return cli.Command(c, func([]string) error {
+		s, err := cli.LoadSetup(c, cli.NeedsSettings)
+		if err != nil {
+			return err
+		}
+		entries, err := s.Catalog.List()
+		if err != nil {
+			return err
+		}
+		return cli.Report(c, entries, func(w io.Writer) {
+			if len(entries) == 0 {
+				fmt.Fprintf(w, "There is no world in %s yet. driftlandsd serve makes one.\n",
+					display.Text(s.Catalog.String()))
+				return
+			}
+			fmt.Fprintln(w, "NAME\tID\tPATH")
+			for _, e := range entries {
+				fmt.Fprintf(w, "%s\t%s\t%s\n",
+					display.Text(e.WorldName), display.Text(cmp.Or(e.WorldID, "(no readable save)")),
+					display.Text(e.Path))
+			}
+		})
+	})
 }
 
 // A verifiedWorld is the result of `world verify`.
@@ -74,7 +71,7 @@ func newWorldVerify() *cobra.Command {
 			"It exits 1 on any problem.",
 		Example: "  driftlandsd world verify",
 	}
-	return worldCommand(c, withContent, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsStore|cli.NeedsContent, func(j cli.Job) error {
 		j.WarnIfUnsaved()
 		results, err := j.Verify(j.Ctx)
 		if err != nil {
@@ -102,7 +99,7 @@ func newWorldMap() *cobra.Command {
 	}
 	path := cli.OutputFlag(c)
 	snapshot := c.Flags().String("snapshot", "", "a snapshot's `id` or name")
-	return worldCommand(c, withContent, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsStore|cli.NeedsContent, func(j cli.Job) error {
 		if !strings.EqualFold(filepath.Ext(*path), ".png") { // so that only an image can be overwritten
 			return cli.UsageErrorf("--output: must end in .png")
 		}
@@ -124,7 +121,7 @@ func newWorldResetClock() *cobra.Command {
 		Short:   "Free a tide that a wrong clock has left stuck in the future",
 		Example: "  driftlandsd world reset-clock",
 	}
-	return worldCommand(cli.TakesLock(cli.Destructive(c)), withContent, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsStore|cli.NeedsContent|cli.NeedsLock|cli.NeedsConsent, func(j cli.Job) error {
 		if err := j.Lock(); err != nil {
 			return err
 		}
@@ -146,21 +143,24 @@ func newWorldResetClock() *cobra.Command {
 	})
 }
 
-// chooseWorld finds the store of the world that an argument names, in place of --world.
-func chooseWorld(j cli.Job, args []string) error {
+// lockChosenWorld locks the world that an argument names, in place of --world.
+func lockChosenWorld(j cli.Job, args []string) error {
 	if len(args) > 0 {
 		if j.Cmd.Flags().Changed("world") || args[0] == "" {
 			return cli.UsageErrorf("name the world once, either as an argument or with --world")
 		}
 		j.Setup.Host.World = args[0]
 	}
-	if _, err := j.FindStore(); err != nil || j.Setup.Host.World != "" {
+	if _, err := j.FindStore(); err != nil {
 		return err
 	}
 	// Even a default world is not renamed or deleted unless it is named.
-	all, err := j.Setup.Catalog.List()
-	if len(all) > 1 {
-		return cli.UsageErrorf("there are %d worlds, so name one; `driftlandsd world list` lists them", len(all))
+	if j.Setup.Host.World == "" {
+		if all, err := j.Setup.Catalog.List(); err != nil {
+			return err
+		} else if len(all) > 1 {
+			return cli.UsageErrorf("there are %d worlds, so name one; `driftlandsd world list` lists them", len(all))
+		}
 	}
-	return err
+	return j.Lock()
 }

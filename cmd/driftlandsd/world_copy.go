@@ -33,7 +33,7 @@ func newWorldCopy() *cobra.Command {
 	to := c.Flags().String("to", "", "the other data `folder`, or a postgres:// URL")
 	_ = c.MarkFlagRequired("to") // cannot fail, because the flag exists
 	name := c.Flags().String("name", "", "the name that a database lists it under, if another world has its name (default: its own)")
-	return worldCommand(c, despiteBrokenSettings, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsStore, func(j cli.Job) error {
 		target, err := j.Setup.CopyTarget(*to)
 		if err != nil {
 			return cli.UsageErrorf("--to: %w", err)

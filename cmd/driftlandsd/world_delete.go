@@ -29,20 +29,13 @@ func newWorldDelete() *cobra.Command {
 	}
 	// Not backupTo: the world may live on as a copy that backs up there, and this archive would fork its backups.
 	c.Flags().String("to", "", "the `place` for the archive (default: archives in the data folder)")
-	return jobCommand(cli.TakesLock(cli.Destructive(c)), withContent, func(j cli.Job) error {
-		if err := chooseWorld(j, j.Args); err != nil {
-			return err
-		}
-		if err := j.Lock(); err != nil {
+	return cli.WorldCommand(c, cli.NeedsContent|cli.NeedsLock|cli.NeedsConsent, func(j cli.Job) (err error) {
+		if err := lockChosenWorld(j, j.Args); err != nil {
 			return err
 		}
 		var place backup.Place = recovery.LocalArchives(disk.OS{}, *j.Setup)
 		if c.Flags().Changed("to") {
-			to, err := findPlace(j, "to")
-			if err != nil {
-				return err
-			}
-			if place, err = openToWrite(j, to); err != nil {
+			if place, err = openTarget(j); err != nil {
 				return err
 			}
 		}
@@ -58,7 +51,6 @@ func newWorldDelete() *cobra.Command {
 				return cli.UsageErrorf("%w; give another place for the archive with --to", err)
 			}
 		}
-		var err error
 		if d.Archive, err = recovery.Delete(j.Ctx, *j.Setup, j.Maintenance, place); err != nil {
 			return err
 		}

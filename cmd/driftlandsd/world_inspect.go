@@ -40,7 +40,7 @@ func newWorldInspect() *cobra.Command {
 		Short:   "Show what is in a world, each player's stats, and what a load would do",
 		Example: "  driftlandsd world inspect --json",
 	}
-	return worldCommand(c, withContent, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsStore|cli.NeedsContent, func(j cli.Job) error {
 		loaded, err := j.LoadCurrent(false)
 		if err != nil {
 			return err

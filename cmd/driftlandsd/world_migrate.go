@@ -28,7 +28,7 @@ func newWorldMigrate() *cobra.Command {
 		Example: "  driftlandsd world migrate --dry-run\n  driftlandsd world migrate",
 	}
 	dryRun := c.Flags().Bool("dry-run", false, "report what it would do, and write nothing")
-	return jobCommand(cli.TakesLock(cli.Destructive(c)), withContent, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsContent|cli.NeedsLock|cli.NeedsConsent, func(j cli.Job) error {
 		if !*dryRun {
 			j.Setup.AllowUpgrade()
 		}

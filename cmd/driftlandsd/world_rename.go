@@ -22,16 +22,13 @@ func newWorldRename() *cobra.Command {
 		Example: "  driftlandsd world rename winter\n  driftlandsd world rename home winter",
 		Args:    cobra.RangeArgs(1, 2),
 	}
-	return jobCommand(c, withContent, func(j cli.Job) error {
+	return cli.WorldCommand(c, cli.NeedsContent, func(j cli.Job) error {
 		configured := j.Setup.Host.World
 		name := strings.TrimSpace(j.Args[len(j.Args)-1])
 		if !worlds.IsValidName(name) {
 			return cli.UsageErrorf("NEW_NAME: must have 1 to 64 characters, and no control characters")
 		}
-		if err := chooseWorld(j, j.Args[:len(j.Args)-1]); err != nil {
-			return err
-		}
-		if err := j.Lock(); err != nil {
+		if err := lockChosenWorld(j, j.Args[:len(j.Args)-1]); err != nil {
 			return err
 		}
 		all, err := j.Setup.Catalog.List()

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftlands/internal/admin"
+	"driftlands/internal/base/display"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
 	"driftlands/internal/store/history"
@@ -29,13 +30,17 @@ type Job struct {
 	Args  []string
 }
 
-// RunJob calls run, and then releases whatever the job holds. The version is the program's.
-func RunJob(c *cobra.Command, args []string, setup setup.Setup, version string, run func(Job) error) error {
+// runJob meets a command's needs, calls run, and then releases whatever the job holds.
+func runJob(c *cobra.Command, args []string, needs Needs, run func(Job) error) error {
+	setup, err := LoadSetup(c, needs)
+	if err != nil {
+		return err
+	}
 	ctx, stop := signal.NotifyContext(c.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process
 
-	m := &worlds.Maintenance{Version: version, Progress: showProgress}
+	m := &worlds.Maintenance{Version: c.Root().Version, Progress: showProgress}
 	m.Force, _ = c.Flags().GetBool("force")
 	m.Warn = func(err error) {
 		showProgress("")
@@ -47,6 +52,14 @@ func RunJob(c *cobra.Command, args []string, setup setup.Setup, version string, 
 	defer showProgress("")
 	defer m.Close()
 	j := Job{Maintenance: m, Setup: &setup, Ctx: ctx, Cmd: c, Args: args}
+	if needs&NeedsStore != 0 {
+		if _, err := j.FindStore(); err != nil {
+			return j.withAdvice(err)
+		}
+	}
+	if _, err := display.Zone(); err != nil && needs&NeedsZone != 0 && !wantsJSON(c) {
+		return UsageErrorf("%w", err)
+	}
 	if err := run(j); err != nil {
 		return j.withAdvice(err)
 	}
@@ -95,10 +108,4 @@ func (j Job) withAdvice(err error) error {
 		return j.Setup.WithRestoreAdvice(j.Ctx, err, j.Store)
 	}
 	return err
-}
-
-// TakesLock adds --force to a command that needs the world's lock.
-func TakesLock(c *cobra.Command) *cobra.Command {
-	c.Flags().Bool("force", false, "take a world in a database from a server that has not stopped cleanly, and may be running")
-	return c
 }

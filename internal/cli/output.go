@@ -13,9 +13,6 @@ import (
 	"golang.org/x/term"
 )
 
-// AddJSONFlag adds --json, which Report obeys.
-func AddJSONFlag(c *cobra.Command) { c.Flags().Bool("json", false, "print one JSON value") }
-
 func wantsJSON(c *cobra.Command) bool {
 	asJSON, _ := strconv.ParseBool(os.Getenv("DRIFTLANDS_JSON"))
 	if c.Flags().Changed("json") {

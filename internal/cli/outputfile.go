@@ -26,7 +26,7 @@ type WrittenFile struct {
 	Path string `json:"path"`
 }
 
-// WriteOutput replaces the file at path atomically, and asks first if the command is Destructive.
+// WriteOutput replaces the file at path atomically, and asks first if the command has NeedsConsent.
 // The temporary file has a random name, so that none of the user's other files is overwritten.
 func (j Job) WriteOutput(path string, data []byte) error {
 	if err := j.Setup.CheckOutputPath(path); err != nil {

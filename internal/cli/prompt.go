@@ -11,12 +11,6 @@ import (
 	"golang.org/x/term"
 )
 
-// Destructive adds --yes to a command that replaces or deletes something.
-func Destructive(c *cobra.Command) *cobra.Command {
-	c.Flags().BoolP("yes", "y", false, "do not ask first")
-	return c
-}
-
 // Confirm asks before a destructive step, unless --yes was given.
 func (j Job) Confirm(question string) error {
 	if yes, _ := j.Cmd.Flags().GetBool("yes"); yes {

@@ -149,15 +149,6 @@ func ZoneWarnings() []string {
 	return nil
 }
 
-// RequireZone returns an error if TZ names an unknown zone. It is for commands whose main output is local times.
-// JSON output has only Unix times, so it needs no zone.
-func RequireZone(c *cobra.Command) error {
-	if _, err := display.Zone(); err != nil && !wantsJSON(c) {
-		return UsageErrorf("%w", err)
-	}
-	return nil
-}
-
 // SecondsFlag returns the value of a duration flag, rounded up to seconds, or 0 if the flag was not given.
 func SecondsFlag(c *cobra.Command, name string, maxDays int64) (int64, error) {
 	if !c.Flags().Changed(name) {
