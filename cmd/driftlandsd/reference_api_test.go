@@ -69,7 +69,7 @@ func TestTheReferenceOfTheAPIIsThatOfTheCode(t *testing.T) {
 	p.paragraph("## Routes")
 	p.paragraph("%sEach route that changes anything is logged under the caller's name.", aboutShapes)
 	descriptions := routeDescriptions(t)
-	for _, spec := range admin.Specs() {
+	for _, spec := range admin.Routes {
 		if descriptions[spec.Route] == "" {
 			t.Errorf("the declaration of %s needs a comment that starts with its name", spec.Route)
 		}

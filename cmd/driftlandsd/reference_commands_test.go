@@ -173,7 +173,7 @@ func (p *page) flag(f *pflag.Flag) {
 func (p *page) results(t *testing.T, name string, hasJSON bool) {
 	shape := printedJSON[name]
 	var variants []string
-	for _, spec := range admin.Specs() {
+	for _, spec := range admin.Routes {
 		if spec.Name == name {
 			shape = shapeOf(spec.Answer)
 			onStopped := "It works on a stopped world too."
@@ -198,7 +198,7 @@ func (p *page) results(t *testing.T, name string, hasJSON bool) {
 
 // answerOf returns the answer of the route that has a command's name, or nil.
 func answerOf(name string) reflect.Type {
-	for _, spec := range admin.Specs() {
+	for _, spec := range admin.Routes {
 		if spec.Name == name {
 			return spec.Answer
 		}

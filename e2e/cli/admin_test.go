@@ -29,7 +29,7 @@ func TestTheAdminAPIRefusesEveryRouteButMetricsWithoutTheToken(t *testing.T) {
 		t.Error(info.Mode(), endpoint.Address)
 	}
 	routes := []string{"GET /debug/pprof/", "GET /metrics/../status"}
-	for _, spec := range admin.Specs() {
+	for _, spec := range admin.Routes {
 		routes = append(routes, spec.Route)
 	}
 	for _, route := range routes {

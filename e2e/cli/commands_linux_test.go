@@ -21,7 +21,7 @@ const exampleInvite = "K5TQ2ZJ7WMAB3XYD"
 // the player Ada, who has built a wall, and the co-host Mia.
 func TestEveryAdminCommandWorksLiveAndOffline(t *testing.T) {
 	t.Parallel()
-	for _, spec := range admin.Specs() {
+	for _, spec := range admin.Routes {
 		if spec.Name == "" {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"driftlands/internal/base/parallel"
 	"driftlands/internal/drain"
 	"driftlands/internal/game"
 	"driftlands/internal/game/mapimage"
@@ -100,26 +101,17 @@ func (c *call) listActivity(ctx context.Context, request ActivityRequest) ([]Ent
 }
 
 // mapTurn lets the process draw one map at a time. A large one takes tens of MB, and a snapshot's far more.
-var mapTurn = make(chan struct{}, 1)
+var mapTurn = parallel.NewMutex()
 
-// awaitMapTurn returns the function that ends the turn.
-func awaitMapTurn(ctx context.Context) (done func(), err error) {
-	select {
-	case mapTurn <- struct{}{}:
-		return func() {
-			debug.FreeOSMemory() // or the next map would be drawn on top of this one's garbage
-			<-mapTurn
-		}, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+func endMapTurn() {
+	debug.FreeOSMemory() // or the next map would be drawn on top of this one's garbage
+	mapTurn.Unlock()
 }
 
 func (c *call) homeMap(ctx context.Context, _ Empty) (mapimage.Map, error) {
-	done, err := awaitMapTurn(ctx)
-	if err != nil {
-		return mapimage.Map{}, err
+	if !mapTurn.Lock(ctx) {
+		return mapimage.Map{}, ctx.Err()
 	}
-	defer done()
+	defer endMapTurn()
 	return mapimage.Draw(c.World.HomeRects())
 }

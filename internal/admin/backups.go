@@ -13,7 +13,7 @@ func (c *call) beginBackup(ctx context.Context, request backup.Request) (backup.
 	if len(request.Reject) > 0 {
 		c.log().Interface("rejected", request.Reject).Msg("the operator chose this world over other branches of its backups")
 	}
-	return c.BeginBackup(ctx, request)
+	return c.Server.BeginBackup(ctx, request)
 }
 
 func (c *call) keepBackups(ctx context.Context, archiver recovery.Archiver) (recovery.Written, error) {

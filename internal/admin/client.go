@@ -79,8 +79,8 @@ func (c Client) withEndpoint(send func(Endpoint) error) error {
 	if err != nil {
 		return err
 	}
-	published, ok := parseEndpoint(text)
-	if !ok {
+	var published Endpoint
+	if json.Unmarshal(text, &published) != nil || published.Run == "" {
 		return notRunning
 	}
 	err = send(published)

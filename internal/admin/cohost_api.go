@@ -22,15 +22,15 @@ func CoHostHandler(s *Service) http.Handler {
 			WriteError(w, http.StatusUnauthorized, "this needs a co-host's key; ask the host for a new link")
 			return
 		}
-		i := slices.IndexFunc(declared, func(c anyCommand) bool { return c.spec().Route == r.Method+" "+r.URL.Path })
+		i := slices.IndexFunc(Routes, func(spec Spec) bool { return spec.Route == r.Method+" "+r.URL.Path })
 		switch {
-		case i < 0 || !CoHost.Includes(declared[i].spec().Role):
+		case i < 0 || !CoHost.Includes(Routes[i].Role):
 			WriteError(w, http.StatusNotFound, "a co-host has no such command")
-		case declared[i].spec().IsAudited() && !s.Access.AllowCoHostAction(name, time.Now()):
+		case Routes[i].IsAudited() && !s.Access.AllowCoHostAction(name, time.Now()):
 			WriteError(w, http.StatusTooManyRequests, "that was too many actions; wait a quarter of a minute")
 		default:
 			_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(maxCoHostRequestTime))
-			declared[i].serve(w, r, s, Caller{Name: name, Role: CoHost, key: key})
+			Routes[i].handler(w, r, s, Caller{Name: name, Role: CoHost, key: key})
 		}
 	})
 }

@@ -32,7 +32,7 @@ var (
 )
 
 func TestEveryRouteIsEitherAllowedOrDeniedToCoHosts(t *testing.T) {
-	for _, spec := range Specs() {
+	for _, spec := range Routes {
 		isAllowed, isDenied := slices.Contains(allowedRoutes, spec.Route), slices.Contains(deniedRoutes, spec.Route)
 		if isAllowed == isDenied {
 			t.Errorf("%s must be in either allowedRoutes or deniedRoutes", spec.Route)

@@ -119,6 +119,8 @@ type Spec struct {
 	IsQuery bool
 	// Request and Answer are set by declare.
 	Request, Answer reflect.Type
+
+	handler func(http.ResponseWriter, *http.Request, *Service, Caller)
 }
 
 // IsAudited reports whether each run of the command is logged.
@@ -136,15 +138,8 @@ type Command[Request, Result any] struct {
 // Empty is the request of a command that takes no arguments.
 type Empty struct{}
 
-// anyCommand is a Command of any request and result type.
-type anyCommand interface {
-	spec() Spec
-	serve(http.ResponseWriter, *http.Request, *Service, Caller)
-}
-
-func (c Command[Request, Result]) spec() Spec { return c.Spec }
-
-var declared []anyCommand
+// Routes lists every command that has a route.
+var Routes []Spec
 
 func declare[Request, Result any](
 	spec Spec, handle func(*call, context.Context, Request) (Result, error),
@@ -153,15 +148,8 @@ func declare[Request, Result any](
 	spec.Answer = reflect.TypeFor[Result]()
 	c := Command[Request, Result]{spec, handle}
 	if spec.Route != "" {
-		declared = append(declared, c)
+		spec.handler = c.serve
+		Routes = append(Routes, spec)
 	}
 	return c
-}
-
-// Specs lists every command that has a route.
-func Specs() (specs []Spec) {
-	for _, c := range declared {
-		specs = append(specs, c.spec())
-	}
-	return specs
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"net"
-
-	"github.com/go-json-experiment/json"
 )
 
 // An Endpoint is how to reach the API of one run. A server publishes it in the world's store.
@@ -19,12 +17,6 @@ type Endpoint struct {
 func NewEndpoint(listening net.Addr, token string) Endpoint {
 	address, _ := DialAddress(listening.String())
 	return Endpoint{Address: address, Token: cmp.Or(token, rand.Text()), Run: rand.Text()[:16]}
-}
-
-// parseEndpoint reads what a server has published.
-func parseEndpoint(text []byte) (e Endpoint, ok bool) {
-	ok = json.Unmarshal(text, &e) == nil && e.Run != ""
-	return e, ok
 }
 
 // DialAddress returns where this machine reaches a listener. isFixed is false if the system is left to pick the port.

@@ -9,10 +9,10 @@ import (
 	"net/url"
 	"slices"
 
-	"driftlands/internal/base/jsonfile"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"driftlands/internal/base/jsonfile"
 )
 
 const (
@@ -33,8 +33,8 @@ type errorBody struct {
 // worldNames are the ways in which a request may name the world.
 func Handler(s *Service, endpoint Endpoint, worldNames []string, metrics http.Handler) http.Handler {
 	mux := http.NewServeMux()
-	for _, c := range declared {
-		mux.HandleFunc(c.spec().Route, func(w http.ResponseWriter, r *http.Request) { c.serve(w, r, s, TheOperator) })
+	for _, spec := range Routes {
+		mux.HandleFunc(spec.Route, func(w http.ResponseWriter, r *http.Request) { spec.handler(w, r, s, TheOperator) })
 	}
 	mux.HandleFunc("/debug/pprof/", pprof.Index)
 	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)

@@ -6,13 +6,6 @@ import (
 	"driftlands/internal/worlds"
 )
 
-// Runs ends the present run of a served world and starts the next, in the same process. Each method returns when
-// the next run is serving. After an error the present run goes on, and nobody has been disconnected.
-type Runs interface {
-	Reload(context.Context) (ReloadResult, error)
-	Restore(context.Context, Restore) error
-}
-
 // A Restore is a restore of a served world that has been planned.
 type Restore struct {
 	Maintenance *worlds.Maintenance
@@ -33,7 +26,7 @@ type ReloadResult struct {
 }
 
 func (c *call) reload(ctx context.Context, _ Empty) (ReloadResult, error) {
-	result, err := c.Runs.Reload(ctx)
+	result, err := c.Server.Reload(ctx)
 	if err == nil {
 		c.log().Strs("needsRestart", result.NeedsRestart).Msg("the operator reloaded the settings")
 		c.note("reloaded", Player{}, "reloaded the settings, the content and the packs")

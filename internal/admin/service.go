@@ -37,18 +37,20 @@ type Server interface {
 	Status() Status
 	// Stop waits for the server to end, unless the request only plans or cancels a stop.
 	Stop(context.Context, StopRequest) error
+	// Reload and Restore end the present run, and return when the next is serving.
+	// After an error the present run goes on, and nobody has been disconnected.
+	Reload(context.Context) (ReloadResult, error)
+	Restore(context.Context, Restore) error
+	BeginBackup(context.Context, backup.Request) (backup.Ticket, error)
 }
 
 // A Service is what all commands on one world share. No command changes its fields.
 type Service struct {
 	World  World
 	Server Server // nil while the world is stopped
-	// Runs and BeginBackup are nil while the world is stopped.
-	Runs        Runs
-	BeginBackup func(context.Context, backup.Request) (backup.Ticket, error)
-	Access      *access.List
-	URL         func() string // where friends find the game; it ends in a slash
-	Log         zerolog.Logger
+	Access *access.List
+	URL    func() string // where friends find the game; it ends in a slash
+	Log    zerolog.Logger
 	// Maintenance returns a new Maintenance of the world, for the caller to close.
 	Maintenance func() *worlds.Maintenance
 	Activity    *activity.Writer

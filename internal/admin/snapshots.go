@@ -88,11 +88,10 @@ type SnapshotView struct {
 }
 
 func (c *call) viewSnapshot(ctx context.Context, ref SnapshotRef) (SnapshotView, error) {
-	done, err := awaitMapTurn(ctx)
-	if err != nil {
-		return SnapshotView{}, err
+	if !mapTurn.Lock(ctx) {
+		return SnapshotView{}, ctx.Err()
 	}
-	defer done()
+	defer endMapTurn()
 	return withHistory(ctx, c.Service, func(m *worlds.Maintenance, h *history.History) (SnapshotView, error) {
 		plan, err := planRestore(ctx, m, h, ref)
 		if err != nil {
@@ -122,7 +121,7 @@ func (c *call) restoreSnapshot(ctx context.Context, request RestoreRequest) (*wo
 			c.note("countdown", Player{}, "began a countdown of %d s to restore snapshot %d", request.InSecs, plan.Snapshot.ID)
 			c.addEntries()
 		}
-		if err := c.Runs.Restore(ctx, order); err != nil {
+		if err := c.Server.Restore(ctx, order); err != nil {
 			return nil, err
 		}
 		c.log().Int64("snapshotId", plan.Snapshot.ID).Int64("undoId", plan.Undo.ID).Msg("the operator restored a snapshot")

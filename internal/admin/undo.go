@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -83,11 +84,7 @@ func (c *call) tryUndo(ctx context.Context, request UndoRequest, isDryRun bool) 
 	if err != nil {
 		return game.UndoReport{}, protocol.Result{}, err
 	}
-	untilT := request.UntilT
-	if untilT == 0 {
-		untilT = math.MaxInt64
-	}
-	plan := game.NewUndoPlan(view, request.Player, untilT)
+	plan := game.NewUndoPlan(view, request.Player, cmp.Or(request.UntilT, math.MaxInt64))
 	gaps, err := timeline.Replay(ctx, request.SinceT, plan.Add)
 	if err != nil {
 		return game.UndoReport{}, protocol.Result{}, err
@@ -105,10 +102,7 @@ func (c *call) tryUndo(ctx context.Context, request UndoRequest, isDryRun bool) 
 }
 
 func describeGap(gap activity.Gap) string {
-	before := gap.BeforeT
-	if before == 0 {
-		before = time.Now().Unix()
-	}
+	before := cmp.Or(gap.BeforeT, time.Now().Unix())
 	span := "before " + display.Time(before)
 	if gap.AfterT != 0 {
 		span = fmt.Sprintf("between %s and %s", display.Time(gap.AfterT), display.Time(before))

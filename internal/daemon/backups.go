@@ -21,8 +21,8 @@ func (r *run) newUploader() *backup.Uploader {
 	return backup.NewUploader(options)
 }
 
-// beginBackup answers `backup create`.
-func (r *run) beginBackup(ctx context.Context, request backup.Request) (backup.Ticket, error) {
+// BeginBackup implements admin.Server.
+func (r *run) BeginBackup(ctx context.Context, request backup.Request) (backup.Ticket, error) {
 	position, err := r.daemon.backups.Next(ctx, request, r.daemon.players.Names())
 	// When the world's own disk fails, the archive matters most. But a choice must last.
 	if errors.Is(err, backup.ErrNotRecorded) && len(request.Reject) == 0 {

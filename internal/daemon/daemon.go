@@ -144,8 +144,9 @@ func (d *daemon) serve(ctx context.Context) error {
 	}
 	d.gamePort.close(0)
 	d.webhook.close()
-	if d.store != nil && d.mayUnlock {
-		d.unlock()
+	unlock := func() { _ = d.store.Unlock() } // after a failure the lock ends with the process, or when its lease expires
+	if d.store != nil && d.mayUnlock && !endsWithin(unlockTimeout, unlock) {
+		d.log.Warn().Msg("the world is saved, but could not be unlocked in time")
 	}
 	close(d.released)
 	d.adminPort.close(lastAnswersTimeout)
@@ -240,16 +241,18 @@ func (d *daemon) pause(length time.Duration) bool {
 	}
 }
 
-func (d *daemon) unlock() {
+// endsWithin reports whether work, which may hang, has returned in time. If not, it goes on in the background.
+func endsWithin(timeout time.Duration, work func()) bool {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		_ = d.store.Unlock() // after a failure the lock ends with the process, or when its lease expires
+		work()
 	}()
 	select {
 	case <-done:
-	case <-time.After(unlockTimeout):
-		d.log.Warn().Msg("the world is saved, but could not be unlocked in time")
+		return true
+	case <-time.After(timeout):
+		return false
 	}
 }
 

@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"net/netip"
+	"sync"
 	"time"
 )
 
@@ -17,16 +18,10 @@ func (d *daemon) startInternet() (stop func()) {
 	d.internet.Load()
 	listen := d.gamePort.address().AddrPort()
 	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		d.internet.Run(ctx, netip.AddrPortFrom(listen.Addr().Unmap(), listen.Port()))
-	}()
+	var running sync.WaitGroup
+	running.Go(func() { d.internet.Run(ctx, netip.AddrPortFrom(listen.Addr().Unmap(), listen.Port())) })
 	return func() {
 		cancel()
-		select {
-		case <-done:
-		case <-time.After(internetStopTimeout):
-		}
+		endsWithin(internetStopTimeout, running.Wait)
 	}
 }

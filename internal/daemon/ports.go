@@ -34,12 +34,7 @@ func (p *port) address() *net.TCPAddr { return p.listener.Addr().(*net.TCPAddr) 
 // close gives the responses in progress that much time to get out.
 func (p *port) close(grace time.Duration) {
 	if p.server != nil {
-		idle := make(chan error, 1)
-		go func() { idle <- p.server.Shutdown(context.Background()) }() // closing a TLS connection can block
-		select {
-		case <-idle:
-		case <-time.After(grace):
-		}
+		endsWithin(grace, func() { _ = p.server.Shutdown(context.Background()) }) // closing a TLS connection can block
 	}
 	if p.listener != nil {
 		_ = p.listener.Close()

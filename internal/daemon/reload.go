@@ -17,7 +17,7 @@ import (
 	"driftlands/internal/worlds/setup"
 )
 
-// Reload implements admin.Runs.
+// Reload implements admin.Server.
 func (r *run) Reload(ctx context.Context) (result admin.ReloadResult, err error) {
 	done, err := r.beginChange()
 	if err != nil {
@@ -56,7 +56,7 @@ func (r *run) readSetupAgain() (setup setup.Setup, needsRestart []string, err er
 	return setup, needsRestart, err
 }
 
-// Restore implements admin.Runs.
+// Restore implements admin.Server.
 func (r *run) Restore(ctx context.Context, order admin.Restore) error {
 	done, err := r.beginChange()
 	if err != nil {
@@ -81,10 +81,7 @@ func (r *run) Restore(ctx context.Context, order admin.Restore) error {
 	if err != nil && order.InSecs > 0 {
 		r.host.Announce("The world stays as it is after all.")
 	}
-	if err != nil {
-		return unlessSaved("nothing was restored", err)
-	}
-	return nil
+	return unlessSaved("nothing was restored", err)
 }
 
 var (
@@ -93,9 +90,9 @@ var (
 	errJustChanged        = admin.Refusal("the world has just been reloaded or restored; look at it again first")
 )
 
-// unlessSaved says that nothing has changed, unless the error says otherwise.
+// unlessSaved says that nothing has changed, unless the error is nil or says otherwise.
 func unlessSaved(unchanged string, err error) error {
-	if errors.Is(err, errStoppedAfterSaving) {
+	if err == nil || errors.Is(err, errStoppedAfterSaving) {
 		return err
 	}
 	return fmt.Errorf("%s: %w", unchanged, err)

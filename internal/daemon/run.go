@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"driftlands/internal/admin"
@@ -63,8 +64,6 @@ func (d *daemon) newRun(setup setup.Setup, world *worlds.World, began webhook.Ki
 	r.service = &admin.Service{
 		World:       r.host,
 		Server:      r,
-		Runs:        r,
-		BeginBackup: r.beginBackup,
 		Maintenance: r.maintenance,
 		Activity:    d.activity,
 		Access:      world.Access,
@@ -195,13 +194,10 @@ func (r *run) warnAtStart() {
 	for _, text := range r.Warnings {
 		warn(worlds.Warning{Text: text, Advice: advice})
 	}
-	for _, text := range r.Unread {
+	for _, text := range slices.Concat(r.Unread, r.daemon.StartWarnings) {
 		warn(worlds.Warning{Text: text})
 	}
 	for _, text := range r.Game.Warnings {
 		r.daemon.log.Warn().Msg(text) // these are for a pack's author, so they stay out of the host's status
-	}
-	for _, text := range r.daemon.StartWarnings {
-		warn(worlds.Warning{Text: text})
 	}
 }

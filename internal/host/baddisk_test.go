@@ -73,7 +73,7 @@ func (r *harness) playOnAFrozenDisk(frozenFrom int64) {
 
 	service := &admin.Service{
 		World:       r.Host,
-		Server:      served{r.Host},
+		Server:      served{host: r.Host},
 		Access:      r.world.Access,
 		URL:         gameURL,
 		Log:         zerolog.Nop(),

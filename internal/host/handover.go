@@ -1,9 +1,7 @@
 package host
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -67,22 +65,15 @@ func (h *Host) pauseAndBoot(
 	final := h.Document()
 	// On a goroutine of its own, because the game must resume even if the disk hangs.
 	var next *Host
-	prepared := make(chan error, 1)
-	go func() {
-		var err error
-		bug := parallel.Catch(func() { next, err = prepare(ctx, final) })
-		prepared <- cmp.Or(bug, err)
-	}()
-	select {
-	case err := <-prepared:
-		if err != nil {
-			return nil, err
-		}
-	case <-ctx.Done():
-		return nil, errors.New("the disk does not answer")
+	err := parallel.NewMutex().Do(ctx, func() (err error) {
+		next, err = prepare(ctx, final)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 
-	err := h.flusher.Yield(ctx, func() error {
+	err = h.flusher.Yield(ctx, func() error {
 		if h.stopWanted.Load() {
 			return ErrStopping
 		}

@@ -133,12 +133,13 @@ func runOn(ctx context.Context, h *Host, listener net.Listener) error {
 	return h.Run(ctx)
 }
 
-// served is a host as an admin.Server. The daemon's tests cover stops.
+// served is a host as an admin.Server. The daemon's tests cover all but the status.
 type served struct {
-	*Host
+	admin.Server
+	host *Host
 }
 
-func (served) Stop(context.Context, admin.StopRequest) error { return errors.ErrUnsupported }
+func (s served) Status() admin.Status { return s.host.Status() }
 
 func lockAndLoad(s store.Store, loader worlds.Loader, invite string, log zerolog.Logger) (*worlds.World, error) {
 	if err := s.Lock(); err != nil {

@@ -168,7 +168,7 @@ func (o *operatorSim) boot() *Host {
 func (o *operatorSim) serve() {
 	h := o.boot()
 	for o.crashedDisk == nil {
-		service := &admin.Service{World: steppedHost{h}, Server: served{h}, Access: h.world.Access, URL: gameURL, Log: zerolog.Nop()}
+		service := &admin.Service{World: steppedHost{h}, Server: served{host: h}, Access: h.world.Access, URL: gameURL, Log: zerolog.Nop()}
 		switch o.rng.IntN(6) {
 		case 0:
 			o.give("give", service)

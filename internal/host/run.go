@@ -28,8 +28,16 @@ func (h *Host) Boot(now time.Time) error {
 func (h *Host) Run(ctx context.Context) error {
 	defer close(h.ended)
 	defer context.AfterFunc(ctx, h.quit)()
-	w := h.startWriters()
-	defer w.abandon()
+	// Abandoning the writers ends them without a last archive, and waits for none of them.
+	writing, abandon := context.WithCancel(context.Background())
+	defer abandon()
+	loaded := h.View()
+	w := writers{
+		flushing:     h.start(writing, h.flusher.Run),
+		checking:     h.start(writing, h.watchStore),
+		snapshotting: h.start(writing, func(ctx context.Context) { h.takeSnapshots(ctx, loaded) }),
+		backingUp:    h.start(writing, func(ctx context.Context) { h.backUp(writing, ctx.Done()) }),
+	}
 	h.play()
 	if h.hasHandedOver() {
 		// Everything is durable, and the store is the next run's. Players are waiting, so nothing is waited for.
@@ -49,7 +57,7 @@ func (h *Host) IsStopping() bool { return h.stopping.Load() }
 
 // play runs the loop and its watcher, and returns after the last drain.
 func (h *Host) play() {
-	watching := h.start(h.watch)
+	watching := h.start(context.Background(), h.watch)
 	h.guard(func() {
 		h.loop(h.looping)
 		if h.Successor() == nil {
@@ -66,28 +74,6 @@ func (h *Host) play() {
 // writers are the tasks that touch the disk. They outlast the loop, and any of them may hang.
 type writers struct {
 	flushing, checking, snapshotting, backingUp task
-
-	interruptBackup context.CancelFunc
-}
-
-func (h *Host) startWriters() writers {
-	loaded := h.View()
-	uninterrupted, interrupt := context.WithCancel(context.Background())
-	return writers{
-		flushing:        h.start(h.flusher.Run),
-		checking:        h.start(h.watchStore),
-		snapshotting:    h.start(func(ctx context.Context) { h.takeSnapshots(ctx, loaded) }),
-		backingUp:       h.start(func(ctx context.Context) { h.backUp(uninterrupted, ctx.Done()) }),
-		interruptBackup: interrupt,
-	}
-}
-
-// abandon ends the writers without a last archive, and waits for none of them.
-func (w writers) abandon() {
-	w.interruptBackup()
-	for _, t := range []task{w.flushing, w.checking, w.snapshotting, w.backingUp} {
-		t.stop()
-	}
 }
 
 // takeSnapshots makes its last snapshot after ctx has ended, if the final flush has succeeded.
@@ -128,8 +114,8 @@ func (t task) endsBy(deadline context.Context) bool {
 	}
 }
 
-func (h *Host) start(work func(context.Context)) task {
-	ctx, stop := context.WithCancel(context.Background())
+func (h *Host) start(ctx context.Context, work func(context.Context)) task {
+	ctx, stop := context.WithCancel(ctx)
 	t := task{stop, make(chan struct{}, 1)}
 	go func() {
 		h.guard(func() { work(ctx) })

@@ -28,7 +28,7 @@ func (h *Host) stop(w writers) error {
 	}
 
 	h.closeClients(time.Now(), failure)
-	disconnecting := h.start(func(context.Context) { h.server.Wait() })
+	disconnecting := h.start(context.Background(), func(context.Context) { h.server.Wait() })
 	connectionsDeadline, cancel := context.WithTimeout(context.Background(), connectionsTimeout)
 	defer cancel()
 
