@@ -11,18 +11,12 @@ import (
 
 // An Alarm is what the webhook and the log are told when a check begins to fail, and when it passes again.
 type Alarm struct {
-	Begins, Ends Event
+	Begins, Ends webhook.Event // one without a Kind is not posted
 	// PostsDetail is for a detail that players may read, as they may the webhook's channel.
 	PostsDetail bool
 	logging     logging
 	// isPending, if it is set, reports that it is too early to say that the check passes again.
 	isPending func(State) bool
-}
-
-// An Event is a post to the webhook. The zero Event is not posted.
-type Event struct {
-	Kind     webhook.Kind
-	Sentence string
 }
 
 type logging int
@@ -69,7 +63,7 @@ func (a *Alarms) raise(c Check, d detail, now time.Time) {
 	last, wasRaised := a.raised[c.Name]
 	finding := c.finding(d)
 	if !wasRaised && c.Alarm.Begins.Kind != "" {
-		event := webhook.Event{Kind: c.Alarm.Begins.Kind, Sentence: c.Alarm.Begins.Sentence}
+		event := c.Alarm.Begins
 		if c.Alarm.PostsDetail {
 			event.Detail = finding.Text
 		}
@@ -102,5 +96,5 @@ func (a *Alarms) clear(c Check) {
 	if c.Alarm.logging != notLogged {
 		a.log.Info().Msg(ends.Sentence)
 	}
-	a.post(webhook.Event{Kind: ends.Kind, Sentence: ends.Sentence})
+	a.post(ends)
 }

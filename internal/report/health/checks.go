@@ -6,6 +6,7 @@ import (
 
 	"driftlands/internal/backup"
 	"driftlands/internal/net/internet"
+	"driftlands/internal/report/webhook"
 	"driftlands/internal/table"
 )
 
@@ -32,8 +33,8 @@ var Checks = []Check{
 		Advice: "fix the cause and keep the server running; it has the only copy of the newest play, and retries by itself",
 		find:   func(s State) []detail { return because(s.SaveProblem) },
 		Alarm: Alarm{
-			Begins: Event{"saveFailing", "saves are failing" + runStatus},
-			Ends:   Event{"saveRecovered", "saves are working again"},
+			Begins: webhook.Event{Kind: "saveFailing", Sentence: "saves are failing" + runStatus},
+			Ends:   webhook.Event{Kind: "saveRecovered", Sentence: "saves are working again"},
 		},
 	},
 	{
@@ -49,7 +50,7 @@ var Checks = []Check{
 		find: func(s State) []detail {
 			return when(s.LoadedBackup != "", detail{text: "the save was damaged, so this run began from " + s.LoadedBackup})
 		},
-		Alarm: Alarm{Begins: Event{"backupLoaded", "the save was damaged so a backup was loaded"}},
+		Alarm: Alarm{Begins: webhook.Event{Kind: "backupLoaded", Sentence: "the save was damaged so a backup was loaded"}},
 	},
 	{
 		Name:   "backup",
@@ -58,8 +59,8 @@ var Checks = []Check{
 		Advice: retriesByItself,
 		find:   func(s State) []detail { return because(s.Backup.Problem) },
 		Alarm: Alarm{
-			Begins:    Event{"backupFailing", "backups are failing" + runStatus},
-			Ends:      Event{"backupRecovered", "backups are working again"},
+			Begins:    webhook.Event{Kind: "backupFailing", Sentence: "backups are failing" + runStatus},
+			Ends:      webhook.Event{Kind: "backupRecovered", Sentence: "backups are working again"},
 			logging:   asError,
 			isPending: func(s State) bool { return s.Backup.LastSentT == 0 },
 		},
@@ -70,7 +71,7 @@ var Checks = []Check{
 		Advice: backup.DivergedAdvice,
 		find:   func(s State) []detail { return when(s.Backup.Diverged != "", detail{text: s.Backup.Diverged}) },
 		Alarm: Alarm{
-			Begins:  Event{"backupDiverged", "the backups hold play from another host" + runStatus},
+			Begins:  webhook.Event{Kind: "backupDiverged", Sentence: "the backups hold play from another host" + runStatus},
 			logging: asHourlyWarning,
 		},
 	},
@@ -122,8 +123,8 @@ var Checks = []Check{
 		Public: "the router's port is not open",
 		find:   func(s State) []detail { return fromInternet(s.Internet.Router) },
 		Alarm: internetAlarm(
-			Event{"routerFailing", "the router's port is not open"},
-			Event{"routerRecovered", "the router's port is open again"}),
+			webhook.Event{Kind: "routerFailing", Sentence: "the router's port is not open"},
+			webhook.Event{Kind: "routerRecovered", Sentence: "the router's port is open again"}),
 	},
 	{
 		Name:   "certificate",
@@ -131,14 +132,14 @@ var Checks = []Check{
 		Public: "the server cannot get a certificate",
 		find:   func(s State) []detail { return fromInternet(s.Internet.Certificate) },
 		Alarm: internetAlarm(
-			Event{"certificateFailing", "there is a problem with HTTPS"},
-			Event{"certificateRecovered", "the certificate is up to date again"}),
+			webhook.Event{Kind: "certificateFailing", Sentence: "there is a problem with HTTPS"},
+			webhook.Event{Kind: "certificateRecovered", Sentence: "the certificate is up to date again"}),
 	},
 	{
 		Name:   "certificateEnding",
 		Public: "the certificate is near its end",
 		find:   func(s State) []detail { return fromInternet(s.Internet.CertificateEnding) },
-		Alarm:  internetAlarm(Event{"certificateEnding", "HTTPS is about to stop working"}, Event{}),
+		Alarm:  internetAlarm(webhook.Event{Kind: "certificateEnding", Sentence: "HTTPS is about to stop working"}, webhook.Event{}),
 	},
 	{
 		Name:   "internetPending",
@@ -194,7 +195,7 @@ func fromInternet(p internet.Problem) []detail {
 	return when(p.Text != "", detail{text: p.Text, advice: p.Advice})
 }
 
-func internetAlarm(begins, ends Event) Alarm {
+func internetAlarm(begins, ends webhook.Event) Alarm {
 	return Alarm{
 		Begins:      begins,
 		Ends:        ends,
