@@ -58,7 +58,7 @@ func newConfigInit() *cobra.Command {
 			configDir, _ := cli.FlagOrEnv(c, "config-dir")
 			settings, _ := config.Load(configDir, cli.Overrides(c))
 			if err := settings.CheckNewConfigDir(dir); err != nil && settings.Host.DataDir != "" {
-				return cli.UsageErrorf("%w", err)
+				return cli.UsageErrorf("DIR: %w", err)
 			}
 			if err := writeBuiltInFiles(dir); err != nil {
 				return err
