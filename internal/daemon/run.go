@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"driftlands/internal/admin"
@@ -25,7 +26,8 @@ type run struct {
 	world  *worlds.World
 	host   *host.Host
 
-	began webhook.Kind // Started, Reloaded or Restored
+	began       webhook.Kind // Started, Reloaded or Restored
+	historyLost string       // why the history lost its snapshots in an earlier run, or ""
 
 	service                 *admin.Service
 	gameRoutes, adminRoutes http.Handler
@@ -50,6 +52,7 @@ func (d *daemon) newRun(setup setup.Setup, world *worlds.World, began webhook.Ki
 		Traffic:     &d.traffic,
 		Limit:       &d.gamePort.limit,
 		Players:     &d.players,
+		StoreCheck:  &d.checked,
 		Snapshotter: worlds.NewSnapshotter(world, setup.Retention(), d.Version, d.log),
 		Backups:     r.newUploader(),
 		Activity:    d.activity,
@@ -61,8 +64,6 @@ func (d *daemon) newRun(setup setup.Setup, world *worlds.World, began webhook.Ki
 	r.service = &admin.Service{
 		World:       r.host,
 		Server:      r,
-		Runs:        r,
-		BeginBackup: r.beginBackup,
 		Maintenance: r.maintenance,
 		Activity:    d.activity,
 		Access:      world.Access,
@@ -114,9 +115,10 @@ func (d *daemon) serveRuns(ctx context.Context, r *run) error {
 		if err != nil || r.host.Successor() == nil {
 			return err
 		}
-		disconnected := r.host.OnlinePlayers()
+		before := r
 		r = <-d.next
-		r.announce(disconnected)
+		r.historyLost = before.state().History.Lost
+		r.announce(before.host.OnlinePlayers())
 		r.world.Access.SetStandingInvite(string(r.Host.Invite), time.Now())
 		if r.began == webhook.Restored {
 			d.backups.NoteRestore(ctx)
@@ -192,13 +194,10 @@ func (r *run) warnAtStart() {
 	for _, text := range r.Warnings {
 		warn(worlds.Warning{Text: text, Advice: advice})
 	}
-	for _, text := range r.Unread {
+	for _, text := range slices.Concat(r.Unread, r.daemon.StartWarnings) {
 		warn(worlds.Warning{Text: text})
 	}
 	for _, text := range r.Game.Warnings {
 		r.daemon.log.Warn().Msg(text) // these are for a pack's author, so they stay out of the host's status
-	}
-	for _, text := range r.daemon.StartWarnings {
-		warn(worlds.Warning{Text: text})
 	}
 }
