@@ -154,7 +154,7 @@ func printNextSteps(j cli.Job, w io.Writer, r recovery.Restored, source recovery
 	if place == "" && source.File == "" {
 		place = source.Place.String()
 	}
-	fmt.Fprintf(w, "- Serve it with backups turned on, by this flag or by backupTo in host.json:\n"+
+	fmt.Fprintf(w, "- Serve it with backups turned on. The flag holds for one start, and backupTo in host.json for all:\n"+
 		"    driftlandsd serve%s --backup-to %s\n", flags, display.ShellWord(cmp.Or(place, "PLACE")))
 	if r.PassedOver > 0 {
 		fmt.Fprintln(w, "  From then on, a restore picks this world, and not the archives that were passed over.\n"+

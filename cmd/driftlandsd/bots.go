@@ -100,6 +100,9 @@ func runBots(c *cobra.Command, options bots.Options, duration time.Duration) err
 				c.PrintErrln()
 			}
 			r := swarm.Report()
+			if errors.Is(err, protocol.NotInvited) {
+				err = fmt.Errorf("%w; give the whole invite link as --url, or its code as --invite", err)
+			}
 			if err != nil && r.Joins == 0 {
 				return err
 			}

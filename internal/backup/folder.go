@@ -35,7 +35,7 @@ func (f Folder) List(_ context.Context, prefix string) (files []File, err error)
 	entries, err := f.FS.List(f.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the folder %q does not exist. Check the path, and that its disk is mounted. "+
-			"A folder for new backups must be created first%s", f.Path, f.systemdAdvice())
+			"To begin new backups there, create it first%s", f.Path, f.systemdAdvice())
 	} else if err != nil {
 		return nil, f.explain(err)
 	}

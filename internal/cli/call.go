@@ -34,13 +34,14 @@ func Call[Request, Result any](j Job, command admin.Command[Request, Result], re
 		}
 	}
 	url := internet.StoppedGameURL(j.Setup.Host)
+	hasWorld := j.Store != nil // a restore may be about to bring one
 	if result, err = command.RunOffline(j.Ctx, j.Maintenance, url, request); err != nil {
 		return result, err
 	}
 	if command.Changes() {
 		j.printChangedWorld()
 		j.backUpChange()
-	} else if command.IsAudited() {
+	} else if command.IsAudited() && hasWorld {
 		if _, err := j.ServerStatus(); errors.Is(err, admin.ErrNotRunning) {
 			j.printChangedWorld()
 		}

@@ -66,6 +66,10 @@ namespace Driftlands.Tests
                     zero.Parent!.Remove();
                 }
             }
+            // The library works IsFloor out, because the server sends floor only where the content sets it.
+            var isFloor = typed.SelectTokens("structures.*.isFloor").ToList();
+            Sequence(isFloor.Where(value => (bool)value).Select(value => value.Path), "structures.floor.isFloor");
+            isFloor.ForEach(value => value.Parent!.Remove());
             Reflect.Same(typed, sent, "content");
         }
 
