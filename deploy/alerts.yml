@@ -53,7 +53,7 @@ groups:
       - alert: DriftlandsBackupsDiverged
         expr: driftlands_backup_diverged == 1
         labels: {severity: warning}
-        annotations: {summary: The backups hold play from another host. driftlandsd status --check says what to do.}
+        annotations: {summary: The backups hold play that this world lacks. driftlandsd status --check says what to do.}
       - alert: DriftlandsCertificate
         expr: driftlands_certificate_healthy == 0
         for: 15m

@@ -203,7 +203,9 @@ func (r *vectorRecorder) until(done func() bool) {
 	}
 }
 
-func (r *vectorRecorder) player() Player { return Player{Client: &client.Client{Mirror: r.mirror}, T: r.t} }
+func (r *vectorRecorder) player() Player {
+	return Player{Client: &client.Client{Mirror: r.mirror}, T: r.t}
+}
 
 func (r *vectorRecorder) do(kind string, f Fields) protocol.Result {
 	r.seq++

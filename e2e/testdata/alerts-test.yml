@@ -105,5 +105,5 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, job: driftlands, instance: a}
             exp_annotations:
-              summary: The backups hold play from another host. driftlandsd status --check says what to do.
+              summary: The backups hold play that this world lacks. driftlandsd status --check says what to do.
       - {alertname: DriftlandsBackupsDiverged, eval_time: 20m}

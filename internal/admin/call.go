@@ -49,7 +49,7 @@ func (c Command[Request, Result]) Run(ctx context.Context, s *Service, caller Ca
 	return shownTo(caller.Role, result), err
 }
 
-// handleAndAudit calls the handler, and puts the command in each log that the handler has left it out of.
+// handleAndAudit calls the handler, and then writes a default entry to each log that the handler wrote nothing to.
 func (c Command[Request, Result]) handleAndAudit(ctx context.Context, call *call, request Request) (Result, error) {
 	result, err := c.handle(call, ctx, request)
 	if err != nil || !c.IsAudited() {
@@ -60,7 +60,7 @@ func (c Command[Request, Result]) handleAndAudit(ctx context.Context, call *call
 		call.note("ran", Player{}, "ran `%s`", name)
 	}
 	if !call.isLogged {
-		call.log().Str("command", name).Msg("the operator ran a command")
+		call.log().Str("command", name).Msg("a command was run")
 	}
 	return result, nil
 }

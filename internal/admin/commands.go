@@ -15,6 +15,7 @@ import (
 // Its comment is the route's description in docs/reference/api.md.
 var (
 	// GetStatus says how the server is doing. `tick` covers the last minute, and `backup.place` is "" while backups are off.
+	// A co-host gets "" there too, as for any field that is not marked for them, and should read `problems` and `notices`.
 	GetStatus = declare(Spec{Name: "status", Route: "GET /status", NeedsServer: true, Role: CoHost}, (*call).status)
 	// GetTide lists the docked and coming lands.
 	GetTide = declare(Spec{Name: "tide", Route: "GET /tide", Role: Operator}, (*call).tide)

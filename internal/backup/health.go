@@ -37,8 +37,8 @@ type Monitor struct {
 	foreign      []Archive // those that the world did not supersede at the last listing, newest first
 }
 
-// A monitor is one Uploader's use of a Monitor, whose mutex guards it.
-type monitor struct {
+// A runMonitor is one Uploader's use of a Monitor, whose mutex guards it.
+type runMonitor struct {
 	*Monitor
 	// lastPlayDrain is the last drain in which anything but the tide or the clock changed the save.
 	lastPlayDrain int64
@@ -46,7 +46,7 @@ type monitor struct {
 }
 
 // change does nothing once the Uploader has been interrupted, because its errors then say nothing of the place.
-func (m *monitor) change(change func()) {
+func (m *runMonitor) change(change func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	select {
@@ -56,7 +56,7 @@ func (m *monitor) change(change func()) {
 	}
 }
 
-func (m *monitor) hasPlayAfter(drain int64) bool {
+func (m *runMonitor) hasPlayAfter(drain int64) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.lastPlayDrain > drain

@@ -67,7 +67,7 @@ type Options struct {
 // because it is large, and light archives must not wait for it.
 type Uploader struct {
 	Options
-	monitor      monitor
+	monitor      runMonitor
 	settingsHash func() string // of Settings; computed once, as packs with art can be large
 
 	worldID, worldName string
@@ -88,7 +88,7 @@ func NewUploader(options Options) *Uploader {
 	options.Monitor = cmp.Or(options.Monitor, new(Monitor))
 	return &Uploader{
 		Options:      options,
-		monitor:      monitor{Monitor: options.Monitor},
+		monitor:      runMonitor{Monitor: options.Monitor},
 		settingsHash: sync.OnceValue(options.Settings.Hash),
 	}
 }

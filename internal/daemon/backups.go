@@ -24,7 +24,7 @@ func (r *run) newUploader() *backup.Uploader {
 // BeginBackup implements admin.Server.
 func (r *run) BeginBackup(ctx context.Context, request backup.Request) (backup.Ticket, error) {
 	position, err := r.daemon.backups.Next(ctx, request, r.daemon.players.Names())
-	// When the world's own disk fails, the archive matters most. But a choice must last.
+	// When the world's own disk fails, the archive matters most. But the choice of `backup keep` must be recorded.
 	if errors.Is(err, backup.ErrNotRecorded) && len(request.Reject) == 0 {
 		err = nil
 	}

@@ -99,3 +99,17 @@ func TestACoHostCannotReadAReturnLinkThatTheyDidNotMake(t *testing.T) {
 		h.want(strings.Contains(response, link.Code), "false")
 	}
 }
+
+func TestACoHostCanChangeNothingOnceTheServerIsStopping(t *testing.T) {
+	h := serve(t)
+	key := h.addCoHost("Kim")
+	h.join("Eve")
+	must(send(h, admin.Save, admin.Empty{}))
+	var answer string
+	h.store.onChange.Store(new(func() error { // the final flush, which saves that Eve has left
+		answer = h.asCoHost(key, "POST /ban", `{"player":"Eve"}`)
+		return nil
+	}))
+	check(t, h.stop())
+	h.wantIn(answer, "HTTP 503")
+}

@@ -28,6 +28,8 @@ func (r *run) hostPage() http.Handler {
 			w.WriteHeader(http.StatusTemporaryRedirect)
 		case !strings.HasPrefix(request.URL.Path, "/host/api/"):
 			files.ServeHTTP(w, request)
+		case r.host.IsStopping(): // a change now would miss the final flush, or the last archive
+			admin.WriteError(w, http.StatusServiceUnavailable, "the server is stopping or reloading")
 		default:
 			if err := gamenet.CheckConfidential(request, proxies); err != nil {
 				refusals.Warn().Stringer("peer", gamenet.PeerOf(request)).Err(err).Msg("the host page refused a connection")

@@ -169,6 +169,18 @@ func TestAReloadHidesNoFailingBackup(t *testing.T) {
 	hook.expect("reloaded", "backupRecovered")
 }
 
+func TestAnotherPlaceThatFailsIsReportedAgain(t *testing.T) {
+	t.Parallel()
+	settings, hook := newSettings(t), newChannel(t)
+	settings.Host.Webhook = hook.url
+	settings.Host.BackupTo = config.BackupPlace(filepath.Join(t.TempDir(), "missing"))
+	h := serveWith(t, settings)
+	hook.expect("started", "backupFailing")
+	h.edit(func(s *config.Settings) { s.Host.BackupTo += "-too" })
+	h.reload()
+	hook.expect("reloaded", "backupFailing")
+}
+
 func TestAPlannedStopOutlastsAReloadAndWaitsForThePlayersToReturn(t *testing.T) {
 	h := serve(t)
 	h.join("Ada")

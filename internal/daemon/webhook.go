@@ -20,7 +20,7 @@ func (r *run) announce(disconnected []game.PlayerInfo) {
 	d := r.daemon
 	target := webhook.Target{URL: string(r.Host.Webhook), Format: string(r.Host.WebhookFormat), World: r.world.Header.WorldName}
 	if d.webhook.setTarget(target, d.log) {
-		d.alarms = health.NewAlarms(d.log, d.webhook.Send) // a new channel has heard of none
+		d.alarms = health.NewAlarms(d.log, d.webhook.Send) // a new webhook must be told of the alarms again
 	}
 	d.webhook.Send(webhook.Event{Kind: r.began})
 	for _, player := range disconnected {
@@ -43,6 +43,7 @@ func (r *run) Stopped(failure error) {
 	}
 	r.daemon.webhook.Send(webhook.Event{Kind: kind})
 	r.daemon.webhook.stop()
+	r.daemon.gamePort.close(0)
 }
 
 // A poster runs the webhook for the life of the process. It keeps its Hook, and so the waiting events, until a reload

@@ -42,7 +42,7 @@ func (g *Game) perform(input Input) (result protocol.Result) {
 	return result
 }
 
-// An Interceptor stands around each transaction of a drain. With the tables' Failpoint, it lets a simulation fail
+// An Interceptor wraps each transaction of a drain. With the tables' Failpoint, it lets a simulation fail
 // an action halfway and see what is left.
 type Interceptor func(perform func() protocol.Result) protocol.Result
 
@@ -57,7 +57,7 @@ type formerPlayer struct {
 
 func (f formerPlayer) restore() { *f.player = f.before }
 
-// journalPlayer makes the changes to p that follow part of the transaction.
+// journalPlayer lets a rollback take back the changes that are made to p from now on.
 func (g *Game) journalPlayer(p *player) { g.playerJournal.Add(formerPlayer{p, *p}) }
 
 // onRollback has revert called if the change that follows is rolled back.

@@ -32,6 +32,7 @@ type Alarms struct {
 	log    zerolog.Logger
 	post   func(webhook.Event)
 	raised map[string]logLine // by check
+	place  string             // of the backups, at the last Update
 }
 
 type logLine struct {
@@ -46,6 +47,11 @@ func NewAlarms(log zerolog.Logger, post func(webhook.Event)) *Alarms {
 
 // Update raises the alarm of each check that fails, and clears that of each check that passes again.
 func (a *Alarms) Update(s State, now time.Time) {
+	if s.Backup.Place != a.place { // what was said of the old place does not hold for this one
+		a.place = s.Backup.Place
+		delete(a.raised, "backup")
+		delete(a.raised, "backupDiverged")
+	}
 	for _, c := range Checks {
 		if !c.RunsOnServer() {
 			continue

@@ -67,11 +67,11 @@ var Checks = []Check{
 	},
 	{
 		Name:   "backupDiverged",
-		Public: "the backups hold play from another host",
+		Public: "the backups hold play that this world lacks",
 		Advice: backup.DivergedAdvice,
 		find:   func(s State) []detail { return when(s.Backup.Diverged != "", detail{text: s.Backup.Diverged}) },
 		Alarm: Alarm{
-			Begins:  webhook.Event{Kind: "backupDiverged", Sentence: "the backups hold play from another host" + runStatus},
+			Begins:  webhook.Event{Kind: "backupDiverged", Sentence: "the backups hold play that this world lacks" + runStatus},
 			logging: asHourlyWarning,
 		},
 	},
