@@ -47,11 +47,10 @@ func NewAlarms(log zerolog.Logger, post func(webhook.Event)) *Alarms {
 
 // Update raises the alarm of each check that fails, and clears that of each check that passes again.
 func (a *Alarms) Update(s State, now time.Time) {
-	if s.Backup.Place != a.place { // what was said of the old place does not hold for this one
-		a.place = s.Backup.Place
-		delete(a.raised, "backup")
-		delete(a.raised, "backupDiverged")
+	if _, isRaised := a.raised["backup"]; isRaised && s.Backup.Place != a.place {
+		a.raised["backup"] = logLine{} // it stays raised, but nothing has been said of this place yet
 	}
+	a.place = s.Backup.Place
 	for _, c := range Checks {
 		if !c.RunsOnServer() {
 			continue
@@ -66,7 +65,8 @@ func (a *Alarms) Update(s State, now time.Time) {
 
 // raise posts once, and logs each new text. A new cause alone is not logged.
 func (a *Alarms) raise(c Check, d detail, now time.Time) {
-	last, wasRaised := a.raised[c.Name]
+	last := a.raised[c.Name]
+	wasRaised := last.text != ""
 	finding := c.finding(d)
 	if !wasRaised && c.Alarm.Begins.Kind != "" {
 		event := c.Alarm.Begins
