@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -161,6 +162,9 @@ func TestAReloadHidesNoFailingBackup(t *testing.T) {
 		h.wantIn(h.metrics(), "driftlands_backup_healthy 0")
 		h.want(h.status().Backup.Failures >= failures, "true")
 		hook.expect("reloaded")
+		for h.status().Backup.Failures == failures { // until the new run has tried the place too
+			runtime.Gosched()
+		}
 	}
 
 	check(t, os.Remove(notAFolder))

@@ -4,6 +4,7 @@ package pgtest
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
@@ -51,11 +52,23 @@ func newServer(t testing.TB) *Server {
 		_ = os.RemoveAll(s.dir)
 	})
 	s.chownToServer(s.dir)
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	s.check(err)
-	s.Address = free.Addr().String()
-	s.check(free.Close())
+	s.Address = s.freeAddress()
 	return s
+}
+
+// freeAddress picks a port below those that the system hands out, so that no other socket gets it while the server is down.
+func (s *Server) freeAddress() (address string) {
+	var err error
+	for range 100 {
+		address = fmt.Sprint("127.0.0.1:", 10_000+rand.IntN(20_000))
+		var free net.Listener
+		if free, err = net.Listen("tcp", address); err == nil {
+			err = free.Close()
+			break
+		}
+	}
+	s.check(err)
+	return address
 }
 
 // chownToServer gives a file to the user who runs the server.
