@@ -108,7 +108,7 @@ func TestACoHostCanChangeNothingOnceTheServerIsStopping(t *testing.T) {
 	var answer string
 	h.store.onChange.Store(new(func() error { // the final flush, which saves that Eve has left
 		answer = h.asCoHost(key, "POST /ban", `{"player":"Eve"}`)
-		return nil
+		return t.Context().Err()
 	}))
 	check(t, h.stop())
 	h.wantIn(answer, "HTTP 503")
