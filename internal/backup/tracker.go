@@ -89,6 +89,11 @@ func NewTracker(file store.File) *Tracker {
 	return &Tracker{file: file, busy: parallel.NewMutex(), writing: parallel.NewMutex()}
 }
 
+// Preload reads the file before anyone plays, so that the backups need nothing from a disk that fails later.
+func (t *Tracker) Preload(ctx context.Context) {
+	_ = t.load(ctx) // the first round tries again, and reports the error
+}
+
 // NoteRestore makes the next archive a full one that begins a new branch.
 func (t *Tracker) NoteRestore(ctx context.Context) {
 	if t.load(ctx) != nil || t.current.Load().Branch == "" {

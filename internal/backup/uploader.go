@@ -221,7 +221,7 @@ func fingerprintOf(save *persist.Document, accessList []byte) string {
 func (u *Uploader) examine(ctx context.Context, world World) {
 	if u.Loaded != nil { // the first round
 		u.worldID = u.Loaded.WorldID
-		_, u.worldName = u.Store.Identify()
+		u.worldName = u.Loaded.WorldName
 		u.fingerprint = fingerprintOf(u.Loaded, world.Access)
 		u.protectNewerArchive(ctx)
 		u.Loaded = nil // it may be large

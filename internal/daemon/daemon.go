@@ -202,6 +202,7 @@ func (d *daemon) acquire(ctx context.Context) (world *worlds.World, err error) {
 		d.loadedBackup = world.From
 	}
 	d.backups = backup.NewTracker(d.store.BackupState())
+	d.backups.Preload(ctx)
 	d.activity = activity.NewWriter(d.store.Activity(), d.log)
 	return world, nil
 }

@@ -75,9 +75,11 @@ func (s *diskFailure) prepare(r *harness) {
 }
 
 func (s *diskFailure) backUp(h *Host) {
+	tracker := backup.NewTracker(h.world.Store.BackupState())
+	tracker.Preload(context.Background())
 	h.Backups = backup.NewUploader(backup.Options{
 		Place:     s.place,
-		Tracker:   backup.NewTracker(h.world.Store.BackupState()),
+		Tracker:   tracker,
 		Store:     withoutHistory{h.world.Store},
 		Encoder:   h.world.Encoder.Fork(),
 		Loaded:    h.world.Document,
