@@ -204,6 +204,8 @@ test('a player who is kicked while holding Space does not join again by it', asy
   await page.keyboard.press('Tab');
   await page.keyboard.press('Enter');
   await eventually(() => page.hellos.length === 2);
+  await waitForText(page, '#online', 'Ada'); // or else the server would end while the page is still loading
+  await page.waitForLoadState('networkidle');
 });
 
 test('a refused meal does not end the work', async (t) => {
