@@ -3,9 +3,6 @@ package daemon
 import (
 	"net/http"
 	"strings"
-	"time"
-
-	"github.com/rs/zerolog"
 
 	"driftlands/internal/admin"
 	gamenet "driftlands/internal/net"
@@ -17,7 +14,7 @@ func (r *run) hostPage() http.Handler {
 	files := gamenet.ServeHostPage(web.HostFiles)
 	api := http.StripPrefix("/host/api", admin.CoHostHandler(r.service))
 	proxies := r.Host.Proxies()
-	refusals := r.daemon.log.Sample(&zerolog.BurstSampler{Burst: 10, Period: time.Minute}) // anyone can cause them
+	refusals := gamenet.Sampled(r.daemon.log)
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		switch {

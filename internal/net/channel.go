@@ -32,7 +32,7 @@ A host who accepts the risk can give a --public-url that starts with http://.`
 // isPlainFromInternet reports whether the request is known to have crossed the internet in clear.
 func isPlainFromInternet(r *http.Request, proxies []netip.Prefix) bool {
 	peer := PeerOf(r)
-	schemes := strings.Join(r.Header.Values("X-Forwarded-Proto"), ",")
+	schemes := forwardedSchemes(r)
 	if isAmong(peer, proxies) && schemes != "" {
 		client := clientAddress(r, proxies)
 		return !isOnlyHTTPS(schemes) && !sharedAddresses.Contains(client) && !isPrivate(r, client)
@@ -61,7 +61,7 @@ func (s *Server) refusePlain(next http.Handler) http.Handler {
 func CheckConfidential(r *http.Request, proxies []netip.Prefix) error {
 	address := PeerOf(r)
 	isTrusted := isAmong(address, proxies)
-	schemes := strings.Join(r.Header.Values("X-Forwarded-Proto"), ",")
+	schemes := forwardedSchemes(r)
 	switch {
 	case isTrusted && schemes != "" && !isOnlyHTTPS(schemes):
 		return errors.New("this connection is not encrypted, so your key could be stolen. Open this page with https://")
@@ -93,6 +93,11 @@ func wasOpenedPrivately(r *http.Request) bool {
 
 func isAmong(address netip.Addr, networks []netip.Prefix) bool {
 	return slices.ContainsFunc(networks, func(p netip.Prefix) bool { return p.Contains(address) })
+}
+
+// forwardedSchemes returns what the proxies say of each hop, with commas.
+func forwardedSchemes(r *http.Request) string {
+	return strings.Join(r.Header.Values("X-Forwarded-Proto"), ",")
 }
 
 func isOnlyHTTPS(schemes string) bool {

@@ -19,14 +19,14 @@ func NewHTTPServer(handler http.Handler, limit *ConnLimit, log zerolog.Logger) *
 		WriteTimeout:   silenceTimeout,
 		IdleTimeout:    silenceTimeout,
 		MaxHeaderBytes: 32 << 10,
-		ErrorLog:       stdlog.New(sampled(log), "", 0),
+		ErrorLog:       stdlog.New(Sampled(log), "", 0),
 	}
 	redirectPlainRequests(server)
 	return server
 }
 
-// sampled returns a log for lines that anyone can cause.
-func sampled(log zerolog.Logger) zerolog.Logger {
+// Sampled returns a log for lines that anyone can cause.
+func Sampled(log zerolog.Logger) zerolog.Logger {
 	return log.Sample(&zerolog.BurstSampler{Burst: 10, Period: time.Minute})
 }
 

@@ -86,7 +86,7 @@ func NewServer(hub *Hub, backend Backend, limit *ConnLimit, log zerolog.Logger) 
 		hub:         hub,
 		backend:     backend,
 		log:         log,
-		refusals:    sampled(log),
+		refusals:    Sampled(log),
 		limit:       limit,
 		upgrader:    upgrader,
 		compressors: make(compressorSlots, maxCompressors),
