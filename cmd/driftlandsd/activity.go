@@ -19,7 +19,7 @@ var tilePattern = regexp.MustCompile(`^\s*\(?\s*(-?\d{1,6})\s*,\s*(-?\d{1,6})\s*
 func newActivity() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "activity",
-		Short: "Show who built, demolished, stored, took or discarded what, and what operators did",
+		Short: "Show who built, demolished, stored, took, discarded or said what, and what operators did",
 		Long:  "List the newest entries of the activity log, oldest first: what players and operators did.",
 		Example: "  driftlandsd activity --since \"1h ago\"\n" +
 			"  driftlandsd activity --player Eve --near 12,-4",
@@ -28,6 +28,7 @@ func newActivity() *cobra.Command {
 	c.Flags().StringVar(&request.Player, "player", "", "only the player who has, or once had, this `name` or key")
 	cli.AddSpanFlags(c)
 	near := c.Flags().String("near", "", fmt.Sprintf("only within %d tiles of the tile `X,Y`", activity.NearTiles))
+	noChat := c.Flags().Bool("no-chat", false, "leave out the chat")
 	limit := c.Flags().String("limit", strconv.Itoa(admin.DefaultActivityLimit), "the `number` of newest entries to show, up to 100000")
 	return cli.WorldCommand(c, cli.NeedsAPI|cli.NeedsZone, func(j cli.Job) (err error) {
 		if c.Flags().Changed("player") && request.Player == "" {
@@ -45,6 +46,9 @@ func newActivity() *cobra.Command {
 			request.X, request.Y = &x, &y
 		} else if c.Flags().Changed("near") {
 			return cli.UsageErrorf("--near: must be a tile like 12,-4, as this command prints them")
+		}
+		if *noChat {
+			request.Chat = new(false)
 		}
 		entries, err := cli.Call(j, admin.ListActivity, request)
 		if err != nil {

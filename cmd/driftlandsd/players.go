@@ -27,21 +27,37 @@ func newPlayers() *cobra.Command {
 		return cli.CallAndReport(j, admin.ListPlayers, admin.Empty{}, func(w io.Writer, players []admin.Player) {
 			fmt.Fprintln(w, "NAME\tSTATE\tKEY\tINVITE\tSINCE")
 			for _, p := range players {
-				state, admitted := "away", "-"
-				if p.Banned {
-					state = "banned"
-				} else if p.Online {
-					state = "online"
-				}
+				admitted := "-"
 				if p.AdmittedT > 0 {
 					admitted = display.Time(p.AdmittedT)
 				}
 				fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n",
-					display.Text(cmp.Or(p.Name, "(no character)")), state, display.Text(p.Key),
+					display.Text(cmp.Or(p.Name, "(no character)")), stateOf(p), display.Text(p.Key),
 					display.Text(cmp.Or(p.Invite, "-")), admitted)
 			}
 		})
 	})
+}
+
+func stateOf(p admin.Player) string {
+	state := "away"
+	if p.Banned {
+		state = "banned" + until(p.BannedUntilT)
+	} else if p.Online {
+		state = "online"
+	}
+	if p.Muted {
+		state += ", muted" + until(p.MutedUntilT)
+	}
+	return state
+}
+
+// until is "" for a ban or a mute without an end.
+func until(t int64) string {
+	if t == 0 {
+		return ""
+	}
+	return " until " + display.Time(t)
 }
 
 // playerCommand describes a command whose only argument is a player.

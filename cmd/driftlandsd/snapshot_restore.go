@@ -33,7 +33,13 @@ func newSnapshotRestore() *cobra.Command {
 	migrate := c.Flags().Bool("migrate", false, "bring a snapshot of an older config version up to date")
 	live := c.Flags().Bool("live", false, "restore a world that is being served; its players reconnect by themselves")
 	c.Flags().String("in", "", "with --live: after a countdown of this `time`, up to an hour, which players see")
+	cancel := c.Flags().Bool("cancel", false, "call off a restore that is counting down, whoever began it")
 	return cli.WorldCommand(c, cli.NeedsStore|cli.NeedsSettings|cli.NeedsLock|cli.NeedsConsent, func(j cli.Job) error {
+		if *cancel {
+			return cli.CallAndReport(j, admin.CancelRestore, admin.Empty{}, func(w io.Writer, called admin.Countdown) {
+				fmt.Fprintf(w, "The restore of snapshot %d is called off.\n", called.SnapshotID)
+			})
+		}
 		if (*at == "") == (len(j.Args) == 0) {
 			return cli.UsageErrorf("give either a snapshot's id or name, or --at")
 		}

@@ -192,6 +192,10 @@ func printStatus(w io.Writer, s admin.Status) {
 	} else {
 		fmt.Fprintln(w, "Ticks\tSTALLED")
 	}
+	if c := s.Countdown; c != nil {
+		fmt.Fprintf(w, "Restore\tof snapshot %d in %v, by %s; `driftlandsd snapshot restore --cancel` calls it off\n",
+			c.SnapshotID, cli.TimeFromNow(c.EndsT), display.Text(c.By))
+	}
 	if s.StopsT > 0 {
 		fmt.Fprintf(w, "Stops\tin %v\n", cli.TimeFromNow(s.StopsT))
 	} else if s.StopsWhenEmpty {

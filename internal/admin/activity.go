@@ -31,6 +31,7 @@ type ActivityRequest struct {
 	// X and Y go together, and are the tile that the entries are near.
 	X     *int64 `json:"x,omitzero" min:"-1000000" max:"1000000"`
 	Y     *int64 `json:"y,omitzero" min:"-1000000" max:"1000000"`
+	Chat  *bool  `json:"chat,omitzero"`
 	Limit int    `json:"limit,omitzero" min:"1" max:"100000"`
 }
 
@@ -67,7 +68,7 @@ func (s *Service) formerOwners(ctx context.Context, name string) (keys []string,
 }
 
 func (c *call) listActivity(ctx context.Context, request ActivityRequest) ([]Entry, error) {
-	filter := activity.Filter{SinceT: request.SinceT, UntilT: request.UntilT}
+	filter := activity.Filter{SinceT: request.SinceT, UntilT: request.UntilT, Chat: request.Chat}
 	if (request.X == nil) != (request.Y == nil) {
 		return nil, invalidRequest("x and y go together")
 	} else if request.X != nil {

@@ -19,10 +19,10 @@ import (
 // A new route goes in one of these lists. Allow it only if whatever it does can be taken back.
 var (
 	allowedRoutes = []string{
-		"GET /status", "GET /players", "POST /kick", "POST /ban", "POST /unban", "POST /say",
+		"GET /status", "GET /players", "POST /kick", "POST /ban", "POST /unban", "POST /mute", "POST /unmute", "POST /say",
 		"GET /invites", "POST /invites", "POST /invites/revoke",
 		"GET /activity", "GET /activity/map", "POST /undo/preview", "POST /undo",
-		"GET /snapshots", "GET /snapshots/view", "POST /snapshots", "POST /snapshots/restore",
+		"GET /snapshots", "GET /snapshots/view", "POST /snapshots", "POST /snapshots/restore", "POST /snapshots/restore/cancel",
 	}
 	deniedRoutes = []string{
 		"GET /tide", "POST /save", "POST /stop", "POST /reload", "POST /give", "POST /invites/all-players",

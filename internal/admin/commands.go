@@ -33,9 +33,14 @@ var (
 	// Kick disconnects a player, who may come back at once.
 	Kick = declare(Spec{Name: "kick", Route: "POST /kick", NeedsServer: true, Role: CoHost}, (*call).kick)
 	// Ban keeps a player out, and closes the invite that they came by unless `keepInvite` is set.
+	// Without `forSecs`, it holds until it is lifted. The player is told the `reason`, of up to 200 characters.
 	Ban = declare(Spec{Name: "ban", Route: "POST /ban", ChangesAccess: true, Role: CoHost}, (*call).ban)
 	// Unban lets a banned player back in.
 	Unban = declare(Spec{Name: "unban", Route: "POST /unban", ChangesAccess: true, Role: CoHost}, (*call).unban)
+	// Mute keeps a player from chatting. Without `forSecs`, it holds until it is lifted.
+	Mute = declare(Spec{Name: "mute", Route: "POST /mute", ChangesAccess: true, Role: CoHost}, (*call).mute)
+	// Unmute lets a muted player chat again.
+	Unmute = declare(Spec{Name: "unmute", Route: "POST /unmute", ChangesAccess: true, Role: CoHost}, (*call).unmute)
 	// Give puts items in a player's bag, all or none. The answer has the player's key and the item's id.
 	Give = declare(Spec{Name: "give", Route: "POST /give", ChangesWorld: true, Role: Operator}, (*call).give)
 
@@ -56,6 +61,7 @@ var (
 		(*call).inviteAllPlayers)
 
 	// ListActivity lists the newest entries of the activity log, oldest first. `x` and `y` go together.
+	// `chat` selects only chat if it is true, and all but chat if it is false.
 	ListActivity = declare(Spec{Name: "activity", Route: "GET /activity", Role: CoHost}, (*call).listActivity)
 	// PreviewUndo says what an undo would do, and changes nothing.
 	PreviewUndo = declare(Spec{Name: "undo --dry-run", Route: "POST /undo/preview", IsQuery: true, Role: CoHost}, (*call).previewUndo)
@@ -87,8 +93,12 @@ var (
 	// CreateSnapshot makes a snapshot that is never pruned.
 	CreateSnapshot = declare(Spec{Route: "POST /snapshots", NeedsServer: true, Role: CoHost}, (*call).createSnapshot)
 	// RestoreSnapshot restores a snapshot, after a countdown of `inSecs`. Closing the connection before then cancels it.
+	// With `detach`, the answer comes when the countdown begins, and the activity log has the outcome.
 	RestoreSnapshot = declare(
 		Spec{Route: "POST /snapshots/restore", NeedsServer: true, Role: CoHost}, (*call).restoreSnapshot)
+	// CancelRestore calls off the `countdown` in the status, whoever began it. It fails once the restore has begun.
+	CancelRestore = declare(
+		Spec{Route: "POST /snapshots/restore/cancel", NeedsServer: true, Role: CoHost}, (*call).cancelRestore)
 )
 
 // The commands without a Route. The command line shows a plan and asks first, and their request is that plan.

@@ -6,10 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"driftlands/internal/game"
-	"driftlands/internal/protocol"
+	"driftlands/internal/store/access"
 	"driftlands/internal/store/activity"
 )
 
@@ -21,20 +20,27 @@ type PlayerRef struct {
 // A Player is someone whom the world or its access list knows.
 type Player struct {
 	game.PlayerInfo
-	Banned    bool   `json:"banned" show:"cohost"`
-	Invite    string `json:"invite" show:"cohost"` // the code that let them in, if that is known
-	AdmittedT int64  `json:"admittedT" show:"cohost"`
+	Banned       bool             `json:"banned" show:"cohost"`
+	BannedUntilT int64            `json:"bannedUntilT,omitzero" show:"cohost"`
+	BanReason    access.BanReason `json:"banReason,omitzero" show:"cohost"`
+	Muted        bool             `json:"muted" show:"cohost"`
+	MutedUntilT  int64            `json:"mutedUntilT,omitzero" show:"cohost"`
+	Invite       string           `json:"invite" show:"cohost"` // the code that let them in, if that is known
+	AdmittedT    int64            `json:"admittedT" show:"cohost"`
+}
+
+func newPlayer(info game.PlayerInfo, r access.PlayerRecord) Player {
+	return Player{info, r.Banned, r.BannedUntilT, r.BanReason, r.Muted, r.MutedUntilT, r.Invite, r.AdmittedT}
 }
 
 func (s *Service) players() (players []Player) {
 	records := s.Access.Records()
 	for _, person := range game.PlayersIn(s.World.View()) {
-		r := records[person.Key]
-		players = append(players, Player{person, r.Banned, r.Invite, r.AdmittedT})
+		players = append(players, newPlayer(person, records[person.Key]))
 		delete(records, person.Key)
 	}
 	for key, r := range records { // those who were admitted but have no character, as after a restore
-		players = append(players, Player{game.PlayerInfo{Key: key, Name: r.Name}, r.Banned, r.Invite, r.AdmittedT})
+		players = append(players, newPlayer(game.PlayerInfo{Key: key, Name: r.Name}, r))
 	}
 	slices.SortFunc(players, func(a, b Player) int {
 		return cmp.Or(strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), strings.Compare(a.Key, b.Key))
@@ -51,10 +57,14 @@ func (s *Service) findPlayer(choice string) (found Player, err error) {
 		return players[i], nil
 	}
 	var keys []string
-	// A name that only looks like the typed one counts if nobody has that very name.
-	for _, matches := range []func(a, b string) bool{game.SameName, game.NamesLookAlike} {
+	view, typed := s.World.View(), strings.TrimSpace(choice)
+	for _, matches := range []func(Player) bool{ // the first test that anyone passes decides
+		func(p Player) bool { return game.SameName(game.NameIn(view, p.Key), typed) },
+		func(p Player) bool { return game.SameName(p.Name, typed) }, // also a player without a character
+		func(p Player) bool { return game.NamesLookAlike(p.Name, typed) },
+	} {
 		for _, p := range players {
-			if p.Name != "" && matches(p.Name, strings.TrimSpace(choice)) {
+			if p.Name != "" && typed != "" && matches(p) {
 				found = p
 				keys = append(keys, p.Key)
 			}
@@ -122,83 +132,6 @@ func (s *Service) findPlayerToStop(ctx context.Context, choice string) (Player, 
 		return p, nil
 	}
 	return p, notFound
-}
-
-// logAction takes an action like "kicked", and the message for the server's own log.
-func (c *call) logAction(p Player, action, message string) {
-	c.log().Str("player", p.Key).Str("name", p.Name).Msg(message)
-	c.note(action, p, "%s %s", action, cmp.Or(p.Name, p.Key))
-}
-
-// disconnect does nothing if the player is offline.
-func (s *Service) disconnect(ctx context.Context, key string, reason protocol.Close) {
-	// After an error the kick is still queued, or the server is stopping.
-	_ = s.applyUnsaved(ctx, game.Kick{Player: key, Reason: reason})
-}
-
-func (c *call) kick(ctx context.Context, ref PlayerRef) (Player, error) {
-	p, err := c.findPlayerToStop(ctx, ref.Player)
-	if err != nil {
-		return p, err
-	}
-	if err := c.applyUnsaved(ctx, game.Kick{Player: p.Key, Reason: protocol.Kicked}); err != nil {
-		return p, err
-	}
-	p.Online = false
-	c.logAction(p, "kicked", "the operator kicked a player")
-	return p, nil
-}
-
-// A BanRequest keeps a player out. It also closes the invite that they came by, unless KeepInvite is set.
-type BanRequest struct {
-	Player     string `json:"player"`
-	KeepInvite bool   `json:"keepInvite,omitzero"`
-}
-
-// A BanResult is the player, and what became of their invite.
-type BanResult struct {
-	Player
-	// InviteOpen is set if their invite would let them in again under another name.
-	InviteOpen bool `json:"inviteOpen" show:"cohost"`
-	// ClosedInviteID is the invite that the ban has closed. If that was the standing invite, StandingLink is the new one.
-	ClosedInviteID int64  `json:"closedInviteId,omitzero" show:"cohost"`
-	StandingLink   string `json:"standingLink,omitzero" show:"cohost"`
-}
-
-func (c *call) ban(ctx context.Context, request BanRequest) (BanResult, error) {
-	p, err := c.findPlayerToStop(ctx, request.Player)
-	if err != nil {
-		return BanResult{}, err
-	}
-	p.Banned = true
-	p.Online = false
-	result := BanResult{Player: p}
-	c.Access.SetBanned(p.Key, p.Name, true)
-	var standing string
-	if !request.KeepInvite {
-		result.ClosedInviteID, standing = c.Access.CloseInviteOf(p.Key, time.Now())
-	}
-	if standing != "" {
-		result.StandingLink = Link(c.URL(), standing)
-	}
-	result.InviteOpen = c.Access.IsUsable(p.Invite, time.Now())
-	c.disconnect(ctx, p.Key, protocol.Banned)
-	if result.ClosedInviteID != 0 {
-		c.note("revoked", Player{}, "revoked invite %d", result.ClosedInviteID)
-	}
-	c.logAction(p, "banned", "the operator banned a player")
-	return result, nil
-}
-
-func (c *call) unban(ctx context.Context, ref PlayerRef) (Player, error) {
-	p, err := c.findPlayer(ref.Player)
-	if err != nil {
-		return p, err
-	}
-	p.Banned = false
-	c.Access.SetBanned(p.Key, p.Name, false)
-	c.logAction(p, "unbanned", "the operator lifted a ban")
-	return p, nil
 }
 
 // A GiveRequest puts items in a player's bag. It is also the result, with the player's key.

@@ -1,22 +1,6 @@
 package admin
 
-import (
-	"context"
-
-	"driftlands/internal/worlds"
-)
-
-// A Restore is a restore of a served world that has been planned.
-type Restore struct {
-	Maintenance *worlds.Maintenance
-	// Plan gets its Undo, and its Changes are brought up to date.
-	Plan   *worlds.RestorePlan
-	InSecs int64
-	// OnCountdown is called when a countdown begins.
-	OnCountdown func()
-	// StillAllowed is asked during the countdown, and after it.
-	StillAllowed func() error
-}
+import "context"
 
 // A ReloadResult says what a reload did not take, and what the new run warns of.
 type ReloadResult struct {

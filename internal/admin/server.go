@@ -16,6 +16,7 @@ type Status struct {
 	WorldName string `json:"worldName" show:"cohost"`
 	URL       string `json:"url" show:"cohost"`
 	StartedT  int64  `json:"startedT" show:"cohost"`
+	NowT      int64  `json:"nowT" show:"cohost"`
 	// ContentHash tells a command whether it has loaded the same content as the server.
 	ContentHash string `json:"contentHash" show:"cohost"`
 
@@ -28,8 +29,9 @@ type Status struct {
 	Online        []game.PlayerInfo `json:"online" show:"cohost"`
 	Tide          []game.PierStatus `json:"tide" show:"cohost"`
 
-	StopsT         int64 `json:"stopsT" show:"cohost"`
-	StopsWhenEmpty bool  `json:"stopsWhenEmpty" show:"cohost"`
+	StopsT         int64      `json:"stopsT" show:"cohost"`
+	StopsWhenEmpty bool       `json:"stopsWhenEmpty" show:"cohost"`
+	Countdown      *Countdown `json:"countdown,omitzero" show:"cohost"`
 
 	health.State `show:"cohost"`
 	Warnings     []string         `json:"warnings"`
@@ -56,10 +58,10 @@ type SayRequest struct {
 }
 
 func (c *call) say(ctx context.Context, request SayRequest) (SayRequest, error) {
-	err := c.applyUnsaved(ctx, game.Announce(request))
+	err := c.applyUnsaved(ctx, game.Announce{Text: request.Text, By: c.caller.Name})
 	if err == nil {
 		c.log().Msg("the operator said something") // the text is left out, because it may hold an invite
-		c.note("said", Player{}, "said something in the chat")
+		c.isNoted = true                           // by the rules
 	}
 	return request, err
 }

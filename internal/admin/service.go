@@ -41,6 +41,8 @@ type Server interface {
 	// After an error the present run goes on, and nobody has been disconnected.
 	Reload(context.Context) (ReloadResult, error)
 	Restore(context.Context, Restore) error
+	// CancelRestore calls off the restore that is counting down, if there is one.
+	CancelRestore() (cancelled Countdown, ok bool)
 	BeginBackup(context.Context, backup.Request) (backup.Ticket, error)
 }
 

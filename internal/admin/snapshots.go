@@ -3,12 +3,10 @@ package admin
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
 	"driftlands/internal/backup"
-	"driftlands/internal/base/display"
 	"driftlands/internal/game/mapimage"
 	"driftlands/internal/store/history"
 	"driftlands/internal/worlds"
@@ -102,43 +100,6 @@ func (c *call) viewSnapshot(ctx context.Context, ref SnapshotRef) (SnapshotView,
 	})
 }
 
-// A RestoreRequest takes a served world back to a snapshot.
-type RestoreRequest struct {
-	SnapshotRef
-	// InSecs is the length of a countdown that the players see. Ending the request calls the restore off.
-	InSecs int64 `json:"inSecs,omitzero" min:"1" max:"3600"`
-}
-
-func (c *call) restoreSnapshot(ctx context.Context, request RestoreRequest) (*worlds.RestorePlan, error) {
-	return withHistory(ctx, c.Service, func(m *worlds.Maintenance, h *history.History) (*worlds.RestorePlan, error) {
-		plan, err := planRestore(ctx, m, h, request.SnapshotRef)
-		if err != nil {
-			return nil, err
-		}
-		order := Restore{Maintenance: m, Plan: plan, InSecs: request.InSecs, StillAllowed: c.checkCoHost}
-		order.OnCountdown = func() {
-			c.log().Int64("snapshotId", plan.Snapshot.ID).Int64("inSecs", request.InSecs).Msg("a restore is counting down")
-			c.note("countdown", Player{}, "began a countdown of %d s to restore snapshot %d", request.InSecs, plan.Snapshot.ID)
-			c.addEntries()
-		}
-		if err := c.Server.Restore(ctx, order); err != nil {
-			return nil, err
-		}
-		c.log().Int64("snapshotId", plan.Snapshot.ID).Int64("undoId", plan.Undo.ID).Msg("the operator restored a snapshot")
-		c.note("restored", Player{}, "%s", describeRestore(plan))
-		return plan, nil
-	})
-}
-
-// describeRestore is the detail of a restore's entry in the activity log.
-func describeRestore(plan *worlds.RestorePlan) string {
-	text := fmt.Sprintf("took the world back to snapshot %d, of %s", plan.Snapshot.ID, display.Time(plan.Snapshot.CreatedT))
-	if plan.Undo != nil {
-		text += fmt.Sprintf("; the world before that is snapshot %d", plan.Undo.ID)
-	}
-	return text
-}
-
 // createStoredSnapshot takes what is on disk, so that it works while a server hangs or fails to save.
 func (c *call) createStoredSnapshot(ctx context.Context, request SnapshotRequest) (made history.Snapshot, err error) {
 	made, err = c.stored.SnapshotStored(ctx, history.Manual, request.Name, false)
@@ -174,6 +135,6 @@ func (c *call) restoreStoredSnapshot(ctx context.Context, plan *worlds.RestorePl
 		return nil, err
 	}
 	backup.NewTracker(c.stored.Store.BackupState()).NoteRestore(ctx)
-	c.note("restored", Player{}, "%s", describeRestore(plan))
+	c.noteRestored(plan)
 	return plan, nil
 }

@@ -142,5 +142,13 @@ func (c *Client) Read() ([]byte, error) {
 	if closed, ok := errors.AsType[*websocket.CloseError](err); ok {
 		return nil, protocol.Close{Code: closed.Code, Reason: closed.Text}
 	}
+	if err == nil && bytes.HasPrefix(c.message.Bytes(), []byte(`{"type":"closing"`)) {
+		var closing protocol.Closing
+		_ = json.Unmarshal(c.message.Bytes(), &closing) // the close itself matters more
+		_, err = c.Read()
+		if closed, ok := errors.AsType[protocol.Close](err); ok {
+			err = closed.With(closing.Message)
+		}
+	}
 	return c.message.Bytes(), err
 }

@@ -26,7 +26,7 @@ func TestACoHostActsUnderTheirNameUntilTheyAreRemovedAndTheirKeyIsWrittenNowhere
 	}
 	const eve = `{"player":"Eve"}`
 	for _, step := range [][3]string{
-		{"POST /say", `{"text":"` + key + `"}`, "Kim said something"},
+		{"POST /say", `{"text":"` + key + `"}`, "Kim said: (hidden)"},
 		{"POST /kick", eve, "Kim kicked Eve"},
 		{"POST /ban", eve, "Kim banned Eve"},
 		{"POST /unban", eve, "Kim unbanned Eve"},

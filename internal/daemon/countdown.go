@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"driftlands/internal/admin"
+	"driftlands/internal/base/display"
 	"driftlands/internal/host"
 )
 
@@ -92,21 +93,57 @@ func (p *plannedStop) announcement(secsLeft int64) string {
 	return "The server stops in " + inWords(secsLeft) + "."
 }
 
-// warnOfRestore counts down in the players' chat, and returns when the time is up, or as soon as stillAllowed fails.
-func (r *run) warnOfRestore(ctx context.Context, secs int64, what string, stillAllowed func() error) error {
-	at := time.Now().Add(time.Duration(secs) * time.Second)
-	for left := secs; left > 0; left = nextReminder(left) {
-		r.host.Announce(fmt.Sprintf("In %s, %s.", inWords(left), what))
-		for next := at.Add(-time.Duration(nextReminder(left)) * time.Second); time.Until(next) > 0; {
-			if !r.daemon.pause(min(time.Until(next), countdownPeriod)) {
-				return host.ErrStopping
-			}
-			if err := cmp.Or(ctx.Err(), stillAllowed()); err != nil {
-				return err
-			}
-		}
+// A restoreCountdown belongs to whoever takes it out of daemon.countdown: the restore at its end, or a cancellation.
+type restoreCountdown struct {
+	admin.Countdown
+	ended chan struct{} // closed when another restore may begin
+}
+
+// warnOfRestore counts down in the players' chat. It returns nil when the time is up, and the restore may go ahead.
+func (r *run) warnOfRestore(ctx context.Context, order admin.Restore, ended chan struct{}) (err error) {
+	d, snapshot := r.daemon, order.Plan.Snapshot
+	at := time.Now().Add(time.Duration(order.InSecs) * time.Second)
+	countdown := &restoreCountdown{
+		Countdown: admin.Countdown{SnapshotID: snapshot.ID, SnapshotT: snapshot.CreatedT, EndsT: at.Unix(), By: order.By},
+		ended:     ended,
 	}
-	return nil
+	d.countdown.Store(countdown)
+	order.OnCountdown()
+	announce := func(secs int64) {
+		age := display.Age(time.Since(time.Unix(snapshot.CreatedT, 0)))
+		r.host.Announce(fmt.Sprintf("In %s, the world goes back to how it was %s ago.", inWords(secs), age))
+	}
+
+	reminder, wereOnline := nextReminder(order.InSecs), r.host.Online()
+	announce(order.InSecs)
+	for err == nil && time.Until(at) > 0 && d.countdown.Load() == countdown {
+		left, online := time.Until(at), r.host.Online()
+		if left <= time.Duration(reminder)*time.Second {
+			announce(reminder)
+			reminder = nextReminder(reminder)
+		} else if online > wereOnline {
+			announce(max(int64(left.Round(time.Second).Seconds()), 1))
+		}
+		wereOnline = online
+		if !d.pause(min(left, countdownPeriod)) {
+			err = host.ErrStopping
+		}
+		err = cmp.Or(err, ctx.Err(), order.StillAllowed())
+	}
+	if !d.countdown.CompareAndSwap(countdown, nil) {
+		return admin.ErrRestoreCancelled
+	}
+	return err
+}
+
+// CancelRestore implements admin.Server.
+func (r *run) CancelRestore() (admin.Countdown, bool) {
+	countdown := r.daemon.countdown.Swap(nil)
+	if countdown == nil {
+		return admin.Countdown{}, false
+	}
+	<-countdown.ended
+	return countdown.Countdown, true
 }
 
 // nextReminder returns 0 after the last one.

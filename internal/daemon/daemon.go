@@ -47,6 +47,8 @@ const (
 	unlockTimeout = 1200 * time.Millisecond
 	// lastAnswersTimeout is how long the admin API gets to answer the `stop` command.
 	lastAnswersTimeout = 200 * time.Millisecond
+	// chatLoadTimeout keeps a slow activity log from holding up the start.
+	chatLoadTimeout = 500 * time.Millisecond
 	// lastActivityTimeout bounds the wait for the last entries of the activity log.
 	lastActivityTimeout = 500 * time.Millisecond
 )
@@ -74,6 +76,7 @@ type daemon struct {
 	backups  *backup.Tracker  // nil until the world has been locked
 	activity *activity.Writer // likewise
 	players  host.RecentPlayers
+	chat     host.RecentChat
 	checked  host.StoreCheck
 
 	certificate *gamenet.Certificate
@@ -95,6 +98,7 @@ type daemon struct {
 	next        chan *run           // from that request to the goroutine that serves the runs
 
 	plannedStop atomic.Pointer[plannedStop]
+	countdown   atomic.Pointer[restoreCountdown]
 	stop        context.CancelFunc
 	mayUnlock   bool          // false while a write may be under way
 	released    chan struct{} // closed when the process has let go of the world
@@ -204,6 +208,7 @@ func (d *daemon) acquire(ctx context.Context) (world *worlds.World, err error) {
 	d.backups = backup.NewTracker(d.store.BackupState())
 	d.backups.Preload(ctx)
 	d.activity = activity.NewWriter(d.store.Activity(), d.log)
+	endsWithin(chatLoadTimeout, func() { d.chat.Load(ctx, d.activity.Log) })
 	return world, nil
 }
 

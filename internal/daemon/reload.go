@@ -10,7 +10,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"driftlands/internal/admin"
-	"driftlands/internal/base/display"
 	"driftlands/internal/host"
 	"driftlands/internal/persist"
 	"driftlands/internal/report/webhook"
@@ -62,11 +61,11 @@ func (r *run) Restore(ctx context.Context, order admin.Restore) error {
 	if err != nil {
 		return err
 	}
+	ended := make(chan struct{})
+	defer close(ended)
 	defer done()
 	if order.InSecs > 0 {
-		order.OnCountdown()
-		age := display.Age(time.Since(time.Unix(order.Plan.Snapshot.CreatedT, 0)))
-		err = r.warnOfRestore(ctx, order.InSecs, "the world goes back to how it was "+age+" ago", order.StillAllowed)
+		err = r.warnOfRestore(ctx, order, ended)
 	}
 	if err == nil {
 		err = order.StillAllowed()
@@ -86,7 +85,7 @@ func (r *run) Restore(ctx context.Context, order admin.Restore) error {
 
 var (
 	errStoppedAfterSaving = admin.Refusal("the server stopped meanwhile; the change is saved")
-	errChangeUnderWay     = admin.Refusal("another reload or restore is under way; the activity log says who began a countdown")
+	errChangeUnderWay     = admin.Refusal("another reload or restore is under way")
 	errJustChanged        = admin.Refusal("the world has just been reloaded or restored; look at it again first")
 )
 

@@ -52,6 +52,7 @@ func (d *daemon) newRun(setup setup.Setup, world *worlds.World, began webhook.Ki
 		Traffic:     &d.traffic,
 		Limit:       &d.gamePort.limit,
 		Players:     &d.players,
+		Chat:        &d.chat,
 		StoreCheck:  &d.checked,
 		Snapshotter: worlds.NewSnapshotter(world, setup.Retention(), d.Version, d.log),
 		Backups:     r.newUploader(),

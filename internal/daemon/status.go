@@ -21,6 +21,10 @@ func (r *run) Status() admin.Status {
 	s.State = r.state()
 	s.Problems = s.Find(health.Problem)
 	s.Notices = s.Find(health.Notice)
+	s.NowT = time.Now().Unix()
+	if countdown := r.daemon.countdown.Load(); countdown != nil {
+		s.Countdown = &countdown.Countdown
+	}
 	if plan := r.daemon.plannedStop.Load(); plan != nil {
 		s.StopsWhenEmpty = plan.whenEmpty
 		if !plan.whenEmpty {

@@ -15,6 +15,7 @@ const (
 	Crafted    Action = "crafted"
 	Repaired   Action = "repaired"
 	Used       Action = "used"
+	Said       Action = "said"
 )
 
 // What an operator does to the world. The last four are the steps of an undo.
@@ -66,7 +67,11 @@ type Entry struct {
 	FormerInstanceID string `json:"formerInstanceId,omitzero" show:"cohost"` // of a structure that was rebuilt
 	// StoredLater marks reclaimed items that the player had stored after the end of the time that was undone.
 	StoredLater bool `json:"storedLater,omitzero" show:"cohost"`
-	// Detail says what an operator did, in words.
+	// SnapshotID and SnapshotT are the snapshot of a restore. UndoSnapshotID is the world before that restore.
+	SnapshotID     int64 `json:"snapshotId,omitzero" show:"cohost"`
+	SnapshotT      int64 `json:"snapshotT,omitzero" show:"cohost"`
+	UndoSnapshotID int64 `json:"undoSnapshotId,omitzero" show:"cohost"`
+	// Detail is a line of chat, or says in words what an operator did.
 	Detail string `json:"detail,omitzero" show:"cohost"`
 }
 

@@ -7,6 +7,7 @@ type Outcome struct {
 	T        int64 // the world's time, in Unix seconds
 	Idle     bool  // nobody was playing and nothing came in, so only the tide can have changed anything
 	Events   []protocol.Event
+	Told     []To[protocol.Event] // events for one connection only
 	Results  []To[protocol.Result]
 	Welcomed []protocol.ConnectionID
 	Closed   []To[protocol.Close]

@@ -143,6 +143,7 @@ func (g *Game) transferEntry(action drain.Action, items stack, id serial, row st
 	e.InstanceID = string(id)
 	e.StructureID = string(row.StructureID)
 	e.StructureName = g.structureName(row)
+	e.BuiltBy = row.BuiltBy
 	e.Left = box.count(items.goods())
 	return e
 }

@@ -2,7 +2,6 @@ package game
 
 import (
 	"slices"
-	"unicode/utf8"
 
 	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/drain"
@@ -234,22 +233,4 @@ func (g *Game) leave(p *player) {
 
 func (g *Game) someoneStandsIn(a area) bool {
 	return slices.ContainsFunc(g.roster.online, func(p *player) bool { return a.contains(p.at.tile()) })
-}
-
-// say is a player's command to send a line of chat.
-type say struct {
-	envelope
-	Text chatText `json:"text"`
-}
-
-// A chatText is one line of chat.
-type chatText string
-
-func (t chatText) Check() error {
-	return errorUnless(t != "" && utf8.RuneCountInString(string(t)) <= 500, "must have 1 to 500 characters")
-}
-
-func (c *say) run(g *Game, p *player) protocol.Result {
-	g.emit(protocol.Event{Type: protocol.Said, By: string(p.key), Text: string(c.Text)})
-	return done
 }

@@ -91,17 +91,6 @@ func (o Kick) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
 	return done
 }
 
-// Announce sends a chat message that has no sender.
-type Announce struct{ Text string }
-
-func (o Announce) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
-	if err := chatText(o.Text).Check(); err != nil {
-		return protocol.BadCommand.With("the text %v", err)
-	}
-	g.emit(protocol.Event{Type: protocol.Said, Text: o.Text})
-	return done
-}
-
 // Checkpoint saves the positions and the clock now, without waiting for the next periodic checkpoint.
 type Checkpoint struct{}
 

@@ -80,7 +80,7 @@ func fieldsOf(t reflect.Type) (fields []string) {
 func TestTheDocsListEveryClose(t *testing.T) {
 	page, _ := os.ReadFile("../../docs/clients/protocol.md")
 	codes, _ := os.ReadFile("../protocol/codes.go")
-	closes := regexp.MustCompile(`Close\{(\d+), "(\w+)`).FindAllStringSubmatch(string(codes), -1)
+	closes := regexp.MustCompile(`Close\{Code: (\d+), Reason: "(\w+)`).FindAllStringSubmatch(string(codes), -1)
 	for _, c := range closes {
 		if !regexp.MustCompile(`(?m)^\|[^|]*` + c[1] + "[^|]*\\| `" + c[2]).Match(page) {
 			t.Errorf("%s %s is missing", c[1], c[2])

@@ -143,6 +143,9 @@ func (s *testWorld) step(batch ...Input) (drain.Outcome, table.Commit) {
 	commit := s.game.tables.Commit()
 	s.view = commit.View
 	s.noteEvents(outcome.Events)
+	for _, told := range outcome.Told {
+		s.noteEvents([]protocol.Event{told.Message})
+	}
 	s.activity = append(s.activity, outcome.Activity...)
 	return outcome, commit
 }
@@ -173,6 +176,8 @@ func (s *testWorld) perform(line string) {
 		s.expect(s.join(w[1], strings.Trim(cmp.Or(rest(2), w[1]), `"`)), failure)
 	case "leave":
 		s.step(Input{Connection: s.connections[w[1]], Action: Leave{}})
+	case "tell":
+		s.step(Input{Action: Tell{Player: string(keyOf(w[1])), Text: rest(2)}})
 	case "wait":
 		for range s.number(w[1]) {
 			s.step()

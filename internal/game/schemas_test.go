@@ -40,10 +40,15 @@ func TestTheSchemasOfServerMessagesAreThoseOfTheTypes(t *testing.T) {
 		"Welcome.Content": g.Define("Content", g.Object(reflect.TypeOf(game.ClientContent()))),
 		"Snapshot.Tide":   g.Of(reflect.TypeFor[tide.Clock]()),
 		"Snapshot.Tables": g.Define("Tables", schema{"type": "object", "properties": tables}),
+		"Closing.Type":    {"const": "closing"},
 		"Tick.Type":       {"const": "tick"},
 		"Tick.Changes":    g.Define("Changes", schema{"type": "object", "properties": changes}),
 	}
-	messages := []schema{g.Of(reflect.TypeFor[protocol.Welcome]()), g.Of(reflect.TypeFor[protocol.Tick]())}
+	messages := []schema{
+		g.Of(reflect.TypeFor[protocol.Welcome]()),
+		g.Of(reflect.TypeFor[protocol.Tick]()),
+		g.Of(reflect.TypeFor[protocol.Closing]()),
+	}
 	schematest.Check(t, "server-message", g.Document("A message from a Driftlands server", schema{
 		"description": "A later version may add messages, tables, keys, events and refusals. Ignore what you do not know.",
 		"oneOf":       messages,

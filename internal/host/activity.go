@@ -24,14 +24,14 @@ func (h *Host) stageActivity(entries []drain.Entry, drainNumber int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, e := range entries {
-		if e.Branch != "" && len(s.entries) < activity.MaxWaiting {
+		if (e.Branch != "" || e.Action == drain.Said) && activity.MayWait(e, len(s.entries)) {
 			s.drains = append(s.drains, drainNumber)
 			s.entries = append(s.entries, e)
 		}
 	}
 }
 
-// releaseActivity hands the entries that have become durable to the writer.
+// releaseActivity hands the entries that have become durable to the writer. Chat waits only for earlier entries.
 func (h *Host) releaseActivity() {
 	s := &h.staged
 	s.releasing.Lock()
@@ -40,13 +40,18 @@ func (h *Host) releaseActivity() {
 
 	s.mu.Lock()
 	n := 0
-	for n < len(s.drains) && s.drains[n] <= flushedDrain {
+	for n < len(s.drains) && (s.drains[n] <= flushedDrain || s.entries[n].Action == drain.Said) {
 		n++
 	}
 	durable := s.entries[:n:n]
 	s.drains, s.entries = s.drains[n:], s.entries[n:]
 	s.mu.Unlock()
 
+	for i, e := range durable {
+		if e.Action == drain.Said {
+			durable[i].Detail = h.world.Access.HideSecrets(e.Detail)
+		}
+	}
 	if n > 0 {
 		h.Activity.Add(durable, game.LogBranchesIn(view))
 	}

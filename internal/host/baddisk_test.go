@@ -132,7 +132,7 @@ func TestAFolderThatIsReplacedAtAnyOperationKeepsItsSaveAndNothingIsCalledDurabl
 				durable = change
 			}
 			if change == 2 {
-				h.world.Access.SetBanned(sweepPlayer, "", true)
+				h.world.Access.Restrict(sweepPlayer, "", func(r *access.Restrictions) { r.Ban(0, "") })
 				banned = h.world.Access.Save(t.Context()) == nil
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	gamenet "driftlands/internal/net"
 	"driftlands/internal/protocol"
 	"driftlands/internal/store/access"
+	"driftlands/internal/table"
 	"driftlands/schemas"
 	"driftlands/web"
 )
@@ -29,7 +30,7 @@ func (h *Host) newServer() *gamenet.Server {
 		},
 		Recheck:     func(token string) error { return closeFor(h.world.Access.Recheck(token)) },
 		Inputs:      inputs{h},
-		NameIn:      game.NameIn,
+		Welcomed:    h.noteName,
 		Healthy:     h.Healthy,
 		Ready:       h.ready,
 		Guard:       h.guard,
@@ -54,21 +55,29 @@ func (h *Host) admit(ctx context.Context, hello protocol.Hello, now time.Time) (
 	return key, closeFor(err)
 }
 
+// noteName has the access list remember a player's name, and returns it.
+func (h *Host) noteName(view table.View, player string) string {
+	name := game.NameIn(view, player)
+	h.world.Access.SetName(player, name)
+	return name
+}
+
 // closeFor turns a refusal by the access list into the close code for the client.
 func closeFor(refusal error) error {
+	explained, _ := errors.AsType[access.ExplainedError](refusal)
 	switch {
 	case refusal == nil:
 		return nil
 	case errors.Is(refusal, access.ErrTooFast):
 		return protocol.Flooding
 	case errors.Is(refusal, access.ErrBanned):
-		return protocol.Banned
+		return protocol.Banned.With(explained.Message)
 	case errors.Is(refusal, access.ErrNotSaved):
 		return protocol.CannotSave
 	case errors.Is(refusal, access.ErrNoName):
 		return protocol.Violation(refusal.Error())
 	}
-	return protocol.NotInvited
+	return protocol.NotInvited.With(explained.Message)
 }
 
 // push queues an action for the next drain. It reports false once the run has stopped taking input.
@@ -86,7 +95,14 @@ func (in inputs) Join(id protocol.ConnectionID, player string, hello protocol.He
 
 func (in inputs) Leave(id protocol.ConnectionID) { in.push(id, 0, game.Leave{}) }
 
-func (in inputs) Command(id protocol.ConnectionID, seq int64, kind string, message []byte) {
+func (in inputs) Command(id protocol.ConnectionID, player string, seq int64, kind string, message []byte) {
+	if kind == "say" {
+		now := time.Now()
+		if restrictions := in.world.Access.RestrictionsOf(player, now); restrictions.Muted {
+			in.Refuse(id, seq, protocol.Muted.With("%s", restrictions.MuteMessage(now)))
+			return
+		}
+	}
 	in.push(id, seq, game.Decode(kind, message))
 }
 

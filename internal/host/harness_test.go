@@ -104,6 +104,7 @@ func openHost(
 
 func testOptions(log zerolog.Logger) Options {
 	return Options{
+		Chat:       new(RecentChat),
 		Version:    "test",
 		Log:        log,
 		Metrics:    metrics.New(),

@@ -40,6 +40,7 @@ type Options struct {
 	// Limit bounds the connections to the game's port.
 	Limit      *gamenet.ConnLimit
 	Players    *RecentPlayers
+	Chat       *RecentChat
 	StoreCheck *StoreCheck
 
 	// Snapshotter gets the world at the start, at intervals, and at the stop.
@@ -173,6 +174,7 @@ func (h *Host) step(batch []game.Input, now time.Time) {
 	commit := h.tables.Commit()                               // encodes the changed rows
 	h.Metrics.RecordDrain(len(batch), outcome)                // counts the commands
 	h.publish(commit, now)                                    // so that the operator sees all that a client has seen
+	h.clients.SetChat(h.Chat.add(outcome.Activity))           // for those who join
 	h.clients.Broadcast(outcome, commit, h.flusher.Durable()) // the drain is now confirmed
 	h.endOfDrain(outcome, commit, now)                        // the flusher will make it durable
 	h.report(outcome, commit.View)                            // tells the operator

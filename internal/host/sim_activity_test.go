@@ -61,7 +61,7 @@ func (s *sim) newLog() activity.Log {
 func (s *sim) noteEntries() []drain.Entry {
 	staged := &s.host.staged
 	first, _ := slices.BinarySearch(staged.drains, s.drain)
-	entries := staged.entries[first:]
+	entries := slices.DeleteFunc(slices.Clone(staged.entries[first:]), func(e drain.Entry) bool { return e.Action == drain.Said })
 	s.past.entries = slices.Concat(s.past.entries, entries)
 
 	actions := map[string]drain.Action{
@@ -117,7 +117,7 @@ func (s *sim) stored(query string) map[entryID]bool {
 
 // checkLog checks, after a load, that the log shows what it has of this save's past, and counts the rest as gaps.
 func (s *sim) checkLog() {
-	stored := s.stored("SELECT branch, position FROM activity")
+	stored := s.stored("SELECT branch, position FROM activity WHERE branch <> 'chat'")
 	for id := range stored {
 		if !s.kept[id] {
 			s.failf("the log tells of %v, which a crash took back", id)

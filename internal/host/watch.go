@@ -56,6 +56,11 @@ func (h *Host) nextWatch() time.Time {
 
 // watchStore retries a failed write of the access list, and checks the store, once a second.
 func (h *Host) watchStore(ctx context.Context) {
+	for key, record := range h.world.Access.Records() {
+		if record.Name == "" { // as after an upgrade, or a crash right after a first join
+			h.noteName(h.View(), key)
+		}
+	}
 	for {
 		select {
 		case <-ctx.Done():

@@ -44,6 +44,9 @@ func NewHub(welcome protocol.Welcome) *Hub {
 // MarkRestored makes every welcome say that the run began with a restore. Call it before the first drain.
 func (h *Hub) MarkRestored() { h.welcome.Restored = true }
 
+// SetChat gives later welcomes these lines, which must not change afterwards. Only the loop may call it.
+func (h *Hub) SetChat(lines []protocol.ChatLine) { h.welcome.Chat = lines }
+
 // Open returns the outbox of a new connection. The outbox stays empty until a drain accepts the join.
 func (h *Hub) Open(player string) *Outbox {
 	h.mu.Lock()
@@ -97,6 +100,11 @@ func (h *Hub) Broadcast(outcome drain.Outcome, commit table.Commit, durable drai
 			o.results = appendResult(o.results, result.Message)
 		}
 	}
+	for _, told := range outcome.Told {
+		if o := h.outboxes[told.Connection]; o != nil {
+			o.events = append(o.events, told.Message)
+		}
+	}
 	for _, id := range outcome.Welcomed {
 		if o := h.outboxes[id]; o != nil {
 			w := &Welcome{Welcome: h.welcome, view: commit.View}
@@ -109,7 +117,11 @@ func (h *Hub) Broadcast(outcome drain.Outcome, commit table.Commit, durable drai
 	}
 	for _, o := range h.outboxes {
 		if o.lastSentDrain != 0 && o.lastSentDrain != commit.Drain {
-			if own := t.ownPart(o); own != nil || sendToAll || commit.Drain-o.lastSentDrain >= heartbeatDrains {
+			if own := t.ownPart(o); o.events != nil {
+				o.push(t.frameWith(o.events, own))
+				o.events = nil
+				o.lastSentDrain = commit.Drain
+			} else if own != nil || sendToAll || commit.Drain-o.lastSentDrain >= heartbeatDrains {
 				o.push(t.frame(own))
 				o.lastSentDrain = commit.Drain
 			}

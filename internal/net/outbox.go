@@ -35,8 +35,9 @@ type Outbox struct {
 	reason         protocol.Close
 
 	// These fields belong to the hub, and the hub's mutex guards them.
-	lastSentDrain int64  // the drain of the last message queued, or 0 before the welcome
-	results       []byte // the encoded results of the drain that is being broadcast
+	lastSentDrain int64            // the drain of the last message queued, or 0 before the welcome
+	results       []byte           // the encoded results of the drain that is being broadcast
+	events        []protocol.Event // for this client alone; those of its welcome's drain wait for the next
 }
 
 // Outgoing is the next message to write. Exactly one of its fields is set.

@@ -51,7 +51,7 @@ func (c *connection) readLoop() error {
 		}
 		now := time.Now()
 		if c.commands.AllowN(now, 1) && c.bytes.AllowN(now, len(message)) {
-			c.server.backend.Inputs.Command(c.outbox.ID, envelope.Seq, envelope.Type, message)
+			c.server.backend.Inputs.Command(c.outbox.ID, c.outbox.Player, envelope.Seq, envelope.Type, message)
 		} else if envelope.Seq != 0 {
 			c.server.backend.Inputs.Refuse(c.outbox.ID, envelope.Seq, tooManyCommands)
 		}

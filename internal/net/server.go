@@ -23,8 +23,8 @@ type Backend struct {
 	Recheck        func(token string) error
 	Inputs         Inputs
 	Healthy, Ready func() bool
-	// NameIn looks a player up, for the log.
-	NameIn func(view table.View, player string) string
+	// Welcomed is told of each player whom the game has let in. It returns their name, for the log.
+	Welcomed func(view table.View, player string) (name string)
 	// Guard runs a goroutine's work, and deals with a panic in it.
 	Guard func(work func())
 	// Files are served over plain HTTP.
@@ -46,7 +46,7 @@ type Inputs interface {
 	Join(id protocol.ConnectionID, player string, hello protocol.Hello)
 	Leave(id protocol.ConnectionID)
 	// Command may overwrite message, and must not keep it.
-	Command(id protocol.ConnectionID, seq int64, kind string, message []byte)
+	Command(id protocol.ConnectionID, player string, seq int64, kind string, message []byte)
 	// Refuse queues the result of a command that will not be run.
 	Refuse(id protocol.ConnectionID, seq int64, result protocol.Result)
 }

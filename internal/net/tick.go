@@ -65,6 +65,14 @@ func (t *tickEncoder) frame(own []byte) Frame {
 	return Frame{t.progress.Drain, t.shared, own}
 }
 
+// frameWith is frame for a client that has events of its own, and so cannot use the shared part.
+func (t *tickEncoder) frameWith(events []protocol.Event, own []byte) Frame {
+	private := *t
+	private.events = slices.Concat(t.events, events)
+	private.shared = nil
+	return private.frame(own)
+}
+
 func (t *tickEncoder) encodeShared() []byte {
 	text := make([]byte, 0, 256)
 	text = append(text, `{"type":"tick","drain":`...)

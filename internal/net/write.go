@@ -7,6 +7,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/protocol"
 )
 
@@ -49,11 +50,13 @@ func (c *connection) writeFrame(f Frame) error {
 }
 
 func (c *connection) writeWelcome(w *Welcome) error {
+	name := c.server.backend.Welcomed(w.view, w.You)
 	c.server.log.Info().
 		Str("player", w.You).
-		Str("name", c.server.backend.NameIn(w.view, w.You)).
+		Str("name", name).
 		Str("address", c.address).
 		Msg("player joined")
+
 	c.ws.EnableWriteCompression(false)
 	if c.canCompress && c.server.compressors.acquire(c.outbox.closed) {
 		defer c.server.compressors.release()
@@ -89,6 +92,10 @@ func (p progressWriter) Write(piece []byte) (int, error) {
 // writeClose sends the close frame, which is the last write. The client should then close its end. If it does not,
 // the server closes the connection after a grace period.
 func (c *connection) writeClose(reason protocol.Close) {
+	if reason.Message != "" {
+		_ = c.ws.SetWriteDeadline(time.Now().Add(silenceTimeout))
+		_ = c.ws.WriteMessage(websocket.TextMessage, jsonfile.Encode(protocol.Closing{Type: "closing", Message: reason.Message}))
+	}
 	if reason != connectionLost {
 		_ = c.ws.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(reason.Code, reason.Reason),
 			time.Now().Add(silenceTimeout))

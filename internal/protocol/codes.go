@@ -26,6 +26,7 @@ const (
 	Occupied      Refusal = "occupied"
 	NotEmpty      Refusal = "notEmpty"
 	WorldFull     Refusal = "worldFull"
+	Muted         Refusal = "muted"
 )
 
 // With returns the result of a refused command, with a message for people.
@@ -41,6 +42,7 @@ const (
 	Joined         EventType = "joined"
 	Left           EventType = "left"
 	Said           EventType = "said"
+	Told           EventType = "told"
 	Deposited      EventType = "deposited"
 	LandDocked     EventType = "landDocked"
 	LandLeaving    EventType = "landLeaving"
@@ -64,26 +66,37 @@ const (
 type Close struct {
 	Code   int
 	Reason string
+	// Message says more, for people. If it is set, a Closing is sent first.
+	Message string
 }
+
+// With returns the Close with a message.
+func (c Close) With(message string) Close {
+	c.Message = message
+	return c
+}
+
+// Is makes errors.Is ignore the message.
+func (c Close) Is(target error) bool { return error(c.With("")) == target } //nolint:errorlint // this is Is
 
 func (c Close) Error() string { return fmt.Sprintf("closed with %d %s", c.Code, c.Reason) }
 
 // The reasons for which the server closes a connection.
 var (
-	Stopping        = Close{1001, "Stopping"}
-	StoppingUnsaved = Close{1011, "Stopping"}
-	CannotSave      = Close{1013, "CannotSave"}
-	NotInvited      = Close{4001, "NotInvited"}
-	ConfigVersion   = Close{4002, "ConfigVersion"}
-	Banned          = Close{4003, "Banned"}
-	Full            = Close{4004, "Full"}
-	Replaced        = Close{4005, "Replaced"}
-	TooSlow         = Close{4006, "TooSlow"}
-	Flooding        = Close{4007, "Flooding"}
-	Kicked          = Close{4008, "Kicked"}
-	NameTaken       = Close{4009, "NameTaken"}
+	Stopping        = Close{Code: 1001, Reason: "Stopping"}
+	StoppingUnsaved = Close{Code: 1011, Reason: "Stopping"}
+	CannotSave      = Close{Code: 1013, Reason: "CannotSave"}
+	NotInvited      = Close{Code: 4001, Reason: "NotInvited"}
+	ConfigVersion   = Close{Code: 4002, Reason: "ConfigVersion"}
+	Banned          = Close{Code: 4003, Reason: "Banned"}
+	Full            = Close{Code: 4004, Reason: "Full"}
+	Replaced        = Close{Code: 4005, Reason: "Replaced"}
+	TooSlow         = Close{Code: 4006, Reason: "TooSlow"}
+	Flooding        = Close{Code: 4007, Reason: "Flooding"}
+	Kicked          = Close{Code: 4008, Reason: "Kicked"}
+	NameTaken       = Close{Code: 4009, Reason: "NameTaken"}
 )
 
 // Violation returns the Close for a client that broke the protocol. The problem must be fixed text, because a
 // close frame cannot carry a reason of more than 123 bytes.
-func Violation(problem string) Close { return Close{4000, "Protocol: " + problem} }
+func Violation(problem string) Close { return Close{Code: 4000, Reason: "Protocol: " + problem} }

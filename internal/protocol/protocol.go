@@ -39,7 +39,22 @@ type Welcome struct {
 	Progress
 	TickRate int64          `json:"tickRate"`
 	Content  jsontext.Value `json:"content"`
+	Chat     []ChatLine     `json:"chat,omitzero"`
 	Snapshot Snapshot       `json:"snapshot"`
+}
+
+// A ChatLine was said before a client joined. The host's lines have no By and no Name.
+type ChatLine struct {
+	T    int64  `json:"t"`
+	By   string `json:"by,omitzero"`
+	Name string `json:"name,omitzero"`
+	Text string `json:"text"`
+}
+
+// A Closing tells a client more than fits in the close frame that follows it.
+type Closing struct {
+	Type    string `json:"type"`
+	Message string `json:"message"`
 }
 
 // A Snapshot is the world as one player may see it.

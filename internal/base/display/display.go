@@ -60,3 +60,25 @@ func Age(d time.Duration) string {
 	}
 	return "a moment"
 }
+
+// Length names a number of seconds in its two largest units, like "1 minute 30 seconds".
+func Length(secs int64) string {
+	var parts []string
+	for _, unit := range []struct {
+		name string
+		secs int64
+	}{{"day", 86400}, {"hour", 3600}, {"minute", 60}, {"second", 1}} {
+		n := secs / unit.secs
+		secs %= unit.secs
+		isLast := len(parts) > 0
+		if n == 1 {
+			parts = append(parts, "1 "+unit.name)
+		} else if n > 1 {
+			parts = append(parts, fmt.Sprintf("%d %ss", n, unit.name))
+		}
+		if isLast {
+			break
+		}
+	}
+	return strings.Join(parts, " ")
+}

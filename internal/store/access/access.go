@@ -38,8 +38,8 @@ type document struct {
 type PlayerRecord struct {
 	Invite    string `json:"invite,omitzero"` // the code that let them in
 	AdmittedT int64  `json:"admittedT,omitzero"`
-	Banned    bool   `json:"banned,omitzero"`
-	// Name is the player's name when they were banned. It is kept here because a restore may remove them from the save.
+	Restrictions
+	// Name is the player's last name. It is kept here because a restore may remove them from the save.
 	Name string `json:"name,omitzero"`
 }
 

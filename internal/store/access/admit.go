@@ -14,7 +14,7 @@ import (
 
 const (
 	// maxRecords is twice the number of players that a world can have.
-	// Above it, the list forgets players who have no character and no ban.
+	// Above it, the list forgets players who have no character and no restriction.
 	maxRecords = 8192
 
 	// Each limiter allows a burst of this size, and then one attempt a second.
@@ -32,6 +32,19 @@ var (
 	// ErrNoName means that the invite would admit a new player, who must give a name first. It has not been used.
 	ErrNoName = errors.New("a new player needs a name")
 )
+
+// An ExplainedError is a refusal, with what the applicant is told of it. Message may be "".
+type ExplainedError struct {
+	error
+	Message string
+}
+
+func (e ExplainedError) Unwrap() error { return e.error }
+
+var closedInviteMessages = map[State]string{
+	Expired: "This invite has expired. Ask the host for a new link.",
+	Spent:   "This invite has been used up. Ask the host for a new link.",
+}
 
 // An Applicant is someone who asks to join.
 type Applicant struct {
@@ -74,18 +87,18 @@ func (l *List) Admit(
 func (l *List) Recheck(token string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	_, err := l.playerOf(KeyOf(token))
+	_, err := l.playerOf(KeyOf(token), time.Now())
 	return err
 }
 
-func (l *List) playerOf(hash string) (key string, err error) {
+func (l *List) playerOf(hash string, now time.Time) (key string, err error) {
 	binding := l.doc.Tokens[hash]
 	key = cmp.Or(binding.Player, hash)
 	switch {
 	case binding.Retired:
 		return "", ErrNotInvited
-	case l.doc.Players[key].Banned:
-		return "", ErrBanned
+	case l.doc.Players[key].at(now).Banned:
+		return "", ExplainedError{ErrBanned, l.doc.Players[key].BanMessage(now)}
 	}
 	return key, nil
 }
@@ -98,7 +111,7 @@ func (l *List) admitInMemory(
 	hash := KeyOf(applicant.Token)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if key, err = l.playerOf(hash); err != nil {
+	if key, err = l.playerOf(hash, now); err != nil {
 		return "", false, false, err
 	}
 	l.reveal(applicant.Invite)
@@ -112,7 +125,7 @@ func (l *List) admitInMemory(
 		isNew = true
 		if len(l.doc.Players) > maxRecords {
 			maps.DeleteFunc(l.doc.Players, func(other string, r PlayerRecord) bool {
-				return other != key && !r.Banned && !hasPlayed(other)
+				return other != key && r.at(now) == Restrictions{} && !hasPlayed(other)
 			})
 		}
 	}
@@ -139,9 +152,9 @@ func (l *List) redeem(applicant Applicant, now time.Time) (key string, err error
 	switch {
 	case !found || terms.CodeHidden || l.stateOf(code, now) != Usable:
 		l.guessLimiter.AllowN(now, 1)
-		return "", ErrNotInvited
-	case l.doc.Players[key].Banned:
-		return "", ErrBanned
+		return "", ExplainedError{ErrNotInvited, closedInviteMessages[l.stateOf(code, now)]}
+	case l.doc.Players[key].at(now).Banned:
+		return "", ExplainedError{ErrBanned, l.doc.Players[key].BanMessage(now)}
 	case key != hash:
 		l.doc.Tokens[hash] = tokenBinding{Player: key}
 	case !applicant.HasName:
@@ -162,24 +175,25 @@ func (l *List) redeem(applicant Applicant, now time.Time) (key string, err error
 	return key, nil
 }
 
-// Records returns everyone who was admitted or banned, by key.
+// Records returns everyone who was admitted or restricted, by key, with the restrictions that hold now.
 func (l *List) Records() map[string]PlayerRecord {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return maps.Clone(l.doc.Players)
+	records := maps.Clone(l.doc.Players)
+	for key, record := range records {
+		record.Restrictions = record.at(time.Now())
+		records[key] = record
+	}
+	return records
 }
 
-// SetBanned bans a player, or lifts their ban.
-func (l *List) SetBanned(key, name string, banned bool) {
+// SetName notes the name of a player who has a record.
+func (l *List) SetName(key, name string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.setBanned(key, name, banned)
-}
-
-func (l *List) setBanned(key, name string, banned bool) {
-	record := l.doc.Players[key]
-	record.Banned = banned
-	record.Name = name
-	l.doc.Players[key] = record
-	l.unsaved = true
+	if record, found := l.doc.Players[key]; found && record.Name != name {
+		record.Name = name
+		l.doc.Players[key] = record
+		l.unsaved = true
+	}
 }

@@ -2,8 +2,11 @@ package access
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
+	"strings"
 
 	"driftlands/internal/base/jsonfile"
 )
@@ -43,6 +46,32 @@ func WithoutCodes(text []byte) ([]byte, error) {
 	return jsonfile.EncodeIndented(doc), nil
 }
 
+var (
+	secretInLink = regexp.MustCompile(`([#&](?:invite|token|key)=)[^\s&]+`)
+	randomWord   = regexp.MustCompile(`(` + returnPrefix + `)?[A-Z2-7]{16,}`)
+)
+
+// HideSecrets takes invite codes, co-hosts' keys and the secrets of links out of text that may get into an archive.
+func (l *List) HideSecrets(text string) string {
+	const hidden = "(hidden)"
+	text = secretInLink.ReplaceAllString(text, "${1}"+hidden)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for code := range l.doc.Invites {
+		text = strings.ReplaceAll(text, code, hidden)
+	}
+	return randomWord.ReplaceAllStringFunc(text, func(word string) string {
+		isSecret := l.doc.Invites[hashOfCode(word)].CodeHidden
+		for _, coHost := range l.doc.CoHosts {
+			isSecret = isSecret || coHost.KeyHash == hashOfKey(word)
+		}
+		if isSecret {
+			return hidden
+		}
+		return word
+	})
+}
+
 // reveal gives a hidden invite its code back, once somebody has presented that code.
 func (l *List) reveal(code string) {
 	hash := hashOfCode(code)
@@ -62,8 +91,8 @@ func (l *List) reveal(code string) {
 	l.unsaved = true
 }
 
-// WithRestrictions returns a list that also has the bans, revoked invites and retired tokens of a list that was archived
-// at archivedT, and lacks the co-hosts who were removed from that. It returns nil for no change, or if a list is damaged.
+// WithRestrictions returns a list that also has the bans, mutes, revoked invites and retired tokens of a list that was
+// archived at archivedT, and lacks the co-hosts who were removed from that. It returns nil for no change, or if a list is damaged.
 func WithRestrictions(text, archived []byte, archivedT int64) []byte {
 	var doc, other document
 	if decode(FileName, text, &doc) != nil || decode(FileName, archived, &other) != nil {
@@ -71,9 +100,9 @@ func WithRestrictions(text, archived []byte, archivedT int64) []byte {
 	}
 	before := jsonfile.EncodeIndented(doc)
 	for key, record := range other.Players {
-		if own := doc.Players[key]; record.Banned && !own.Banned {
-			own.Banned = true
-			own.Name = record.Name
+		if own := doc.Players[key]; record.Banned || record.Muted {
+			own.add(record.Restrictions)
+			own.Name = cmp.Or(own.Name, record.Name)
 			doc.Players[key] = own
 		}
 	}

@@ -241,7 +241,7 @@ func (l *List) Revoke(
 	l.unsaved = true
 	for key, record := range l.doc.Players {
 		if nameOf != nil && record.Invite == code {
-			l.setBanned(key, cmp.Or(nameOf(key), record.Name), true)
+			l.restrict(key, cmp.Or(nameOf(key), record.Name), func(r *Restrictions) { r.Ban(0, r.at(now).BanReason) })
 			banned = append(banned, key)
 		}
 	}

@@ -94,13 +94,13 @@ func TestAReturnInviteBindsATokenOnceAndReplaceRetiresTheOthersAtOnce(t *testing
 	}
 	want(t, admit(l, "thief", unused, false, now), ErrNotInvited)
 
-	l.SetBanned(ada, "Ada", true)
+	l.Restrict(ada, "Ada", func(r *Restrictions) { r.Ban(0, "") })
 	want(t, l.Save(t.Context()), nil)
 	want(t, admit(l, "tablet", last, false, now), ErrBanned)
-	l.SetBanned(ada, "Ada", false)
+	l.Restrict(ada, "Ada", (*Restrictions).Unban)
 	want(t, l.Save(t.Context()), nil)
 	wantPlayer(t, l, "tablet", last, ada)
-	l.SetBanned(ada, "Ada", true)
+	l.Restrict(ada, "Ada", func(r *Restrictions) { r.Ban(0, "") })
 	want(t, l.Save(t.Context()), nil)
 	want(t, admit(l, "tablet", "", false, now), ErrBanned)
 }
@@ -115,7 +115,7 @@ func TestNothingIsConfirmedThatIsNotOnDisk(t *testing.T) {
 		}
 		return nil
 	})
-	l.SetBanned(KeyOf("eve"), "Eve", true)
+	l.Restrict(KeyOf("eve"), "Eve", func(r *Restrictions) { r.Ban(0, "") })
 	want(t, l.Save(t.Context()), ErrNotSaved)
 	want(t, admit(l, "eve", "the-invite", true, now), ErrBanned)
 	for range 2 {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -45,7 +46,7 @@ func list(t *testing.T, log Log, saved Branches) []drain.Entry {
 }
 
 func note(detail string) []drain.Entry {
-	return []drain.Entry{{T: time.Now().Unix(), Action: "said", Detail: detail}}
+	return []drain.Entry{{T: time.Now().Unix(), Action: "ran", Detail: detail}}
 }
 
 func details(t *testing.T, log Log) (all []string) {
@@ -127,6 +128,8 @@ func TestTheWriterRetriesInOrderAndPrunes(t *testing.T) {
 
 func TestOnlySoManyEntriesWaitForTheDisk(t *testing.T) {
 	w := NewWriter(Log{}, zerolog.Nop())
-	w.Add(make([]drain.Entry, MaxWaiting+3), nil)
-	want(t, []any{len(w.waiting) == MaxWaiting, w.Health().Dropped}, "[true 3]")
+	w.Add(slices.Repeat([]drain.Entry{{Action: drain.Said}}, maxWaiting), nil)
+	want(t, len(w.waiting) == maxWaiting/4, "true")
+	w.Add(make([]drain.Entry, maxWaiting), nil)
+	want(t, []any{len(w.waiting) == maxWaiting, w.Health().Dropped == maxWaiting}, "[true true]")
 }

@@ -61,6 +61,8 @@ func Describe(e drain.Entry) string {
 		return fmt.Sprintf("put %s back in the %s", items, e.StructureName)
 	case drain.Discarded, drain.Crafted, drain.Repaired, drain.Used:
 		return fmt.Sprintf("%s %s", e.Action, items)
+	case drain.Said:
+		return "said: " + e.Detail
 	case drain.Gave:
 		return fmt.Sprintf("gave %s to %s", items, e.Name)
 	case drain.Undid:

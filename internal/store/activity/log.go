@@ -45,6 +45,8 @@ type row struct {
 
 const (
 	columns = "branch, position, t, player, x, y, former_name, entry"
+	// chatBranch is in the column "branch" of each line of chat, so that a query can tell chat from the rest.
+	chatBranch = "chat"
 	// rowsPerInsert saves round trips to a database server.
 	rowsPerInsert = 20
 	// pageRows keeps each transaction short, so that a long read or prune holds up no writer.
@@ -59,6 +61,9 @@ func rowOf(e drain.Entry) row {
 	r := row{branch: e.Branch, position: e.Position, t: e.T, player: e.Player}
 	if e.Branch == "" {
 		r.position = rand.Int64()
+	}
+	if e.Action == drain.Said {
+		r.branch = chatBranch
 	}
 	if e.Tile != nil {
 		r.x = sql.NullInt64{Int64: e.X, Valid: true}

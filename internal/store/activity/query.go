@@ -43,7 +43,7 @@ func (l Log) Timeline(ctx context.Context, saved Branches) (Timeline, error) {
 }
 
 func (t Timeline) includes(branch string, position int64) bool {
-	return branch == "" || position <= t.ends[branch]
+	return branch == "" || branch == chatBranch || position <= t.ends[branch]
 }
 
 // A Filter selects entries. Its zero value selects all.
@@ -51,6 +51,8 @@ type Filter struct {
 	Players        []string
 	SinceT, UntilT int64
 	Near           *drain.Tile
+	// Chat selects only chat if it is true, and all but chat if it is false.
+	Chat *bool
 }
 
 func (f Filter) conditions(args *sqltx.Arguments) string {
@@ -64,6 +66,11 @@ func (f Filter) conditions(args *sqltx.Arguments) string {
 			keys = append(keys, args.Add(key))
 		}
 		conditions = append(conditions, "player IN ("+strings.Join(keys, ", ")+")")
+	}
+	if f.Chat != nil && *f.Chat {
+		conditions = append(conditions, "branch = "+args.Add(chatBranch))
+	} else if f.Chat != nil {
+		conditions = append(conditions, "branch <> "+args.Add(chatBranch))
 	}
 	if near := f.Near; near != nil {
 		conditions = append(conditions,
@@ -111,6 +118,11 @@ func (t Timeline) List(ctx context.Context, f Filter, limit int) (entries []drai
 	})
 	slices.Reverse(entries)
 	return entries, err
+}
+
+// LastChat returns the last lines of chat, oldest first.
+func (l Log) LastChat(ctx context.Context, lines int) ([]drain.Entry, error) {
+	return Timeline{log: l}.List(ctx, Filter{Chat: new(true)}, lines)
 }
 
 // A Gap is entries that led to a save, and that the log does not have.

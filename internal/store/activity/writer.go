@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// MaxWaiting is how many entries may wait for the disk. Later ones are dropped, and leave a gap.
-	MaxWaiting = 20_000
+	// maxWaiting is how many entries may wait for the disk. Later ones are dropped, and leave a gap.
+	maxWaiting = 20_000
 	// writeInterval lets a busy world write many entries at once.
 	writeInterval = time.Second
 	// The log is pruned at the first write, and again after this much time or this share of its limit in entries.
@@ -25,6 +25,11 @@ const (
 	// stalledAfter is how long a write can take before it counts as failing.
 	stalledAfter = 10 * time.Second
 )
+
+// MayWait reports whether there is room for an entry behind those that wait. Chat cannot use up the room of the rest.
+func MayWait(e drain.Entry, waiting int) bool {
+	return waiting < maxWaiting/4 || waiting < maxWaiting && e.Action != drain.Said
+}
 
 // A Writer adds entries to a log in the background. Add never waits, and a failure only shows in Health.
 type Writer struct {
@@ -89,7 +94,7 @@ func (w *Writer) Add(entries []drain.Entry, branches Branches) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, e := range entries {
-		if len(w.waiting) < MaxWaiting {
+		if MayWait(e, len(w.waiting)) {
 			w.waiting = append(w.waiting, rowOf(e))
 		} else {
 			w.health.Dropped++

@@ -38,6 +38,7 @@ namespace Driftlands
         private readonly List<Waiter> connecting = new();
 
         private IConnection? connection;
+        private string? closingText;
 
         /// <summary>With a connection, when it counts as lost. Without one, when to try again.</summary>
         private TimeSpan? deadline;
@@ -314,6 +315,9 @@ namespace Driftlands
                     case Tick tick:
                         OnTick(tick);
                         break;
+                    case Closing closing:
+                        closingText = closing.Text;
+                        break;
                     case Closed closed:
                         OnClosed(closed);
                         break;
@@ -371,7 +375,7 @@ namespace Driftlands
         private void OnClosed(Closed closed)
         {
             var advice = closed.Reason == ErrorCodes.NameTaken ? ". To be that player again, use their personal link" : "";
-            var message = $"The server closed the connection: {closed.Reason}{advice}";
+            var message = closingText ?? $"The server closed the connection: {closed.Reason}{advice}";
             var error = closed.Reason.Length > 0
                 ? new DriftlandsException(closed.Reason.Split(':')[0], message)
                 : new DriftlandsException(ErrorCodes.Disconnected, $"No connection to {Url}", closed.Cause);
@@ -409,6 +413,7 @@ namespace Driftlands
         {
             connection?.Dispose();
             connection = null;
+            closingText = null;
             deadline = null;
         }
 

@@ -46,6 +46,7 @@ namespace Driftlands
         public const string Occupied = "occupied";
         public const string NotEmpty = "notEmpty";
         public const string WorldFull = "worldFull";
+        public const string Muted = "muted";
 
         // The reasons for which the server closes a connection.
         public const string Stopping = "Stopping";

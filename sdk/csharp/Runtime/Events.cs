@@ -20,6 +20,7 @@ namespace Driftlands
                 "joined" => new JoinedEvent(),
                 "left" => new LeftEvent(),
                 "said" => new SaidEvent(),
+                "told" => new ToldEvent(),
                 "deposited" => new DepositedEvent(),
                 "landDocked" => new LandDockedEvent(),
                 "landLeaving" => new LandLeavingEvent(),
@@ -62,6 +63,29 @@ namespace Driftlands
     {
         public string? By => Fields.OptionalText("by");
         public string Text => Fields.Text("text");
+    }
+
+    /// <summary>A line for this player alone. Show it as text, never as markup.</summary>
+    public sealed class ToldEvent : GameEvent
+    {
+        public string Text => Fields.Text("text");
+    }
+
+    /// <summary>A line from before this client joined. By and Name are null for the host.</summary>
+    public sealed class ChatLine
+    {
+        internal ChatLine(JToken json)
+        {
+            T = json.Long("t");
+            By = json.OptionalText("by");
+            Name = json.OptionalText("name");
+            Text = json.Text("text");
+        }
+
+        public long T { get; }
+        public string? By { get; }
+        public string? Name { get; }
+        public string Text { get; }
     }
 
     /// <summary>A player has washed ashore at home.</summary>

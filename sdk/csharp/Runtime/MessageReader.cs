@@ -15,7 +15,7 @@ namespace Driftlands
         {
             // The type may come after the fields whose meaning depends on it, so it gets a pass of its own.
             var type = ReadType(text);
-            if (type != "welcome" && type != "tick")
+            if (type is not ("welcome" or "tick" or "closing"))
             {
                 return null;
             }
@@ -35,7 +35,12 @@ namespace Driftlands
                         : JToken.ReadFrom(reader);
                 }
             }
-            return type == "welcome" ? new Welcome(fields, rows) : new Tick(fields, rows);
+            return type switch
+            {
+                "welcome" => new Welcome(fields, rows),
+                "tick" => new Tick(fields, rows),
+                _ => new Closing(fields),
+            };
         }
 
         private static string? ReadType(Stream text)

@@ -19,6 +19,14 @@ namespace Driftlands
     {
     }
 
+    /// <summary>What the server says of the close that follows.</summary>
+    internal sealed class Closing : Message
+    {
+        public Closing(JObject json) => Text = json.Text("message");
+
+        public string Text { get; }
+    }
+
     /// <summary>The last message of a connection.</summary>
     internal sealed class Closed : Message
     {
@@ -72,6 +80,7 @@ namespace Driftlands
             Restored = json.Bool("restored");
             TickRate = json.Int("tickRate");
             Content = new Content(json.Field("content"));
+            Chat = json.List("chat", line => new ChatLine(line));
             Tables = new Tables(rows);
             SolidTiles = new SolidTiles(Content, Tables.Structures.Values);
         }
@@ -83,6 +92,7 @@ namespace Driftlands
         public bool Restored { get; }
         public int TickRate { get; }
         public Content Content { get; }
+        public IReadOnlyList<ChatLine> Chat { get; }
         public Tables Tables { get; }
         public SolidTiles SolidTiles { get; }
     }

@@ -27,6 +27,9 @@ namespace Driftlands
         /// <summary>Each welcome replaces this object.</summary>
         public Content Content => welcome.Content;
 
+        /// <summary>The last lines of chat before the welcome, oldest first. Later ones come as events.</summary>
+        public IReadOnlyList<ChatLine> EarlierChat => welcome.Chat;
+
         public string Name => welcome.WorldName;
 
         /// <summary>This player's key in the tables.</summary>

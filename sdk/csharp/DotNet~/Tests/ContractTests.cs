@@ -106,7 +106,7 @@ namespace Driftlands.Tests
         {
             var constants = typeof(ErrorCodes).GetFields().Select(field => field.GetValue(null)).ToHashSet();
             var source = File.ReadAllText("internal/protocol/codes.go");
-            var codes = Regex.Matches(source, @"(?:Refusal = |Close\{\d+, )""(\w+)").Select(match => match.Groups[1].Value);
+            var codes = Regex.Matches(source, @"(?:Refusal = |Close\{Code: \d+, Reason: )""(\w+)").Select(match => match.Groups[1].Value);
             True(codes.Count() > 30, "the codes were found");
             Sequence(codes.Where(code => !constants.Contains(code)), "");
         }
