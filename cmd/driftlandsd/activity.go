@@ -73,7 +73,7 @@ func printActivity(w io.Writer, entries []admin.Entry) {
 			where = fmt.Sprintf("%d,%d", e.X, e.Y)
 		}
 		if e.Undone {
-			undone = " (covered by an undo)"
+			undone = " (undone)"
 		}
 		fmt.Fprintf(w, "%s\t%s\t%s%s\n", display.Time(e.T), where, display.Text(e.Text), undone)
 	}

@@ -69,10 +69,10 @@ func describeUndo(r admin.UndoResult, heading string) string {
 		text += changeList(r.Changes)
 	}
 	if len(r.Skipped) > 0 {
-		text += "This cannot be undone:\n" + changeList(r.Skipped)
+		text += "This cannot be undone now:\n" + changeList(r.Skipped)
 	}
-	if r.DryRun && len(r.Changes) > 0 && len(r.Skipped) > 0 {
-		text += "A later undo does not try these steps again, so first clear what is in their way, if you can.\n"
+	if len(r.Skipped) > 0 {
+		text += "If something is in the way, or an accomplice has the goods, deal with that and run this undo again.\n"
 	}
 	return text
 }

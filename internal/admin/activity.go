@@ -89,14 +89,18 @@ func (c *call) listActivity(ctx context.Context, request ActivityRequest) ([]Ent
 		}
 	}
 	entries, err := timeline.List(ctx, filter, cmp.Or(request.Limit, DefaultActivityLimit))
-	undone := game.UndoRecordsIn(view)
+	if err != nil || len(entries) == 0 {
+		return nil, err
+	}
+	undos, err := timeline.Undos(ctx, entries[0].T)
+	undone := append(game.OldUndosIn(view), undos...)
 	all := make([]Entry, len(entries))
 	for i, e := range entries {
 		subject := cmp.Or(e.By, e.Name)
 		if present := game.NameIn(view, e.Player); e.By == "" && present != "" && present != e.Name {
 			subject += " (now " + present + ")"
 		}
-		all[i] = Entry{e, subject + " " + activity.Describe(e), undone.Covers(e)}
+		all[i] = Entry{e, subject + " " + activity.Describe(e), undone.HaveReversed(e)}
 	}
 	return all, err
 }

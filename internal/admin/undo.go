@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"driftlands/internal/base/display"
+	"driftlands/internal/drain"
 	"driftlands/internal/game"
 	"driftlands/internal/protocol"
 	"driftlands/internal/store/activity"
@@ -84,19 +86,32 @@ func (c *call) tryUndo(ctx context.Context, request UndoRequest, isDryRun bool) 
 	if err != nil {
 		return game.UndoReport{}, protocol.Result{}, err
 	}
-	plan := game.NewUndoPlan(view, request.Player, cmp.Or(request.UntilT, math.MaxInt64))
-	gaps, err := timeline.Replay(ctx, request.SinceT, plan.Add)
+	newPlan := func() *game.UndoPlan {
+		return game.NewUndoPlan(view, request.Player, cmp.Or(request.UntilT, math.MaxInt64))
+	}
+	plan := newPlan()
+	var lastGap *activity.Gap
+	var firstT int64 // by when the player may have done something that is not undone
+	err = c.Activity.WithoutPruning(ctx, func() error {
+		add := func(e drain.Entry) { plan.Add(e) }
+		return timeline.Replay(ctx, request.SinceT, request.Player, add, func(gap activity.Gap) {
+			firstT = cmp.Or(firstT, plan.FirstT(), max(gap.AfterT, request.SinceT))
+			lastGap = &gap
+			plan = newPlan() // what came before a gap may have been changed in it
+		})
+	})
 	if err != nil {
 		return game.UndoReport{}, protocol.Result{}, err
 	}
+	plan.Finish()
 	report := new(game.UndoReport)
 	undo := game.Undo{Plan: plan, Position: timeline.Position, By: c.caller.Name, DryRun: isDryRun, Report: report}
 	outcome, err := c.World.Apply(ctx, undo)
 	if err != nil {
 		return game.UndoReport{}, outcome, err
 	}
-	for _, gap := range gaps {
-		report.Skipped = append(report.Skipped, describeGap(gap))
+	if lastGap != nil {
+		report.Skipped = append(report.Skipped, describeGap(*lastGap)+". "+c.nameSnapshotBefore(ctx, firstT))
 	}
 	return *report, outcome, nil
 }
@@ -107,5 +122,19 @@ func describeGap(gap activity.Gap) string {
 	if gap.AfterT != 0 {
 		span = fmt.Sprintf("between %s and %s", display.Time(gap.AfterT), display.Time(before))
 	}
-	return fmt.Sprintf("the log has a gap %s (missing entries: %d), and what happened in it is not undone", span, gap.Entries)
+	return fmt.Sprintf("the log has a gap %s (missing entries: %d), so only what follows it is undone", span, gap.Entries)
+}
+
+// nameSnapshotBefore says which snapshot is the last from before a time, or else the first after it.
+func (c *call) nameSnapshotBefore(ctx context.Context, t int64) string {
+	all, err := c.listSnapshots(ctx, Empty{})
+	if err != nil || len(all) == 0 {
+		return "No snapshot was found that covers the rest"
+	}
+	slices.SortStableFunc(all, func(a, b history.Snapshot) int { return cmp.Compare(b.CreatedT, a.CreatedT) })
+	if i := slices.IndexFunc(all, func(s history.Snapshot) bool { return s.CreatedT < t }); i >= 0 {
+		return fmt.Sprintf("Snapshot %d, of %s, is from before the rest", all[i].ID, display.Time(all[i].CreatedT))
+	}
+	oldest := all[len(all)-1]
+	return fmt.Sprintf("Snapshot %d, of %s, is the oldest, and may cover the rest", oldest.ID, display.Time(oldest.CreatedT))
 }

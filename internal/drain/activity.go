@@ -18,15 +18,22 @@ const (
 	Said       Action = "said"
 )
 
-// What an operator does to the world. The last four are the steps of an undo.
+// What an operator does to the world. All but the first two are the steps of an undo.
 const (
-	Gave      Action = "gave"
-	Undid     Action = "undid"
-	Removed   Action = "removed"
-	Rebuilt   Action = "rebuilt"
-	Reclaimed Action = "reclaimed"
-	Returned  Action = "returned"
+	Gave        Action = "gave"
+	Undid       Action = "undid"
+	Removed     Action = "removed"
+	Rebuilt     Action = "rebuilt"
+	Reclaimed   Action = "reclaimed"
+	Returned    Action = "returned"
+	Refunded    Action = "refunded"
+	RefundTaken Action = "refundTaken"
+	HandedOver  Action = "handedOver"
+	Dismantled  Action = "dismantled"
 )
+
+// Thinned stands in the place of entries that a full log has left out.
+const Thinned Action = "thinned"
 
 // An Entry is one line of the activity log. A field that does not apply to its Action is left out.
 type Entry struct {
@@ -63,16 +70,40 @@ type Entry struct {
 	// Cost is what the player paid or, for a demolition, got back.
 	Cost map[string]int64 `json:"cost,omitzero" show:"cohost"`
 
-	FormerName       string `json:"formerName,omitzero" show:"cohost"`
-	FormerInstanceID string `json:"formerInstanceId,omitzero" show:"cohost"` // of a structure that was rebuilt
-	// StoredLater marks reclaimed items that the player had stored after the end of the time that was undone.
+	FormerName string `json:"formerName,omitzero" show:"cohost"`
+	// FormerInstanceID is the structure that was rebuilt or refunded, or the container that returned goods came from.
+	FormerInstanceID string `json:"formerInstanceId,omitzero" show:"cohost"`
+	// StoredLater is only in the logs of 0.2.0. It marks reclaimed items that were stored after the time that was undone.
 	StoredLater bool `json:"storedLater,omitzero" show:"cohost"`
+
+	Undo     *UndoRecord `json:"undo,omitzero"`
+	Thinning *Thinning   `json:"thinning,omitzero"`
+
 	// SnapshotID and SnapshotT are the snapshot of a restore. UndoSnapshotID is the world before that restore.
 	SnapshotID     int64 `json:"snapshotId,omitzero" show:"cohost"`
 	SnapshotT      int64 `json:"snapshotT,omitzero" show:"cohost"`
 	UndoSnapshotID int64 `json:"undoSnapshotId,omitzero" show:"cohost"`
 	// Detail is a line of chat, or says in words what an operator did.
 	Detail string `json:"detail,omitzero" show:"cohost"`
+}
+
+// An UndoRecord says what an undo has reversed.
+type UndoRecord struct {
+	// Whatever the player placed, demolished, stored or took from the position From to the position To is reversed.
+	From int64 `json:"from"`
+	To   int64 `json:"to"`
+	// Standing has the exceptions, and each other entry that the undo has touched: how much of it is not reversed.
+	// A key is a position. For a repair, a colon and the item that it used up follow.
+	Standing map[string]int64 `json:"standing,omitzero"`
+	// Loot has, by the same keys, the items of others that the undo has followed to an entry, and could not get back.
+	Loot map[string]map[string]int64 `json:"loot,omitzero"`
+}
+
+// A Thinning says that the entries which are missing from the position From up to this entry were left out on purpose.
+type Thinning struct {
+	From int64 `json:"from"`
+	// Lost has, by player, the last position whose entry an undo of that player would need.
+	Lost map[string]int64 `json:"lost,omitzero"`
 }
 
 // A Tile is where something happened. For a structure it is the top-left tile.

@@ -18,13 +18,8 @@ type inventory struct {
 
 func (g *Game) inventories() (all []inventory) {
 	for key, carry := range g.carries.All() {
-		for _, tag := range carry.Equipment {
-			if tag != "" {
-				carry.Stacks = append(carry.Stacks, g.gearStack(serial(tag)))
-			}
-		}
 		owner, _ := g.players.Get(key)
-		all = append(all, inventory{string(key), cmp.Or(string(owner.Name), "someone") + "'s bag", carry.Stacks})
+		all = append(all, inventory{string(key), cmp.Or(string(owner.Name), "someone") + "'s bag", g.withEquipment(carry)})
 	}
 	for key, box := range g.storage.All() {
 		name := "a container that is gone"
@@ -37,6 +32,9 @@ func (g *Game) inventories() (all []inventory) {
 }
 
 func (g *Game) structureName(row structureRow) string {
+	if row.StructureID == crateID {
+		return "crate"
+	}
 	return strings.ToLower(cmp.Or(g.content.Structures[g.resolve(row.StructureID)].Name, string(row.StructureID)))
 }
 

@@ -38,6 +38,16 @@ func (g *Game) gearStack(tag serial) stack {
 	return stack{savedID(content.MysteryGear), 1, tag}
 }
 
+// withEquipment returns all that a player carries.
+func (g *Game) withEquipment(carry carryRow) stacks {
+	for _, tag := range carry.Equipment {
+		if tag != "" {
+			carry.Stacks = append(carry.Stacks, g.gearStack(serial(tag)))
+		}
+	}
+	return carry.Stacks
+}
+
 // equip is a player's command to move a piece of gear from the bag to its equipment slot.
 type equip struct {
 	envelope
@@ -156,6 +166,7 @@ func (c transfer) move(g *Game, p *player, action drain.Action) protocol.Result 
 	g.carries.Put(p.key, carry)
 	g.storage.Put(c.Container, box)
 	g.record(p.key, g.transferEntry(action, items, c.Container.structure(), structure, box.Stacks))
+	g.removeIfEmptyCrate(c.Container.structure())
 	return done
 }
 

@@ -17,11 +17,19 @@ func (g *Game) matchesID(id content.ID) func(savedID) bool {
 	return func(other savedID) bool { return g.resolve(other) == id }
 }
 
+// missingPackOf returns the prefix of an id whose pack is not loaded, and "" for any other id.
+func (g *Game) missingPackOf(id savedID) content.ID {
+	pack := g.resolve(id).Pack()
+	if pack == "" || pack.Check() != nil || slices.Contains(g.content.Packs, pack) || g.content.Defines(g.resolve(id)) {
+		return ""
+	}
+	return pack
+}
+
 func (g *Game) noteMissingPacks(report *table.Report) {
 	uses := map[content.ID]int{}
 	note := func(id savedID) {
-		pack := g.resolve(id).Pack()
-		if pack.Check() == nil && !slices.Contains(g.content.Packs, pack) && !g.content.Defines(g.resolve(id)) {
+		if pack := g.missingPackOf(id); pack != "" {
 			uses[pack]++
 		}
 	}

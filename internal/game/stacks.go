@@ -121,6 +121,8 @@ type goods struct {
 	tag  serial
 }
 
+func compareSerials(a, b serial) int { return cmp.Compare(a.number(), b.number()) }
+
 func compareGoods(a, b goods) int {
 	return cmp.Or(cmp.Compare(a.item, b.item), compareSerials(a.tag, b.tag))
 }

@@ -15,12 +15,17 @@ func (g *Game) createStructure(row structureRow) (id serial, ok bool) {
 	}
 	g.counters.Put(counters)
 	id = serialOf(counters.StructureInstanceID)
+	g.putStructure(id, row)
+	return id, true
+}
+
+// putStructure is createStructure for an id that has been issued, and is free.
+func (g *Game) putStructure(id serial, row structureRow) {
 	g.structures.Put(id, row)
 	g.markOccupancy(row, 1)
 	if g.isContainer(row) {
 		g.storage.Put(containerOf(id), storageRow{})
 	}
-	return id, true
 }
 
 // removeStructure removes a structure with all that belongs to it. It reports false for a container that is not
@@ -48,7 +53,7 @@ func (r structureRow) sized(kind content.Structure) structureRow {
 }
 
 func (g *Game) isContainer(r structureRow) bool {
-	return g.content.Structures[g.resolve(r.StructureID)].Stacks > 0
+	return g.content.Structures[g.resolve(r.StructureID)].Stacks > 0 || r.StructureID == crateID
 }
 
 // hasContainer reports whether a structure stands and has a list of contents. That includes a relic of a container.
@@ -95,7 +100,9 @@ func (g *Game) reconcileStructures(report *table.Report) {
 		fitted := row
 		if kind, defined := g.content.Structures[g.resolve(row.StructureID)]; !defined {
 			fitted.W, fitted.H = max(row.W, 1), max(row.H, 1)
-			note(table.KeptOrphan, "the content lacks "+string(row.StructureID)+", so it stays as a relic")
+			if row.StructureID != crateID {
+				note(table.KeptOrphan, "the content lacks "+string(row.StructureID)+", so it stays as a relic")
+			}
 		} else {
 			fitted = row.sized(kind)
 			if fitted != row {
@@ -120,7 +127,7 @@ func (g *Game) whyNotFree(row structureRow) string {
 			return "that is no longer the ground of home"
 		}
 		if g.grid.occupancy(t).structures[on] > 0 {
-			return "someone has built there since"
+			return "another structure stands there"
 		}
 	}
 	return ""

@@ -6,253 +6,234 @@ import (
 	"slices"
 
 	"driftlands/internal/drain"
+	"driftlands/internal/game/content"
 	"driftlands/internal/table"
 )
 
-// An UndoPlan is one player's net effect on the world during a span of time, worked out from the activity log.
-// It is built off the loop, and [Undo] then carries it out against the world as it is.
-//
-// The plan follows the goods that the player gained in that span, by taking them from containers and by demolishing.
-// They are in the player's bag, or in a container, or were destroyed, or are out of reach. Items of one kind
-// cannot be told apart, so the plan assumes that the player parts with gained goods before their own.
+// maxWreckSide bounds the tiles that are noted for one demolished structure. No content has a larger one.
+const maxWreckSide = 16
+
+// An UndoPlan is what the activity log says about one player's actions during a span of time, and about what has
+// become of them since. It is built off the loop, and [Undo] then carries it out against the world as it is.
 type UndoPlan struct {
-	player playerKey
-	untilT int64
-	undone UndoRecords
+	player   playerKey
+	untilT   int64
+	oldUndos map[string]undoRow
+	isPast   bool // the end of the span
+	// from and to are the positions of the first and the last step in the span.
+	from, to int64
+	steps    []*step
+	// cancelled has what still stands of each later step that cancels one in the span.
+	cancelled map[string]int64
+	tooOld    int // how many steps are left alone, because an undo that is forgotten may have reversed them
 
-	// The first position of the log that the plan has seen, and those of the first and last entry that it undoes.
-	firstSeen int64
-	from, to  int64
-	tooOld    int // how many entries are left alone, because they may have been undone already
-
-	built      map[serial]drain.Entry
-	demolished map[serial]drain.Entry
-	owed       map[holding]int64      // what the player took from a container, and has not put back
-	containers map[serial]drain.Entry // an entry about each container, to describe it after it is gone
-
-	stored      map[holding]int64 // what the player put in a container, and is still there
-	storedLater map[holding]int64 // gained goods that they put in a container after the span
-	inBag       map[goods]int64   // gained goods
-	lost        map[goods]int64   // gained goods that they discarded or used up
-	// destroyed is all that they discarded or used up. It is the upper bound for what may be created.
-	destroyed     map[goods]int64
-	discardedGear map[serial]*drain.Gear
-	crafted       map[goods]int64  // what they made from gained goods
-	outOfReach    map[goods]string // why some gained goods cannot be taken back
-	// robbed is what others took of stored and storedLater. An undo of those players may put it back.
-	robbed map[robbery]int64
+	deposits deposits
+	builders map[serial]string
+	// demolitions has, for each structure that is gone, the entry that says so, until an undo has settled its fate.
+	demolitions map[serial]drain.Entry
+	// wrecks lists, by tile, the structures that someone other than their builder has demolished.
+	wrecks map[content.Tile][]wreck
+	// refunds has what undos have put in containers, in place of a structure that could not come back.
+	refunds map[serial]map[holding]int64
+	// refundsTaken has what undos of that structure's builder have taken out again.
+	refundsTaken map[serial]map[holding]int64
 }
 
-// A robbery is goods that the player had stored, and that another player took.
-type robbery struct {
-	holding
-	by             string
-	wasStoredLater bool
+type wreck struct {
+	id   serial
+	kind savedID
 }
-
-// A holding is one kind of goods in one container.
-type holding struct {
-	container serial
-	goods
-}
-
-func compareHoldings(a, b holding) int {
-	return cmp.Or(compareSerials(a.container, b.container), compareGoods(a.goods, b.goods))
-}
-
-func compareSerials(a, b serial) int { return cmp.Compare(a.number(), b.number()) }
 
 // NewUndoPlan returns an empty plan for a player's entries up to untilT. view must be the world that the log leads to.
 func NewUndoPlan(view table.View, player string, untilT int64) *UndoPlan {
 	return &UndoPlan{
-		player:        playerKey(player),
-		untilT:        untilT,
-		undone:        UndoRecordsIn(view),
-		built:         map[serial]drain.Entry{},
-		demolished:    map[serial]drain.Entry{},
-		owed:          map[holding]int64{},
-		containers:    map[serial]drain.Entry{},
-		stored:        map[holding]int64{},
-		storedLater:   map[holding]int64{},
-		inBag:         map[goods]int64{},
-		lost:          map[goods]int64{},
-		destroyed:     map[goods]int64{},
-		discardedGear: map[serial]*drain.Gear{},
-		crafted:       map[goods]int64{},
-		outOfReach:    map[goods]string{},
-		robbed:        map[robbery]int64{},
+		player:       playerKey(player),
+		untilT:       untilT,
+		oldUndos:     extensionIn[undoRow](view, undosName),
+		cancelled:    map[string]int64{},
+		deposits:     newDeposits(),
+		builders:     map[serial]string{},
+		demolitions:  map[serial]drain.Entry{},
+		wrecks:       map[content.Tile][]wreck{},
+		refunds:      map[serial]map[holding]int64{},
+		refundsTaken: map[serial]map[holding]int64{},
 	}
 }
 
-// Add takes every entry of the log from the start of the span to the present, of all players, in order.
+// Add takes every entry of the log from the start of the span to the present, of all players, in order and without a gap.
 func (p *UndoPlan) Add(e drain.Entry) {
-	p.firstSeen = cmp.Or(p.firstSeen, e.Position)
-	isOwn := playerKey(e.Player) == p.player && e.By == ""
-	switch {
-	case !isOwn:
-		p.addOthers(e)
-	case e.Action == drain.Discarded || e.Action == drain.Used:
-		p.destroy(goodsOf(e), e.Count)
-		p.discardedGear[serial(e.Tag)] = e.Gear
-	case e.Action == drain.Crafted || e.Action == drain.Repaired:
-		p.addCrafting(e)
-	case p.undone.Covers(e):
-	case p.undone.isTooOld(e):
-		if e.T <= p.untilT {
-			p.tooOld++
-		}
-	case e.T <= p.untilT:
-		p.addUndone(e)
-	default:
-		p.addLater(e)
+	isOwn := playerKey(e.Player) == p.player
+	p.isPast = p.isPast || e.T > p.untilT
+	if isOwn && (e.By == "" || e.Action == drain.HandedOver) {
+		p.addSteps(e)
 	}
-}
+	p.deposits.add(e, isOwn)
 
-func goodsOf(e drain.Entry) goods     { return goods{savedID(e.ItemID), serial(e.Tag)} }
-func holdingOf(e drain.Entry) holding { return holding{serial(e.InstanceID), goodsOf(e)} }
-
-// deduct takes up to n from a count, and returns how many it took.
-func deduct[K comparable](counts map[K]int64, key K, n int64) int64 {
-	n = max(min(n, counts[key]), 0)
-	counts[key] -= n
-	if counts[key] == 0 {
-		delete(counts, key)
+	id, formerID := serial(e.InstanceID), serial(e.FormerInstanceID)
+	if e.BuiltBy != "" {
+		p.builders[id] = e.BuiltBy
 	}
-	return n
-}
-
-func (p *UndoPlan) destroy(what goods, n int64) {
-	p.destroyed[what] += n
-	p.lost[what] += deduct(p.inBag, what, n)
-}
-
-func (p *UndoPlan) addCrafting(e drain.Entry) {
-	usesGained := false
-	for id, count := range e.Cost {
-		what := goods{item: savedID(id)}
-		usesGained = usesGained || p.inBag[what] > 0
-		p.destroy(what, count)
-	}
-	if usesGained && e.Action == drain.Crafted {
-		p.crafted[goods{item: savedID(e.ItemID)}] += e.Count
-	}
-}
-
-// addUndone takes an entry of the player within the span.
-func (p *UndoPlan) addUndone(e drain.Entry) {
-	id, at := serial(e.InstanceID), holdingOf(e)
 	switch e.Action {
-	case drain.Placed:
-		p.built[id] = e
-		for item, count := range e.Cost {
-			deduct(p.inBag, goods{item: savedID(item)}, count)
-		}
 	case drain.Demolished:
-		if _, isOwn := p.built[id]; isOwn {
-			delete(p.built, id)
-		} else {
-			p.demolished[id] = e
+		p.demolitions[id] = e
+		p.addWreck(e)
+	case drain.Refunded:
+		addTo(p.refunds, formerID, holdingOf(e), e.Count)
+	case drain.Returned:
+		if formerID != "" {
+			p.moveRefunds(holding{formerID, goodsOf(e)}, holdingOf(e), e.Count)
 		}
-		for item, count := range e.Cost {
-			p.inBag[goods{item: savedID(item)}] += count
+	case drain.Reclaimed:
+		if isOwn && e.StoredLater {
+			p.addOldReclaim(e)
+		} else if formerID != "" {
+			addTo(p.refundsTaken, formerID, holdingOf(e), e.Count)
 		}
-	case drain.Took:
-		p.containers[id] = e
-		p.owed[at] += e.Count - deduct(p.stored, at, e.Count)
-		p.inBag[at.goods] += e.Count
-	case drain.Stored:
-		p.stored[at] += e.Count - deduct(p.owed, at, e.Count)
-		deduct(p.inBag, at.goods, e.Count)
+	case drain.Rebuilt, drain.Removed, drain.RefundTaken:
+		delete(p.refunds, cmp.Or(formerID, id))
+		delete(p.refundsTaken, cmp.Or(formerID, id))
+		delete(p.demolitions, cmp.Or(formerID, id))
+	case drain.Undid:
+		p.addUndo(e)
 	default:
-		return
 	}
-	p.from = cmp.Or(p.from, e.Position)
-	p.to = e.Position
 }
 
-// addLater takes an entry of the player after the span. It stands, but it may have moved gained goods.
-func (p *UndoPlan) addLater(e drain.Entry) {
-	id, at := serial(e.InstanceID), holdingOf(e)
-	switch e.Action {
-	case drain.Placed:
-		for item, count := range e.Cost {
-			if what := (goods{item: savedID(item)}); deduct(p.inBag, what, count) > 0 {
-				p.outOfReach[what] = e.Name + " built with them after the end of that time"
+// FirstT is the time of the player's first change to the world in the span that no undo has reversed, or 0.
+func (p *UndoPlan) FirstT() int64 {
+	for _, s := range p.steps {
+		if s.isDue() && s.standing > 0 {
+			return s.T
+		}
+	}
+	return 0
+}
+
+func (p *UndoPlan) addSteps(e drain.Entry) {
+	for _, s := range stepsOf(e) {
+		s.isLater = p.isPast
+		if !s.isLater {
+			p.from = cmp.Or(p.from, e.Position)
+			p.to = e.Position
+		}
+		for _, old := range p.oldUndos {
+			if !changesTheWorld(e.Action) || e.Position < old.From || old.To < e.Position {
+				continue
+			}
+			if old.Player == "" && !s.isLater {
+				p.tooOld++
+			}
+			if old.Player == "" || old.Player == e.Player {
+				s.standing = 0
 			}
 		}
-	case drain.Demolished:
-		for item, count := range p.built[id].Cost {
-			p.inBag[goods{item: savedID(item)}] += count
-		}
-		delete(p.built, id)
-	case drain.Took:
-		n := deduct(p.storedLater, at, e.Count)
-		p.inBag[at.goods] += n + deduct(p.stored, at, e.Count-n)
-	case drain.Stored:
-		n := deduct(p.inBag, at.goods, e.Count)
-		p.storedLater[at] += n - deduct(p.owed, at, n)
-	default:
+		p.steps = append(p.steps, s)
 	}
 }
 
-// addOthers takes an entry of another player, or of an operator.
-func (p *UndoPlan) addOthers(e drain.Entry) {
-	id, at := serial(e.InstanceID), holdingOf(e)
-	switch e.Action {
-	case drain.Took, drain.Reclaimed:
-		if e.StoredLater && playerKey(e.Player) == p.player {
-			deduct(p.stored, at, e.Count) // an earlier undo has taken these back already
-		}
-		// What is left in the container counts as the player's first, so others take their own goods if they can.
-		missing := p.stored[at] + p.storedLater[at] - e.Left
-		later := deduct(p.storedLater, at, missing)
-		earlier := deduct(p.stored, at, missing-later)
-		if missing > 0 && e.Action == drain.Took {
-			p.outOfReach[at.goods] = e.Name + " has taken them since"
-			p.robbed[robbery{at, e.Player, true}] += later
-			p.robbed[robbery{at, e.Player, false}] += earlier
-		}
-	case drain.Returned:
-		earlier := deduct(p.robbed, robbery{at, e.Player, false}, e.Count)
-		p.stored[at] += earlier
-		p.storedLater[at] += deduct(p.robbed, robbery{at, e.Player, true}, e.Count-earlier)
-	case drain.Demolished:
-		for item := range p.built[id].Cost {
-			p.outOfReach[goods{item: savedID(item)}] = e.Name + " has got them since, by demolishing"
-		}
-	case drain.Rebuilt:
-		p.followRebuilt(serial(e.FormerInstanceID), id)
-	default:
+func (p *UndoPlan) addWreck(e drain.Entry) {
+	if e.Player == e.BuiltBy {
+		return
+	}
+	row := structureRow{X: e.X, Y: e.Y, W: min(e.W, maxWreckSide), H: min(e.H, maxWreckSide)}
+	for t := range row.footprint().tiles {
+		p.wrecks[t] = append(p.wrecks[t], wreck{serial(e.InstanceID), savedID(e.StructureID)})
 	}
 }
 
-// followRebuilt takes the new id of a structure that another undo has rebuilt.
-func (p *UndoPlan) followRebuilt(former, id serial) {
-	for _, entries := range []map[serial]drain.Entry{p.built, p.containers} {
-		if e, ok := entries[former]; ok {
-			entries[id] = e
-			delete(entries, former)
-		}
-	}
-	for _, at := range slices.Collect(maps.Keys(p.owed)) {
-		if at.container == former {
-			p.owed[holding{id, at.goods}] = deduct(p.owed, at, p.owed[at])
-		}
-	}
-	for _, old := range slices.Collect(maps.Keys(p.robbed)) {
-		if moved := old; old.container == former {
-			moved.container = id
-			p.robbed[moved] = deduct(p.robbed, old, p.robbed[old])
+// moveRefunds follows refunds that were stolen, and that an undo has returned to another container.
+func (p *UndoPlan) moveRefunds(from, to holding, n int64) {
+	for _, id := range slices.SortedFunc(maps.Keys(p.refunds), compareSerials) {
+		if moved := deduct(p.refunds[id], from, min(n, p.refunds[id][from]-p.refundsTaken[id][from])); moved > 0 {
+			p.refunds[id][to] += moved
+			n -= moved
 		}
 	}
 }
 
-// allowances returns how many of some goods may be created, and how many may be taken from the player's bag.
-// Earlier undos may have made up for some of the same losses, and then the player still has those goods.
-func (p *UndoPlan) allowances(what goods) (create, fromBag int64) {
-	create = p.lost[what]
-	if what.tag == "" {
-		create = max(min(create, p.destroyed[what]-p.undone.createdSince(p.firstSeen, p.player, what.item)), 0)
+// addUndo takes what an earlier undo has reversed out of the steps.
+func (p *UndoPlan) addUndo(undo drain.Entry) {
+	var created map[savedID]int64
+	if playerKey(undo.Player) == p.player {
+		created = maps.Clone(p.oldUndos[stepKey(undo.Position)].Created)
 	}
-	return create, p.inBag[what] + p.lost[what] - create
+	unstored := map[goods]int64{}
+	for _, s := range slices.Backward(p.steps) {
+		if undo.Undo != nil && undo.Player == s.Player {
+			s.knownLoot = undo.Undo.Loot[s.key]
+		}
+		if n, isTouched := standingAfter(undo, s.Entry, s.key); isTouched {
+			if s.Action == drain.Stored {
+				unstored[goodsOf(s.Entry)] += max(s.standing-n, 0)
+			}
+			s.standing = min(s.standing, n)
+		} else if s.destroys() && s.spent[0].Tag == "" {
+			s.standing -= deduct(created, s.spent[0].ItemID, s.standing)
+		}
+	}
+	p.deposits.settle(unstored)
+}
+
+// addOldReclaim takes out of the steps what an undo of 0.2.0 has reversed beyond its span.
+func (p *UndoPlan) addOldReclaim(e drain.Entry) {
+	for _, s := range slices.Backward(p.steps) {
+		if s.Action == drain.Stored && holdingOf(s.Entry) == holdingOf(e) {
+			n := min(s.standing, e.Count)
+			s.standing -= n
+			e.Count -= n
+		}
+	}
+}
+
+// Finish lets the steps cancel each other out that put goods back where they were, or take down what was just built.
+// Call it after the last Add.
+func (p *UndoPlan) Finish() {
+	unmatched := map[holding][]*step{} // all of one action
+	for _, s := range p.steps {
+		s.pending = s.standing
+		if !changesTheWorld(s.Action) || s.Action == drain.Demolished && s.got == nil { // a relic gives nothing back
+			continue
+		}
+		at := holdingOf(s.Entry)
+		earlier := unmatched[at]
+		for s.pending > 0 && len(earlier) > 0 && earlier[0].Action != s.Action {
+			last := earlier[len(earlier)-1]
+			n := min(s.pending, last.pending)
+			if last.isLater { // then both stand
+				last.pending -= n
+				s.pending -= n
+			} else {
+				last.reverse(n)
+				s.reverse(n)
+			}
+			if last.pending == 0 {
+				earlier = earlier[:len(earlier)-1]
+			}
+		}
+		if s.pending > 0 {
+			earlier = append(earlier, s)
+		}
+		unmatched[at] = earlier
+	}
+	p.steps = slices.DeleteFunc(p.steps, func(s *step) bool {
+		if s.pending == 0 && s.isLater && s.isMarked {
+			p.cancelled[s.key] = s.standing
+		}
+		return s.pending == 0 && p.refunds[s.id()] == nil
+	})
+}
+
+// clone returns a plan that an undo may change as it goes.
+func (p *UndoPlan) clone() *UndoPlan {
+	c := *p
+	c.steps = make([]*step, len(p.steps))
+	for i, s := range p.steps {
+		c.steps[i] = new(*s)
+		c.steps[i].spent = slices.Clone(s.spent)
+	}
+	c.deposits.present = maps.Clone(p.deposits.present)
+	c.demolitions = maps.Clone(p.demolitions)
+	c.refunds = maps.Clone(p.refunds)
+	c.cancelled = maps.Clone(p.cancelled)
+	return &c
 }

@@ -2,21 +2,23 @@ package game
 
 import (
 	"maps"
+	"strconv"
 
 	"driftlands/internal/drain"
 	"driftlands/internal/table"
 )
 
-const (
-	undosName, undosVersion = "undos", 1
-	// maxUndoRecords bounds the save.
-	maxUndoRecords = 100
-)
+// What an undo has reversed is in its own entry of the activity log. If that entry is lost, it leaves a gap, and no
+// later undo goes back across a gap. So nothing is undone twice.
+//
+// Version 0.2.0 kept its undos in the extension "undos" instead, which is still read.
 
-// An undoRow records one undo. Its key is the position of the undo's own entry in the activity log.
+const undosName, undosVersion = "undos", 1
+
+// An undoRow records one undo of 0.2.0. Its key is the position of the undo's own entry in the activity log.
 type undoRow struct {
 	// The entries of Player from the position From to the position To have been undone.
-	Player string `json:"player"` // "" for all players
+	Player string `json:"player"` // "" for all players, in a row that stands for undos which were forgotten
 	From   int64  `json:"from" min:"0"`
 	To     int64  `json:"to" min:"0"`
 	// Created counts the items that the undo created again, apart from gear.
@@ -34,53 +36,41 @@ func (g *Game) adoptUndos(rows []table.Row) (err error) {
 	return err
 }
 
-// putUndoRecord keeps the records within their bound. The two oldest then become
-// one that covers everything before them, so that nothing is ever undone twice.
-func (g *Game) putUndoRecord(position int64, row undoRow) {
-	g.undos.Put(serialOf(position), row)
-	if g.undos.Len() <= maxUndoRecords {
-		return
-	}
-	var oldest []serial
-	for key := range g.undos.All() {
-		oldest = append(oldest, key)
-	}
-	g.undos.Delete(oldest[0])
-	g.undos.Put(oldest[1], undoRow{To: oldest[1].number()})
+// changesTheWorld is false for an action that changes only the player's bag.
+func changesTheWorld(action drain.Action) bool {
+	return action == drain.Placed || action == drain.Demolished || action == drain.Stored || action == drain.Took
 }
 
-// UndoRecords say which entries of the activity log have been undone.
-type UndoRecords map[string]undoRow
+func stepKey(position int64) string { return strconv.FormatInt(position, 10) }
 
-// UndoRecordsIn reads the records in a view.
-func UndoRecordsIn(view table.View) UndoRecords { return extensionIn[undoRow](view, undosName) }
-
-// Covers reports whether an entry is known to have been undone.
-func (r UndoRecords) Covers(e drain.Entry) bool { return r.has(e.Player, e) }
-
-// isTooOld reports whether an entry is from before the oldest undo that is still recorded in full.
-func (r UndoRecords) isTooOld(e drain.Entry) bool { return r.has("", e) }
-
-func (r UndoRecords) has(player string, e drain.Entry) bool {
-	switch e.Action {
-	case drain.Placed, drain.Demolished, drain.Stored, drain.Took:
-	default:
-		return false
+// standingAfter returns how much of the entry e still stands after an undo, if that undo has touched it.
+func standingAfter(undo, e drain.Entry, key string) (n int64, isTouched bool) {
+	if undo.Undo == nil {
+		return 0, false
 	}
-	for _, row := range r {
-		if row.Player == player && row.From <= e.Position && e.Position <= row.To {
+	if n, isListed := undo.Undo.Standing[key]; isListed {
+		return max(n, 0), true
+	}
+	return 0, undo.Player == e.Player && changesTheWorld(e.Action) && undo.Undo.From <= e.Position && e.Position <= undo.Undo.To
+}
+
+// Undos are entries of the action Undid.
+type Undos []drain.Entry
+
+// OldUndosIn returns the undos that a view's extension records.
+func OldUndosIn(view table.View) (undos Undos) {
+	for _, row := range extensionIn[undoRow](view, undosName) {
+		undos = append(undos, drain.Entry{Player: row.Player, Undo: &drain.UndoRecord{From: row.From, To: row.To}})
+	}
+	return undos
+}
+
+// HaveReversed reports whether all of an entry is undone.
+func (undos Undos) HaveReversed(e drain.Entry) bool {
+	for _, undo := range undos {
+		if n, isTouched := standingAfter(undo, e, stepKey(e.Position)); isTouched && n == 0 {
 			return true
 		}
 	}
 	return false
-}
-
-// createdSince counts what the undos of a player have created since a position of the log.
-func (r UndoRecords) createdSince(position int64, player playerKey, item savedID) (count int64) {
-	for key, row := range r {
-		if serial(key).number() >= position && playerKey(row.Player) == player {
-			count += row.Created[item]
-		}
-	}
-	return count
 }

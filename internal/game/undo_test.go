@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"driftlands/internal/base/jsonfile"
+	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
@@ -68,15 +69,19 @@ func (s *testWorld) performUndoLine(w []string, rest string) {
 
 // planUndo does what the admin command does, with the log in memory.
 func (s *testWorld) planUndo(who string, sinceT, untilT int64) Undo {
-	undo := Undo{Plan: NewUndoPlan(s.view, string(keyOf(who)), untilT), By: "operator", Report: new(UndoReport)}
-	for _, e := range s.activity {
-		if e.T >= sinceT {
-			undo.Plan.Add(e)
-		}
-	}
+	undo := Undo{By: "operator", Report: new(UndoReport)}
 	for _, branch := range LogBranchesIn(s.view) {
 		undo.Position = max(undo.Position, branch.To)
 	}
+	first := len(s.activity)
+	for next := undo.Position; first > 0 && s.activity[first-1].Position == next && s.activity[first-1].T >= sinceT; next-- {
+		first--
+	}
+	undo.Plan = NewUndoPlan(s.view, string(keyOf(who)), untilT)
+	for _, e := range s.activity[first:] {
+		undo.Plan.Add(e)
+	}
+	undo.Plan.Finish()
 	return undo
 }
 
@@ -122,10 +127,13 @@ func TestAnUndoIsRefusedIfItsPlanIsOutOfDate(t *testing.T) {
 	}
 }
 
-func TestAnUndoIsRefusedWhenIDsHaveRunOutOrThePlayerIsUnknown(t *testing.T) {
+func TestAnUndoIsRefusedWhenACrateHasNoIDOrThePlayerIsUnknown(t *testing.T) {
 	s := newUndoScene(t)
 	s.expect(s.runUndo(s.planUndo("nobody", 0, math.MaxInt64)), protocol.NotFound)
-	s.perform(`eve demolish "instanceId":"3"`)
+	s.perform("give mal wood:4")
+	s.perform(`mal place "structureId":"wall","x":0,"y":2,"rotation":0`)
+	s.perform(`eve demolish "instanceId":"4"`)
+	s.perform(`mal place "structureId":"wall","x":0,"y":2,"rotation":0`)
 	counters := s.game.counters.Get()
 	counters.StructureInstanceID = jsonfile.MaxInteger
 	s.game.counters.Put(counters)
@@ -133,26 +141,57 @@ func TestAnUndoIsRefusedWhenIDsHaveRunOutOrThePlayerIsUnknown(t *testing.T) {
 	s.expect(s.runUndo(s.planUndo("eve", 0, math.MaxInt64)), protocol.WorldFull)
 }
 
-func TestAfterManyUndosTheSaveStaysSmallAndNothingIsUndoneTwice(t *testing.T) {
+func TestALogThatTellsOfEndlessGoodsIsRefused(t *testing.T) {
+	s := newUndoScene(t)
+	s.perform("give eve wood:2")
+	s.perform(`eve place "structureId":"wall","x":0,"y":2,"rotation":0`)
+	s.activity[len(s.activity)-1].Cost = map[string]int64{"wood": 1 << 30}
+	s.expect(s.runUndo(s.planUndo("eve", 0, math.MaxInt64)), protocol.NotUsable)
+}
+
+// oldUndo does what an undo of 0.2.0 did, which kept its record in the save.
+func (s *testWorld) oldUndo(row undoRow, entries ...drain.Entry) {
+	g := s.game
+	g.outcome = drain.Outcome{}
+	for _, e := range append(entries, drain.Entry{Action: drain.Undid}) {
+		e.By = "operator"
+		g.record(keyOf("eve"), e)
+	}
+	s.activity = append(s.activity, g.outcome.Activity...)
+	g.undos.Put(serialOf(s.lastPosition()), row)
+	s.step()
+}
+
+func (s *testWorld) lastPosition() int64 { return s.activity[len(s.activity)-1].Position }
+
+func TestWhatAnUndoOfTheLastReleaseCreatedIsNotCreatedAgain(t *testing.T) {
+	s := newUndoScene(t)
+	s.perform(`eve take "container":"s1","itemId":"wood","count":5`)
+	s.perform(`eve take "container":"s1","itemId":"wood","count":5`)
+	second := s.lastPosition()
+	s.perform(`eve discard "itemId":"wood","count":5`)
+	s.perform(`edit sharedStorage s1 {"stacks":[{"itemId":"wood","count":15}]}`)
+	s.oldUndo(undoRow{Player: string(keyOf("eve")), From: second, To: second, Created: map[savedID]int64{"wood": 5}})
+	s.play("", 1, "undo eve\ncreated\nbox s1 wood:20\nbag eve")
+}
+
+func TestWhatAnUndoOfTheLastReleaseReclaimedBeyondItsSpanIsNotReclaimedAgain(t *testing.T) {
+	s := newUndoScene(t)
+	s.perform(`eve take "container":"s1","itemId":"wood","count":5`)
+	theft := s.lastPosition()
+	s.perform(`edit sharedStorage s2 {"stacks":[{"itemId":"wood","count":9}]}`)
+	s.perform(`eve store "container":"s2","itemId":"wood","count":5`)
+	s.perform(`edit sharedStorage s2 {"stacks":[{"itemId":"wood","count":9}]}`)
+	s.oldUndo(undoRow{Player: string(keyOf("eve")), From: theft, To: theft},
+		drain.Entry{Action: drain.Reclaimed, InstanceID: "2", ItemID: "wood", Count: 5, Left: 9, StoredLater: true})
+	s.play("", 1, "undo eve\nchanges\nbox s2 wood:9")
+}
+
+func TestWhatAForgottenUndoOfTheLastReleaseMayHaveReversedStands(t *testing.T) {
 	s := newUndoScene(t)
 	s.perform(`mal demolish "instanceId":"3"`)
-	neverUndone := s.activity[len(s.activity)-1]
-	s.perform("give eve wood:50")
-	for range maxUndoRecords + 5 {
-		s.perform(`eve take "container":"s1","itemId":"wood","count":2`)
-		s.perform(`eve discard "itemId":"wood","count":1`)
-		s.perform("undo eve")
-		s.perform("created wood:1")
-	}
-	s.perform("box s1 wood:20 berries:5 stone_axe#1")
-	s.perform("bag eve wood:50")
-	records := UndoRecordsIn(s.view)
-	s.expect(len(records), maxUndoRecords)
-
-	s.expect(records.Covers(neverUndone), false)
-	s.perform("undo mal")
-	s.perform("changes")
-	s.perform("skipped the oldest actions (1) stand, because a world remembers only its last 100 undos")
+	s.oldUndo(undoRow{To: s.lastPosition()})
+	s.play("", 1, "undo mal\nchanges\nskipped the oldest actions (1) stand, because they may have been undone already")
 }
 
 // BenchmarkUndo times the one drain in which 2,000 of a world's 50,000 structures are rebuilt.
@@ -174,11 +213,11 @@ func BenchmarkUndo(b *testing.B) {
 	g.counters.Put(counters)
 	g.rules.FarReach = 100 * side * 2
 
-	for first := int64(1); b.Loop(); first = g.counters.Get().StructureInstanceID - demolished + 1 {
+	for b.Loop() {
 		b.StopTimer()
 		s.activity = nil
 		for id := range int64(demolished) {
-			s.perform(fmt.Sprintf(`eve demolish "instanceId":"%d"`, first+id))
+			s.perform(fmt.Sprintf(`eve demolish "instanceId":"%d"`, 1+id))
 			s.perform(`eve discard "itemId":"wood","count":2`)
 		}
 		undo := s.planUndo("eve", 0, math.MaxInt64)

@@ -26,10 +26,10 @@ type past struct {
 	created map[string]int64 // what they created again, by player and item
 }
 
-// An undoSpan is the request of an undo. position is where the log ended when the undo was planned.
+// An undoSpan is the request of an undo.
 type undoSpan struct {
-	player                   string
-	sinceT, untilT, position int64
+	player         string
+	sinceT, untilT int64
 }
 
 // A sentUndo is the undo in this drain.
@@ -135,8 +135,10 @@ func (s *sim) checkLog() {
 	}
 	timeline, err := s.log.Timeline(s.t.Context(), saved)
 	check(s.t, err)
-	gaps, err := timeline.Replay(s.t.Context(), 0, func(e drain.Entry) { got = append(got, idOf(e)) })
-	check(s.t, err)
+	var gaps []activity.Gap
+	check(s.t, timeline.Replay(s.t.Context(), 0, "",
+		func(e drain.Entry) { got = append(got, idOf(e)) },
+		func(gap activity.Gap) { gaps = append(gaps, gap) }))
 	if !slices.Equal(got, want) {
 		s.failf("the log shows\n%v\nand not\n%v", got, want)
 	}
@@ -174,8 +176,10 @@ func (s *sim) undo() {
 	timeline, err := s.log.Timeline(s.t.Context(), game.LogBranchesIn(view))
 	check(s.t, err)
 	plan := game.NewUndoPlan(view, sent.player, sent.untilT)
-	_, err = timeline.Replay(s.t.Context(), sent.sinceT, plan.Add)
-	check(s.t, err)
+	check(s.t, timeline.Replay(s.t.Context(), sent.sinceT, sent.player,
+		func(e drain.Entry) { plan.Add(e) },
+		func(activity.Gap) { plan = game.NewUndoPlan(view, sent.player, sent.untilT) }))
+	plan.Finish()
 	s.step(func(now time.Time) {
 		var seq int64
 		seq, sent.result = s.host.pending.add()
@@ -185,15 +189,13 @@ func (s *sim) undo() {
 	})
 }
 
-// chooseUndo sometimes repeats an undo of this run or an earlier one, if the player did no more in its span.
+// chooseUndo sometimes repeats an undo of this run or an earlier one.
 func (s *sim) chooseUndo() *sentUndo {
 	entries := s.past.entries
 	sent := &sentUndo{report: new(game.UndoReport)}
 	if len(s.past.undos) > 0 && s.oneIn(3) {
-		sent.undoSpan = pick(s.rng, s.past.undos)
-		sent.isRepeat = !slices.ContainsFunc(entries[sent.position:], func(e drain.Entry) bool {
-			return e.Player == sent.player && e.By == "" && e.T <= sent.untilT
-		})
+		sent.undoSpan = pick(s.rng, []undoSpan{pick(s.rng, s.past.undos), s.past.undos[len(s.past.undos)-1]})
+		sent.isRepeat = true
 	} else {
 		recent := entries[max(len(entries)-150, 0):]
 		a, b := pick(s.rng, recent).T, pick(s.rng, recent).T
@@ -201,12 +203,11 @@ func (s *sim) chooseUndo() *sentUndo {
 		sent.sinceT = min(a, b)
 		sent.untilT = pick(s.rng, []int64{max(a, b), math.MaxInt64})
 	}
-	sent.position = int64(len(entries))
 	return sent
 }
 
 // recordUndo adds this drain's undo to the ledger. An undo may remove only what the player built, and rebuild only
-// what they demolished, each at the price of that time. It may create only what they destroyed.
+// what they demolished, each at the price of that time. It may create only what they destroyed, and take apart only what they made.
 func (s *sim) recordUndo(l ledger, entries []drain.Entry) {
 	sent := s.sentUndo
 	s.sentUndo = nil
@@ -214,32 +215,39 @@ func (s *sim) recordUndo(l ledger, entries []drain.Entry) {
 	case !result.OK:
 		s.tally["undos refused"]++
 		return
-	case sent.isRepeat && len(sent.report.Changes) > 0:
-		s.failf("a second undo changed something: %v", sent.report.Changes)
-	case sent.isRepeat:
-		s.tally["undos repeated"]++
-		return
 	case len(sent.report.Changes) == 0:
+		if sent.isRepeat {
+			s.tally["undos repeated"]++
+		}
 		return
 	}
 	s.tally["undos"]++
 	created := maps.Clone(sent.report.Created)
-	for _, e := range entries {
-		switch {
-		case e.Action == drain.Removed:
-			l.add("structure "+e.InstanceID, -1)
-			l.addCost(s.undone(sent, drain.Placed, e.InstanceID).Cost, 1)
-		case e.Action == drain.Rebuilt:
-			l.add("structure "+e.InstanceID, 1)
-			l.addCost(s.undone(sent, drain.Demolished, e.FormerInstanceID).Cost, -1)
-			s.checkNewID(&s.issued.structures, e.InstanceID)
-			s.checkRebuiltOnce(e)
-		case e.Action == drain.Returned && e.Tag != "" && l["gear "+e.Tag] == 0 && created[e.ItemID] > 0:
+	exists := func(e drain.Entry) { // gear that the undo has handled, and that did not exist, is among what it created
+		if e.Tag != "" && l["gear "+e.Tag] == 0 && created[e.ItemID] > 0 {
 			l.addGear(e.Tag, 1)
 			created[e.ItemID]--
 		}
-		if e.By != "" {
-			s.tally["undo: "+string(e.Action)]++
+	}
+	for _, e := range entries {
+		if e.By == "" {
+			continue
+		}
+		s.tally["undo: "+string(e.Action)]++
+		exists(e)
+		switch e.Action {
+		case drain.Removed:
+			s.undone(sent, drain.Placed, e.InstanceID)
+			if l["structure "+e.InstanceID] > 0 {
+				l.add("structure "+e.InstanceID, -1)
+				l.addCost(e.Cost, 1)
+			}
+		case drain.Rebuilt:
+			l.add("structure "+e.InstanceID, 1)
+			l.addCost(s.undone(sent, drain.Demolished, e.InstanceID).Cost, -1)
+		case drain.Dismantled:
+			s.recordDismantling(l, sent, e)
+		default:
 		}
 	}
 	l.addCost(created, 1)
@@ -248,28 +256,36 @@ func (s *sim) recordUndo(l ledger, entries []drain.Entry) {
 	s.past.undos = append(slices.Clip(s.past.undos), sent.undoSpan)
 }
 
-// undone returns the player's entry about a structure, which an earlier undo may have rebuilt under another id.
-func (s *sim) undone(sent *sentUndo, action drain.Action, id string) (found drain.Entry) {
-	for _, e := range slices.Backward(s.past.entries) {
-		if e.InstanceID == id && e.Action == drain.Rebuilt {
-			id = e.FormerInstanceID
-		} else if e.InstanceID == id && e.Action == action {
-			found = e
-			break
+// recordDismantling takes the price from the player's last entry that made this item.
+func (s *sim) recordDismantling(l ledger, sent *sentUndo, e drain.Entry) {
+	if e.Tag != "" {
+		l.addGear(e.Tag, -1)
+	} else {
+		l.add("item "+e.ItemID, -e.Count)
+	}
+	for _, made := range slices.Backward(s.past.entries) {
+		if made.Action == drain.Crafted && made.Player == sent.player && made.ItemID == e.ItemID && made.T >= sent.sinceT {
+			for item, count := range made.Cost {
+				l.add("item "+item, count*e.Count/made.Count)
+			}
+			return
 		}
 	}
-	if found.Player != sent.player || found.T < sent.sinceT || found.T > sent.untilT {
-		s.failf("the undo %v reversed %+v", sent.undoSpan, found)
-	}
-	return found
+	s.failf("the undo %v took apart %+v", sent.undoSpan, e)
 }
 
-func (s *sim) checkRebuiltOnce(rebuilt drain.Entry) {
-	for _, e := range s.past.entries {
-		if e.FormerInstanceID == rebuilt.FormerInstanceID && e.Position != rebuilt.Position {
-			s.failf("structure %s was rebuilt twice", e.FormerInstanceID)
+// undone returns the player's last entry of an action on a structure, which must be within the undo's span.
+func (s *sim) undone(sent *sentUndo, action drain.Action, id string) drain.Entry {
+	for _, e := range slices.Backward(s.past.entries) {
+		if e.InstanceID == id && e.Action == action {
+			if e.Player != sent.player || e.T < sent.sinceT || e.T > sent.untilT {
+				break
+			}
+			return e
 		}
 	}
+	s.failf("the undo %v reversed no action of its span on structure %s", sent.undoSpan, id)
+	return drain.Entry{}
 }
 
 // checkCreated checks that this undo made no more than the player destroyed since its start,
@@ -290,7 +306,7 @@ func (s *sim) destroyed(player, item string, sinceT int64) (n int64) {
 	for _, e := range s.past.entries {
 		switch {
 		case e.Player != player || e.T < sinceT:
-		case e.Action == drain.Crafted || e.Action == drain.Repaired:
+		case e.Action == drain.Repaired:
 			n += e.Cost[item]
 		case e.ItemID == item && (e.Action == drain.Discarded || e.Action == drain.Used):
 			n += e.Count

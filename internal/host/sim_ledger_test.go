@@ -42,8 +42,10 @@ type state struct {
 	Tables   struct {
 		KnownLands   map[string]struct{} `json:"knownLandTemplates"`
 		KnownRecipes map[string]struct{} `json:"knownRecipes"`
-		Structures   map[string]struct{} `json:"structures"`
-		Metadata     map[string]struct {
+		Structures   map[string]struct {
+			StructureID string `json:"structureId"`
+		} `json:"structures"`
+		Metadata map[string]struct {
 			ItemID content.ID `json:"itemId"`
 		} `json:"instanceMetadata"`
 		Carries       map[string]inventory `json:"carries"`
@@ -103,8 +105,10 @@ func (st state) ledger() ledger {
 	for tag := range st.Tables.Metadata {
 		l.add("metadata "+tag, 1)
 	}
-	for id := range st.Tables.Structures {
-		l.add("structure "+id, 1)
+	for id, row := range st.Tables.Structures {
+		if row.StructureID != "_crate" { // which costs nothing, and comes and goes with its contents
+			l.add("structure "+id, 1)
+		}
 	}
 	return l
 }

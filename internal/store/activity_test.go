@@ -37,7 +37,9 @@ func TestTheActivityLog(t *testing.T) {
 			"ShowsOnlyWhatLedToASave":      logTest.showsOnlyWhatLedToASave,
 			"IsFilteredByPlayerTimeAndMap": logTest.isFiltered,
 			"ReportsItsGaps":               logTest.reportsItsGaps,
-			"IsBoundedByAgeAndSize":        logTest.isBounded,
+			"KeepsItsLastDaysOfPlay":       logTest.keepsItsLastDaysOfPlay,
+			"LosesItsOldestEntriesFirst":   logTest.losesItsOldestEntriesFirstUnlessTheyAreRecent,
+			"KeepsATheftWhoeverSpams":      logTest.keepsATheftWhoeverSpams,
 			"KnowsFormerNames":             logTest.knowsFormerNames,
 			"IsCopiedWithItsWorld":         logTest.isCopied,
 		} {
@@ -135,27 +137,116 @@ func (l logTest) reportsItsGaps() {
 		11: "[] [{2 10 0}]",
 	} {
 		var seen []int64
-		gaps := must(l.timeline(saved).Replay(l.Context(), sinceT, func(e drain.Entry) { seen = append(seen, e.Position) }))
+		gaps := l.replay(saved, sinceT, "", func(e drain.Entry) { seen = append(seen, e.Position) })
 		l.want(fmt.Sprint(seen, gaps), want)
 	}
 }
 
-func (l logTest) isBounded() {
-	const day, many = 86400, 2100 // more than is read or deleted at a time
-	saved, entries := activity.Branches{"b": {Parent: "a", From: 3, To: many}}, joins("b", 4, many)
-	for i := range entries[:many-5] {
-		entries[i].T = 4
+func (l logTest) replay(saved activity.Branches, sinceT int64, player string, visit func(drain.Entry)) (gaps []activity.Gap) {
+	check(l.T, l.timeline(saved).Replay(l.Context(), sinceT, player, visit, func(gap activity.Gap) { gaps = append(gaps, gap) }))
+	return gaps
+}
+
+const day = 86400
+
+func (l logTest) prune(days, entries int64) {
+	check(l.T, l.log.Prune(l.Context(), activity.Limits{Days: days, Entries: entries}))
+}
+
+func (l logTest) keepsItsLastDaysOfPlay() {
+	const many = 2100 // more than is read or deleted at a time
+	saved, entries := activity.Branches{"a": {To: many + 3}}, joins("a", 1, many+3)
+	entries[many].T = 2 * day
+	entries[many+1].T = 37 * day // after a pause, or a jump of the clock
+	l.add(saved, entries[:many+2]...)
+	l.prune(2, 5000)
+	l.want(len(strings.Fields(l.listAll(saved))), "2102")
+
+	entries[many+2].T = 38 * day
+	l.add(saved, entries[many+2])
+	l.prune(1, 5000)
+	l.want(l.listAll(saved), "a2101 a2102 a2103")
+	l.want(l.replay(saved, 30*day, "", func(drain.Entry) {}), "[]")
+}
+
+func (l logTest) losesItsOldestEntriesFirstUnlessTheyAreRecent() {
+	saved, entries := activity.Branches{"a": {To: 12}}, joins("a", 1, 12)
+	for i := range entries {
+		entries[i].T = int64(i) * day
 	}
-	l.add(activity.Branches{"a": {To: 3}}, joins("a", 1, 3)...)
 	l.add(saved, entries...)
-	prune := func(entries, now int64) string {
-		check(l.T, l.log.Prune(l.Context(), activity.Limits{Days: 1, Entries: entries}, time.Unix(now, 0)))
-		return l.listAll(saved)
+	l.prune(30, 9)
+	l.want(l.listAll(saved), "a4 a5 a6 a7 a8 a9 a10 a11 a12")
+	l.want(l.replay(saved, 0, "", func(drain.Entry) {}), "[{3 0 259200}]")
+}
+
+// A story is a log that is written bit by bit.
+type story struct {
+	logTest
+	saved   activity.Branches
+	waiting []drain.Entry
+	last    int64
+}
+
+func (s *story) move(player string, action drain.Action, chest, count int64) {
+	s.last++
+	s.waiting = append(s.waiting, drain.Entry{
+		T: 1000 + s.last/100, Action: action, Player: player, Branch: "a", Position: s.last, Tile: &drain.Tile{X: chest},
+		InstanceID: fmt.Sprint(chest), StructureID: "chest", ItemID: "iron", Count: count,
+	})
+}
+
+// thin writes what waits, prunes, and checks the bound.
+func (s *story) thin() {
+	const limit = 200
+	s.saved = activity.Branches{"a": {To: s.last}}
+	s.add(s.saved, s.waiting...)
+	s.waiting = nil
+	s.prune(30, limit)
+	s.want(len(strings.Fields(s.listAll(s.saved))) <= limit+2, "true") // with a mark on each side of a gap
+}
+
+// taken returns what an undo of a player would see them take, in all, and the number of gaps.
+func (s *story) taken(player string) string {
+	var sum int64
+	gaps := s.replay(s.saved, 0, player, func(e drain.Entry) {
+		if e.Player == player {
+			sum += map[drain.Action]int64{drain.Took: e.Count, drain.Stored: -e.Count}[e.Action]
+		}
+	})
+	return fmt.Sprint(sum, " with gaps: ", min(len(gaps), 1))
+}
+
+func (l logTest) keepsATheftWhoeverSpams() {
+	s := &story{logTest: l}
+	s.move("eve", drain.Took, 1, 50)
+	for range 3 {
+		for range 400 {
+			s.move("eve", drain.Stored, 1, 2)
+			s.move("eve", drain.Took, 1, 1)
+			s.move("eve", drain.Took, 1, 1)
+			// These two pass an item round, so neither one's entries cancel each other out.
+			s.move("jo", drain.Stored, 2, 1)
+			s.move("kim", drain.Took, 2, 1)
+			s.waiting = append(s.waiting, drain.Entry{T: 1000, Action: drain.Said, Player: "eve", Detail: "spam"})
+		}
+		s.thin()
+		s.want(s.taken("eve"), "50 with gaps: 0")
+		s.want(strings.HasSuffix(s.taken("kim"), "gaps: 1"), "true")
 	}
-	l.want(len(strings.Fields(prune(many, day))), "2100")
-	l.want(prune(many, day+3)[:8], "a3 b4 b5")
-	l.want(prune(3, day), "b2098 b2099 b2100")
-	l.want(prune(3, day+many), "b2100")
+
+	// A real gap stays one, and so does a loop that a restore has cut in two.
+	beforeGap := s.last
+	s.last++
+	for range 200 {
+		s.move("jo", drain.Stored, 3, 1)
+		s.move("jo", drain.Took, 3, 1)
+	}
+	s.move("eve", drain.Took, 1, 5)
+	s.thin()
+	s.want(s.taken("eve"), "55 with gaps: 1")
+	s.saved = activity.Branches{"a": {To: beforeGap - 100}}
+	s.want(s.taken("eve"), "50 with gaps: 1")
 }
 
 func (l logTest) knowsFormerNames() {

@@ -24,7 +24,7 @@ func TestASaveWithTheLogsExtensionsOpensAndIsWrittenBackAsItWas(t *testing.T) {
 		t.Error(got)
 	}
 	for position, want := range map[int64]bool{3: false, 4: true, 10: true, 11: false} {
-		if game.UndoRecordsIn(o.view).Covers(drain.Entry{Action: drain.Took, Player: mira, Position: position}) != want {
+		if game.OldUndosIn(o.view).HaveReversed(drain.Entry{Action: drain.Took, Player: mira, Position: position}) != want {
 			t.Errorf("entry %d counts as undone: %v", position, !want)
 		}
 	}

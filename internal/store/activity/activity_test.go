@@ -120,9 +120,12 @@ func TestTheWriterRetriesInOrderAndPrunes(t *testing.T) {
 		want(t, fmt.Sprint(w.Health(), details(t, w.Log)), "{  2 0} [a b]")
 		add("c")
 		want(t, details(t, w.Log), "[b c]")
-		time.Sleep(25 * time.Hour)
-		add("d")
-		want(t, details(t, w.Log), "[d]")
+		w.SetLimits(Limits{Days: 1, Entries: 100})
+		for _, detail := range []string{"d", "e"} {
+			time.Sleep(25 * time.Hour)
+			add(detail)
+		}
+		want(t, details(t, w.Log), "[d e]")
 	})
 }
 

@@ -12,7 +12,7 @@ const Operator = "operator"
 
 // The largest values in an entry that the rules can have written.
 const (
-	maxCount = 1 << 40
+	maxCount = 1 << 30
 	maxSide  = 1 << 10
 )
 
@@ -32,10 +32,12 @@ func isValid(e drain.Entry) bool {
 	switch e.Action {
 	case drain.Placed, drain.Demolished, drain.Removed, drain.Rebuilt:
 		return hasStructure && within(e.Rotation, 0, 3) && within(e.W, 0, maxSide) && within(e.H, 0, maxSide)
-	case drain.Stored, drain.Took, drain.Reclaimed, drain.Returned:
+	case drain.Stored, drain.Took, drain.Reclaimed, drain.Returned, drain.Refunded, drain.HandedOver:
 		return hasStructure && hasItems
-	case drain.Discarded, drain.Used:
+	case drain.Discarded, drain.Used, drain.Crafted:
 		return hasItems && (e.Gear == nil || within(e.Gear.Durability, 0, maxCount))
+	case drain.Thinned:
+		return e.Thinning != nil
 	default:
 		return true
 	}
@@ -59,6 +61,16 @@ func Describe(e drain.Entry) string {
 		return fmt.Sprintf("took %s back out of the %s", items, e.StructureName)
 	case drain.Returned:
 		return fmt.Sprintf("put %s back in the %s", items, e.StructureName)
+	case drain.Refunded:
+		return fmt.Sprintf("put %s in the %s, for a structure that could not come back", items, e.StructureName)
+	case drain.RefundTaken:
+		return fmt.Sprintf("took back what %s had got for demolishing the %s", e.Name, e.StructureName)
+	case drain.HandedOver:
+		return fmt.Sprintf("put %s in the %s, in place of what they were made of", items, e.StructureName)
+	case drain.Dismantled:
+		return fmt.Sprintf("took %s apart", items)
+	case drain.Thinned:
+		return fmt.Sprintf("left out %d entries up to here, because the log was full", e.Count)
 	case drain.Discarded, drain.Crafted, drain.Repaired, drain.Used:
 		return fmt.Sprintf("%s %s", e.Action, items)
 	case drain.Said:

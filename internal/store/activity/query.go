@@ -53,6 +53,8 @@ type Filter struct {
 	Near           *drain.Tile
 	// Chat selects only chat if it is true, and all but chat if it is false.
 	Chat *bool
+
+	lacksTile bool
 }
 
 func (f Filter) conditions(args *sqltx.Arguments) string {
@@ -71,6 +73,9 @@ func (f Filter) conditions(args *sqltx.Arguments) string {
 		conditions = append(conditions, "branch = "+args.Add(chatBranch))
 	} else if f.Chat != nil {
 		conditions = append(conditions, "branch <> "+args.Add(chatBranch))
+	}
+	if f.lacksTile {
+		conditions = append(conditions, "x IS NULL")
 	}
 	if near := f.Near; near != nil {
 		conditions = append(conditions,
@@ -125,42 +130,20 @@ func (l Log) LastChat(ctx context.Context, lines int) ([]drain.Entry, error) {
 	return Timeline{log: l}.List(ctx, Filter{Chat: new(true)}, lines)
 }
 
-// A Gap is entries that led to a save, and that the log does not have.
-type Gap struct {
-	Entries int64
-	// AfterT and BeforeT are the times of the entries around the gap. Each is 0 if there is no such entry.
-	AfterT, BeforeT int64
+// Undos returns the entries of the undos since a time.
+func (t Timeline) Undos(ctx context.Context, sinceT int64) ([]drain.Entry, error) {
+	return t.untiled(ctx, drain.Undid, sinceT)
 }
 
-// Replay calls visit with each change to the world since a time, in order, and returns the gaps among them.
-func (t Timeline) Replay(ctx context.Context, sinceT int64, visit func(drain.Entry)) (gaps []Gap, err error) {
-	var last drain.Entry
-	if sinceT > 1 {
-		err = t.scan(ctx, Filter{UntilT: sinceT - 1}, true, func(e drain.Entry) bool {
-			if e.Branch != "" {
-				last = e
-			}
-			return e.Branch == ""
-		})
-	}
-	if err != nil {
-		return nil, err
-	}
-	noteGapBefore := func(position, beforeT int64) {
-		if missing := position - last.Position - 1; missing > 0 {
-			gaps = append(gaps, Gap{missing, last.T, beforeT})
-		}
-	}
-	err = t.scan(ctx, Filter{SinceT: sinceT}, false, func(e drain.Entry) bool {
-		if e.Position > last.Position {
-			noteGapBefore(e.Position, e.T)
-			last = e
-			visit(e)
+// untiled returns the entries of an action that has a position and no tile. Most entries then need not be decoded.
+func (t Timeline) untiled(ctx context.Context, action drain.Action, sinceT int64) (entries []drain.Entry, err error) {
+	err = t.scan(ctx, Filter{SinceT: sinceT, Chat: new(false), lacksTile: true}, false, func(e drain.Entry) bool {
+		if e.Action == action {
+			entries = append(entries, e)
 		}
 		return true
 	})
-	noteGapBefore(t.Position+1, 0)
-	return gaps, err
+	return entries, err
 }
 
 // A FormerName is a name that a player has given up.

@@ -45,6 +45,7 @@ type Writer struct {
 	writeStarted time.Time // zero unless a write is in progress
 
 	writing parallel.Mutex
+	pruning parallel.Mutex
 
 	// Only Run uses these.
 	prunedAt       time.Time
@@ -62,7 +63,14 @@ type Health struct {
 
 // NewWriter returns a writer that prunes nothing until SetLimits.
 func NewWriter(log Log, logger zerolog.Logger) *Writer {
-	return &Writer{Log: log, logger: logger, wake: make(chan struct{}, 1), writing: parallel.NewMutex(), branches: Branches{}}
+	return &Writer{
+		Log:      log,
+		logger:   logger,
+		wake:     make(chan struct{}, 1),
+		writing:  parallel.NewMutex(),
+		pruning:  parallel.NewMutex(),
+		branches: Branches{},
+	}
 }
 
 // SetLimits takes effect at the next prune.
@@ -174,6 +182,11 @@ func (w *Writer) write(ctx context.Context) error {
 	return nil
 }
 
+// WithoutPruning runs a read that must not lose entries between its pages.
+func (w *Writer) WithoutPruning(ctx context.Context, read func() error) error {
+	return w.pruning.Do(ctx, read)
+}
+
 func (w *Writer) pruneIfDue(ctx context.Context) {
 	w.mu.Lock()
 	limits, written := w.limits, w.health.Written
@@ -183,7 +196,7 @@ func (w *Writer) pruneIfDue(ctx context.Context) {
 	}
 	w.prunedAt = time.Now()
 	w.writtenAtPrune = written
-	err := parallel.CatchBug(func() error { return w.Log.Prune(ctx, limits, time.Now()) })
+	err := w.pruning.Do(ctx, func() error { return w.Log.Prune(ctx, limits) })
 	if errors.Is(err, errNewLog) {
 		w.mu.Lock()
 		w.health.Lost = err.Error()

@@ -1,0 +1,239 @@
+package activity
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"math"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"driftlands/internal/drain"
+	"driftlands/internal/store/sqltx"
+)
+
+// If a full log simply lost its oldest entries, anyone could push a theft out of it. So it is thinned in three steps:
+//
+//  1. A player's actions that cancel each other out go, such as storing and taking one item again and again.
+//  2. The entries that are not recent go, the oldest first.
+//  3. Whoever has the most entries loses some, beginning with those that they have repeated most.
+//
+// Steps 1 and 3 leave holes among the positions. A Thinned entry says that these are not a gap.
+
+// crowd is how often a player can do one thing in one place before that counts as spam.
+const crowd = 20
+
+// A candidate is what thinning needs to know of an entry.
+type candidate struct {
+	id, t, position int64
+	branch, player  string
+	deed
+	instanceID, tag string
+	count           int64
+	thinning        *drain.Thinning
+	fate            fate
+}
+
+// A deed is what the entries have in common that repeat each other.
+type deed struct {
+	actor   string
+	action  drain.Action
+	tile    drain.Tile
+	subject string // the item or the kind of structure
+}
+
+type fate int
+
+const (
+	kept       fate = iota
+	cancelled       // in step 1
+	tooOld          // in step 2
+	crowdedOut      // in step 3
+)
+
+// thin leaves at most limit entries, apart from one Thinned entry for each stretch of positions.
+func (l Log) thin(ctx context.Context, limit int, recentT int64) error {
+	all, err := l.candidates(ctx)
+	if err != nil {
+		return err
+	}
+	cancelLoops(all)
+	rest := slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool { return c.fate != kept || c.thinning != nil })
+	for len(rest) > limit && rest[0].t < recentT {
+		rest[0].fate = tooOld
+		rest = rest[1:]
+	}
+	if len(rest) > limit {
+		for _, c := range inOrderOfMerit(rest)[limit:] {
+			c.fate = crowdedOut
+		}
+	}
+
+	thinnings := markThinnings(all)
+	var ids []any
+	for _, c := range all {
+		if c.fate != kept {
+			ids = append(ids, c.id)
+		}
+	}
+	// In one transaction, because half of a loop would look like a theft.
+	return l.Write(ctx, func(tx *sql.Tx) error {
+		for some := range slices.Chunk(ids, pageRows) {
+			var args sqltx.Arguments
+			if _, err := tx.ExecContext(ctx, "DELETE FROM activity WHERE id IN ("+args.Add(some...)+")", args...); err != nil {
+				return err
+			}
+		}
+		return insert(ctx, tx, thinnings, nil)
+	})
+}
+
+// candidates returns every entry, the oldest first.
+func (l Log) candidates(ctx context.Context) (all []*candidate, err error) {
+	lastT, lastID := int64(math.MinInt64), int64(0)
+	for before := -1; err == nil && len(all) > before; {
+		before = len(all)
+		var r row
+		err = l.query(ctx, []any{&lastT, &lastID, &r.branch, &r.position, &r.entry}, func() {
+			var e drain.Entry
+			_ = json.Unmarshal(r.entry, &e) // a damaged entry is thinned like any other
+			c := &candidate{id: lastID, t: lastT, position: r.position, branch: r.branch, player: e.Player}
+			c.deed = deed{actor: cmp.Or(e.By, e.Player), action: e.Action, subject: cmp.Or(e.ItemID, e.StructureID)}
+			if e.Tile != nil {
+				c.tile = *e.Tile
+			}
+			c.instanceID, c.tag, c.count, c.thinning = e.InstanceID, e.Tag, e.Count, e.Thinning
+			all = append(all, c)
+		}, "SELECT t, id, branch, position, entry FROM activity WHERE (t, id) > ($1, $2) ORDER BY t, id LIMIT $3",
+			lastT, lastID, pageRows)
+	}
+	return all, err
+}
+
+// cancelLoops finds the runs of entries after which a player has, of one thing in one place, just what they had before.
+func cancelLoops(all []*candidate) {
+	type account struct {
+		player, branch, instanceID, subject, tag string
+		isStructure                              bool
+		hour                                     int64
+		undos                                    int // an entry that is undone cancels no later one
+	}
+	accounts, undos := map[account][]*candidate{}, map[string]int{}
+	for _, c := range all {
+		if c.action == drain.Undid {
+			undos[c.player]++
+		} else if c.gain() != 0 {
+			isStructure := c.action == drain.Placed || c.action == drain.Demolished
+			key := account{c.player, c.branch, c.instanceID, c.subject, c.tag, isStructure, c.t / 3600, undos[c.player]}
+			accounts[key] = append(accounts[key], c)
+		}
+	}
+	for key, entries := range accounts {
+		if key.isStructure || len(entries) > crowd {
+			cancelLoopsAmong(entries)
+		}
+	}
+}
+
+// gain is how many items, or structures, the player has got by an entry.
+func (c *candidate) gain() int64 {
+	switch c.action {
+	case drain.Took, drain.Demolished:
+		return max(c.count, 1)
+	case drain.Stored, drain.Placed:
+		return -max(c.count, 1)
+	default:
+		return 0
+	}
+}
+
+func cancelLoopsAmong(entries []*candidate) {
+	var path []*candidate
+	var balance int64
+	lengthAt := map[int64]int{0: 0} // of the path, when it led to a balance
+	for _, c := range entries {
+		path = append(path, c)
+		balance += c.gain()
+		length, isLoop := lengthAt[balance]
+		if !isLoop {
+			lengthAt[balance] = len(path)
+			continue
+		}
+		passed := balance
+		for _, looped := range path[length:] {
+			looped.fate = cancelled
+			passed += looped.gain()
+			delete(lengthAt, passed)
+		}
+		path = path[:length]
+		lengthAt[balance] = length
+	}
+}
+
+// inOrderOfMerit takes entries in order of time. It returns first each actor's best entry, then each one's second best,
+// and so on. The newer entry is the better, but of one deed only the largest few count before all the actor's others.
+func inOrderOfMerit(entries []*candidate) []*candidate {
+	slices.Reverse(entries)
+	bySize := slices.SortedStableFunc(slices.Values(entries), func(a, b *candidate) int { return cmp.Compare(b.count, a.count) })
+	repeats, isSpam := map[deed]int{}, map[*candidate]bool{}
+	for _, c := range bySize {
+		repeats[c.deed]++
+		isSpam[c] = repeats[c.deed] > crowd
+	}
+	counts, rank := map[string]int{}, map[*candidate]int{}
+	for _, spam := range []bool{false, true} {
+		for _, c := range entries {
+			if isSpam[c] == spam {
+				counts[c.actor]++
+				rank[c] = counts[c.actor]
+			}
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b *candidate) int { return cmp.Compare(rank[a], rank[b]) })
+	return entries
+}
+
+// markThinnings returns a Thinned entry for each stretch of positions that has no gap, and has holes.
+// It takes the place of the last entry that is left out there, and of the stretch's earlier Thinned entry.
+func markThinnings(all []*candidate) (thinnings []row) {
+	positioned := slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool {
+		return c.branch == "" || c.branch == chatBranch || c.fate == tooOld
+	})
+	slices.SortFunc(positioned, func(a, b *candidate) int { // the newest first
+		return cmp.Or(cmp.Compare(a.branch, b.branch), cmp.Compare(b.position, a.position))
+	})
+	for len(positioned) > 0 {
+		branch, from := positioned[0].branch, positioned[0].position
+		mark := drain.Entry{Action: drain.Thinned, By: "server", Branch: branch}
+		lost := map[string]int64{}
+		for ; len(positioned) > 0 && positioned[0].branch == branch && positioned[0].position >= from-1; positioned = positioned[1:] {
+			c := positioned[0]
+			from = min(from, c.position)
+			switch {
+			case c.thinning != nil:
+				c.fate = cancelled
+				from = min(from, c.thinning.From)
+				mark.Count += c.count
+				for player, position := range c.thinning.Lost {
+					lost[player] = max(lost[player], position)
+				}
+			case c.fate == kept:
+				continue
+			case c.fate == crowdedOut && c.action != drain.Joined && c.action != drain.Renamed && c.action != drain.Gave:
+				lost[c.player] = max(lost[c.player], c.position)
+				fallthrough
+			default:
+				mark.Count++
+			}
+			if mark.Position == 0 {
+				mark.Position, mark.T = c.position, c.t
+			}
+		}
+		if mark.Position != 0 {
+			mark.Thinning = &drain.Thinning{From: from, Lost: lost}
+			thinnings = append(thinnings, rowOf(mark))
+		}
+	}
+	return thinnings
+}
