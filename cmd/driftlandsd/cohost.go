@@ -25,23 +25,33 @@ func newCoHostAdd() *cobra.Command {
 		Short: "Make a link to the host page, with a key of its own",
 		Long: "Make a link to the host page. Whoever has it can kick, ban, invite, undo, and restore snapshots.\n" +
 			"The link is shown only this once.",
-		Example: "  driftlandsd cohost add Bo",
+		Example: "  driftlandsd cohost add Bo\n  driftlandsd cohost add Bridge --read-only",
 		Args:    cobra.ExactArgs(1),
 	}
+	readOnly := c.Flags().Bool("read-only", false, "make a key for a bot instead, which only reads the status and the events")
 	cli.AddHostFlags(c, linkFlags...)
 	return cli.WorldCommand(c, cli.NeedsAPI, func(j cli.Job) error {
-		added, err := cli.Call(j, admin.AddCoHost, admin.CoHostRef{Name: j.Args[0]})
+		added, err := cli.Call(j, admin.AddCoHost, admin.CoHostRequest{Name: j.Args[0], ReadOnly: *readOnly})
 		if err != nil {
 			return err
 		}
 		if c.Flags().Changed("public-url") && j.Setup.Host.PublicURL != "" {
-			added.Link = admin.CoHostLink(internet.GameURL(j.Setup.Host, ""), added.Key)
+			added.Link = added.LinkAt(internet.GameURL(j.Setup.Host, ""))
 		}
-		return cli.Report(c, added, func(w io.Writer) {
-			fmt.Fprintf(w, "Send this link to %s, and to nobody else. It is shown only this once:\n%s\n"+
-				"It works over HTTPS, and on this machine's own network.\n", display.Text(added.Name), added.Link)
-		})
+		return cli.Report(c, added, func(w io.Writer) { printNewCoHost(w, added) })
 	})
+}
+
+func printNewCoHost(w io.Writer, added admin.NewCoHost) {
+	name := display.Text(added.Name)
+	if added.ReadOnly {
+		fmt.Fprintf(w, "This is the read-only key for %s. It is shown only this once:\n%s\n", name, added.Key)
+		fmt.Fprintf(w, "To watch the events with it:\n  curl -N -H \"Authorization: Bearer %s\" %s\n",
+			added.Key, display.ShellWord(added.Link))
+	} else {
+		fmt.Fprintf(w, "Send this link to %s, and to nobody else. It is shown only this once:\n%s\n", name, added.Link)
+	}
+	fmt.Fprintln(w, "It works over HTTPS, and on this machine's own network.")
 }
 
 func newCoHostList() *cobra.Command {
@@ -52,9 +62,13 @@ func newCoHostList() *cobra.Command {
 				fmt.Fprintln(w, "This world has no co-host. `driftlandsd cohost add NAME` adds one.")
 				return
 			}
-			fmt.Fprintln(w, "NAME\tSINCE")
+			fmt.Fprintln(w, "NAME\tSINCE\tKEY")
 			for _, coHost := range all {
-				fmt.Fprintf(w, "%s\t%s\n", display.Text(coHost.Name), display.Time(coHost.CreatedT))
+				key := "full"
+				if coHost.ReadOnly {
+					key = "read-only"
+				}
+				fmt.Fprintf(w, "%s\t%s\t%s\n", display.Text(coHost.Name), display.Time(coHost.CreatedT), key)
 			}
 		})
 	})
@@ -82,5 +96,7 @@ func printRemovedCoHost(w io.Writer, r admin.RemovedCoHost) {
 		fmt.Fprintf(w, "  For %s:\n", display.Text(cmp.Or(p.Name, p.Key)))
 		fmt.Fprintf(w, "    driftlandsd invite create --replace --player %s\n", display.ShellWord(p.Key))
 	}
-	fmt.Fprintln(w, "They may also have seen your own open invites, which `driftlandsd invite list` shows.")
+	if !r.ReadOnly {
+		fmt.Fprintln(w, "They may also have seen your own open invites, which `driftlandsd invite list` shows.")
+	}
 }

@@ -139,7 +139,7 @@ func (e Endpoint) call(ctx context.Context, route, world string, body []byte, re
 }
 
 func errorOf(response *http.Response) error {
-	body := errorBody{"the server answers " + response.Status}
+	body := errorBody{Error: "the server answers " + response.Status}
 	_ = json.UnmarshalRead(response.Body, &body)
 	switch response.StatusCode {
 	case http.StatusBadRequest:

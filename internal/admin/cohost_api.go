@@ -11,33 +11,44 @@ import (
 // maxCoHostRequestTime allows for the longest countdown of a restore.
 const maxCoHostRequestTime = time.Hour + time.Minute
 
+const readOnlyText = "this key is read-only, and works only for the status and the events; ask the host for a co-host's link"
+
 // CoHostHandler serves the commands that a co-host may run, and nothing else. The
 // daemon has checked that the connection is safe for a key.
 func CoHostHandler(s *Service) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		key, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
-		name := s.Access.CoHostWithKey(key)
-		if !isBearer || name == "" {
+		coHost, found := s.Access.CoHostWithKey(key)
+		if !isBearer || !found {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			WriteError(w, http.StatusUnauthorized, "this needs a co-host's key; ask the host for a new link")
 			return
+		}
+		caller := Caller{Name: coHost.Name, Role: CoHost, key: key}
+		if coHost.ReadOnly {
+			caller.Role = ReadOnly
 		}
 		i := slices.IndexFunc(Routes, func(spec Spec) bool { return spec.Route == r.Method+" "+r.URL.Path })
 		switch {
 		case i < 0 || !CoHost.Includes(Routes[i].Role):
 			WriteError(w, http.StatusNotFound, "a co-host has no such command")
-		case Routes[i].IsAudited() && !s.Access.AllowCoHostAction(name, time.Now()):
+		case !caller.Role.Includes(Routes[i].Role):
+			writeJSON(w, http.StatusForbidden, errorBody{Error: readOnlyText, ReadOnly: true})
+		case Routes[i].IsAudited() && !s.Access.AllowCoHostAction(caller.Name, time.Now()):
 			WriteError(w, http.StatusTooManyRequests, "that was too many actions; wait a quarter of a minute")
 		default:
 			_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(maxCoHostRequestTime))
-			Routes[i].handler(w, r, s, Caller{Name: name, Role: CoHost, key: key})
+			Routes[i].handler(w, r, s, caller)
 		}
 	})
 }
 
 // checkCoHost fails if the co-host who made the request has been removed since.
 func (c *call) checkCoHost() error {
-	if c.caller.Role == CoHost && c.Access.CoHostWithKey(c.caller.key) == "" {
+	if c.caller.Role == Operator {
+		return nil
+	}
+	if _, found := c.Access.CoHostWithKey(c.caller.key); !found {
 		return Refusal("you are no longer a co-host")
 	}
 	return nil

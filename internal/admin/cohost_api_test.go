@@ -48,7 +48,7 @@ func (missingFile) Read() ([]byte, error) { return nil, fs.ErrNotExist }
 
 func TestTheCoHostAPIServesOnlyTheAllowedRoutesAndOnlyWithAKey(t *testing.T) {
 	list, _ := access.Read(missingFile{}, zerolog.Nop())
-	key, _ := list.AddCoHost("Kim", time.Now())
+	key, _ := list.AddCoHost("Kim", false, time.Now())
 	handler := CoHostHandler(&Service{Access: list})
 	expect := func(route, authorization string, want int) {
 		t.Helper()

@@ -16,7 +16,7 @@ import (
 var (
 	// GetStatus says how the server is doing. `tick` covers the last minute, and `backup.place` is "" while backups are off.
 	// A co-host gets "" there too, as for any field that is not marked for them, and should read `problems` and `notices`.
-	GetStatus = declare(Spec{Name: "status", Route: "GET /status", NeedsServer: true, Role: CoHost}, (*call).status)
+	GetStatus = declare(Spec{Name: "status", Route: "GET /status", NeedsServer: true, Role: ReadOnly}, (*call).status)
 	// GetTide lists the docked and coming lands.
 	GetTide = declare(Spec{Name: "tide", Route: "GET /tide", Role: Operator}, (*call).tide)
 	// Say sends up to 500 characters to everyone's chat.
@@ -64,6 +64,7 @@ var (
 	Undo = declare(Spec{Name: "undo", Route: "POST /undo", ChangesWorld: true, Role: CoHost}, (*call).undo)
 
 	// AddCoHost makes a co-host. No other answer has the co-host's key.
+	// `link` opens the host page. With `readOnly`, it is the address of the events, and does not hold the key.
 	AddCoHost = declare(Spec{Name: "cohost add", Route: "POST /cohosts", ChangesAccess: true, Role: Operator}, (*call).addCoHost)
 	// ListCoHosts lists the co-hosts.
 	ListCoHosts = declare(Spec{Name: "cohost list", Route: "GET /cohosts", Role: Operator}, (*call).listCoHosts)

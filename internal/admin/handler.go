@@ -27,6 +27,8 @@ const (
 // An errorBody is the JSON answer to a request that has failed.
 type errorBody struct {
 	Error string `json:"error"`
+	// ReadOnly tells the 403 for a read-only key from the 403 for an unsafe connection.
+	ReadOnly bool `json:"readOnly,omitzero"`
 }
 
 // Handler serves the API of one run. Only /metrics needs no token.
@@ -113,7 +115,7 @@ func decodeRequest[Request any](w http.ResponseWriter, r *http.Request, request 
 
 // WriteError answers a request that has failed.
 func WriteError(w http.ResponseWriter, status int, text string) {
-	writeJSON(w, status, errorBody{text})
+	writeJSON(w, status, errorBody{Error: text})
 }
 
 func writeJSON(w http.ResponseWriter, status int, value any) {

@@ -12,6 +12,8 @@ type Role string
 
 // The roles. Each has all the rights of those before it in Roles.
 const (
+	// ReadOnly has a key for a bot that watches. It changes nothing, and sees no invite.
+	ReadOnly Role = "readonly"
 	// CoHost has a key for the host page. Nothing that a co-host does may be beyond repair.
 	CoHost Role = "cohost"
 	// Operator has the admin token, or the world's files.
@@ -19,7 +21,7 @@ const (
 )
 
 // Roles lists the roles, the weakest first.
-var Roles = []Role{CoHost, Operator}
+var Roles = []Role{ReadOnly, CoHost, Operator}
 
 // Includes reports whether r has the rights of least. What names no role is for the operator alone.
 func (r Role) Includes(least Role) bool {

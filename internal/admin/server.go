@@ -10,31 +10,31 @@ import (
 
 // A Status is how a server is doing.
 type Status struct {
-	Running   bool   `json:"running" show:"cohost"`
-	Version   string `json:"version" show:"cohost"`
-	WorldID   string `json:"worldId" show:"cohost"`
-	WorldName string `json:"worldName" show:"cohost"`
-	URL       string `json:"url" show:"cohost"`
-	StartedT  int64  `json:"startedT" show:"cohost"`
+	Running   bool   `json:"running" show:"readonly"`
+	Version   string `json:"version" show:"readonly"`
+	WorldID   string `json:"worldId" show:"readonly"`
+	WorldName string `json:"worldName" show:"readonly"`
+	URL       string `json:"url" show:"readonly"`
+	StartedT  int64  `json:"startedT" show:"readonly"`
 	// ContentHash tells a command whether it has loaded the same content as the server.
-	ContentHash string `json:"contentHash" show:"cohost"`
+	ContentHash string `json:"contentHash" show:"readonly"`
 
-	Drain            int64          `json:"drain" show:"cohost"`
-	LastDurableDrain int64          `json:"lastDurableDrain" show:"cohost"`
-	Tick             metrics.Timing `json:"tick" show:"cohost"`
+	Drain            int64          `json:"drain" show:"readonly"`
+	LastDurableDrain int64          `json:"lastDurableDrain" show:"readonly"`
+	Tick             metrics.Timing `json:"tick" show:"readonly"`
 
-	PlayersOnline int               `json:"playersOnline" show:"cohost"`
-	MaxPlayers    int               `json:"maxPlayers" show:"cohost"`
-	Online        []game.PlayerInfo `json:"online" show:"cohost"`
-	Tide          []game.PierStatus `json:"tide" show:"cohost"`
+	PlayersOnline int               `json:"playersOnline" show:"readonly"`
+	MaxPlayers    int               `json:"maxPlayers" show:"readonly"`
+	Online        []game.PlayerInfo `json:"online" show:"readonly"`
+	Tide          []game.PierStatus `json:"tide" show:"readonly"`
 
-	StopsT         int64 `json:"stopsT" show:"cohost"`
-	StopsWhenEmpty bool  `json:"stopsWhenEmpty" show:"cohost"`
+	StopsT         int64 `json:"stopsT" show:"readonly"`
+	StopsWhenEmpty bool  `json:"stopsWhenEmpty" show:"readonly"`
 
-	health.State `show:"cohost"`
+	health.State `show:"readonly"`
 	Warnings     []string         `json:"warnings"`
-	Problems     []health.Finding `json:"problems" show:"cohost"`
-	Notices      []health.Finding `json:"notices" show:"cohost"`
+	Problems     []health.Finding `json:"problems" show:"readonly"`
+	Notices      []health.Finding `json:"notices" show:"readonly"`
 }
 
 func (c *call) status(context.Context, Empty) (Status, error) {

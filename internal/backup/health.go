@@ -18,11 +18,11 @@ type Health struct {
 	Problem string `json:"problem"`
 	// Diverged describes the archives in the place that hold play that this world lacks, or is "".
 	Diverged  string `json:"diverged"`
-	LastSentT int64  `json:"lastSentT" show:"cohost"` // 0 if the place has no archive from this installation
-	UnsentMs  int64  `json:"unsentMs" show:"cohost"`  // the age of the oldest play that the place lacks
-	Made      int64  `json:"made" show:"cohost"`
-	Failures  int64  `json:"failures" show:"cohost"`
-	SentBytes int64  `json:"sentBytes" show:"cohost"`
+	LastSentT int64  `json:"lastSentT" show:"readonly"` // 0 if the place has no archive from this installation
+	UnsentMs  int64  `json:"unsentMs" show:"readonly"`  // the age of the oldest play that the place lacks
+	Made      int64  `json:"made" show:"readonly"`
+	Failures  int64  `json:"failures" show:"readonly"`
+	SentBytes int64  `json:"sentBytes" show:"readonly"`
 }
 
 // A Monitor holds the health of the backups to one place. It outlasts the Uploader of a run, so a problem stays in

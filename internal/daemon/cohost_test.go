@@ -12,7 +12,7 @@ import (
 )
 
 func (h *harness) addCoHost(name string) (key string) {
-	return must(send(h, admin.AddCoHost, admin.CoHostRef{Name: name})).Key
+	return must(send(h, admin.AddCoHost, admin.CoHostRequest{Name: name})).Key
 }
 
 func TestACoHostActsUnderTheirNameUntilTheyAreRemovedAndTheirKeyIsWrittenNowhere(t *testing.T) {

@@ -33,9 +33,9 @@ func (g *Game) StatsOf(player string) *Stats {
 
 // A PlayerInfo is a player as a view shows them.
 type PlayerInfo struct {
-	Key    string `json:"key" show:"cohost"`
-	Name   string `json:"name" show:"cohost"`
-	Online bool   `json:"online" show:"cohost"`
+	Key    string `json:"key" show:"readonly"`
+	Name   string `json:"name" show:"readonly"`
+	Online bool   `json:"online" show:"readonly"`
 }
 
 // PlayersIn lists the players in a view.
@@ -50,12 +50,12 @@ func PlayersIn(view table.View) (people []PlayerInfo) {
 
 // A PierStatus describes the land docked at a pier, or the next land if the pier is empty.
 type PierStatus struct {
-	Socket     int64      `json:"socket" show:"cohost"`
-	TemplateID content.ID `json:"templateId" show:"cohost"`
-	Name       string     `json:"name" show:"cohost"`
-	Docked     bool       `json:"docked" show:"cohost"`
-	ArrivesT   int64      `json:"arrivesT,omitzero" show:"cohost"`
-	DepartsT   int64      `json:"departsT,omitzero" show:"cohost"`
+	Socket     int64      `json:"socket" show:"readonly"`
+	TemplateID content.ID `json:"templateId" show:"readonly"`
+	Name       string     `json:"name" show:"readonly"`
+	Docked     bool       `json:"docked" show:"readonly"`
+	ArrivesT   int64      `json:"arrivesT,omitzero" show:"readonly"`
+	DepartsT   int64      `json:"departsT,omitzero" show:"readonly"`
 }
 
 // PiersIn returns the status of every pier.

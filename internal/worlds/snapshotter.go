@@ -35,10 +35,10 @@ type Snapshotter struct {
 
 // HistoryHealth is how the automatic snapshots of this run have gone.
 type HistoryHealth struct {
-	Made      int64  `json:"made" show:"cohost"`
-	Failures  int64  `json:"failures" show:"cohost"`
-	LastMadeT int64  `json:"lastMadeT" show:"cohost"`
-	Bytes     int64  `json:"bytes" show:"cohost"`
+	Made      int64  `json:"made" show:"readonly"`
+	Failures  int64  `json:"failures" show:"readonly"`
+	LastMadeT int64  `json:"lastMadeT" show:"readonly"`
+	Bytes     int64  `json:"bytes" show:"readonly"`
 	Problem   string `json:"problem"`
 	// Lost says why earlier snapshots went missing during this run, or is "".
 	Lost string `json:"lost"`

@@ -46,9 +46,9 @@ func when(condition bool, d detail) []detail {
 
 // A Finding is a problem or a notice, as the status has it. Pass it through Public before a co-host gets it.
 type Finding struct {
-	Check  string `json:"check" show:"cohost"`
-	Text   string `json:"text" show:"cohost"`
-	Advice string `json:"advice" show:"cohost"`
+	Check  string `json:"check" show:"readonly"`
+	Text   string `json:"text" show:"readonly"`
+	Advice string `json:"advice" show:"readonly"`
 }
 
 func (c Check) finding(d detail) Finding {

@@ -9,18 +9,18 @@ import (
 
 // A State is what the checks look at. It is gathered several times a second, so each field must be cheap to read.
 type State struct {
-	Ticking         bool  `json:"ticking" show:"cohost"`
-	ClockBehindSecs int64 `json:"clockBehindSecs" show:"cohost"` // how far the machine's clock is behind the world's
+	Ticking         bool  `json:"ticking" show:"readonly"`
+	ClockBehindSecs int64 `json:"clockBehindSecs" show:"readonly"` // how far the machine's clock is behind the world's
 
-	SaveHealthy  bool   `json:"saveHealthy" show:"cohost"`
+	SaveHealthy  bool   `json:"saveHealthy" show:"readonly"`
 	SaveProblem  string `json:"saveProblem"`
-	LastSavedT   int64  `json:"lastSavedT" show:"cohost"`
-	UnsavedMs    int64  `json:"unsavedMs" show:"cohost"`
+	LastSavedT   int64  `json:"lastSavedT" show:"readonly"`
+	UnsavedMs    int64  `json:"unsavedMs" show:"readonly"`
 	LoadedBackup string `json:"loadedBackup"` // its path, if the start could not use save.json
 
-	History        worlds.HistoryHealth `json:"history" show:"cohost"`
-	Backup         backup.Health        `json:"backup" show:"cohost"`
-	Activity       activity.Health      `json:"activity" show:"cohost"`
+	History        worlds.HistoryHealth `json:"history" show:"readonly"`
+	Backup         backup.Health        `json:"backup" show:"readonly"`
+	Activity       activity.Health      `json:"activity" show:"readonly"`
 	Internet       internet.Health      `json:"internet"`
 	WebhookProblem string               `json:"webhookProblem"`
 

@@ -147,9 +147,9 @@ func (s *Set) RecordTick(late, took time.Duration) {
 
 // Timing holds percentiles of the duration and the lateness of the last minute's ticks.
 type Timing struct {
-	P50Ms     float64 `json:"p50Ms" show:"cohost"`
-	P99Ms     float64 `json:"p99Ms" show:"cohost"`
-	LateP99Ms float64 `json:"lateP99Ms" show:"cohost"`
+	P50Ms     float64 `json:"p50Ms" show:"readonly"`
+	P99Ms     float64 `json:"p99Ms" show:"readonly"`
+	LateP99Ms float64 `json:"lateP99Ms" show:"readonly"`
 }
 
 // RecentTiming returns the tick timing for the status command, which must work without Prometheus.

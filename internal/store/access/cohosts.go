@@ -28,13 +28,18 @@ var ErrNoCoHost = errors.New("there is no such co-host; `driftlandsd cohost list
 type coHostRecord struct {
 	KeyHash  string `json:"keyHash"`
 	CreatedT int64  `json:"createdT"`
+	ReadOnly bool   `json:"readOnly,omitzero"`
 }
 
-// A CoHost is someone who may use the host page.
+// A CoHost is someone who has a key to the host page's API.
 type CoHost struct {
 	Name     string `json:"name"`
 	CreatedT int64  `json:"createdT"`
+	// ReadOnly is for a key that only reads the status and the events.
+	ReadOnly bool `json:"readOnly"`
 }
+
+func (r coHostRecord) named(name string) CoHost { return CoHost{name, r.CreatedT, r.ReadOnly} }
 
 func hashOfKey(key string) string {
 	sum := sha256.Sum256([]byte(key))
@@ -52,7 +57,7 @@ func (l *List) findCoHost(name string) string {
 }
 
 // AddCoHost returns the new co-host's key, which has 130 random bits.
-func (l *List) AddCoHost(name string, now time.Time) (key string, err error) {
+func (l *List) AddCoHost(name string, readOnly bool, now time.Time) (key string, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.findCoHost(name) != "" {
@@ -65,7 +70,7 @@ func (l *List) AddCoHost(name string, now time.Time) (key string, err error) {
 		l.doc.CoHosts = map[string]coHostRecord{}
 	}
 	key = rand.Text()[:coHostKeyLength]
-	l.doc.CoHosts[name] = coHostRecord{hashOfKey(key), now.Unix()}
+	l.doc.CoHosts[name] = coHostRecord{hashOfKey(key), now.Unix(), readOnly}
 	l.unsaved = true
 	return key, nil
 }
@@ -79,26 +84,26 @@ func (l *List) CoHosts() []CoHost {
 
 func (d document) coHosts() (all []CoHost) {
 	for _, name := range slices.Sorted(maps.Keys(d.CoHosts)) {
-		all = append(all, CoHost{name, d.CoHosts[name].CreatedT})
+		all = append(all, d.CoHosts[name].named(name))
 	}
 	return all
 }
 
-// CoHostWithKey returns the name of the co-host who has the key, or "". It compares
+// CoHostWithKey returns the co-host who has the key, if anyone does. It compares
 // hashes, so the time that it takes says nothing about a real key.
-func (l *List) CoHostWithKey(key string) string {
+func (l *List) CoHostWithKey(key string) (coHost CoHost, found bool) {
 	if len(key) != coHostKeyLength {
-		return "" // a list from elsewhere may have the hash of a key that anyone would try
+		return CoHost{}, false // a list from elsewhere may have the hash of a key that anyone would try
 	}
 	hash := hashOfKey(key)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for name, record := range l.doc.CoHosts {
 		if record.KeyHash == hash {
-			return name
+			return record.named(name), true
 		}
 	}
-	return ""
+	return CoHost{}, false
 }
 
 // AllowCoHostAction counts an action of a co-host, and reports whether it is within their rate limit.
@@ -113,7 +118,8 @@ func (l *List) AllowCoHostAction(name string, now time.Time) bool {
 
 // A Removal is what a removed co-host leaves behind.
 type Removal struct {
-	Name string
+	Name     string
+	ReadOnly bool
 	// Revoked are the ids of their invites that were still open.
 	Revoked []int64
 	// Relinked are the keys of the players for whom a return link of theirs was used, or who were shut out by it.
@@ -128,6 +134,7 @@ func (l *List) RemoveCoHost(name string, now time.Time) (Removal, error) {
 	if r.Name == "" {
 		return r, ErrNoCoHost
 	}
+	r.ReadOnly = l.doc.CoHosts[r.Name].ReadOnly
 	addedT := l.doc.CoHosts[r.Name].CreatedT
 	delete(l.doc.CoHosts, r.Name)
 	delete(l.coHostLimiters, r.Name)

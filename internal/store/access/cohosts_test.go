@@ -14,7 +14,7 @@ import (
 
 func addCoHost(t *testing.T, l *List, name string, at time.Time) string {
 	t.Helper()
-	key, err := l.AddCoHost(name, at)
+	key, err := l.AddCoHost(name, false, at)
 	want(t, err, nil)
 	return key
 }
@@ -36,11 +36,11 @@ func TestOnlyAKeysHashIsStored(t *testing.T) {
 	}
 	l = open(t, d, "")
 	for tried, name := range map[string]string{key: "Kim", hashOfKey(key): "", "": "", l.StandingInvite(): ""} {
-		if got := l.CoHostWithKey(tried); got != name {
-			t.Errorf("%q is the key of %q", tried, got)
+		if got, found := l.CoHostWithKey(tried); got.Name != name || found != (name != "") {
+			t.Errorf("%q is the key of %q", tried, got.Name)
 		}
 	}
-	if _, err := l.AddCoHost("KIM", now); err == nil {
+	if _, err := l.AddCoHost("KIM", false, now); err == nil {
 		t.Error("two co-hosts have one name")
 	}
 }
@@ -56,8 +56,8 @@ func TestRemovingACoHostEndsTheirKeyAndTheirInvitesAndNamesWhomTheyRelinked(t *t
 	lees := create(t, l, InviteTerms{CoHost: "Lee"}, false)
 	want(t, admit(l, "a new browser", used, false, now), nil)
 
-	wantRemoval(t, l, "kim", "{Kim [2 3 5] [bo cy]}")
-	if l.CoHostWithKey(key) != "" {
+	wantRemoval(t, l, "kim", "{Kim false [2 3 5] [bo cy]}")
+	if _, found := l.CoHostWithKey(key); found {
 		t.Error("the key still works")
 	}
 	want(t, admit(l, "di", kims, false, now), ErrNotInvited)
@@ -67,7 +67,7 @@ func TestRemovingACoHostEndsTheirKeyAndTheirInvitesAndNamesWhomTheyRelinked(t *t
 	want(t, err, ErrNoCoHost)
 
 	addCoHost(t, l, "Kim", now.Add(time.Hour))
-	wantRemoval(t, l, "Kim", "{Kim [] []}")
+	wantRemoval(t, l, "Kim", "{Kim false [] []}")
 }
 
 // Invites are never deleted, so that could not be taken back.
@@ -92,8 +92,9 @@ func TestFormatTwoOpensAndIsWrittenBackWithNothingLost(t *testing.T) {
 	l.unsaved = true
 	want(t, l.Save(t.Context()), nil)
 	text = bytes.Replace(text, []byte(`"accessFormatVersion": 2`), []byte(`"accessFormatVersion": 3`), 1)
-	if !bytes.Equal(l.Text(), text) || l.CoHostWithKey("FIXTUREKEYOFKIM234567ABCDE") != "Kim" {
+	kim, _ := l.CoHostWithKey("FIXTUREKEYOFKIM234567ABCDE")
+	if !bytes.Equal(l.Text(), text) || kim.Name != "Kim" || kim.ReadOnly {
 		t.Errorf("the list is\n%s", l.Text())
 	}
-	wantRemoval(t, l, "Kim", "{Kim [2 3] ["+KeyOf("fixture-token-of-mira-0001")+"]}")
+	wantRemoval(t, l, "Kim", "{Kim false [2 3] ["+KeyOf("fixture-token-of-mira-0001")+"]}")
 }

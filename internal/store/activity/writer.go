@@ -51,8 +51,8 @@ type Health struct {
 	Problem string `json:"problem"`
 	// Lost says why the log has had to begin again, or is "".
 	Lost    string `json:"lost"`
-	Written int64  `json:"written" show:"cohost"`
-	Dropped int64  `json:"dropped" show:"cohost"`
+	Written int64  `json:"written" show:"readonly"`
+	Dropped int64  `json:"dropped" show:"readonly"`
 }
 
 // NewWriter returns a writer that prunes nothing until SetLimits.
