@@ -20,6 +20,7 @@ const apiIntroduction = "The admin API is plain HTTP, on loopback unless `--admi
 	"The same address serves Go's profiles at `/debug/pprof/`, and `/metrics`, which alone needs no token.\n"
 
 var roleMeanings = map[admin.Role]string{
+	admin.ReadOnly: "Has a key from `driftlandsd cohost add --read-only`, and uses it as a co-host does",
 	admin.CoHost: "Has a key from `driftlandsd cohost add`, and uses the same routes below `/host/api` on the game's port, " +
 		"as in `curl -H \"Authorization: Bearer $KEY\" https://example.org/game/host/api/status`. " +
 		"The status and the errors show them no path or secret",
@@ -35,13 +36,15 @@ type failure struct {
 var failures = []failure{
 	{http.StatusBadRequest, "The request is invalid. The command exits 2"},
 	{http.StatusUnauthorized, "The token or the co-host's key is missing or wrong"},
-	{http.StatusForbidden, "The connection is not safe for a co-host's key"},
+	{http.StatusForbidden, "The connection is not safe for a co-host's key. " +
+		"Or the key is read-only and the route needs a co-host's, and then the answer also has `readOnly: true`"},
 	{http.StatusNotFound, "There is no such route for this role, or the world has no co-host. The body may not be JSON"},
 	{http.StatusConflict, "The action could not be done. The command exits 1"},
 	{http.StatusGone, "A `Driftlands-Run` header names a run that has ended"},
 	{http.StatusMisdirectedRequest, "A `Driftlands-World` header names another world"},
-	{http.StatusTooManyRequests, "A co-host has taken 200 actions in a burst, and now has one every 15 s"},
-	{http.StatusServiceUnavailable, "The server is a waiting standby"},
+	{http.StatusTooManyRequests, "A co-host has taken 200 actions in a burst, and now has one every 15 s. " +
+		"Or too many event streams are open"},
+	{http.StatusServiceUnavailable, "The server is a waiting standby, or is stopping or reloading"},
 }
 
 func TestTheReferenceOfTheAPIIsThatOfTheCode(t *testing.T) {

@@ -19,7 +19,7 @@ import (
 // A new route goes in one of these lists. Allow it only if whatever it does can be taken back.
 var (
 	allowedRoutes = []string{
-		"GET /status", "GET /players", "POST /kick", "POST /ban", "POST /unban", "POST /say",
+		"GET /status", "GET /events", "GET /players", "POST /kick", "POST /ban", "POST /unban", "POST /say",
 		"GET /invites", "POST /invites", "POST /invites/revoke",
 		"GET /activity", "GET /activity/map", "POST /undo/preview", "POST /undo",
 		"GET /snapshots", "GET /snapshots/view", "POST /snapshots", "POST /snapshots/restore",
@@ -69,6 +69,29 @@ func TestTheCoHostAPIServesOnlyTheAllowedRoutesAndOnlyWithAKey(t *testing.T) {
 	}
 	for _, route := range append(deniedRoutes, "DELETE /snapshots", "POST /status", "POST /say/../stop") {
 		expect(route, "Bearer "+key, http.StatusNotFound)
+	}
+}
+
+func TestAReadOnlyKeyWorksOnlyForTheStatusAndTheEvents(t *testing.T) {
+	list, _ := access.Read(missingFile{}, zerolog.Nop())
+	key, _ := list.AddCoHost("Bot", true, time.Now())
+	for _, spec := range Routes {
+		method, path, _ := strings.Cut(spec.Route, " ")
+		request := httptest.NewRequest(method, path, strings.NewReader("no JSON, so that no command runs"))
+		request.Header.Set("Authorization", "Bearer "+key)
+		response := httptest.NewRecorder()
+		CoHostHandler(&Service{Access: list}).ServeHTTP(response, request)
+
+		want := http.StatusNotFound
+		if spec.Route == "GET /status" || spec.Route == "GET /events" {
+			want = http.StatusBadRequest
+		} else if slices.Contains(allowedRoutes, spec.Route) {
+			want = http.StatusForbidden
+		}
+		saysWhy := strings.Contains(response.Body.String(), `"readOnly":true`)
+		if response.Code != want || saysWhy != (want == http.StatusForbidden) {
+			t.Errorf("%s: got %d %s, want %d", spec.Route, response.Code, response.Body, want)
+		}
 	}
 }
 

@@ -80,6 +80,9 @@ func (c *call) removeCoHost(_ context.Context, ref CoHostRef) (RemovedCoHost, er
 	if err != nil {
 		return RemovedCoHost{}, InvalidRequestError{err}
 	}
+	if c.Streams != nil {
+		c.Streams.EndStreamsOf(removal.Name)
+	}
 	result := RemovedCoHost{Name: removal.Name, ReadOnly: removal.ReadOnly, RevokedInvites: removal.Revoked}
 	for _, key := range removal.Relinked {
 		p, _ := c.findPlayer(key) // a restore may have taken the character back

@@ -17,6 +17,9 @@ var (
 	// GetStatus says how the server is doing. `tick` covers the last minute, and `backup.place` is "" while backups are off.
 	// A co-host gets "" there too, as for any field that is not marked for them, and should read `problems` and `notices`.
 	GetStatus = declare(Spec{Name: "status", Route: "GET /status", NeedsServer: true, Role: ReadOnly}, (*call).status)
+	// StreamEvents stays open, and sends [events](metrics.md#the-event-stream) as `text/event-stream`.
+	// The answer below is the `data` of each.
+	StreamEvents = declareStream(Spec{Route: "GET /events", NeedsServer: true, Role: ReadOnly})
 	// GetTide lists the docked and coming lands.
 	GetTide = declare(Spec{Name: "tide", Route: "GET /tide", Role: Operator}, (*call).tide)
 	// Say sends up to 500 characters to everyone's chat.
@@ -68,7 +71,8 @@ var (
 	AddCoHost = declare(Spec{Name: "cohost add", Route: "POST /cohosts", ChangesAccess: true, Role: Operator}, (*call).addCoHost)
 	// ListCoHosts lists the co-hosts.
 	ListCoHosts = declare(Spec{Name: "cohost list", Route: "GET /cohosts", Role: Operator}, (*call).listCoHosts)
-	// RemoveCoHost ends a co-host's key. `relinked` has the characters for which they made a return link that may have been used.
+	// RemoveCoHost ends a co-host's key and their event streams.
+	// `relinked` has the characters for which they made a return link that may have been used.
 	RemoveCoHost = declare(
 		Spec{Name: "cohost remove", Route: "POST /cohosts/remove", ChangesAccess: true, Role: Operator}, (*call).removeCoHost)
 )

@@ -11,6 +11,7 @@ import (
 	"driftlands/internal/backup"
 	"driftlands/internal/game"
 	"driftlands/internal/protocol"
+	"driftlands/internal/report/stream"
 	"driftlands/internal/store/access"
 	"driftlands/internal/store/activity"
 	"driftlands/internal/table"
@@ -54,6 +55,7 @@ type Service struct {
 	// Maintenance returns a new Maintenance of the world, for the caller to close.
 	Maintenance func() *worlds.Maintenance
 	Activity    *activity.Writer
+	Streams     *stream.Hub // nil while the world is stopped
 	// DiskTimeout is how long a command waits for the access list to be written, or 0 for no limit.
 	DiskTimeout time.Duration
 }

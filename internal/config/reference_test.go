@@ -30,6 +30,7 @@ func TestTheSchemasOfSettingsFilesAreThoseOfTheTable(t *testing.T) {
 		"LogLevel":      {"enum": logLevels},
 		"LogFormat":     {"enum": logFormats},
 		"WebhookFormat": {"enum": webhookFormats},
+		"WebhookTopic":  {"enum": WebhookTopics},
 	}}
 	for _, file := range settingsFiles {
 		schema := g.File(file.name+".json", file.fields)

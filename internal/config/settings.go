@@ -76,6 +76,10 @@ type Host struct {
 
 	WebhookFormat WebhookFormat `json:"webhookFormat,omitzero" help:"discord, slack or json (default: by the URL's host)"`
 
+	// The topics are `server`, `health`, `joins`, `chat`, `tides` and `discoveries`, and
+	// [each has its events](metrics.md#events). In `host.json` this is a list.
+	WebhookEvents []WebhookTopic `json:"webhookEvents,omitzero" is:"nonempty" help:"the <topics> that the webhook posts, with commas, such as chat or tides (default: server,health,joins)"`
+
 	BackupTo BackupPlace `json:"backupTo,omitzero" is:"nonempty" help:"the <place> for continuous backups: an existing folder, or s3://BUCKET/PREFIX (default: none)"`
 
 	// Less than `1s` counts as `1s`.

@@ -122,6 +122,15 @@ func (f WebhookFormat) Check() error {
 	return oneOf(string(f), webhookFormats)
 }
 
+// A WebhookTopic is a group of events that the webhook can post.
+type WebhookTopic string
+
+// Check implements jsonfile.Checker.
+func (t WebhookTopic) Check() error { return oneOf(string(t), WebhookTopics) }
+
+// WebhookTopics are the values of a WebhookTopic.
+var WebhookTopics = []string{"server", "health", "joins", "chat", "tides", "discoveries"}
+
 // A Token is the admin API's bearer token, or "" to generate a token at each start.
 type Token string
 

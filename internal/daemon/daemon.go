@@ -1,5 +1,5 @@
 // Package daemon is the server's process, and owns all that outlasts a run of the world: the lock, the ports with their
-// HTTP servers, the metrics, the webhook, the alarms and a planned stop.
+// HTTP servers, the metrics, the webhook, the event streams, the alarms and a planned stop.
 //
 // A run is a host.Host. A reload or a live restore makes the next run, and swaps one pointer.
 package daemon
@@ -30,6 +30,7 @@ import (
 	"driftlands/internal/persist"
 	"driftlands/internal/report/health"
 	"driftlands/internal/report/metrics"
+	"driftlands/internal/report/stream"
 	"driftlands/internal/store"
 	"driftlands/internal/store/activity"
 	"driftlands/internal/worlds"
@@ -45,7 +46,7 @@ const (
 	loadGCPercent = 400
 	// unlockTimeout keeps a disk that has stopped answering from holding up the exit.
 	unlockTimeout = 1200 * time.Millisecond
-	// lastAnswersTimeout is how long the admin API gets to answer the `stop` command.
+	// lastAnswersTimeout is how long the admin API gets to answer the `stop` command, and the streams to send their last events.
 	lastAnswersTimeout = 200 * time.Millisecond
 	// lastActivityTimeout bounds the wait for the last entries of the activity log.
 	lastActivityTimeout = 500 * time.Millisecond
@@ -86,8 +87,12 @@ type daemon struct {
 	metrics      *metrics.Set
 	traffic      gamenet.Traffic
 	webhook      poster
+	streams      stream.Hub
 	alarms       *health.Alarms
 	loadedBackup string // the previous save that the start had to load, or ""
+
+	failingChecks []string        // as last published; only Watch uses it
+	leavingLands  map[string]bool // the dockings whose warning is published; only the loop uses it
 
 	current     atomic.Pointer[run] // nil before the first run
 	changing    sync.Mutex          // held during a reload or a restore
@@ -129,8 +134,10 @@ func newDaemon(setup setup.Setup, options Options, log zerolog.Logger) *daemon {
 		next:      make(chan *run),
 		mayUnlock: true,
 		released:  make(chan struct{}),
+
+		leavingLands: map[string]bool{},
 	}
-	d.internet = internet.New(setup.Host, func() netip.Addr { return internet.PublicAddress(setup.Host) }, d.webhook.Send, log)
+	d.internet = internet.New(setup.Host, func() netip.Addr { return internet.PublicAddress(setup.Host) }, d.publish, log)
 	d.addMetrics()
 	return d
 }
@@ -149,6 +156,7 @@ func (d *daemon) serve(ctx context.Context) error {
 		d.log.Warn().Msg("the world is saved, but could not be unlocked in time")
 	}
 	close(d.released)
+	endsWithin(lastAnswersTimeout, d.streams.Close)
 	d.adminPort.close(lastAnswersTimeout)
 	return d.failure
 }

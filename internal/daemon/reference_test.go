@@ -27,9 +27,9 @@ func TestTheMetricsReferenceIsUpToDate(t *testing.T) {
 	}
 	var page strings.Builder
 	check(t, must(template.ParseFiles("testdata/metrics.md.tmpl")).Execute(&page, map[string]any{
-		"Checks":    health.Checks,
-		"Sentences": webhook.Sentences,
-		"Metrics":   metrics,
+		"Checks":  health.Checks,
+		"Kinds":   webhook.Kinds,
+		"Metrics": metrics,
 	}))
 
 	if os.Getenv("UPDATE_SCHEMAS") != "" {

@@ -2,48 +2,25 @@ package daemon
 
 import (
 	"context"
+	"reflect"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/rs/zerolog"
 
 	"driftlands/internal/base/parallel"
-	"driftlands/internal/game"
-	"driftlands/internal/report/health"
 	"driftlands/internal/report/webhook"
 )
 
-// announce tells the webhook that the run begins. The players whom a handover has disconnected count as having left,
-// so the webhook says nothing of those who are back soon.
-func (r *run) announce(disconnected []game.PlayerInfo) {
-	d := r.daemon
+func (r *run) webhookTarget() webhook.Target {
 	target := webhook.Target{URL: string(r.Host.Webhook), Format: string(r.Host.WebhookFormat), World: r.world.Header.WorldName}
-	if d.webhook.setTarget(target, d.log) {
-		d.alarms = health.NewAlarms(d.log, d.webhook.Send) // a new webhook must be told of the alarms again
+	if r.Host.WebhookEvents == nil {
+		target.Topics = webhook.DefaultTopics
 	}
-	d.webhook.Send(webhook.Event{Kind: r.began})
-	for _, player := range disconnected {
-		d.webhook.Send(webhook.Event{Kind: webhook.Left, Player: player.Key, Name: player.Name})
+	for _, topic := range r.Host.WebhookEvents {
+		target.Topics = append(target.Topics, webhook.Topic(topic))
 	}
-	r.Watch(time.Now())
-}
-
-// PlayerEvent implements host.Observer.
-func (r *run) PlayerEvent(e webhook.Event) { r.daemon.webhook.Send(e) }
-
-// Watch implements host.Observer.
-func (r *run) Watch(now time.Time) { r.daemon.alarms.Update(r.state(), now) }
-
-// Stopped implements host.Observer. The last posts go out while the run waits for its last snapshot and archive.
-func (r *run) Stopped(failure error) {
-	kind := webhook.Stopped
-	if failure != nil {
-		kind = webhook.StoppedUnsaved
-	}
-	r.daemon.webhook.Send(webhook.Event{Kind: kind})
-	r.daemon.webhook.stop()
-	r.daemon.gamePort.close(0)
+	return target
 }
 
 // A poster runs the webhook for the life of the process. It keeps its Hook, and so the waiting events, until a reload
@@ -61,7 +38,7 @@ func (p *poster) Problem() string { return p.hook.Load().Problem() }
 
 // setTarget reports whether the target is a new one.
 func (p *poster) setTarget(target webhook.Target, log zerolog.Logger) bool {
-	if p.cancel != nil && target == p.target {
+	if p.cancel != nil && reflect.DeepEqual(target, p.target) {
 		return false
 	}
 	p.stop()

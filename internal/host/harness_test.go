@@ -25,9 +25,9 @@ import (
 	gamenet "driftlands/internal/net"
 	"driftlands/internal/protocol"
 	"driftlands/internal/report/metrics"
-	"driftlands/internal/report/webhook"
 	"driftlands/internal/store"
 	"driftlands/internal/store/folder"
+	"driftlands/internal/table"
 	"driftlands/internal/worlds"
 )
 
@@ -117,9 +117,9 @@ func testOptions(log zerolog.Logger) Options {
 
 type unobserved struct{}
 
-func (unobserved) PlayerEvent(webhook.Event) {}
-func (unobserved) Watch(time.Time)           {}
-func (unobserved) Stopped(error)             {}
+func (unobserved) GameEvent(protocol.Event, table.View) {}
+func (unobserved) Watch(time.Time)                      {}
+func (unobserved) Stopped(error)                        {}
 
 // spareConns is how many connections may be pending beyond one for each player.
 const spareConns = 256

@@ -21,7 +21,6 @@ import (
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
 	"driftlands/internal/report/metrics"
-	"driftlands/internal/report/webhook"
 	"driftlands/internal/store/activity"
 	"driftlands/internal/table"
 	"driftlands/internal/worlds"
@@ -57,10 +56,10 @@ type Options struct {
 	Observer Observer
 }
 
-// An Observer's methods must not block. A panic in PlayerEvent or Watch stops the run, after a final flush.
+// An Observer's methods must not block. A panic in GameEvent or Watch stops the run, after a final flush.
 type Observer interface {
-	// PlayerEvent is called by the loop, for each join and leave.
-	PlayerEvent(webhook.Event)
+	// GameEvent is called by the loop, for each event of a drain, with the view after that drain.
+	GameEvent(protocol.Event, table.View)
 	// Watch is called a few times a second, always by the same goroutine, and last before the final flush.
 	Watch(now time.Time)
 	// Stopped is called after the final flush, unless another run follows.
@@ -192,13 +191,11 @@ func (h *Host) endOfDrain(outcome drain.Outcome, commit table.Commit, now time.T
 	h.flusher.EndOfDrain(commit, now)
 }
 
-// report passes a drain on to the waiting admin requests, the log and the webhook.
+// report passes a drain on to the waiting admin requests, the log and the observer.
 func (h *Host) report(outcome drain.Outcome, view table.View) {
 	h.pending.deliver(outcome.Results)
 	h.logLosses(outcome.Activity)
 	for _, event := range outcome.Events {
-		if event.Type == protocol.Joined || event.Type == protocol.Left {
-			h.Observer.PlayerEvent(webhook.Event{Kind: webhook.Kind(event.Type), Player: event.By, Name: game.NameIn(view, event.By)})
-		}
+		h.Observer.GameEvent(event, view)
 	}
 }

@@ -88,11 +88,12 @@ func (s State) Find(level Level) (found []Finding) {
 // Public returns findings as a co-host may read them.
 func Public(found []Finding) (public []Finding) {
 	for _, f := range found {
-		public = append(public, Finding{
-			Check:  f.Check,
-			Text:   Named(f.Check).Public,
-			Advice: "ask the host to run `driftlandsd status --check`",
-		})
+		public = append(public, Named(f.Check).PublicFinding())
 	}
 	return public
+}
+
+// PublicFinding is what a co-host is told when the check fails.
+func (c Check) PublicFinding() Finding {
+	return Finding{Check: c.Name, Text: c.Public, Advice: "ask the host to run `driftlandsd status --check`"}
 }

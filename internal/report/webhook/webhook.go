@@ -1,6 +1,5 @@
-// Package webhook posts server events to a chat channel or another program. Send
-// never blocks; the goroutine of Run does the posting. The URL is a secret, and
-// stays out of the log.
+// Package webhook has the list of the server's events, and posts them to a chat channel or another program.
+// Send never blocks; the goroutine of Run does the posting. The URL is a secret, and stays out of the log.
 package webhook
 
 import (
@@ -12,6 +11,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"syscall"
@@ -24,8 +24,8 @@ const (
 	queueLength = 64
 	postTimeout = 10 * time.Second
 
-	// A join or a leave is tried playerEventAttempts times. A server event is tried for serverEventRetryPeriod.
-	playerEventAttempts    = 4
+	// A game event is tried gameEventAttempts times. A server event is tried for serverEventRetryPeriod.
+	gameEventAttempts      = 4
 	serverEventRetryPeriod = time.Hour
 
 	// The pause between two attempts doubles from minPause to maxBackoff, unless Retry-After sets the pause.
@@ -40,17 +40,19 @@ const (
 
 // A Hook posts events to one URL, one at a time, and retries failed posts. A nil Hook accepts events and drops them.
 //
-// Player events (joins and leaves) and server events (all others) have separate queues, and server events go first.
-// A flood of joins therefore cannot crowd out the event that says that saves are failing.
+// Server events (the topics Server and Health) have a queue of their own, and go before game events (all others).
+// A flood of joins or chat therefore cannot crowd out the event that says that saves are failing.
+// Chat has a third queue, so that it crowds out no join or tide either.
 type Hook struct {
 	url, format, world string
+	topics             []Topic
 	log                zerolog.Logger
 	client             *http.Client
 	absences           absences
 
-	serverEvents, playerEvents chan Event
-	dropped                    atomic.Int64 // events that found their queue full, and have not been logged yet
-	problem                    atomic.Value // a string; see Problem
+	serverEvents, gameEvents, chat chan Event
+	dropped                        atomic.Int64 // events that found their queue full, and have not been logged yet
+	problem                        atomic.Value // a string; see Problem
 }
 
 // A Target is where a world's events go.
@@ -58,6 +60,7 @@ type Target struct {
 	URL    string // a valid one, or ""
 	Format string // "" to choose it from the URL
 	World  string
+	Topics []Topic // the others are not posted
 }
 
 // New returns nil for a target without a URL.
@@ -69,6 +72,7 @@ func New(target Target, log zerolog.Logger) *Hook {
 		url:    withDiscordVersion(target.URL),
 		format: cmp.Or(target.Format, formatOf(target.URL)),
 		world:  target.World,
+		topics: target.Topics,
 		log:    log.Sample(&zerolog.BurstSampler{Burst: 3, Period: time.Minute}),
 		client: &http.Client{
 			Timeout: postTimeout,
@@ -76,14 +80,15 @@ func New(target Target, log zerolog.Logger) *Hook {
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 		serverEvents: make(chan Event, queueLength),
-		playerEvents: make(chan Event, queueLength),
+		gameEvents:   make(chan Event, queueLength),
+		chat:         make(chan Event, queueLength),
 	}
 }
 
-// Send queues an event, or drops it if the queue is full. A leave is held back for returnPeriod.
-// If the player is back by then, neither the leave nor the join is posted.
+// Send queues an event of the target's topics, or drops it if the queue is full.
+// A leave is held back for returnPeriod. If the player is back by then, neither the leave nor the join is posted.
 func (h *Hook) Send(e Event) {
-	if h == nil {
+	if h == nil || !slices.Contains(h.topics, e.description().Topic) {
 		return
 	}
 	e.T = time.Now().Unix()
@@ -99,8 +104,10 @@ func (h *Hook) Send(e Event) {
 
 func (h *Hook) enqueue(e Event) {
 	queue := h.serverEvents
-	if e.isPlayerEvent() {
-		queue = h.playerEvents
+	if e.Kind == Said {
+		queue = h.chat
+	} else if e.isGameEvent() {
+		queue = h.gameEvents
 	}
 	select {
 	case queue <- e:
@@ -138,17 +145,19 @@ func (h *Hook) Run(ctx context.Context) {
 	}
 }
 
-// next waits for an event, and prefers a server event. It returns false when ctx has ended and both queues are empty.
+// next waits for an event, and prefers a server event. It returns false when ctx has ended and all queues are empty.
 func (h *Hook) next(ctx context.Context) (Event, bool) {
 	for len(h.serverEvents) == 0 {
 		select {
 		case e := <-h.serverEvents:
 			return e, true
-		case e := <-h.playerEvents:
+		case e := <-h.gameEvents:
+			return e, true
+		case e := <-h.chat:
 			return e, true
 		case <-ctx.Done():
 			h.absences.endAll(h.enqueue)
-			if len(h.serverEvents)+len(h.playerEvents) == 0 {
+			if len(h.serverEvents)+len(h.gameEvents)+len(h.chat) == 0 {
 				return Event{}, false
 			}
 		}
@@ -169,8 +178,8 @@ func (h *Hook) deliver(ctx context.Context, e Event) {
 		h.problem.Store(failed.problem)
 
 		exhausted := time.Since(began) >= serverEventRetryPeriod
-		if e.isPlayerEvent() {
-			exhausted = attempt == playerEventAttempts
+		if e.isGameEvent() {
+			exhausted = attempt == gameEventAttempts
 		}
 		if !failed.retryable || exhausted || !h.waitToRetry(ctx, e, cmp.Or(failed.retryAfter, backoff)) {
 			h.log.Warn().Str(zerolog.ErrorFieldName, failed.problem).Str("event", string(e.Kind)).
@@ -182,10 +191,10 @@ func (h *Hook) deliver(ctx context.Context, e Event) {
 }
 
 // waitToRetry waits before the next attempt at e, and reports false if ctx has ended.
-// If e is a player event, server events are delivered during the wait.
+// If e is a game event, server events are delivered during the wait.
 func (h *Hook) waitToRetry(ctx context.Context, e Event, length time.Duration) bool {
 	var urgent <-chan Event
-	if e.isPlayerEvent() {
+	if e.isGameEvent() {
 		urgent = h.serverEvents
 	}
 	over := time.After(length)

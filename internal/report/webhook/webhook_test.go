@@ -2,10 +2,12 @@ package webhook
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -22,7 +24,7 @@ func (f transport) RoundTrip(r *http.Request) (*http.Response, error) { return f
 func deliverAll(t *testing.T, events []Event, answers ...string) (posts []string, log string) {
 	synctest.Test(t, func(*testing.T) {
 		var lines strings.Builder
-		h := New(Target{"http://127.0.0.1/the-secret", "", "home"}, zerolog.New(&lines))
+		h := New(Target{"http://127.0.0.1/the-secret", "", "home", DefaultTopics}, zerolog.New(&lines))
 		began := time.Now()
 		h.client.Transport = transport(func(r *http.Request) (*http.Response, error) {
 			body, _ := io.ReadAll(r.Body)
@@ -77,7 +79,7 @@ func TestAFloodOfJoinsIsBoundedAndCrowdsOutNoServerEvent(t *testing.T) {
 func TestAReturnWithinAMinutePostsNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var posts []string
-		h := New(Target{"http://127.0.0.1/", "", "home"}, zerolog.Nop())
+		h := New(Target{"http://127.0.0.1/", "", "home", DefaultTopics}, zerolog.Nop())
 		began := time.Now()
 		h.client.Transport = transport(func(r *http.Request) (*http.Response, error) {
 			body, _ := io.ReadAll(r.Body)
@@ -125,5 +127,60 @@ func TestANameCanNeitherPingNorBeMarkup(t *testing.T) {
 				t.Errorf("no %s in %s", want, body)
 			}
 		}
+	}
+}
+
+func TestChatStaysTextOnOneLine(t *testing.T) {
+	e := Event{Kind: Said, Player: "a", Name: "TEXT", Text: "<@1> https://a.b/c\n# NAME\u2028`x`"}
+	for format, wants := range map[string][]string{
+		"discord": {
+			`"TEXT said: \\<\\@` + "\u200b" + `1\\> https\\:\\/\\/a\\.b\\/c \\# NAME ` + "\\\\`x\\\\`\"",
+			`"flags":4`,
+		},
+		"slack": {
+			"\"TEXT said: &lt;@\u200b1&gt; https://a.b/c # NAME `x`\"", `"unfurl_links":false`, `"unfurl_media":false`,
+		},
+		"json": {`"text":"<@1> https://a.b/c\n# NAME`},
+	} {
+		for _, want := range wants {
+			if body := string(e.body(format)); !strings.Contains(body, want) {
+				t.Errorf("no %s in %s", want, body)
+			}
+		}
+	}
+}
+
+func TestTheLongestChatFitsInOnePost(t *testing.T) {
+	const discordLimit, slackLimit = 2000, 3000
+	for _, c := range []string{"@", "&"} {
+		e := Event{Kind: Said, Player: "a", World: strings.Repeat(c, 64), Name: strings.Repeat(c, 32), Text: strings.Repeat(c, 500)}
+		var discord, slack struct{ Content, Text string }
+		err := errors.Join(json.Unmarshal(e.body("discord"), &discord), json.Unmarshal(e.body("slack"), &slack))
+		if err != nil || len([]rune(discord.Content)) > discordLimit || len([]rune(slack.Text)) > slackLimit {
+			t.Error(err, discord, slack)
+		}
+	}
+}
+
+func TestAFloodOfChatCrowdsOutNoOtherEvent(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newFakeService("http://127.0.0.1/", 0, answer{})
+		s.hook.topics = []Topic{Health, Joins, Chat}
+		announcements := slices.Repeat([]Event{{Kind: Said}}, 1000)
+		s.run(append(announcements, Event{Kind: Joined, Player: "a"}, Event{Kind: "saveFailing"})...)
+		if len(s.posts[Said]) != queueLength || len(s.posts[Joined]) != 1 || len(s.posts["saveFailing"]) != 1 {
+			t.Error(s.posts)
+		}
+	})
+}
+
+func TestByDefaultTheWebhookPostsNeitherChatNorTides(t *testing.T) {
+	events := []Event{{Kind: "saveFailing"}}
+	for _, d := range Kinds {
+		events = append(events, Event{Kind: d.Kind})
+	}
+	const want = "[0s saveFailing 0s started 0s reloaded 0s restored 0s stopped 0s stoppedUnsaved 0s addressChanged 0s joined 1m0s left]"
+	if posts, _ := deliverAll(t, events); fmt.Sprint(posts) != want {
+		t.Error(posts)
 	}
 }
