@@ -16,6 +16,7 @@ type Status struct {
 	WorldName string `json:"worldName" show:"readonly"`
 	URL       string `json:"url" show:"readonly"`
 	StartedT  int64  `json:"startedT" show:"readonly"`
+	NowT      int64  `json:"nowT" show:"readonly"`
 	// ContentHash tells a command whether it has loaded the same content as the server.
 	ContentHash string `json:"contentHash" show:"readonly"`
 
@@ -28,8 +29,9 @@ type Status struct {
 	Online        []game.PlayerInfo `json:"online" show:"readonly"`
 	Tide          []game.PierStatus `json:"tide" show:"readonly"`
 
-	StopsT         int64 `json:"stopsT" show:"readonly"`
-	StopsWhenEmpty bool  `json:"stopsWhenEmpty" show:"readonly"`
+	StopsT         int64      `json:"stopsT" show:"readonly"`
+	StopsWhenEmpty bool       `json:"stopsWhenEmpty" show:"readonly"`
+	Countdown      *Countdown `json:"countdown,omitzero" show:"readonly"`
 
 	health.State `show:"readonly"`
 	Warnings     []string         `json:"warnings"`
@@ -56,10 +58,10 @@ type SayRequest struct {
 }
 
 func (c *call) say(ctx context.Context, request SayRequest) (SayRequest, error) {
-	err := c.applyUnsaved(ctx, game.Announce(request))
+	err := c.applyUnsaved(ctx, game.Announce{Text: request.Text, By: c.caller.Name})
 	if err == nil {
 		c.log().Msg("the operator said something") // the text is left out, because it may hold an invite
-		c.note("said", Player{}, "said something in the chat")
+		c.isNoted = true                           // by the rules
 	}
 	return request, err
 }
