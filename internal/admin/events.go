@@ -15,6 +15,7 @@ import (
 	"driftlands/internal/report/health"
 	"driftlands/internal/report/stream"
 	"driftlands/internal/report/webhook"
+	"driftlands/internal/store/access"
 )
 
 const (
@@ -39,7 +40,10 @@ type Event struct {
 	Problems   []health.Finding `json:"problems,omitzero" show:"readonly"`
 }
 
-func publicEvent(e *webhook.Event) Event {
+func publicEvent(e webhook.Event, list *access.List) Event {
+	if e.Text != "" {
+		e.Text = list.HideSecrets(e.Text)
+	}
 	public := Event{
 		Kind:       e.Kind,
 		T:          e.T,
@@ -92,11 +96,11 @@ func serveEvents(w http.ResponseWriter, r *http.Request, s *Service, caller Call
 		WriteError(w, http.StatusUnauthorized, err.Error())
 		return
 	}
-	writeEvents(r.Context(), w, events.Events())
+	writeEvents(r.Context(), w, events.Events(), s.Access)
 }
 
 // writeEvents returns when the stream ends or the reader has gone. It may outlast many runs, so it must refer to none.
-func writeEvents(ctx context.Context, w http.ResponseWriter, events <-chan *webhook.Event) {
+func writeEvents(ctx context.Context, w http.ResponseWriter, events <-chan *webhook.Event, list *access.List) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold events back until its buffer is full
@@ -116,7 +120,7 @@ func writeEvents(ctx context.Context, w http.ResponseWriter, events <-chan *webh
 			if !isOpen {
 				return
 			}
-			text = serverSentEvent(publicEvent(e))
+			text = serverSentEvent(publicEvent(*e, list))
 		case <-keepAlive:
 			text = ": keep-alive\n\n"
 		case <-ctx.Done():

@@ -9,7 +9,6 @@ import (
 	"driftlands/internal/protocol"
 	"driftlands/internal/report/health"
 	"driftlands/internal/report/webhook"
-	"driftlands/internal/store/access"
 	"driftlands/internal/table"
 )
 
@@ -24,7 +23,7 @@ func (d *daemon) publish(e webhook.Event) {
 func (r *run) announce(disconnected []game.PlayerInfo) {
 	d := r.daemon
 	d.streams.SetWorld(r.world.Header.WorldName)
-	if d.webhook.setTarget(r.webhookTarget(), d.log) {
+	if d.webhook.setTarget(r.webhookTarget(), r.world.Access.HideSecrets, d.log) {
 		d.alarms = health.NewAlarms(d.log, d.publish) // a new webhook must be told of the alarms again
 	}
 	d.publish(webhook.Event{Kind: r.began})
@@ -54,7 +53,7 @@ func (r *run) GameEvent(e protocol.Event, view table.View) {
 		Kind:       webhook.Kind(e.Type),
 		Player:     e.By,
 		Name:       game.NameIn(view, e.By),
-		Text:       access.HideSecrets(e.Text, r.standingInvite),
+		Text:       e.Text,
 		Land:       r.Game.Lands[content.ID(e.TemplateID)].Name,
 		TemplateID: e.TemplateID,
 	})

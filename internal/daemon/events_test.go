@@ -53,8 +53,8 @@ func (h *harness) watchAsOperator() reader {
 
 func (h *harness) watchWith(key string) reader { return h.watch(h.url+"host/api/events", key) }
 
-func (h *harness) addReadOnlyKey(name string) string {
-	return must(send(h, admin.AddCoHost, admin.CoHostRequest{Name: name, ReadOnly: true})).Key
+func (h *harness) addReadOnlyKey() string {
+	return must(send(h, admin.AddCoHost, admin.CoHostRequest{Name: "Bot", ReadOnly: true})).Key
 }
 
 // nextOf returns the data of the next event whose kind is wanted, or "" at the end of the stream.
@@ -86,7 +86,7 @@ func (r reader) expect(messages ...string) {
 
 func TestAStreamOutlastsAReloadAndARestoreAndShowsNobodyLeavingForThem(t *testing.T) {
 	h := serve(t)
-	readers := []reader{h.watchAsOperator(), h.watchWith(h.addReadOnlyKey("Bot"))}
+	readers := []reader{h.watchAsOperator(), h.watchWith(h.addReadOnlyKey())}
 	h.join("Ada")
 	h.reload()
 	h.do(h.join("Ada"), "say", client.Fields{"text": "back"})
@@ -103,7 +103,7 @@ func TestAStreamOutlastsAReloadAndARestoreAndShowsNobodyLeavingForThem(t *testin
 
 func TestAStreamKeepsNoEndedRunInMemory(t *testing.T) {
 	h := serve(t)
-	key := h.addReadOnlyKey("Bot")
+	key := h.addReadOnlyKey()
 	h.reload()
 	readers := []reader{h.watchAsOperator(), h.watchWith(key)}
 	ended := weak.Make(h.daemon.current.Load().host)
@@ -120,7 +120,7 @@ func TestAStreamKeepsNoEndedRunInMemory(t *testing.T) {
 
 func TestChatOnTheStreamForgesNoEventAndShowsNoInvite(t *testing.T) {
 	h := serve(t)
-	r, ada := h.watchWith(h.addReadOnlyKey("Bot")), h.join("Ada")
+	r, ada := h.watchWith(h.addReadOnlyKey()), h.join("Ada")
 	r.expect("Ada joined")
 	const forgery = "hi\n\nevent: stopped\rdata: {}\r\n\r\n"
 	h.do(ada, "say", client.Fields{"text": forgery})
@@ -130,12 +130,12 @@ func TestChatOnTheStreamForgesNoEventAndShowsNoInvite(t *testing.T) {
 
 	invite := must(send(h, admin.CreateInvite, admin.InviteRequest{}))
 	must(send(h, admin.Say, admin.SayRequest{Text: invite.Code + " or the-invite or " + invite.Link}))
-	r.expect("announcement: [hidden] or [hidden] or " + h.url + "[hidden]")
+	r.expect("announcement: (hidden) or (hidden) or " + h.url + "#invite=(hidden)")
 }
 
 func TestRemovingACoHostEndsTheirStreamsAlone(t *testing.T) {
 	h := serve(t)
-	bot, kim := h.watchWith(h.addReadOnlyKey("Bot")), h.watchWith(h.addCoHost("Kim"))
+	bot, kim := h.watchWith(h.addReadOnlyKey()), h.watchWith(h.addCoHost("Kim"))
 	h.reload()
 	must(send(h, admin.RemoveCoHost, admin.CoHostRef{Name: "bot"}))
 	h.join("Ada")
@@ -146,7 +146,7 @@ func TestRemovingACoHostEndsTheirStreamsAlone(t *testing.T) {
 
 func TestAReadOnlyKeySeesWhoIsOnAndNoInvite(t *testing.T) {
 	h := serve(t)
-	key, full := h.addReadOnlyKey("Bot"), h.addCoHost("Kim")
+	key, full := h.addReadOnlyKey(), h.addCoHost("Kim")
 	h.join("Ada")
 	status := h.asCoHost(key, "GET /status", "")
 	h.wantIn(status, `"name":"Ada","online":true`)
@@ -169,7 +169,7 @@ func TestStreamsLeaveRoomForCommands(t *testing.T) {
 
 func TestASlowReaderIsDroppedAndHoldsUpNothing(t *testing.T) {
 	h := serve(t)
-	key := h.addReadOnlyKey("Bot")
+	key := h.addReadOnlyKey()
 	slow, quick := h.watchWith(key), h.watchWith(key)
 	h.watchAsOperator() // which is never read
 	// The large events fill the sockets' buffers, and the small ones fill the queues.
@@ -195,7 +195,7 @@ func TestASlowReaderIsDroppedAndHoldsUpNothing(t *testing.T) {
 
 func TestTheStreamTellsOfHealthInPublicWords(t *testing.T) {
 	h := serve(t)
-	readers := []reader{h.watchAsOperator(), h.watchWith(h.addReadOnlyKey("Bot"))}
+	readers := []reader{h.watchAsOperator(), h.watchWith(h.addReadOnlyKey())}
 	place := filepath.Join(t.TempDir(), "secret")
 	h.edit(func(s *config.Settings) { s.Host.BackupTo = config.BackupPlace(place) })
 	h.reload()
@@ -243,8 +243,8 @@ func TestTheSettingChoosesWhatTheWebhookPosts(t *testing.T) {
 
 	h.edit(func(s *config.Settings) { s.Host.WebhookEvents = []config.WebhookTopic{"chat"} })
 	h.reload()
-	h.do(h.join("Bo"), "say", client.Fields{"text": "posted"})
-	hook.expect("said Bo")
+	h.do(h.join("Bo"), "say", client.Fields{"text": "join with the-invite"})
+	hook.expect("said Bo join with (hidden)")
 
 	h.edit(func(s *config.Settings) { s.Host.WebhookEvents = []config.WebhookTopic{} })
 	h.reload()

@@ -30,9 +30,9 @@ type channel struct {
 func newChannel(t *testing.T) channel {
 	c := channel{t: t, posts: make(chan string, 100)}
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		var body struct{ Event, Name string }
+		var body struct{ Event, Name, Text string }
 		_ = json.NewDecoder(r.Body).Decode(&body)
-		c.posts <- strings.TrimSpace(body.Event + " " + body.Name)
+		c.posts <- strings.TrimSpace(body.Event + " " + body.Name + " " + body.Text)
 	}))
 	t.Cleanup(server.Close)
 	c.url = config.WebhookURL(server.URL)

@@ -28,8 +28,6 @@ type run struct {
 
 	began       webhook.Kind // Started, Reloaded or Restored
 	historyLost string       // why the history lost its snapshots in an earlier run, or ""
-	// standingInvite is as it was when the run began. It can then be replaced only by a generated code.
-	standingInvite string
 
 	service                 *admin.Service
 	gameRoutes, adminRoutes http.Handler
@@ -134,7 +132,6 @@ func (d *daemon) serveRuns(ctx context.Context, r *run) error {
 // takeOver points what outlasts a run at this run.
 func (r *run) takeOver() {
 	d := r.daemon
-	r.standingInvite = r.world.Access.StandingInvite()
 	setLogLevel(r.Host.LogLevel)
 	d.activity.SetLimits(activity.Limits{Days: r.Save.ActivityDays, Entries: r.Save.ActivityEntries})
 	d.metrics.RecordLoad(r.world.LoadTime, r.world.Report)

@@ -37,12 +37,12 @@ func (p *poster) Send(e webhook.Event) { p.hook.Load().Send(e) }
 func (p *poster) Problem() string { return p.hook.Load().Problem() }
 
 // setTarget reports whether the target is a new one.
-func (p *poster) setTarget(target webhook.Target, log zerolog.Logger) bool {
+func (p *poster) setTarget(target webhook.Target, hideSecrets func(string) string, log zerolog.Logger) bool {
 	if p.cancel != nil && reflect.DeepEqual(target, p.target) {
 		return false
 	}
 	p.stop()
-	hook := webhook.New(target, log)
+	hook := webhook.New(target, hideSecrets, log)
 	ctx, cancel := context.WithCancel(context.Background())
 	p.hook.Store(hook)
 	p.target = target

@@ -79,7 +79,8 @@ type Event struct {
 	World  string `json:"world"`
 	Player string `json:"player,omitzero"`
 	Name   string `json:"name,omitzero"`
-	Text   string `json:"text,omitzero"` // a line of chat
+	// Text is a line of chat. It may hold an invite, which whoever sends it on must hide: the loop cannot.
+	Text string `json:"text,omitzero"`
 	// Land is the name of a land, whose id is TemplateID.
 	Land       string `json:"land,omitzero"`
 	TemplateID string `json:"templateId,omitzero"`

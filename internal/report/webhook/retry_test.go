@@ -35,7 +35,7 @@ type answer struct {
 // newFakeService returns a service that gives the answer a to the first failures posts, and accepts the rest.
 func newFakeService(address string, failures int, a answer) *fakeService {
 	s := &fakeService{posts: map[Kind][]time.Duration{}}
-	s.hook = New(Target{address, "json", "home", DefaultTopics}, zerolog.New(&s.log))
+	s.hook = New(Target{address, "json", "home", DefaultTopics}, nil, zerolog.New(&s.log))
 	began := time.Now()
 	s.hook.client.Transport = transport(func(r *http.Request) (*http.Response, error) {
 		body, _ := io.ReadAll(r.Body)

@@ -46,6 +46,7 @@ const (
 type Hook struct {
 	url, format, world string
 	topics             []Topic
+	hideSecrets        func(string) string
 	log                zerolog.Logger
 	client             *http.Client
 	absences           absences
@@ -63,8 +64,8 @@ type Target struct {
 	Topics []Topic // the others are not posted
 }
 
-// New returns nil for a target without a URL.
-func New(target Target, log zerolog.Logger) *Hook {
+// New returns nil for a target without a URL. The goroutine of Run passes each line of chat through hideSecrets.
+func New(target Target, hideSecrets func(string) string, log zerolog.Logger) *Hook {
 	if target.URL == "" {
 		return nil
 	}
@@ -79,6 +80,7 @@ func New(target Target, log zerolog.Logger) *Hook {
 			// A redirect would turn the POST into a GET that seems to succeed.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
+		hideSecrets:  hideSecrets,
 		serverEvents: make(chan Event, queueLength),
 		gameEvents:   make(chan Event, queueLength),
 		chat:         make(chan Event, queueLength),
@@ -167,6 +169,9 @@ func (h *Hook) next(ctx context.Context) (Event, bool) {
 
 // deliver posts an event, with retries, or logs why it could not. The backoff starts again for each event.
 func (h *Hook) deliver(ctx context.Context, e Event) {
+	if e.Text != "" {
+		e.Text = h.hideSecrets(e.Text)
+	}
 	began := time.Now()
 	backoff := minPause
 	for attempt := 1; ; attempt++ {

@@ -24,7 +24,7 @@ func (f transport) RoundTrip(r *http.Request) (*http.Response, error) { return f
 func deliverAll(t *testing.T, events []Event, answers ...string) (posts []string, log string) {
 	synctest.Test(t, func(*testing.T) {
 		var lines strings.Builder
-		h := New(Target{"http://127.0.0.1/the-secret", "", "home", DefaultTopics}, zerolog.New(&lines))
+		h := New(Target{"http://127.0.0.1/the-secret", "", "home", DefaultTopics}, nil, zerolog.New(&lines))
 		began := time.Now()
 		h.client.Transport = transport(func(r *http.Request) (*http.Response, error) {
 			body, _ := io.ReadAll(r.Body)
@@ -79,7 +79,7 @@ func TestAFloodOfJoinsIsBoundedAndCrowdsOutNoServerEvent(t *testing.T) {
 func TestAReturnWithinAMinutePostsNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var posts []string
-		h := New(Target{"http://127.0.0.1/", "", "home", DefaultTopics}, zerolog.Nop())
+		h := New(Target{"http://127.0.0.1/", "", "home", DefaultTopics}, nil, zerolog.Nop())
 		began := time.Now()
 		h.client.Transport = transport(func(r *http.Request) (*http.Response, error) {
 			body, _ := io.ReadAll(r.Body)
