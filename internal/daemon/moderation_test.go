@@ -118,8 +118,8 @@ func TestAJoinerSeesTheLastTwentyLinesAfterAReloadAndARestart(t *testing.T) {
 
 func TestACountdownIsInTheStatusAndAnyoneCanCallItOff(t *testing.T) {
 	h := serve(t)
-	kim := must(send(h, admin.AddCoHost, admin.CoHostRef{Name: "Kim"})).Key
-	mia := must(send(h, admin.AddCoHost, admin.CoHostRef{Name: "Mia"})).Key
+	kim := must(send(h, admin.AddCoHost, admin.CoHostRequest{Name: "Kim"})).Key
+	mia := must(send(h, admin.AddCoHost, admin.CoHostRequest{Name: "Mia"})).Key
 	id := h.snapshot()
 	begin := func(secs int) {
 		body := fmt.Sprintf(`{"id":%d,"inSecs":%d,"detach":true}`, id, secs)

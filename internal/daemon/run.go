@@ -70,6 +70,7 @@ func (d *daemon) newRun(setup setup.Setup, world *worlds.World, began webhook.Ki
 		Access:      world.Access,
 		URL:         r.gameURL,
 		Log:         d.log,
+		Streams:     &d.streams,
 		DiskTimeout: setup.Host.StopTimeout.Value(),
 	}
 	r.addRoutes()

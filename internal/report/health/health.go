@@ -46,9 +46,9 @@ func when(condition bool, d detail) []detail {
 
 // A Finding is a problem or a notice, as the status has it. Pass it through Public before a co-host gets it.
 type Finding struct {
-	Check  string `json:"check" show:"cohost"`
-	Text   string `json:"text" show:"cohost"`
-	Advice string `json:"advice" show:"cohost"`
+	Check  string `json:"check" show:"readonly"`
+	Text   string `json:"text" show:"readonly"`
+	Advice string `json:"advice" show:"readonly"`
 }
 
 func (c Check) finding(d detail) Finding {
@@ -88,11 +88,12 @@ func (s State) Find(level Level) (found []Finding) {
 // Public returns findings as a co-host may read them.
 func Public(found []Finding) (public []Finding) {
 	for _, f := range found {
-		public = append(public, Finding{
-			Check:  f.Check,
-			Text:   Named(f.Check).Public,
-			Advice: "ask the host to run `driftlandsd status --check`",
-		})
+		public = append(public, Named(f.Check).PublicFinding())
 	}
 	return public
+}
+
+// PublicFinding is what a co-host is told when the check fails.
+func (c Check) PublicFinding() Finding {
+	return Finding{Check: c.Name, Text: c.Public, Advice: "ask the host to run `driftlandsd status --check`"}
 }
