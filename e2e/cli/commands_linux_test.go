@@ -37,6 +37,9 @@ func TestEveryAdminCommandWorksLiveAndOffline(t *testing.T) {
 			d := Launch(t, ServeCommand(data, "--invite", exampleInvite))
 			d.Join("Ada").MustDo("place", Fields{"structureId": "wall", "x": 1, "y": 2, "rotation": 0})
 			runCLI(t, data, "cohost", "add", "Mia")
+			if lifted, isLifting := map[string]string{"unban": "ban", "unmute": "mute"}[spec.Name]; isLifting {
+				runCLI(t, data, lifted, "Ada")
+			}
 			runCLI(t, data, "activity") // which waits until the log is written
 			stopped := t.TempDir()
 			runCLI(t, data, "world", "copy", "--to", stopped)

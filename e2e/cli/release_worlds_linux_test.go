@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"driftlands/internal/admin"
 	"driftlands/internal/client"
 	"driftlands/internal/protocol"
 
@@ -36,6 +37,12 @@ func TestAReleasesWorldsOpenWhole(t *testing.T) {
 				in := r.installWorld(t, store)
 				in.serve().Stop()
 				in.contents().mustContain(t, r.path(store, "stored.txt"), changesWithTime)
+				if r != releaseWithoutBackups { // which had no undo either
+					again := decodeExactly[admin.UndoResult](t, in.run("undo --player Eve --since 2020-01-01 --dry-run --json"))
+					if len(again.Changes) > 0 {
+						t.Errorf("the release's undo would be done again: %v", again.Changes)
+					}
+				}
 				in.admissions(r.path(store, coHostKeyFile)).checkOrRecord(t, r.path(store, "admissions.txt"))
 			})
 		}

@@ -68,7 +68,7 @@ var (
 	ListActivity = declare(Spec{Name: "activity", Route: "GET /activity", Role: CoHost}, (*call).listActivity)
 	// PreviewUndo says what an undo would do, and changes nothing.
 	PreviewUndo = declare(Spec{Name: "undo --dry-run", Route: "POST /undo/preview", IsQuery: true, Role: CoHost}, (*call).previewUndo)
-	// Undo takes back what one player did, in one tick. `changes` and `skipped` are sentences,
+	// Undo takes back what one player did, in one tick. `changes` and `skipped` are sentences, and a later undo tries what was skipped.
 	// `rebuilt` and `removed` are tiles, and `created` counts by id the items that are created again.
 	Undo = declare(Spec{Name: "undo", Route: "POST /undo", ChangesWorld: true, Role: CoHost}, (*call).undo)
 

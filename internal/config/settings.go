@@ -113,7 +113,9 @@ type Save struct {
 
 	HistoryWeeks int `json:"historyWeeks" default:"52" min:"0" max:"10000" is:"retention" help:"how many weekly snapshots to keep"`
 
-	ActivityDays int64 `json:"activityDays" default:"30" min:"1" max:"10000" is:"retention" help:"how long the activity log keeps an entry"`
+	// A day without an entry does not count, so neither a long pause nor a wrong clock empties the log.
+	ActivityDays int64 `json:"activityDays" default:"30" min:"1" max:"10000" is:"retention" help:"how many days of play the activity log keeps, besides the newest"`
 
+	// A full log is [thinned](save-format.md#a-full-log), so that spam cannot push recent harm out of it.
 	ActivityEntries int64 `json:"activityEntries" default:"200000" min:"100" max:"1000000" is:"retention" help:"how many entries the activity log keeps"`
 }

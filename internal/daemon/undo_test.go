@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
 	"driftlands/internal/admin"
+	"driftlands/internal/client"
 	"driftlands/internal/store/activity"
 	"driftlands/internal/worlds"
 )
@@ -60,7 +62,33 @@ func TestAnUndoNamesAGapInTheLog(t *testing.T) {
 	h.buildWall(eve, 1)
 	result := must(send(h, admin.Undo, admin.UndoRequest{Player: "Eve"}))
 	h.want(result.Removed, "[{1 2}]")
-	h.wantIn(result.Skipped, "(missing entries: 3)")
+	h.wantIn(result.Skipped, "(missing entries: 3), so only what follows it is undone. Snapshot 1, of ")
+}
+
+func TestSpamPushesNoTheftOutOfASmallLog(t *testing.T) {
+	t.Parallel()
+	settings := newSettings(t)
+	settings.Save.ActivityEntries = 100
+	h := serveWith(t, settings)
+	ada, eve := h.join("Ada"), h.join("Eve")
+	must(send(h, admin.Give, admin.GiveRequest{Player: "Ada", ItemID: "wood", Count: 60}))
+	h.do(ada, "place", client.Fields{"structureId": "chest", "x": 1, "y": 0, "rotation": 0})
+	wood := func(count int) client.Fields {
+		return client.Fields{"container": "s1", "itemId": "wood", "count": count}
+	}
+	h.do(ada, "store", wood(50))
+	h.do(eve, "take", wood(30))
+	for _, spammer := range []*client.Client{ada, eve} {
+		for range 100 {
+			must(spammer.Send("store", wood(1)))
+			must(spammer.Send("take", wood(1)))
+		}
+		h.do(spammer, "say", client.Fields{"text": "done"})
+	}
+	h.await(func() bool { return strings.Contains(h.activity(admin.ActivityRequest{}), "because the log was full") })
+	h.want(len(must(send(h, admin.ListActivity, admin.ActivityRequest{}))) <= 101, "true")
+	result := must(send(h, admin.Undo, admin.UndoRequest{Player: "Eve"}))
+	h.want([]any{result.Changes[0], result.Skipped}, "[30 wood put back in the chest at 1,0 []]")
 }
 
 func TestAFormerNameFindsAPlayerUnlessAnotherHasTakenIt(t *testing.T) {

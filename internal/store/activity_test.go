@@ -220,6 +220,11 @@ func (s *story) taken(player string) string {
 func (l logTest) keepsATheftWhoeverSpams() {
 	s := &story{logTest: l}
 	s.move("eve", drain.Took, 1, 50)
+	for range 250 {
+		s.move("jo", drain.Stored, 2, 1)
+	}
+	s.thin()
+	s.want(s.taken("eve"), "50 with gaps: 0")
 	for range 3 {
 		for range 400 {
 			s.move("eve", drain.Stored, 1, 2)

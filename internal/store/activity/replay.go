@@ -34,7 +34,7 @@ func (t Timeline) Replay(ctx context.Context, sinceT int64, player string, visit
 	noteGapBefore := func(position, beforeT int64) {
 		explains := func(e drain.Entry) bool {
 			lost := e.Thinning.Lost[player]
-			isWithin := e.Thinning.From <= last.Position+1 && position <= e.Position
+			isWithin := e.Thinning.From <= last.Position+1 && position <= e.Position+1 // e may come after the others of its second
 			return isWithin && (lost <= last.Position || lost >= position)
 		}
 		missing := position - last.Position - 1
