@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"driftlands/internal/base/disk"
+	"driftlands/internal/pack"
 )
 
 // Fingerprint changes whenever a file of the settings, the content or the packs is saved, added or removed.
@@ -24,7 +25,7 @@ func (s Settings) Fingerprint() string {
 	for _, dir := range append([]string{configDir, filepath.Join(configDir, contentDir)}, packs...) {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
-			if disk.HasExtension(strings.TrimSuffix(entry.Name(), ".txt"), ".json") {
+			if disk.HasExtension(strings.TrimSuffix(entry.Name(), ".txt"), ".json") || pack.IsScript(entry.Name()) {
 				note(filepath.Join(dir, entry.Name()))
 			}
 		}

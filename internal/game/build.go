@@ -17,8 +17,8 @@ type place struct {
 
 func (c *place) run(g *Game, p *player) protocol.Result {
 	kind, ok := g.content.Structures[g.resolve(c.StructureID)]
-	if !ok {
-		return protocol.NotFound.With("There is no such structure.")
+	if !ok || kind.Hidden {
+		return protocol.NotFound.With("There is no such structure to build.")
 	}
 	row := structureRow{
 		StructureID: savedID(g.resolve(c.StructureID)),

@@ -42,7 +42,7 @@ func IsCopiedPath(file string) bool {
 	folder, inPack, _ := strings.Cut(file, "/")
 	image := ImageName(inPack)
 	isImage := image.Check() == nil && image.Normalize() == inPack
-	return isFolderName(folder) && (slices.Contains(FileNames, inPack) || isImage)
+	return isFolderName(folder) && (slices.Contains(FileNames, inPack) || isImage || scriptName.MatchString(inPack))
 }
 
 // FromCopy reads the pack in dir from files, which are keyed by their paths.
@@ -57,6 +57,13 @@ func FromCopy(files map[string][]byte, dir string, budget *Budget) (p Pack, err 
 	}
 	if _, ok := p.Files[ManifestFile]; !ok {
 		return p, notAPackError{dir, "it has no pack.json"}
+	}
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		if path.Dir(file) == dir && IsScript(file) {
+			if err := p.addScript(path.Base(file), file, files[file], budget); err != nil {
+				return p, err
+			}
+		}
 	}
 	p.loadImages(func(name ImageName) ([]byte, error) {
 		if data, ok := files[path.Join(dir, string(name))]; ok {

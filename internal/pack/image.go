@@ -70,6 +70,7 @@ type Image struct {
 type Budget struct {
 	JSON                  jsonfile.Budget
 	images, bytes, pixels int
+	scriptBytes           int
 }
 
 // loadImages reads and checks the images that the pack's files name. Any other image in the pack is left alone.

@@ -1,5 +1,5 @@
-// Package pack finds, reads and writes content packs: folders or zip files with JSON files, and the images that
-// those name. It does not know what the files mean.
+// Package pack finds, reads and writes content packs: folders or zip files with JSON files, the images that
+// those name, and scripts. It does not know what the files mean.
 package pack
 
 import (
@@ -22,9 +22,11 @@ var FileNames = []string{
 
 // A Pack is a content pack.
 type Pack struct {
-	Path   string                   // of its folder or zip file
-	Files  map[string]jsonfile.File // by their names in FileNames
-	Images map[ImageName]Image      // see loadImages
+	Path  string                   // of its folder or zip file
+	Files map[string]jsonfile.File // by their names in FileNames
+	// Scripts are by their names in lower case.
+	Scripts map[string]jsonfile.File
+	Images  map[ImageName]Image // see loadImages
 }
 
 // Prefix returns the prefix that the manifest states, valid or not, or "" if it states none.
@@ -40,6 +42,9 @@ func (p Pack) Prefix() string {
 func (p Pack) Contents() map[string][]byte {
 	contents := map[string][]byte{}
 	for name, file := range p.Files {
+		contents[name] = file.Raw
+	}
+	for name, file := range p.Scripts {
 		contents[name] = file.Raw
 	}
 	for name, image := range p.Images {

@@ -178,5 +178,7 @@ func (c *Collection) addZip(file string, folders int, budget *Budget) error {
 // readPack reads all but the images. Errors refer to the folder as name.
 func readPack(folder fs.FS, path, name string, budget *Budget) (Pack, error) {
 	files, err := budget.JSON.ReadFolder(folder, name, ".", FileNames)
-	return Pack{Path: path, Files: files}, err
+	p := Pack{Path: path, Files: files}
+	scriptsErr := p.readScripts(folder, name, budget)
+	return p, errors.Join(err, scriptsErr)
 }

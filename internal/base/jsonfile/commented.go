@@ -11,13 +11,13 @@ import (
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// plainText returns a file as UTF-8, with the line ends of Unix.
-func plainText(raw []byte) []byte { return []byte(lineEnds.Replace(string(New("", raw).Text))) }
+// PlainText returns a file as UTF-8, with the line ends of Unix.
+func PlainText(raw []byte) []byte { return []byte(lineEnds.Replace(string(New("", raw).Text))) }
 
 // NewCommented is New for a file that people write. It may have comments, trailing
 // commas and a $schema key for editors. It counts the file against the limits.
 func (b *Budget) NewCommented(name string, raw []byte) (File, error) {
-	text := plainText(raw)
+	text := PlainText(raw)
 	if err := b.spend(name, text); err != nil {
 		return File{}, err
 	}

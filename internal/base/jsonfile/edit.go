@@ -12,7 +12,7 @@ import (
 // SetKeys returns a file that people write with some keys set, and with its other keys and its comments kept.
 // The keys must be plain words.
 func SetKeys(name string, raw []byte, keys map[string]jsontext.Value) ([]byte, error) {
-	tree, err := hujson.Parse(append(plainText(raw), '\n'))
+	tree, err := hujson.Parse(append(PlainText(raw), '\n'))
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		if err == nil {
 			err = tree.Patch(fmt.Appendf(nil, `[{"op": "add", "path": "/%s", "value": %s}]`, key, keys[key]))

@@ -19,6 +19,11 @@ type Content struct {
 	Definitions
 	Renamed map[ID]ID `json:"renamed"` // the old ids that packs declare, and the present id of each
 	Packs   []ID      `json:"packs"`   // the prefixes of the packs in use
+	// Interactive lists the structures for which a script handles the command interact.
+	Interactive []ID `json:"interactive,omitzero"`
+
+	// Loaded has the packs in the order in which their patches are applied, and their scripts run.
+	Loaded []LoadedPack `json:"-"`
 	// Art has the PNG of each look's Image.
 	Art map[string][]byte `json:"-"`
 	// Warnings are about what is valid, but probably not what its author meant.
@@ -164,6 +169,7 @@ type Structure struct {
 	Solid  bool    `json:"solid"`                             // whether it blocks the way
 	Cost   Amounts `json:"cost" min:"1" max:"9999"`           // item ids and their counts
 	Stacks int64   `json:"stacks,omitzero" min:"0" max:"100"` // how many stacks it stores
+	Hidden bool    `json:"hidden,omitzero"`                   // whether only a script can make it, so that players cannot build it
 	Floor  *bool   `json:"floor,omitzero"`                    // whether other structures can stand on it; the shape floor implies it, unless it is solid or has stacks
 }
 

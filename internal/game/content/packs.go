@@ -16,6 +16,14 @@ type Manifest struct {
 	Renamed         map[ID]ID `json:"renamed,omitzero"`         // old id to present id
 }
 
+// A LoadedPack is a pack that is in use.
+type LoadedPack struct {
+	Manifest
+	Source pack.Pack
+	// Values has the value of each of the pack's settings: a bool, an int64, a string or a []string.
+	Values map[string]any
+}
+
 // Pack returns the pack prefix of an id, which is the part before the first dot. It is "" if the id has no dot.
 func (id ID) Pack() ID {
 	if prefix, _, ok := strings.Cut(string(id), "."); ok {
@@ -43,6 +51,7 @@ func (c *checker) addPacks(packs []pack.Pack) {
 	}
 	for _, o := range slices.SortedStableFunc(slices.Values(origins), byPrefix) {
 		c.applyPatch(o)
+		c.Loaded = append(c.Loaded, LoadedPack{Manifest: Manifest{Prefix: o.prefix}, Source: *o.pack})
 	}
 	for i, o := range origins {
 		c.addStartingRecipes(o, manifests[i])

@@ -1,6 +1,7 @@
 package content
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 )
@@ -27,15 +28,26 @@ func (c *checker) warnOfUnreachable() {
 		}
 	}
 	for id := range Sorted(c.Items) {
-		if !yielded[id] {
+		if !yielded[id] && !c.isNamedInScript(id) {
 			c.warnAt(jsonPath("items", id), "nothing yields this item: no recipe, and no node or enemy that is on a land's map")
 		}
 	}
 	for id := range Sorted(c.Recipes) {
-		if !taught[id] {
+		if !taught[id] && !c.isNamedInScript(id) {
 			c.warnAt(jsonPath("recipes", id), "nothing teaches this recipe: add it to a land's unlocks, or to startingRecipes")
 		}
 	}
+}
+
+func (c *checker) isNamedInScript(id ID) bool {
+	for _, p := range c.Loaded {
+		for _, script := range p.Source.Scripts {
+			if bytes.Contains(script.Text, []byte(id)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (c *checker) warnOfUnusedLetters() {
