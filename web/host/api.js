@@ -7,11 +7,14 @@ import { setServerTime } from './time.js';
 
 /**
  * Why a request failed. After `unanswered`, a command may have run. After `unreachable`, it was not sent.
- * @typedef {'unsafe' | 'wrongKey' | 'noCoHosts' | 'unreachable' | 'unanswered' | 'refused'} Failure
+ * @typedef {'unsafe' | 'wrongKey' | 'forbidden' | 'noCoHosts' | 'unreachable' | 'unanswered' | 'refused'} Failure
  */
 
 const QUERY_TIMEOUT_MS = 15_000;
 const COMMAND_TIMEOUT_MS = 120_000;
+/** After this long without an answer, the page says so. It still waits for the answer. */
+const SLOW_MS = 4000;
+const POLL_MS = 2000;
 const RETRY_DELAY_MS = 400;
 const RETRY_FOR_MS = 1500; // longer than the usual pause of a restore
 /** A phone that has been silent for longer may be on another network, so the channel is checked again. */
@@ -33,6 +36,7 @@ export const failureOf = (error) => (error instanceof ApiError ? error.failure :
 
 /** @param {string} path @param {RequestInit} options */
 async function request(path, options) {
+  const sentAt = Date.now();
   let response;
   try {
     // A tunnel may hide from the server at which address, and how safely, this page was opened.
@@ -47,9 +51,9 @@ async function request(path, options) {
   const isSafe = body !== undefined && response.status !== 403 && response.status < 500;
   channelSafeUntil = isSafe ? Date.now() + CHANNEL_TRUST_MS : 0;
   if (body === undefined) throw new ApiError(response.status === 404 ? 'noCoHosts' : 'unanswered');
-  setServerTime(response.headers.get('Date'));
+  if (body?.nowT) setServerTime(body.nowT, sentAt);
   if (response.ok) return body;
-  if (response.status === 403) throw new ApiError('unsafe', body?.error);
+  if (response.status === 403) throw new ApiError('forbidden', body?.error);
   if (response.status === 401) throw new ApiError('wrongKey');
   throw new ApiError(isSafe ? 'refused' : 'unanswered', body?.error);
 }
@@ -61,7 +65,8 @@ export async function checkChannel() {
   const failure = failureOf(error);
   if (failure === 'wrongKey') return;
   channelSafeUntil = 0;
-  throw failure === 'unsafe' || failure === 'noCoHosts' ? error : new ApiError('unreachable');
+  if (failure === 'forbidden') throw new ApiError('unsafe', error.message);
+  throw failure === 'noCoHosts' ? error : new ApiError('unreachable');
 }
 
 /** @param {string} path @param {RequestInit} options */
@@ -99,11 +104,25 @@ export async function get(route, parameters = {}) {
  * @template {keyof Commands} Route
  * @param {Route} route
  * @param {object} body
- * @param {AbortController} [controller] Ends the request early.
  * @returns {Promise<Commands[Route]>}
  */
-export function post(route, body, controller = new AbortController()) {
-  const timeout = setTimeout(() => controller.abort(), COMMAND_TIMEOUT_MS);
-  const options = { method: 'POST', body: JSON.stringify(body), signal: controller.signal };
-  return requestWithKey(route, options).finally(() => clearTimeout(timeout));
+export function post(route, body) {
+  return requestWithKey(route, { method: 'POST', body: JSON.stringify(body), signal: AbortSignal.timeout(COMMAND_TIMEOUT_MS) });
+}
+
+/**
+ * Returns a request's result, and calls `onSlow` if that is long in coming.
+ * @template T
+ * @param {Promise<T>} pending
+ * @param {() => void} onSlow
+ */
+export function ifSlow(pending, onSlow) {
+  const timer = setTimeout(onSlow, SLOW_MS);
+  return pending.finally(() => clearTimeout(timer));
+}
+
+/** Waits until it is time to ask the server again. A hidden page does not ask. */
+export async function nextPoll() {
+  await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  if (document.hidden) await new Promise((resolve) => document.addEventListener('visibilitychange', resolve, { once: true }));
 }

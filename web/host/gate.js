@@ -25,14 +25,16 @@ export function showNoKey() {
 /** @param {unknown} error */
 export function showGate(error) {
   const retry = button('Try again', () => location.reload(), { className: 'primary' });
+  const earlierKey = ![key, ''].includes(storedKey()) && button('Use my earlier key', useStoredKey, { className: 'primary' });
   switch (failureOf(error)) {
     case 'unsafe':
       return show('This connection is not safe', explain(error),
         hint('This page does not send your key until the connection is safe. At another address, open your link again.'),
         retry);
     case 'wrongKey':
-      return show('This key does not work', explain(error),
-        ![key, ''].includes(storedKey()) && button('Use my earlier key', useStoredKey, { className: 'primary' }));
+      return show('This key does not work', explain(error), earlierKey);
+    case 'forbidden':
+      return show('This key cannot open the host page', explain(error), earlierKey);
     case 'noCoHosts':
       return show('The host page is off', explain(error));
     default:

@@ -2,19 +2,18 @@
 // Its card has room for the longest sentence, so that a change moves nothing below it.
 
 import { button, byId, el, setText } from '../app/dom.js';
+import { get } from './api.js';
 import { forgetKey } from './key.js';
 import * as sheet from './sheet.js';
 import { ago } from './time.js';
-import { bullets, hint, paragraph, warning } from './widgets.js';
-import { countOf, explain, sentence } from './words.js';
+import { bullets, hint, paragraph } from './widgets.js';
+import { countOf, sentence } from './words.js';
 
 /** @import {Status} from './types.js' */
 /** @typedef {[level: 'good' | 'fair' | 'bad', sentence: string, note: string]} Summary */
 
 /** @type {Status | undefined} */
 let latest;
-/** @type {unknown} Why the newest request for the status failed, if it did. */
-let failure;
 
 /** @param {Status} status @param {string} name Of one of the server's health checks. */
 function fails({ problems, notices }, name) {
@@ -42,30 +41,29 @@ function render([level, text, note]) {
 /** @param {Status} status */
 export function showHealth(status) {
   latest = status;
-  failure = undefined;
   setText(byId('world-name'), status.worldName || 'Driftlands');
   const [level, text, note] = summarize(status);
   const hasOtherProblems = level !== 'bad' && status.problems.length > 0;
   render(hasOtherProblems ? ['fair', text, `${countOf(status.problems.length, 'problem')} for the host`] : [level, text, note]);
 }
 
-/** @param {unknown} error */
-export function showNoAnswer(error) {
-  failure = error;
+export function showNoAnswer() {
   render(['bad', 'The server does not answer. Trying again…', 'If this lasts, tell the host']);
 }
 
 /** @param {Status} status */
-function facts(status) {
+function detailsOf(status) {
   const { backup } = status;
-  const lines = [
+  const facts = [
     ['Last saved', status.lastSavedT ? ago(status.lastSavedT) : 'not since the start'],
     ['Last backup', fails(status, 'backupsOff') ? 'backups are off' : backup.lastSentT ? ago(backup.lastSentT) : 'none yet'],
     ['Online', `${status.playersOnline} of at most ${status.maxPlayers}`],
     ['Started', ago(status.startedT)],
     ['Version', status.version],
   ];
-  return el('dl', {}, ...lines.flatMap(([term, value]) => [el('dt', {}, term), el('dd', {}, value)]));
+  const problems = status.problems.map((problem) => sentence(problem.text));
+  const notices = status.notices.map((notice) => sentence(notice.text));
+  return { facts, problems, notices };
 }
 
 function askToSignOut() {
@@ -77,18 +75,16 @@ function askToSignOut() {
   });
 }
 
-byId('health-details').onclick = () => {
-  if (!latest) return;
-  const problems = latest.problems.map((problem) => sentence(problem.text));
-  const notices = latest.notices.map((notice) => sentence(notice.text));
-  sheet.show({
-    title: 'The server',
-    body: [
-      failure ? warning(explain(failure)) : facts(latest),
-      bullets('Problems', problems, 'warning'),
-      bullets('Notices', notices),
-      problems.length + notices.length > 0 && hint('Ask the host to run ', el('code', {}, 'driftlandsd status --check'), '.'),
-      button('Sign out on this device…', askToSignOut),
-    ],
-  });
-};
+/** @param {ReturnType<typeof detailsOf>} details */
+const detailsScreen = ({ facts, problems, notices }) => ({
+  title: 'The server',
+  body: [
+    el('dl', {}, ...facts.flatMap(([term, value]) => [el('dt', {}, term), el('dd', {}, value)])),
+    bullets('Problems', problems, 'warning'),
+    bullets('Notices', notices),
+    problems.length + notices.length > 0 && hint('Ask the host to run ', el('code', {}, 'driftlandsd status --check'), '.'),
+    button('Sign out on this device…', askToSignOut),
+  ],
+});
+
+byId('health-details').onclick = () => latest && sheet.follow(detailsOf(latest), () => get('status').then(detailsOf), detailsScreen);

@@ -1,21 +1,22 @@
 // The screens that make, show and revoke an invite or a return link.
 
 import { button, el } from '../app/dom.js';
-import { post } from './api.js';
+import { get, post } from './api.js';
+import { perform } from './command.js';
 import { sharePanel } from './share.js';
 import * as sheet from './sheet.js';
 import { DAY, duration, HOUR, nowT } from './time.js';
-import { field, hint, paragraph, select } from './widgets.js';
+import { field, hint, limitOf, paragraph, select } from './widgets.js';
 import { nameOf } from './words.js';
 
 /** @import {Invite, Player} from './types.js' */
 
 const CLOSED_STATES = { revoked: 'Revoked', replaced: 'Replaced', spent: 'Used up', expired: 'Expired' };
 
-/** @param {Invite} invite */
+/** The number is the one by which the activity log knows the invite. @param {Invite} invite */
 export function titleOf(invite) {
-  if (invite.player) return `Return link for ${nameOf({ key: invite.player, name: invite.name ?? '' })}`;
-  return invite.standing ? 'Standing invite' : `Invite ${invite.id}`;
+  if (invite.player) return `Return link ${invite.id} for ${nameOf({ key: invite.player, name: invite.name ?? '' })}`;
+  return `${invite.standing ? 'Standing invite' : 'Invite'} ${invite.id}`;
 }
 
 /** @param {Invite} invite */
@@ -28,12 +29,9 @@ export function termsOf({ state, used, uses, expiresT, coHost }) {
 
 const expiryChoice = () => select([[`${HOUR}`, '1 hour'], [`${DAY}`, '1 day'], [`${7 * DAY}`, '7 days'], ['', 'No limit']], `${DAY}`);
 
-/** A choice of "no limit" is left out of the request. @param {HTMLSelectElement} choice */
-const limitOf = (choice) => Number(choice.value) || undefined;
-
 /** @param {object} terms */
 async function create(terms) {
-  const invite = await sheet.perform('Making the link', post('invites', terms));
+  const invite = await perform('Making the link', post('invites', terms));
   if (invite) showInvite(invite);
 }
 
@@ -73,20 +71,26 @@ export function askForReturnLink(player) {
 
 /** @param {Invite} invite */
 export function showInvite(invite) {
+  const read = async () => (await get('invites')).find(({ id }) => id === invite.id) ?? invite;
+  sheet.follow(invite, read, inviteScreen);
+}
+
+/** @param {Invite} invite @returns {sheet.Screen} */
+function inviteScreen(invite) {
   const isOpen = invite.state === 'open';
   const noLink = isOpen ? 'This link works, but cannot be shown here. You can make another.' : 'This link no longer works.';
-  sheet.show({
+  return {
     title: titleOf(invite),
     body: [hint(termsOf(invite)), isOpen && invite.link ? sharePanel(invite.link) : paragraph(noLink)],
     closeLabel: 'Done',
     action: isOpen ? { label: 'Revoke…', style: 'plain', run: () => askToRevoke(invite, sheet.bookmark()) } : undefined,
-  });
+  };
 }
 
 /** @param {Invite} invite @param {(() => void) | undefined} back */
 export function askToRevoke(invite, back) {
   const run = async () => {
-    if (!await sheet.perform('Revoking the link', post('invites/revoke', { code: `${invite.id}` }))) return;
+    if (!await perform('Revoking the link', post('invites/revoke', { code: `${invite.id}` }))) return;
     sheet.show({
       title: 'The link is revoked',
       body: [

@@ -42,7 +42,10 @@ export function useStoredKey() {
   location.reload();
 }
 
+/** Call this from the sheet. Its history entry and the page's, which is the one before, may each hold the key. */
 export function forgetKey() {
   if (storedKey()) localStorage.removeItem(STORAGE_NAME);
-  useStoredKey();
+  setTabKey(undefined);
+  addEventListener('popstate', useStoredKey);
+  history.back();
 }

@@ -2,18 +2,17 @@
 
 import '../app/browser-check.js';
 import { byId } from '../app/dom.js';
-import { checkChannel, failureOf, get } from './api.js';
+import { checkChannel, failureOf, get, ifSlow, nextPoll } from './api.js';
+import { showBanner } from './countdown.js';
 import { hideGate, showGate, showNoKey } from './gate.js';
 import { showHealth, showNoAnswer } from './health.js';
 import { key, storeKey } from './key.js';
 import { addTabs, keepFocus, openTab, refreshTab } from './navigation.js';
-import { commands } from './sheet.js';
+import { changes } from './sheet.js';
 import { activityTab } from './tabs/activity.js';
 import { invitesTab } from './tabs/invites.js';
 import { playersTab, updatePlayers } from './tabs/players.js';
 import { snapshotsTab } from './tabs/snapshots.js';
-
-const POLL_MS = 2000;
 
 let hasStarted = false;
 
@@ -22,7 +21,7 @@ function start() {
   storeKey();
   addTabs([playersTab, activityTab, invitesTab, snapshotsTab]);
   openTab(playersTab.label);
-  commands.addEventListener('change', refreshTab);
+  changes.addEventListener('change', refreshTab);
   byId('sheet').addEventListener('close', keepFocus);
 }
 
@@ -36,20 +35,18 @@ async function poll() {
     }
     const [status, players] = await Promise.all([get('status'), get('players')]);
     showHealth(status);
+    showBanner(status.countdown);
     updatePlayers(players);
     hideGate();
     if (!hasStarted) start();
   } catch (error) {
     const failure = failureOf(error);
     if (!failure) throw error;
-    if (hasStarted && (failure === 'unreachable' || failure === 'refused')) showNoAnswer(error);
+    if (hasStarted && (failure === 'unreachable' || failure === 'refused')) showNoAnswer();
     else showGate(error);
     return failure !== 'wrongKey';
   }
   return true;
 }
 
-while (await poll()) {
-  await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-  if (document.hidden) await new Promise((resolve) => document.addEventListener('visibilitychange', resolve, { once: true }));
-}
+while (await ifSlow(poll(), showNoAnswer)) await nextPoll();

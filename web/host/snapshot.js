@@ -2,54 +2,37 @@
 
 import { el } from '../app/dom.js';
 import { get, post } from './api.js';
+import { perform } from './command.js';
+import { showCountdown } from './countdown.js';
 import { HomeMap } from './map.js';
 import * as sheet from './sheet.js';
 import { ago, clockTime } from './time.js';
 import { bullets, field, hint, paragraph, select, stack } from './widgets.js';
-import { countOf } from './words.js';
+import { countOf, snapshotTitle } from './words.js';
 
 /** @import {Snapshot} from './types.js' */
 
-/** @type {Record<string, string>} */
-const KINDS = {
-  auto: 'Automatic',
-  manual: 'Made by hand',
-  'before-undo': 'Before an undo',
-  'before-restore': 'Before a restore',
-  'before-migrate': 'Before an upgrade',
-};
-
-/**
- * The request stays open during a countdown, and ending it calls the restore off. So the choices stay well below a
- * minute, after which nginx gives up on a request and a phone may lock its screen.
- * @type {[string, string][]}
- */
-const COUNTDOWNS = [['0', 'No countdown'], ['10', '10 seconds'], ['30', '30 seconds']];
-
-/** So close to the end, a request to call the restore off might arrive too late. */
-const TOO_LATE_SECS = 2;
-
-/** @param {Snapshot} snapshot */
-export const titleOf = (snapshot) => snapshot.name || KINDS[snapshot.kind] || snapshot.kind;
+/** @type {[string, string][]} */
+const COUNTDOWNS = [['', 'No countdown'], ['10', '10 seconds'], ['30', '30 seconds'], ['60', '1 minute'], ['300', '5 minutes']];
 
 /** @param {Snapshot} snapshot */
 const contentsOf = ({ summary }) => `${countOf(summary.structures, 'structure')} · ${countOf(summary.players, 'player')}`;
 
-/** With `migrate`, a snapshot from before an upgrade of the content can be restored too. @param {Snapshot} snapshot */
-const referenceTo = (snapshot) => ({ id: snapshot.id, migrate: true });
+/** With `migrate`, a snapshot from before an upgrade of the content can be restored too. @param {number} id */
+const referenceTo = (id) => ({ id, migrate: true });
 
 /**
  * The action that takes back an undo or a restore.
- * @param {Snapshot | undefined} pinned The world as it was before.
+ * @param {number | undefined} id The snapshot of the world as it was before.
  * @returns {sheet.Screen['action']}
  */
-export const wayBack = (pinned) => pinned && { label: 'Take it back…', style: 'plain', run: () => showSnapshot(pinned) };
+export const wayBack = (id) => (id ? { label: 'Take it back…', style: 'plain', run: () => showSnapshot(id) } : undefined);
 
 export function askForSnapshot() {
   const name = el('input', { maxLength: 64, autocomplete: 'off', placeholder: 'Before the big build' });
   const run = async () => {
-    const made = await sheet.perform('Making a snapshot', post('snapshots', { name: name.value.trim() || undefined }));
-    if (made) sheet.show({ title: 'The snapshot is made', body: [paragraph(titleOf(made)), hint(contentsOf(made))] });
+    const made = await perform('Making a snapshot', post('snapshots', { name: name.value || undefined }));
+    if (made) sheet.show({ title: 'The snapshot is made', body: [paragraph(snapshotTitle(made)), hint(contentsOf(made))] });
   };
   sheet.show({
     title: 'Make a snapshot',
@@ -58,13 +41,14 @@ export function askForSnapshot() {
   });
 }
 
-/** @param {Snapshot} snapshot */
-export async function showSnapshot(snapshot) {
+/** @param {number} id */
+export async function showSnapshot(id) {
   const back = sheet.bookmark();
-  const view = await sheet.load(titleOf(snapshot), get('snapshots/view', referenceTo(snapshot)));
+  const view = await sheet.load('Snapshot', get('snapshots/view', referenceTo(id)));
   if (!view) return;
+  const { snapshot } = view;
   sheet.show({
-    title: titleOf(snapshot),
+    title: snapshotTitle(snapshot),
     body: [
       hint(`Snapshot ${snapshot.id} · ${clockTime(snapshot.createdT)} · ${contentsOf(snapshot)}`),
       el('div', { className: 'split' },
@@ -96,37 +80,28 @@ function askToRestore(snapshot) {
 }
 
 /** @param {Snapshot} snapshot @param {number} inSecs */
-async function restore(snapshot, inSecs) {
-  const controller = new AbortController();
-  const request = post('snapshots/restore', { ...referenceTo(snapshot), inSecs: inSecs || undefined }, controller);
-  const endsAt = Date.now() + inSecs * 1000;
-  const secsLeft = () => Math.ceil((endsAt - Date.now()) / 1000);
-  const clock = el('p', { className: 'countdown', role: 'timer' }, `${inSecs}`);
-  const note = el('p', { role: 'status' }, 'The players see the countdown. Keep this page open, or the restore is called off.');
-  const ticker = setInterval(() => {
-    clock.textContent = secsLeft() > 0 ? `${secsLeft()}` : 'Now…';
-  }, 200);
-  const callOff = () => {
-    if (secsLeft() <= TOO_LATE_SECS) {
-      note.textContent = 'It is too late to call it off. You can take it back in a moment.';
-      return;
-    }
-    sheet.show({ title: 'The restore is called off', body: [paragraph('The world stays as it is.')] });
-    controller.abort();
-  };
-  /** @type {Partial<sheet.Screen>} */
-  const countdown = { body: [clock, note], action: { label: 'Call it off', style: 'plain', run: callOff } };
-  const result = await sheet.perform('Restoring the world', request, inSecs > 0 ? countdown : undefined);
-  clearInterval(ticker);
-  if (!result) return;
-  sheet.show({
-    title: 'The world is restored',
-    body: [
-      paragraph(`It is as it was at ${clockTime(snapshot.createdT)}.`),
-      bullets('What changed', result.changes),
-      result.undo && hint('The world as it was is kept under Snapshots, as “Before a restore”.'),
-    ],
-    closeLabel: 'Done',
-    action: wayBack(result.undo),
-  });
+async function restore({ id, createdT }, inSecs) {
+  if (inSecs > 0) {
+    if (await perform('Starting the countdown', post('snapshots/restore', { ...referenceTo(id), inSecs, detach: true }))) showCountdown(id);
+    return;
+  }
+  const result = await perform('Restoring the world', post('snapshots/restore', referenceTo(id)));
+  if (result) sheet.show(restoredScreen(createdT, result.undo?.id, result.changes));
 }
+
+/**
+ * @param {number} snapshotT
+ * @param {number | undefined} undoId The snapshot of the world before the restore.
+ * @param {string[]} [changes]
+ * @returns {sheet.Screen}
+ */
+export const restoredScreen = (snapshotT, undoId, changes = []) => ({
+  title: 'The world is restored',
+  body: [
+    paragraph(`It is as it was at ${clockTime(snapshotT)}.`),
+    bullets('What changed', changes),
+    !!undoId && hint('The world as it was is kept under Snapshots, as “Before a restore”.'),
+  ],
+  closeLabel: 'Done',
+  action: wayBack(undoId),
+});

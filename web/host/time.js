@@ -16,10 +16,16 @@ export const SPANS = [
 
 let serverAheadMs = 0;
 
-/** @param {string | null} dateHeader */
-export function setServerTime(dateHeader) {
-  const aheadMs = Date.parse(dateHeader ?? '') - Date.now();
-  serverAheadMs = Math.abs(aheadMs) > 5000 ? aheadMs : 0; // the header has only whole seconds
+/**
+ * The server read its clock, in whole seconds, at some moment between the request and now.
+ * The estimate moves only as far as that requires, so a late answer does not make a countdown jump.
+ * @param {number} serverT
+ * @param {number} sentAt When the request was sent, by the phone's clock.
+ */
+export function setServerTime(serverT, sentAt) {
+  const least = serverT * 1000 - Date.now();
+  const most = (serverT + 1) * 1000 - sentAt;
+  serverAheadMs = Math.min(Math.max(serverAheadMs, least), most);
 }
 
 export const nowT = () => Math.floor((Date.now() + serverAheadMs) / 1000);
@@ -31,6 +37,9 @@ export function duration(secs) {
   const count = Math.max(1, Math.round(secs / length));
   return `${count} ${unit}${count === 1 ? '' : 's'}`;
 }
+
+/** Like "4:05". @param {number} secs */
+export const minutesAndSeconds = (secs) => `${Math.floor(secs / MINUTE)}:${`${secs % MINUTE}`.padStart(2, '0')}`;
 
 /** Like "5 minutes ago". @param {number} t */
 export const ago = (t) => (nowT() - t < MINUTE ? 'just now' : `${duration(nowT() - t)} ago`);

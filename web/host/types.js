@@ -5,6 +5,7 @@
  * @property {string} worldName
  * @property {string} version
  * @property {number} startedT
+ * @property {Countdown} [countdown]
  * @property {number} playersOnline
  * @property {number} maxPlayers
  * @property {number} lastSavedT
@@ -13,7 +14,19 @@
  * @property {{check: string, text: string}[]} notices
  */
 
-/** @typedef {{key: string, name: string, online: boolean, banned: boolean, invite: string}} Player */
+/** @typedef {{snapshotId: number, snapshotT: number, endsT: number, by: string}} Countdown Of a restore. */
+
+/**
+ * @typedef {object} Player
+ * @property {string} key
+ * @property {string} name
+ * @property {boolean} online
+ * @property {boolean} banned
+ * @property {number} [bannedUntilT]
+ * @property {string} [banReason]
+ * @property {boolean} muted
+ * @property {number} [mutedUntilT]
+ */
 
 /**
  * @typedef {object} Invite
@@ -46,7 +59,11 @@
  * @property {number} [w]
  * @property {number} [h]
  * @property {number} [count]
- * @property {boolean} [undone]
+ * @property {string} [builtBy] The key of whoever built the structure or the container.
+ * @property {boolean} [undone] An undo has taken all of it back.
+ * @property {number} [snapshotId]
+ * @property {number} [snapshotT]
+ * @property {number} [undoSnapshotId] The world before a restore.
  */
 
 /** @typedef {{png: string, originX: number, originY: number, pixelsPerTile: number}} MapPicture */
@@ -79,6 +96,8 @@
  * What each route answers to POST.
  * @typedef {{
  *   say: {text: string},
+ *   mute: Player,
+ *   unmute: Player,
  *   kick: Player,
  *   ban: Player & {closedInviteId?: number, standingLink?: string},
  *   unban: Player,
@@ -88,6 +107,7 @@
  *   undo: Undo,
  *   snapshots: Snapshot,
  *   'snapshots/restore': {restored: Snapshot, changes: string[], undo?: Snapshot},
+ *   'snapshots/restore/cancel': object,
  * }} Commands
  */
 

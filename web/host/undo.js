@@ -2,6 +2,7 @@
 
 import { el } from '../app/dom.js';
 import { ApiError, failureOf, get, post } from './api.js';
+import { perform } from './command.js';
 import { HomeMap, legend } from './map.js';
 import * as sheet from './sheet.js';
 import { wayBack } from './snapshot.js';
@@ -56,9 +57,9 @@ export async function previewUndo(player, sinceT, untilT) {
   if (!loaded) return;
   const [preview, picture] = loaded;
   const span = hint(`From ${clockTime(sinceT)} until ${untilT ? clockTime(untilT) : 'now'}`);
-  const skipped = bullets('Cannot be undone', preview.skipped, 'warning');
+  const skipped = bullets('Cannot be undone now', preview.skipped, 'warning');
   if (preview.changes.length === 0) {
-    const text = `${name} changed nothing in that time that can still be undone.`;
+    const text = `${name} changed nothing in that time that can be undone now.`;
     sheet.show({ title: 'Nothing to undo', body: [span, paragraph(text), skipped], back });
     return;
   }
@@ -71,7 +72,7 @@ export async function previewUndo(player, sinceT, untilT) {
         stack(
           bullets('What will change', preview.changes),
           skipped,
-          skipped && hint('A later undo does not try these again, so first clear what is in their way, if you can.'),
+          skipped && hint('A later undo tries these again.'),
           hint('Other players’ work stays. A snapshot is made first, so you can take this back.')),
         mapOf(preview, picture)),
     ],
@@ -82,17 +83,18 @@ export async function previewUndo(player, sinceT, untilT) {
 
 /** @param {object} request @param {string} name */
 async function undo(request, name) {
-  const result = await sheet.perform(`Undoing what ${name} did`, post('undo', request));
+  const result = await perform(`Undoing what ${name} did`, post('undo', request));
   if (!result) return;
   const hasChanged = result.changes.length > 0;
   sheet.show({
-    title: hasChanged ? 'The undo is done' : 'Nothing was left to undo',
+    title: hasChanged ? 'The undo is done' : 'Nothing was undone',
     body: [
       bullets('What changed', result.changes),
-      bullets('Not undone', result.skipped, 'warning'),
+      bullets('Not undone yet', result.skipped, 'warning'),
+      result.skipped.length > 0 && hint('A later undo tries these again.'),
       hasChanged && result.snapshot && hint('The world as it was is kept under Snapshots, as “Before an undo”.'),
     ],
     closeLabel: 'Done',
-    action: hasChanged ? wayBack(result.snapshot) : undefined,
+    action: hasChanged ? wayBack(result.snapshot?.id) : undefined,
   });
 }

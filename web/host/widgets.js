@@ -51,6 +51,9 @@ export const options = (choices) => choices.map(([value, label]) => el('option',
 /** @param {[value: string, label: string][]} choices @param {string} value */
 export const select = (choices, value) => Object.assign(el('select', {}, ...options(choices)), { value });
 
+/** A choice of "no limit" is left out of the request. @param {HTMLSelectElement} choice */
+export const limitOf = (choice) => Number(choice.value) || undefined;
+
 /**
  * A button that fills a line of a list.
  * @param {string} title

@@ -2,6 +2,20 @@
 
 import { failureOf } from './api.js';
 
+/** @import {Snapshot} from './types.js' */
+
+/** @type {Record<string, string>} */
+const SNAPSHOT_KINDS = {
+  auto: 'Automatic',
+  manual: 'Made by hand',
+  'before-undo': 'Before an undo',
+  'before-restore': 'Before a restore',
+  'before-migrate': 'Before an upgrade',
+};
+
+/** @param {Snapshot} snapshot */
+export const snapshotTitle = (snapshot) => snapshot.name || SNAPSHOT_KINDS[snapshot.kind] || snapshot.kind;
+
 /** Like "1 player" or "2 players". @param {number} count @param {string} noun */
 export const countOf = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
@@ -11,6 +25,8 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) +
 /** A player who was admitted and never played has no name. @param {{key: string, name: string}} player */
 export const nameOf = (player) => player.name || `Unnamed player ${player.key.slice(0, 6)}`;
 
+export const NOT_KNOWN = 'No answer has come from the server, so this may or may not have been done.';
+
 /** Says what went wrong with a request, and what to do. @param {unknown} error */
 export function explain(error) {
   switch (failureOf(error)) {
@@ -18,8 +34,7 @@ export function explain(error) {
       return 'The server does not answer. A restore or a restart takes a moment. '
         + 'If this lasts, check your connection, and then tell the host.';
     case 'unanswered':
-      return 'No answer came from the server, so this may or may not have been done. '
-        + 'Look under Activity before you try again.';
+      return NOT_KNOWN;
     case 'wrongKey':
       return 'The link was cut short, or the host has removed you as a co-host. Ask the host for a new link.';
     case 'noCoHosts':

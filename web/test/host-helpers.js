@@ -1,16 +1,40 @@
-// Test helpers for the host page: a proxy with HTTPS, a phone, and the checks that every screen must pass.
+// Test helpers for the host page: a world, proxies, a phone, and the checks that every screen must pass.
 
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer as createHttpServer, request as httpRequest } from 'node:http';
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { eventually } from './daemon.js';
+import { buffer } from 'node:stream/consumers';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Driftlands } from '../sdk/driftlands.js';
+import { Daemon, eventually } from './daemon.js';
 import { findButton, findViolations, phone, PHONE } from './pages.js';
 
 export const SMALL_PHONE = phone(320, 568);
+export const MARKUP = '<img src=x onerror=alert(1)>';
+
+/** Starts a world with one co-host. `base` is its address without a proxy. */
+export async function startWorld(t, settings) {
+  const daemon = await new Daemon(t, settings).start();
+  const { key } = daemon.run('cohost', 'add', 'Bo');
+  const join = async (name, link = daemon.link) => {
+    const game = new Driftlands(link, { name });
+    t.after(() => game.close());
+    return game.connect();
+  };
+  return { daemon, key, join, base: `http://${daemon.address.replace('127.0.0.1', 'lan.test')}/` };
+}
+
+export const place = async (game, structureId, x, y) => (await game.send('place', { structureId, x, y, rotation: 0 })).instanceId;
+
+export const structuresIn = (game) => Object.values(game.tables.structures).map((s) => `${s.structureId} ${s.x},${s.y}`).sort();
+
+export const waitForStructures = (game, expected) =>
+  eventually(() => game.status === 'online' && structuresIn(game).join() === expected.join());
 
 /**
  * Starts nginx in front of a daemon, and returns its addresses. `secure` and `plain` report their scheme to the daemon,
@@ -49,6 +73,45 @@ export async function startNginx(t, daemon) {
     plain: `http://lan.test:${plainPort}/game/`,
     silent: `https://lan.test:${tlsPort}/silent/`,
     framer: `https://lan.test:${tlsPort}/framer`,
+  };
+}
+
+const LAG_MS = 300;
+
+/**
+ * Starts a proxy that behaves like a phone's connection, and returns its controls. `base` is its address.
+ * Each request to the API takes LAG_MS longer.
+ */
+export async function startLaggyProxy(t, daemon) {
+  let flowing = Promise.resolve();
+  let routeToLose;
+  const travel = () => delay(LAG_MS / 2).then(() => flowing);
+  const forward = async (request, response) => {
+    const { url, method, headers } = request;
+    const isApi = url.includes('/api/');
+    const body = await buffer(request);
+    if (isApi) await travel();
+    const [answer] = await once(httpRequest(`http://${daemon.address}${url}`, { method, headers, agent: false }).end(body), 'response');
+    const answerBody = await buffer(answer);
+    if (isApi) await travel();
+    if (method === 'POST' && url.endsWith(`/api/${routeToLose}`)) throw new Error('the answer is lost');
+    response.writeHead(answer.statusCode, answer.headers).end(answerBody);
+  };
+  const proxy = createHttpServer((request, response) => forward(request, response).catch(() => response.writeHead(502).end()));
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => proxy.close().closeAllConnections());
+  return {
+    base: `http://lan.test:${proxy.address().port}/`,
+    /** Holds everything in both directions. Returns a function that lets it go on. */
+    stall() {
+      let resume;
+      flowing = new Promise((resolve) => (resume = resolve));
+      return resume;
+    },
+    /** From now on the server gets a route's commands, but the phone gets an error page. */
+    loseAnswersTo(route) {
+      routeToLose = route;
+    },
   };
 }
 

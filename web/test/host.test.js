@@ -4,37 +4,18 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { after, before, describe, test } from 'node:test';
-import { Driftlands } from '../sdk/driftlands.js';
-import { Daemon, eventually } from './daemon.js';
-import { pageProblems, Phone, SMALL_PHONE, startNginx } from './host-helpers.js';
+import { eventually } from './daemon.js';
+import {
+  MARKUP, pageProblems, Phone, place, SMALL_PHONE, startNginx, startWorld, structuresIn, waitForStructures,
+} from './host-helpers.js';
 import { findButton, launch, PHONE, scanQR } from './pages.js';
 
-const MARKUP = '<img src=x onerror=alert(1)>';
 const WIDE_NAME = 'W'.repeat(32);
 const BEHIND_PROXY = { host: { trustedProxies: ['127.0.0.1'] } };
 
 let browser;
 before(async () => (browser = await launch()));
 after(() => browser.close());
-
-/** Starts a world with one co-host. `base` is its address without a proxy. */
-async function startWorld(t, settings) {
-  const daemon = await new Daemon(t, settings).start();
-  const { key } = daemon.run('cohost', 'add', 'Bo');
-  const join = async (name, link = daemon.link) => {
-    const game = new Driftlands(link, { name });
-    t.after(() => game.close());
-    return game.connect();
-  };
-  return { daemon, key, join, base: `http://${daemon.address.replace('127.0.0.1', 'lan.test')}/` };
-}
-
-const place = async (game, structureId, x, y) => (await game.send('place', { structureId, x, y, rotation: 0 })).instanceId;
-
-const structuresIn = (game) => Object.values(game.tables.structures).map((s) => `${s.structureId} ${s.x},${s.y}`).sort();
-
-const waitForStructures = (game, expected) =>
-  eventually(() => game.status === 'online' && structuresIn(game).join() === expected.join());
 
 /** Ada builds four walls and fills a chest. The griefer takes from it and breaks three walls, and Ada rebuilds one. */
 async function grief(daemon, ada, griefer) {
@@ -148,10 +129,11 @@ describe('the host page', { concurrency: true }, () => {
       await phone.tap('New invite');
       await phone.inspect('new-invite', false);
       await phone.tap('Make invite');
-      const cy = await join('Cy', await scan());
       await phone.tap('Copy link');
       await phone.text('Copied.');
       await phone.inspect('invite', route === 'nginx');
+      const cy = await join('Cy', await scan());
+      await phone.text('This link no longer works.');
       await phone.tap('Done');
 
       await phone.tap(/^Standing invite/);
@@ -165,7 +147,7 @@ describe('the host page', { concurrency: true }, () => {
       await phone.inspect('invites', route === 'nginx');
 
       await phone.openTab('Players');
-      await phone.tap(/^Cy/);
+      await phone.tap(/^Cy Online/);
       await phone.tap(/^Return link/);
       await phone.inspect('return-link', false);
       await phone.tap('Make link');
@@ -339,6 +321,9 @@ describe('the host page', { concurrency: true }, () => {
     await phone.tap('Sign out on this device…');
     await phone.tap('Sign out');
     await phone.heading('Open your co-host link');
+    await phone.page.goForward();
+    await phone.page.waitForFunction(() => !history.state?.isSheet);
+    assert.equal(await phone.page.evaluate(() => history.state.key), undefined);
   });
 });
 

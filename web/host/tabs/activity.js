@@ -2,14 +2,15 @@
 
 import { button, el, setChildren } from '../../app/dom.js';
 import { get } from '../api.js';
-import { colorOf, LEGEND, marksOf, runsOf, tally, tileOf } from '../entries.js';
+import { colorOf, LEGEND, marksOf, runsOf, tally, textOf, tileOf } from '../entries.js';
 import { HomeMap, legend } from '../map.js';
 import { openTab } from '../navigation.js';
 import { showPlayer } from '../player.js';
 import * as sheet from '../sheet.js';
+import { wayBack } from '../snapshot.js';
 import { clockTime, HOUR, nowT, SPANS } from '../time.js';
 import { previewUndo } from '../undo.js';
-import { field, hint, loader, options, pagedList, refreshButton, row, rowList, select, stack } from '../widgets.js';
+import { field, hint, loader, options, pagedList, paragraph, refreshButton, row, rowList, select, stack } from '../widgets.js';
 import { nameOf } from '../words.js';
 
 /** @import {Run} from '../entries.js' */
@@ -22,12 +23,13 @@ const PLAYERS_AT_FIRST = 5;
 let place;
 const who = select([['', 'Everyone']], '');
 const span = select(SPANS, `${HOUR}`);
+const chat = el('input', { type: 'checkbox' });
 const map = new HomeMap('Map of home, with a mark for each change in the list', setPlace);
 const placeText = el('p', { className: 'hint', role: 'status' });
 const clearPlace = button('Everywhere', () => setPlace(undefined));
 const results = stack();
 const refresh = loader(results, read, render);
-who.onchange = span.onchange = refresh;
+who.onchange = span.onchange = chat.onchange = refresh;
 showPlace();
 
 function showPlace() {
@@ -60,19 +62,26 @@ export function showActivityOf(player) {
 
 async function read() {
   const filter = { player: who.value || undefined, sinceT: nowT() - Number(span.value), limit: MAX_ENTRIES };
-  const [players, picture, all, near] = await Promise.all([
-    get('players'), get('activity/map'), get('activity', filter), place && get('activity', { ...filter, ...place }),
+  // The changes are read without the chat, which could crowd them out.
+  const [players, snapshots, picture, all, near, withChat] = await Promise.all([
+    get('players'),
+    get('snapshots').catch(() => []), // only for their names
+    get('activity/map'),
+    get('activity', { ...filter, chat: false }),
+    place && get('activity', { ...filter, ...place, chat: false }),
+    chat.checked ? get('activity', { ...filter, ...place }) : undefined,
   ]);
-  return { players, picture, all, listed: near ?? all };
+  const changes = near ?? all;
+  return { players, snapshots, picture, all, changes, listed: withChat ?? changes };
 }
 
 /** @param {Awaited<ReturnType<typeof read>>} result */
-function render({ players, picture, all, listed }) {
+function render({ players, snapshots, picture, all, changes, listed }) {
   setPlayerChoices(players, who.value);
   map.show(picture, marksOf(all));
   if (listed.length === 0) return [hint(`Nothing happened${place ? ' there' : ''} in that time. Try a longer time.`)];
   const byKey = new Map(players.map((player) => [player.key, player]));
-  const totals = tally(listed).flatMap((total) => {
+  const totals = tally(changes).flatMap((total) => {
     const player = byKey.get(total.key);
     return player ? { ...total, player } : [];
   });
@@ -80,8 +89,10 @@ function render({ players, picture, all, listed }) {
   const totalRow = ({ player, text, color }) =>
     row(nameOf(player), text, () => showPlayer(player, showActivityOf, span.value), color);
   /** @param {Run} run */
-  const runRow = (run) =>
-    row(run.last.text, detailOf(run), () => showRun(run, byKey.get(run.last.player ?? '')), colorOf(run.last));
+  const runRow = (run) => {
+    const text = textOf(run.last, snapshots);
+    return row(text, detailOf(run), () => showRun(text, run, byKey.get(run.last.player ?? '')), colorOf(run.last));
+  };
   return [
     listed.length === MAX_ENTRIES && hint(`Only the newest ${MAX_ENTRIES} entries count here. Choose a player or a place.`),
     totals.length > 0 && el('h2', {}, 'Who changed things'),
@@ -95,11 +106,11 @@ function render({ players, picture, all, listed }) {
 function detailOf({ last, count }) {
   const tile = tileOf(last);
   const where = count > 1 ? `${count} times` : tile && `at ${tile.x}, ${tile.y}`;
-  return [clockTime(last.t), where, last.undone && 'covered by an undo'].filter(Boolean).join(' · ');
+  return [clockTime(last.t), where, last.undone && 'undone'].filter(Boolean).join(' · ');
 }
 
-/** @param {Run} run @param {Player | undefined} player */
-function showRun(run, player) {
+/** @param {string} text @param {Run} run @param {Player | undefined} player */
+function showRun(text, run, player) {
   const { first, last } = run;
   const tile = tileOf(last);
   const lookNearby = () => {
@@ -108,16 +119,18 @@ function showRun(run, player) {
     setPlace(tile);
   };
   sheet.show({
-    title: last.text,
+    title: 'What happened',
     body: [
+      paragraph(text),
       hint(detailOf(run)),
       rowList([
         !!tile && row('Look near this place', 'What everyone did there', lookNearby),
         !!player && !!colorOf(last)
           && row('Undo from here on…', 'This, and all that they did after it', () => previewUndo(player, first.t)),
-        !!player && row(nameOf(player), 'Ban, undo and more', () => showPlayer(player, showActivityOf, span.value)),
+        !!player && row(nameOf(player), 'Mute, ban, undo and more', () => showPlayer(player, showActivityOf, span.value)),
       ]),
     ],
+    action: wayBack(last.undoSnapshotId),
   });
 }
 
@@ -129,7 +142,8 @@ export const activityTab = {
     el('div', { className: 'filters' }, field('Player', who), field('Time', span)),
     el('div', { className: 'split' },
       stack(map.element, legend(LEGEND)),
-      stack(el('div', { className: 'bar' }, placeText, clearPlace, refreshButton(refresh)), results)),
+      stack(el('div', { className: 'bar' }, placeText, clearPlace, refreshButton(refresh)),
+        el('label', { className: 'check' }, chat, 'Show chat'), results)),
   ],
   refresh,
 };

@@ -3,6 +3,7 @@
 
 import { button, el, setText } from '../../app/dom.js';
 import { get, post } from '../api.js';
+import { perform } from '../command.js';
 import { showPlayer, stateOf } from '../player.js';
 import * as sheet from '../sheet.js';
 import { field, headingBar, hint, paragraph, refreshButton, row, rowList } from '../widgets.js';
@@ -45,7 +46,7 @@ export function updatePlayers(players) {
     const [dot, name, state] = ['.dot', 'bdi', 'small'].map((part) => /** @type {HTMLElement} */ (item.querySelector(part)));
     dot.className = `dot ${player.banned ? 'red' : player.online ? 'green' : ''}`;
     setText(name, nameOf(player));
-    setText(state, stateOf(player));
+    setText(state, stateOf(player) + (player.muted ? ' · muted' : ''));
   }
   setText(heading, `${players.filter((player) => player.online).length} online`);
   nobody.hidden = rows.size > 0;
@@ -68,7 +69,7 @@ function refresh() {
 function askWhatToSay() {
   const text = el('input', { required: true, maxLength: 500, autocomplete: 'off', enterKeyHint: 'send' });
   const run = async () => {
-    const said = await sheet.perform('Sending', post('say', { text: text.value }));
+    const said = await perform('Sending', post('say', { text: text.value }));
     if (said) sheet.show({ title: 'Sent to everyone online', body: [paragraph(said.text)] });
   };
   sheet.show({

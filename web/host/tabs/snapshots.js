@@ -2,16 +2,16 @@
 
 import { button } from '../../app/dom.js';
 import { get } from '../api.js';
-import { askForSnapshot, showSnapshot, titleOf } from '../snapshot.js';
+import { askForSnapshot, showSnapshot } from '../snapshot.js';
 import { clockTime } from '../time.js';
 import { headingBar, hint, loader, pagedList, refreshButton, row, stack } from '../widgets.js';
-import { countOf } from '../words.js';
+import { countOf, snapshotTitle } from '../words.js';
 
 /** @import {Snapshot} from '../types.js' */
 
 /** @param {Snapshot} snapshot */
-const snapshotRow = (snapshot) => row(titleOf(snapshot), `${clockTime(snapshot.createdT)} · ${countOf(snapshot.summary.structures, 'structure')}`,
-  () => showSnapshot(snapshot));
+const snapshotRow = (snapshot) => row(snapshotTitle(snapshot), `${clockTime(snapshot.createdT)} · ${countOf(snapshot.summary.structures, 'structure')}`,
+  () => showSnapshot(snapshot.id));
 
 /** @param {Snapshot[]} snapshots */
 const render = (snapshots) => (snapshots.length === 0 ? [hint('There is no snapshot yet.')] : [
