@@ -37,7 +37,7 @@ export async function perform(title, request) {
   const sentT = nowT();
   let hasSaidUnknown = false;
   const sayUnknown = () => {
-    if (!hasSaidUnknown) showWithLog(`${title}: no answer`, NOT_KNOWN, sentT);
+    if (!hasSaidUnknown) showWithLog(title, NOT_KNOWN, sentT);
     hasSaidUnknown = true;
   };
   sheet.show({ title, body: [hint('Waiting for the server…')] });

@@ -59,7 +59,7 @@ function outcomeScreen(entry) {
     case 'restoreCancelled':
       return { title: 'The restore is called off', body: [paragraph('The world stays as it is.'), hint(textOf(entry))] };
     case 'restoreFailed':
-      return { title: 'The restore failed', body: [warning(textOf(entry))] };
+      return { title: 'The restore failed', body: [warning('The host finds the reason in the server’s log.'), hint(textOf(entry))] };
     default:
       return { title: 'The countdown is over', body: [warning('The server has not said yet whether the world was restored.')] };
   }

@@ -66,7 +66,7 @@ export function close() {
 export function show(screen) {
   const { action, back } = screen;
   const title = el('h2', { id: 'sheet-title', tabIndex: -1 }, screen.title);
-  const staleNote = el('p', { className: 'stale', role: 'alert', hidden: true }, 'No contact with the server. This may be out of date.');
+  const staleNote = el('p', { className: 'stale', role: 'alert', hidden: true }, 'No contact. This may be out of date.');
   const closeLabel = screen.closeLabel ?? (back ? 'Back' : action ? 'Cancel' : 'Close');
   /** @param {SubmitEvent} event */
   const onsubmit = (event) => {

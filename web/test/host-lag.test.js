@@ -87,6 +87,7 @@ describe('the host page on a bad connection', { concurrency: true }, () => {
     const { phone: bo } = await openPage(t, world.daemon, world.key);
     const { phone: mia } = await openPage(t, world.daemon, world.daemon.run('cohost', 'add', 'Mia').key);
     await mia.heading('1 online');
+    await mia.page.clock.setSystemTime(Date.now() + 3_600_000); // her phone's clock is wrong
     const box = await findButton(mia.page, 'Say…').boundingBox();
     await startCountdown(bo, '5 minutes');
     await bo.page.reload();
@@ -107,6 +108,23 @@ describe('the host page on a bad connection', { concurrency: true }, () => {
     assert.deepEqual(structuresIn(ada), ['wall 1,3']);
   });
 
+  test('a countdown that ends without a restore is not reported as one', async (t) => {
+    const world = await startWorld(t);
+    const { daemon, key } = world;
+    const { snapshot, ada } = await buildAfterSnapshot(world);
+    const { phone } = await openPage(t, daemon, daemon.run('cohost', 'add', 'Mia').key);
+    await fetch(`http://${daemon.address}/host/api/snapshots/restore`, {
+      method: 'POST',
+      headers: { Authorization: `Bearer ${key}`, 'Content-Type': 'application/json' },
+      body: JSON.stringify({ id: snapshot.id, inSecs: 300, detach: true }),
+    });
+    await phone.tap('Call it off…');
+    await phone.heading('A restore is counting down');
+    daemon.run('cohost', 'remove', 'Bo');
+    await phone.heading('The restore failed');
+    assert.deepEqual(structuresIn(ada), ['wall 1,3']);
+  });
+
   test('a late answer is shown, and a lost one gives way to the state of the server', async (t) => {
     const { daemon, key, join } = await startWorld(t);
     await join('Eve');
@@ -115,7 +133,7 @@ describe('the host page on a bad connection', { concurrency: true }, () => {
     await phone.tap(/^Kick/);
     const resume = network.stall();
     await phone.tap('Kick');
-    await phone.heading('Kicking Eve: no answer');
+    await phone.text(UNKNOWN);
     await phone.tap('Close');
     await phone.text('The server does not answer. Trying again…');
     resume();
