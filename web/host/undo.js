@@ -72,7 +72,7 @@ export async function previewUndo(player, sinceT, untilT) {
         stack(
           bullets('What will change', preview.changes),
           skipped,
-          skipped && hint('A later undo tries these again.'),
+          skipped && hint('A later undo tries each skipped step again.'),
           hint('Other players’ work stays. A snapshot is made first, so you can take this back.')),
         mapOf(preview, picture)),
     ],
@@ -91,7 +91,7 @@ async function undo(request, name) {
     body: [
       bullets('What changed', result.changes),
       bullets('Not undone yet', result.skipped, 'warning'),
-      result.skipped.length > 0 && hint('A later undo tries these again.'),
+      result.skipped.length > 0 && hint('A later undo tries each skipped step again.'),
       hasChanged && result.snapshot && hint('The world as it was is kept under Snapshots, as “Before an undo”.'),
     ],
     closeLabel: 'Done',

@@ -93,7 +93,7 @@ describe('the host page on a bad connection', { concurrency: true }, () => {
     await bo.page.reload();
     await bo.tap('Call it off…');
     await bo.text('Begun by Bo.');
-    await bo.inspect('countdown', true);
+    await bo.inspect('countdown');
 
     await mia.text(/Restore in [34]:\d\d/);
     assert.deepEqual(await findButton(mia.page, 'Say…').boundingBox(), box);
@@ -184,12 +184,15 @@ describe('the host page on a bad connection', { concurrency: true }, () => {
     await place(ada, 'chest', 0, 1);
     const [container] = Object.keys(ada.tables.sharedStorage);
     await ada.send('store', { container, itemId: 'wood', count: 110 });
+    await ada.send('take', { container, itemId: 'wood', count: 110 });
+    await ada.send('store', { container, itemId: 'wood', count: 110 });
     await eve.send('take', { container, itemId: 'wood', count: 110 });
     for (const x of [1, 2, 3]) await eve.send('demolish', { instanceId: await place(ada, 'wall', x, 3) });
     const { phone } = await openPage(t, daemon, key);
     const totals = phone.page.locator('h2:text("Who changed things") + * .row');
     await phone.openTab('Activity');
     await phone.text('Bob took down 4 of their own · built 4');
+    await phone.text('Ada took 110 items from their own storage');
     assert.equal(await totals.first().textContent(), 'Eve demolished 3 · took 110 items');
     assert.equal(await phone.page.locator('.mark.red').count(), 3);
     await totals.last().scrollIntoViewIfNeeded();

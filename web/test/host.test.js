@@ -89,7 +89,7 @@ describe('the host page', { concurrency: true }, () => {
       await phone.inspect('undo-time', false);
       await phone.tap('Preview');
       await phone.text('2 walls rebuilt');
-      assert.match(await sheet.locator('.bullets.warning').innerText(), /wall at 1,3 is not rebuilt, because someone has built there/);
+      assert.match(await sheet.locator('.bullets.warning').innerText(), /wall at 1,3 is not rebuilt, because another structure stands there/);
       assert.deepEqual(structuresIn(ada), damaged);
       await phone.inspect('undo-preview');
       await phone.tap('Undo');
@@ -274,7 +274,7 @@ describe('the host page', { concurrency: true }, () => {
     assert.equal(await page.frames()[1].locator('#gate').count(), 0);
   });
 
-  test('the page says what to do about a missing, wrong or removed key, and a server that is away', async (t) => {
+  test('the page says what to do about a missing, wrong, read-only or removed key, and a server that is away', async (t) => {
     const { daemon, key, base } = await startWorld(t);
     const phone = await Phone.open(t, browser, 'direct', base);
     await phone.visit();
@@ -285,6 +285,10 @@ describe('the host page', { concurrency: true }, () => {
     await phone.visit(key.slice(0, -1));
     await phone.heading('This key does not work');
     await phone.inspect('wrong-key');
+    await phone.visit(daemon.run('cohost', 'add', 'Bot', '--read-only').key);
+    await phone.heading('This key cannot open the host page');
+    await phone.text('This key is read-only');
+    await phone.inspect('read-only');
     await phone.tap('Use my earlier key');
     await phone.heading('0 online');
 

@@ -9,9 +9,11 @@ import { countOf, snapshotTitle } from '../words.js';
 
 /** @import {Snapshot} from '../types.js' */
 
+/** The number is the one by which the server's own sentences know the snapshot. @param {Snapshot} snapshot */
+const detailOf = ({ id, createdT, summary }) => `${clockTime(createdT)} · ${countOf(summary.structures, 'structure')} · no. ${id}`;
+
 /** @param {Snapshot} snapshot */
-const snapshotRow = (snapshot) => row(snapshotTitle(snapshot), `${clockTime(snapshot.createdT)} · ${countOf(snapshot.summary.structures, 'structure')}`,
-  () => showSnapshot(snapshot.id));
+const snapshotRow = (snapshot) => row(snapshotTitle(snapshot), detailOf(snapshot), () => showSnapshot(snapshot.id));
 
 /** @param {Snapshot[]} snapshots */
 const render = (snapshots) => (snapshots.length === 0 ? [hint('There is no snapshot yet.')] : [
