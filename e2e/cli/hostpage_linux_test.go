@@ -48,5 +48,5 @@ func TestQRCodesDecodeToTheirText(t *testing.T) {
 func TestSlowlyTheHostPageInABrowser(t *testing.T) {
 	skipUnlessSlow(t)
 	t.Parallel()
-	runBrowserTests(t, []string{"CERTIFICATE=" + writeBrowserCertificate(t)}, "host.test.js")
+	runBrowserTests(t, []string{"CERTIFICATE=" + writeBrowserCertificate(t)}, "host.test.js", "host-lag.test.js")
 }
