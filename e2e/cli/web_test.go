@@ -60,5 +60,6 @@ func TestSlowlyTheBrowserClientWithHumanTiming(t *testing.T) {
 	skipUnlessSlow(t)
 	t.Parallel()
 	runBrowserTests(t, nil,
-		"characters.test.js", "clumsy.test.js", "layout.test.js", "messages.test.js", "packs.test.js", "presses.test.js")
+		"actions.test.js", "characters.test.js", "clumsy.test.js",
+		"layout.test.js", "messages.test.js", "packs.test.js", "presses.test.js")
 }

@@ -1,10 +1,10 @@
 // Build mode: placing and demolishing structures, with a preview of what a press would do.
 
-import { distance, tileAt, tileOf } from '../sdk/driftlands.js';
+import { tileAt, tileOf } from '../sdk/driftlands.js';
 import { button, byId, el, renderIfChanged, setText } from './dom.js';
 import { toast } from './notices.js';
-import { isRepeatedPress } from './press.js';
-import { canAfford, inReach, isFloor, structureName } from './world.js';
+import { busyDuring, isRepeatedPress, shake } from './press.js';
+import { canAfford, inReach, isFloor, nearestPoint, structureName } from './world.js';
 
 /** @import {Point} from '../sdk/driftlands.js' */
 /** @import {LocalPlayer} from './player.js' */
@@ -15,8 +15,6 @@ import { canAfford, inReach, isFloor, structureName } from './world.js';
  * refuse, or ''.
  * @typedef {Footprint & {structureId?: string, instanceId?: string, problem: string}} Preview
  */
-
-const NEW_AIM_DISTANCE = 45; // more than a pointer drifts between the presses of a double click
 
 /** @param {Footprint} a @param {Footprint} b */
 const overlap = (a, b) => a.x < b.x + b.w && b.x < a.x + a.w && a.y < b.y + b.h && b.y < a.y + a.h;
@@ -35,11 +33,8 @@ export class Builder {
    * @type {Point | undefined}
    */
   pointedAt;
-  /**
-   * The aim of the last command. Until the player aims anew there is no preview, so a repeated press does nothing.
-   * @type {Point | undefined}
-   */
-  #usedAim;
+  /** The instance id of what was placed last. No preview covers it, so that the player sees it. */
+  #placedId = '';
 
   /** @param {LocalPlayer} player @param {Scene} scene */
   constructor(player, scene) {
@@ -53,7 +48,8 @@ export class Builder {
   start(structureId) {
     if (structureId && !this.game.content.structures[structureId]) return;
     this.mode = { structureId };
-    this.aimAnew(undefined);
+    this.pointedAt = undefined;
+    this.#placedId = '';
   }
 
   stop() {
@@ -62,12 +58,6 @@ export class Builder {
 
   rotate() {
     this.rotation = (this.rotation + 1) % 4;
-  }
-
-  /** @param {Point | undefined} point */
-  aimAnew(point) {
-    this.pointedAt = point;
-    this.#usedAim = undefined;
   }
 
   /** The size of what is being placed, in tiles. */
@@ -87,8 +77,6 @@ export class Builder {
   get preview() {
     if (!this.mode) return undefined;
     const aim = this.#aim;
-    if (this.#usedAim && distance(aim, this.#usedAim) < NEW_AIM_DISTANCE) return undefined;
-    this.#usedAim = undefined;
     return this.mode.structureId ? this.#placement(this.mode.structureId, aim) : this.#demolition(aim);
   }
 
@@ -103,15 +91,17 @@ export class Builder {
     const structure = game.tables.structures[instanceId];
     if (!structure) return undefined;
     let problem = '';
-    if (!inReach(game, structure, this.player.movement.position)) problem = 'Too far away';
+    if (game.content.structures[structure.structureId]?.crate) problem = 'It vanishes when it is emptied';
     else if (game.tables.sharedStorage[`s${instanceId}`]?.stacks.length) problem = 'It is not empty';
     return { x: structure.x, y: structure.y, w: structure.w, h: structure.h, instanceId, problem };
   }
 
-  /** @param {string} structureId @param {Point} aim @returns {Preview} */
+  /** @param {string} structureId @param {Point} aim @returns {Preview | undefined} */
   #placement(structureId, aim) {
     const { w, h } = this.#size;
     const footprint = { x: Math.round(aim.x / 100 - w / 2), y: Math.round(aim.y / 100 - h / 2), w, h };
+    const placed = this.game.tables.structures[this.#placedId];
+    if (placed && overlap(placed, footprint)) return undefined;
     return { ...footprint, structureId, problem: this.#whyNot(structureId, footprint) };
   }
 
@@ -123,7 +113,6 @@ export class Builder {
     const isInTheWay = (/** @type {Footprint & {structureId: string}} */ other) =>
       overlap(footprint, other) && isFloor(game, other) === isFloor(game, { structureId });
     const players = Object.values(game.tables.sessionActors).flatMap((actor) => game.position(actor.actorId) ?? []);
-    if (!inReach(game, footprint, this.player.movement.position)) return 'Too far away';
     if (tiles.some((tile) => tile !== '.')) return 'Only on home ground';
     if (overlap(footprint, tileUnder({ x: 0, y: 0 }))) return 'People land here';
     if (Object.values(game.tables.structures).some(isInTheWay)) return 'The spot is taken';
@@ -131,22 +120,24 @@ export class Builder {
     return canAfford(game, game.content.structures[structureId].cost) ? '' : 'Too few materials';
   }
 
-  /** Sends the command even if the preview has a problem: the server decides, and its refusal gives the reason. */
+  /** Places or demolishes what the preview shows. If that is out of reach, the character walks there first. */
   async confirm() {
-    const { preview, game, player } = this;
-    // The first press may have uncovered something else, such as the floor under a wall.
-    if (!this.mode?.structureId && isRepeatedPress()) return;
-    if (!preview) {
-      if (!this.#usedAim) toast('Point at something that is built.');
-      return;
+    const { preview, game, player, mode, rotation } = this;
+    // The first press may have uncovered something else, such as the floor under a wall. A walk moves the aim on.
+    if (isRepeatedPress() && !player.isSteering) return shake(byId('build-bar'));
+    if (!preview) return toast(mode?.structureId ? 'Choose a free spot.' : 'Point at something that is built.');
+    if (preview.problem) return toast(`${preview.problem}.`);
+    const { position } = player.movement;
+    if (!inReach(game, preview, position)) {
+      const hasArrived = await player.approach(nearestPoint(preview, position), game.content.rules.farReach * 0.75);
+      if (!hasArrived || this.mode !== mode) return;
     }
     const { structureId, instanceId = '', x, y } = preview;
-    this.#usedAim = this.#aim;
-    const result = await (structureId
-      ? player.send('place', { structureId, x, y, rotation: this.rotation })
-      : player.send('demolish', { instanceId }));
-    if (!result) this.#usedAim = undefined;
-    else if (structureId && !canAfford(game, game.content.structures[structureId].cost)) this.stop();
+    if (!structureId) return player.send('demolish', { instanceId });
+    const result = await player.send('place', { structureId, x, y, rotation });
+    if (!result || this.mode !== mode) return;
+    this.#placedId = result.instanceId ?? '';
+    if (!canAfford(game, game.content.structures[structureId].cost)) this.stop();
   }
 
   /** Updates the bar with the Place, Turn and Done buttons. */
@@ -162,7 +153,7 @@ export class Builder {
     renderIfChanged(byId('build-bar'), mode, () => [
       el('div', { role: 'status' }, el('b', { id: 'build-name' }), el('small', { id: 'build-problem' })),
       w !== h && button('Turn', () => this.rotate(), { title: 'R', className: 'repeatable' }),
-      button(mode.structureId ? 'Place' : 'Demolish', () => this.confirm(), { className: 'primary' }),
+      button(mode.structureId ? 'Place' : 'Demolish', busyDuring(() => this.confirm()), { className: 'primary' }),
       button('Done', () => this.stop(), { title: 'Esc' }),
     ]);
     setText(byId('build-name'), name);

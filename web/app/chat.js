@@ -1,5 +1,6 @@
 // The chat log and its input field.
 
+import { catchBack } from './back.js';
 import { byId, colorDot, el } from './dom.js';
 import { playerColor, playerName } from './world.js';
 
@@ -43,7 +44,8 @@ export class Chat {
 
   /** @param {boolean} open */
   setOpen(open) {
-    if (!open) this.#input.blur();
+    if (open) catchBack();
+    else this.#input.blur();
     byId('chat-log').tabIndex = open ? 0 : -1;
     byId('chat-form').hidden = !open;
     byId('chat').classList.toggle('open', open);

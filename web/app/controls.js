@@ -1,5 +1,6 @@
 // The toolbar, its keyboard shortcuts, and the action button, which acts on the player's current target.
 
+import { onBack } from './back.js';
 import { Chat } from './chat.js';
 import { button, byId, el, renderIfChanged, setChildren } from './dom.js';
 import { toast } from './notices.js';
@@ -10,6 +11,7 @@ import { craftPanel } from './panels/craft.js';
 import { linkPanel, offerLink } from './panels/link.js';
 import { menuPanel } from './panels/menu.js';
 import { Panel } from './panels/panel.js';
+import { busyDuring } from './press.js';
 
 /** @import {Builder} from './builder.js' */
 /** @import {Hints} from './hints.js' */
@@ -38,6 +40,7 @@ export class Controls {
       builder.stop();
       chat.setOpen(false);
     };
+    onBack(() => Boolean(panel.name || builder.mode || chat.isOpen), closeAll);
     game.on('status', () => {
       if (game.status === 'closed') closeAll();
     });
@@ -53,11 +56,10 @@ export class Controls {
       builder.start(structureId);
     };
     const showLink = panelToggle('Link', () => linkPanel(game));
-    offerLink(game, showLink);
+    offerLink(game, hints, showLink);
     const eat = () => {
       const itemId = bestFood(player);
-      if (itemId) player.send('use', { itemId });
-      else toast('You have nothing to eat. Berries grow in meadows.');
+      return itemId ? player.send('use', { itemId }) : toast('You have nothing to eat. Berries grow in meadows.');
     };
     const toggleChat = () => {
       const wasOpen = chat.isOpen;
@@ -73,8 +75,11 @@ export class Controls {
       ['Chat', 'T', toggleChat],
       ['Menu', 'M', panelToggle('Menu', () => menuPanel(game, hints, showLink))],
     ];
-    setChildren(byId('toolbar'), tools.map(([name, key, onclick]) =>
-      button(name, onclick, { ariaLabel: name, ariaKeyShortcuts: key, className: name === 'Eat' ? 'repeatable' : '' })));
+    setChildren(byId('toolbar'), tools.map(([name, key, action]) => button(name, busyDuring(action), {
+      ariaLabel: name,
+      ariaKeyShortcuts: key,
+      className: name === 'Eat' ? 'repeatable' : '',
+    })));
     this.shortcuts = {
       ...Object.fromEntries(tools.map(([, key, action]) => [key.toLowerCase(), action])),
       enter: toggleChat,
@@ -83,7 +88,7 @@ export class Controls {
     };
     player.onOpenStructure = (id) => {
       if (game.tables.sharedStorage[`s${id}`]) panel.open(`s${id}`, () => chestPanel(player, id));
-      else panel.open('Craft', () => craftPanel(player));
+      else panel.open(`s${id}`, () => craftPanel(player, game.tables.structures[id].structureId));
     };
   }
 

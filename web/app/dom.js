@@ -69,7 +69,7 @@ export function renderIfChanged(element, state, render) {
   (successor ?? areas()[focusedArea] ?? element).focus({ preventScroll: true });
 }
 
-/** @param {string} label @param {() => void} onclick @param {Partial<HTMLButtonElement>} [properties] */
+/** @param {string} label @param {(event: MouseEvent) => void} onclick @param {Partial<HTMLButtonElement>} [properties] */
 export const button = (label, onclick, properties = {}) =>
   el('button', { type: 'button', name: label, onclick, ...properties }, label);
 

@@ -30,6 +30,11 @@ export class Hints {
     setStored('hints off', isOn ? '' : this.player.game.you);
   }
 
+  /** Whether the player has done all that the hints teach. */
+  get isFinished() {
+    return !nextHint(this.player.game, this.player.movement.position);
+  }
+
   update() {
     const hint = this.isOn ? nextHint(this.player.game, this.player.movement.position) : undefined;
     if (this.isOn && !hint) this.isOn = false;

@@ -169,7 +169,8 @@ export class Input {
       // A finger would cover the preview, so a touch only moves the preview, and the Place button confirms.
       this.#mouseRest = undefined;
       this.#heldPointer = { id: event.pointerId, since: Infinity };
-      return builder.aimAnew(clicked);
+      builder.pointedAt = clicked;
+      return;
     }
 
     const all = [...targets(player.game, clicked, player.game.drain)];

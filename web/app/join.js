@@ -8,7 +8,7 @@
 import { Driftlands, DriftlandsError, parseLink } from '../sdk/driftlands.js';
 import { button, linkField } from './dom.js';
 import { ask, askLink, askName, hideScreen, showScreen } from './join-screen.js';
-import { CLOSES, LOST_CHARACTER, NO_ANSWER, UNKNOWN_CLOSE } from './messages.js';
+import { CLOSES, describeClose, LOST_CHARACTER, NO_ANSWER } from './messages.js';
 import { getStored, isStorageBlocked, setStored, storage } from './storage.js';
 
 const link = parseLink(location.href);
@@ -24,7 +24,16 @@ let returnInvite = link.invite || history.state?.returning || '';
 if (RETURN_INVITE.test(returnInvite)) link.invite = '';
 else returnInvite = '';
 if (returnInvite === getStored('returned')) returnInvite = ''; // this browser has used it already
+// The server may bind the token to the player and still not let them in, as when it is full. So the token is stored
+// before it is sent, and a page that is opened later finishes the return.
+const [pendingInvite = '', pendingToken = ''] = getStored('pending return').split(' ');
+if (pendingToken && !link.token && [pendingInvite, ''].includes(returnInvite)) {
+  returnInvite = pendingInvite;
+  link.token = pendingToken;
+}
 link.token ||= history.state?.token || (returnInvite && new Driftlands(link.url, { storage: undefined }).token);
+
+const storedToken = () => new Driftlands(link.url, { storage }).token;
 
 /**
  * Returns the link's token, or '' to use the stored token. Joining overwrites the stored token, so if the two differ,
@@ -32,20 +41,22 @@ link.token ||= history.state?.token || (returnInvite && new Driftlands(link.url,
  * @returns {Promise<string>}
  */
 async function chooseToken() {
+  if (!link.token || link.token === pendingToken) return link.token;
   const current = getStored('name') && new Driftlands(link.url, { storage });
-  if (link.token && current && current.token !== link.token) {
-    return new Promise((resolve) => {
-      const text = 'This link may be for another character. '
-        + `If you switch, keep the link below: it is your way back to ${getStored('name')}.`;
-      const stay = button(`Stay ${getStored('name')}`, () => resolve(''));
-      ask(text, 'Switch', { before: linkField(current.personalLink), after: stay }).then(() => resolve(link.token));
+  const label = returnInvite ? 'Get my character' : 'Switch';
+  if (current && ![link.token, getStored('refused')].includes(current.token)) {
+    const text = 'This link may be for another character. '
+      + `If you use it, keep the link below: it is your way back to ${getStored('name')}.`;
+    const isStaying = await new Promise((resolve) => {
+      const stay = button(`Stay ${getStored('name')}`, () => resolve(true));
+      ask(text, label, { before: linkField(current.personalLink), after: stay }).then(() => resolve(false));
     });
+    if (isStaying) return '';
+  } else if (returnInvite) {
+    // Mail scanners and link previews open pages too, and must not spend the invite.
+    await ask('This link gives you your character back. It works once, so use it in the browser where you play.', label);
   }
-  // Mail scanners and link previews open pages too, and must not spend the invite.
-  if (returnInvite) {
-    const text = 'This link gives you your character back. It works once, so use it in the browser where you play.';
-    await ask(text, 'Get my character');
-  }
+  if (returnInvite) setStored('pending return', `${returnInvite} ${link.token}`);
   return link.token;
 }
 
@@ -67,12 +78,13 @@ async function chooseName(text) {
   });
 }
 
-function explainNotInvited() {
+/** @param {DriftlandsError} error */
+function explainNotInvited(error) {
   if (getStored('name')) return askLink(CLOSES.NotInvited.text, '');
   const text = getStored('invite')
-    ? 'This invite does not work: it was cut short, used up or withdrawn. Ask the host for a new one.'
+    ? 'This invite does not work: it was cut short or withdrawn. Ask the host for a new one.'
     : 'This world is for invited friends. Ask the host for an invite.';
-  return askLink(text, LOST_CHARACTER);
+  return askLink(error.explanation || text, LOST_CHARACTER);
 }
 
 /**
@@ -81,9 +93,9 @@ function explainNotInvited() {
  * @returns {Promise<void>}
  */
 async function explainClose(error) {
-  const { text, button: label } = CLOSES[error?.code ?? ''] ?? UNKNOWN_CLOSE;
+  const { text, button: label } = describeClose(error);
   if (label) return ask(text, label);
-  if (error?.code === 'NotInvited') await explainNotInvited();
+  if (error?.code === 'NotInvited') await explainNotInvited(error);
   else showScreen(text);
   return new Promise(() => {});
 }
@@ -91,6 +103,8 @@ async function explainClose(error) {
 /** @param {Driftlands} game */
 function finishJoin(game) {
   setStored('name', game.tables.players[game.you].name);
+  setStored('refused', '');
+  setStored('pending return', '');
   // Without storage, only the history's state gets the character through a reload.
   if (isStorageBlocked()) unstoredToken = game.token;
   history.replaceState({ token: unstoredToken }, '');
@@ -105,6 +119,7 @@ function finishJoin(game) {
 
 /** Pasting a link into this tab changes only the fragment, which does not reload the page. */
 function openPastedLink() {
+  if (!location.hash) return; // the player has gone back from the panel that shows their link
   if (!RETURN_INVITE.test(parseLink(location.href).invite ?? '')) history.replaceState({ token: unstoredToken }, '');
   location.reload();
 }
@@ -127,6 +142,10 @@ export async function joinWorld() {
     // A link's token goes without the stored invite. Otherwise a truncated token would create a new character.
     const code = token ? returnInvite : unneededInvite || encodeURIComponent(getStored('invite'));
     const game = new Driftlands(`${link.url}#invite=${code}`, { name, token, storage });
+    game.on('status', (error) => {
+      // The page does not offer to stay with a token that the server has refused.
+      if (error?.code === 'NotInvited' && game.token === storedToken()) setStored('refused', game.token);
+    });
     showScreen(waitingText);
     waitingText = 'Rowing over…';
     const stopListening = game.on('status', (error) => {
@@ -140,7 +159,10 @@ export async function joinWorld() {
       return game;
     } catch (error) {
       if (!(error instanceof DriftlandsError)) throw error;
-      if (error.code !== 'disconnected') unneededInvite = '';
+      if (error.code !== 'disconnected') {
+        unneededInvite = '';
+        setStored('pending return', '');
+      }
       if (error.code === 'disconnected') {
         waitingText = NO_ANSWER;
         showScreen(waitingText);
@@ -152,8 +174,11 @@ export async function joinWorld() {
       } else if (token && ['NotInvited', 'Protocol'].includes(error.code)) {
         const text = 'This link does not work: it was cut short, used up or withdrawn. '
           + 'Check that you have all of it, or ask the host for a new return link.';
-        await ask(text, 'Go on without it');
+        await ask(error.explanation || text, 'Go on without it');
         token = '';
+        link.token = '';
+      } else if (error.code === 'NotInvited' && link.token) {
+        token = await chooseToken(); // the player chose to stay a character that this browser may no longer play
       } else {
         await explainClose(error);
       }

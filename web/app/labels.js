@@ -39,6 +39,22 @@ export class Labels {
   }
 
   /**
+   * Draws within a band, because a player's stacked accents can reach far beyond their line.
+   * @param {number} x
+   * @param {number} bottom
+   * @param {number} h
+   * @param {() => void} draw
+   */
+  #drawWithin(x, bottom, h, draw) {
+    const band = new Path2D();
+    band.rect(x - MAX_WIDTH, bottom - h, 2 * MAX_WIDTH, h);
+    this.ctx.save();
+    this.ctx.clip(band);
+    draw();
+    this.ctx.restore();
+  }
+
+  /**
    * Draws a bar where it is asked for, without looking for room.
    * @param {Point} point
    * @param {{fraction: number, color: string}} meter
@@ -62,10 +78,11 @@ export class Labels {
     const bottom = this.#place(point, width, size * 1.25 + meterHeight);
     if (meter) this.meter({ x: point.x, y: bottom }, meter);
     const baseline = bottom - meterHeight - size * 0.28;
-    Object.assign(ctx, { lineWidth: 5, strokeStyle: DARK, fillStyle: color, globalAlpha: opacity });
-    ctx.strokeText(text, point.x, baseline, MAX_WIDTH);
-    ctx.fillText(text, point.x, baseline, MAX_WIDTH);
-    ctx.globalAlpha = 1;
+    this.#drawWithin(point.x, baseline + size * 0.4, size * 1.5, () => {
+      Object.assign(ctx, { lineWidth: 5, strokeStyle: DARK, fillStyle: color, globalAlpha: opacity });
+      ctx.strokeText(text, point.x, baseline, MAX_WIDTH);
+      ctx.fillText(text, point.x, baseline, MAX_WIDTH);
+    });
   }
 
   /** @param {Point} point @param {string} text */
@@ -78,6 +95,6 @@ export class Labels {
     ctx.roundRect(point.x - width / 2, bottom - 48, width, 44, 14);
     ctx.fill();
     ctx.fillStyle = '#2c3a42';
-    ctx.fillText(text, point.x, bottom - 17, MAX_WIDTH);
+    this.#drawWithin(point.x, bottom - 4, 44, () => ctx.fillText(text, point.x, bottom - 17, MAX_WIDTH));
   }
 }

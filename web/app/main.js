@@ -69,8 +69,8 @@ function frame(now) {
   lastHudAt = now;
   status.update(now);
   controls.update();
-  updatePierList(player, t);
-  updateWarning(game, t, drain);
+  updatePierList(player, t, status.isLive);
+  updateWarning(game, t, drain, status.isLive);
   drawMinimap(player, lands);
   hints.update();
 }

@@ -24,7 +24,16 @@ export const CLOSES = {
   Protocol: { text: 'The server did not understand this page. It may have been updated.', button: 'Reload' },
   ConfigVersion: { text: 'The game has been updated since this page was opened.', button: 'Reload' },
 };
-export const UNKNOWN_CLOSE = { text: 'The connection has ended. If that happens again, tell the host.', button: 'Reload' };
+const UNKNOWN_CLOSE = { text: 'The connection has ended. If that happens again, tell the host.', button: 'Reload' };
+
+/**
+ * The server's own explanation, if it gave one, takes the place of the general text.
+ * @param {DriftlandsError | undefined} error
+ */
+export function describeClose(error) {
+  const { text, button } = CLOSES[error?.code ?? ''] ?? UNKNOWN_CLOSE;
+  return { text: error?.explanation || text, button };
+}
 
 /**
  * By refusal: what to do about it. The server's own message says what happened.

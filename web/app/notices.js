@@ -8,12 +8,12 @@ const MAX_TOASTS = 3;
 /** @type {Notice[]} */ const waiting = [];
 
 /**
- * Shows a message for as long as it takes to read.
+ * Shows a message for as long as it takes to read. A repeated message appears anew, in place of the last.
  * @param {string} text
  */
 export function toast(text) {
   const toasts = byId('toasts');
-  if (toasts.lastChild?.textContent === text) return;
+  if (toasts.lastChild?.textContent === text) toasts.lastChild.remove();
   const line = el('div', {}, text);
   toasts.append(line);
   if (toasts.children.length > MAX_TOASTS) toasts.firstChild?.remove();

@@ -4,6 +4,7 @@ import { distance, heading } from '../sdk/driftlands.js';
 import { describeRefusal } from './messages.js';
 import { toast } from './notices.js';
 import { MovementPredictor } from './prediction.js';
+import { describeResult } from './results.js';
 import { isSameThing, ownActor, targets } from './world.js';
 
 /** @import {Commands, Driftlands, DriftlandsError, Point} from '../sdk/driftlands.js' */
@@ -47,6 +48,11 @@ export class LocalPlayer {
   /** The way that the character last walked: one step east, south, west or north. */
   facing = { x: 1, y: 0 };
   /** @type {Thing | undefined} */ #pursued;
+  /**
+   * Settles the promise of `approach`.
+   * @type {((hasArrived: boolean) => void) | undefined}
+   */
+  #endApproach;
   #actionTapped = false;
   #cooldownEndsAt = 0;
   #routedAt = 0;
@@ -57,20 +63,27 @@ export class LocalPlayer {
     this.game = game;
     this.movement = new MovementPredictor(game);
     game.on('event', (event) => {
-      if (event.player === game.you && ['deposited', 'downed'].includes(event.type)) this.#cancelRouteAndPursuit();
+      if (event.player === game.you && event.type === 'deposited') this.#cancelRouteAndPursuit();
     });
     game.on('welcome', () => this.#cancelRouteAndPursuit());
   }
 
+  get isSteering() {
+    return this.steering.dx !== 0 || this.steering.dy !== 0;
+  }
+
   /**
-   * Sends a command. If it fails, this shows the reason in a toast and resolves with undefined.
+   * Sends a command, and shows the server's answer in a toast. If the command fails, this resolves with undefined.
    * @template {keyof Commands} C
    * @param {C} type
    * @param {Commands[C]} fields
    */
   async send(type, fields) {
+    const text = describeResult(this.game, type, fields);
     try {
-      return await this.game.send(type, fields);
+      const result = await this.game.send(type, fields);
+      if (text) toast(text);
+      return result;
     } catch (error) {
       toast(describeRefusal(/** @type {DriftlandsError} */ (error)));
     }
@@ -99,9 +112,20 @@ export class LocalPlayer {
    * @param {Point} goal
    */
   walkTo(goal, reach = 0) {
-    this.#pursued = undefined;
+    this.#cancelRouteAndPursuit();
     this.route = this.game.route(this.movement.position, goal, reach);
     return this.route.length > 0;
+  }
+
+  /**
+   * Walks to within `reach` of a goal. Resolves to true there, or to false if there is no way or the walk is cancelled.
+   * @param {Point} goal
+   * @returns {Promise<boolean>}
+   */
+  async approach(goal, reach = 0) {
+    if (this.walkTo(goal, reach)) return new Promise((resolve) => (this.#endApproach = resolve));
+    toast('There is no way there.');
+    return false;
   }
 
   /**
@@ -109,6 +133,7 @@ export class LocalPlayer {
    * @param {Thing} target
    */
   pursue(target) {
+    this.#cancelRouteAndPursuit();
     this.#pursued = target;
     this.#routedAt = 0;
   }
@@ -122,6 +147,7 @@ export class LocalPlayer {
   #cancelRouteAndPursuit() {
     this.#pursued = undefined;
     this.route = [];
+    this.#endApproach?.(false);
   }
 
   /**
@@ -134,11 +160,13 @@ export class LocalPlayer {
     this.movement.advance(Math.max(ms - TURN_BACKDATE_MS, 0));
     const { position } = this.movement;
     const reach = this.game.content.rules.nearReach - REACH_MARGIN;
-    const isSteering = this.steering.dx !== 0 || this.steering.dy !== 0;
-    if (isSteering) this.#cancelRouteAndPursuit();
+    const { isSteering } = this;
+    // A character who cannot act now does not keep an order for later.
+    const canAct = this.game.status === 'online' && ownActor(this.game).state === 'alive';
+    if (isSteering || !canAct) this.#cancelRouteAndPursuit();
 
     // Pick a target: the pursued one, or the nearest of the most urgent kind in reach, or the nearest in range.
-    const all = ownActor(this.game).state === 'alive' ? [...targets(this.game, position, drain)] : [];
+    const all = canAct ? [...targets(this.game, position, drain)] : [];
     const pursued = all.find((target) => this.#pursued && isSameThing(target, this.#pursued));
     if (this.#pursued && !pursued) this.#cancelRouteAndPursuit();
     const inReach = all.filter((target) => distance(position, target) <= reach);
@@ -150,7 +178,7 @@ export class LocalPlayer {
 
     // Approach the target, or act on it.
     if (pursued && inReach.includes(pursued)) this.route = [];
-    else if (pursued && now - this.#routedAt > REROUTE_MS) this.#approach(pursued, now);
+    else if (pursued && now - this.#routedAt > REROUTE_MS) this.#routeTo(pursued, now);
     // A held key goes on to the next tree or enemy, but only a new press opens a panel.
     const wantsToAct = pursued || this.#actionTapped || (this.actionHeld && this.target?.kind !== 'structure');
     if (!this.target || !inReach.includes(this.target)) this.#actionTapped = false;
@@ -161,6 +189,7 @@ export class LocalPlayer {
     if (this.route[0] && this.#hasReached(this.route[0], ms)) this.route.shift();
     const direction = isSteering || !this.route[0] ? this.steering : heading(position, this.route[0]);
     this.movement.update(Math.min(ms, TURN_BACKDATE_MS), direction);
+    if (this.route.length === 0) this.#endApproach?.(true);
     const { dx, dy } = direction;
     if (Math.abs(dy) > Math.abs(dx)) this.facing = { x: 0, y: Math.sign(dy) };
     else if (dx !== 0) this.facing = { x: Math.sign(dx), y: 0 };
@@ -192,7 +221,7 @@ export class LocalPlayer {
   }
 
   /** @param {Target} target @param {number} now */
-  #approach(target, now) {
+  #routeTo(target, now) {
     this.#routedAt = now;
     this.route = this.game.route(this.movement.position, target, 100);
     if (this.route.length === 0) {

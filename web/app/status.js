@@ -9,10 +9,12 @@ import { itemOf, landName, playerColor, playerName, whereIs } from './world.js';
 /** @import {LocalPlayer} from './player.js' */
 
 const SAVING_DELAY_MS = 400; // most saves finish sooner, and showing "Saving…" for each would flicker
+const SILENCE_MS = 3000; // the server sends a tick at least once a second
 const CANNOT_SAVE = 'The host cannot save right now, so what you do may be lost. Please tell them.';
 
 export class Status {
   #savedAt = 0;
+  #heardAt = performance.now();
   #connectionProblem = '';
   /**
    * The loot of each enemy, by actor id. An enemy's row is gone when the event of its defeat arrives.
@@ -34,10 +36,17 @@ export class Status {
         ?? (this.#connectionProblem || 'The connection was lost. Reconnecting…');
       this.#connectionProblem = game.status === 'reconnecting' ? problem : '';
     });
+    game.on('welcome', () => (this.#heardAt = performance.now()));
+    game.on('tick', () => (this.#heardAt = performance.now()));
     this.#noteLoot();
     game.on('welcome', () => this.#noteLoot());
     // A microtask runs after the events of the tick.
     game.on('tick', (changes) => changes.enemies && queueMicrotask(() => this.#noteLoot()));
+  }
+
+  /** Whether the server is answering. A stalled connection stays open for a while, but brings nothing. */
+  get isLive() {
+    return this.game.status === 'online' && performance.now() - this.#heardAt < SILENCE_MS;
   }
 
   #noteLoot() {
@@ -57,7 +66,8 @@ export class Status {
     const progress = now - this.#savedAt > SAVING_DELAY_MS ? 'Saving…' : '✓ Saved';
     setText(indicator, game.saveFailing ? '⚠ Not saving' : progress);
     indicator.classList.toggle('failing', game.saveFailing);
-    setText(byId('banner'), this.#connectionProblem || (game.saveFailing ? CANNOT_SAVE : ''));
+    if (this.isLive) setText(byId('banner'), game.saveFailing ? CANNOT_SAVE : '');
+    else setText(byId('banner'), this.#connectionProblem || 'Waiting for the server…');
   }
 
   /** Lists this page's player, then the friends who are down, and then the others who are online. */

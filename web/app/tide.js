@@ -2,7 +2,6 @@
 
 import { distance } from '../sdk/driftlands.js';
 import { byId, colorDot, el, renderIfChanged, setText } from './dom.js';
-import { toast } from './notices.js';
 import { coastOf, HOME_LOOK, SEA_COLOR } from './terrain.js';
 import { compassOf, downedFriends, formatCountdown, ownActor, pierEnd, playerColor, SPAWN_POINT } from './world.js';
 
@@ -10,24 +9,26 @@ import { compassOf, downedFriends, formatCountdown, ownActor, pierEnd, playerCol
 /** @import {VisibleLand} from './land-animation.js' */
 /** @import {LocalPlayer} from './player.js' */
 
-/** @param {LocalPlayer} player @param {number} t */
-export function updatePierList(player, t) {
+/**
+ * @param {LocalPlayer} player
+ * @param {number} t
+ * @param {boolean} isLive Whether the server is answering. If not, the page does not know what the tide does.
+ */
+export function updatePierList(player, t, isLive) {
   const { game } = player;
   const piers = Object.entries(game.tables.upcoming).map(([socket, next]) => {
     const land = game.tables.lands[socket];
     const template = game.content.lands[(land ?? next).templateId];
     return { socket, docked: Boolean(land), template, until: land?.departsT ?? next.arrivesT, next };
   });
-  /** @param {Point} goal */
-  const walkTo = (goal) => player.walkTo(goal) || toast('There is no way there.');
   /** @param {string} color @param {string} text */
   const label = (color, text) => el('span', { className: 'truncate' }, colorDot(color), text);
   renderIfChanged(byId('piers'), piers.map((pier) => [pier.template.name, pier.until]), () => [
-    el('button', { name: 'home', title: 'Walk home', onclick: () => walkTo(SPAWN_POINT) },
+    el('button', { name: 'home', title: 'Walk home', onclick: () => player.approach(SPAWN_POINT) },
       label(HOME_LOOK.color, 'Home')),
     el('div', { className: 'scroll', role: 'group', ariaLabel: 'Lands', tabIndex: 0 },
       ...piers.map(({ socket, docked, template }) => {
-        const onclick = () => walkTo(pierEnd(game, socket));
+        const onclick = () => player.approach(pierEnd(game, socket));
         return el('button', { name: socket, disabled: !docked, title: docked ? 'Walk there' : '', onclick },
           label(template.look.color, template.name),
           el('small', {}, el('span'), el('span', { className: 'next' })));
@@ -38,8 +39,8 @@ export function updatePierList(player, t) {
     if (!piers[i]) return; // the list is rendered again when the press on it has ended
     const { socket, docked, until, next } = piers[i];
     const [timeText, nextText] = line.querySelectorAll('span');
-    const leavingSoon = docked && until - t <= game.content.tide.warningSecs;
-    const countdown = `${docked ? 'leaves' : 'arrives'} ${formatCountdown(until - t)}`;
+    const leavingSoon = isLive && docked && until - t <= game.content.tide.warningSecs;
+    const countdown = `${docked ? 'leaves' : 'arrives'} ${isLive ? formatCountdown(until - t) : '–:––'}`;
     setText(timeText, `${compassOf(game, socket).letters} · ${countdown}`);
     setText(nextText, leavingSoon ? `, then ${game.content.lands[next.templateId].name}` : '');
     line.parentElement?.classList.toggle('leaving-soon', leavingSoon);
@@ -51,15 +52,16 @@ export function updatePierList(player, t) {
  * @param {Driftlands} game
  * @param {number} t
  * @param {number} drain
+ * @param {boolean} isLive
  */
-export function updateWarning(game, t, drain) {
+export function updateWarning(game, t, drain, isLive) {
   const { onLand, state, bleedOutDrain } = ownActor(game);
   const land = Object.values(game.tables.lands).find(({ docking }) => docking === onLand);
   let text = '';
-  if (state === 'downed') {
+  if (isLive && state === 'downed') {
     const secs = Math.min((bleedOutDrain - drain) / game.tickRate, (land?.departsT ?? Infinity) - t);
     text = `You are down! A friend can help you up, or you wash ashore at home in ${formatCountdown(secs)}.`;
-  } else if (land && land.departsT - t <= game.content.tide.warningSecs) {
+  } else if (isLive && land && land.departsT - t <= game.content.tide.warningSecs) {
     text = `The tide takes this land in ${formatCountdown(land.departsT - t)}!`;
   }
   setText(byId('warning'), text);

@@ -56,7 +56,8 @@
  * }>} nodes
  * @property {Record<string, {tier: number, cost: Amounts, item: string, count: number, station?: string}>} recipes
  * @property {Record<string, {
- *   name: string, look: Look, w: number, h: number, solid: boolean, cost: Amounts, stacks?: number, floor?: boolean
+ *   name: string, look: Look, w: number, h: number, solid: boolean, cost: Amounts,
+ *   stacks?: number, floor?: boolean, crate?: boolean
  * }>} structures
  * @property {Record<string, {
  *   name: string, look: Look, hp: number, damage: number, speed: number, sight: number,
@@ -95,6 +96,7 @@
  *   'text',
  *   string
  * > & Record<'count' | 'enemy' | 'damage', number>} GameEvent Each type of event has only some of these fields.
+ * @typedef {{t: number, by?: string, name?: string, text: string}} ChatLine A line of the host has no `by` or `name`.
  * @typedef {'new' | 'connecting' | 'online' | 'reconnecting' | 'closed'} Status
  * @typedef {{
  *   welcome: undefined, tick: Partial<Record<keyof Tables, object>>,
@@ -118,6 +120,9 @@ const WELCOME_TIMEOUT_MS = 120_000; // a welcome can be as large as the whole sa
  * or one of the SDK's own: `disconnected`, `restarted` or `noRoute`.
  */
 export class DriftlandsError extends Error {
+  /** After some closes, the server's own words for the player, such as why they are banned. */
+  explanation = '';
+
   /** @param {string} code @param {string} message */
   constructor(code, message) {
     super(message);
@@ -232,6 +237,11 @@ export class Driftlands {
   runId = '';
   /** Whether this run began with a restore of a snapshot while the server kept running. */
   restored = false;
+  /**
+   * The last lines that were said before the welcome, oldest first.
+   * @type {ChatLine[]}
+   */
+  chat = [];
   /** Drains per second. */
   tickRate = 50;
   /** The drain of the last tick. */
@@ -529,6 +539,7 @@ export class Driftlands {
     const WebSocketClass = /** @type {typeof WebSocket} */ (this.#options.WebSocket);
     const socket = new WebSocketClass(`${this.url.replace(/^http/, 'ws')}ws`);
     this.#socket = socket;
+    let explanation = '';
     this.#resetTimeout(SILENCE_TIMEOUT_MS);
     socket.onopen = () => {
       // A reconnect sends no name, so as not to undo a rename, unless the server has lost the player and needs one.
@@ -549,8 +560,9 @@ export class Driftlands {
       const message = JSON.parse(data);
       if (message.type === 'welcome') this.#onWelcome(message);
       else if (message.type === 'tick') this.#onTick(message);
+      else if (message.type === 'closing') explanation = message.message;
     };
-    socket.onclose = ({ code, reason }) => this.#onConnectionLost(code, reason);
+    socket.onclose = ({ code, reason }) => this.#onConnectionLost(code, reason, explanation);
     socket.onerror = () => this.#onConnectionLost(1006, '');
   }
 
@@ -568,11 +580,12 @@ export class Driftlands {
    * @param {number} code
    * @param {string} reason
    */
-  #onConnectionLost(code, reason) {
+  #onConnectionLost(code, reason, explanation = '') {
     const fallback = code === 1009 ? 'A message was too large.' : `No connection to ${this.url}`;
     const error = reason
       ? new DriftlandsError(reason.split(':')[0], `The server closed the connection: ${reason}`)
       : new DriftlandsError('disconnected', fallback);
+    error.explanation = explanation;
     const neverReached = this.status === 'connecting' && !reason;
     const needsName = Boolean(this.#connectionId) && !this.#serverLostPlayer && reason.endsWith('needs a name');
     this.#serverLostPlayer ||= needsName;
@@ -617,6 +630,7 @@ export class Driftlands {
     this.you = message.you;
     this.runId = message.runId;
     this.restored = message.restored ?? false;
+    this.chat = message.chat ?? [];
     this.#connectionId = message.connectionId;
     this.tickRate = message.tickRate;
     this.changed = message.drain;

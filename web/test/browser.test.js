@@ -78,7 +78,7 @@ for (const route of ['directly', 'under /game/ through nginx']) {
     await press(findButton(ada, 'Build Chest'));
     for (const page of [ada, bo]) await waitForColor(page, '#d9cfb4'); // the stone where people wash ashore
     await clickAt(ada, observer, 50, 50);
-    await waitForText(ada, '#toasts', 'You can build only on the ground of home');
+    await waitForText(ada, '#toasts', 'People land here');
     await clickAt(ada, observer, 50, 150);
     await waitForText(ada, '#action', 'Open chest');
     await ada.keyboard.press('Space');

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Driftlands } from '../sdk/driftlands.js';
 import { Daemon, eventually } from './daemon.js';
-import { press, react } from './hands.js';
+import { chooseByKeyboard, press, react } from './hands.js';
 import { DESKTOP, enterName, findButton, PHONE, scanQR, useBrowser, visit, waitForText } from './pages.js';
 import { Stage } from './stage.js';
 
@@ -50,6 +50,60 @@ test('a return link that its player did not need is closed', async (t) => {
   await press(findButton(page, 'Stay Ada'));
   await waitUntilPlayingAs(page, 'Ada');
   assert.equal(daemon.run('invite', 'list').find((invite) => invite.id === id).state, 'revoked');
+});
+
+test('a return link that was pressed while the server was full still works after the tab has closed', async (t) => {
+  const daemon = await new Daemon(t).start('--max-players', '1');
+  (await new Driftlands(daemon.link, { name: 'Ada' }).connect()).close();
+  const bo = await new Driftlands(daemon.link, { name: 'Bo' }).connect();
+  t.after(() => bo.close());
+  const page = await visit(t, PHONE, daemon.run('invite', 'create', '--player', 'Ada').link);
+  await press(findButton(page, 'Get my character'));
+  await waitForText(page, '#join', 'The server is full');
+  const address = page.url();
+  const newTab = await page.context().newPage();
+  await page.close();
+  bo.close();
+  await newTab.goto(address);
+  await waitUntilPlayingAs(newTab, 'Ada');
+});
+
+test('a browser that is locked out gets its character back by the link that locked it out', async (t) => {
+  const { page, daemon } = await Stage.start(t, { device: PHONE });
+  const replace = () => daemon.run('invite', 'create', '--player', 'Ada', '--replace').link.replace('127.0.0.1', 'lan.test');
+  const link = replace();
+  await page.getByLabel('Paste a link').fill(link);
+  await page.keyboard.press('Enter');
+  await findButton(page, 'Get my character').waitFor();
+  assert.equal(await findButton(page, 'Stay Ada').count(), 0);
+  await chooseByKeyboard(findButton(page, 'Get my character'));
+  await waitUntilPlayingAs(page, 'Ada');
+
+  // A browser that was closed at the time does not know that it is locked out.
+  await page.goto('about:blank');
+  await page.goto(replace());
+  await chooseByKeyboard(findButton(page, 'Stay Ada'));
+  await waitForText(page, '#join', 'This link gives you your character back');
+  await press(findButton(page, 'Get my character'));
+  await waitUntilPlayingAs(page, 'Ada');
+});
+
+test('the offer of the personal link waits for the end of the hints, which cannot be turned on again', async (t) => {
+  const stage = await Stage.start(t, { device: PHONE, bag: { wood: 8 }, gear: [['stone_axe', 60]] });
+  const { page, daemon } = stage;
+  daemon.run('give', 'Ada', 'berries', '1');
+  await page.keyboard.press('i');
+  await findButton(page, '1 Berries').waitFor();
+  assert.equal(await page.locator('#notice').textContent(), '');
+  await chooseByKeyboard(findButton(page, 'Stone axe'));
+  await chooseByKeyboard(findButton(page, 'Equip'));
+  await page.keyboard.press('b');
+  await chooseByKeyboard(findButton(page, 'Build Chest'));
+  await page.keyboard.press('Space');
+  await page.locator('#notice', { hasText: 'Keep your personal link' }).waitFor({ state: 'attached' });
+  await page.keyboard.press('m');
+  await waitForText(page, '#panel', 'How to play');
+  assert.equal(await findButton(page, /Turn hints/).count(), 0);
 });
 
 test('an invite for one is not spent by a visitor who gives no name', async (t) => {
@@ -107,10 +161,11 @@ test('a second tab with another name asks before it renames the character', asyn
   assert.deepEqual(namesIn(daemon), ['Ada']);
 });
 
-test('the personal link is offered with the first item, as a QR code and for the home screen', async (t) => {
+test('the personal link is offered with the first item once the hints are off, as a QR code and for the home screen', async (t) => {
   const stage = await Stage.start(t, { device: PHONE });
   const { page } = stage;
   const link = stage.linkOf('Ada').replace('127.0.0.1', 'lan.test');
+  await press(findButton(page, 'No more hints'));
   stage.daemon.run('give', 'Ada', 'wood', '1');
   await press(findButton(page, 'Show my link'));
   assert.equal(await scanQR(page), link);

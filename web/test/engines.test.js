@@ -39,6 +39,7 @@ for (const [name, engine] of Object.entries(ENGINES)) {
     await clickInWorld(TREE.x, TREE.y - 90);
     await eventually(() => Object.values(friend.tables.harvestDiffs)[0]?.hits === 6);
     await browser.screenshot('meadow');
+    await browser.press('Menu');
     await browser.press('Show my link');
     await browser.waitForText('Add to Home Screen');
     await browser.screenshot('link');

@@ -9,9 +9,13 @@ const KEY_REPEAT_MS = 33;
 
 const sessions = new WeakMap();
 
-async function touch(page, type, ...touchPoints) {
+async function sessionOf(page) {
   if (!sessions.has(page)) sessions.set(page, await page.context().newCDPSession(page));
-  await sessions.get(page).send('Input.dispatchTouchEvent', { type, touchPoints });
+  return sessions.get(page);
+}
+
+async function touch(page, type, ...touchPoints) {
+  await (await sessionOf(page)).send('Input.dispatchTouchEvent', { type, touchPoints });
 }
 
 /** One press with a finger or the mouse, whichever the device has. The pointer slips by `drift` pixels meanwhile. */
@@ -35,6 +39,27 @@ export async function pressRepeatedly(page, point, times, gapMs = DOUBLE_PRESS_G
   for (let i = 0; i < times; i++) {
     if (i > 0) await pause(gapMs);
     await pressAt(page, point, { ms: 60 });
+  }
+}
+
+/**
+ * Presses Enter, or clicks points, at a steady pace. The events carry their own times, so a busy machine does not stretch
+ * the gaps that the page sees.
+ */
+export async function pressEach(page, keysOrPoints, intervalMs) {
+  const session = await sessionOf(page);
+  const start = Date.now();
+  for (const [i, what] of keysOrPoints.entries()) {
+    await pause(Math.max(start + i * intervalMs - Date.now(), 0));
+    const timestamp = (start + i * intervalMs) / 1000;
+    if (what === 'Enter') {
+      const key = { key: what, code: what, windowsVirtualKeyCode: 13, timestamp };
+      await session.send('Input.dispatchKeyEvent', { type: 'keyDown', text: '\r', ...key });
+      await session.send('Input.dispatchKeyEvent', { type: 'keyUp', ...key });
+    } else {
+      const click = { ...what, button: 'left', clickCount: 1, timestamp };
+      for (const type of ['mousePressed', 'mouseReleased']) await session.send('Input.dispatchMouseEvent', { type, ...click });
+    }
   }
 }
 

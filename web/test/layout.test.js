@@ -1,13 +1,12 @@
 // Everything can be read and reached. With SCREENSHOTS set to a folder, the tour of all screens leaves pictures there.
 
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { test } from 'node:test';
 import { eventually } from './daemon.js';
 import { chooseByKeyboard, holdKey, press, pressAt, react } from './hands.js';
 import {
-  colorOf, DESKTOP, enterName, findButton, findSlot, findViolations, isReachable, phone, PHONE, useBrowser, visit,
-  waitForFrames, waitForText,
+  colorOf, DESKTOP, enterName, findButton, findSlot, findViolations, isReachable, phone, PHONE, screenshot, useBrowser,
+  visit, waitForFrames, waitForText,
 } from './pages.js';
 import { BESIDE_CRAB, BESIDE_TREE, manyStacks, Stage, withCrab } from './stage.js';
 
@@ -68,6 +67,7 @@ test('on a small phone, no hint or toast covers the hero or the preview', async 
 
 test('on a small desktop, no message covers a panel', async (t) => {
   const { page } = await Stage.start(t, { bag: { wood: 4 } });
+  await press(findButton(page, 'No more hints'));
   await page.locator('#notice').waitFor();
   await press(findButton(page, /^Build/));
   await page.locator('#panel').waitFor();
@@ -235,15 +235,18 @@ for (const device of [phone(320, 568), phone(568, 320), PHONE, phone(740, 360), 
     const { page, friend } = stage;
     const inspect = async (screen, page = stage.page) => {
       await waitForFrames(page, 2);
-      if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${size}-${screen}.png`) });
+      await screenshot(page, screen);
       assert.deepEqual(await page.evaluate(findUnreachable, page.isTouch ? 38 : 24), [], screen);
       assert.deepEqual(await findViolations(page), [], screen);
     };
+    await press(findButton(page, 'No more hints'));
     await page.locator('#notice').waitFor();
     await inspect('notice');
     assert.deepEqual(await messagesOver(page, areaOfHero(stage)), []);
     await press(findButton(page, 'Show my link'));
     await inspect('link');
+    await page.keyboard.press('m');
+    await chooseByKeyboard(findButton(page, 'Turn hints on'));
     await page.keyboard.press('Escape');
     await friend.send('say', { text: LONG_LINE });
     await inspect('hint');

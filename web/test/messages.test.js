@@ -83,7 +83,7 @@ test('a restart that lost work says so', async (t) => {
   await daemon.stop('SIGKILL');
   repairSaving();
   await daemon.start();
-  await waitForText(page, '#notices', 'the latest work may be gone');
+  await waitForText(page, '#notices', 'your bag is not as you last saw it');
 });
 
 test('a restore says that the world has gone back', async (t) => {
@@ -122,17 +122,32 @@ test('a player who comes back is told that their land has left', async (t) => {
     await stage.daemon.stop();
     await stage.daemon.setDeparture(-1).start();
   });
-  await waitForText(stage.page, '#notices', 'Meadow (east) left while you were away');
+  await waitForText(stage.page, '#notices', /^\s*Meadow \(east\) has left since you last played here. You are at home.OK/);
 });
 
-test('a player who comes back is told that a friend has helped them up', async (t) => {
+test('a player who comes back is told of no help or loss that the page did not see', async (t) => {
   const stage = await Stage.start(t, { at: BESIDE_CRAB, friendAt: BESIDE_TREE, settings: ONE_DEADLY_BITE });
-  await waitForText(stage.page, '#warning', 'You are down');
+  const { page, daemon } = stage;
+  await waitForText(page, '#warning', 'You are down');
+  const repairSaving = daemon.breakSaving();
+  await stage.connect('Cy');
+  await waitForText(page, '#banner', 'cannot save');
   await beAway(stage, async () => {
-    await stage.friend.walkTo(BESIDE_CRAB, 120);
-    await stage.friend.send('revive', { player: keyOf('Ada') });
+    repairSaving();
+    await daemon.stop();
+    await daemon.start();
   });
-  await waitForText(stage.page, '#notices', 'A friend helped you up');
+  await waitForText(page, '#online', 'Ada');
+  assert.equal(await toastsOf(page), '');
+  assert.equal(await page.locator('#notice').textContent(), '');
+});
+
+test('no countdown runs while the server is down', async (t) => {
+  const { page, daemon } = await Stage.start(t, { at: BESIDE_TREE, departsIn: 55 });
+  await waitForText(page, '#warning', 'The tide takes this land in 0:');
+  await daemon.stop();
+  await waitForText(page, '#banner', 'The server has stopped');
+  assert.doesNotMatch(await page.locator('#hud').innerText(), /\d:\d\d/);
 });
 
 test('the warning says which of two meadows is leaving', async (t) => {
@@ -163,7 +178,8 @@ test('a double tap on Place builds once, and complains of nothing', async (t) =>
   await pressAt(page, stage.pixelOf(250, -50));
   await pressRepeatedly(page, await aimAt(findButton(page, 'Place')), 2);
   assert.equal((await stage.waitForCommand('place')).length, 1);
-  assert.equal(await toastsOf(page), '');
+  await page.locator('#toasts > *').waitFor();
+  assert.equal(await toastsOf(page), 'Built wall.');
 });
 
 test('a player who loses the race for a stack is told so', async (t) => {

@@ -1,6 +1,7 @@
 // Test helpers that open the browser client in Chromium, and look at it.
 
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { after, before } from 'node:test';
 import axe from 'axe-core';
 import jsQR from 'jsqr';
@@ -82,6 +83,12 @@ export const waitForText = (page, selector, text) => page.locator(selector, { ha
 export const waitForFrames = (page, count) => page.evaluate(async (count) => {
   for (let i = 0; i < count; i++) await new Promise(requestAnimationFrame);
 }, count);
+
+/** Saves a picture of the page, if SCREENSHOTS names a folder. */
+export async function screenshot(page, name) {
+  const { width, height } = page.viewportSize();
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${width}x${height}-${name}.png`) });
+}
 
 /** The number of a canvas's pixels that have a color, and the middle of them. */
 export const findColor = (page, canvasId, color) => page.evaluate(([canvasId, rgb]) => {

@@ -92,8 +92,8 @@ test('of several stacks of one item, the pressed one goes', async (t) => {
   await pressRepeatedly(page, slot, 2);
   await pressRepeatedly(page, slot, 2, 900);
   assert.equal((await stage.waitForCommand('take')).length, 1);
-  const counts = await page.getByRole('group', { name: 'Stored', exact: true }).locator('.slot').allTextContents();
-  assert.deepEqual(counts.slice(0, 3), ['', '99', '40']);
+  const texts = await page.getByRole('group', { name: 'Stored', exact: true }).locator('.slot').allTextContents();
+  assert.deepEqual(texts.slice(0, 3), ['', '99Wood', '40Wood']);
 });
 
 test('a double press makes one axe, and with One at a time it takes two items', async (t) => {

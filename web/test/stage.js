@@ -3,6 +3,7 @@
 import { Driftlands } from '../sdk/driftlands.js';
 import { builtIn, Daemon, eventually, playerKeyOf } from './daemon.js';
 import { DESKTOP, visit, waitForFrames, waitForText } from './pages.js';
+import { Relay } from './relay.js';
 
 const ZOOM = 0.46; // pixels to a unit, on every screen that the tests use
 const tokenOf = (name) => `the-token-of-a-player-called-${name}`;
@@ -34,6 +35,7 @@ export class Stage {
   /**
    * `structures` is a list of `[structureId, x, y, goods]`, whose ids count from 1.
    * `gear` is a list of `[itemId, durability]` for the end of Ada's bag, and `friendAt` is where Bo stands.
+   * With `lagMs`, the page connects through `stage.relay`. With `friendJoinsLast`, the test connects Bo itself.
    */
   static async start(t, options = {}) {
     const { device = DESKTOP, at = HOME, friendAt = { ...HOME, x: -350, y: -350 }, settings, departsIn } = options;
@@ -45,14 +47,16 @@ export class Stage {
     if (departsIn) daemon.setDeparture(departsIn);
     await daemon.start();
     const stage = Object.assign(new Stage(), { t, daemon });
-    stage.friend = await stage.connect('Bo');
+    if (!options.friendJoinsLast) stage.friend = await stage.connect('Bo');
+    if (options.lagMs) stage.relay = await Relay.start(t, daemon);
     stage.page = await visit(t, device, stage.linkOf('Ada'));
     await waitForText(stage.page, '#online', 'Ada');
+    if (options.lagMs) stage.relay.lagMs = options.lagMs;
     return stage;
   }
 
   linkOf(name) {
-    return `http://${this.daemon.address}/#token=${tokenOf(name)}`;
+    return `http://${(this.relay ?? this.daemon).address}/#token=${tokenOf(name)}`;
   }
 
   connect(name) {

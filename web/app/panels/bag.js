@@ -1,13 +1,15 @@
 // The bag panel: what the player carries and has equipped, with buttons for the selected stack.
 
 import { button, el } from '../dom.js';
+import { busyDuring } from '../press.js';
+import { describeItems } from '../results.js';
 import { itemOf, ownActor, playerName } from '../world.js';
 import { costLine, icon, itemStats, row, scrollArea } from './parts.js';
-import { byKey, durabilities, SlotGrid } from './slots.js';
+import { durabilities, SlotGrid } from './slots.js';
 
-/** @import {Stack} from '../../sdk/driftlands.js' */
 /** @import {LocalPlayer} from '../player.js' */
 /** @import {Page} from './parts.js' */
+/** @import {Slot} from './slots.js' */
 
 /** @param {LocalPlayer} player @returns {() => Page} */
 export function bagPanel(player) {
@@ -19,36 +21,39 @@ export function bagPanel(player) {
     selectedKey = key;
     isAskingToDiscard = false;
   };
-  const equippedGrid = new SlotGrid(game, 'Equipped', select);
-  const carriedGrid = new SlotGrid(game, 'Carried', select);
+  const equippedGrid = new SlotGrid(game, 'Equipped', ({ key }) => select(key));
+  const carriedGrid = new SlotGrid(game, 'Carried', ({ key }) => select(key));
 
   /**
    * "Keep it" takes the place and the focus of Discard, so that repeating a press never destroys anything.
-   * @param {Stack} stack
+   * @param {Slot} slot
    */
-  function discardQuestion(stack) {
+  function discardQuestion({ stack }) {
     const item = itemOf(game, stack.itemId);
-    const what = stack.instanceTag ? item.name.toLowerCase() : `${stack.count} ${item.name.toLowerCase()}`;
-    const destroy = () => {
-      select('');
-      player.send('discard', stack);
+    const destroy = async () => {
+      const { count } = stack;
+      if (await player.send('discard', stack)) stack.count -= count;
     };
     return [
-      row(icon(item.look), `Destroy ${what}?`, ['You cannot get it back.']),
+      row(icon(item.look), `Destroy ${describeItems(game, stack)}?`, ['You cannot get it back.']),
       el('div', { className: 'buttons' },
-        button('Destroy', destroy, { name: `destroy ${selectedKey}`, className: 'danger' }),
+        button('Destroy', busyDuring(destroy), { name: `destroy ${selectedKey}`, className: 'danger' }),
         button('Keep it', () => (isAskingToDiscard = false), { name: 'discard or keep', className: 'last' })),
     ];
   }
 
-  /** @param {Stack} stack @param {boolean} isEquipped */
-  function details(stack, isEquipped) {
+  /** @param {Slot} slot @param {boolean} isEquipped */
+  function details({ stack }, isEquipped) {
     const item = itemOf(game, stack.itemId);
     const instanceTag = stack.instanceTag ?? '';
     const metadata = game.tables.instanceMetadata[instanceTag];
     const gear = metadata && item.gear;
     const damaged = gear && metadata.durability < gear.durability;
-    const use = () => player.send('use', { itemId: stack.itemId });
+    const use = async () => {
+      if (await player.send('use', { itemId: stack.itemId })) stack.count--;
+    };
+    /** @param {'equip' | 'unequip' | 'repair'} command */
+    const sending = (command) => busyDuring(() => player.send(command, { instanceTag }));
     const askToDiscard = () => (isAskingToDiscard = true);
     return [
       row(icon(item.look), item.name, [
@@ -58,10 +63,10 @@ export function bagPanel(player) {
         damaged && el('span', {}, 'To repair: ', costLine(game, gear.repair)),
       ]),
       el('div', { className: 'buttons' },
-        isEquipped && button('Unequip', () => player.send('unequip', { instanceTag })),
-        !isEquipped && gear && button('Equip', () => player.send('equip', { instanceTag }), { className: 'primary' }),
-        Boolean(item.heals) && button('Use', use, { className: 'primary repeatable' }),
-        gear && button('Repair', () => player.send('repair', { instanceTag }), { disabled: !damaged }),
+        isEquipped && button('Unequip', sending('unequip'), { name: 'equip or unequip' }),
+        !isEquipped && gear && button('Equip', sending('equip'), { name: 'equip or unequip', className: 'primary' }),
+        Boolean(item.heals) && button('Use', busyDuring(use), { className: 'primary repeatable' }),
+        gear && button('Repair', sending('repair'), { ariaDisabled: String(!damaged) }),
         !isEquipped && button('Discard', askToDiscard, { name: 'discard or keep', className: 'last' })),
     ];
   }
@@ -70,7 +75,8 @@ export function bagPanel(player) {
     const { stacks, equipment } = game.tables.carries[game.you];
     const equipped = equipment.filter(Boolean).map((tag) =>
       ({ itemId: game.tables.instanceMetadata[tag]?.itemId ?? 'mystery_gear', count: 1, instanceTag: tag }));
-    const selected = byKey(stacks).get(selectedKey) ?? byKey(equipped).get(selectedKey);
+    const slots = [...equippedGrid.update(equipped), ...carriedGrid.update(stacks)];
+    const selected = slots.find(({ key }) => key === selectedKey);
     if (!selected) select('');
     const help = stacks.length > 0
       ? 'Choose something to use, equip or repair it.'
@@ -81,13 +87,13 @@ export function bagPanel(player) {
     };
     return {
       title: `Bag · ${ownActor(game).hp}/${ownActor(game).maxHp} health`,
-      state: [stacks, equipped, selectedKey, isAskingToDiscard, durabilities(game, [...equipped, ...stacks])],
+      state: [slots, equipment, selectedKey, isAskingToDiscard, durabilities(game, [...equipped, ...stacks])],
       render: () => [
         scrollArea('Your things',
           el('h3', {}, 'Equipped'),
-          equippedGrid.render(equipped, 2, selectedKey),
+          equippedGrid.render(2, selectedKey),
           el('h3', {}, 'Carried'),
-          carriedGrid.render(stacks, game.content.rules.bagStacks, selectedKey)),
+          carriedGrid.render(game.content.rules.bagStacks, selectedKey)),
         el('div', { className: 'details', role: 'group', ariaLabel: 'The chosen item' }, ...describe()),
       ],
     };

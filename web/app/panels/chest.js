@@ -1,15 +1,18 @@
 // The chest panel: a container's stacks and the bag's. A press moves a stack from one to the other.
+// A crate or a relic has room for nothing, so its panel offers only taking.
 
 import { button, el } from '../dom.js';
 import { describeRefusal } from '../messages.js';
 import { toast } from '../notices.js';
+import { describeItems } from '../results.js';
 import { inReach, itemOf, structureName } from '../world.js';
 import { scrollArea } from './parts.js';
-import { byKey, durabilities, SlotGrid } from './slots.js';
+import { durabilities, SlotGrid } from './slots.js';
 
 /** @import {Driftlands, DriftlandsError, Stack} from '../../sdk/driftlands.js' */
 /** @import {LocalPlayer} from '../player.js' */
 /** @import {Page} from './parts.js' */
+/** @import {Slot} from './slots.js' */
 /** @typedef {{stacks: Stack[], capacity: number}} Inventory */
 
 /**
@@ -28,7 +31,7 @@ function roomFor(game, { stacks, capacity }, { itemId, instanceTag }) {
 }
 
 /**
- * The panel closes when the container is demolished or out of reach.
+ * The panel closes when the container is gone or out of reach.
  * @param {LocalPlayer} player
  * @param {string} instanceId
  * @returns {() => Page | undefined}
@@ -36,73 +39,89 @@ function roomFor(game, { stacks, capacity }, { itemId, instanceTag }) {
 export function chestPanel(player, instanceId) {
   const { game } = player;
   const container = `s${instanceId}`;
+  const title = structureName(game, game.tables.structures[instanceId]);
   let oneAtATime = false;
-  let footerText = 'Choose a stack to move it across.';
+  let isGoneAnnounced = false;
+  const isGone = () => !game.tables.structures[instanceId] || !game.tables.sharedStorage[container];
   /** @returns {Inventory} */
-  const chest = () => ({
-    stacks: game.tables.sharedStorage[container]?.stacks ?? [],
-    capacity: game.content.structures[game.tables.structures[instanceId]?.structureId]?.stacks ?? 0,
-  });
+  const chest = () => {
+    const kind = game.content.structures[game.tables.structures[instanceId]?.structureId];
+    return { stacks: game.tables.sharedStorage[container]?.stacks ?? [], capacity: kind?.crate ? 0 : kind?.stacks ?? 0 };
+  };
   /** @returns {Inventory} */
   const bag = () => ({ stacks: game.tables.carries[game.you].stacks, capacity: game.content.rules.bagStacks });
 
   /**
-   * Moves as much of a stack as there is room for.
-   * @param {'store' | 'take'} command
-   * @param {string} key
-   * @param {boolean} onlyOne
-   * @param {boolean} followsAnother Whether an earlier press was still under way, and may have moved the stack.
+   * Shows what a press did. If the container has gone, the same toast says so, because a phone shows only one.
+   * @param {string} text
    */
-  async function transfer(command, key, onlyOne, followsAnother) {
-    const [from, to] = command === 'take' ? [chest(), bag()] : [bag(), chest()];
-    const stack = byKey(from.stacks).get(key);
-    const lostRace = () => toast('Someone else took that first.');
-    if (!stack) return followsAnother || lostRace();
-    const wanted = onlyOne ? 1 : stack.count;
-    const count = Math.min(wanted, roomFor(game, to, stack)) || wanted; // with no room at all, the server says so
+  function report(text) {
+    isGoneAnnounced = isGone();
+    toast(isGone() ? `${text} The ${title.toLowerCase()} is gone.`.trim() : text);
+  }
+
+  /**
+   * Moves as much of a stack as there is, and as there is room for.
+   * @param {'store' | 'take'} command
+   * @param {Stack} stack As the grid shows it.
+   * @param {number} limit
+   */
+  async function transfer(command, stack, limit) {
+    const isTaking = command === 'take';
+    const measure = () => {
+      storedGrid.update(chest().stacks);
+      carriedGrid.update(bag().stacks);
+      const wanted = Math.min(stack.count, limit);
+      // With no room at all, the server says so.
+      return { wanted, count: Math.min(wanted, roomFor(game, isTaking ? bag() : chest(), stack)) || wanted };
+    };
+    const { wanted, count } = measure();
+    if (count <= 0) return report('That stack is used up.');
     try {
       await game.send(command, { ...stack, container, count });
-      const name = itemOf(game, stack.itemId).name.toLowerCase();
-      footerText = `${command === 'take' ? 'Took' : 'Stored'} ${count} ${name}.`;
-      if (count < wanted) toast(`Only ${count} fit. ${command === 'take' ? 'Your bag' : 'It'} is full now.`);
+      stack.count -= count;
+      const moved = `${isTaking ? 'Took' : 'Stored'} ${describeItems(game, { ...stack, count })}.`;
+      report(count < wanted ? `${moved} Only ${count} fit, and ${isTaking ? 'your bag' : 'it'} is full now.` : moved);
     } catch (error) {
+      // A refusal arrives together with what a friend has changed meanwhile.
       const refusal = /** @type {DriftlandsError} */ (error);
-      if (command === 'take' && refusal.code === 'missingItems') lostRace();
-      else toast(describeRefusal(refusal));
+      const left = measure().count;
+      if (left > 0 && left < count) await transfer(command, stack, limit);
+      else report(isTaking && refusal.code === 'missingItems' ? 'Someone else took that first.' : describeRefusal(refusal));
     }
   }
 
   // Each transfer waits for the one before, so that it sees the stacks as that one left them.
-  /** @type {Promise<unknown>} */ let queue = Promise.resolve();
-  let queued = 0;
-  /** @param {'store' | 'take'} command @returns {(key: string, event: MouseEvent) => void} */
-  const enqueue = (command) => (key, { shiftKey }) => {
-    const onlyOne = oneAtATime || shiftKey;
-    const followsAnother = queued++ > 0;
-    queue = queue.then(() => transfer(command, key, onlyOne, followsAnother)).finally(() => queued--);
+  let queue = Promise.resolve();
+  /** @param {'store' | 'take'} command @returns {(slot: Slot, event: MouseEvent) => Promise<void>} */
+  const enqueue = (command) => ({ stack }, { shiftKey }) => {
+    const limit = oneAtATime || shiftKey ? 1 : Infinity;
+    queue = queue.then(() => transfer(command, stack, limit));
+    return queue;
   };
   const storedGrid = new SlotGrid(game, 'Stored', enqueue('take'));
   const carriedGrid = new SlotGrid(game, 'Carried', enqueue('store'));
 
   /** @param {string} heading @param {SlotGrid} grid @param {Inventory} inventory */
   function side(heading, grid, { stacks, capacity }) {
-    const slots = grid.render(stacks, capacity);
+    const slots = grid.render(capacity);
     slots.classList.toggle('repeatable', oneAtATime);
-    return scrollArea(heading, el('h3', {}, `${heading} · ${stacks.length}/${capacity}`), slots);
+    return scrollArea(heading, el('h3', {}, capacity ? `${heading} · ${stacks.length}/${capacity}` : heading), slots);
   }
 
   return () => {
-    const structure = game.tables.structures[instanceId];
-    if (!structure || !game.tables.sharedStorage[container]) return undefined;
-    if (!inReach(game, structure, player.movement.position)) return undefined;
+    if (isGone() && !isGoneAnnounced) report('');
+    if (isGone() || !inReach(game, game.tables.structures[instanceId], player.movement.position)) return undefined;
+    const canStore = chest().capacity > 0;
+    const slots = [storedGrid.update(chest().stacks), carriedGrid.update(bag().stacks)];
     return {
-      title: structureName(game, structure),
-      state: [chest(), bag(), oneAtATime, footerText, durabilities(game, [...chest().stacks, ...bag().stacks])],
+      title,
+      state: [slots, chest(), bag(), oneAtATime, durabilities(game, [...chest().stacks, ...bag().stacks])],
       render: () => [
-        side('Stored, for everyone', storedGrid, chest()),
-        side('Your bag', carriedGrid, bag()),
+        side(canStore ? 'Stored, for everyone' : 'To take, for everyone', storedGrid, chest()),
+        canStore && side('Your bag', carriedGrid, bag()),
         el('div', { className: 'footer' },
-          el('small', {}, footerText),
+          el('small', {}, canStore ? 'Choose a stack to move it across.' : 'Choose a stack to take it.'),
           button('One at a time', () => (oneAtATime = !oneAtATime), { ariaPressed: String(oneAtATime) })),
       ],
     };

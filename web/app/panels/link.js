@@ -7,6 +7,7 @@ import { getStored, isStorageBlocked, setStored } from '../storage.js';
 import { scrollArea } from './parts.js';
 
 /** @import {Driftlands} from '../../sdk/driftlands.js' */
+/** @import {Hints} from '../hints.js' */
 /** @import {Page} from './parts.js' */
 
 /**
@@ -46,11 +47,13 @@ export function linkPanel(game) {
 }
 
 /**
- * Asks the player to keep their link: at once if storage is blocked, and otherwise once they have something to lose.
+ * Asks the player to keep their link. If storage is blocked, it asks at once. Otherwise it waits until they have
+ * something to lose, and the hints have ended.
  * @param {Driftlands} game
+ * @param {Hints} hints
  * @param {() => void} showLink
  */
-export function offerLink(game, showLink) {
+export function offerLink(game, hints, showLink) {
   const action = { label: 'Show my link', run: showLink };
   if (isStorageBlocked()) {
     const text = 'This browser blocks storage, so it will forget your character. Keep your personal link.';
@@ -59,7 +62,7 @@ export function offerLink(game, showLink) {
   }
   const stopListening = game.on('tick', () => {
     const { stacks, equipment } = game.tables.carries[game.you];
-    if (stacks.length === 0 && !equipment.some(Boolean)) return;
+    if (hints.isOn || (stacks.length === 0 && !equipment.some(Boolean))) return;
     stopListening();
     if (getStored('link seen') === game.you) return;
     notify({ text: 'A browser can forget your character. Keep your personal link.', action, closeLabel: 'Later' });

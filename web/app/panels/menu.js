@@ -28,7 +28,7 @@ const KEYBOARD_HELP = [
  */
 export const menuPanel = (game, hints, showLink) => () => ({
   title: `Menu · ${game.worldName}`,
-  state: hints.isOn,
+  state: [hints.isOn, hints.isFinished],
   render: () => [scrollArea('Menu',
     el('h3', {}, 'Your character'),
     el('p', {}, 'Your personal link takes it to another device, or to your home screen.'),
@@ -37,6 +37,6 @@ export const menuPanel = (game, hints, showLink) => () => ({
     ...(isTouchScreen ? TOUCH_HELP : KEYBOARD_HELP).map((line) => el('p', {}, line)),
     el('p', {}, 'Each new kind of land teaches recipes. '
       + 'When one leaves with you on it, you wash ashore and keep your bag.'),
-    el('div', { className: 'buttons' },
+    !hints.isFinished && el('div', { className: 'buttons' },
       button(`Turn hints ${hints.isOn ? 'off' : 'on'}`, () => (hints.isOn = !hints.isOn), { name: 'hints' })))],
 });

@@ -1,3 +1,4 @@
+import { catchBack } from '../back.js';
 import { byId, renderIfChanged, setText } from '../dom.js';
 
 /** @import {Page} from './parts.js' */
@@ -24,6 +25,7 @@ export class Panel {
   open(name, createSource) {
     if (name === this.name) return;
     this.close();
+    catchBack();
     this.name = name;
     this.#source = createSource();
     this.#openings++;

@@ -45,7 +45,7 @@ export function icon(look, footprint) {
 export const scrollArea = (label, ...children) =>
   el('div', { className: 'scroll', role: 'group', ariaLabel: label, tabIndex: 0 }, ...children);
 
-/** @param {Node} picture @param {string} name @param {Child[]} lines @param {Child} [action] */
+/** @param {Node} picture @param {Child} name @param {Child[]} lines @param {Child} [action] */
 export const row = (picture, name, lines, action) =>
   el('div', { className: 'row' },
     picture,

@@ -1,19 +1,20 @@
 // A grid of stacks, in which a stack keeps its slot for as long as the panel is open.
 
 import { el, meter } from '../dom.js';
+import { busyDuring } from '../press.js';
 import { itemOf } from '../world.js';
 import { icon } from './parts.js';
 
 /** @import {Driftlands, Stack} from '../../sdk/driftlands.js' */
-
 /**
- * Gives each stack a key that still finds it after the server has replaced the row.
- * @param {Stack[]} stacks
+ * A stack as the grid shows it. `key` is the tag of gear, and otherwise tells the stack from all others of the grid.
+ * @typedef {{key: string, stack: Stack}} Slot
  */
-export const byKey = (stacks) => new Map(stacks.map((stack, i) => {
-  const nth = stacks.slice(0, i).filter((other) => other.itemId === stack.itemId).length;
-  return [stack.instanceTag ?? `${stack.itemId} ${nth}`, stack];
-}));
+
+/** @param {Stack} stack */
+const kindOf = ({ itemId, instanceTag = '' }) => `${itemId} ${instanceTag}`;
+/** @param {Stack[]} stacks */
+const totalOf = (stacks) => stacks.reduce((sum, { count }) => sum + count, 0);
 
 /**
  * The durability of each stack of gear. A page puts these in its state, so that it renders again as gear wears.
@@ -23,18 +24,22 @@ export const byKey = (stacks) => new Map(stacks.map((stack, i) => {
 export const durabilities = (game, stacks) =>
   stacks.map((stack) => game.tables.instanceMetadata[stack.instanceTag ?? '']?.durability);
 
+/**
+ * The server takes items from the last stack of their kind, whichever one the player pressed. So the grid keeps its own
+ * stacks, whose totals are the server's. When the server confirms that items are gone, lower the pressed stack's `count`.
+ */
 export class SlotGrid {
   /**
-   * The key of the stack in each slot, or '' for an empty one.
-   * @type {string[]}
+   * An emptied slot stays in the list, with a count of 0.
+   * @type {Slot[]}
    */
-  #keys = [];
-  #pressedKey = '';
+  #slots = [];
+  #stacksAdded = 0;
 
   /**
    * @param {Driftlands} game
    * @param {string} name
-   * @param {(key: string, event: MouseEvent) => void} onPress
+   * @param {(slot: Slot, event: MouseEvent) => unknown} onPress The slot is busy until its result has resolved.
    */
   constructor(game, name, onPress) {
     this.game = game;
@@ -43,59 +48,76 @@ export class SlotGrid {
   }
 
   /**
+   * Brings the totals in line with the server's stacks, and returns the slots that hold something.
    * @param {Stack[]} stacks
-   * @param {number} size How many slots to show at least.
-   * @param {string} [selectedKey] Leave it out if stacks cannot be selected.
    */
-  render(stacks, size, selectedKey) {
-    const present = byKey(stacks);
-    this.#emptyPressedSlot(present);
-    this.#keys = this.#keys.map((key) => (present.has(key) ? key : ''));
-    while (this.#keys.length < Math.max(size, stacks.length)) this.#keys.push('');
-    for (const key of present.keys()) {
-      if (!this.#keys.includes(key)) this.#keys[this.#keys.indexOf('')] = key;
+  update(stacks) {
+    const filled = () => this.#slots.filter(({ stack }) => stack.count > 0);
+    const shown = filled().map(({ stack }) => stack);
+    const shownKinds = new Set(shown.map(kindOf));
+    for (const kind of shownKinds) {
+      const isOfKind = (/** @type {Stack} */ stack) => kindOf(stack) === kind;
+      this.#setTotal(shown.filter(isOfKind), totalOf(stacks.filter(isOfKind)));
     }
-    const slots = this.#keys.map((key) => {
-      const stack = present.get(key);
-      return stack ? this.#button(key, stack, selectedKey) : el('span', { className: 'slot' });
-    });
-    return el('div', { className: 'slots', role: 'group', ariaLabel: this.name }, ...slots);
+    for (const stack of stacks) {
+      if (!shownKinds.has(kindOf(stack))) this.#add({ ...stack });
+    }
+    return filled();
   }
 
   /**
-   * Of several stacks of one item, the server removes the last. This empties the pressed slot instead, and gives the
-   * other slots of that item their new keys.
-   * @param {Map<string, Stack>} present
+   * Takes from the last stacks, or fills the first ones, as the server does.
+   * @param {Stack[]} stacks All of one kind.
+   * @param {number} total
    */
-  #emptyPressedSlot(present) {
-    const [itemId] = this.#pressedKey.split(' ');
-    const keysBefore = this.#keys.filter((key) => key.startsWith(`${itemId} `)).map((_, nth) => `${itemId} ${nth}`);
-    if (keysBefore.every((key) => present.has(key))) return;
-    const staying = keysBefore.filter((key) => key !== this.#pressedKey);
-    this.#keys = this.#keys.map((key) => {
-      if (key === this.#pressedKey) return '';
-      return staying.includes(key) ? keysBefore[staying.indexOf(key)] : key;
-    });
-    this.#pressedKey = '';
+  #setTotal(stacks, total) {
+    const { maxStack } = itemOf(this.game, stacks[0].itemId);
+    let lacking = total - totalOf(stacks);
+    for (const stack of lacking < 0 ? [...stacks].reverse() : stacks) {
+      const change = Math.max(Math.min(lacking, Math.max(maxStack - stack.count, 0)), -stack.count);
+      stack.count += change;
+      lacking -= change;
+    }
+    for (; lacking > 0; lacking -= maxStack) this.#add({ ...stacks[0], count: Math.min(lacking, maxStack) });
   }
 
-  /** @param {string} key @param {Stack} stack @param {string | undefined} selectedKey */
-  #button(key, stack, selectedKey) {
+  /** @param {Stack} stack */
+  #add(stack) {
+    const free = this.#slots.findIndex((slot) => slot.stack.count <= 0);
+    const key = stack.instanceTag ?? `stack ${++this.#stacksAdded}`;
+    this.#slots[free < 0 ? this.#slots.length : free] = { key, stack };
+  }
+
+  /**
+   * @param {number} size How many slots to show at least.
+   * @param {string} [selectedKey] Leave it out if stacks cannot be selected.
+   */
+  render(size, selectedKey) {
+    const slots = this.#slots.map((slot, i) => {
+      // The focus follows a button's name, so it stays in a slot that is emptied.
+      const place = { className: 'slot', name: `${this.name} ${i}` };
+      if (slot.stack.count > 0) return this.#button(slot, place, selectedKey);
+      return el('button', { ...place, ariaLabel: 'Empty', ariaDisabled: 'true', tabIndex: -1 });
+    });
+    const unused = Array.from({ length: size - slots.length }, () => el('span', { className: 'slot' }));
+    return el('div', { className: 'slots', role: 'group', ariaLabel: this.name }, ...slots, ...unused);
+  }
+
+  /** @param {Slot} slot @param {Partial<HTMLButtonElement>} place @param {string | undefined} selectedKey */
+  #button(slot, place, selectedKey) {
+    const { key, stack } = slot;
     const item = itemOf(this.game, stack.itemId);
     const metadata = this.game.tables.instanceMetadata[stack.instanceTag ?? ''];
     const label = stack.instanceTag ? item.name : `${stack.count} ${item.name}`;
     const count = !stack.instanceTag && el('b', {}, String(stack.count));
     const durability = metadata && item.gear && meter(metadata.durability / item.gear.durability, 'Durability');
     return el('button', {
-      className: 'slot',
-      name: `${this.name} ${key}`,
+      ...place,
+      value: key,
       title: label,
       ariaLabel: label,
       ariaPressed: selectedKey === undefined ? null : String(key === selectedKey),
-      onclick: (event) => {
-        this.#pressedKey = key;
-        this.onPress(key, event);
-      },
-    }, icon(item.look), count, durability);
+      onclick: busyDuring((event) => this.onPress(slot, event)),
+    }, icon(item.look), count, el('small', { className: 'truncate' }, item.name), durability);
   }
 }

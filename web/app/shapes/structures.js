@@ -32,6 +32,15 @@ const STRUCTURES = {
     [box(20, 4, 9, h - 16) + box(w - 29, 4, 9, h - 16), '#4d4a52'],
     [box(w / 2 - 8, h * 0.45 - 6, 16, 20), '#ffd166'],
   ],
+  crate: (w, h) => [
+    [oval(w / 2, h - 13, w / 2 - 3, 12), SHADOW],
+    [box(12, 0, w - 24, 30), 'light'],
+    [box(12, 9, w - 24, 2, 0) + box(12, 18, w - 24, 2, 0), SHADOW],
+    [box(12, 26, w - 24, h - 38), 'base'],
+    [box(22, 36, w - 44, h - 58, 0), 'dark'],
+    [`M22 ${h - 22}v-9L${w - 33} 36H${w - 22}v9L33 ${h - 22}z`, 'base'],
+    [[17, w - 17].flatMap((x) => [oval(x, 31, 2), oval(x, h - 17, 2)]).join(''), '#4d4a52'],
+  ],
   bench: (w, h) => [
     [oval(w / 2, h - 10, w / 2 - 2, 12), SHADOW],
     [box(14, h - 50, 13, 42) + box(w - 27, h - 50, 13, 42), WOOD],
