@@ -58,6 +58,7 @@ export const ADVICE = {
   notEmpty: '',
   notNeeded: '',
   downed: '',
+  muted: '',
 };
 
 /**

@@ -148,8 +148,8 @@ test('a workbench can stand on a floor, and is demolished before it', async (t) 
   await press(findButton(page, 'Build Workbench'));
   await react();
   await pressAt(page, stage.pixelOf(300, 50));
-  await stage.waitForCommand('place');
-  assert.equal(await page.locator('#toasts').textContent(), '');
+  await page.locator('#toasts > *').waitFor();
+  assert.equal(await page.locator('#toasts').textContent(), 'Built workbench.');
   await eventually(() => friend.tables.structures[3]?.x === 2);
   await page.keyboard.press('b');
   await press(findButton(page, 'Demolish something'));

@@ -54,11 +54,11 @@ test('a wrong or spent invite is refused before the page asks for a name', async
   const daemon = await new Daemon(t).start();
   const spent = daemon.run('invite', 'create', '--uses', '1').link;
   (await new Driftlands(spent, { name: 'Ada' }).connect()).close();
-  for (const link of [spent, daemon.link.slice(0, -1)]) {
+  for (const [link, text] of [[spent, 'This invite has been used up'], [daemon.link.slice(0, -1), 'This invite does not work']]) {
     const page = await visit(t, PHONE, link);
     await page.locator('#join input').waitFor();
     assert.equal(await page.getByLabel('Your name').count(), 0);
-    await waitForText(page, '#join', 'This invite does not work');
+    await waitForText(page, '#join', text);
   }
 });
 

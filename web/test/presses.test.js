@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { eventually } from './daemon.js';
+import { builtIn, eventually } from './daemon.js';
 import { aimAt, chooseByKeyboard, holdKey, press, pressAt, pressRepeatedly, react, tapWithSecondFinger } from './hands.js';
 import { findButton, findColor, findSlot, PHONE, useBrowser, waitForFrames, waitForText } from './pages.js';
 import { BESIDE_TREE, manyStacks, Stage, TREE } from './stage.js';
@@ -26,6 +26,7 @@ async function rest(page, { x, y }) {
 test('the tap that opens a chest or a workbench presses nothing in it', async (t) => {
   const stage = await Stage.start(t, {
     device: PHONE,
+    settings: { 'content/rules': { ...builtIn('rules'), startingRecipes: Object.keys(builtIn('recipes')) } },
     bag: manyStacks(9),
     structures: [['chest', 0, 1, manyStacks(9)], ['workbench', 2, -1], ['workbench', 2, 0], ['workbench', 2, 1]],
   });
@@ -93,7 +94,7 @@ test('of several stacks of one item, the pressed one goes', async (t) => {
   await pressRepeatedly(page, slot, 2, 900);
   assert.equal((await stage.waitForCommand('take')).length, 1);
   const texts = await page.getByRole('group', { name: 'Stored', exact: true }).locator('.slot').allTextContents();
-  assert.deepEqual(texts.slice(0, 3), ['', '99Wood', '40Wood']);
+  assert.deepEqual(texts.slice(0, 3), ['', '99 Wood', '40 Wood']);
 });
 
 test('a double press makes one axe, and with One at a time it takes two items', async (t) => {

@@ -8,14 +8,14 @@ export class Relay {
   /** What the relay adds to a round trip. */
   lagMs = 0;
   #stall = Promise.resolve();
+  #sockets = [];
 
   /** Starts a relay to a daemon. It ends with the test. */
   static async start(t, daemon) {
     const relay = new Relay();
-    const sockets = [];
     const server = createServer({ noDelay: true }, (near) => {
       const far = connect({ host: '127.0.0.1', port: daemon.address.split(':')[1], noDelay: true });
-      sockets.push(near, far);
+      relay.#sockets.push(near, far);
       relay.#forward(near, far);
       relay.#forward(far, near);
     });
@@ -23,7 +23,7 @@ export class Relay {
     relay.address = `127.0.0.1:${server.address().port}`;
     t.after(() => {
       server.close();
-      for (const socket of sockets) socket.destroy();
+      relay.cut();
     });
     return relay;
   }
@@ -33,6 +33,11 @@ export class Relay {
     let resume;
     this.#stall = new Promise((resolve) => (resume = resolve));
     return resume;
+  }
+
+  /** Ends every connection. What was on its way is lost. */
+  cut() {
+    for (const socket of this.#sockets.splice(0)) socket.destroy();
   }
 
   #forward(from, to) {

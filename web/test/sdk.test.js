@@ -109,6 +109,20 @@ for (const [, code, answer] of [...closeCodeRows, ['', 1006, 'Yes'], ['', 1011, 
   });
 }
 
+test('a closing message explains the close that follows it, and no later one', (t) => {
+  const { game, sockets, serverSends } = fakeServer(t);
+  const errors = [];
+  game.on('status', (error) => error && errors.push([error.code, error.message, error.explanation]));
+  serverSends({ type: 'closing', message: 'Come back at noon.' });
+  sockets[0].onclose({ code: 4004, reason: 'Full' });
+  t.mock.timers.tick(1000);
+  sockets[1].onclose({ code: 4003, reason: 'Banned' });
+  assert.deepEqual(errors, [
+    ['Full', 'The server closed the connection: Full', 'Come back at noon.'],
+    ['Banned', 'The server closed the connection: Banned', ''],
+  ]);
+});
+
 test('silence counts as a lost connection, and the name goes along only to a server that has lost it', (t) => {
   const { game, sockets } = fakeServer(t);
   t.mock.timers.tick(9999);

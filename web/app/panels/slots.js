@@ -118,6 +118,6 @@ export class SlotGrid {
       ariaLabel: label,
       ariaPressed: selectedKey === undefined ? null : String(key === selectedKey),
       onclick: busyDuring((event) => this.onPress(slot, event)),
-    }, icon(item.look), count, el('small', { className: 'truncate' }, item.name), durability);
+    }, icon(item.look), count, ' ', el('small', { className: 'truncate' }, item.name), durability);
   }
 }
