@@ -18,8 +18,10 @@ test('someone who joins sees the last lines, and sees each once after a reconnec
   await friend.send('say', { text: 'Hello' });
   daemon.run('say', MARKUP);
   await waitForText(page, '#chat-log', MARKUP);
+  relay.lagMs = 0; // or the page's many files take long to load
   await page.reload();
   await waitForText(page, '#chat-log', MARKUP);
+  relay.lagMs = 300;
   await friend.send('say', { text: 'ok' });
   await waitForText(page, '#chat-log', 'Bo: ok');
 
@@ -35,7 +37,7 @@ test('someone who joins sees the last lines, and sees each once after a reconnec
 });
 
 test('a muted player is told for how long and keeps their words, and a banned one is told why', async (t) => {
-  const { page, daemon } = await Stage.start(t, { device: PHONE, lagMs: 300 });
+  const { page, daemon, relay } = await Stage.start(t, { device: PHONE, lagMs: 300 });
   daemon.run('mute', 'Ada', '--for', '10m');
   await waitForText(page, '#chat-log', /^Only to you: You are muted for 10 min/);
   await page.keyboard.press('t');
@@ -48,6 +50,7 @@ test('a muted player is told for how long and keeps their words, and a banned on
 
   daemon.run('ban', 'Ada', '--for', '2d', '--reason', MARKUP);
   await waitForText(page, '#join', /banned .* for 2 days.*<img src=x>/);
+  relay.lagMs = 0;
   await page.reload();
   await waitForText(page, '#join', MARKUP);
 });
