@@ -37,7 +37,7 @@ test('a return link is spent only by a press', async (t) => {
   await waitUntilPlayingAs(page, 'Ada');
 
   await press(findButton(scanner, 'Get my character'));
-  await waitForText(scanner, '#join', 'This link does not work');
+  await waitForText(scanner, '#join', 'used up');
 });
 
 test('a return link that its player did not need is closed', async (t) => {
