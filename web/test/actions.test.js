@@ -184,3 +184,33 @@ test('a workbench opens at its own recipes', async (t) => {
   assert.match(await page.locator('.row').first().innerText(), /^Copper/);
   await screenshot(page, 'workbench');
 });
+
+test('a crate shows all its stacks, can only be emptied, and its panel says when it is gone', async (t) => {
+  const goods = { clay: 3, iron_ingot: 20 };
+  const stage = await Stage.start(t, { device: TALL_PHONE, lagMs, bag: { wood: 9 }, structures: [['chest', 1, 1, goods]] });
+  const { page, friend, daemon } = stage;
+  // Eve empties and demolishes Bo's chest, and Cy builds in its place, so the goods have nowhere to go back to.
+  const [eve, cy] = await Promise.all([stage.connect('Eve'), stage.connect('Cy')]);
+  for (const [itemId, count] of Object.entries(goods)) await eve.send('take', { container: 's1', itemId, count });
+  await eve.send('demolish', { instanceId: '1' });
+  daemon.run('give', 'Cy', 'wood', '2');
+  await cy.send('place', { structureId: 'wall', x: 1, y: 1, rotation: 0 });
+  daemon.run('undo', '--player', 'Eve', '--since', '1h', '--yes');
+  await waitForText(page, '#action', 'Open crate');
+  await screenshot(page, 'crate');
+
+  await page.keyboard.press('b');
+  await findButton(page, 'Build Chest').waitFor();
+  assert.doesNotMatch(await page.locator('#panel').innerText(), /crate/i);
+  await page.keyboard.press('Escape');
+  await openWithSpace(page, 'Open crate');
+  const [[container, { stacks }]] = Object.entries(friend.tables.sharedStorage);
+  assert.deepEqual(await countsIn(page, 'Stored'), stacks.map(({ count }) => String(count)));
+  assert.equal(await findButton(page, '9 Wood').count(), 0);
+  await screenshot(page, 'crate-open');
+
+  for (const stack of stacks.filter(({ itemId }) => itemId !== 'clay')) await cy.send('take', { container, ...stack });
+  await press(findSlot(page, 'Stored', '3 Clay'));
+  await page.locator('#panel').waitFor({ state: 'hidden' });
+  assert.equal(await page.locator('#toasts > :last-child').textContent(), 'Took 3 clay. The crate is gone.');
+});
