@@ -4,7 +4,7 @@ import { tileAt, tileOf } from '../sdk/driftlands.js';
 import { button, byId, el, renderIfChanged, setText } from './dom.js';
 import { toast } from './notices.js';
 import { busyDuring, isRepeatedPress, shake } from './press.js';
-import { canAfford, inReach, isFloor, nearestPoint, structureName } from './world.js';
+import { canAfford, inReach, isCrate, isFloor, nearestPoint, structureName } from './world.js';
 
 /** @import {Point} from '../sdk/driftlands.js' */
 /** @import {LocalPlayer} from './player.js' */
@@ -91,7 +91,7 @@ export class Builder {
     const structure = game.tables.structures[instanceId];
     if (!structure) return undefined;
     let problem = '';
-    if (game.content.structures[structure.structureId]?.crate) problem = 'It vanishes when it is emptied';
+    if (isCrate(structure)) problem = 'It vanishes when it is emptied';
     else if (game.tables.sharedStorage[`s${instanceId}`]?.stacks.length) problem = 'It is not empty';
     return { x: structure.x, y: structure.y, w: structure.w, h: structure.h, instanceId, problem };
   }

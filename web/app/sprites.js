@@ -8,7 +8,7 @@ import { itemShape } from './shapes/items.js';
 import { ENEMIES, FOOT, FOOT_SHADOW, NODES, PLAYER } from './shapes/nature.js';
 import { oval, paint, shapeOr } from './shapes/paint.js';
 import { structureShape } from './shapes/structures.js';
-import { isFloor, itemOf, playerColor, playerName, RELIC_LOOK } from './world.js';
+import { isFloor, itemOf, playerColor, playerName, structureLook } from './world.js';
 
 /** @import {Driftlands, Point} from '../sdk/driftlands.js' */
 /** @import {Effects} from './effects.js' */
@@ -99,7 +99,7 @@ export class Sprites {
   *#structures() {
     for (const [id, structure] of Object.entries(this.game.tables.structures)) {
       const kind = this.game.content.structures[structure.structureId];
-      const look = kind?.look ?? RELIC_LOOK;
+      const look = structureLook(this.game, structure);
       const w = Math.min(structure.w, 256);
       const h = Math.min(structure.h, 256);
       const shape = (kind && structurePicture(kind, w, h)) ?? structureShape(look.shape, w, h);

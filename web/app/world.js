@@ -16,7 +16,9 @@ export const SPAWN_POINT = { x: 50, y: 50 };
  * A relic is a structure of a kind that the content no longer has.
  * @type {Look}
  */
-export const RELIC_LOOK = { shape: 'relic', color: '#9a94a8' };
+const RELIC_LOOK = { shape: 'relic', color: '#9a94a8' };
+/** @type {Look} */
+const CRATE_LOOK = { shape: 'crate', color: '#d9a862' };
 const PLAYER_COLORS = [
   '#f2555a', '#3d8bff', '#ffb627', '#b06bf2', '#ff7ab8', '#12c4c0', '#ff8440', '#f5f5f5', '#3b4bc8', '#b5326e', '#d8e64a',
   '#5c6773',
@@ -84,9 +86,22 @@ export const nearestPoint = ({ x, y, w, h }, from) => ({
 export const inReach = (game, footprint, from) =>
   distance(from, nearestPoint(footprint, from)) <= game.content.rules.farReach;
 
+/**
+ * An undo leaves goods in a crate if they have no container to go back to. No content defines it.
+ * @param {Structure} structure
+ */
+export const isCrate = ({ structureId }) => structureId === '_crate';
+
 /** @param {Driftlands} game @param {Structure} structure */
-export const structureName = (game, { structureId }) =>
-  game.content.structures[structureId]?.name ?? `Relic (${structureId.replaceAll('_', ' ')})`;
+export function structureName(game, structure) {
+  const { structureId } = structure;
+  if (isCrate(structure)) return 'Crate';
+  return game.content.structures[structureId]?.name ?? `Relic (${structureId.replaceAll('_', ' ')})`;
+}
+
+/** @param {Driftlands} game @param {Structure} structure */
+export const structureLook = (game, structure) =>
+  (isCrate(structure) ? CRATE_LOOK : game.content.structures[structure.structureId]?.look ?? RELIC_LOOK);
 
 /**
  * A tile can hold one floor and one other structure.

@@ -56,8 +56,7 @@
  * }>} nodes
  * @property {Record<string, {tier: number, cost: Amounts, item: string, count: number, station?: string}>} recipes
  * @property {Record<string, {
- *   name: string, look: Look, w: number, h: number, solid: boolean, cost: Amounts,
- *   stacks?: number, floor?: boolean, crate?: boolean
+ *   name: string, look: Look, w: number, h: number, solid: boolean, cost: Amounts, stacks?: number, floor?: boolean
  * }>} structures
  * @property {Record<string, {
  *   name: string, look: Look, hp: number, damage: number, speed: number, sight: number,

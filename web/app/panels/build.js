@@ -43,7 +43,6 @@ export const buildPanel = (game, startBuilding) => () => {
     render: () => [scrollArea('Structures',
       el('div', { className: 'buttons' }, button('Demolish something', () => startBuilding())),
       ...Object.entries(game.content.structures)
-        .filter(([, kind]) => !kind.crate)
         .sort(([, a], [, b]) => effort(a.cost) - effort(b.cost))
         .map(structureRow))],
   };

@@ -44,10 +44,10 @@ export function chestPanel(player, instanceId) {
   let isGoneAnnounced = false;
   const isGone = () => !game.tables.structures[instanceId] || !game.tables.sharedStorage[container];
   /** @returns {Inventory} */
-  const chest = () => {
-    const kind = game.content.structures[game.tables.structures[instanceId]?.structureId];
-    return { stacks: game.tables.sharedStorage[container]?.stacks ?? [], capacity: kind?.crate ? 0 : kind?.stacks ?? 0 };
-  };
+  const chest = () => ({
+    stacks: game.tables.sharedStorage[container]?.stacks ?? [],
+    capacity: game.content.structures[game.tables.structures[instanceId]?.structureId]?.stacks ?? 0,
+  });
   /** @returns {Inventory} */
   const bag = () => ({ stacks: game.tables.carries[game.you].stacks, capacity: game.content.rules.bagStacks });
 
