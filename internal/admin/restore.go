@@ -29,9 +29,9 @@ type Restore struct {
 
 // A Countdown is a restore that is to come.
 type Countdown struct {
-	SnapshotID int64  `json:"snapshotId" show:"cohost"`
-	SnapshotT  int64  `json:"snapshotT" show:"cohost"`
-	EndsT      int64  `json:"endsT" show:"cohost"`
+	SnapshotID int64  `json:"snapshotId" show:"readonly"`
+	SnapshotT  int64  `json:"snapshotT" show:"readonly"`
+	EndsT      int64  `json:"endsT" show:"readonly"`
 	By         string `json:"by" show:"cohost"`
 }
 
