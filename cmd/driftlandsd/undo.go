@@ -51,6 +51,8 @@ func newUndo() *cobra.Command {
 
 func printUndo(j cli.Job, w io.Writer, r admin.UndoResult) {
 	switch {
+	case len(r.Changes) == 0 && len(r.Skipped) > 0:
+		fmt.Fprint(w, describeUndo(r, "Nothing that %s did in that time can be undone now."))
 	case len(r.Changes) == 0:
 		fmt.Fprint(w, describeUndo(r, "%s did nothing in that time that can still be undone."))
 	case r.DryRun:
@@ -69,10 +71,7 @@ func describeUndo(r admin.UndoResult, heading string) string {
 		text += changeList(r.Changes)
 	}
 	if len(r.Skipped) > 0 {
-		text += "This cannot be undone now:\n" + changeList(r.Skipped)
-	}
-	if len(r.Skipped) > 0 {
-		text += "If something is in the way, or an accomplice has the goods, deal with that and run this undo again.\n"
+		text += "Not undone:\n" + changeList(r.Skipped) + "A later undo tries these again, except for what lies before a gap.\n"
 	}
 	return text
 }

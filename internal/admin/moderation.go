@@ -110,6 +110,10 @@ func (c *call) unban(ctx context.Context, ref PlayerRef) (Player, error) {
 	if err != nil {
 		return p, err
 	}
+	if !p.Banned {
+		c.isNoted = true // nothing has changed
+		return p, nil
+	}
 	c.logAction(p, "unbanned", "the operator lifted a ban", "")
 	return c.restrict(p, (*access.Restrictions).Unban), nil
 }
@@ -137,9 +141,11 @@ func (c *call) unmute(ctx context.Context, ref PlayerRef) (Player, error) {
 	if err != nil {
 		return p, err
 	}
-	if p.Muted {
-		c.tell(ctx, p, "You can chat again.")
+	if !p.Muted {
+		c.isNoted = true // nothing has changed
+		return p, nil
 	}
+	c.tell(ctx, p, "You can chat again.")
 	c.logAction(p, "unmuted", "the operator lifted a mute", "")
 	return c.restrict(p, (*access.Restrictions).Unmute), nil
 }

@@ -107,7 +107,7 @@ func TestAJoinerSeesTheLastTwentyLinesAfterAReloadAndARestart(t *testing.T) {
 		return []any{len(chat), chat[0].Name, chat[0].Text, chat[len(chat)-1].Text}
 	}
 	must(send(h, admin.Reload, admin.Empty{}))
-	h.want(summary(h), "[20 Ada line 3 the-invite, or http://x/#token=secret]")
+	h.want(summary(h), "[20 Ada line 3 (hidden), or http://x/#token=(hidden)]")
 	check(t, h.stop())
 	h = serveWith(t, *h.settings.Load())
 	h.want(summary(h), "[20 Ada line 3 (hidden), or http://x/#token=(hidden)]")

@@ -63,6 +63,8 @@ type Entry struct {
 	ItemName string `json:"itemName,omitzero" show:"cohost"`
 	Count    int64  `json:"count,omitzero" show:"cohost"`
 	Tag      string `json:"instanceTag,omitzero" show:"cohost"`
+	// SumFrom is set if a full log has added up, in this entry, the like ones from that position on.
+	SumFrom int64 `json:"sumFrom,omitzero" show:"cohost"`
 	// Left is how many of the item the container held afterwards.
 	Left int64 `json:"left,omitzero" show:"cohost"`
 	// Gear is the state of discarded gear.

@@ -39,6 +39,7 @@ func (o Undo) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
 		u.followLoot()
 		u.reverseSteps()
 		u.handOverLeftovers()
+		u.deliverAll()
 		if !u.bag.store(g, p.key) {
 			u.result = tooMuchToUndo
 		}
@@ -46,8 +47,11 @@ func (o Undo) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
 			return false
 		}
 		*o.Report = u.report()
+		if o.DryRun || len(o.Report.Changes) == 0 {
+			return false
+		}
 		u.finish(o.By)
-		return !o.DryRun && len(o.Report.Changes) > 0
+		return true
 	})
 	return u.result
 }
@@ -62,7 +66,8 @@ type undoRun struct {
 	result protocol.Result
 
 	// cleared are the player's structures of loot that someone else has demolished.
-	cleared []*step
+	cleared     []*step
+	fromFriends tally
 	// leftovers are the products of which some could not be taken apart.
 	leftovers []goods
 	// settled has the keys of the demolitions that are reversed along with the building of their structure.
@@ -70,19 +75,22 @@ type undoRun struct {
 	containers map[string][]serial // by builder; nil until it is needed
 	heldTags   []serial            // likewise
 
-	entries    []drain.Entry
-	entryIndex map[entryKey]int
-	obstacles  []blockedStep
+	deliveries    []delivery
+	deliveryIndex map[entryKey]int
+	entries       []drain.Entry
+	entryIndex    map[entryKey]int
+	obstacles     []blockedStep
 }
 
 func newUndoRun(g *Game, plan *UndoPlan) *undoRun {
 	return &undoRun{
-		g:          g,
-		plan:       plan,
-		bag:        g.newUndoBag(plan.player),
-		result:     done,
-		settled:    map[string]bool{},
-		entryIndex: map[entryKey]int{},
+		g:             g,
+		plan:          plan,
+		bag:           g.newUndoBag(plan.player),
+		result:        done,
+		settled:       map[string]bool{},
+		deliveryIndex: map[entryKey]int{},
+		entryIndex:    map[entryKey]int{},
 	}
 }
 
@@ -101,8 +109,12 @@ func (u *undoRun) reverseSteps() {
 func (u *undoRun) reverseStep(s *step) {
 	switch {
 	case s.pending == 0 && s.isDue() && s.Action == drain.Demolished && u.plan.refunds[s.id()] != nil:
-		if u.whyWaiting(s) == "" {
-			u.tryToRestore(s)
+		obstacle := u.whyWaiting(s)
+		if obstacle == "" {
+			obstacle = u.tryToRestore(s)
+		}
+		if obstacle != "" {
+			u.obstacles = append(u.obstacles, blockedStep{s, 1, obstacle})
 		}
 	case s.pending == 0, u.settled[s.key], !s.isDue() && s.lootUnits == 0:
 	case u.whyWaiting(s) != "":

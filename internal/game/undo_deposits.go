@@ -54,8 +54,8 @@ func (d *deposits) add(e drain.Entry, isOwn bool) {
 	}
 }
 
-// settle takes how many of the stored goods an undo has reversed. It may have reclaimed more, from before the plan's span.
-func (d *deposits) settle(reversed map[goods]int64) {
+// deductReclaimed takes how many of the stored goods an undo has reversed. It may have reclaimed more, from before the plan's span.
+func (d *deposits) deductReclaimed(reversed map[goods]int64) {
 	for _, e := range d.reclaims {
 		deduct(d.present, holdingOf(e), deduct(reversed, goodsOf(e), e.Count))
 	}

@@ -68,17 +68,41 @@ func (u *undoRun) noteTransfer(action drain.Action, items stack, container, orig
 	u.note(e)
 }
 
-// deliver puts goods in the structure of a step, or else in the nearest containers of its builder, or else in a crate.
+// A delivery is goods that are to go back to the structure of a step.
+type delivery struct {
+	action drain.Action
+	items  stack
+	to     *step
+}
+
+// deliver puts goods aside until all structures are rebuilt. Like goods are then delivered together.
 func (u *undoRun) deliver(action drain.Action, items stack, s *step) {
-	if u.fill(s.id(), action, &items, s); items.Count == 0 {
-		return
+	key := entryKey{action: action, holding: holding{s.id(), items.goods()}}
+	if i, found := u.deliveryIndex[key]; found {
+		u.deliveries[i].items.Count += items.Count
+	} else if items.Count > 0 {
+		u.deliveryIndex[key] = len(u.deliveries)
+		u.deliveries = append(u.deliveries, delivery{action, items, s})
 	}
-	for _, container := range u.containersNear(s) {
-		if !u.g.isCrate(container) {
-			u.fill(container, action, &items, s)
+}
+
+// deliverAll puts goods in their own container, or else in the nearest ones of its builder, or else in a crate.
+// What is handed over in place of other goods always comes in a crate.
+func (u *undoRun) deliverAll() {
+	for _, d := range u.deliveries {
+		if d.action != drain.HandedOver {
+			u.fill(d.to.id(), d.action, &d.items, d.to)
 		}
+		if d.items.Count == 0 {
+			continue
+		}
+		for _, container := range u.containersNear(d.to) {
+			if d.action != drain.HandedOver && !u.g.isCrate(container) {
+				u.fill(container, d.action, &d.items, d.to)
+			}
+		}
+		u.deliverInCrate(d.action, d.items, d.to)
 	}
-	u.deliverInCrate(action, items, s)
 }
 
 // deliverInCrate uses a crate of the same builder if one is close to the step's structure, and otherwise a new one.

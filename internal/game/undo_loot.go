@@ -44,7 +44,8 @@ func (u *undoRun) followLoot() {
 			loot[u.g.present(items)] += items.Count * s.pending
 		}
 	}
-	// Loot that is missing from the bag has paid for a step that is cancelled or undone, in place of goods spent before.
+	// This can leave more loot than the bag holds: a player who takes 10 wood, discards it, and puts back 10 of other
+	// loot has a theft that cancels out, and a discard that seems to be of their own. So the rest counts as spent too.
 	for hasMoved := true; hasMoved; {
 		hasMoved = false
 		for _, s := range slices.Backward(u.plan.steps) {
@@ -100,7 +101,7 @@ func (u *undoRun) handOverLeftovers() {
 	for _, product := range u.leftovers {
 		if n := u.bag.availableLoot(product); n > 0 && i >= 0 {
 			u.bag.take(product, n)
-			u.deliverInCrate(drain.HandedOver, product.times(n), u.obstacles[i].step)
+			u.deliver(drain.HandedOver, product.times(n), u.obstacles[i].step)
 		}
 	}
 }

@@ -27,8 +27,9 @@ type UndoPlan struct {
 	cancelled map[string]int64
 	tooOld    int // how many steps are left alone, because an undo that is forgotten may have reversed them
 
-	deposits deposits
-	builders map[serial]string
+	deposits  deposits
+	windfalls map[string]map[holding]int64 // by friend
+	builders  map[serial]string
 	// demolitions has, for each structure that is gone, the entry that says so, until an undo has settled its fate.
 	demolitions map[serial]drain.Entry
 	// wrecks lists, by tile, the structures that someone other than their builder has demolished.
@@ -52,6 +53,7 @@ func NewUndoPlan(view table.View, player string, untilT int64) *UndoPlan {
 		oldUndos:     extensionIn[undoRow](view, undosName),
 		cancelled:    map[string]int64{},
 		deposits:     newDeposits(),
+		windfalls:    map[string]map[holding]int64{},
 		builders:     map[serial]string{},
 		demolitions:  map[serial]drain.Entry{},
 		wrecks:       map[content.Tile][]wreck{},
@@ -68,6 +70,7 @@ func (p *UndoPlan) Add(e drain.Entry) {
 		p.addSteps(e)
 	}
 	p.deposits.add(e, isOwn)
+	p.addWindfall(e)
 
 	id, formerID := serial(e.InstanceID), serial(e.FormerInstanceID)
 	if e.BuiltBy != "" {
@@ -110,6 +113,11 @@ func (p *UndoPlan) FirstT() int64 {
 }
 
 func (p *UndoPlan) addSteps(e drain.Entry) {
+	if e.SumFrom != 0 { // a restored archive may have brought back the entries that this one stands for
+		p.steps = slices.DeleteFunc(p.steps, func(s *step) bool {
+			return s.Position >= e.SumFrom && s.Action == e.Action && holdingOf(s.Entry) == holdingOf(e)
+		})
+	}
 	for _, s := range stepsOf(e) {
 		s.isLater = p.isPast
 		if !s.isLater {
@@ -171,7 +179,7 @@ func (p *UndoPlan) addUndo(undo drain.Entry) {
 			s.standing -= deduct(created, s.spent[0].ItemID, s.standing)
 		}
 	}
-	p.deposits.settle(unstored)
+	p.deposits.deductReclaimed(unstored)
 }
 
 // addOldReclaim takes out of the steps what an undo of 0.2.0 has reversed beyond its span.
@@ -235,5 +243,9 @@ func (p *UndoPlan) clone() *UndoPlan {
 	c.demolitions = maps.Clone(p.demolitions)
 	c.refunds = maps.Clone(p.refunds)
 	c.cancelled = maps.Clone(p.cancelled)
+	c.windfalls = map[string]map[holding]int64{}
+	for friend, w := range p.windfalls {
+		c.windfalls[friend] = maps.Clone(w)
+	}
 	return &c
 }

@@ -110,9 +110,6 @@ func (u *undoRun) report() UndoReport {
 			structures[e.Action][e.StructureName]++
 			r.Removed = append(r.Removed, *e.Tile)
 		case drain.RefundTaken:
-			for _, refund := range stacksOf(e.Cost, 1) {
-				items.add("taken from the bag of "+e.Name+", who got them by clearing up", refund.goods(), refund.Count)
-			}
 		default:
 			items.add(describeMove(e), goodsOf(e), e.Count)
 		}
@@ -132,7 +129,7 @@ func (u *undoRun) report() UndoReport {
 			r.Changes = append(r.Changes, fmt.Sprintf("%d %s %s", n, plural(name, n), action))
 		}
 	}
-	r.Changes = append(r.Changes, items.sentences(u.g)...)
+	r.Changes = append(r.Changes, slices.Concat(items.sentences(u.g), u.fromFriends.sentences(u.g))...)
 	return r
 }
 
@@ -162,7 +159,7 @@ func (u *undoRun) describeObstacles() (all []string) {
 		case drain.Placed:
 			all = append(all, fmt.Sprintf("the %s stays, because %s", placeOf(o.Entry), o.reason))
 		case drain.Demolished:
-			all = append(all, fmt.Sprintf("the %s is not rebuilt, because %s", placeOf(o.Entry), o.reason))
+			all = append(all, fmt.Sprintf("the demolished %s is not rebuilt, because %s", placeOf(o.Entry), o.reason))
 		case drain.Took:
 			items.add(fmt.Sprintf("cannot go back in the %s: %s", placeOf(o.Entry), o.reason), goodsOf(o.Entry), o.units)
 		default:

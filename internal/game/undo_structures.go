@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"driftlands/internal/drain"
-	"driftlands/internal/game/content"
 )
 
 // removeBuilt removes a structure that the player has built, and puts its cost back in the bag.
@@ -33,7 +32,7 @@ func (u *undoRun) removeBuilt(s *step) {
 		u.note(withAction(s.Entry, drain.Removed))
 	default:
 		u.cleared = append(u.cleared, s)
-		u.explainLoot(s, demolition.Name+" has got them, by demolishing what was built with them")
+		u.explainLoot(s, demolition.Name+" has demolished what was built with them")
 	}
 }
 
@@ -148,9 +147,6 @@ func (u *undoRun) tryToRestore(s *step) (obstacle string) {
 	delete(u.plan.demolitions, s.id())
 	s.reverse(s.pending)
 	u.g.putStructure(s.id(), row)
-	if u.containers != nil && u.g.hasContainer(s.id()) {
-		u.containers[row.BuiltBy] = append(u.containers[row.BuiltBy], s.id())
-	}
 	e := u.g.structureEntry(drain.Rebuilt, s.id(), row, s.Cost)
 	e.FormerInstanceID = s.InstanceID
 	u.note(e)
@@ -205,26 +201,4 @@ func sortedHoldings(counts map[holding]int64) []holding {
 	return slices.SortedFunc(maps.Keys(counts), func(a, b holding) int {
 		return cmp.Or(compareSerials(a.container, b.container), compareGoods(a.goods, b.goods))
 	})
-}
-
-// takeFromClearer is the last resort of a rebuild. The player has built something from the loot, and a friend has
-// cleared that away. If the friend still carries the refund, it comes back to the bag.
-func (u *undoRun) takeFromClearer(what goods) bool {
-	for i, s := range u.cleared {
-		demolition := u.plan.demolitions[s.id()]
-		friend, refund := playerKey(demolition.Player), stacksOf(demolition.Cost, 1)
-		cost := content.Amounts{}
-		for _, items := range refund {
-			cost[u.g.resolve(items.ItemID)] += items.Count
-		}
-		if s.loot[what] == 0 || !u.g.transact(func() bool { return u.g.carries.Has(friend) && u.g.pay(friend, cost, 1).OK }) {
-			continue
-		}
-		u.payBack(s, refund)
-		u.settle(demolition)
-		u.note(withAction(demolition, drain.RefundTaken))
-		u.cleared = slices.Delete(u.cleared, i, i+1)
-		return true
-	}
-	return false
 }

@@ -31,6 +31,7 @@ func (h *Host) newServer() *gamenet.Server {
 		Recheck:     func(token string) error { return closeFor(h.world.Access.Recheck(token)) },
 		Inputs:      inputs{h},
 		Welcomed:    h.noteName,
+		HideSecrets: h.world.Access.HideSecrets,
 		Healthy:     h.Healthy,
 		Ready:       h.ready,
 		Guard:       h.guard,

@@ -25,6 +25,8 @@ type Backend struct {
 	Healthy, Ready func() bool
 	// Welcomed is told of each player whom the game has let in. It returns their name, for the log.
 	Welcomed func(view table.View, player string) (name string)
+	// HideSecrets is for the chat in a welcome, which others did not mean to say to that player.
+	HideSecrets func(text string) string
 	// Guard runs a goroutine's work, and deals with a panic in it.
 	Guard func(work func())
 	// Files are served over plain HTTP.

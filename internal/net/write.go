@@ -2,6 +2,7 @@ package net
 
 import (
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -56,6 +57,11 @@ func (c *connection) writeWelcome(w *Welcome) error {
 		Str("name", name).
 		Str("address", c.address).
 		Msg("player joined")
+
+	w.Chat = slices.Clone(w.Chat)
+	for i, line := range w.Chat {
+		w.Chat[i].Text = c.server.backend.HideSecrets(line.Text)
+	}
 
 	c.ws.EnableWriteCompression(false)
 	if c.canCompress && c.server.compressors.acquire(c.outbox.closed) {

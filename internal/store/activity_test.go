@@ -225,7 +225,7 @@ func (l logTest) keepsATheftWhoeverSpams() {
 	}
 	s.thin()
 	s.want(s.taken("eve"), "50 with gaps: 0")
-	for range 3 {
+	for round := range 3 {
 		for range 400 {
 			s.move("eve", drain.Stored, 1, 2)
 			s.move("eve", drain.Took, 1, 1)
@@ -237,8 +237,16 @@ func (l logTest) keepsATheftWhoeverSpams() {
 		}
 		s.thin()
 		s.want(s.taken("eve"), "50 with gaps: 0")
-		s.want(strings.HasSuffix(s.taken("kim"), "gaps: 1"), "true")
+		s.want(s.taken("kim"), fmt.Sprint(400*(round+1), " with gaps: 0"))
 	}
+
+	// Spam in ever new places is neither. Only its own player loses by it.
+	for chest := range int64(300) {
+		s.move("lee", drain.Took, 100+chest, 1)
+	}
+	s.thin()
+	s.want(s.taken("eve"), "50 with gaps: 0")
+	s.want(strings.HasSuffix(s.taken("lee"), "gaps: 1"), "true")
 
 	// A real gap stays one, and so does a loop that a restore has cut in two.
 	beforeGap := s.last

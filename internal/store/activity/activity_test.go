@@ -136,3 +136,13 @@ func TestOnlySoManyEntriesWaitForTheDisk(t *testing.T) {
 	w.Add(make([]drain.Entry, maxWaiting), nil)
 	want(t, []any{len(w.waiting) == maxWaiting, w.Health().Dropped == maxWaiting}, "[true true]")
 }
+
+func TestOnlyDiscardedGearMayHaveTheStateOfGear(t *testing.T) {
+	e := drain.Entry{Tile: &drain.Tile{}, InstanceID: "1", StructureID: "chest", ItemID: "axe", Count: 1, Tag: "2", Gear: &drain.Gear{}}
+	for _, e.Action = range []drain.Action{drain.Took, drain.Repaired, drain.Crafted, drain.Discarded} {
+		want(t, isValid(e), fmt.Sprint(e.Action == drain.Discarded))
+	}
+	for _, e.Tag = range []string{"", "x y"} {
+		want(t, isValid(e), "false")
+	}
+}

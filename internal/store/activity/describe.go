@@ -29,13 +29,16 @@ func isValid(e drain.Entry) bool {
 	hasStructure := e.Tile != nil && within(e.X, -maxCount, maxCount) && within(e.Y, -maxCount, maxCount) &&
 		e.StructureID != "" && idPattern.MatchString(e.InstanceID)
 	hasItems := e.ItemID != "" && within(e.Count, 1, maxCount) && (e.Tag == "" || e.Count == 1 && idPattern.MatchString(e.Tag))
+	if e.Gear != nil && (e.Action != drain.Discarded || e.Tag == "" || !within(e.Gear.Durability, 0, maxCount)) {
+		return false
+	}
 	switch e.Action {
 	case drain.Placed, drain.Demolished, drain.Removed, drain.Rebuilt:
 		return hasStructure && within(e.Rotation, 0, 3) && within(e.W, 0, maxSide) && within(e.H, 0, maxSide)
 	case drain.Stored, drain.Took, drain.Reclaimed, drain.Returned, drain.Refunded, drain.HandedOver:
 		return hasStructure && hasItems
-	case drain.Discarded, drain.Used, drain.Crafted:
-		return hasItems && (e.Gear == nil || within(e.Gear.Durability, 0, maxCount))
+	case drain.Discarded, drain.Used, drain.Crafted, drain.Repaired:
+		return hasItems
 	case drain.Thinned:
 		return e.Thinning != nil
 	default:

@@ -33,13 +33,15 @@ func (t Timeline) Replay(ctx context.Context, sinceT int64, player string, visit
 
 	noteGapBefore := func(position, beforeT int64) {
 		explains := func(e drain.Entry) bool {
-			lost := e.Thinning.Lost[player]
-			isWithin := e.Thinning.From <= last.Position+1 && position <= e.Position+1 // e may come after the others of its second
-			return isWithin && (lost <= last.Position || lost >= position)
+			return e.Thinning.From <= last.Position+1 && position <= e.Position+1 // e may come after the others of its second
+		}
+		hasLost := func(e drain.Entry) bool {
+			return last.Position < e.Thinning.Lost[player] && e.Thinning.Lost[player] <= position
 		}
 		missing := position - last.Position - 1
-		if missing > 0 && (last.Position == 0 || !slices.ContainsFunc(thinnings, explains)) {
-			onGap(Gap{missing, last.T, beforeT})
+		isExplained := missing <= 0 || last.Position > 0 && slices.ContainsFunc(thinnings, explains)
+		if !isExplained || slices.ContainsFunc(thinnings, hasLost) {
+			onGap(Gap{max(missing, 1), last.T, beforeT})
 		}
 	}
 	err = t.scan(ctx, Filter{SinceT: sinceT, Chat: new(false)}, false, func(e drain.Entry) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"fmt"
 	"math"
 	"slices"
 
@@ -16,40 +17,42 @@ import (
 // If a full log simply lost its oldest entries, anyone could push a theft out of it. So it is thinned in three steps:
 //
 //  1. A player's actions that cancel each other out go, such as storing and taking one item again and again.
+//     Those that only repeat each other are added up in one entry.
 //  2. The entries that are not recent go, the oldest first.
 //  3. Whoever has the most entries loses some, beginning with those that they have repeated most.
 //
 // Steps 1 and 3 leave holes among the positions. A Thinned entry says that these are not a gap.
 
-// crowd is how often a player can do one thing in one place before that counts as spam.
-const crowd = 20
+// maxRepeats is how often a player can do one thing in one place before that counts as spam.
+const maxRepeats = 20
 
 // A candidate is what thinning needs to know of an entry.
 type candidate struct {
 	id, t, position int64
 	branch, player  string
-	deed
+	repeatKey
 	instanceID, tag string
 	count           int64
+	recipe          string // what crafting cost and made
 	thinning        *drain.Thinning
-	fate            fate
+	dropReason      dropReason
 }
 
-// A deed is what the entries have in common that repeat each other.
-type deed struct {
+// A repeatKey is what the entries have in common that repeat each other.
+type repeatKey struct {
 	actor   string
 	action  drain.Action
 	tile    drain.Tile
 	subject string // the item or the kind of structure
 }
 
-type fate int
+type dropReason int
 
 const (
-	kept       fate = iota
-	cancelled       // in step 1
-	tooOld          // in step 2
-	crowdedOut      // in step 3
+	kept      dropReason = iota
+	redundant            // in step 1
+	tooOld               // in step 2
+	overShare            // in step 3
 )
 
 // thin leaves at most limit entries, apart from one Thinned entry for each stretch of positions.
@@ -59,21 +62,22 @@ func (l Log) thin(ctx context.Context, limit int, recentT int64) error {
 		return err
 	}
 	cancelLoops(all)
-	rest := slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool { return c.fate != kept || c.thinning != nil })
+	sums := findRepeats(all)
+	rest := slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool { return c.dropReason != kept || c.thinning != nil })
 	for len(rest) > limit && rest[0].t < recentT {
-		rest[0].fate = tooOld
+		rest[0].dropReason = tooOld
 		rest = rest[1:]
 	}
 	if len(rest) > limit {
-		for _, c := range inOrderOfMerit(rest)[limit:] {
-			c.fate = crowdedOut
+		for _, c := range sortByPriority(rest)[limit:] {
+			c.dropReason = overShare
 		}
 	}
 
 	thinnings := markThinnings(all)
 	var ids []any
 	for _, c := range all {
-		if c.fate != kept {
+		if c.dropReason != kept {
 			ids = append(ids, c.id)
 		}
 	}
@@ -82,6 +86,11 @@ func (l Log) thin(ctx context.Context, limit int, recentT int64) error {
 		for some := range slices.Chunk(ids, pageRows) {
 			var args sqltx.Arguments
 			if _, err := tx.ExecContext(ctx, "DELETE FROM activity WHERE id IN ("+args.Add(some...)+")", args...); err != nil {
+				return err
+			}
+		}
+		for _, repeats := range sums {
+			if err := addUp(ctx, tx, repeats); err != nil {
 				return err
 			}
 		}
@@ -99,11 +108,14 @@ func (l Log) candidates(ctx context.Context) (all []*candidate, err error) {
 			var e drain.Entry
 			_ = json.Unmarshal(r.entry, &e) // a damaged entry is thinned like any other
 			c := &candidate{id: lastID, t: lastT, position: r.position, branch: r.branch, player: e.Player}
-			c.deed = deed{actor: cmp.Or(e.By, e.Player), action: e.Action, subject: cmp.Or(e.ItemID, e.StructureID)}
+			c.repeatKey = repeatKey{actor: cmp.Or(e.By, e.Player), action: e.Action, subject: cmp.Or(e.ItemID, e.StructureID)}
 			if e.Tile != nil {
 				c.tile = *e.Tile
 			}
 			c.instanceID, c.tag, c.count, c.thinning = e.InstanceID, e.Tag, e.Count, e.Thinning
+			if e.Action == drain.Crafted {
+				c.recipe = fmt.Sprint(e.Cost, e.Count)
+			}
 			all = append(all, c)
 		}, "SELECT t, id, branch, position, entry FROM activity WHERE (t, id) > ($1, $2) ORDER BY t, id LIMIT $3",
 			lastT, lastID, pageRows)
@@ -111,75 +123,15 @@ func (l Log) candidates(ctx context.Context) (all []*candidate, err error) {
 	return all, err
 }
 
-// cancelLoops finds the runs of entries after which a player has, of one thing in one place, just what they had before.
-func cancelLoops(all []*candidate) {
-	type account struct {
-		player, branch, instanceID, subject, tag string
-		isStructure                              bool
-		hour                                     int64
-		undos                                    int // an entry that is undone cancels no later one
-	}
-	accounts, undos := map[account][]*candidate{}, map[string]int{}
-	for _, c := range all {
-		if c.action == drain.Undid {
-			undos[c.player]++
-		} else if c.gain() != 0 {
-			isStructure := c.action == drain.Placed || c.action == drain.Demolished
-			key := account{c.player, c.branch, c.instanceID, c.subject, c.tag, isStructure, c.t / 3600, undos[c.player]}
-			accounts[key] = append(accounts[key], c)
-		}
-	}
-	for key, entries := range accounts {
-		if key.isStructure || len(entries) > crowd {
-			cancelLoopsAmong(entries)
-		}
-	}
-}
-
-// gain is how many items, or structures, the player has got by an entry.
-func (c *candidate) gain() int64 {
-	switch c.action {
-	case drain.Took, drain.Demolished:
-		return max(c.count, 1)
-	case drain.Stored, drain.Placed:
-		return -max(c.count, 1)
-	default:
-		return 0
-	}
-}
-
-func cancelLoopsAmong(entries []*candidate) {
-	var path []*candidate
-	var balance int64
-	lengthAt := map[int64]int{0: 0} // of the path, when it led to a balance
-	for _, c := range entries {
-		path = append(path, c)
-		balance += c.gain()
-		length, isLoop := lengthAt[balance]
-		if !isLoop {
-			lengthAt[balance] = len(path)
-			continue
-		}
-		passed := balance
-		for _, looped := range path[length:] {
-			looped.fate = cancelled
-			passed += looped.gain()
-			delete(lengthAt, passed)
-		}
-		path = path[:length]
-		lengthAt[balance] = length
-	}
-}
-
-// inOrderOfMerit takes entries in order of time. It returns first each actor's best entry, then each one's second best,
-// and so on. The newer entry is the better, but of one deed only the largest few count before all the actor's others.
-func inOrderOfMerit(entries []*candidate) []*candidate {
+// sortByPriority takes entries in order of time. It returns first each actor's best entry, then each one's second best,
+// and so on. The newer entry is the better, but of those that repeat each other, all but the largest few come last.
+func sortByPriority(entries []*candidate) []*candidate {
 	slices.Reverse(entries)
 	bySize := slices.SortedStableFunc(slices.Values(entries), func(a, b *candidate) int { return cmp.Compare(b.count, a.count) })
-	repeats, isSpam := map[deed]int{}, map[*candidate]bool{}
+	repeats, isSpam := map[repeatKey]int{}, map[*candidate]bool{}
 	for _, c := range bySize {
-		repeats[c.deed]++
-		isSpam[c] = repeats[c.deed] > crowd
+		repeats[c.repeatKey]++
+		isSpam[c] = repeats[c.repeatKey] > maxRepeats
 	}
 	counts, rank := map[string]int{}, map[*candidate]int{}
 	for _, spam := range []bool{false, true} {
@@ -198,7 +150,7 @@ func inOrderOfMerit(entries []*candidate) []*candidate {
 // It takes the place of the last entry that is left out there, and of the stretch's earlier Thinned entry.
 func markThinnings(all []*candidate) (thinnings []row) {
 	positioned := slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool {
-		return c.branch == "" || c.branch == chatBranch || c.fate == tooOld
+		return c.branch == "" || c.branch == chatBranch || c.dropReason == tooOld
 	})
 	slices.SortFunc(positioned, func(a, b *candidate) int { // the newest first
 		return cmp.Or(cmp.Compare(a.branch, b.branch), cmp.Compare(b.position, a.position))
@@ -212,15 +164,15 @@ func markThinnings(all []*candidate) (thinnings []row) {
 			from = min(from, c.position)
 			switch {
 			case c.thinning != nil:
-				c.fate = cancelled
+				c.dropReason = redundant
 				from = min(from, c.thinning.From)
 				mark.Count += c.count
 				for player, position := range c.thinning.Lost {
 					lost[player] = max(lost[player], position)
 				}
-			case c.fate == kept:
+			case c.dropReason == kept:
 				continue
-			case c.fate == crowdedOut && c.action != drain.Joined && c.action != drain.Renamed && c.action != drain.Gave:
+			case c.dropReason == overShare && c.action != drain.Joined && c.action != drain.Renamed && c.action != drain.Gave:
 				lost[c.player] = max(lost[c.player], c.position)
 				fallthrough
 			default:
