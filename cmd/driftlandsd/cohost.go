@@ -87,7 +87,7 @@ func newCoHostRemove() *cobra.Command {
 }
 
 func printRemovedCoHost(w io.Writer, r admin.RemovedCoHost) {
-	fmt.Fprintf(w, "%s is no longer a co-host. Open invites of theirs that were revoked: %d.\n",
+	fmt.Fprintf(w, "The key of %s no longer works. Open invites of theirs that were revoked: %d.\n",
 		display.Text(r.Name), len(r.RevokedInvites))
 	if len(r.Relinked) > 0 {
 		fmt.Fprintln(w, "They relinked these characters, and may still be able to play as them. To make sure that they cannot:")

@@ -106,6 +106,9 @@ func (c *connection) writeClose(reason protocol.Close) {
 		_ = c.ws.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(reason.Code, reason.Reason),
 			time.Now().Add(silenceTimeout))
 	}
+	if reason.Message != "" {
+		return // Node 20 loses a message and a close frame that arrive together with the end of the stream
+	}
 	if half, ok := c.meter.Conn.(interface{ CloseWrite() error }); ok {
 		_ = half.CloseWrite()
 	}

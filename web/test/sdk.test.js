@@ -315,6 +315,14 @@ describe('against the daemon', { concurrency: true }, () => {
     assert.equal(ada.status, 'closed');
   });
 
+  test('a banned player who comes back is told why', async (t) => {
+    const daemon = await new Daemon(t).start();
+    const eve = await join(t, daemon.link, { name: 'Eve', token: TOKEN });
+    daemon.run('ban', 'Eve', '--for', '2d', '--reason', 'took the roof');
+    await eventually(() => eve.status === 'closed');
+    await assert.rejects(join(t, daemon.link, { name: 'Eve', token: TOKEN }), { code: 'Banned', explanation: /took the roof/ });
+  });
+
   test('at 100 ms of latency, walking shows in the first frame and ends where the server says', async (t) => {
     const { link } = await new Daemon(t).editSave(withWood).start();
     const game = await join(t, link, { name: 'Ada', token: TOKEN, WebSocket: slowSocket(50) });
