@@ -2,6 +2,7 @@ package net
 
 import (
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -57,6 +58,11 @@ func (c *connection) writeWelcome(w *Welcome) error {
 		Str("address", c.address).
 		Msg("player joined")
 
+	w.Chat = slices.Clone(w.Chat)
+	for i, line := range w.Chat {
+		w.Chat[i].Text = c.server.backend.HideSecrets(line.Text)
+	}
+
 	c.ws.EnableWriteCompression(false)
 	if c.canCompress && c.server.compressors.acquire(c.outbox.closed) {
 		defer c.server.compressors.release()
@@ -99,6 +105,9 @@ func (c *connection) writeClose(reason protocol.Close) {
 	if reason != connectionLost {
 		_ = c.ws.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(reason.Code, reason.Reason),
 			time.Now().Add(silenceTimeout))
+	}
+	if reason.Message != "" {
+		return // Node 20 loses a message and a close frame that arrive together with the end of the stream
 	}
 	if half, ok := c.meter.Conn.(interface{ CloseWrite() error }); ok {
 		_ = half.CloseWrite()

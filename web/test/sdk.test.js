@@ -109,6 +109,20 @@ for (const [, code, answer] of [...closeCodeRows, ['', 1006, 'Yes'], ['', 1011, 
   });
 }
 
+test('a closing message explains the close that follows it, and no later one', (t) => {
+  const { game, sockets, serverSends } = fakeServer(t);
+  const errors = [];
+  game.on('status', (error) => error && errors.push([error.code, error.message, error.explanation]));
+  serverSends({ type: 'closing', message: 'Come back at noon.' });
+  sockets[0].onclose({ code: 4004, reason: 'Full' });
+  t.mock.timers.tick(1000);
+  sockets[1].onclose({ code: 4003, reason: 'Banned' });
+  assert.deepEqual(errors, [
+    ['Full', 'The server closed the connection: Full', 'Come back at noon.'],
+    ['Banned', 'The server closed the connection: Banned', ''],
+  ]);
+});
+
 test('silence counts as a lost connection, and the name goes along only to a server that has lost it', (t) => {
   const { game, sockets } = fakeServer(t);
   t.mock.timers.tick(9999);
@@ -299,6 +313,14 @@ describe('against the daemon', { concurrency: true }, () => {
     bo.on('status', (error) => error?.code === 'Full' && ada.close());
     await bo.connect();
     assert.equal(ada.status, 'closed');
+  });
+
+  test('a banned player who comes back is told why', async (t) => {
+    const daemon = await new Daemon(t).start();
+    const eve = await join(t, daemon.link, { name: 'Eve', token: TOKEN });
+    daemon.run('ban', 'Eve', '--for', '2d', '--reason', 'took the roof');
+    await eventually(() => eve.status === 'closed');
+    await assert.rejects(join(t, daemon.link, { name: 'Eve', token: TOKEN }), { code: 'Banned', explanation: /took the roof/ });
   });
 
   test('at 100 ms of latency, walking shows in the first frame and ends where the server says', async (t) => {

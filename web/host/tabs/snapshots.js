@@ -2,16 +2,18 @@
 
 import { button } from '../../app/dom.js';
 import { get } from '../api.js';
-import { askForSnapshot, showSnapshot, titleOf } from '../snapshot.js';
+import { askForSnapshot, showSnapshot } from '../snapshot.js';
 import { clockTime } from '../time.js';
 import { headingBar, hint, loader, pagedList, refreshButton, row, stack } from '../widgets.js';
-import { countOf } from '../words.js';
+import { countOf, snapshotTitle } from '../words.js';
 
 /** @import {Snapshot} from '../types.js' */
 
+/** The number is the one by which the server's own sentences know the snapshot. @param {Snapshot} snapshot */
+const detailOf = ({ id, createdT, summary }) => `${clockTime(createdT)} · ${countOf(summary.structures, 'structure')} · no. ${id}`;
+
 /** @param {Snapshot} snapshot */
-const snapshotRow = (snapshot) => row(titleOf(snapshot), `${clockTime(snapshot.createdT)} · ${countOf(snapshot.summary.structures, 'structure')}`,
-  () => showSnapshot(snapshot));
+const snapshotRow = (snapshot) => row(snapshotTitle(snapshot), detailOf(snapshot), () => showSnapshot(snapshot.id));
 
 /** @param {Snapshot[]} snapshots */
 const render = (snapshots) => (snapshots.length === 0 ? [hint('There is no snapshot yet.')] : [
