@@ -1,5 +1,7 @@
 package drain
 
+import "github.com/go-json-experiment/json/jsontext"
+
 // An Action is the kind of an entry in the activity log.
 type Action string
 
@@ -16,6 +18,7 @@ const (
 	Repaired   Action = "repaired"
 	Used       Action = "used"
 	Said       Action = "said"
+	Scripted   Action = "scripted"
 )
 
 // What an operator does to the world. All but the first two are the steps of an undo.
@@ -30,6 +33,7 @@ const (
 	RefundTaken Action = "refundTaken"
 	HandedOver  Action = "handedOver"
 	Dismantled  Action = "dismantled"
+	Withdrawn   Action = "withdrawn"
 )
 
 // Thinned stands in the place of entries that a full log has left out.
@@ -42,7 +46,7 @@ type Entry struct {
 	// Player is who acted or, if By is set, whom the action concerns. Name is their name at the time.
 	Player string `json:"player,omitzero" show:"cohost"`
 	Name   string `json:"name,omitzero" show:"cohost"`
-	// By is "operator" or the name of a co-host.
+	// By is "operator", the name of a co-host, or "pack" and a prefix.
 	By string `json:"by,omitzero" show:"cohost"`
 
 	// Branch and Position tie the entry to a save. They are unset for an action that no restore takes back, such as a ban.
@@ -71,6 +75,11 @@ type Entry struct {
 	Gear *Gear `json:"gear,omitzero" show:"cohost"`
 	// Cost is what the player paid or, for a demolition, got back.
 	Cost map[string]int64 `json:"cost,omitzero" show:"cohost"`
+	// State is what scripts had saved about a demolished structure.
+	State PackRows `json:"state,omitzero"`
+	// Moves are what a handler of Pack has done to items, Count times over.
+	Pack  string `json:"pack,omitzero" show:"cohost"`
+	Moves []Move `json:"moves,omitzero" show:"cohost"`
 
 	FormerName string `json:"formerName,omitzero" show:"cohost"`
 	// FormerInstanceID is the structure that was rebuilt or refunded, or the container that returned goods came from.
@@ -89,9 +98,23 @@ type Entry struct {
 	Detail string `json:"detail,omitzero" show:"cohost"`
 }
 
+// PackRows are rows of the packs' saved state, by prefix and key.
+type PackRows map[string]map[string]jsontext.Value
+
+// A Move is a change to a player's bag, or else to a container. Count is negative for items that were taken.
+type Move struct {
+	Player     string `json:"player,omitzero" show:"cohost"`
+	InstanceID string `json:"instanceId,omitzero" show:"cohost"`
+	BuiltBy    string `json:"builtBy,omitzero" show:"cohost"`
+	ItemID     string `json:"itemId" show:"cohost"`
+	ItemName   string `json:"itemName" show:"cohost"`
+	Count      int64  `json:"count" show:"cohost"`
+	Tag        string `json:"instanceTag,omitzero" show:"cohost"`
+}
+
 // An UndoRecord says what an undo has reversed.
 type UndoRecord struct {
-	// Whatever the player placed, demolished, stored or took from the position From to the position To is reversed.
+	// Whatever the player placed, demolished, stored, took or had a script do from the position From to the position To is reversed.
 	From int64 `json:"from"`
 	To   int64 `json:"to"`
 	// Standing has the exceptions, and each other entry that the undo has touched: how much of it is not reversed.

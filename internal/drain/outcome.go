@@ -13,10 +13,17 @@ type Outcome struct {
 	Closed   []To[protocol.Close]
 
 	Activity []Entry
+	Scripts  []ScriptMessage
 
 	// For the metrics: how the players' commands ended.
 	Succeeded int
 	Refused   []protocol.Refusal
+}
+
+// A ScriptMessage is a line that a script has printed, or the first failure at some place in it.
+type ScriptMessage struct {
+	Pack, Text string
+	IsFailure  bool
 }
 
 // To addresses a message to one connection.

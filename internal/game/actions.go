@@ -86,11 +86,20 @@ func (c playerCommand) apply(g *Game, from protocol.ConnectionID) protocol.Resul
 	if p == nil {
 		return protocol.Result{}
 	}
-	if _, isChat := c.command.(*say); !isChat && g.isDowned(p) {
-		return protocol.Downed.With("You are down. Call a friend to help you up.")
+	if g.isDowned(p) && !worksWhileDown(c.command) {
+		return youAreDown
 	}
 	g.journalPlayer(p)
-	return c.command.run(g, p)
+	if g.scripts.machine == nil {
+		return c.command.run(g, p)
+	}
+	return g.payingFuel(p.key, func() protocol.Result { return g.runWithScripts(c.command, p) })
+}
+
+func worksWhileDown(c command) bool {
+	_, isChat := c.(*say)
+	answered, isAnswer := c.(*answer)
+	return isChat || isAnswer && answered.Button == closeButton
 }
 
 func (g *Game) countResult(result protocol.Result) {

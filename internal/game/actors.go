@@ -140,7 +140,8 @@ func (g *Game) join(connection protocol.ConnectionID, j Join) {
 		return
 	}
 	p := g.roster.byKey[key]
-	if p == nil {
+	isFirst := p == nil
+	if isFirst {
 		row := playerRow{Name: name, X: depositPoint.x, Y: depositPoint.y}
 		g.players.Put(key, row)
 		p = g.addToRoster(key, row)
@@ -157,7 +158,7 @@ func (g *Game) join(connection protocol.ConnectionID, j Join) {
 		g.roster.online = append(g.roster.online, p)
 		p.playTimeDrain = g.drain()
 		g.updateSession(p, func(s *sessionRow) { s.Connected = true })
-		g.emit(protocol.Event{Type: protocol.Joined, By: j.Player})
+		g.emitWith(protocol.Event{Type: protocol.Joined, By: j.Player}, joinDetails{isFirst})
 		g.record(key, drain.Entry{Action: drain.Joined})
 	}
 	g.setConnection(p, connection)

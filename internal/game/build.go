@@ -40,7 +40,7 @@ func (c *place) run(g *Game, p *player) protocol.Result {
 		}
 	}
 	if g.someoneStandsIn(row.footprint()) {
-		return protocol.Occupied.With("Someone is standing there.")
+		return someoneIsThere
 	}
 	if payment := g.pay(p.key, kind.Cost, 1); !payment.OK {
 		return payment
@@ -50,12 +50,12 @@ func (c *place) run(g *Game, p *player) protocol.Result {
 		return noMoreIDs
 	}
 	g.record(p.key, g.structureEntry(drain.Placed, id, row, costOf(kind.Cost, 1)))
-	g.emit(protocol.Event{
+	g.emitWith(protocol.Event{
 		Type:        protocol.Placed,
 		By:          string(p.key),
 		InstanceID:  string(id),
 		StructureID: string(row.StructureID),
-	})
+	}, row)
 	return protocol.Result{OK: true, InstanceID: string(id)}
 }
 
@@ -67,13 +67,14 @@ type demolish struct {
 
 func (c *demolish) run(g *Game, p *player) protocol.Result {
 	row, ok := g.structures.Get(c.InstanceID)
+	state := g.structureState(c.InstanceID)
 	switch {
 	case !ok:
 		return protocol.NotFound.With("There is no such structure.")
 	case !p.at.reaches(g.rules.FarReach, row.footprint()):
 		return tooFar
 	case !g.removeStructure(c.InstanceID):
-		return protocol.NotEmpty.With("Empty it first.")
+		return notEmpty
 	}
 	refund := g.content.Structures[g.resolve(row.StructureID)].Cost
 	for id, count := range content.Sorted(refund) {
@@ -81,12 +82,14 @@ func (c *demolish) run(g *Game, p *player) protocol.Result {
 			return bagFull
 		}
 	}
-	g.record(p.key, g.structureEntry(drain.Demolished, c.InstanceID, row, costOf(refund, 1)))
-	g.emit(protocol.Event{
+	entry := g.structureEntry(drain.Demolished, c.InstanceID, row, costOf(refund, 1))
+	entry.State = state
+	g.record(p.key, entry)
+	g.emitWith(protocol.Event{
 		Type:        protocol.Demolished,
 		By:          string(p.key),
 		InstanceID:  string(c.InstanceID),
 		StructureID: string(row.StructureID),
-	})
+	}, row)
 	return done
 }

@@ -1,6 +1,7 @@
 package game
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -22,6 +23,9 @@ type say struct {
 }
 
 func (c *say) run(g *Game, p *player) protocol.Result {
+	if name, text := g.parseChatCommand(c.Text); name != "" {
+		return g.runChatCommand(p, name, text)
+	}
 	row, _ := g.players.Get(p.key)
 	g.emit(protocol.Event{Type: protocol.Said, By: string(p.key), Text: string(c.Text)})
 	g.recordChat(drain.Entry{Player: string(p.key), Name: string(row.Name), Detail: string(c.Text)})
@@ -64,9 +68,25 @@ func (o Tell) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
 	return done
 }
 
+// TellEveryone sends a line to each player who is online. Unlike chat, it goes nowhere else.
+type TellEveryone struct{ Text string }
+
+func (o TellEveryone) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
+	for _, p := range g.roster.online {
+		g.tell(p.key, o.Text)
+	}
+	return done
+}
+
 func (g *Game) tell(key playerKey, text string) {
-	if p := g.roster.byKey[key]; p != nil && p.connection != "" {
-		event := protocol.Event{Type: protocol.Told, Text: text}
-		g.outcome.Told = append(g.outcome.Told, drain.To[protocol.Event]{Connection: p.connection, Message: event})
+	p := g.roster.byKey[key]
+	if p == nil || p.connection == "" {
+		return
+	}
+	told := drain.To[protocol.Event]{Connection: p.connection, Message: protocol.Event{Type: protocol.Told, Text: text}}
+	if slices.Contains(g.outcome.Welcomed, p.connection) { // a welcome has no events
+		g.toldAfterWelcome = append(g.toldAfterWelcome, told)
+	} else {
+		g.outcome.Told = append(g.outcome.Told, told)
 	}
 }

@@ -70,9 +70,9 @@ func (c *attack) run(g *Game, p *player) protocol.Result {
 	p.attackReady = g.drain() + g.rules.AttackDrains
 	weapon, tag := g.activeGear(p, weaponSlot)
 	damage := max(weapon.Damage, g.rules.FistDamage)
-	g.emit(protocol.Event{Type: protocol.Hit, By: string(p.key), Enemy: e.id, Damage: damage})
-	g.wearGear(p, tag)
 	row, _ := g.enemies.Get(serialOf(e.id))
+	g.emitWith(protocol.Event{Type: protocol.Hit, By: string(p.key), Enemy: e.id, Damage: damage}, enemyDetails{row.EnemyType})
+	g.wearGear(p, tag)
 	row.HP -= damage
 	if row.HP > 0 {
 		g.enemies.Put(serialOf(e.id), row)
@@ -80,7 +80,7 @@ func (c *attack) run(g *Game, p *player) protocol.Result {
 	}
 	g.setEnemies(l, without(l.enemies, e))
 	g.despawn(e)
-	g.emit(protocol.Event{Type: protocol.EnemyDefeated, By: string(p.key), Enemy: e.id})
+	g.emitWith(protocol.Event{Type: protocol.EnemyDefeated, By: string(p.key), Enemy: e.id}, enemyDetails{row.EnemyType})
 	g.loot(p, e.kind.Loot)
 	return done
 }

@@ -12,6 +12,7 @@ import (
 
 // A command may refuse after it has written: its transaction is then rolled back, with its changes to the player.
 type command interface {
+	name() string
 	run(*Game, *player) protocol.Result
 }
 
@@ -32,6 +33,8 @@ var commands = map[string]func() command{
 	"attack":   func() command { return new(attack) },
 	"revive":   func() command { return new(revive) },
 	"use":      func() command { return new(use) },
+	"interact": func() command { return new(interact) },
+	"answer":   func() command { return new(answer) },
 }
 
 // CommandNames lists the type of every command.
@@ -43,13 +46,19 @@ type envelope struct {
 	Seq  int64  `json:"seq,omitzero" min:"1"`
 }
 
+func (e *envelope) name() string { return e.Type }
+
 // The results that several commands share.
 var (
-	done      = protocol.Result{OK: true}
-	tooFar    = protocol.OutOfReach.With("That is too far away.")
-	tooSoon   = protocol.CoolingDown.With("Not so fast.")
-	bagFull   = protocol.BagFull.With("Your bag has no room for that.")
-	noMoreIDs = protocol.WorldFull.With("This world has used up its ids.")
+	done           = protocol.Result{OK: true}
+	tooFar         = protocol.OutOfReach.With("That is too far away.")
+	tooSoon        = protocol.CoolingDown.With("Not so fast.")
+	bagFull        = protocol.BagFull.With("Your bag has no room for that.")
+	youAreDown     = protocol.Downed.With("You are down. Call a friend to help you up.")
+	notDocked      = protocol.NotDocked.With("That land is not here.")
+	notEmpty       = protocol.NotEmpty.With("Empty it first.")
+	someoneIsThere = protocol.Occupied.With("Someone is standing there.")
+	noMoreIDs      = protocol.WorldFull.With("This world has used up its ids.")
 )
 
 // Decode turns a message of the given type into an action for Step: a command,

@@ -20,6 +20,7 @@ import (
 // Options are a game's content and settings. They are not part of the save.
 type Options struct {
 	Content        *content.Content
+	Scripts        *Scripts // of that content; nil leaves the packs' saved state unread
 	Tide           tide.Settings
 	MaxPlayers     int
 	CheckpointSecs int64
@@ -50,6 +51,9 @@ type Game struct {
 	lands        *table.Table[socketKey, landRow]
 	upcoming     *table.Table[socketKey, upcomingRow]
 	enemies      *table.Table[serial, enemyRow]
+	labels       *table.Table[serial, textRow]
+	notes        *table.Table[playerKey, textRow]
+	dialogs      *table.Table[playerKey, dialogRow]
 
 	// The table of an extension is nil while the extension is switched off or cannot be read.
 	stats          *table.Table[playerKey, Stats]
@@ -63,6 +67,7 @@ type Game struct {
 	schedule      tide.Schedule
 	sockets       []socket
 	grid          occupancyGrid
+	scripts       scriptRunner
 	highestTag    int64 // the highest gear tag in the save, including gear that the load dropped
 	playerJournal *table.Journal[formerPlayer]
 	revertJournal *table.Journal[func()]
@@ -74,6 +79,7 @@ func New(options Options) *Game {
 	g := &Game{options: options, content: options.Content, rules: options.Content.Rules}
 	g.grid = newOccupancyGrid(g.content.Home.Map)
 	g.roster = newRoster()
+	g.scripts = newScriptRunner(options.Scripts)
 	set := &g.tables
 	g.playerJournal = table.NewJournal(set, formerPlayer.restore)
 	g.revertJournal = table.NewJournal(set, func(revert func()) { revert() })
@@ -92,6 +98,9 @@ func New(options Options) *Game {
 	g.lands = table.New[socketKey, landRow](set, table.Spec{ID: "lands"})
 	g.upcoming = table.New[socketKey, upcomingRow](set, table.Spec{ID: "upcoming"})
 	g.enemies = table.New[serial, enemyRow](set, table.Spec{ID: "enemies", ByNumber: true})
+	g.labels = table.New[serial, textRow](set, table.Spec{ID: "labels", ByNumber: true})
+	g.notes = table.New[playerKey, textRow](set, table.Spec{ID: "notes", Audience: table.Owner})
+	g.dialogs = table.New[playerKey, dialogRow](set, table.Spec{ID: "dialogs", Audience: table.Owner})
 	return g
 }
 
@@ -110,6 +119,8 @@ func (g *Game) Step(now int64, batch []Input) drain.Outcome {
 	if g.stopped || g.paused {
 		return g.outcome
 	}
+	g.outcome.Told, g.toldAfterWelcome = g.toldAfterWelcome, nil
+	g.scripts.usedFuel = 0
 	if now > g.t {
 		g.t = now
 		g.outcome.T = now
@@ -122,6 +133,9 @@ func (g *Game) Step(now int64, batch []Input) drain.Outcome {
 	g.bleedOut()
 	g.walkPlayers()
 	g.runEnemies()
+	if g.scripts.machine != nil {
+		g.finishScripts()
+	}
 	if g.stopped || g.paused || len(g.roster.online) > 0 && g.drain()%(g.options.CheckpointSecs*protocol.TickRate) == 0 {
 		g.checkpoint()
 	}
@@ -154,9 +168,13 @@ func (g *Game) apply(input Input) {
 	}
 }
 
-func (g *Game) emit(event protocol.Event) {
+func (g *Game) emit(event protocol.Event) { g.emitWith(event, nil) }
+
+// emitWith is emit with details that only scripts get.
+func (g *Game) emitWith(event protocol.Event, details any) {
 	g.outcome.Events = append(g.outcome.Events, event)
 	g.updateStats(event)
+	g.tellScriptsOfEvent(event, details)
 }
 
 // drain returns the number of the drain in progress.

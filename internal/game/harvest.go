@@ -15,7 +15,7 @@ type harvest struct {
 func (c *harvest) run(g *Game, p *player) protocol.Result {
 	l := g.dockedLand(c.Docking)
 	if l == nil {
-		return protocol.NotDocked.With("That land is not here.")
+		return notDocked
 	}
 	spot, ok := l.Nodes[c.NodeID]
 	if !ok {

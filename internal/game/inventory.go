@@ -167,6 +167,13 @@ func (c transfer) move(g *Game, p *player, action drain.Action) protocol.Result 
 	g.storage.Put(c.Container, box)
 	g.record(p.key, g.transferEntry(action, items, c.Container.structure(), structure, box.Stacks))
 	g.removeIfEmptyCrate(c.Container.structure())
+	g.tellScripts(scriptEvent{
+		name:      string(action),
+		player:    p.key,
+		structure: c.Container.structure(),
+		kind:      g.resolve(structure.StructureID),
+		fields:    c,
+	})
 	return done
 }
 

@@ -38,6 +38,9 @@ func (g *Game) Extensions() []table.Extension {
 			table.Extension{Name: activityName, Version: activityVersion, Adopt: g.adoptActivity},
 			table.Extension{Name: undosName, Version: undosVersion, Adopt: g.adoptUndos})
 	}
+	for _, p := range g.scripts.packs {
+		extensions = append(extensions, g.packExtension(p))
+	}
 	return extensions
 }
 

@@ -19,11 +19,12 @@ func (g *Game) createStructure(row structureRow) (id serial, ok bool) {
 	return id, true
 }
 
-// putStructure is createStructure for an id that has been issued, and is free.
+// putStructure is createStructure for an id that has been issued, and that the indexes lack.
 func (g *Game) putStructure(id serial, row structureRow) {
 	g.structures.Put(id, row)
 	g.markOccupancy(row, 1)
-	if g.isContainer(row) {
+	g.indexPlace(id, row, true)
+	if g.isContainer(row) && !g.storage.Has(containerOf(id)) {
 		g.storage.Put(containerOf(id), storageRow{})
 	}
 }
@@ -37,7 +38,9 @@ func (g *Game) removeStructure(id serial) bool {
 	row, _ := g.structures.Get(id)
 	g.structures.Delete(id)
 	g.markOccupancy(row, -1)
+	g.indexPlace(id, row, false)
 	g.storage.Delete(containerOf(id))
+	g.deleteStructureState(id)
 	return true
 }
 

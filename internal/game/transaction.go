@@ -20,6 +20,8 @@ type runState struct {
 	paused           bool
 	lastUndoPosition int64 // in the activity log
 	outcome          drain.Outcome
+	toldAfterWelcome []drain.To[protocol.Event] // for the next drain
+	scriptEvents     []*scriptEvent             // whose handlers have yet to run
 }
 
 // transact keeps all that rule has changed if it returns true, and otherwise none of it. Transactions nest.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"driftlands/internal/drain"
+	"driftlands/internal/game/content"
 	"driftlands/internal/protocol"
 )
 
@@ -34,6 +35,7 @@ func (o Undo) apply(g *Game, _ protocol.ConnectionID) protocol.Result {
 	case !o.DryRun && (p.lastLogPosition > o.Position || g.lastUndoPosition > o.Position):
 		return protocol.CoolingDown.With("that player keeps changing things; ban or kick them first")
 	}
+	defer func(earlier []*scriptEvent) { g.scriptEvents = earlier }(g.scriptEvents) // an undo runs no handler
 	u := newUndoRun(g, o.Plan.clone())
 	g.transact(func() bool {
 		u.followLoot()
@@ -129,6 +131,8 @@ func (u *undoRun) reverseStep(s *step) {
 		u.rebuild(s)
 	case s.Action == drain.Crafted:
 		u.dismantle(s)
+	case s.Action == drain.Scripted:
+		u.reverseScripted(s)
 	case s.destroys():
 		u.allowCreating(s)
 	default:
@@ -142,6 +146,11 @@ func (u *undoRun) whyWaiting(s *step) string {
 	for _, items := range slices.Concat(s.spent, s.got) {
 		if pack == "" {
 			pack = u.g.missingPackOf(items.ItemID)
+		}
+	}
+	for prefix := range content.Sorted(s.State) {
+		if pack == "" && u.g.stateOfPack(content.ID(prefix)) == nil {
+			return fmt.Sprintf("the scripts of the pack %s are missing", prefix)
 		}
 	}
 	if pack == "" {

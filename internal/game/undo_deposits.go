@@ -44,6 +44,10 @@ func (d *deposits) add(e drain.Entry, isOwn bool) {
 			d.missing[at] += n
 			d.takers[at] = e
 		}
+	case e.Action == drain.Scripted: // what a script takes from a container is assumed to be that player's
+		for _, m := range e.Moves {
+			deduct(d.present, holding{serial(m.InstanceID), goodsOfMove(m)}, -m.Count*e.Count)
+		}
 	case e.Action == drain.Returned:
 		origin := cmp.Or(serial(e.FormerInstanceID), at.container)
 		n := deduct(d.missing, holding{origin, at.goods}, e.Count)

@@ -34,7 +34,8 @@ func (u *undoRun) followLoot() {
 			}
 			return max(loot[what]-reserved[what.item], min(loot[what], s.knownLoot[string(what.item)]))
 		})
-		if !s.bringsLoot() || s.pending == 0 || u.whyWaiting(s) != "" {
+		isScriptsLoot := s.isDue() && s.Action == drain.Scripted && u.usedUpBy(s) == ""
+		if !s.bringsLoot() && !isScriptsLoot || s.pending == 0 || u.whyWaiting(s) != "" {
 			continue
 		}
 		for _, items := range s.got {

@@ -115,7 +115,7 @@ func (p *UndoPlan) FirstT() int64 {
 func (p *UndoPlan) addSteps(e drain.Entry) {
 	if e.SumFrom != 0 { // a restored archive may have brought back the entries that this one stands for
 		p.steps = slices.DeleteFunc(p.steps, func(s *step) bool {
-			return s.Position >= e.SumFrom && s.Action == e.Action && holdingOf(s.Entry) == holdingOf(e)
+			return s.Position >= e.SumFrom && s.Action == e.Action && holdingOf(s.Entry) == holdingOf(e) && slices.Equal(s.Moves, e.Moves)
 		})
 	}
 	for _, s := range stepsOf(e) {
@@ -199,7 +199,8 @@ func (p *UndoPlan) Finish() {
 	unmatched := map[holding][]*step{} // all of one action
 	for _, s := range p.steps {
 		s.pending = s.standing
-		if !changesTheWorld(s.Action) || s.Action == drain.Demolished && s.got == nil { // a relic gives nothing back
+		isRelic := s.Action == drain.Demolished && s.got == nil // which gives nothing back
+		if !changesTheWorld(s.Action) || s.Action == drain.Scripted || isRelic {
 			continue
 		}
 		at := holdingOf(s.Entry)
@@ -240,6 +241,7 @@ func (p *UndoPlan) clone() *UndoPlan {
 		c.steps[i].spent = slices.Clone(s.spent)
 	}
 	c.deposits.present = maps.Clone(p.deposits.present)
+	c.builders = maps.Clone(p.builders)
 	c.demolitions = maps.Clone(p.demolitions)
 	c.refunds = maps.Clone(p.refunds)
 	c.cancelled = maps.Clone(p.cancelled)

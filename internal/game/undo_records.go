@@ -38,7 +38,8 @@ func (g *Game) adoptUndos(rows []table.Row) (err error) {
 
 // changesTheWorld is false for an action that changes only the player's bag.
 func changesTheWorld(action drain.Action) bool {
-	return action == drain.Placed || action == drain.Demolished || action == drain.Stored || action == drain.Took
+	return action == drain.Placed || action == drain.Demolished || action == drain.Stored || action == drain.Took ||
+		action == drain.Scripted
 }
 
 func stepKey(position int64) string { return strconv.FormatInt(position, 10) }

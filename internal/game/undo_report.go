@@ -137,6 +137,8 @@ func describeMove(e drain.Entry) string {
 	switch {
 	case e.Action == drain.Dismantled:
 		return "taken apart"
+	case e.Action == drain.Withdrawn:
+		return "destroyed, because a script had made them"
 	case e.Action == drain.Reclaimed:
 		return "taken out of the " + placeOf(e)
 	case e.Action == drain.Refunded:
@@ -160,6 +162,10 @@ func (u *undoRun) describeObstacles() (all []string) {
 			all = append(all, fmt.Sprintf("the %s stays, because %s", placeOf(o.Entry), o.reason))
 		case drain.Demolished:
 			all = append(all, fmt.Sprintf("the demolished %s is not rebuilt, because %s", placeOf(o.Entry), o.reason))
+		case drain.Scripted:
+			if line := fmt.Sprintf("what a script did for %s stands, because %s", o.Name, o.reason); !slices.Contains(all, line) {
+				all = append(all, line)
+			}
 		case drain.Took:
 			items.add(fmt.Sprintf("cannot go back in the %s: %s", placeOf(o.Entry), o.reason), goodsOf(o.Entry), o.units)
 		default:

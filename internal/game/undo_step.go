@@ -6,7 +6,7 @@ import (
 )
 
 // A step is an action of the player whom an undo concerns. It consists of equal units that are reversed one by one:
-// items that were moved or destroyed, batches of a recipe, or a single structure.
+// items that were moved or destroyed, batches of a recipe, like runs of a script's handler, or a single structure.
 type step struct {
 	drain.Entry
 	key     string // in an UndoRecord
@@ -46,6 +46,14 @@ func stepsOf(e drain.Entry) []*step {
 		}
 		s.spent = stacksOf(e.Cost, s.standing)
 		s.got = []stack{goodsOf(e).times(e.Count / s.standing)}
+	case drain.Scripted:
+		for _, m := range e.Moves {
+			if m.Player == e.Player && m.Count > 0 {
+				s.got = append(s.got, goodsOfMove(m).times(m.Count))
+			} else if m.Player == e.Player {
+				s.spent = append(s.spent, goodsOfMove(m).times(-m.Count))
+			}
+		}
 	case drain.Repaired:
 		var steps []*step
 		for _, used := range stacksOf(e.Cost, 1) {

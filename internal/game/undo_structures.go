@@ -86,6 +86,7 @@ func (u *undoRun) settle(demolition drain.Entry) {
 // withAction returns a step of an undo about the structure of a player's entry.
 func withAction(e drain.Entry, action drain.Action) drain.Entry {
 	e.Action = action
+	e.State = nil
 	return e
 }
 
@@ -147,6 +148,7 @@ func (u *undoRun) tryToRestore(s *step) (obstacle string) {
 	delete(u.plan.demolitions, s.id())
 	s.reverse(s.pending)
 	u.g.putStructure(s.id(), row)
+	u.g.restoreStructureState(s.id(), s.State)
 	e := u.g.structureEntry(drain.Rebuilt, s.id(), row, s.Cost)
 	e.FormerInstanceID = s.InstanceID
 	u.note(e)

@@ -27,6 +27,8 @@ const (
 	NotEmpty      Refusal = "notEmpty"
 	WorldFull     Refusal = "worldFull"
 	Muted         Refusal = "muted"
+	Denied        Refusal = "denied"
+	ScriptFailed  Refusal = "scriptFailed"
 )
 
 // With returns the result of a refused command, with a message for people.

@@ -3,6 +3,8 @@ package activity
 import (
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 
 	"driftlands/internal/drain"
 )
@@ -39,6 +41,12 @@ func isValid(e drain.Entry) bool {
 		return hasStructure && hasItems
 	case drain.Discarded, drain.Used, drain.Crafted, drain.Repaired:
 		return hasItems
+	case drain.Scripted:
+		return e.Tile != nil && within(e.Count, 1, maxCount) && !slices.ContainsFunc(e.Moves, func(m drain.Move) bool {
+			isHeld := m.Player != "" || idPattern.MatchString(m.InstanceID)
+			isGear := e.Count == 1 && max(m.Count, -m.Count) == 1 && idPattern.MatchString(m.Tag)
+			return !isHeld || m.ItemID == "" || !within(max(m.Count, -m.Count), 1, maxCount) || m.Tag != "" && !isGear
+		})
 	case drain.Thinned:
 		return e.Thinning != nil
 	default:
@@ -72,6 +80,10 @@ func Describe(e drain.Entry) string {
 		return fmt.Sprintf("put %s in the %s, in place of what they were made of", items, e.StructureName)
 	case drain.Dismantled:
 		return fmt.Sprintf("took %s apart", items)
+	case drain.Withdrawn:
+		return fmt.Sprintf("destroyed %s that a script had made", items)
+	case drain.Scripted:
+		return describeScripted(e)
 	case drain.Thinned:
 		return fmt.Sprintf("left out %d entries up to here, because the log was full", e.Count)
 	case drain.Discarded, drain.Crafted, drain.Repaired, drain.Used:
@@ -85,4 +97,21 @@ func Describe(e drain.Entry) string {
 	default:
 		return e.Detail
 	}
+}
+
+func describeScripted(e drain.Entry) string {
+	var changes []string
+	for _, m := range e.Moves {
+		where := ""
+		if m.Player == "" {
+			where = " in a container"
+		} else if m.Player != e.Player {
+			where = " in a player's bag"
+		}
+		changes = append(changes, fmt.Sprintf("%+d %s%s", m.Count*e.Count, m.ItemName, where))
+	}
+	if e.StructureName != "" {
+		return fmt.Sprintf("ran a script of %s at the %s: %s", e.Pack, e.StructureName, strings.Join(changes, ", "))
+	}
+	return fmt.Sprintf("ran a script of %s: %s", e.Pack, strings.Join(changes, ", "))
 }

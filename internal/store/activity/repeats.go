@@ -85,7 +85,7 @@ func findRepeats(all []*candidate) (runs [][]*candidate) {
 		switch c.action {
 		case drain.Undid:
 			isUndone[c.player] = true
-		case drain.Took, drain.Stored, drain.Discarded, drain.Used, drain.Crafted:
+		case drain.Took, drain.Stored, drain.Discarded, drain.Used, drain.Crafted, drain.Scripted:
 			if c.dropReason == kept && c.tag == "" && !isUndone[c.player] {
 				k := key{c.player, c.branch, c.instanceID, c.subject, c.recipe, c.action, c.t / 3600}
 				byKey[k] = append(byKey[k], c)

@@ -3,6 +3,7 @@ package activity
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"database/sql"
 	"fmt"
 	"math"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/drain"
 	"driftlands/internal/store/sqltx"
 )
@@ -33,7 +35,7 @@ type candidate struct {
 	repeatKey
 	instanceID, tag string
 	count           int64
-	recipe          string // what crafting cost and made
+	recipe          string // what crafting cost and made, or a hash of what a script moved
 	thinning        *drain.Thinning
 	dropReason      dropReason
 }
@@ -115,6 +117,8 @@ func (l Log) candidates(ctx context.Context) (all []*candidate, err error) {
 			c.instanceID, c.tag, c.count, c.thinning = e.InstanceID, e.Tag, e.Count, e.Thinning
 			if e.Action == drain.Crafted {
 				c.recipe = fmt.Sprint(e.Cost, e.Count)
+			} else if e.Moves != nil {
+				c.recipe = fmt.Sprintf("%x", sha256.Sum256(jsonfile.Encode(e.Moves)))
 			}
 			all = append(all, c)
 		}, "SELECT t, id, branch, position, entry FROM activity WHERE (t, id) > ($1, $2) ORDER BY t, id LIMIT $3",

@@ -1,0 +1,269 @@
+package game
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"driftlands/internal/drain"
+	"driftlands/internal/game/script"
+	"driftlands/internal/protocol"
+)
+
+// A handler that a player's command causes runs in that command's transaction, so it can refuse the command.
+// All others run at the end of the drain: first those of events, and then the timers.
+
+const (
+	// startFuel is the price of running a handler at all, and failureFuel that of its stack trace.
+	startFuel, failureFuel = 20, 200
+	// maxReportedFailures is for all packs in one run.
+	maxReportedFailures = 50
+)
+
+// A scriptRunner is what a game needs to run handlers. No transaction rolls it back, because used fuel stays used.
+type scriptRunner struct {
+	Scripts
+	states  []*packState    // by the pack's index; nil if the state cannot be read
+	machine *script.Machine // nil unless scripts run
+	places  placeIndex
+	call    *scriptCall // nil between handlers
+
+	usedFuel          int64 // in this drain
+	fuelBeforeCommand int64
+	debts             map[playerKey]fuelDebt
+	waiting           []waitingEvent
+
+	reported map[string]bool // the places of failures
+	messages []drain.ScriptMessage
+}
+
+type waitingEvent struct {
+	handler *handler
+	event   *scriptEvent
+}
+
+func newScriptRunner(scripts *Scripts) scriptRunner {
+	if scripts == nil {
+		return scriptRunner{}
+	}
+	return scriptRunner{
+		Scripts:  *scripts,
+		states:   make([]*packState, len(scripts.packs)),
+		debts:    map[playerKey]fuelDebt{},
+		reported: map[string]bool{},
+	}
+}
+
+// StartScripts lets handlers run in a loaded game, and migrates the packs' state. It returns the packs that it has
+// migrated. After an error the game must not be saved.
+func (g *Game) StartScripts() (migrated []string, err error) {
+	r := &g.scripts
+	if len(r.packs) == 0 {
+		return nil, nil
+	}
+	r.machine = script.NewMachine(g)
+	r.places = g.newPlaceIndex()
+	for s := range g.packStates {
+		for _, line := range s.printed {
+			r.messages = append(r.messages, drain.ScriptMessage{Pack: string(s.prefix), Text: line})
+		}
+		meta, _ := s.rows.Get(metaKey)
+		if s.rows.Len() > 0 && meta.Version < s.stateVersion {
+			if err := g.migrate(s, meta.Version); err != nil {
+				return nil, err
+			}
+			migrated = append(migrated, string(s.prefix))
+		}
+		g.updateMeta(s, func(meta *stateRow) { meta.Version = s.stateVersion })
+	}
+	return migrated, nil
+}
+
+func (g *Game) migrate(s *packState, from int64) error {
+	for _, version := range slices.Sorted(maps.Keys(s.migrations)) {
+		if version <= from {
+			continue
+		}
+		if err := g.runHandler(s.migrations[version], &scriptEvent{name: migrateEvent}, script.Writing, migrationFuel); err != nil {
+			return fmt.Errorf("the pack %s cannot migrate its saved state to version %d: %w", s.prefix, version, err)
+		}
+	}
+	return nil
+}
+
+const migrateEvent = "migrate"
+
+// runHandler keeps the handler's writes unless it returns an error, which is a failure or holds a refusal.
+func (g *Game) runHandler(h *handler, e *scriptEvent, mode script.Mode, fuel int64) (err error) {
+	r := &g.scripts
+	call := &scriptCall{Game: g, m: r.machine, state: r.states[h.pack.index], event: e}
+	r.call = call
+	defer func() { r.call = nil }()
+	g.transact(func() bool {
+		returned, used, failure := r.machine.Call(h.function, mode, fuel, eventClass.Of(""))
+		r.usedFuel += startFuel + used
+		if err = failure; err != nil {
+			r.usedFuel += failureFuel
+		} else if mode == script.Reading {
+			err = verdictOf(h, returned)
+		} else if e.name != migrateEvent { // its snapshot is the record of that
+			call.recordMoves()
+		}
+		return err == nil
+	})
+	return err
+}
+
+// verdictOf turns what a guard has returned into an error.
+func verdictOf(guard *handler, returned script.Value) error {
+	if returned != script.None && returned.Type() != "string" {
+		return script.ErrorIn(guard.function, fmt.Errorf("a guard returns text or None, and not a %s", returned.Type()))
+	}
+	text, err := textWithin(script.Args{returned}, 0, maxLineLength)
+	switch {
+	case err != nil:
+		return script.ErrorIn(guard.function, err)
+	case text == "":
+		return nil
+	}
+	return refusal{protocol.Denied.With("%s", text)}
+}
+
+// A refusal ends a handler without being a failure.
+type refusal struct{ result protocol.Result }
+
+func (r refusal) Error() string { return r.result.Message }
+
+func refusalIn(err error) (protocol.Result, bool) {
+	r, ok := errors.AsType[refusal](err)
+	return r.result, ok
+}
+
+var (
+	scriptFailed = protocol.ScriptFailed.With("A script has failed, so that did nothing. The host can see why.")
+	scriptsBusy  = protocol.RateLimited.With("The scripts are busy. Try again in a moment.")
+)
+
+// payingFuel runs a command, and adds the fuel that its handlers use to the player's debt. The operator's key is "".
+func (g *Game) payingFuel(player playerKey, command func() protocol.Result) protocol.Result {
+	r := &g.scripts
+	r.fuelBeforeCommand = r.usedFuel
+	result := command()
+	if used := r.usedFuel - r.fuelBeforeCommand; used > 0 {
+		r.debts[player] = r.debts[player].plus(used, g.drain(), playerFuelRate)
+	}
+	return result
+}
+
+// runForCommand runs a handler within payingFuel. It does nothing for a pack whose scripts are off.
+func (g *Game) runForCommand(h *handler, e *scriptEvent, mode script.Mode) protocol.Result {
+	r := &g.scripts
+	if r.machine == nil || r.states[h.pack.index] == nil {
+		return done
+	}
+	fuel := max(min(callFuel, drainFuel-r.usedFuel), 0)
+	isCutShort := fuel < callFuel && r.fuelBeforeCommand > 0 // by other commands
+	if fuel == 0 && isCutShort || r.debts[e.player].at(g.drain(), playerFuelRate) > burstFuel {
+		return scriptsBusy
+	}
+	err := g.runHandler(h, e, mode, fuel)
+	if result, isRefused := refusalIn(err); isRefused {
+		return result
+	}
+	switch {
+	case err == nil:
+		return done
+	case isCutShort && errors.Is(err, script.ErrNoFuel):
+		return scriptsBusy
+	}
+	g.reportFailure(h.pack, err)
+	return scriptFailed
+}
+
+// runWithScripts runs the guards of a player's command, the command, and the handlers of its events.
+func (g *Game) runWithScripts(c command, p *player) protocol.Result {
+	for _, h := range g.scripts.guards[c.name()] {
+		if result := g.runForCommand(h, g.guardEvent(c, p), script.Reading); !result.OK {
+			return result
+		}
+	}
+	first := len(g.scriptEvents)
+	result := c.run(g, p)
+	caused := g.scriptEvents[first:]
+	g.scriptEvents = g.scriptEvents[:first]
+	if !result.OK {
+		return result
+	}
+	for _, e := range caused {
+		for _, h := range g.scripts.listeners[e.name] {
+			if !h.wants(e.kind) {
+				continue
+			}
+			// What has happened stands though a handler fails. But nothing else has happened in an interaction.
+			if handled := g.runForCommand(h, e, script.Writing); !handled.OK && (handled != scriptFailed || e.name == interactEvent) {
+				return handled
+			}
+		}
+	}
+	return result
+}
+
+// hasFuelFor reports whether a timer or an event of a pack can have all the fuel of a handler now.
+func (g *Game) hasFuelFor(s *packState) bool {
+	return g.scripts.usedFuel+callFuel <= drainFuel && s.debt.at(g.drain(), packFuelRate) <= burstFuel
+}
+
+// runByItself runs a handler that no command has caused, and reports its failure.
+func (g *Game) runByItself(h *handler, e *scriptEvent) error {
+	s, before := g.scripts.states[h.pack.index], g.scripts.usedFuel
+	err := g.runHandler(h, e, script.Writing, callFuel)
+	s.debt = s.debt.plus(g.scripts.usedFuel-before, g.drain(), packFuelRate)
+	if _, isRefused := refusalIn(err); err != nil && !isRefused {
+		g.reportFailure(h.pack, err)
+	}
+	return err
+}
+
+// finishScripts ends a drain.
+func (g *Game) finishScripts() {
+	r := &g.scripts
+	for _, e := range g.scriptEvents {
+		for _, h := range r.listeners[e.name] {
+			if len(r.waiting) == maxWaitingEvents {
+				g.reportFailure(h.pack, fmt.Errorf("events were dropped, because the limit of %d were waiting for fuel", maxWaitingEvents))
+			} else if r.states[h.pack.index] != nil {
+				r.waiting = append(r.waiting, waitingEvent{h, e})
+			}
+		}
+	}
+	g.scriptEvents = nil
+	var later []waitingEvent
+	for _, w := range r.waiting {
+		if g.hasFuelFor(r.states[w.handler.pack.index]) {
+			_ = g.runByItself(w.handler, w.event) // there is no command to refuse
+		} else {
+			later = append(later, w)
+		}
+	}
+	r.waiting = later
+	for s := range g.packStates {
+		g.runTimers(s)
+	}
+	g.outcome.Scripts, r.messages = r.messages, nil
+}
+
+// reportFailure reports each place once in a run.
+func (g *Game) reportFailure(p *packScript, err error) {
+	r := &g.scripts
+	place := err.Error()
+	if failure, ok := errors.AsType[*script.Error](err); ok && failure.Place != "" {
+		failure.Place = filepath.Base(failure.Place) // under --watch the players see it
+		place = failure.Place
+	}
+	if key := string(p.prefix) + " " + place; !r.reported[key] && len(r.reported) < maxReportedFailures {
+		r.reported[key] = true
+		r.messages = append(r.messages, drain.ScriptMessage{Pack: string(p.prefix), Text: err.Error(), IsFailure: true})
+	}
+}
