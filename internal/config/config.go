@@ -29,7 +29,11 @@ const (
 )
 
 var (
-	configFiles  = []string{hostFile, saveFile, tideFile, pack.PatchFile} // all that the config folder itself has
+	// configFiles are all that the config folder itself has.
+	configFiles = append([]string{hostFile, saveFile, tideFile}, undecodedFiles...)
+	// undecodedFiles are those of the configFiles that can be checked only together with the packs.
+	undecodedFiles = []string{pack.PatchFile, pack.SettingsFile}
+
 	contentFiles = []string{
 		"enemies.json", "home.json", "items.json", "lands.json",
 		"nodes.json", "recipes.json", "rules.json", "structures.json",
@@ -42,7 +46,7 @@ type Settings struct {
 	Host      Host          `json:"host"`
 	Save      Save          `json:"save"`
 	Tide      tide.Settings `json:"tide"`
-	// Content is the files of the content folder and the config folder's patch.json, by base name and not yet decoded.
+	// Content is the files of the content folder and the undecodedFiles, by base name and not yet decoded.
 	Content map[string]jsonfile.File `json:"-"`
 	// Collection has the packs. ReadPacks fills it in.
 	pack.Collection `json:"-"`
@@ -256,8 +260,10 @@ func (s *Settings) applyFolder() error {
 
 // applyConfigFiles takes any of the configFiles, by name.
 func (s *Settings) applyConfigFiles(files map[string]jsonfile.File) error {
-	if patch, ok := files[pack.PatchFile]; ok {
-		s.Content[pack.PatchFile] = patch
+	for _, name := range undecodedFiles {
+		if file, ok := files[name]; ok {
+			s.Content[name] = file
+		}
 	}
 	overlay := func(name string, settings any) error {
 		if file, ok := files[name]; ok {

@@ -28,17 +28,17 @@ type Installation struct {
 	// Displaces is set if a step changes settings or packs that the folder has.
 	Displaces bool
 
-	asideSuffix string
-	steps       []func(disk.FS) error
+	now   time.Time
+	steps []func(disk.FS) error
 }
 
 // PlanInstallation compares the present settings with the wanted ones. Both need ReadPacks or WorldSettings.Load first.
 func (s Settings) PlanInstallation(wanted Settings, now time.Time) (*Installation, error) {
-	in := &Installation{asideSuffix: ".replaced-" + now.UTC().Format("20060102T150405Z")}
+	in := &Installation{now: now}
 	configDir := s.configDirOrDefault()
 	have, want := s.World(), wanted.World()
 
-	files := []string{saveFile, tideFile, pack.PatchFile}
+	files := append([]string{saveFile, tideFile}, undecodedFiles...)
 	for _, name := range contentFiles {
 		files = append(files, path.Join(contentDir, name))
 	}
@@ -97,9 +97,14 @@ func exists(path string) bool {
 	return err == nil
 }
 
+// asidePath returns an unused name beside path, which is hidden so that the server ignores it.
+func asidePath(path string, now time.Time) string {
+	name := "." + filepath.Base(path) + ".replaced-" + now.UTC().Format("20060102T150405Z")
+	return disk.UnusedName(filepath.Join(filepath.Dir(path), name), ".bak", exists)
+}
+
 func (in *Installation) setAside(path string) {
-	base := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+in.asideSuffix)
-	aside := disk.UnusedName(base, ".bak", exists)
+	aside := asidePath(path, in.now)
 	in.Displaces = true
 	in.add(fmt.Sprintf("%s is set aside as %s", path, filepath.Base(aside)), func(fsys disk.FS) error {
 		return disk.RenameAndSync(fsys, path, aside)

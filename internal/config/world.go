@@ -62,7 +62,7 @@ func (s Settings) World() WorldSettings {
 		}
 	}
 	for name, file := range s.Content {
-		if name == pack.PatchFile {
+		if slices.Contains(undecodedFiles, name) {
 			w[path.Join(configFolder, name)] = file.Raw
 		} else if !file.BuiltIn {
 			w[path.Join(configFolder, contentDir, name)] = file.Raw

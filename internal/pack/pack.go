@@ -15,6 +15,9 @@ const (
 	PatchFile    = "patch.json"
 )
 
+// SettingsFile is the file in the config folder in which the host overrides the packs' settings.
+const SettingsFile = "pack-settings.json"
+
 // FileNames are the JSON files that a pack may have.
 var FileNames = []string{
 	ManifestFile, "items.json", "nodes.json", "recipes.json", "structures.json", "enemies.json", "lands.json", PatchFile,

@@ -69,12 +69,7 @@ func (v validator) rewriteValue(t reflect.Type, b bounds) error {
 	if err != nil {
 		return err
 	}
-	text := string(raw)
-	if raw.Kind() == '"' {
-		unquoted, _ := jsontext.AppendUnquote(nil, raw) // the decoder has checked it
-		text = string(unquoted)
-	}
-	value, err := convertScalar(t, b, raw.Kind(), text)
+	value, err := convertScalar(t, b, raw.Kind(), scalarText(raw))
 	if err != nil {
 		value = nil
 		err = v.report(v.errorf("%v", err))

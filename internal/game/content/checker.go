@@ -25,6 +25,7 @@ type checker struct {
 
 	defined       map[string]map[ID]bool // the ids of each section, once all patches are applied
 	unreadInPacks map[string]bool        // the sections of which a pack has a file that cannot be decoded
+	missingPacks  map[ID]bool            // the prefixes that are required, and that no pack has
 }
 
 func newChecker(base Files) *checker {
@@ -35,6 +36,7 @@ func newChecker(base Files) *checker {
 		setBy:         map[string]origin{},
 		changedBy:     map[string]origin{},
 		unreadInPacks: map[string]bool{},
+		missingPacks:  map[ID]bool{},
 	}
 }
 

@@ -28,6 +28,8 @@ type Content struct {
 	Art map[string][]byte `json:"-"`
 	// Warnings are about what is valid, but probably not what its author meant.
 	Warnings []string `json:"-"`
+	// HostWarnings are those of the Warnings that are about the host's settings of packs.
+	HostWarnings []string `json:"-"`
 }
 
 // Definitions are what a patch can change. There is a field for each file of the content folder.

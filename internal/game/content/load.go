@@ -5,7 +5,8 @@ import (
 	"driftlands/internal/pack"
 )
 
-// Files are the JSON files of the content folder by base name, and the config folder's patch.json if there is one.
+// Files are the JSON files of the content folder by base name, and the config folder's patch.json and
+// pack-settings.json if it has them.
 type Files = map[string]jsonfile.File
 
 // Load decodes the content, adds the packs, applies the patches, and validates the result.
@@ -23,6 +24,7 @@ func Load(files Files, packs ...pack.Pack) (*Content, error) {
 	c.decode("rules", files["rules.json"], &c.Rules)
 	c.addPacks(packs)
 	c.applyPatch(origin{files: files})
+	c.applyHostSettings()
 
 	c.defined = c.ids()
 	c.checkItems()
@@ -46,9 +48,10 @@ func Load(files Files, packs ...pack.Pack) (*Content, error) {
 
 // An origin is a pack, or else the operator's config folder over the built-in content.
 type origin struct {
-	files  Files
-	pack   *pack.Pack // nil for the config folder
-	prefix ID         // "" for the config folder, and for a pack whose manifest is broken
+	files    Files
+	pack     *pack.Pack // nil for the config folder
+	prefix   ID         // "" for the config folder, and for a pack whose manifest is broken
+	requires map[ID]Version
 }
 
 func (c *checker) addDefinitions(o origin) {

@@ -1,7 +1,6 @@
 package content
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -9,19 +8,21 @@ import (
 	"driftlands/internal/pack"
 )
 
-// A Manifest is a pack's pack.json.
-type Manifest struct {
-	Prefix          ID        `json:"prefix"`                   // every id that the pack defines starts with this and a dot
-	StartingRecipes []ID      `json:"startingRecipes,omitzero"` // recipes that every world knows
-	Renamed         map[ID]ID `json:"renamed,omitzero"`         // old id to present id
-}
-
 // A LoadedPack is a pack that is in use.
 type LoadedPack struct {
 	Manifest
 	Source pack.Pack
 	// Values has the value of each of the pack's settings: a bool, an int64, a string or a []string.
 	Values map[string]any
+}
+
+func (p LoadedPack) origin() origin {
+	return origin{files: p.Source.Files, pack: &p.Source, prefix: p.Prefix, requires: p.Requires}
+}
+
+// withPrefix can return more than one pack, because two folders may share a prefix.
+func withPrefix(packs []LoadedPack, prefix ID) []LoadedPack {
+	return slices.DeleteFunc(slices.Clone(packs), func(p LoadedPack) bool { return p.Prefix != prefix })
 }
 
 // Pack returns the pack prefix of an id, which is the part before the first dot. It is "" if the id has no dot.
@@ -36,26 +37,23 @@ func (id ID) Pack() ID {
 func (c *Content) Resolve(id ID) ID { return cmp.Or(c.Renamed[id], id) }
 
 // addPacks adds all definitions first, because a patch or a manifest can refer to those of any pack.
-func (c *checker) addPacks(packs []pack.Pack) {
-	origins := make([]origin, len(packs))
-	manifests := make([]Manifest, len(packs))
-	for i, p := range packs {
-		manifests[i] = c.decodeManifest(p)
-		origins[i] = origin{files: p.Files, pack: &p, prefix: manifests[i].Prefix}
-		c.Packs = append(c.Packs, manifests[i].Prefix)
-		c.addDefinitions(origins[i])
+func (c *checker) addPacks(sources []pack.Pack) {
+	var packs []LoadedPack
+	for _, source := range sources {
+		p := LoadedPack{Manifest: c.decodeManifest(source), Source: source}
+		p.Values = c.readDefaults(source.Files[pack.ManifestFile], p.Settings)
+		c.addDefinitions(p.origin())
+		c.Packs = append(c.Packs, p.Prefix)
+		packs = append(packs, p)
 	}
-	// The order of the patches must not depend on the names of folders, which differ between machines.
-	byPrefix := func(a, b origin) int {
-		return cmp.Or(cmp.Compare(a.prefix, b.prefix), bytes.Compare(a.files[pack.PatchFile].Raw, b.files[pack.PatchFile].Raw))
+	c.checkRequirements(packs)
+	c.Loaded = c.inLoadOrder(packs)
+	for _, p := range c.Loaded {
+		c.applyPatch(p.origin())
 	}
-	for _, o := range slices.SortedStableFunc(slices.Values(origins), byPrefix) {
-		c.applyPatch(o)
-		c.Loaded = append(c.Loaded, LoadedPack{Manifest: Manifest{Prefix: o.prefix}, Source: *o.pack})
-	}
-	for i, o := range origins {
-		c.addStartingRecipes(o, manifests[i])
-		c.addOldIDs(o, manifests[i])
+	for _, p := range packs {
+		c.addStartingRecipes(p.origin(), p.Manifest)
+		c.addOldIDs(p.origin(), p.Manifest)
 	}
 	slices.Sort(c.Packs)
 	c.Packs = slices.Compact(c.Packs)

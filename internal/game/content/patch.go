@@ -106,9 +106,10 @@ func (c *checker) withEarlierPatch(err error, path []string) error {
 	return err
 }
 
-// warnOfConflict warns if another pack has set what a pack's patch sets. The config folder is meant to override packs.
+// warnOfConflict warns if another pack has set what a pack's patch sets. The config folder is meant to override packs,
+// and so is a pack those that it requires.
 func (c *checker) warnOfConflict(o origin, path []string) {
-	if earlier, ok := c.patchOf(path); ok && o.pack != nil {
+	if earlier, ok := c.patchOf(path); ok && o.pack != nil && !has(o.requires, earlier.prefix) {
 		c.warn(o.files[pack.PatchFile], path, "the packs %s and %s both set this, and %[2]s wins over %s",
 			earlier.prefix, o.prefix, earlier.files[pack.PatchFile].Name)
 	}

@@ -34,9 +34,10 @@ func keys[V any](definitions map[ID]V) map[ID]bool {
 	return set
 }
 
-// mayBeUnread reports whether an unknown id may be defined in a file that could not be decoded.
+// mayBeUnread reports whether an unknown id may be defined in a file that could not be decoded, or in a
+// required pack that is missing.
 func (c *checker) mayBeUnread(section string, id ID) bool {
-	return c.isUnread(section) || id.Pack() != "" && c.unreadInPacks[section]
+	return c.isUnread(section) || id.Pack() != "" && c.unreadInPacks[section] || c.missingPacks[id.Pack()]
 }
 
 // checkReference requires that the id at path is defined in a section.

@@ -13,6 +13,12 @@ func TestTheSchemasOfContentFilesAreThoseOfTheTypes(t *testing.T) {
 		"Color":     {"pattern": colorPattern.String()},
 		"Slot":      {"enum": Slots},
 		"ImageName": {"pattern": `\.[Pp][Nn][Gg]$`},
+
+		"Title":       {"maxLength": maxTitle},
+		"Description": {"maxLength": maxDescription},
+		"Version":     {"pattern": versionPattern.String()},
+		"SettingName": {"pattern": settingNamePattern.String()},
+		"SettingType": {"enum": settingTypes},
 	}
 	for field := range reflect.TypeFor[Definitions]().Fields() {
 		name := field.Tag.Get("json")
@@ -20,6 +26,12 @@ func TestTheSchemasOfContentFilesAreThoseOfTheTypes(t *testing.T) {
 		schematest.Check(t, name, g.File(name+".json", field.Type))
 	}
 	g := schematest.Generator{Strings: formats}
+	g.Fields = map[string]schematest.Schema{"Setting.Default": g.Define("Default", schematest.Schema{
+		"description": "the value, unless the host sets another",
+		"anyOf": []schematest.Schema{
+			{"type": "boolean"}, {"type": "integer"}, {"type": "string"}, {"type": "array", "items": schematest.Schema{"type": "string"}},
+		},
+	})}
 	schematest.Check(t, "pack", g.File("pack.json", reflect.TypeFor[Manifest]()))
 
 	g = schematest.Generator{Strings: formats, IsPartial: true, IsPatch: true}
