@@ -106,6 +106,7 @@ func (g *Game) washAshore(p *player) {
 func (g *Game) setLand(p *player, l *land) {
 	g.journalPlayer(p)
 	p.land = l
+	g.recordVisit(l)
 	g.savePosition(p)
 	g.updateSession(p, func(s *sessionRow) { s.OnLand = p.docking() })
 }

@@ -54,6 +54,7 @@ type Game struct {
 	// The table of an extension is nil while the extension is switched off or cannot be read.
 	stats          *table.Table[playerKey, Stats]
 	harvestedNodes *table.Table[harvestKey, harvestedNodeRow]
+	visitedLands   *table.Table[docking, visitedLandRow]
 	branches       *table.Table[branchKey, drain.Branch]
 	undos          *table.Table[serial, undoRow]
 

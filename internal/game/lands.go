@@ -110,6 +110,7 @@ func (g *Game) depart(s *socket, key socketKey) {
 	for nodeID := range s.land.Nodes {
 		g.deleteHarvest(harvestKeyOf(s.land.Docking, nodeID))
 	}
+	g.forgetVisit(s.land)
 	s.land = nil
 	g.lands.Delete(key)
 	g.saveClock()

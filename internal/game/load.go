@@ -29,6 +29,11 @@ func (g *Game) Extensions() []table.Extension {
 		Version:   harvestedNodesVersion,
 		Adopt:     g.adoptHarvestedNodes,
 		Reconcile: g.reconcileHarvestedNodes,
+	}, {
+		Name:      visitedLandsName,
+		Version:   visitedLandsVersion,
+		Adopt:     g.adoptVisitedLands,
+		Reconcile: g.reconcileVisitedLands,
 	}}
 	if g.options.Stats {
 		extensions = append(extensions, table.Extension{Name: statsName, Version: statsVersion, Adopt: g.adoptStats})
