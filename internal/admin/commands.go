@@ -29,6 +29,7 @@ var (
 	// Stop saves and stops the server. With one of its fields, and no more, it only plans or calls off a stop.
 	Stop = declare(Spec{Name: "stop", Route: "POST /stop", NeedsServer: true, Role: Operator}, (*call).stop)
 	// Reload reads the settings, the content and the packs again, and returns when the new run is serving.
+	// `packs` has those that differ. `change` is `added`, `removed`, `changed`, or `configured` if only a pack's settings differ.
 	Reload = declare(Spec{Name: "reload", Route: "POST /reload", NeedsServer: true, Role: Operator}, (*call).reload)
 
 	// ListPlayers lists everyone who has joined, and by which invite.

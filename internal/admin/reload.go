@@ -1,9 +1,14 @@
 package admin
 
-import "context"
+import (
+	"context"
 
-// A ReloadResult says what a reload did not take, and what the new run warns of.
+	"driftlands/internal/game/content"
+)
+
+// A ReloadResult says which packs a reload has changed, what it did not take, and what the new run warns of.
 type ReloadResult struct {
+	Packs []content.PackChange `json:"packs"`
 	// NeedsRestart names the settings that have changed, and keep their old values until the process is restarted.
 	NeedsRestart []string `json:"needsRestart"`
 	Warnings     []string `json:"warnings"`
@@ -13,7 +18,11 @@ func (c *call) reload(ctx context.Context, _ Empty) (ReloadResult, error) {
 	result, err := c.Server.Reload(ctx)
 	if err == nil {
 		c.log().Strs("needsRestart", result.NeedsRestart).Msg("the operator reloaded the settings")
-		c.note("reloaded", Player{}, "reloaded the settings, the content and the packs")
+		text := "reloaded the settings, the content and the packs"
+		for _, change := range result.Packs {
+			text += "; " + change.String()
+		}
+		c.note("reloaded", Player{}, "%s", text)
 	}
 	return result, err
 }

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"driftlands/internal/admin"
+	"driftlands/internal/game/content"
 	"driftlands/internal/host"
 	"driftlands/internal/persist"
 	"driftlands/internal/report/webhook"
@@ -35,7 +37,20 @@ func (r *run) Reload(ctx context.Context) (result admin.ReloadResult, err error)
 	if err != nil {
 		return result, unlessSaved("nothing was reloaded", err)
 	}
-	return admin.ReloadResult{NeedsRestart: needsRestart, Warnings: next.host.Status().Warnings}, nil
+	return admin.ReloadResult{
+		Packs:        r.logPackChanges(next),
+		NeedsRestart: needsRestart,
+		Warnings:     slices.Concat(next.host.Status().Warnings, next.Game.HostWarnings),
+	}, nil
+}
+
+// logPackChanges logs and returns the packs that came, went or changed between this run and the next.
+func (r *run) logPackChanges(next *run) []content.PackChange {
+	changes := content.ComparePacks(r.Game, next.Game)
+	for _, change := range changes {
+		r.daemon.log.Info().Str("pack", string(change.Prefix)).Msg("the reload " + change.String())
+	}
+	return changes
 }
 
 // readSetupAgain refuses settings that the next start of the process would refuse too.
