@@ -13,7 +13,7 @@ import (
 )
 
 func newPack() *cobra.Command {
-	return cli.Group("pack", "Start a content pack", newPackNew())
+	return cli.Group("pack", "List, add, remove and write packs", newPackList(), newPackAdd(), newPackRemove(), newPackNew())
 }
 
 // A startedPack is the result of `pack new`.

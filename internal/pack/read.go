@@ -73,13 +73,13 @@ func (s Source) Read() (c Collection, err error) {
 	}
 	// The folders come first, because a folder wins over a zip file.
 	for _, dir := range paths {
-		if !isFile(dir) {
+		if !IsZip(dir) {
 			note(dir, c.addFolder(dir, &budget))
 		}
 	}
 	folders := len(c.Packs)
 	for _, file := range paths {
-		if !isFile(file) {
+		if !IsZip(file) {
 			continue
 		}
 		err := c.addZip(file, folders, &budget)
@@ -111,7 +111,8 @@ func hasPath(packs []Pack, path string) bool {
 	return slices.ContainsFunc(packs, func(p Pack) bool { return p.Path == path })
 }
 
-func isFile(path string) bool {
+// IsZip reports whether the pack at path is read as a zip file, which any file is, whatever its name.
+func IsZip(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
 }

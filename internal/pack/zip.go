@@ -2,14 +2,17 @@ package pack
 
 import (
 	"archive/zip"
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/text/encoding/charmap"
 
@@ -60,6 +63,24 @@ func openZip(file string) (zippedPack, error) {
 		return zippedPack{}, err
 	}
 	return zippedPack{archive, root, display.Text(filepath.Join(file, dir))}, nil
+}
+
+// Zip returns the pack's Contents as a zip file, in which they are dated now.
+func (p Pack) Zip(now time.Time) ([]byte, error) {
+	var data bytes.Buffer
+	archive := zip.NewWriter(&data)
+	contents := p.Contents()
+	for _, name := range slices.Sorted(maps.Keys(contents)) {
+		file, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: now})
+		if err != nil {
+			return nil, err
+		}
+		if _, err := file.Write(contents[name]); err != nil {
+			return nil, err
+		}
+	}
+	err := archive.Close()
+	return data.Bytes(), err
 }
 
 // findManifest returns the highest folder that has a pack.json. Any other must be inside that one.
