@@ -48,6 +48,5 @@ func (g *Game) reconcileVisitedLands(report *table.Report) {
 			report.Add(table.Relocated, g.players.ID(), string(p.key), "the content has put another land in the place of theirs")
 			g.deposit(p)
 		}
-		g.recordVisit(p.land)
 	}
 }

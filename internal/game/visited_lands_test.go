@@ -34,14 +34,12 @@ func TestAPlayerStaysOnALandThatIsOnlyRenamed(t *testing.T) {
 	s.perform("at ada 3450 50")
 }
 
-func TestALoadRecordsTheLandOfAPlayerFromASaveWithoutRecords(t *testing.T) {
+func TestAPlayerOnALandWithoutARecordStays(t *testing.T) {
 	s := newTestWorld(t)
 	s.standOnMeadow()
+	dockTwin(s.options.Content)
 	s.load(strings.Replace(s.saveText(), visitedLandsName, "unknown", 1))
 	s.perform("at ada 3450 50")
-	dockTwin(s.options.Content)
-	s.perform("restart")
-	s.perform("at ada 50 50")
 }
 
 func TestTheRecordOfAVisitLeavesWithItsLand(t *testing.T) {
