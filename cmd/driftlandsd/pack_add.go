@@ -144,7 +144,7 @@ func describeLandChanges(changes []setup.LandChange) string {
 }
 
 func (r changedPack) print(w io.Writer) {
-	fmt.Fprintf(w, "This %s.\n", display.Text(r.PackChange.String()))
+	fmt.Fprintf(w, "This %s.\n", display.Text(r.String()))
 	if r.Path != "" {
 		fmt.Fprintf(w, "The pack is in %s\n", display.Text(r.Path))
 	}

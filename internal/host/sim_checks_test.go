@@ -146,6 +146,18 @@ func apartFromWalking(rows table.Rows) (text string) {
 	return text
 }
 
+var onLand = regexp.MustCompile(`"docking":"[^"]+"`)
+
+func hasWalkedOntoALand(before, after table.View) bool {
+	for row := range after.Table("players").All() {
+		old, _ := before.Table("players").Get(row.Key)
+		if docking := onLand.Find(row.JSON); docking != nil && !bytes.Contains(old.JSON, docking) {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *sim) checkDrain(events []protocol.Event) {
 	s.drain++
 	before, expected := s.state, s.state.ledger()
@@ -167,7 +179,8 @@ func (s *sim) checkDrain(events []protocol.Event) {
 	if allRefused && len(events) == 0 && !s.joinedOrLeft && !hasUndo {
 		s.tally["drains with refusals alone"]++
 		for i, rows := range s.view.Tables {
-			runsAnyway := slices.Contains([]string{"motion", "upcoming", "stats"}, rows.ID)
+			runsAnyway := slices.Contains([]string{"motion", "upcoming", "stats"}, rows.ID) ||
+				rows.ID == "visitedLands" && hasWalkedOntoALand(old, s.view)
 			if rows != old.Tables[i] && !runsAnyway && apartFromWalking(rows) != apartFromWalking(old.Tables[i]) ||
 				!maps.Equal(before.Counters, s.state.Counters) {
 				s.failf("a refused command changed %s or the counters: %v", rows.ID, s.sent)
