@@ -24,7 +24,7 @@ func newRoot() *cobra.Command {
 	root := cli.Group("driftlandsd", "The dedicated server of Driftlands")
 	addSection(root, "Start here:", newServe(), newStatus(), newInvite(), newBackup(), newStop())
 	addSection(root, "Players:",
-		newPlayers(), newSay(), newGive(), newMute(), newUnmute(), newKick(), newBan(), newUnban(),
+		newPlayers(), newSay(), newGive(), newRun(), newMute(), newUnmute(), newKick(), newBan(), newUnban(),
 		newCoHost(), newActivity(), newUndo())
 	addSection(root, "Worlds:", newWorld(), newSnapshot(), newSave(), newTide())
 	addSection(root, "Settings and content:", newConfig(), newPack(), newReload())

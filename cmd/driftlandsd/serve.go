@@ -30,7 +30,7 @@ func newServe() *cobra.Command {
 		Example: "  driftlandsd serve\n  driftlandsd serve --https --open-router\n" +
 			"  driftlandsd serve --world home --listen :9000 --max-players 8",
 		Args:       cobra.NoArgs,
-		SuggestFor: []string{"start", "run", "host"},
+		SuggestFor: []string{"start", "host"},
 	}
 	cli.AddHostFlags(c)
 	watch := c.Flags().Bool("watch", false, "reload whenever a file of a pack, the content or the settings is saved")

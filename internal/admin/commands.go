@@ -47,6 +47,11 @@ var (
 	Unmute = declare(Spec{Name: "unmute", Route: "POST /unmute", ChangesAccess: true, Role: CoHost}, (*call).unmute)
 	// Give puts items in a player's bag, all or none. The answer has the player's key and the item's id.
 	Give = declare(Spec{Name: "give", Route: "POST /give", ChangesWorld: true, Role: Operator}, (*call).give)
+	// ListScriptCommands lists the commands that packs have added for the operator.
+	ListScriptCommands = declare(Spec{Route: "GET /commands", NeedsServer: true, Role: CoHost}, (*call).listScriptCommands)
+	// RunScriptCommand runs one of those. `text` has up to 500 characters, and `output` is what the script printed.
+	RunScriptCommand = declare(
+		Spec{Name: "run", Route: "POST /run", NeedsServer: true, ChangesWorld: true, Role: CoHost}, (*call).runScriptCommand)
 
 	// ListInvites lists the invites. `state` is `open`, `spent`, `expired`, `revoked` or `replaced`.
 	// With `codeHidden`, the invite came from an archive: `link` is "", and `code` serves only to revoke it.

@@ -27,6 +27,8 @@ type World interface {
 	HomeRects() []game.MapRect
 	// FindItem returns the id of the item with this id or name.
 	FindItem(choice string) (string, error)
+	// ScriptCommands lists the commands that packs have added for the operator.
+	ScriptCommands() []game.ScriptCommand
 	// Apply returns when the action has been confirmed or refused.
 	Apply(context.Context, game.Action) (protocol.Result, error)
 	// Save returns when everything that has been confirmed is durable.

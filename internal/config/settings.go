@@ -41,6 +41,9 @@ type Host struct {
 	// `debug` also lists each finding of the load.
 	LogLevel LogLevel `json:"logLevel" default:"info" is:"travels" help:"debug, info, warn or error"`
 
+	// The packs' content stays, and their saved state is kept unread. No guard protects anything meanwhile.
+	NoScripts bool `json:"noScripts,omitzero" help:"run none of the packs' scripts"`
+
 	// `serve` warns if its port differs from `--listen` and no setting suggests a proxy. With `https` or `openRouter`,
 	// a change needs a restart.
 	PublicURL PublicURL `json:"publicUrl,omitzero" help:"the <URL> at which friends reach the game, for links (default: this machine's address)"`

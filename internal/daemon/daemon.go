@@ -242,6 +242,12 @@ func (d *daemon) load(ctx context.Context) (*worlds.World, error) {
 	if errors.Is(err, persist.ErrNoValidSave) {
 		err = d.WithRestoreAdvice(ctx, err, d.store)
 	}
+	if err == nil {
+		err = world.StartScripts(ctx, d.maintenance(d.Setup), d.log)
+	}
+	if errors.As(err, new(worlds.MigrationError)) {
+		err = setup.SettingsError{Err: fmt.Errorf("%w\nThe world is as it was. Put the former pack back, or add --no-scripts", err)}
+	}
 	return world, err
 }
 

@@ -15,6 +15,7 @@ import (
 	"driftlands/internal/host"
 	"driftlands/internal/persist"
 	"driftlands/internal/report/webhook"
+	"driftlands/internal/worlds"
 	"driftlands/internal/worlds/setup"
 )
 
@@ -140,6 +141,12 @@ func (r *run) handOver(
 			return nil, err
 		}
 		world, err := r.world.Next(save, withinBudget(setup).Loader(), d.log)
+		if err == nil {
+			err = world.StartScripts(ctx, d.maintenance(setup), d.log)
+		}
+		if errors.As(err, new(worlds.MigrationError)) {
+			err = admin.InvalidRequest(err)
+		}
 		if err != nil {
 			return nil, err
 		}

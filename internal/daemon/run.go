@@ -60,12 +60,14 @@ func (d *daemon) newRun(setup setup.Setup, world *worlds.World, began webhook.Ki
 		Art:         setup.Game.Art,
 		IsRestore:   began == webhook.Restored,
 		Observer:    r,
+
+		ShowsScriptFailures: d.Watch,
 	})
 	world.Document = nil // it may be large
 	r.service = &admin.Service{
 		World:       r.host,
 		Server:      r,
-		Maintenance: r.maintenance,
+		Maintenance: func() *worlds.Maintenance { return d.maintenance(setup) },
 		Activity:    d.activity,
 		Access:      world.Access,
 		URL:         r.gameURL,
@@ -163,13 +165,13 @@ func (d *daemon) startActivityLog() (stop func()) {
 	}
 }
 
-func (r *run) maintenance() *worlds.Maintenance {
+func (d *daemon) maintenance(setup setup.Setup) *worlds.Maintenance {
 	return &worlds.Maintenance{
-		Store:    r.world.Store,
-		Loader:   r.Loader(),
-		Version:  r.daemon.Version,
+		Store:    d.store,
+		Loader:   setup.Loader(),
+		Version:  d.Version,
 		Progress: func(string) {},
-		Warn:     func(err error) { r.daemon.log.Warn().Msg(err.Error()) },
+		Warn:     func(err error) { d.log.Warn().Msg(err.Error()) },
 	}
 }
 

@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"strings"
 	"time"
 )
@@ -36,7 +37,11 @@ func (r *run) reloadChangedFiles(ctx context.Context) bool {
 	}
 	if err != nil {
 		for line := range strings.Lines(err.Error()) {
-			log.Error().Msg(strings.TrimSpace(line))
+			line = strings.TrimSpace(line)
+			log.Error().Msg(line)
+			if strings.Contains(line, ".star") { // a mistake in another file may quote a secret
+				r.host.TellEveryone("Not reloaded: " + strings.ReplaceAll(line, r.ConfigDir+string(filepath.Separator), ""))
+			}
 		}
 		return true
 	}

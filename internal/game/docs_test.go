@@ -123,7 +123,7 @@ func TestTheDocsListEveryTableAndItsFields(t *testing.T) {
 func TestTheDocsGiveTheShapeOfTheContent(t *testing.T) {
 	rows := documented(t, "mod/content.md", "Fields")
 	for _, f := range reflect.VisibleFields(reflect.TypeOf(newTestWorld(t).game.ClientContent())) {
-		if key := f.Tag.Get("json"); key != "" && key != "-" {
+		if key, _, _ := strings.Cut(f.Tag.Get("json"), ","); key != "" && key != "-" {
 			if rows[key] == nil {
 				t.Errorf("%s is missing", key)
 			}

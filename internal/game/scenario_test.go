@@ -44,7 +44,7 @@ func playScenario(t *testing.T, path string) *testWorld {
 	return s
 }
 
-func readScript(t *testing.T, path string) string {
+func readScript(t testing.TB, path string) string {
 	script, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
@@ -56,7 +56,9 @@ func readScript(t *testing.T, path string) string {
 func (s *testWorld) play(path string, firstLine int, script string) {
 	for i, line := range strings.Split(script, "\n") {
 		s.where = fmt.Sprintf("%s:%d: %s", path, firstLine+i, line)
-		if line != "" && line[0] != '#' {
+		if source, ok := strings.CutPrefix(line, "| "); ok {
+			s.source += source + "\n"
+		} else if line != "" && line[0] != '#' {
 			s.perform(mention.ReplaceAllStringFunc(line, func(name string) string { return string(keyOf(name[1:])) }))
 		}
 	}
@@ -89,14 +91,18 @@ type testWorld struct {
 	seen        map[string]bool // each refusal of a command, and each field of an event, that came up
 	runs        int
 	activity    []drain.Entry
-	report      UndoReport // of the last undo
+	report      UndoReport        // of the last undo
+	refusalText string            // of the last command
+	source      string            // of a script that is still being written
+	sources     map[string]string // by prefix
+	messages    []drain.ScriptMessage
 }
 
 // firstT is the time at which a test world begins.
 const firstT = 1_000_000
 
 func newTestWorld(t testing.TB) *testWorld {
-	s := &testWorld{t: t, now: firstT, seen: map[string]bool{}}
+	s := &testWorld{t: t, now: firstT, seen: map[string]bool{}, sources: map[string]string{}}
 	s.options = Options{
 		Content:        shippedContent(t),
 		Tide:           config.Defaults().Tide,
@@ -129,6 +135,8 @@ func (s *testWorld) adopt(loaded *persist.Loaded[*Game]) {
 	s.game = loaded.World
 	s.connections = map[string]protocol.ConnectionID{}
 	s.events = nil
+	_, err := s.game.StartScripts()
+	s.expect(err, nil)
 	s.view = s.game.tables.Commit().View
 }
 
@@ -147,6 +155,7 @@ func (s *testWorld) step(batch ...Input) (drain.Outcome, table.Commit) {
 		s.noteEvents([]protocol.Event{told.Message})
 	}
 	s.activity = append(s.activity, outcome.Activity...)
+	s.messages = append(s.messages, outcome.Scripts...)
 	return outcome, commit
 }
 
@@ -194,6 +203,7 @@ func (s *testWorld) perform(line string) {
 		s.events = nil
 	case "restart":
 		s.step(Input{Action: Stop{}})
+		s.now += s.number(cmp.Or(rest(1), "0"))
 		loaded, err := s.loader().Decode(persist.Parse("save.json", s.loaded.Encoder.Encode(s.view).Text()))
 		s.expect(err, nil)
 		s.adopt(loaded)
@@ -206,6 +216,8 @@ func (s *testWorld) perform(line string) {
 		s.expect(s.contents("sharedStorage", w[1]), rest(2))
 	case "undo", "changes", "skipped", "created", "built", "logged", "lose":
 		s.performUndoLine(w, rest(1))
+	case "pack", "run", "printed", "failed", "told", "because":
+		s.performScriptLine(w, rest(1), failure)
 	case "at":
 		at := s.game.roster.byKey[keyOf(w[1])].at
 		s.expect(fmt.Sprint(at.x, at.y), rest(2))
@@ -260,7 +272,11 @@ func (s *testWorld) command(who, kind, fields string) protocol.Refusal {
 		s.expect(result.Message != "", true)
 	}
 	s.seen["refusal "+kind+" "+string(result.Error)] = true
+	s.refusalText = result.Message
 	s.noteEvents(outcome.Events)
+	for _, told := range outcome.Told {
+		s.noteEvents([]protocol.Event{told.Message})
+	}
 	s.activity = append(s.activity, outcome.Activity...)
 	s.step()
 	return result.Error

@@ -185,7 +185,11 @@ func (g *Game) runForCommand(h *handler, e *scriptEvent, mode script.Mode) proto
 // runWithScripts runs the guards of a player's command, the command, and the handlers of its events.
 func (g *Game) runWithScripts(c command, p *player) protocol.Result {
 	for _, h := range g.scripts.guards[c.name()] {
-		if result := g.runForCommand(h, g.guardEvent(c, p), script.Reading); !result.OK {
+		e := g.guardEvent(c, p)
+		if e.structure != "" && !g.structures.Has(e.structure) {
+			break // the command refuses that, so no guard has to
+		}
+		if result := g.runForCommand(h, e, script.Reading); !result.OK {
 			return result
 		}
 	}

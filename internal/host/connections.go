@@ -97,14 +97,15 @@ func (in inputs) Join(id protocol.ConnectionID, player string, hello protocol.He
 func (in inputs) Leave(id protocol.ConnectionID) { in.push(id, 0, game.Leave{}) }
 
 func (in inputs) Command(id protocol.ConnectionID, player string, seq int64, kind string, message []byte) {
-	if kind == "say" {
+	action := game.Decode(kind, message)
+	if kind == "say" && !in.game.IsChatCommand(action) {
 		now := time.Now()
 		if restrictions := in.world.Access.RestrictionsOf(player, now); restrictions.Muted {
 			in.Refuse(id, seq, protocol.Muted.With("%s", restrictions.MuteMessage(now)))
 			return
 		}
 	}
-	in.push(id, seq, game.Decode(kind, message))
+	in.push(id, seq, action)
 }
 
 func (in inputs) Refuse(id protocol.ConnectionID, seq int64, result protocol.Result) {

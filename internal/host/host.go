@@ -52,6 +52,8 @@ type Options struct {
 	Art map[string][]byte
 	// IsRestore tells the clients that the run began with a restore.
 	IsRestore bool
+	// ShowsScriptFailures sends them to the players too, for a pack's author.
+	ShowsScriptFailures bool
 
 	// Observer is told what happens in the run.
 	Observer Observer
@@ -89,6 +91,9 @@ type Host struct {
 	staged  stagedActivity
 	batcher batchread.Batcher
 
+	printLog       zerolog.Logger
+	scriptFailures atomic.Pointer[[]string]
+
 	latest     atomic.Pointer[tickState]
 	stopping   atomic.Bool
 	saved      atomic.Bool           // the final flush has succeeded
@@ -123,6 +128,7 @@ func New(world *worlds.World, settings config.Settings, options Options) *Host {
 		tables:      world.World.Tables(),
 		pending:     pendingCommands{waiting: map[int64]chan protocol.Result{}},
 		ended:       make(chan struct{}),
+		printLog:    newPrintLog(options.Log),
 
 		inputArrived: make(chan struct{}, 1),
 		catchUps:     make(chan chan struct{}),
@@ -197,6 +203,7 @@ func (h *Host) endOfDrain(outcome drain.Outcome, commit table.Commit, now time.T
 func (h *Host) report(outcome drain.Outcome, view table.View) {
 	h.pending.deliver(outcome.Results)
 	h.logLosses(outcome.Activity)
+	h.reportScripts(outcome.Scripts)
 	for _, event := range outcome.Events {
 		h.Observer.GameEvent(event, view)
 	}

@@ -54,6 +54,7 @@ func (h *Host) State() health.State {
 		Activity:        h.Activity.Health(),
 		StartWarnings:   h.world.Warnings,
 		FileWarnings:    notices,
+		ScriptFailures:  h.failedScripts(),
 	}
 }
 

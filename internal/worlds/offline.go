@@ -73,3 +73,8 @@ func (w *OfflineWorld) HomeRects() []game.MapRect { return w.Loaded.World.HomeRe
 func (w *OfflineWorld) FindItem(choice string) (string, error) {
 	return w.Loaded.World.FindItem(choice)
 }
+
+// ScriptCommands lists the commands that packs have added for the operator. Only a server runs them.
+func (w *OfflineWorld) ScriptCommands() []game.ScriptCommand {
+	return w.Loaded.World.ScriptCommands(true)
+}

@@ -88,6 +88,15 @@ func suggest(written ID, known map[ID]bool) string {
 	return fmt.Sprintf("; did you mean %q?", nearest)
 }
 
+// Suggest returns "", or the end of a sentence that names the key which was probably meant.
+func Suggest[K ~string, V any](written string, known map[K]V) string {
+	ids := map[ID]bool{}
+	for key := range known {
+		ids[ID(key)] = true
+	}
+	return suggest(ID(fmt.Sprintf("%.64s", written)), ids)
+}
+
 func (id ID) withoutPrefix() ID { return ID(strings.TrimPrefix(string(id), string(id.Pack())+".")) }
 
 // checkMaterial checks an item that is used by amount, as in a cost or loot.

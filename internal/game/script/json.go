@@ -20,7 +20,7 @@ func (m *Machine) Encode(v Value) ([]byte, error) {
 	if err == nil && len(text) > MaxValueBytes {
 		err = errValueTooLarge
 	}
-	if fuelErr := m.Charge(int64(len(text)) / 2); err == nil {
+	if fuelErr := m.Charge(int64(len(text))); err == nil {
 		err = fuelErr
 	}
 	return text, err
@@ -135,7 +135,7 @@ func (m *Machine) decodeValue(depth int) (Value, error) {
 		return starlark.NewList(items), err
 	}
 	dict := starlark.NewDict(len(items) / 2)
-	err = m.Charge(4 + int64(len(items)*len(items))/(32*keysPerFuel))
+	err = m.Charge(dictFuel + int64(len(items)*len(items))/(32*keysPerFuel))
 	for i := 0; i < len(items) && err == nil; i += 2 {
 		err = dict.SetKey(items[i], items[i+1])
 	}

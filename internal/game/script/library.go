@@ -129,7 +129,7 @@ func lookingUp(m *Machine, self Value, args []Value) error {
 // inserting charges for the keys of a dict or a list of pairs, and for those that are given by name.
 func inserting(m *Machine, self Value, args []Value) error {
 	among := int(length(self)) + len(args)
-	if err := m.Charge(int64(len(args)*among) / keysPerFuel); err != nil || len(args) == 0 {
+	if err := m.Charge(dictFuel + int64(len(args)*among)/keysPerFuel); err != nil || len(args) == 0 {
 		return err
 	}
 	source, ok := args[0].(starlark.Iterable)

@@ -202,11 +202,11 @@ func (l *loader) checkNames(tree *syntax.File, r *rewriter) {
 		name := dot.Name.Name
 		if ident, ok := dot.X.(*syntax.Ident); ok && scopeOf(ident) == resolve.Predeclared {
 			if object, ok := l.predeclared[ident.Name].(Object); ok && !slices.Contains(object.class.memberNames(), name) {
-				r.refuse(dot.NamePos, "%w", object.class.lacks(name))
+				r.refuse(dot.Dot, "%w", object.class.lacks(name))
 			}
 		}
 		if !l.members[name] {
-			r.refuse(dot.NamePos, "nothing in a script has a .%s", name)
+			r.refuse(dot.Dot, "nothing in a script has a .%s", name)
 		}
 	}
 }

@@ -114,6 +114,9 @@ func (m *Machine) chargeOperands(op syntax.Token, x, y Value) error {
 	if errX == nil && errY == nil && op == syntax.PERCENT && isDict { // a format can name one key many times
 		return m.Charge(formatWeight * sizeX * sizeY)
 	}
+	if errX == nil && errY == nil && op == syntax.PERCENT {
+		return m.Charge(formatWeight * sizeY)
+	}
 	return cmp.Or(errX, errY)
 }
 

@@ -137,7 +137,7 @@ func (r *rewriter) checkOperator(at syntax.Position, op syntax.Token) {
 // target rewrites what is assigned to.
 func (r *rewriter) target(target syntax.Expr) syntax.Expr {
 	if dot, ok := target.(*syntax.DotExpr); ok {
-		r.refuse(dot.NamePos, ".%s cannot be assigned to; keep your own values in storage", dot.Name.Name)
+		r.refuse(dot.Dot, ".%s cannot be assigned to; keep your own values in storage", dot.Name.Name)
 	}
 	return r.expression(target)
 }
@@ -178,13 +178,14 @@ func (r *rewriter) expression(expression syntax.Expr) syntax.Expr {
 	case *syntax.ParenExpr:
 		e.X = r.expression(e.X)
 	case *syntax.ListExpr:
+		r.nodes += nodesPerFuel
 		r.expressions(e.List)
 	case *syntax.TupleExpr:
 		r.expressions(e.List)
 	case *syntax.CondExpr:
 		e.Cond, e.True, e.False = r.expression(e.Cond), r.expression(e.True), r.expression(e.False)
 	case *syntax.DictExpr:
-		r.nodes += 4 * nodesPerFuel // even an empty one takes 500 bytes
+		r.nodes += dictFuel * nodesPerFuel
 		for i, entry := range e.List {
 			entry := entry.(*syntax.DictEntry)
 			entry.Key = call(entry.Colon, keyName, r.expression(entry.Key), number(entry.Colon, int64(i)))
@@ -196,6 +197,7 @@ func (r *rewriter) expression(expression syntax.Expr) syntax.Expr {
 		e.Fn = r.expression(e.Fn)
 		r.arguments(e.Args)
 	case *syntax.LambdaExpr:
+		r.nodes += 2 * nodesPerFuel
 		r.arguments(e.Params)
 		body := r.expression(e.Body)
 		e.Body = &syntax.BinaryExpr{X: r.fuelSince(e.Lambda, before), OpPos: e.Lambda, Op: syntax.AND, Y: body}
@@ -231,8 +233,8 @@ func (r *rewriter) operation(expression syntax.Expr) syntax.Expr {
 		e.Lo, e.Hi, e.Step = r.expression(e.Lo), r.expression(e.Hi), r.expression(e.Step)
 	case *syntax.DotExpr:
 		r.members = append(r.members, e)
-		name := &syntax.Literal{Token: syntax.STRING, TokenPos: e.NamePos, Value: e.Name.Name}
-		return call(e.NamePos, memberName, r.expression(e.X), name)
+		name := &syntax.Literal{Token: syntax.STRING, TokenPos: e.Dot, Value: e.Name.Name}
+		return call(e.Dot, memberName, r.expression(e.X), name)
 	default:
 		r.refuse(syntax.Start(e), "scripts cannot use this expression")
 	}

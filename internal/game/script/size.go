@@ -15,6 +15,10 @@ const (
 	bytesPerFuel = 8
 	// keysPerFuel prices a dict as if all its keys had the same hash, because a script can arrange that.
 	keysPerFuel = 4
+	// bigIntegerFuel is for one beyond 32 bits, which Starlark keeps as a big.Int.
+	bigIntegerFuel = 5
+	// dictFuel is for making a dict. Even an empty one takes 500 bytes.
+	dictFuel = 8
 )
 
 var (
@@ -26,6 +30,9 @@ var (
 func length(v Value) int64 {
 	if text, ok := v.(starlark.String); ok {
 		return 1 + int64(len(text))/bytesPerFuel
+	}
+	if number, ok := v.(starlark.Int); ok && intOf(number) != int64(int32(intOf(number))) {
+		return bigIntegerFuel
 	}
 	return 1 + max(int64(starlark.Len(v)), 0)
 }

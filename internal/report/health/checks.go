@@ -164,12 +164,13 @@ var Checks = []Check{
 		Name:   "files",
 		Public: someWarning,
 		Advice: "see Troubleshoot in the manual; delete a kept file once you do not need it, and restart",
-		find: func(s State) (found []detail) {
-			for _, text := range s.FileWarnings {
-				found = append(found, detail{text: text})
-			}
-			return found
-		},
+		find:   func(s State) []detail { return eachOf(s.FileWarnings) },
+	},
+	{
+		Name:   "scripts",
+		Public: "a pack's script has failed",
+		Advice: "tell the pack's author, or remove the pack; the game goes on, and a reload clears this",
+		find:   func(s State) []detail { return eachOf(s.ScriptFailures) },
 	},
 	{
 		Name:   "settings",

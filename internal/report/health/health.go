@@ -44,6 +44,13 @@ func when(condition bool, d detail) []detail {
 	return nil
 }
 
+func eachOf(texts []string) (found []detail) {
+	for _, text := range texts {
+		found = append(found, detail{text: text})
+	}
+	return found
+}
+
 // A Finding is a problem or a notice, as the status has it. Pass it through Public before a co-host gets it.
 type Finding struct {
 	Check  string `json:"check" show:"readonly"`

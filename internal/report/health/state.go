@@ -24,8 +24,9 @@ type State struct {
 	Internet       internet.Health      `json:"internet"`
 	WebhookProblem string               `json:"webhookProblem"`
 
-	StartWarnings []worlds.Warning `json:"-"`
-	FileWarnings  []string         `json:"-"`
+	StartWarnings  []worlds.Warning `json:"-"`
+	FileWarnings   []string         `json:"-"`
+	ScriptFailures []string         `json:"-"`
 	// NewURL is the server's address while someone still lacks a link to it, and otherwise "".
 	NewURL string `json:"-"`
 }

@@ -36,6 +36,7 @@ type Setup struct {
 	config.Settings
 	Catalog store.Catalog
 	Game    *content.Content // the game's content with its packs; nil until LoadContent
+	Scripts *game.Scripts    // of those packs; nil with --no-scripts
 }
 
 // New does no I/O.
@@ -78,6 +79,10 @@ func (s *Setup) LoadContent() error {
 func (s *Setup) loadContent() (err error) {
 	readErr := s.ReadPacks()
 	s.Game, err = content.Load(s.Content, s.Packs...)
+	s.Scripts = nil
+	if err == nil && !s.Host.NoScripts {
+		s.Scripts, err = game.LoadScripts(s.Game)
+	}
 	return jsonfile.Join(readErr, err)
 }
 
@@ -121,6 +126,7 @@ func (s *Setup) Check() error {
 func (s Setup) Loader() worlds.Loader {
 	return worlds.NewLoader(game.Options{
 		Content:        s.Game,
+		Scripts:        s.Scripts,
 		Tide:           s.Tide,
 		MaxPlayers:     s.Host.MaxPlayers,
 		CheckpointSecs: s.Save.TideCheckpointSecs,

@@ -1,0 +1,268 @@
+package game
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"driftlands/internal/base/jsonfile"
+	"driftlands/internal/config"
+	"driftlands/internal/drain"
+	"driftlands/internal/game/content"
+	"driftlands/internal/game/script"
+	"driftlands/internal/pack"
+	"driftlands/internal/protocol"
+)
+
+// TestScriptScenarios runs the cases in testdata/scripts, whose README gives the language.
+func TestScriptScenarios(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/scripts/*.txt")
+	if len(paths) == 0 {
+		t.Fatal("no scenarios")
+	}
+	for _, path := range paths {
+		line := 1
+		for _, text := range strings.Split(readScript(t, path), "--- ")[1:] {
+			title, lines, _ := strings.Cut(text, "\n")
+			t.Run(title, func(t *testing.T) {
+				s := newTestWorld(t)
+				s.play(path, line+1, lines)
+				s.expect(s.takeMessages(true), "") // no failure was overlooked
+			})
+			line += strings.Count(text, "\n")
+		}
+	}
+}
+
+const kitStructures = `{
+  "kit.door": {"name": "Door", "look": {"shape": "wall", "color": "#a9744a"}, "w": 1, "h": 1, "solid": true, "cost": {"wood": 1}},
+  "kit.open": {"name": "Open door", "look": {"shape": "wall", "color": "#a9744a"}, "w": 1, "h": 1, "solid": false, "cost": {"wood": 1}, "hidden": true},
+  "kit.wide": {"name": "Gate", "look": {"shape": "wall", "color": "#a9744a"}, "w": 2, "h": 1, "solid": true, "cost": {"wood": 1}},
+  "kit.box": {"name": "Box", "look": {"shape": "chest", "color": "#a9744a"}, "w": 1, "h": 1, "solid": true, "cost": {"wood": 1}, "stacks": 2}
+}`
+
+// packOf returns a pack with one script. The pack "kit" has some structures too.
+func packOf(prefix, source string) pack.Pack {
+	manifest := fmt.Sprintf(`{"prefix": %q, "settings": {"price": {"type": "integer", "default": 3}}}`, prefix)
+	p := pack.Pack{
+		Files:   map[string]jsonfile.File{pack.ManifestFile: jsonfile.New(pack.ManifestFile, []byte(manifest))},
+		Scripts: map[string]jsonfile.File{pack.MainScript: {Name: pack.MainScript, Text: []byte(source)}},
+	}
+	if prefix == "kit" {
+		p.Files["structures.json"] = jsonfile.New("structures.json", []byte(kitStructures))
+	}
+	return p
+}
+
+func contentWith(t testing.TB, packs ...pack.Pack) *content.Content {
+	c, err := content.Load(config.Defaults().Content, packs...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+// usePacks takes effect at the next restart.
+func (s *testWorld) usePacks() {
+	var packs []pack.Pack
+	for prefix, source := range content.Sorted(s.sources) {
+		packs = append(packs, packOf(prefix, source))
+	}
+	s.options.Content = contentWith(s.t, packs...)
+	s.onlyLand("meadow")
+	var err error
+	s.options.Scripts, err = LoadScripts(s.options.Content)
+	s.expect(err, nil)
+}
+
+func (s *testWorld) performScriptLine(w []string, rest, failure string) {
+	switch w[0] {
+	case "pack":
+		s.sources[w[1]], s.source = s.source, ""
+		if len(w) > 2 {
+			delete(s.sources, w[1])
+		}
+		s.usePacks()
+	case "run":
+		var output []string
+		outcome, _ := s.step(Input{Seq: 1, Action: RunCommand{w[1], strings.Join(w[2:], " "), &output}})
+		s.expect(outcome.Results[0].Message.Error, failure)
+	case "printed":
+		s.expect(s.takeMessages(false), rest)
+	case "failed":
+		if got := s.takeMessages(true); rest == "" || !strings.Contains(got, rest) || strings.Contains(got, " | ") {
+			s.expect(got, rest)
+		}
+	case "told":
+		var texts []string
+		for _, event := range s.events {
+			if event.Type == protocol.Told {
+				texts = append(texts, strings.ReplaceAll(event.Text, "\n", `\n`))
+			}
+		}
+		s.expect(strings.Join(texts, " | "), rest)
+		s.events = nil
+	case "because":
+		s.expect(s.refusalText, rest)
+	}
+}
+
+func (s *testWorld) takeMessages(failures bool) string {
+	var texts []string
+	s.messages = slices.DeleteFunc(s.messages, func(m drain.ScriptMessage) bool {
+		if m.IsFailure == failures {
+			texts = append(texts, m.Text)
+		}
+		return m.IsFailure == failures
+	})
+	return strings.Join(texts, " | ")
+}
+
+// newScriptedWorld has the pack "kit" with this script, and Ada and Bo online.
+func newScriptedWorld(t testing.TB, source string) *testWorld {
+	s := newTestWorld(t)
+	s.source = source
+	s.play("", 1, "pack kit\nrestart\njoin ada\njoin bo")
+	return s
+}
+
+func TestAMistakeIsFoundBeforeAnyonePlays(t *testing.T) {
+	for source, want := range map[string]string{
+		`on("plaecd", f)`:                              `line 2: on: there is no event "plaecd"; there are interact, `,
+		`on("interact", f, structure="kit.dor")`:       `there is no structure "kit.dor"; did you mean "kit.door"?`,
+		`on("joined", f, structure="wall")`:            "the event joined has no structure",
+		`on("joined", f())`:                            "missing 1 argument",
+		`on("joined", lambda: 1)`:                      "handler must be a function that takes one event",
+		`guard("build", f)`:                            `there is no command "build"`,
+		`command("/home", f)`:                          "a name is up to 32",
+		`command("help", f)`:                           "/help is the server's own",
+		`command("a", f); command("a", f)`:             `the pack kit has a command "a" already`,
+		`timer("a", f); timer("a", f)`:                 "has a handler already",
+		`migrate(0, f)`:                                "each version is 1 or more",
+		`say("hello")`:                                 "only in a handler",
+		`x = world.now`:                                "only in a handler",
+		`x = settings["prize"]`:                        `key "prize" not in dict`,
+		`def g(e): settings["prize"]`:                  `line 2: pack.json declares no setting "prize"; did you mean "price"?`,
+		`def g(e): e.player.give("woood")`:             `line 2: there is no item "woood"; did you mean "wood"?`,
+		`def g(e): e.player.take(n=1, item="x")`:       `there is no item "x"`,
+		`def g(e): e.structure.become("open")`:         `did you mean "kit.open"?`,
+		`def g(e): world.teach("cake")`:                `there is no recipe "cake"`,
+		`def g(e): world.spawn("yeti", "")`:            `there is no enemy "yeti"`,
+		`def g(e): after(1, "ring")`:                   `the timer "ring" has no handler`,
+		`def g(e): e.player.show("ask", "Well?")`:      `the dialog "ask" has no handler`,
+		`def g(e): e.player.teleprot(0, 0)`:            "nothing in a script has a .teleprot",
+		`def g(e): world.get("a")`:                     "World has no .get",
+		`def g(e): tell("a")`:                          "undefined: tell",
+		`def g(e): e.player.hp = 3`:                    "cannot be assigned to",
+		`load("util.star", "x")`:                       "the pack has no such script",
+		`load("main.star", "x")`:                       "these files load each other",
+		"for i in range(501): on(\"joined\", f)":       "the limit of 500 handlers",
+		"def g(e):\n\tpass\n        pass\n   return 1": "line 5",
+	} {
+		_, err := LoadScripts(contentWith(t, packOf("kit", "def f(e): pass\n"+source)))
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "main.star, line ") {
+			t.Errorf("%s\n got %v\nwant %s", source, err, want)
+		}
+	}
+}
+
+func TestAHandlerPastALimitFailsAndNamesIt(t *testing.T) {
+	for body, want := range map[string]string{
+		`storage.set("k" * 201, 1)`:                                    "limit of 200 characters",
+		`storage.set("a\x00", 1)`:                                      "no control characters",
+		`storage.set("a", "x" * 9000)`:                                 "limit of 8 KiB",
+		`storage.set("a", e.player)`:                                   "a Player cannot be saved",
+		`storage.set("a", {1: 2})`:                                     "keys must be strings",
+		`[e.player.storage.set(str(i), 1) for i in range(257)]`:        "limit of 256",
+		`[e.player.storage.set(str(i), "x" * 8000) for i in range(5)]`: "32 KiB",
+		`say("x" * 1001)`:                                              "limit of 1000 characters",
+		`e.player.show(None, "x" * 201)`:                               "limit of 200 characters",
+		`e.player.show(None, "", buttons=["x"] * 13)`:                  "limit of 12 buttons",
+		`e.player.show(None, "", buttons=[1])`:                         "buttons must be list[str]",
+		`e.player.give("wood", -1)`:                                    "outside the limits of 0 to",
+		`e.player.give("wo" + "ods")`:                                  `there is no item "woods"`,
+		`world.structures(near=e.player, radius=201)`:                  "outside the limits of 0 to 200",
+		`random(0)`:                      "outside the limits of 1 to",
+		`command("b", f)`:                "only at the top level",
+		`SEEN.append(1)`:                 "frozen",
+		`settings["price"] = 1`:          "frozen",
+		`[0 for i in range(1000000)]`:    "limit of 50000 fuel",
+		`[world.structure(e.text).kind]`: "NoneType has no .kind",
+	} {
+		s := newScriptedWorld(t, "SEEN = []\ndef f(e):\n  storage.set(\"before\", 1)\n  "+body+"\ncommand(\"a\", f)")
+		s.where = body
+		s.perform(`ada say "text":"/a" ! scriptFailed`)
+		s.perform("failed " + want)
+	}
+}
+
+func TestThePacksStateAndTimersAreBounded(t *testing.T) {
+	for body, want := range map[string]string{
+		`[after(9, "t") for i in range(200)]`:                               "limit of 20000 timers",
+		`[storage.set(str(random(1 << 50)), "x" * 8000) for i in range(5)]`: "8 MiB",
+	} {
+		s := newScriptedWorld(t, "def f(e): "+body+"\ntimer(\"t\", f)\ncommand(\"a\", f)")
+		for i := 0; len(s.messages) == 0 && i < 300; i++ {
+			s.step(Input{Connection: s.connections["ada"], Action: Decode("say", []byte(`{"type":"say","text":"/a"}`))})
+			s.perform("wait 50")
+		}
+		s.perform("failed " + want)
+	}
+}
+
+func TestOnePlayerCannotUseUpEveryonesFuel(t *testing.T) {
+	s := newScriptedWorld(t, `
+command("slow", lambda e: [0 for i in range(4000)])
+command("fast", lambda e: None)`)
+	say := func(who, text string) Input {
+		return Input{Connection: s.connections[who], Seq: 1, Action: Decode("say", fmt.Appendf(nil, `{"type":"say","text":%q}`, text))}
+	}
+	ran := 0
+	for range 200 {
+		outcome, _ := s.step(append(slices.Repeat([]Input{say("ada", "/slow")}, 50), say("bo", "/fast"))...)
+		s.expect(outcome.Results[50].Message.Error, "")
+		s.expect(s.game.scripts.usedFuel <= drainFuel, true)
+		ran += outcome.Succeeded - 1
+	}
+	if ran < 5 || ran > 50 || len(s.messages) > 0 {
+		t.Errorf("%d slow commands ran, with %v", ran, s.messages)
+	}
+}
+
+func TestTimersWaitForLaterDrainsAndKeepTheirOrder(t *testing.T) {
+	s := newScriptedWorld(t, `
+def tick(e):
+    if storage.get("n", 0) != e.data: fail("out of order")
+    storage.set("n", e.data + 1)
+timer("tick", tick)
+command("add", lambda e: [after(60, "tick", int(e.text) + i) for i in range(200)])`)
+	for i := range 10 {
+		s.perform(fmt.Sprintf(`ada say "text":"/add %d"`, i*200))
+		s.perform("wait 50")
+	}
+	s.perform("clock 60")
+	row, _ := s.view.Table("pack:kit").Get("world:storage:n")
+	s.expect(row.JSON != nil && !strings.Contains(string(row.JSON), "2000"), true)
+	s.play("", 1, "wait 200\nrow pack:kit world:storage:n 2000\nfailed")
+}
+
+func TestAScriptCanReadEveryFieldOfAnEventOrACommand(t *testing.T) {
+	types := []reflect.Type{reflect.TypeFor[protocol.Event]()}
+	for _, newCommand := range commands {
+		types = append(types, reflect.TypeOf(newCommand()))
+	}
+	for _, of := range types {
+		for _, name := range fieldsOf(of) {
+			isNamed := func(f *script.Field) bool { return strings.ReplaceAll(f.Name, "_", "") == strings.ToLower(name) }
+			if name != "seq" && !slices.ContainsFunc(eventClass.Fields, isNamed) {
+				t.Errorf("an event lacks %s of %s", name, of)
+			}
+		}
+	}
+	events := slices.DeleteFunc(slices.Collect(maps.Keys(documented(t, "clients/protocol.md", "Events"))), func(e string) bool { return e == "told" })
+	expectSameSet(t, "events", append(events, "interact", "stored", "took"), ScriptEvents())
+}
