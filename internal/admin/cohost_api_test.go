@@ -21,6 +21,7 @@ var (
 	allowedRoutes = []string{
 		"GET /status", "GET /events",
 		"GET /players", "POST /kick", "POST /ban", "POST /unban", "POST /mute", "POST /unmute", "POST /say",
+		"GET /commands", "POST /run",
 		"GET /invites", "POST /invites", "POST /invites/revoke",
 		"GET /activity", "GET /activity/map", "POST /undo/preview", "POST /undo",
 		"GET /snapshots", "GET /snapshots/view", "POST /snapshots", "POST /snapshots/restore", "POST /snapshots/restore/cancel",

@@ -2,10 +2,12 @@ package game
 
 import (
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"driftlands/internal/game/content"
 	"driftlands/internal/game/script"
 )
 
@@ -31,16 +33,23 @@ dialog("d", f)
 on("interact", f)`
 }
 
+var kitContent *content.Content // loaded once, because that would take most of the fuzzer's time
+
 // newRunawayWorld has a box, which is structure 1, among 400 walls. It returns nil if the script does not load.
 func newRunawayWorld(t testing.TB, source string) *testWorld {
-	s := newTestWorld(t)
-	s.options.Content = contentWith(t, packOf("kit", source))
-	var err error
-	if s.options.Scripts, err = LoadScripts(s.options.Content); err != nil {
+	if kitContent == nil {
+		kitContent = contentWith(t, packOf("kit", ""))
+	}
+	c := *kitContent
+	c.Loaded = slices.Clone(c.Loaded)
+	c.Loaded[0].Source = packOf("kit", source)
+	c.Warnings = nil
+	scripts, err := LoadScripts(&c)
+	if err != nil {
 		expectNoBug(t, err.Error())
 		return nil
 	}
-	s.perform("restart")
+	s := newTestWorldOf(t, &c, scripts)
 	s.game.createStructure(structureRow{"kit.box", 1, 0, 0, 1, 1, string(keyOf("ada"))})
 	for i := range int64(400) {
 		s.game.createStructure(structureRow{"wall", i%20 - 10, i/20 + 2, 0, 1, 1, string(keyOf("bo"))})

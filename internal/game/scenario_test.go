@@ -102,15 +102,16 @@ type testWorld struct {
 const firstT = 1_000_000
 
 func newTestWorld(t testing.TB) *testWorld {
+	c := shippedContent(t)
+	c.Lands = map[content.ID]content.Land{"meadow": c.Lands["meadow"]}
+	return newTestWorldOf(t, c, nil)
+}
+
+var defaultTide = config.Defaults().Tide
+
+func newTestWorldOf(t testing.TB, c *content.Content, scripts *Scripts) *testWorld {
 	s := &testWorld{t: t, now: firstT, seen: map[string]bool{}, sources: map[string]string{}}
-	s.options = Options{
-		Content:        shippedContent(t),
-		Tide:           config.Defaults().Tide,
-		MaxPlayers:     3,
-		CheckpointSecs: 10,
-		Stats:          true,
-	}
-	s.onlyLand("meadow")
+	s.options = Options{Content: c, Scripts: scripts, Tide: defaultTide, MaxPlayers: 3, CheckpointSecs: 10, Stats: true}
 	s.adopt(s.loader().New(persist.Header{ConfigVersion: 1, WorldID: "00000000-0000-4000-8000-000000000000"}))
 	return s
 }

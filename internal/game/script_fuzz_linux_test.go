@@ -41,14 +41,15 @@ func FuzzScripts(f *testing.F) {
 		if s == nil {
 			return
 		}
-		quickest := time.Hour
-		for attempt := 0; attempt == 0 || attempt < 5 && *drainLimit > 0 && quickest > *drainLimit; attempt++ {
-			if bytes := allocatedBy(func() { quickest = min(quickest, threadTimeOf(s.runBusiestDrain)) }); bytes > maxScriptBytes {
-				t.Fatalf("a drain took %d MiB", bytes>>20)
-			}
+		var took time.Duration
+		if bytes := allocatedBy(func() { took = threadTimeOf(s.runBusiestDrain) }); bytes > maxScriptBytes {
+			t.Fatalf("a drain took %d MiB", bytes>>20)
 		}
-		if *drainLimit > 0 && quickest > *drainLimit {
-			t.Fatalf("a drain took %v", quickest)
+		for attempt := 1; *drainLimit > 0 && took > *drainLimit; attempt++ { // a busy machine can slow one attempt down
+			if attempt == 5 {
+				t.Fatalf("a drain took %v", took)
+			}
+			took = threadTimeOf(newRunawayWorld(t, handlerOf(body)).runBusiestDrain)
 		}
 		s.perform("clock 10")
 		for _, message := range s.messages {

@@ -20,7 +20,7 @@ func (m *Machine) Encode(v Value) ([]byte, error) {
 	if err == nil && len(text) > MaxValueBytes {
 		err = errValueTooLarge
 	}
-	if fuelErr := m.Charge(int64(len(text))); err == nil {
+	if fuelErr := m.Charge(int64(len(text)) / 2); err == nil {
 		err = fuelErr
 	}
 	return text, err
