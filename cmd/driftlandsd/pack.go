@@ -9,11 +9,12 @@ import (
 	"driftlands/internal/base/disk"
 	"driftlands/internal/base/display"
 	"driftlands/internal/cli"
+	"driftlands/internal/game"
 	"driftlands/internal/pack"
 )
 
 func newPack() *cobra.Command {
-	return cli.Group("pack", "List, add, remove and write packs", newPackList(), newPackAdd(), newPackRemove(), newPackNew())
+	return cli.Group("pack", "List, add, remove, write and test packs", newPackList(), newPackAdd(), newPackRemove(), newPackNew(), newPackTest())
 }
 
 // A startedPack is the result of `pack new`.
@@ -26,8 +27,8 @@ func newPackNew() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "new NAME",
 		Short: "Write a small working pack, to edit",
-		Long: "Write a small working pack into packs in the data folder: an item with an image, its recipe, and a patch.\n" +
-			"NAME is the pack's folder, and the prefix of its ids.",
+		Long: "Write a small working pack into packs in the data folder: an item with an image, its recipe, a patch,\n" +
+			"a script with its test, and stubs for an editor. NAME is the pack's folder, and the prefix of its ids.",
 		Example: "  driftlandsd pack new sea_caves && driftlandsd serve --watch",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -41,7 +42,7 @@ func newPackNew() *cobra.Command {
 		if err != nil {
 			return cli.UsageErrorf("%w", err)
 		}
-		if err := pack.WriteNew(disk.OS{}, dir, prefix); err != nil {
+		if err := pack.WriteNew(disk.OS{}, dir, prefix, game.ScriptStubs()); err != nil {
 			return err
 		}
 		return cli.Report(c, startedPack{dir, prefix}, func(w io.Writer) {
@@ -52,6 +53,7 @@ func newPackNew() *cobra.Command {
 				fmt.Fprintln(w, "The world in this data folder gets it at the next start or `driftlandsd reload`.")
 			}
 			fmt.Fprintln(w, "To see each change as you save it, run `driftlandsd serve --watch`.")
+			fmt.Fprintf(w, "To run its tests: driftlandsd pack test %s\n", display.Text(dir))
 		})
 	})
 }

@@ -67,6 +67,7 @@ var printedJSON = map[string]string{
 	"pack list":         shapeFor[[]listedPack](),
 	"pack add":          shapeFor[changedPack](),
 	"pack remove":       shapeFor[changedPack](),
+	"pack test":         shapeFor[testedPack](),
 	"pack new":          shapeFor[startedPack](),
 	"bots":              shapeFor[bots.Report](),
 	"healthcheck":       "{ok}",

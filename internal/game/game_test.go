@@ -96,7 +96,7 @@ func TestAWorldHasAtMost4096Players(t *testing.T) {
 	s := newTestWorld(t)
 	for i := range 4096 {
 		name := fmt.Sprint("p", i)
-		s.expect(s.join(name, name), "")
+		s.expect(s.Join(name, name), "")
 		s.perform("leave " + name)
 	}
 	s.perform("join ada ! Full")

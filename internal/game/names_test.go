@@ -30,16 +30,16 @@ func TestANameThatLooksLikeAnotherPlayersIsTaken(t *testing.T) {
 		for _, names := range [][2]string{pair, {pair[1], pair[0]}} {
 			t.Run(fmt.Sprintf("%+q", names), func(t *testing.T) {
 				s := newTestWorld(t)
-				s.expect(s.join("ada", names[0]), "")
-				s.expect(s.join("bo", names[1]), "NameTaken")
+				s.expect(s.Join("ada", names[0]), "")
+				s.expect(s.Join("bo", names[1]), "NameTaken")
 				s.perform("restart")
-				s.expect(s.join("bo", "Bo"), "")
-				s.expect(s.join("bo", names[1]), "NameTaken")
+				s.expect(s.Join("bo", "Bo"), "")
+				s.expect(s.Join("bo", names[1]), "NameTaken")
 
 				// Its owner may respell a name, and frees it by taking another.
-				s.expect(s.join("ada", names[1]), "")
-				s.expect(s.join("ada", "Someone"), "")
-				s.expect(s.join("bo", names[1]), "")
+				s.expect(s.Join("ada", names[1]), "")
+				s.expect(s.Join("ada", "Someone"), "")
+				s.expect(s.Join("bo", names[1]), "")
 			})
 		}
 	}
@@ -50,7 +50,7 @@ func TestNamesThatLookDifferentAreFree(t *testing.T) {
 	for i, name := range []string{"Ada Lee", "AdaLee", "Ad aLee", "Ada-Lee", "Ad\u00e1 Lee", "Ада Ли", "純 🐚", "⠁⠙⠁"} {
 		who := fmt.Sprint("p", i)
 		s.where = name
-		s.expect(s.join(who, name), "")
+		s.expect(s.Join(who, name), "")
 		s.perform("leave " + who)
 	}
 }
@@ -60,8 +60,8 @@ func TestNobodyCanChooseABlankName(t *testing.T) {
 	s.perform("join ada")
 	for _, name := range []string{"\u2800", "\u2800 \u3164\u2800", "\U0001d159", "\ufffc"} {
 		s.where = fmt.Sprintf("%+q", name)
-		s.expect(s.join("bo", name), "Protocol: a name cannot be blank")
-		s.expect(s.join("ada", name), "Protocol: a name cannot be blank")
+		s.expect(s.Join("bo", name), "Protocol: a name cannot be blank")
+		s.expect(s.Join("ada", name), "Protocol: a name cannot be blank")
 	}
 }
 
@@ -75,15 +75,15 @@ func TestSavedPlayersKeepNamesThatLookAlikeOrAreBlank(t *testing.T) {
 	s.perform("finding Conflict players " + string(keyOf("ada")))
 	for who, name := range names {
 		s.where = who
-		s.expect(s.join(who, name), "")
-		s.expect(s.join(who, ""), "")
+		s.expect(s.Join(who, name), "")
+		s.expect(s.Join(who, ""), "")
 		s.expect(NameIn(s.view, string(keyOf(who))), name)
 		for other, otherName := range names { // the operator's commands find a player with SameName
 			s.expect(SameName(name, otherName), other == who)
 		}
 	}
-	s.expect(s.join("ada", "ADA LEE"), "")
-	s.expect(s.join("bo", "Ada Lee"), "NameTaken")
-	s.expect(s.join("ada", "Ada"), "")
-	s.expect(s.join("cy", "Ada Lee"), "NameTaken") // Bo's name still looks like it
+	s.expect(s.Join("ada", "ADA LEE"), "")
+	s.expect(s.Join("bo", "Ada Lee"), "NameTaken")
+	s.expect(s.Join("ada", "Ada"), "")
+	s.expect(s.Join("cy", "Ada Lee"), "NameTaken") // Bo's name still looks like it
 }

@@ -20,6 +20,11 @@ import (
 var ScriptAPI = script.NewAPI(slices.Concat(registeringFunctions, handlerFunctions),
 	eventClass, storageClass, playerClass, structureClass, worldClass, landClass)
 
+// ScriptStubs returns ScriptAPI for an editor.
+func ScriptStubs() []byte {
+	return ScriptAPI.Stubs("Handler = Callable[[Event], Any]\nstorage: Storage\nworld: World\nsettings: dict[str, Any]\n")
+}
+
 const (
 	// rowFuel is the price of a write to one row, with its encoding at the end of the drain.
 	rowFuel = 50

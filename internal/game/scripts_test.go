@@ -11,7 +11,6 @@ import (
 
 	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/config"
-	"driftlands/internal/drain"
 	"driftlands/internal/game/content"
 	"driftlands/internal/game/script"
 	"driftlands/internal/pack"
@@ -21,21 +20,7 @@ import (
 // TestScriptScenarios runs the cases in testdata/scripts, whose README gives the language.
 func TestScriptScenarios(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/scripts/*.txt")
-	if len(paths) == 0 {
-		t.Fatal("no scenarios")
-	}
-	for _, path := range paths {
-		line := 1
-		for _, text := range strings.Split(readScript(t, path), "--- ")[1:] {
-			title, lines, _ := strings.Cut(text, "\n")
-			t.Run(title, func(t *testing.T) {
-				s := newTestWorld(t)
-				s.play(path, line+1, lines)
-				s.expect(s.takeMessages(true), "") // no failure was overlooked
-			})
-			line += strings.Count(text, "\n")
-		}
-	}
+	playCases(t, paths, func(t *testing.T) *testWorld { return newTestWorld(t) })
 }
 
 const kitStructures = `{
@@ -73,53 +58,15 @@ func (s *testWorld) usePacks() {
 		packs = append(packs, packOf(prefix, source))
 	}
 	s.options.Content = contentWith(s.t, packs...)
-	s.onlyLand("meadow")
+	s.expect(s.OnlyLand("meadow"), nil)
 	var err error
 	s.options.Scripts, err = LoadScripts(s.options.Content)
 	s.expect(err, nil)
 }
 
-func (s *testWorld) performScriptLine(w []string, rest, failure string) {
-	switch w[0] {
-	case "pack":
-		s.sources[w[1]], s.source = s.source, ""
-		if len(w) > 2 {
-			delete(s.sources, w[1])
-		}
-		s.usePacks()
-	case "run":
-		var output []string
-		outcome, _ := s.step(Input{Seq: 1, Action: RunCommand{w[1], strings.Join(w[2:], " "), &output}})
-		s.expect(outcome.Results[0].Message.Error, failure)
-	case "printed":
-		s.expect(s.takeMessages(false), rest)
-	case "failed":
-		if got := s.takeMessages(true); rest == "" || !strings.Contains(got, rest) || strings.Contains(got, " | ") {
-			s.expect(got, rest)
-		}
-	case "told":
-		var texts []string
-		for _, event := range s.events {
-			if event.Type == protocol.Told {
-				texts = append(texts, strings.ReplaceAll(event.Text, "\n", `\n`))
-			}
-		}
-		s.expect(strings.Join(texts, " | "), rest)
-		s.events = nil
-	case "because":
-		s.expect(s.refusalText, rest)
-	}
-}
-
 func (s *testWorld) takeMessages(failures bool) string {
-	var texts []string
-	s.messages = slices.DeleteFunc(s.messages, func(m drain.ScriptMessage) bool {
-		if m.IsFailure == failures {
-			texts = append(texts, m.Text)
-		}
-		return m.IsFailure == failures
-	})
-	return strings.Join(texts, " | ")
+	defer s.ForgetMessages(failures)
+	return strings.Join(s.Messages(failures), " | ")
 }
 
 // newScriptedWorld has the pack "kit" with this script, and Ada and Bo online.

@@ -266,7 +266,7 @@ func (r *raid) undo(who string, sinceT, untilT int64) (hasChanged bool) {
 
 func (r *raid) joinAll() {
 	for _, who := range slices.Concat(friends, raiders) {
-		r.join(who, who)
+		r.Join(who, who)
 	}
 }
 

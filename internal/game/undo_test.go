@@ -19,17 +19,7 @@ import (
 func TestUndoScenarios(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/undo/*.txt")
 	paths = slices.DeleteFunc(paths, func(path string) bool { return filepath.Base(path) == "scene.txt" })
-	if len(paths) == 0 {
-		t.Fatal("no scenarios")
-	}
-	for _, path := range paths {
-		line := 1
-		for _, text := range strings.Split(readScript(t, path), "--- ")[1:] {
-			title, script, _ := strings.Cut(text, "\n")
-			t.Run(title, func(t *testing.T) { newUndoScene(t).play(path, line+1, script) })
-			line += strings.Count(text, "\n")
-		}
-	}
+	playCases(t, paths, newUndoScene)
 }
 
 func newUndoScene(t *testing.T) *testWorld { return playScenario(t, "testdata/undo/scene.txt") }
@@ -55,34 +45,12 @@ func (s *testWorld) performUndoLine(w []string, rest string) {
 		for item, count := range content.Sorted(s.report.Created) {
 			words = append(words, fmt.Sprint(item, ":", count))
 		}
-	case "built":
-		for id, row := range s.game.structures.All() {
-			words = append(words, fmt.Sprintf("%s:%s@%d,%d", id, row.StructureID, row.X, row.Y))
-		}
 	case "logged":
 		for _, e := range s.activity[len(s.activity)-len(w[1:]):] {
 			words = append(words, string(e.Action))
 		}
 	}
 	s.expect(strings.Join(words, " "), rest)
-}
-
-// planUndo does what the admin command does, with the log in memory.
-func (s *testWorld) planUndo(who string, sinceT, untilT int64) Undo {
-	undo := Undo{By: "operator", Report: new(UndoReport)}
-	for _, branch := range LogBranchesIn(s.view) {
-		undo.Position = max(undo.Position, branch.To)
-	}
-	first := len(s.activity)
-	for next := undo.Position; first > 0 && s.activity[first-1].Position == next && s.activity[first-1].T >= sinceT; next-- {
-		first--
-	}
-	undo.Plan = NewUndoPlan(s.view, string(keyOf(who)), untilT)
-	for _, e := range s.activity[first:] {
-		undo.Plan.Add(e)
-	}
-	undo.Plan.Finish()
-	return undo
 }
 
 // runUndo also checks that the world is changed if, and only if, a real run reports changes.

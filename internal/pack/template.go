@@ -40,9 +40,12 @@ func (s Source) PlaceOfNew(prefix string) (string, error) {
 	return dir, nil
 }
 
-// WriteNew writes a small working pack, with the schemas that its files name.
-func WriteNew(fsys disk.FS, dir, prefix string) error {
-	files := map[string][]byte{}
+// WriteNew writes a small working pack, with the schemas that its files name, and the stubs of the scripts' API.
+func WriteNew(fsys disk.FS, dir, prefix string, stubs []byte) error {
+	files := map[string][]byte{
+		"__builtins__.pyi":      stubs, // Pyright adds this file's names to the built-in ones
+		".vscode/settings.json": []byte(`{"files.associations": {"*.star": "python"}}` + "\n"),
+	}
 	// Reading a file that is built in cannot fail.
 	_ = fs.WalkDir(template, ".", func(name string, entry fs.DirEntry, _ error) error {
 		if !entry.IsDir() {
