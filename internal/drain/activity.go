@@ -80,6 +80,8 @@ type Entry struct {
 	// Moves are what a handler of Pack has done to items, Count times over.
 	Pack  string `json:"pack,omitzero" show:"cohost"`
 	Moves []Move `json:"moves,omitzero" show:"cohost"`
+	// ChangedStructure says that the handler has also removed the structure, or changed its kind.
+	ChangedStructure bool `json:"changedStructure,omitzero" show:"cohost"`
 
 	FormerName string `json:"formerName,omitzero" show:"cohost"`
 	// FormerInstanceID is the structure that was rebuilt or refunded, or the container that returned goods came from.

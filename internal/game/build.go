@@ -67,13 +67,12 @@ type demolish struct {
 
 func (c *demolish) run(g *Game, p *player) protocol.Result {
 	row, ok := g.structures.Get(c.InstanceID)
-	state := g.structureState(c.InstanceID)
 	switch {
 	case !ok:
 		return protocol.NotFound.With("There is no such structure.")
 	case !p.at.reaches(g.rules.FarReach, row.footprint()):
 		return tooFar
-	case !g.removeStructure(c.InstanceID):
+	case len(g.contentsOf(c.InstanceID)) > 0:
 		return notEmpty
 	}
 	refund := g.content.Structures[g.resolve(row.StructureID)].Cost
@@ -82,8 +81,12 @@ func (c *demolish) run(g *Game, p *player) protocol.Result {
 			return bagFull
 		}
 	}
+	if !g.spendFuel(p.key, g.structureStateFuel(c.InstanceID)) {
+		return scriptsBusy
+	}
 	entry := g.structureEntry(drain.Demolished, c.InstanceID, row, costOf(refund, 1))
-	entry.State = state
+	entry.State = g.structureState(c.InstanceID)
+	g.removeStructure(c.InstanceID)
 	g.record(p.key, entry)
 	g.emitWith(protocol.Event{
 		Type:        protocol.Demolished,

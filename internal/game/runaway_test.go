@@ -1,6 +1,7 @@
 package game
 
 import (
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -93,7 +94,7 @@ func TestARunawayIsStoppedWithinItsMemory(t *testing.T) {
 		if bytes := allocatedBy(s.runBusiestDrain); bytes > maxScriptBytes {
 			t.Errorf("%s took %d MiB", name, bytes>>20)
 		}
-		if failure := s.takeMessages(true); !strings.Contains(failure, "limit") && !strings.Contains(failure, " deep") {
+		if failure := s.takeMessages(true); !regexp.MustCompile("limit| deep|use a tuple").MatchString(failure) {
 			t.Errorf("%s ended with %q", name, failure)
 		}
 	}
@@ -107,14 +108,15 @@ func TestSourceThatCouldHurtTheCompilerIsRefused(t *testing.T) {
 		"x = " + strings.Repeat("lambda:", 9000) + "1":                     "line 1",
 		"x = f" + strings.Repeat("()", 32_000):                             "more than 200 deep",
 		"x = " + strings.Repeat("9", 64_000):                               "integers up to",
-		"x = 1.5":                                                          "only strings, and integers",
-		"x = 1 / 2":                                                        "divide with //",
-		"x = b'a'":                                                         "only strings, and integers",
-		"x = set([1])":                                                     "set",
-		"x = getattr('', 'join')":                                          "cannot use getattr",
-		"x = max(*[1, 2])":                                                 "cannot use *",
-		"def f(): f()\nf()":                                                "recursively",
-		"while True: pass":                                                 "limit of 200000 fuel",
+		"dict(" + strings.Repeat("a", 65) + "=1)":                          "limit of 64 bytes",
+		"x = 1.5":                 "only strings, and integers",
+		"x = 1 / 2":               "divide with //",
+		"x = b'a'":                "only strings, and integers",
+		"x = set([1])":            "set",
+		"x = getattr('', 'join')": "cannot use getattr",
+		"x = max(*[1, 2])":        "cannot use *",
+		"def f(): f()\nf()":       "recursively",
+		"while True: pass":        "limit of 500000 fuel",
 		"def f():\n x = 1\n for i in range(60): x = (x, x)\n return x\ny = f()": "cannot be frozen",
 		"\xff": "not UTF-8",
 	} {

@@ -39,8 +39,8 @@ type scriptCall struct {
 	state *packState
 	event *scriptEvent
 	moves []drain.Move
-	// removed is the event's structure, once the handler has removed it.
-	removed *structureRow
+	// former is the event's structure as it was, once the handler has removed it or changed its kind.
+	former *structureRow
 }
 
 func callOf(m *script.Machine) *scriptCall { return m.Context.(*Game).scripts.call }
@@ -74,7 +74,7 @@ var handlerFunctions = []*script.Function{
 	action("say(text: str) -> None", "Sends a line to everyone's chat.", (*scriptCall).say),
 	{
 		Signature: "random(n: int) -> int",
-		Doc:       "Returns a number from 0 to n - 1. It follows from the world's seed, and from how many the pack has had before.",
+		Doc:       "Returns a number from 0 to n - 1. It follows from the world's seed, the tick, and how many the pack has had before.",
 		Needs:     script.Writing,
 		Fuel:      rowFuel,
 		Run:       random,
@@ -101,9 +101,19 @@ func packActor(prefix content.ID) string { return "pack " + string(prefix) }
 
 func (c *scriptCall) say(_ string, args script.Args) error {
 	text, err := c.line(args, 0, maxLineLength)
-	if text != "" {
+	if text == "" {
+		return err
+	}
+	s, before := c.state, c.state.says
+	c.onRollback(func() { s.says = before })
+	if s.says.minute != c.t/60 {
+		s.says = sayCount{minute: c.t / 60}
+	}
+	if s.says.lines++; s.says.lines <= maxSaysPerMinute {
 		c.emit(protocol.Event{Type: protocol.Said, Text: text})
-		c.recordChat(drain.Entry{By: packActor(c.state.prefix), Detail: text})
+		c.recordChat(drain.Entry{By: packActor(s.prefix), Detail: text})
+	} else if s.says.lines == maxSaysPerMinute+1 {
+		c.printFor(s, fmt.Sprintf("say has reached the limit of %d lines in a minute, so the rest are left out", maxSaysPerMinute))
 	}
 	return err
 }
@@ -115,7 +125,7 @@ func random(m *script.Machine, _ string, args script.Args) (script.Value, error)
 		return nil, err
 	}
 	meta := c.updateMeta(c.state, func(meta *stateRow) { meta.Draws = meta.Draws%jsonfile.MaxInteger + 1 })
-	hash := tide.Hash(c.schedule.Seed, int64(crc32.ChecksumIEEE([]byte(c.state.prefix))), meta.Draws)
+	hash := tide.Hash(c.schedule.Seed, int64(crc32.ChecksumIEEE([]byte(c.state.prefix))), meta.Draws, c.drain()) // a refusal rolls Draws back
 	return script.ValueOf(int64(hash % uint64(n))), nil
 }
 
@@ -132,9 +142,13 @@ func printLine(m *script.Machine, _ string, args script.Args) (script.Value, err
 		l.pack.printed = append(l.pack.printed, line)
 	} else {
 		c := callOf(m)
-		c.scripts.messages = append(c.scripts.messages, drain.ScriptMessage{Pack: string(c.state.prefix), Text: line})
+		c.printFor(c.state, line)
 	}
 	return script.None, m.Charge(int64(len(line)))
+}
+
+func (g *Game) printFor(s *packState, line string) {
+	g.scripts.messages = append(g.scripts.messages, drain.ScriptMessage{Pack: string(s.prefix), Text: line})
 }
 
 var errStructureGone = errors.New("the structure has been removed")
@@ -218,7 +232,8 @@ var storageClass = &script.Class{
 				c.deleteState(c.state, storageKey(owner, args))
 				return nil
 			}),
-		query("keys() -> list[str]", "Lists the keys, in order.", (*scriptCall).storageKeys),
+		query(`keys(prefix: str = "", limit: int = 0) -> list[str]`,
+			"Lists the keys that begin with `prefix`, in order. With `limit`, it lists only the first so many.", (*scriptCall).storageKeys),
 	},
 }
 
@@ -226,14 +241,17 @@ func storageKey(owner string, args script.Args) stateKey {
 	return stateOwner(owner).key(storagePart + args.Text(0))
 }
 
-func (c *scriptCall) storageKeys(owner string, _ script.Args) (any, error) {
+func (c *scriptCall) storageKeys(owner string, args script.Args) (any, error) {
 	prefix := stateOwner(owner).key(storagePart)
 	names := []string{}
-	for key := range c.state.keysWith(prefix) {
+	for key := range c.state.keysWith(storageKey(owner, args)) {
 		if err := c.m.Charge(2); err != nil {
 			return nil, err
 		}
 		names = append(names, string(key[len(prefix):]))
+		if int64(len(names)) == args.Int(1) {
+			break
+		}
 	}
 	return names, nil
 }

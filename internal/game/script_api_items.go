@@ -24,6 +24,8 @@ func itemMethods(where string, holderOf func(id string) holder) []*script.Functi
 			func(c *scriptCall, id string, args script.Args) (any, error) {
 				return c.countItems(holderOf(id), args.Text(0))
 			}),
+		query("items() -> dict[str, int]", "Counts each item in "+where+", by its id.",
+			func(c *scriptCall, id string, _ script.Args) (any, error) { return c.listItems(holderOf(id)) }),
 		action("give(item: str, n: int = 1) -> None", "Puts new items in "+where+". It is refused unless all of them fit.",
 			func(c *scriptCall, id string, args script.Args) error {
 				return c.changeItems(holderOf(id), args, c.giveItems)
@@ -56,6 +58,19 @@ func (c *scriptCall) countItems(h holder, item string) (n int64, err error) {
 		}
 	}
 	return n, cmp.Or(err, heldErr)
+}
+
+// listItems leaves out what the content no longer defines, which no other function takes.
+func (c *scriptCall) listItems(h holder) (map[string]any, error) {
+	held, err := c.heldBy(h)
+	counts := map[string]any{}
+	for _, items := range held {
+		if id, _, unknown := defined(c, "item", c.content.Items, string(items.ItemID)); unknown == nil {
+			before, _ := counts[string(id)].(int64)
+			counts[string(id)] = before + items.Count
+		}
+	}
+	return counts, cmp.Or(err, c.m.Charge(6*int64(len(held))))
 }
 
 func (c *scriptCall) changeItems(h holder, args script.Args, change func(holder, *stacks, content.ID, int64) error) error {
@@ -161,11 +176,12 @@ func (c *scriptCall) recordMoves() {
 	if len(moves) == 0 {
 		return
 	}
-	e := drain.Entry{Action: drain.Scripted, Tile: &drain.Tile{}}
-	if row, stands := c.structures.Get(c.event.structure); stands {
+	e := drain.Entry{Action: drain.Scripted}
+	if c.former != nil {
+		e = c.structureEntry(drain.Scripted, c.event.structure, *c.former, nil)
+		e.ChangedStructure = true
+	} else if row, stands := c.structures.Get(c.event.structure); stands {
 		e = c.structureEntry(drain.Scripted, c.event.structure, row, nil)
-	} else if c.removed != nil {
-		e = c.structureEntry(drain.Scripted, c.event.structure, *c.removed, nil)
 	} else if p := c.roster.byKey[c.event.player]; p != nil {
 		e.Tile = tileOf(p)
 	}

@@ -1,6 +1,7 @@
 package game
 
 import (
+	"cmp"
 	"slices"
 
 	"driftlands/internal/game/script"
@@ -27,7 +28,8 @@ func structureField(name, kind, doc string, get func(*scriptCall, structureRow) 
 
 var structureClass = &script.Class{
 	Name: "Structure",
-	Doc:  "Something that is built at home. Its storage, label and timers go when it goes, and come back with it in an undo.",
+	Doc: "Something that is built at home. Its storage, label and timers go when it goes, and come back with it in an undo. " +
+		"A container that has an `interact` handler still opens in the browser, with a button for that handler.",
 	Fields: []*script.Field{
 		field("id", "str", "Never changes, and is never used for another.", func(_ *scriptCall, id string) (any, error) { return id, nil }),
 		structureField("kind", "str", "Its id in the content.", func(c *scriptCall, r structureRow) any { return string(c.resolve(r.StructureID)) }),
@@ -85,7 +87,7 @@ func (c *scriptCall) become(idText string, args script.Args) error {
 	switch {
 	case int64(len(c.contentsOf(id))) > kind.Stacks:
 		return refusal{notEmpty}
-	case isMoved && c.whyNotFree(row) != "":
+	case isMoved && (c.whyNotFree(row) != "" || row.footprint().contains(depositPoint.tile())):
 		return refusal{protocol.Occupied.With("There is no room for that.")}
 	case kind.Solid && c.someoneStandsIn(row.footprint()):
 		return refusal{someoneIsThere}
@@ -95,6 +97,7 @@ func (c *scriptCall) become(idText string, args script.Args) error {
 		c.storage.Delete(containerOf(id))
 	}
 	c.putStructure(id, row)
+	c.noteChange(id, old)
 	return nil
 }
 
@@ -104,19 +107,18 @@ func (c *scriptCall) remove(idText string, _ script.Args) error {
 	if !stands {
 		return errStructureGone
 	}
-	for s := range c.packStates {
-		if err := c.m.Charge(rowFuel * int64(s.byOwner[structureOwner(id)].rows)); err != nil {
-			return err
-		}
-	}
-	if err := c.chargeFootprint(row); err != nil {
+	if err := cmp.Or(c.m.Charge(c.structureStateFuel(id)), c.chargeFootprint(row)); err != nil {
 		return err
 	}
 	if !c.removeStructure(id) {
 		return refusal{notEmpty}
 	}
-	if id == c.event.structure {
-		c.removed = &row
-	}
+	c.noteChange(id, row)
 	return nil
+}
+
+func (c *scriptCall) noteChange(id serial, former structureRow) {
+	if id == c.event.structure && c.former == nil {
+		c.former = &former
+	}
 }

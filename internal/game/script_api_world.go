@@ -35,6 +35,11 @@ var worldClass = &script.Class{
 				"It keeps those whose own `x` and `y` each differ from that by at most `radius`.",
 			(*scriptCall).listStructures),
 		query("lands() -> list[Land]", "Lists the lands that are docked.", (*scriptCall).listLands),
+		query("item_name(item: str) -> str", "Returns what players call an item.",
+			func(c *scriptCall, _ string, args script.Args) (any, error) {
+				_, item, err := defined(c, "item", c.content.Items, args.Text(0))
+				return item.Name, err
+			}),
 		action("teach(recipe: str) -> None", "Makes a recipe known to everyone, for good.",
 			func(c *scriptCall, _ string, args script.Args) error {
 				id, _, err := defined(c, "recipe", c.content.Recipes, args.Text(0))

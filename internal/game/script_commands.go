@@ -93,7 +93,11 @@ func (g *Game) runChatCommand(p *player, name, text string) protocol.Result {
 	for _, c := range g.ScriptCommands(false) {
 		lines = append(lines, strings.TrimSuffix("/"+c.Name+": "+c.Help, ": "))
 	}
-	g.tell(p.key, strings.Join(lines, "\n"))
+	help := strings.Join(lines, "\n")
+	if !g.spendFuel(p.key, lineFuel+int64(len(help))) {
+		return scriptsBusy
+	}
+	g.tell(p.key, help)
 	return done
 }
 

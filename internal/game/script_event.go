@@ -65,7 +65,8 @@ func (g *Game) guardEvent(c command, p *player) *scriptEvent {
 	e := &scriptEvent{name: c.name(), player: p.key, fields: c}
 	switch c := c.(type) {
 	case *place:
-		e.details = structureRow{c.StructureID, c.X, c.Y, c.Rotation, 0, 0, string(p.key)}.sized(g.content.Structures[g.resolve(c.StructureID)])
+		e.kind = g.resolve(c.StructureID)
+		e.details = structureRow{c.StructureID, c.X, c.Y, c.Rotation, 0, 0, string(p.key)}.sized(g.content.Structures[e.kind])
 	case *demolish:
 		e.structure = c.InstanceID
 	case *interact:
@@ -74,6 +75,9 @@ func (g *Game) guardEvent(c command, p *player) *scriptEvent {
 		e.structure = c.Container.structure()
 	case *take:
 		e.structure = c.Container.structure()
+	}
+	if row, stands := g.structures.Get(e.structure); stands {
+		e.kind = g.resolve(row.StructureID)
 	}
 	return e
 }

@@ -10,6 +10,9 @@ import (
 // The limits on what scripts do. Those on their source are in the package pack.
 const (
 	maxHandlers = 500 // of one pack
+	maxCommands = 100 // of all packs
+	// maxSaysPerMinute is for one pack. Any more are left out.
+	maxSaysPerMinute = 120
 
 	// callFuel is for one handler, and drainFuel for all handlers in one drain.
 	callFuel  = 50_000
@@ -21,7 +24,9 @@ const (
 	packFuelRate   = 4000
 	// burstFuel is how far either may be ahead of that share before their next handler has to wait.
 	burstFuel = 20_000
-	// maxWaitingEvents wait for fuel. Any more are dropped.
+	// eventBurstFuel is more than timers can use, so they never hold up an event.
+	eventBurstFuel = burstFuel + 2*callFuel
+	// maxWaitingEvents of one pack wait for fuel. Any more are dropped.
 	maxWaitingEvents = 1000
 
 	maxPackRows, maxPackBytes = 200_000, 8 << 20

@@ -18,8 +18,8 @@ import (
 const (
 	// startFuel is the price of running a handler at all, and failureFuel that of its stack trace.
 	startFuel, failureFuel = 20, 200
-	// maxReportedFailures is for all packs in one run.
-	maxReportedFailures = 50
+	// maxReportedFailures is for one pack in one run.
+	maxReportedFailures = 10
 )
 
 // A scriptRunner is what a game needs to run handlers. No transaction rolls it back, because used fuel stays used.
@@ -32,11 +32,16 @@ type scriptRunner struct {
 
 	usedFuel          int64 // in this drain
 	fuelBeforeCommand int64
+	heaviest          fuelUse // among the handlers of this command
 	debts             map[playerKey]fuelDebt
 	waiting           []waitingEvent
 
-	reported map[string]bool // the places of failures
 	messages []drain.ScriptMessage
+}
+
+type fuelUse struct {
+	pack *packScript
+	fuel int64
 }
 
 type waitingEvent struct {
@@ -49,10 +54,9 @@ func newScriptRunner(scripts *Scripts) scriptRunner {
 		return scriptRunner{}
 	}
 	return scriptRunner{
-		Scripts:  *scripts,
-		states:   make([]*packState, len(scripts.packs)),
-		debts:    map[playerKey]fuelDebt{},
-		reported: map[string]bool{},
+		Scripts: *scripts,
+		states:  make([]*packState, len(scripts.packs)),
+		debts:   map[playerKey]fuelDebt{},
 	}
 }
 
@@ -143,6 +147,7 @@ func refusalIn(err error) (protocol.Result, bool) {
 
 var (
 	scriptFailed = protocol.ScriptFailed.With("A script has failed, so that did nothing. The host can see why.")
+	tooMuchFuel  = protocol.ScriptFailed.With("Scripts have tried to do too much, so that did nothing. The host can see why.")
 	scriptsBusy  = protocol.RateLimited.With("The scripts are busy. Try again in a moment.")
 )
 
@@ -150,6 +155,7 @@ var (
 func (g *Game) payingFuel(player playerKey, command func() protocol.Result) protocol.Result {
 	r := &g.scripts
 	r.fuelBeforeCommand = r.usedFuel
+	r.heaviest = fuelUse{}
 	result := command()
 	if used := r.usedFuel - r.fuelBeforeCommand; used > 0 {
 		r.debts[player] = r.debts[player].plus(used, g.drain(), playerFuelRate)
@@ -163,35 +169,48 @@ func (g *Game) runForCommand(h *handler, e *scriptEvent, mode script.Mode) proto
 	if r.machine == nil || r.states[h.pack.index] == nil {
 		return done
 	}
-	fuel := max(min(callFuel, drainFuel-r.usedFuel), 0)
-	isCutShort := fuel < callFuel && r.fuelBeforeCommand > 0 // by other commands
-	if fuel == 0 && isCutShort || r.debts[e.player].at(g.drain(), playerFuelRate) > burstFuel {
+	if g.isOutOfFuel(e.player) {
 		return scriptsBusy
 	}
+	fuel, before := max(min(callFuel, drainFuel-r.usedFuel), 0), r.usedFuel
 	err := g.runHandler(h, e, mode, fuel)
+	if used := r.usedFuel - before; used > r.heaviest.fuel {
+		r.heaviest = fuelUse{h.pack, used}
+	}
 	if result, isRefused := refusalIn(err); isRefused {
 		return result
 	}
-	switch {
+	switch isCutShort := fuel < callFuel && errors.Is(err, script.ErrNoFuel); {
 	case err == nil:
 		return done
-	case isCutShort && errors.Is(err, script.ErrNoFuel):
+	case isCutShort && r.fuelBeforeCommand > 0: // by other commands
 		return scriptsBusy
+	case isCutShort:
+		g.reportFailure(r.heaviest.pack, fmt.Errorf("the handlers of one command have together used up the limit of %d fuel", drainFuel))
+		return tooMuchFuel
 	}
 	g.reportFailure(h.pack, err)
 	return scriptFailed
 }
 
+// isOutOfFuel reports whether earlier commands have used up the player's share, or the drain's.
+func (g *Game) isOutOfFuel(player playerKey) bool {
+	return g.scripts.fuelBeforeCommand >= drainFuel || g.scripts.debts[player].at(g.drain(), playerFuelRate) > burstFuel
+}
+
+// spendFuel pays for work that a command does because of scripts, but outside a handler. It reports false if the command has to wait.
+func (g *Game) spendFuel(player playerKey, fuel int64) bool {
+	if fuel > 0 && g.isOutOfFuel(player) {
+		return false
+	}
+	g.scripts.usedFuel += fuel
+	return true
+}
+
 // runWithScripts runs the guards of a player's command, the command, and the handlers of its events.
 func (g *Game) runWithScripts(c command, p *player) protocol.Result {
-	for _, h := range g.scripts.guards[c.name()] {
-		e := g.guardEvent(c, p)
-		if e.structure != "" && !g.structures.Has(e.structure) {
-			break // the command refuses that, so no guard has to
-		}
-		if result := g.runForCommand(h, e, script.Reading); !result.OK {
-			return result
-		}
+	if result := g.runGuards(c, p); !result.OK {
+		return result
 	}
 	first := len(g.scriptEvents)
 	result := c.run(g, p)
@@ -214,9 +233,29 @@ func (g *Game) runWithScripts(c command, p *player) protocol.Result {
 	return result
 }
 
+func (g *Game) runGuards(c command, p *player) protocol.Result {
+	guards := g.scripts.guards[c.name()]
+	if guards == nil {
+		return done
+	}
+	e := g.guardEvent(c, p)
+	if e.structure != "" && !g.structures.Has(e.structure) {
+		return done // the command refuses that, so no guard has to
+	}
+	for _, h := range guards {
+		if !h.wants(e.kind) {
+			continue
+		}
+		if result := g.runForCommand(h, e, script.Reading); !result.OK {
+			return result
+		}
+	}
+	return done
+}
+
 // hasFuelFor reports whether a timer or an event of a pack can have all the fuel of a handler now.
-func (g *Game) hasFuelFor(s *packState) bool {
-	return g.scripts.usedFuel+callFuel <= drainFuel && s.debt.at(g.drain(), packFuelRate) <= burstFuel
+func (g *Game) hasFuelFor(s *packState, burst int64) bool {
+	return g.scripts.usedFuel+callFuel <= drainFuel && s.debt.at(g.drain(), packFuelRate) <= burst
 }
 
 // runByItself runs a handler that no command has caused, and reports its failure.
@@ -230,14 +269,17 @@ func (g *Game) runByItself(h *handler, e *scriptEvent) error {
 	return err
 }
 
+var errEventsDropped = fmt.Errorf("events were dropped, because the limit of %d were waiting for fuel", maxWaitingEvents)
+
 // finishScripts ends a drain.
 func (g *Game) finishScripts() {
 	r := &g.scripts
 	for _, e := range g.scriptEvents {
 		for _, h := range r.listeners[e.name] {
-			if len(r.waiting) == maxWaitingEvents {
-				g.reportFailure(h.pack, fmt.Errorf("events were dropped, because the limit of %d were waiting for fuel", maxWaitingEvents))
-			} else if r.states[h.pack.index] != nil {
+			if s := r.states[h.pack.index]; s != nil && s.waitingEvents == maxWaitingEvents {
+				g.reportFailure(h.pack, errEventsDropped)
+			} else if s != nil {
+				s.waitingEvents++
 				r.waiting = append(r.waiting, waitingEvent{h, e})
 			}
 		}
@@ -245,10 +287,14 @@ func (g *Game) finishScripts() {
 	g.scriptEvents = nil
 	var later []waitingEvent
 	for _, w := range r.waiting {
-		if g.hasFuelFor(r.states[w.handler.pack.index]) {
+		if s := r.states[w.handler.pack.index]; g.hasFuelFor(s, eventBurstFuel) {
+			s.waitingEvents--
 			_ = g.runByItself(w.handler, w.event) // there is no command to refuse
-		} else {
-			later = append(later, w)
+			continue
+		}
+		later = append(later, w)
+		if g.stopped {
+			g.reportFailure(w.handler.pack, errors.New("events were dropped, because they were still waiting for fuel at the stop"))
 		}
 	}
 	r.waiting = later
@@ -260,14 +306,21 @@ func (g *Game) finishScripts() {
 
 // reportFailure reports each place once in a run.
 func (g *Game) reportFailure(p *packScript, err error) {
-	r := &g.scripts
+	if s := g.scripts.states[p.index]; isFirstAtItsPlace(&s.failedAt, err) {
+		g.scripts.messages = append(g.scripts.messages, drain.ScriptMessage{Pack: string(p.prefix), Text: err.Error(), IsFailure: true})
+	}
+}
+
+// isFirstAtItsPlace adds the place of an error to those that are known. It takes the folder out of that, because players may see it.
+func isFirstAtItsPlace(known *[]string, err error) bool {
 	place := err.Error()
 	if failure, ok := errors.AsType[*script.Error](err); ok && failure.Place != "" {
-		failure.Place = filepath.Base(failure.Place) // under --watch the players see it
+		failure.Place = filepath.Base(failure.Place)
 		place = failure.Place
 	}
-	if key := string(p.prefix) + " " + place; !r.reported[key] && len(r.reported) < maxReportedFailures {
-		r.reported[key] = true
-		r.messages = append(r.messages, drain.ScriptMessage{Pack: string(p.prefix), Text: err.Error(), IsFailure: true})
+	if slices.Contains(*known, place) || len(*known) == maxReportedFailures {
+		return false
 	}
+	*known = append(*known, place)
+	return true
 }

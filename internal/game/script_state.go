@@ -123,8 +123,17 @@ type packState struct {
 	total   usage
 	byOwner map[stateOwner]usage // but for the world
 	queue   timerQueue
-	debt    fuelDebt
+
+	// No transaction rolls these back.
+	debt          fuelDebt
+	waitingEvents int
+	// The places at which handlers have failed, and timers have been refused.
+	failedAt, refusedAt []string
+
+	says sayCount
 }
+
+type sayCount struct{ minute, lines int64 }
 
 type usage struct{ rows, bytes, timers int }
 
@@ -132,7 +141,7 @@ type usage struct{ rows, bytes, timers int }
 type indexChange struct {
 	key  stateKey
 	size int
-	dueT int64
+	dueT int64 // of a timer's next attempt, or 0 for none
 	n    int
 }
 
@@ -179,6 +188,9 @@ func (g *Game) reconcilePackState(s *packState) {
 
 func (s *packState) index(key stateKey, row stateRow, n int) {
 	change := indexChange{key, row.size(key), row.DueT, n}
+	if n < 0 {
+		change.dueT = s.queue.byKey[key].t
+	}
 	s.journal.Add(change)
 	s.applyToIndexes(change)
 }
@@ -193,7 +205,7 @@ func (s *packState) applyToIndexes(c indexChange) {
 	if strings.HasPrefix(part, timerPart) {
 		s.total.timers += c.n
 		s.queue.remove(c.key)
-		if c.n > 0 {
+		if c.n > 0 && c.dueT > 0 {
 			s.queue.add(c.key, c.dueT)
 		}
 	}

@@ -12,6 +12,14 @@ import (
 
 // What the packs have saved about a structure goes when it goes, and comes back with it in an undo.
 
+// structureStateFuel is the price of removing a structure's rows.
+func (g *Game) structureStateFuel(id serial) (fuel int64) {
+	for s := range g.packStates {
+		fuel += rowFuel * int64(s.byOwner[structureOwner(id)].rows)
+	}
+	return fuel
+}
+
 // structureState returns the rows of a structure, for the entry about its demolition.
 func (g *Game) structureState(id serial) (state drain.PackRows) {
 	for s := range g.packStates {

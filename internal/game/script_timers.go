@@ -49,12 +49,16 @@ func (q *timerQueue) remove(key stateKey) {
 
 // runTimers runs those that are due, the oldest first, while there is fuel. The others wait for a later drain.
 func (g *Game) runTimers(s *packState) {
-	for s.queue.firstT <= g.t && g.hasFuelFor(s) {
+	for s.queue.firstT <= g.t && g.hasFuelFor(s, burstFuel) {
 		first, _ := s.queue.ordered.Min()
 		err := g.runTimer(s, first.key)
 		s.queue.remove(first.key)
-		if _, isRefused := refusalIn(err); isRefused {
-			s.queue.add(first.key, g.t+retrySecs)
+		if _, isRefused := refusalIn(err); !isRefused {
+			continue
+		}
+		s.queue.add(first.key, g.t+retrySecs)
+		if isFirstAtItsPlace(&s.refusedAt, err) {
+			g.printFor(s, fmt.Sprintf("a timer was refused, and will run again: %v", err))
 		}
 	}
 }

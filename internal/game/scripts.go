@@ -46,15 +46,21 @@ type scriptLoader struct {
 	*Scripts
 	content *content.Content
 	pack    *packScript
+	fuel    int64
 }
 
 // LoadScripts runs the top level of each pack's main.star, and sets c.Interactive. The error has a line for each mistake.
 func LoadScripts(c *content.Content) (*Scripts, error) {
 	s := &Scripts{listeners: map[string][]*handler{}, guards: map[string][]*handler{}, commands: map[string]*chatCommand{}}
 	var problems []error
+	l := &scriptLoader{Scripts: s, content: c, fuel: script.LoadFuel}
 	for _, loaded := range c.Loaded {
-		if len(loaded.Source.Scripts) > 0 {
-			problems = append(problems, (&scriptLoader{Scripts: s, content: c}).load(loaded))
+		if loaded.Source.HasMainPy && len(loaded.Source.Scripts) == 0 {
+			c.Warnings = append(c.Warnings, fmt.Sprintf("the pack %s has a main.py, which never runs; a script is called main.star", loaded.Prefix))
+		}
+		// A pack that has used up the fuel has failed, and the others are not to be blamed for that.
+		if len(loaded.Source.Scripts) > 0 && !errors.Is(errors.Join(problems...), script.ErrNoFuel) {
+			problems = append(problems, l.load(loaded))
 		}
 	}
 	c.Interactive = nil
@@ -90,7 +96,7 @@ func (l *scriptLoader) load(loaded content.LoadedPack) error {
 		"world":    worldClass.Of(""),
 		"settings": script.ValueOf(loaded.Values),
 	}
-	mentions, err := ScriptAPI.Load(files, pack.MainScript, globals, l, func() []script.Value { return l.pack.functions })
+	mentions, err := ScriptAPI.Load(files, pack.MainScript, globals, l, func() []script.Value { return l.pack.functions }, &l.fuel)
 	if err != nil {
 		return err
 	}
@@ -115,13 +121,13 @@ var registeringFunctions = []*script.Function{
 		"Runs the handler after an event: `interact`, `stored`, `took`, or one of the protocol's. "+
 			"With `structure`, it runs only for that kind. What a handler does causes no further handler to run.",
 		(*scriptLoader).addListener),
-	registering("guard(command: str, handler: Handler) -> None",
+	registering("guard(command: str, handler: Handler, structure: str | None = None) -> None",
 		"Runs the handler before a player's command of the protocol. It cannot change anything. "+
-			"If it returns text, the command is refused with that text.",
+			"If it returns text, the command is refused with that text. With `structure`, it runs only for that kind.",
 		(*scriptLoader).addGuard),
 	registering(`command(name: str, handler: Handler, help: str = "", operator: bool = False) -> None`,
 		"Makes `/name` a command in the chat, with the rest of the line in `e.text`. `/help` lists them. "+
-			"An operator's command is run with `driftlandsd run` or from the host page, and its answer is what it prints.",
+			"An operator's command is run with `driftlandsd run` or by a co-host on the host page, and its answer is what it prints.",
 		(*scriptLoader).addCommand),
 	registering("timer(name: str, handler: Handler) -> None",
 		"Names a handler for `after`. If it is refused, it runs again in 5 seconds. If it fails, it runs again after the next reload.",
@@ -165,17 +171,19 @@ func (l *scriptLoader) addListener(h *handler, args script.Args) error {
 	if !slices.Contains(ScriptEvents(), event) {
 		return fmt.Errorf("there is no event %.64q; there are %s", event, strings.Join(ScriptEvents(), ", "))
 	}
-	if args[2] != script.None {
-		if !slices.Contains(structureEvents, event) {
-			return fmt.Errorf("the event %s has no structure", event)
-		}
-		if err := checkDefined(l.content, "structure", l.content.Structures, args.Text(2)); err != nil {
-			return err
-		}
-		h.structure = l.content.Resolve(content.ID(args.Text(2)))
+	if args[2] != script.None && !slices.Contains(structureEvents, event) {
+		return fmt.Errorf("the event %s has no structure", event)
 	}
 	l.listeners[event] = append(l.listeners[event], h)
-	return nil
+	return l.limitToKind(h, args)
+}
+
+func (l *scriptLoader) limitToKind(h *handler, args script.Args) error {
+	if args[2] == script.None {
+		return nil
+	}
+	h.structure = l.content.Resolve(content.ID(args.Text(2)))
+	return checkDefined(l.content, "structure", l.content.Structures, args.Text(2))
 }
 
 func (l *scriptLoader) addGuard(h *handler, args script.Args) error {
@@ -183,8 +191,11 @@ func (l *scriptLoader) addGuard(h *handler, args script.Args) error {
 	if commands[name] == nil {
 		return fmt.Errorf("there is no command %.64q; there are %s", name, strings.Join(CommandNames(), ", "))
 	}
+	if args[2] != script.None && !slices.Contains([]string{"place", "demolish", "interact", "store", "take"}, name) {
+		return fmt.Errorf("the command %s has no structure", name)
+	}
 	l.guards[name] = append(l.guards[name], h)
-	return nil
+	return l.limitToKind(h, args)
 }
 
 var handlerName = regexp.MustCompile(`^[a-z][a-z0-9_.-]{0,31}$`)
@@ -195,11 +206,17 @@ func checkHandlerName(name string) error {
 
 func (l *scriptLoader) addCommand(h *handler, args script.Args) error {
 	name := args.Text(0)
+	if strings.HasPrefix(name, "/") {
+		return errors.New("write the name without its slash")
+	}
 	if err := checkHandlerName(name); err != nil {
 		return err
 	}
 	if name == helpCommand {
 		return fmt.Errorf("/%s is the server's own", name)
+	}
+	if len(l.commands) == maxCommands {
+		return fmt.Errorf("the packs have reached the limit of %d commands", maxCommands)
 	}
 	if other := l.commands[name]; other != nil {
 		return fmt.Errorf("the pack %s has a command %q already", other.pack.prefix, name)

@@ -85,7 +85,7 @@ func TestAMistakeIsFoundBeforeAnyonePlays(t *testing.T) {
 		`on("joined", f())`:                            "missing 1 argument",
 		`on("joined", lambda: 1)`:                      "handler must be a function that takes one event",
 		`guard("build", f)`:                            `there is no command "build"`,
-		`command("/home", f)`:                          "a name is up to 32",
+		`command("/home", f)`:                          "without its slash",
 		`command("help", f)`:                           "/help is the server's own",
 		`command("a", f); command("a", f)`:             `the pack kit has a command "a" already`,
 		`timer("a", f); timer("a", f)`:                 "has a handler already",
@@ -105,6 +105,16 @@ func TestAMistakeIsFoundBeforeAnyonePlays(t *testing.T) {
 		`def g(e): world.get("a")`:                     "World has no .get",
 		`def g(e): tell("a")`:                          "undefined: tell",
 		`def g(e): e.player.hp = 3`:                    "cannot be assigned to",
+		`import random`:                                "there is no import",
+		`x = f is None`:                                "write == None",
+		`x = str(f"{f}")`:                              "no f-strings",
+		`x = any(a for a in [])`:                       "square brackets",
+		`x = "Wait " + 1`:                              "with str",
+		`x = settings.items[0]`:                        "a method needs parentheses",
+		`storage["a"] = 1`:                             "(use set)",
+		`x = storage["a"]`:                             "(use get)",
+		`def g(e): e.item`:                             "did you mean .item_id or .item_name or .items?",
+		`guard("move", f, structure="wall")`:           "the command move has no structure",
 		`load("util.star", "x")`:                       "the pack has no such script",
 		`load("main.star", "x")`:                       "these files load each other",
 		"for i in range(501): on(\"joined\", f)":       "the limit of 500 handlers",
@@ -212,4 +222,53 @@ func TestAScriptCanReadEveryFieldOfAnEventOrACommand(t *testing.T) {
 	}
 	events := slices.DeleteFunc(slices.Collect(maps.Keys(documented(t, "clients/protocol.md", "Events"))), func(e string) bool { return e == "told" })
 	expectSameSet(t, "events", append(events, "interact", "stored", "took"), ScriptEvents())
+}
+
+func TestAllPacksShareTheFuelForLoading(t *testing.T) {
+	var packs []pack.Pack
+	for i := range 16 {
+		packs = append(packs, packOf(fmt.Sprint("p", i), "x = [[{}, {}, {}, {}] for i in range(2500)]"))
+	}
+	_, err := LoadScripts(contentWith(t, packs...))
+	if err == nil || strings.Count(err.Error(), "limit of 500000 fuel") != 1 {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestABurstOfCommandsThatCostBecauseOfScriptsIsCutShort(t *testing.T) {
+	for _, message := range []string{`{"type":"say","text":"/help"}`, `{"type":"demolish","instanceId":"1"}`} {
+		s := newScriptedWorld(t, `
+on("placed", lambda e: [e.structure.storage.set(str(i), 1) for i in range(250)])
+on("demolished", lambda e: refuse("No."))
+[command("c%d" % i, lambda e: None, help="x" * 200) for i in range(100)]`)
+		s.play("", 1, "give ada wood:2\nada place \"structureId\":\"wall\",\"x\":1,\"y\":0,\"rotation\":0\nwait 50")
+		kind, _, _ := strings.Cut(message[9:], `"`)
+		input := Input{Connection: s.connections["ada"], Seq: 1, Action: Decode(kind, []byte(message))}
+		outcome, _ := s.step(slices.Repeat([]Input{input}, 240)...)
+		s.expect(outcome.Results[0].Message.Error != protocol.RateLimited, true)
+		s.expect(outcome.Results[2].Message.Error, protocol.RateLimited)
+		s.expect(s.game.scripts.usedFuel < callFuel, true)
+	}
+}
+
+func TestAPackSaysOnlySoManyLinesInAMinute(t *testing.T) {
+	s := newScriptedWorld(t, `
+timer("t", lambda e: [say("spam"), after(0, "t")])
+command("a", lambda e: after(0, "t"))`)
+	s.perform(`ada say "text":"/a"`)
+	for range 2 {
+		s.activity = nil
+		s.perform("clock 60")
+		s.perform("wait 200")
+		s.expect(len(s.activity), maxSaysPerMinute)
+	}
+}
+
+func TestAMainPyGetsAWarning(t *testing.T) {
+	p := packOf("kit", "")
+	p.Scripts, p.HasMainPy = nil, true
+	c := contentWith(t, p)
+	if _, err := LoadScripts(c); err != nil || !strings.Contains(strings.Join(c.Warnings, ""), "a script is called main.star") {
+		t.Errorf("got %v and %q", err, c.Warnings)
+	}
 }

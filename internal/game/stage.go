@@ -124,7 +124,7 @@ func (s *Stage) Run(name, text string) protocol.Result {
 // Give puts items in the bag of a player who has joined.
 func (s *Stage) Give(who, item string, count int64) error {
 	g := s.game
-	if err := checkDefined(g.content, "item", g.content.Items, item); err != nil {
+	if err := s.CheckItem(item); err != nil {
 		return err
 	}
 	if g.content.Items[g.resolve(savedID(item))].Gear != nil {
@@ -134,6 +134,11 @@ func (s *Stage) Give(who, item string, count int64) error {
 	fits := g.addToBag(keyOf(who), stack{ItemID: savedID(item), Count: count})
 	s.step()
 	return errorUnless(fits, "the bag has no room for that")
+}
+
+// CheckItem fails for an item that the content lacks.
+func (s *Stage) CheckItem(item string) error {
+	return checkDefined(s.game.content, "item", s.game.content.Items, item)
 }
 
 // Tile returns where a player who has joined stands.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"driftlands/internal/drain"
+	"driftlands/internal/game/content"
 	"driftlands/internal/protocol"
 )
 
@@ -33,6 +34,11 @@ func (u *undoRun) reverseScripted(s *step) {
 	}
 	if usedUp := u.usedUpBy(s); usedUp != "" {
 		u.leaveOpen(s, fmt.Sprintf("a script of the pack %s has used up %s", s.Pack, usedUp))
+		return
+	}
+	// What a player gets for taking their own structure apart is like a refund. It stays, unless an earlier step needs it.
+	if s.ChangedStructure && s.BuiltBy == s.Player && len(s.got) == len(s.Moves) {
+		s.reverse(units)
 		return
 	}
 	reason := ""
@@ -117,4 +123,18 @@ func (u *undoRun) disposeOfMade(s *step, units int64) {
 			u.note(u.g.itemEntry(drain.Withdrawn, items, nil))
 		}
 	}
+}
+
+// limitRefund is for a structure that a script has turned into another kind, and has perhaps paid out for.
+// It lowers what the step gives back to what demolishing that kind would, and returns that.
+func (u *undoRun) limitRefund(s *step, kind content.ID) map[string]int64 {
+	refund := map[string]int64{}
+	for i, items := range s.spent {
+		s.spent[i].Count = min(items.Count, u.g.content.Structures[kind].Cost[u.g.resolve(items.ItemID)])
+		refund[string(items.ItemID)] = s.spent[i].Count
+		if s.spent[i].Count < items.Count {
+			u.explainLoot(s, "they went into a structure that a script has changed")
+		}
+	}
+	return refund
 }

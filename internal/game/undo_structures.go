@@ -20,8 +20,12 @@ func (u *undoRun) removeBuilt(s *step) {
 		u.obstacles = append(u.obstacles, blockedStep{s, 1, "it is not empty"})
 		u.explainLoot(s, fmt.Sprintf("they went into the %s, which is not empty", placeOf(s.Entry)))
 	case stands:
+		cost := s.Cost
+		if kind := u.g.resolve(row.StructureID); kind != u.g.resolve(savedID(s.StructureID)) {
+			cost = u.limitRefund(s, kind)
+		}
 		u.payBack(s, s.spent)
-		u.note(u.g.structureEntry(drain.Removed, s.id(), row, s.Cost))
+		u.note(u.g.structureEntry(drain.Removed, s.id(), row, cost))
 	case !isDemolished:
 		u.explainLoot(s, "they went into a structure that is gone")
 	case u.plan.refunds[s.id()] != nil:

@@ -3,6 +3,7 @@ package host
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -15,7 +16,7 @@ import (
 // maxPrintsPerMinute keeps scripts from filling the disk through the log. Any more are left out.
 const maxPrintsPerMinute = 300
 
-// loopSender has a share of the queue of its own, which the few failures of a run cannot fill. So the loop never waits for itself.
+// loopSender has a share of the queue of its own, which one input for each drain cannot fill. So the loop never waits for itself.
 const loopSender protocol.ConnectionID = "loop"
 
 func newPrintLog(log zerolog.Logger) zerolog.Logger {
@@ -24,17 +25,21 @@ func newPrintLog(log zerolog.Logger) zerolog.Logger {
 
 // reportScripts logs what scripts have printed, and keeps their failures for the status.
 func (h *Host) reportScripts(messages []drain.ScriptMessage) {
+	var failures []string
 	for _, m := range messages {
 		if !m.IsFailure {
 			h.printLog.Info().Str("pack", m.Pack).Str("text", m.Text).Msg("a script printed")
 			continue
 		}
 		h.Log.Error().Str("pack", m.Pack).Str(zerolog.ErrorFieldName, m.Text).Msg("a script failed")
-		text := fmt.Sprintf("a script of the pack %s failed: %s", m.Pack, m.Text)
-		h.scriptFailures.Store(new(append(slices.Clip(h.failedScripts()), text)))
-		if h.ShowsScriptFailures {
-			h.push(loopSender, 0, game.TellEveryone{Text: text})
-		}
+		failures = append(failures, fmt.Sprintf("a script of the pack %s failed: %s", m.Pack, m.Text))
+	}
+	if failures == nil {
+		return
+	}
+	h.scriptFailures.Store(new(slices.Concat(h.failedScripts(), failures)))
+	if h.ShowsScriptFailures {
+		h.push(loopSender, 0, game.TellEveryone{Text: strings.Join(failures, "\n")})
 	}
 }
 

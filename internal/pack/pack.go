@@ -30,6 +30,8 @@ type Pack struct {
 	// Scripts are by their names in lower case.
 	Scripts map[string]jsonfile.File
 	Images  map[ImageName]Image // see loadImages
+	// HasMainPy is for a warning, because an author may take that file for a script.
+	HasMainPy bool
 }
 
 // Prefix returns the prefix that the manifest states, valid or not, or "" if it states none.

@@ -31,6 +31,9 @@ func IsScript(name string) bool { return disk.HasExtension(strings.TrimSuffix(na
 func (p *Pack) readScripts(folder fs.FS, name string, budget *Budget) error {
 	entries, _ := fs.ReadDir(folder, ".") // reading the JSON files has reported the error
 	for _, entry := range entries {
+		if strings.EqualFold(entry.Name(), "main.py") {
+			p.HasMainPy = true
+		}
 		if !IsScript(entry.Name()) {
 			continue
 		}

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -9,14 +10,13 @@ import (
 
 	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/game/content"
+	"driftlands/internal/protocol"
 )
 
 type fields = map[string]any
 
 var commandForms = []Form{
-	{"WHO say TEXT...", "Sends a line of chat, or a command such as `/home`", func(r *Runner, a args) error {
-		return r.send(a.who, "say", fields{"text": a.text})
-	}},
+	{"WHO say TEXT...", "Sends a line of chat, or a command such as `/home`", (*Runner).say},
 	{"WHO place KIND X Y [TURNS]", "Builds a structure, and pays for it", func(r *Runner, a args) error {
 		return r.send(a.who, "place", fields{"structureId": a.word, "x": a.numbers[0], "y": a.numbers[1], "rotation": a.number(2, 0)})
 	}},
@@ -64,6 +64,16 @@ func (r *Runner) send(who, kind string, f fields) error {
 	return refusalOf(r.world.Command(who, kind, jsonfile.Encode(f)))
 }
 
+func (r *Runner) say(a args) error {
+	first := len(r.world.Events())
+	err := r.send(a.who, "say", fields{"text": a.text})
+	isChat := func(e protocol.Event) bool { return e.Type == protocol.Said && e.By != "" }
+	if strings.HasPrefix(a.text, "/") && slices.ContainsFunc(r.world.Events()[first:], isChat) {
+		return errors.New("no pack has that command, so the line went to the chat")
+	}
+	return err
+}
+
 func atStructure(kind string) func(*Runner, args) error {
 	return func(r *Runner, a args) error { return r.send(a.who, kind, fields{"instanceId": a.structure}) }
 }
@@ -97,7 +107,7 @@ func (r *Runner) answer(a args) error {
 	case dialog.ID == "":
 		return fmt.Errorf("%s has no dialog open", a.who)
 	case button < 0:
-		return fmt.Errorf("the dialog has no button %.40q; it has %q", caption, dialog.Buttons)
+		return fmt.Errorf("the dialog has no button %.40q; it has %q, and what is typed follows a |", caption, dialog.Buttons)
 	}
 	return r.send(a.who, "answer", fields{"dialog": dialog.ID, "button": button, "text": strings.TrimSpace(typed)})
 }

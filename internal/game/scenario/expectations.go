@@ -142,6 +142,7 @@ func (r *Runner) expectCounts(a args) error {
 	held, err := r.inventory(a)
 	got := make([]stack, len(a.items))
 	for i, want := range a.items {
+		err = cmp.Or(err, r.world.CheckItem(want.ItemID))
 		got[i].ItemID = want.ItemID
 		for _, items := range held.Stacks {
 			if items.ItemID == want.ItemID && (want.Tag == "" || want.Tag == items.Tag) {

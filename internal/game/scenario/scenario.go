@@ -4,6 +4,7 @@ package scenario
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -19,6 +20,7 @@ type World interface {
 	Key(who string) string
 	View() table.View
 	Tile(who string) content.Tile
+	CheckItem(item string) error
 	Events() []protocol.Event
 	Messages(failures bool) []string
 	ForgetMessages(failures bool)
@@ -130,6 +132,8 @@ func (r *Runner) Perform(line string) error {
 	want := ""
 	if match := refusalSuffix.FindStringSubmatch(line); match != nil {
 		line, want = strings.TrimSuffix(line, match[0]), match[1]
+	} else if strings.Contains(line, " ! ") {
+		return errors.New(`after "!" comes the refusal's name, and then any text, as in: ! denied: Not now.`)
 	}
 	err := r.act(cutWord(line))
 	return cmp.Or(r.expectRefusal(err, want), r.world.Settle())

@@ -179,7 +179,7 @@ func (m *Machine) allows(needed Mode) error {
 	case needed == Loading && m.mode != Loading:
 		return errors.New("this works only at the top level of a file, and not in a handler")
 	case needed != Loading && m.mode == Loading:
-		return errors.New("this works only in a handler, because there is no world yet while a file loads")
+		return errors.New("this works only in a handler, because there is no world yet while a file loads; to begin something, use the event joined")
 	case needed > m.mode:
 		return errors.New("a guard cannot change anything")
 	}

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math/bits"
@@ -27,7 +28,8 @@ var builtinPrices = map[string]price{
 	"all any list reversed tuple": copying,
 	"enumerate zip":               withIndexes(times(4, copying)),
 	"range":                       withIndexes(constant),
-	"fail repr str":               times(2, walking),
+	"repr str":                    times(2, walking),
+	"fail":                        separating,
 	"max min":                     walking,
 	"sorted":                      sorting,
 	"int":                         squared,
@@ -101,8 +103,9 @@ func multiplying(weight int64) price {
 }
 
 var (
-	squared = timesUsed(walking, func(used int64, _ Value, _ []Value) int64 { return used * used })
-	sorting = timesUsed(walking, func(used int64, _ Value, _ []Value) int64 { return used * int64(bits.Len64(uint64(used))) })
+	squared    = timesUsed(walking, func(used int64, _ Value, _ []Value) int64 { return used * used })
+	separating = timesUsed(walking, func(used int64, _ Value, args []Value) int64 { return used * int64(len(args)) })
+	sorting    = timesUsed(walking, func(used int64, _ Value, _ []Value) int64 { return used * int64(bits.Len64(uint64(used))) })
 )
 
 func shifting(m *Machine, self Value, args []Value) error {
@@ -243,6 +246,9 @@ func meterKeyFunction(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Tu
 			size, err := machineOf(thread).chargeSize(key)
 			if err != nil {
 				return nil, err
+			}
+			if _, err := key.Hash(); err != nil { // a later call could make it larger than was paid for
+				return nil, errors.New("a key to compare by cannot hold a list or a dict; use a tuple")
 			}
 			return key, machineOf(thread).Charge(comparisons * size)
 		})

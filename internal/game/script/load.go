@@ -17,10 +17,8 @@ import (
 )
 
 const (
-	// LoadFuel is for the top level of all of one pack's files.
-	LoadFuel = 200_000
-	// freezeFuel bounds the walk of all that those files have left in their globals and handlers.
-	freezeFuel = 1_000_000
+	// LoadFuel is for the top level of the files of all packs together, and for freezing what they leave behind.
+	LoadFuel = 500_000
 	// dictName is dict, even in a file that has a variable of that name.
 	dictName = "$dict"
 )
@@ -80,9 +78,9 @@ type loader struct {
 
 // Load runs the file main, which may load the others, with the given globals beside those of the API. It then freezes
 // all that a handler can reach, so nothing outside the save can change. The error is an *Error.
-// handlers returns the functions that the files have handed to the API.
+// handlers returns the functions that the files have handed to the API. Load lowers fuel by what it uses.
 func (api *API) Load(
-	files map[string]jsonfile.File, main string, globals map[string]Value, context any, handlers func() []Value,
+	files map[string]jsonfile.File, main string, globals map[string]Value, context any, handlers func() []Value, fuel *int64,
 ) ([]Mention, error) {
 	l := &loader{
 		m:           NewMachine(context),
@@ -95,27 +93,31 @@ func (api *API) Load(
 	l.predeclared.Freeze()
 	l.m.thread.Load = func(_ *starlark.Thread, name string) (starlark.StringDict, error) { return l.load(name) }
 	err := l.m.run(Loading, LoadFuel, func() error {
-		_, err := l.load(main)
-		return err
+		l.m.fuel = *fuel
+		if _, err := l.load(main); err != nil {
+			return err
+		}
+		if err := l.freeze(handlers()); err != nil {
+			return &Error{Place: files[main].Name, Err: fmt.Errorf("its globals cannot be frozen: %w", err)}
+		}
+		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
+	*fuel = l.m.fuel
+	return l.mentions, err
+}
 
-	values := handlers()
+func (l *loader) freeze(handlers []Value) error {
+	values := starlark.Tuple(slices.Clone(handlers))
 	for _, name := range slices.Sorted(maps.Keys(l.globals)) {
 		for _, key := range l.globals[name].Keys() {
 			values = append(values, l.globals[name][key])
 		}
 	}
-	err = l.m.run(Loading, freezeFuel, func() error {
-		if err := l.m.walk(starlark.Tuple(values), 0, true); err != nil {
-			return &Error{Place: files[main].Name, Err: fmt.Errorf("its globals cannot be frozen: %w", err)}
-		}
-		starlark.Tuple(values).Freeze()
-		return nil
-	})
-	return l.mentions, err
+	err := l.m.walk(values, 0, true)
+	if err == nil {
+		values.Freeze()
+	}
+	return err
 }
 
 func (l *loader) load(name string) (starlark.StringDict, error) {
@@ -154,6 +156,9 @@ func (l *loader) compile(file jsonfile.File) (*starlark.Program, error) {
 	if tree.Stmts = r.statements(tree.Stmts); r.err != nil {
 		return nil, r.err
 	}
+	if r.checkNameLengths(tree); r.err != nil {
+		return nil, r.err
+	}
 	if err := l.m.Charge(r.nodes / nodesPerFuel); err != nil {
 		return nil, &Error{Place: file.Name, Err: err}
 	}
@@ -189,6 +194,15 @@ func scopeOf(ident *syntax.Ident) resolve.Scope {
 	return resolve.Undefined
 }
 
+func (r *rewriter) checkNameLengths(tree *syntax.File) {
+	syntax.Walk(tree, func(node syntax.Node) bool {
+		if ident, ok := node.(*syntax.Ident); ok && len(ident.Name) > maxNameLength {
+			r.refuse(ident.NamePos, "a name is longer than the limit of %d bytes", maxNameLength)
+		}
+		return true
+	})
+}
+
 // checkNames refuses the built-ins that have no price, and a member that nothing has.
 func (l *loader) checkNames(tree *syntax.File, r *rewriter) {
 	syntax.Walk(tree, func(node syntax.Node) bool {
@@ -205,8 +219,8 @@ func (l *loader) checkNames(tree *syntax.File, r *rewriter) {
 				r.refuse(dot.Dot, "%w", object.class.lacks(name))
 			}
 		}
-		if !l.members[name] {
-			r.refuse(dot.Dot, "nothing in a script has a .%s", name)
+		if !l.members[name] && r.err == nil {
+			r.refuse(dot.Dot, "nothing in a script has a .%.64s%s", name, namesLike(name, slices.Sorted(maps.Keys(l.members))))
 		}
 	}
 }

@@ -110,7 +110,7 @@ func (e *Error) Unwrap() error { return e.Err }
 
 func (e *Error) Error() string {
 	const maxStack = 8
-	text := strings.ToValidUTF8(fmt.Sprintf("%.300s", e.Err), "?")
+	text := withHint(strings.ToValidUTF8(fmt.Sprintf("%.300s", e.Err), "?"))
 	if e.Place != "" {
 		text = e.Place + ": " + text
 	}

@@ -46,7 +46,7 @@ var operators = map[string]func(m *Machine, args starlark.Tuple) (Value, error){
 	keyName: func(m *Machine, args starlark.Tuple) (Value, error) {
 		return args[0], m.chargeKey(args[0], int(intOf(args[1])))
 	},
-	indexName: func(m *Machine, args starlark.Tuple) (Value, error) {
+	indexName: func(m *Machine, args starlark.Tuple) (Value, error) { //nolint:unparam // all operators have one type
 		if dict, ok := args[0].(*starlark.Dict); ok {
 			return meteredDict{dict, m}, nil
 		}

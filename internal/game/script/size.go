@@ -10,7 +10,8 @@ const (
 	// maxInteger is the largest that JSON holds exactly.
 	maxInteger = 1 << 53
 	// maxNesting bounds every walk of a value, so a value that contains itself is refused too.
-	maxNesting = 32
+	maxNesting    = 32
+	maxNameLength = 64
 	// bytesPerFuel is for work that looks at each byte of a string.
 	bytesPerFuel = 8
 	// keysPerFuel prices a dict as if all its keys had the same hash, because a script can arrange that.
@@ -28,11 +29,15 @@ var (
 
 // length is the fuel for copying a value without what it refers to.
 func length(v Value) int64 {
-	if text, ok := v.(starlark.String); ok {
-		return 1 + int64(len(text))/bytesPerFuel
-	}
-	if number, ok := v.(starlark.Int); ok && intOf(number) != int64(int32(intOf(number))) {
-		return bigIntegerFuel
+	switch v := v.(type) {
+	case starlark.String:
+		return 1 + int64(len(v))/bytesPerFuel
+	case starlark.Int:
+		if intOf(v) != int64(int32(intOf(v))) {
+			return bigIntegerFuel
+		}
+	case starlark.Callable, Object:
+		return maxNameLength / bytesPerFuel // for printing its name
 	}
 	return 1 + max(int64(starlark.Len(v)), 0)
 }

@@ -42,7 +42,7 @@ func isValid(e drain.Entry) bool {
 	case drain.Discarded, drain.Used, drain.Crafted, drain.Repaired:
 		return hasItems
 	case drain.Scripted:
-		return e.Tile != nil && within(e.Count, 1, maxCount) && !slices.ContainsFunc(e.Moves, func(m drain.Move) bool {
+		return (e.Tile != nil || e.By != "") && within(e.Count, 1, maxCount) && !slices.ContainsFunc(e.Moves, func(m drain.Move) bool {
 			isHeld := m.Player != "" || idPattern.MatchString(m.InstanceID)
 			isGear := e.Count == 1 && max(m.Count, -m.Count) == 1 && idPattern.MatchString(m.Tag)
 			return !isHeld || m.ItemID == "" || !within(max(m.Count, -m.Count), 1, maxCount) || m.Tag != "" && !isGear
@@ -110,8 +110,12 @@ func describeScripted(e drain.Entry) string {
 		}
 		changes = append(changes, fmt.Sprintf("%+d %s%s", m.Count*e.Count, m.ItemName, where))
 	}
-	if e.StructureName != "" {
-		return fmt.Sprintf("ran a script of %s at the %s: %s", e.Pack, e.StructureName, strings.Join(changes, ", "))
+	text := "ran a script"
+	if e.By == "" { // which otherwise names the pack
+		text += " of " + e.Pack
 	}
-	return fmt.Sprintf("ran a script of %s: %s", e.Pack, strings.Join(changes, ", "))
+	if e.StructureName != "" {
+		text += " at the " + e.StructureName
+	}
+	return text + ": " + strings.Join(changes, ", ")
 }

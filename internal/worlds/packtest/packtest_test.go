@@ -67,7 +67,7 @@ func TestTheTutorialWorks(t *testing.T) {
 		"tests/charm.txt":  "",
 		"tests/manual.txt": string(examples),
 	})
-	expectToPass(t, dir, pack.Source{}, 7)
+	expectToPass(t, dir, pack.Source{}, 8)
 }
 
 const kitScript = `
@@ -144,6 +144,9 @@ func TestALineThatDoesNotHoldSaysWhy(t *testing.T) {
 		"teleport ada 1":                     "4 Y is missing; write: teleport WHO X Y",
 		"teleport ada 999 0":                 "4 nobody can stand at 999,0",
 		"give bo wood":                       `4 no player "bo" has joined`,
+		"has ada wod:0":                      `did you mean "wood"?`,
+		"ada say /hoem":                      "4 no pack has that command",
+		"ada say /ask ! Not now":             `4 after "!" comes`,
 		"give ada wod":                       `did you mean "wood"?`,
 		"wait 5 minutes":                     `4 "minutes" is too much`,
 		"setting price 1":                    "the pack has no such setting",
