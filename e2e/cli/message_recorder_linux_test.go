@@ -5,6 +5,7 @@ import (
 	"flag"
 	"maps"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -24,7 +25,8 @@ func TestSlowlyMessageVectorsCanBeRecordedAgain(t *testing.T) {
 	skipUnlessSlow(t)
 	t.Parallel()
 	building := recordBuilding(t)
-	text := formatVectors(t, building, recordWalking(t), recordTide(t), recordRestart(t), withUnknownThings(t, building))
+	text := formatVectors(t, building, recordWalking(t), recordTide(t), recordRestart(t), recordScripts(t),
+		withUnknownThings(t, building))
 	checkVectors(t, text)
 	if *recordVectors && !t.Failed() {
 		Check(t, os.WriteFile(messageVectorsPath, text, 0o644))
@@ -98,6 +100,34 @@ func recordRestart(t *testing.T) vectorSequence {
 	return r.finish("restart")
 }
 
+func recordScripts(t *testing.T) vectorSequence {
+	r := newVectorRecorder(t, longTide, "../web/test/town")
+	door := r.do("place", Fields{"structureId": "town.door", "x": 1, "y": 0, "rotation": 0})
+	r.endStep("a door is built")
+	r.do("interact", Fields{"instanceId": door.InstanceID})
+	r.do("say", Fields{"text": "/note Find the bell"})
+	r.do("say", Fields{"text": "/ask"})
+	r.do("say", Fields{"text": "/help"})
+	var dialog struct {
+		ID string `json:"id"`
+	}
+	you := r.mirror.Welcome.You
+	r.mirror.Row("dialogs", you, &dialog)
+	r.endStep("the door becomes another kind, and a label, a note and a dialog appear")
+	r.do("interact", Fields{"instanceId": door.InstanceID})
+	r.do("say", Fields{"text": "/note"})
+	r.do("answer", Fields{"dialog": dialog.ID, "button": -1})
+	r.do("say", Fields{"text": "/jump 0 5"})
+	r.endStep("the door closes, the three rows go, and the player is teleported")
+
+	// Bo's welcome has no rows that are for Ada alone.
+	shown := r.steps[1].Tables
+	shown["notes"][you] = []byte(`{"text":"Find the bell"}`)
+	shown["dialogs"][you] = []byte(`{"id":"` + dialog.ID + `","title":"Password","text":"Who goes there?",` +
+		`"buttons":["Say it","Pay 5 wood"],"field":"The word"}`)
+	return r.finish("scripts")
+}
+
 // withUnknownThings adds to a recording what a newer server might send. Encoding the messages again also sorts their
 // keys, so that the type is no longer the first.
 func withUnknownThings(t *testing.T, recorded vectorSequence) vectorSequence {
@@ -155,9 +185,12 @@ type vectorRecorder struct {
 	steps    []vectorStep
 }
 
-func newVectorRecorder(t *testing.T, tide string) *vectorRecorder {
+func newVectorRecorder(t *testing.T, tide string, packs ...string) *vectorRecorder {
 	r := &vectorRecorder{t: t, dataDir: t.TempDir()}
 	WriteConfig(t, r.dataDir, "tide.json", tide)
+	for _, pack := range packs {
+		Check(t, os.CopyFS(filepath.Join(r.dataDir, "packs", filepath.Base(pack)), os.DirFS(pack)))
+	}
 	runCLI(t, r.dataDir, "world", "create", "--seed", "7")
 	GrantAda(t, r.dataDir, 50)
 	path := SavePath(t, r.dataDir)

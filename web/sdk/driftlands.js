@@ -26,6 +26,7 @@
  *   tool?: string, toolBonus?: number, damage?: number, armor?: number
  * }} Gear
  * @typedef {{name: string, look: Look, maxStack: number, heals?: number, gear?: Gear}} Item
+ * @typedef {{id: string, title: string, text: string, buttons: string[], field?: string}} Dialog
  *
  * @typedef {object} Tables
  * @property {Record<string, {}>} knownLandTemplates
@@ -42,6 +43,9 @@
  * @property {Record<string, Land>} lands
  * @property {Record<string, {docking: string, templateId: string, arrivesT: number}>} upcoming
  * @property {Record<string, {enemyType: string, hp: number, maxHp: number, docking: string}>} enemies
+ * @property {Record<string, {text: string}>} labels
+ * @property {Record<string, {text: string}>} notes
+ * @property {Record<string, Dialog>} dialogs
  *
  * @typedef {object} Content
  * @property {{startingLands: string[], startingRecipes: string[]} & Record<
@@ -56,8 +60,10 @@
  * }>} nodes
  * @property {Record<string, {tier: number, cost: Amounts, item: string, count: number, station?: string}>} recipes
  * @property {Record<string, {
- *   name: string, look: Look, w: number, h: number, solid: boolean, cost: Amounts, stacks?: number, floor?: boolean
- * }>} structures
+ *   name: string, look: Look, w: number, h: number, solid: boolean, cost: Amounts, stacks?: number, floor?: boolean,
+ *   hidden?: boolean
+ * }>} structures Players cannot build a `hidden` one.
+ * @property {string[]} [interactive] The current ids of the structures that take the command `interact`.
  * @property {Record<string, {
  *   name: string, look: Look, hp: number, damage: number, speed: number, sight: number,
  *   attackDrains: number, loot: Amounts
@@ -88,6 +94,8 @@
  * @property {{target: number}} attack
  * @property {{player: string}} revive
  * @property {{itemId: string}} use
+ * @property {{instanceId: string}} interact
+ * @property {{dialog: string, button: number, text?: string}} answer
  *
  * @typedef {{runId: string, drain: number, instanceId?: string, instanceTag?: string}} Result
  * @typedef {{type: string} & Record<

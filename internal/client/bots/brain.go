@@ -139,7 +139,7 @@ func (b *brain) build(bag inventory) (string, client.Fields) {
 		return "", nil
 	}
 	for id, kind := range b.content.Structures {
-		if !kind.Solid && bag.affords(kind.Cost) {
+		if !kind.Solid && !kind.Hidden && bag.affords(kind.Cost) {
 			return "place", client.Fields{"structureId": id, "x": spot.X, "y": spot.Y, "rotation": 0}
 		}
 	}

@@ -115,7 +115,7 @@ func (w *world) positionOf(actorID int64) point {
 	return point{row[0], row[1]}
 }
 
-// builtTiles returns the tiles that have a structure. The value is true if the structure is solid.
+// builtTiles returns the tiles that have a structure. The value is true if a structure there is solid.
 func (w *world) builtTiles() map[content.Tile]bool {
 	if w.built != nil {
 		return w.built
@@ -126,7 +126,8 @@ func (w *world) builtTiles() map[content.Tile]bool {
 		w.mirror.Row("structures", id, &s)
 		kind, known := w.content.Structures[w.content.Resolve(s.StructureID)]
 		for i := range min(s.W*s.H, 100) {
-			w.built[content.Tile{X: s.X + i%s.W, Y: s.Y + i/s.W}] = kind.Solid || !known
+			tile := content.Tile{X: s.X + i%s.W, Y: s.Y + i/s.W}
+			w.built[tile] = w.built[tile] || kind.Solid || !known // a floor may share the tile
 		}
 	}
 	return w.built

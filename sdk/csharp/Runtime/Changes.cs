@@ -22,6 +22,9 @@ namespace Driftlands
         public IReadOnlyDictionary<long, LandRow?> Lands => Rows.Of(Schema.Lands)!;
         public IReadOnlyDictionary<long, UpcomingRow?> Upcoming => Rows.Of(Schema.Upcoming)!;
         public IReadOnlyDictionary<long, EnemyRow?> Enemies => Rows.Of(Schema.Enemies)!;
+        public IReadOnlyDictionary<string, TextRow?> Labels => Rows.Of(Schema.Labels)!;
+        public IReadOnlyDictionary<string, TextRow?> Notes => Rows.Of(Schema.Notes)!;
+        public IReadOnlyDictionary<string, DialogRow?> Dialogs => Rows.Of(Schema.Dialogs)!;
 
         internal RowSets Rows { get; }
     }

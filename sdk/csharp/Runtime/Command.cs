@@ -64,6 +64,13 @@ namespace Driftlands
         /// <summary>Eats or applies one item.</summary>
         public static Command Use(string itemId) => new("use", new() { ["itemId"] = itemId });
 
+        /// <summary>Uses a structure that a script handles.</summary>
+        public static Command Interact(string instanceId) => new("interact", new() { ["instanceId"] = instanceId });
+
+        /// <summary>Answers the dialog with this id. The button is an index, or -1 to close the dialog.</summary>
+        public static Command Answer(string dialog, int button, string text = "") =>
+            new("answer", new() { ["dialog"] = dialog, ["button"] = button, ["text"] = text });
+
         internal string ToJson(long seq)
         {
             var message = (JObject)fields.DeepClone();

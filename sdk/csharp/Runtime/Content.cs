@@ -19,6 +19,7 @@ namespace Driftlands
             Nodes = json.Map("nodes", node => new NodeType(node));
             Recipes = json.Map("recipes", recipe => new Recipe(recipe));
             Structures = json.Map("structures", structure => new StructureType(structure));
+            Interactive = json.List("interactive", Json.AsText);
             Enemies = json.Map("enemies", enemy => new EnemyType(enemy));
             Lands = json.Map("lands", land => new LandTemplate(land));
             Packs = json.List("packs", Json.AsText);
@@ -36,6 +37,9 @@ namespace Driftlands
         public IReadOnlyDictionary<string, LandTemplate> Lands { get; }
         public IReadOnlyList<string> Packs { get; }
         public TideSettings Tide { get; }
+
+        /// <summary>The current ids of the structures that take <see cref="Command.Interact"/>.</summary>
+        public IReadOnlyList<string> Interactive { get; }
 
         /// <summary>Maps old ids, which rows may still have, to current ids.</summary>
         public IReadOnlyDictionary<string, string> Renamed { get; }

@@ -183,6 +183,7 @@ namespace Driftlands
             Solid = json.Bool("solid");
             Cost = json.Map("cost", count => (int)count.AsLong());
             Stacks = json.Int("stacks");
+            Hidden = json.Bool("hidden");
             IsFloor = json.Field("floor") == null
                 ? Look.Shape == "floor" && !Solid && Stacks == 0
                 : json.Bool("floor");
@@ -200,6 +201,9 @@ namespace Driftlands
 
         /// <summary>Whether other structures can stand on it.</summary>
         public bool IsFloor { get; }
+
+        /// <summary>Whether only a script can make it. Leave it out of a build menu.</summary>
+        public bool Hidden { get; }
     }
 
     /// <summary>A kind of creature that lives on lands.</summary>

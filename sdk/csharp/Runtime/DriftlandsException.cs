@@ -47,6 +47,8 @@ namespace Driftlands
         public const string NotEmpty = "notEmpty";
         public const string WorldFull = "worldFull";
         public const string Muted = "muted";
+        public const string Denied = "denied";
+        public const string ScriptFailed = "scriptFailed";
 
         // The reasons for which the server closes a connection.
         public const string Stopping = "Stopping";

@@ -16,7 +16,7 @@ namespace Driftlands
         /// <summary>A move lapses on the server unless it is sent again.</summary>
         private const int ResendSteps = 25;
 
-        /// <summary>A larger correction means that the player has washed ashore, and is not smoothed.</summary>
+        /// <summary>A larger correction means that the player has been teleported, and is not smoothed.</summary>
         private const double TeleportDistance = 300;
         private const double FadeSeconds = 0.09;
 
@@ -33,6 +33,9 @@ namespace Driftlands
         private long step;
         private double stepFraction;
         private long reconciledDrain;
+
+        /// <summary>A teleport stops the player on the server, so the move must be sent again.</summary>
+        private bool wasTeleported;
 
         public MovementPredictor(DriftlandsClient client)
         {
@@ -82,7 +85,8 @@ namespace Driftlands
         private void Steer(int dx, int dy)
         {
             var velocity = Movement.VelocityOf(dx, dy, world.Content.Rules.WalkSpeed);
-            var isResendDue = velocity != default && (moves.Count == 0 || step - moves[^1].Step >= ResendSteps);
+            var isResendDue = velocity != default &&
+                (wasTeleported || moves.Count == 0 || step - moves[^1].Step >= ResendSteps);
             // At a high frame rate, a move in every frame would use up the player's limit on commands.
             var hasSentThisStep = moves.Count > 0 && moves[^1].Step == step + 1;
             if (hasSentThisStep || (velocity == Velocity && !isResendDue))
@@ -90,6 +94,7 @@ namespace Driftlands
                 return;
             }
             Velocity = velocity;
+            wasTeleported = false;
             var move = new SentMove(step + 1, velocity);
             moves.Add(move);
             var waiter = new Waiter(result => move.Drain = result.Drain, _ => moves.Remove(move), CancellationToken.None);
@@ -123,7 +128,9 @@ namespace Driftlands
                 }
                 replayed = Movement.Slide(replayed, velocity, isOpen);
             }
-            correction = replayed.DistanceTo(Position) > TeleportDistance ? default : correction + Position - replayed;
+            var isTeleport = replayed.DistanceTo(Position) > TeleportDistance;
+            wasTeleported |= isTeleport;
+            correction = isTeleport ? default : correction + Position - replayed;
             Position = replayed;
         }
 

@@ -228,4 +228,33 @@ namespace Driftlands
         public int MaxHp { get; }
         public string Docking { get; }
     }
+
+    /// <summary>A script's label or note. Show it as text, never as markup.</summary>
+    public sealed class TextRow
+    {
+        internal TextRow(JToken json) => Text = json.Text("text");
+
+        public string Text { get; }
+    }
+
+    /// <summary>A script's question to this player. Show it as text, never as markup.</summary>
+    public sealed class DialogRow
+    {
+        internal DialogRow(JToken json)
+        {
+            Id = json.Text("id");
+            Title = json.Text("title");
+            Text = json.Text("text");
+            Buttons = json.List("buttons", Json.AsText);
+            Field = json.Field("field")?.AsText();
+        }
+
+        public string Id { get; }
+        public string Title { get; }
+        public string Text { get; }
+        public IReadOnlyList<string> Buttons { get; }
+
+        /// <summary>The caption of a line to type in. Null if the dialog has no such line.</summary>
+        public string? Field { get; }
+    }
 }

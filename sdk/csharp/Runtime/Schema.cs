@@ -38,11 +38,17 @@ namespace Driftlands
             new("upcoming", isSaved: false, Number, row => new UpcomingRow(row));
         public static readonly TableType<long, EnemyRow> Enemies =
             new("enemies", isSaved: false, Number, row => new EnemyRow(row));
+        public static readonly TableType<string, TextRow> Labels =
+            new("labels", isSaved: true, Text, row => new TextRow(row));
+        public static readonly TableType<string, TextRow> Notes =
+            new("notes", isSaved: true, Text, row => new TextRow(row));
+        public static readonly TableType<string, DialogRow> Dialogs =
+            new("dialogs", isSaved: true, Text, row => new DialogRow(row));
 
         public static readonly TableType[] All =
         {
             KnownLandTemplates, KnownRecipes, HarvestDiffs, Structures, InstanceMetadata, Carries, SharedStorage,
-            Players, SessionActors, Motion, Lands, Upcoming, Enemies,
+            Players, SessionActors, Motion, Lands, Upcoming, Enemies, Labels, Notes, Dialogs,
         };
 
         private static string Text(string key) => key;

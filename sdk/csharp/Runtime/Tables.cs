@@ -48,6 +48,15 @@ namespace Driftlands
         /// <summary>By actor id.</summary>
         public IReadOnlyDictionary<long, EnemyRow> Enemies => Rows.Of(Schema.Enemies);
 
+        /// <summary>By the instance id of a structure.</summary>
+        public IReadOnlyDictionary<string, TextRow> Labels => Rows.Of(Schema.Labels);
+
+        /// <summary>By player key. Only your own row is here.</summary>
+        public IReadOnlyDictionary<string, TextRow> Notes => Rows.Of(Schema.Notes);
+
+        /// <summary>By player key. Only your own row is here.</summary>
+        public IReadOnlyDictionary<string, DialogRow> Dialogs => Rows.Of(Schema.Dialogs);
+
         internal RowSets Rows { get; }
     }
 }

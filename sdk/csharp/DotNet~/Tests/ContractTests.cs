@@ -53,12 +53,27 @@ namespace Driftlands.Tests
             }
         }
 
+        public static void ADoorIsOpenOnlyWhileAScriptHasItOpen()
+        {
+            var server = new FakeServer();
+            var isOpen = new List<bool>();
+            foreach (var step in Load("message-vectors.json").SelectToken("sequences[?(@.name == 'scripts')].steps")!)
+            {
+                foreach (var message in step["messages"]!)
+                {
+                    server.Say(message.ToString());
+                }
+                isOpen.Add(server.Client.World.IsOpen(1, 0));
+            }
+            Sequence(isOpen, "False True False");
+        }
+
         public static void TheTypedContentHoldsAllThatTheServerSends()
         {
-            var sent = Load("message-vectors.json").SelectToken("sequences[0].steps[0].messages[0].content")!;
+            var sent = Load("message-vectors.json").SelectToken("sequences[?(@.name == 'scripts')].steps[0].messages[0].content")!;
             var typed = Reflect.ToJson(new Content(sent));
 
-            // The server leaves out an optional number that is 0.
+            // The server leaves out an optional number that is 0, and hidden if it is false.
             foreach (var zero in typed.SelectTokens("$..*").Where(t => t is JValue { Value: 0 or 0L }).ToList())
             {
                 if (sent.SelectToken(zero.Path) == null)
@@ -66,6 +81,7 @@ namespace Driftlands.Tests
                     zero.Parent!.Remove();
                 }
             }
+            typed.SelectTokens("structures.*.hidden").Where(value => !(bool)value).ToList().ForEach(value => value.Parent!.Remove());
             // The library works IsFloor out, because the server sends floor only where the content sets it.
             var isFloor = typed.SelectTokens("structures.*.isFloor").ToList();
             Sequence(isFloor.Where(value => (bool)value).Select(value => value.Path), "structures.floor.isFloor");

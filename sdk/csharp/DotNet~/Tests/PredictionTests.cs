@@ -45,6 +45,17 @@ namespace Driftlands.Tests
             True(moves is >= 5 and <= 11, $"{moves} moves were sent in ten drains");
         }
 
+        public static void AfterATeleportTheMoveIsSentAgainAtOnce()
+        {
+            var server = FakeServer.Joined();
+            var predictor = new MovementPredictor(server.Client);
+            predictor.Update(Frame, 100, 0);
+            server.Tick(2, "'changes': {'motion': {'1': [550, 50, 0, 0]}}, " + Confirmed(1));
+            predictor.Update(Frame, 100, 0);
+            predictor.Update(Frame, 100, 0);
+            Sequence(server.Sent.Select(message => message["type"]), "hello move move");
+        }
+
         public static void ASmallCorrectionFadesAndALargeOneJumps()
         {
             var server = FakeServer.Joined();
