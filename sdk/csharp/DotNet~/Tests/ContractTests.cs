@@ -84,7 +84,9 @@ namespace Driftlands.Tests
             typed.SelectTokens("structures.*.hidden").Where(value => !(bool)value).ToList().ForEach(value => value.Parent!.Remove());
             // The library works IsFloor out, because the server sends floor only where the content sets it.
             var isFloor = typed.SelectTokens("structures.*.isFloor").ToList();
-            Sequence(isFloor.Where(value => (bool)value).Select(value => value.Path), "structures.floor.isFloor");
+            Sequence(isFloor.Where(value => (bool)value).Select(value => value.Path),
+                "structures.floor.isFloor structures['town.plate'].isFloor");
+            sent.SelectToken("structures['town.plate'].floor")!.Parent!.Remove();
             isFloor.ForEach(value => value.Parent!.Remove());
             Reflect.Same(typed, sent, "content");
         }
