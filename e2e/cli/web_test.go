@@ -61,5 +61,5 @@ func TestSlowlyTheBrowserClientWithHumanTiming(t *testing.T) {
 	t.Parallel()
 	runBrowserTests(t, nil,
 		"actions.test.js", "characters.test.js", "chat.test.js", "clumsy.test.js",
-		"layout.test.js", "messages.test.js", "packs.test.js", "presses.test.js")
+		"layout.test.js", "messages.test.js", "packs.test.js", "presses.test.js", "scripts.test.js")
 }

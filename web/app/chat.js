@@ -31,7 +31,7 @@ export class Chat {
       if (type === 'said') {
         this.#addSaid({ t: game.t, by, text });
       } else if (type === 'told') {
-        this.#addLine(el('i', {}, 'Only to you: ', el('bdi', {}, text)));
+        this.#addLine(el('i', {}, text.includes('\n') ? 'Only to you:\n' : 'Only to you: ', el('bdi', {}, text)));
       } else if (type === 'joined' || type === 'left') {
         this.#addLine(el('small', {}, el('bdi', {}, playerName(game, by)), ` ${type}`));
       }
@@ -40,7 +40,7 @@ export class Chat {
       event.preventDefault();
       const text = this.#input.value.trim();
       this.#input.value = '';
-      this.setOpen(false);
+      this.setOpen(text.toLowerCase() === '/help'); // a closed chat would cut the list short
       if (!text) return;
       const sent = await player.send('say', { text });
       if (!sent) this.#input.value = `${text} ${this.#input.value}`.trim(); // put it back for another try

@@ -2,7 +2,9 @@
 
 import { onBack } from './back.js';
 import { Chat } from './chat.js';
+import { ScriptDialog } from './dialog.js';
 import { button, byId, el, renderIfChanged, setChildren } from './dom.js';
+import { Notes } from './notes.js';
 import { toast } from './notices.js';
 import { bagPanel, bestFood } from './panels/bag.js';
 import { buildPanel } from './panels/build.js';
@@ -12,15 +14,19 @@ import { linkPanel, offerLink } from './panels/link.js';
 import { menuPanel } from './panels/menu.js';
 import { Panel } from './panels/panel.js';
 import { busyDuring } from './press.js';
+import { isInteractive } from './world.js';
 
 /** @import {Builder} from './builder.js' */
 /** @import {Hints} from './hints.js' */
 /** @import {PageSource} from './panels/panel.js' */
 /** @import {LocalPlayer} from './player.js' */
 
-/** Shows the panel, build mode or the chat. Opening one from the toolbar closes the others. */
+/** Shows the panel, build mode or the chat. Opening one from the toolbar closes the others. A dialog waits for them. */
 export class Controls {
   #panel;
+  #dialog;
+  #notes;
+  #isAnythingOpen;
   /**
    * Actions by the name of their key, in lower case.
    * @type {Record<string, () => void>}
@@ -40,7 +46,14 @@ export class Controls {
       builder.stop();
       chat.setOpen(false);
     };
-    onBack(() => Boolean(panel.name || builder.mode || chat.isOpen), closeAll);
+    const dialog = new ScriptDialog(game, () => {
+      panel.close();
+      builder.stop();
+    });
+    this.#dialog = dialog;
+    this.#isAnythingOpen = () => Boolean(panel.name || builder.mode || chat.isOpen);
+    const goBack = () => (dialog.isShown && !this.#isAnythingOpen() ? dialog.close() : closeAll());
+    onBack(() => dialog.isShown || this.#isAnythingOpen(), goBack);
     game.on('status', () => {
       if (game.status === 'closed') closeAll();
     });
@@ -50,6 +63,7 @@ export class Controls {
       closeAll();
       if (!wasOpen) panel.open(name, createSource);
     };
+    this.#notes = new Notes(player, panelToggle);
     /** @param {string} [structureId] */
     const startBuilding = (structureId) => {
       panel.close();
@@ -83,24 +97,27 @@ export class Controls {
     this.shortcuts = {
       ...Object.fromEntries(tools.map(([, key, action]) => [key.toLowerCase(), action])),
       enter: toggleChat,
-      escape: closeAll,
+      escape: goBack,
       r: () => builder.rotate(),
     };
     player.onOpenStructure = (id) => {
       if (game.tables.sharedStorage[`s${id}`]) panel.open(`s${id}`, () => chestPanel(player, id));
+      else if (isInteractive(game, game.tables.structures[id])) player.send('interact', { instanceId: id });
       else panel.open(`s${id}`, () => craftPanel(player, game.tables.structures[id].structureId));
     };
   }
 
   update() {
     this.#panel.update();
+    this.#dialog.update(this.#isAnythingOpen);
+    this.#notes.update();
     this.builder.updateBar();
     for (const tool of byId('toolbar').querySelectorAll('button')) {
       if (tool.name !== 'Eat' && tool.name !== 'Chat') tool.ariaExpanded = String(tool.name === this.#panel.name);
     }
     const { target } = this.player;
     let label = '';
-    if (target && !this.builder.mode && !this.#panel.name) {
+    if (target && !this.builder.mode && !this.#panel.name && !this.#dialog.isShown) {
       label = `${target.verb} ${target.kind === 'friend' ? target.name : target.name.toLowerCase()}`;
     }
     byId('action').hidden = !label;

@@ -58,7 +58,7 @@ function nextHint(game, position) {
   const { tables, content, you } = game;
   const axe = content.recipes.stone_axe;
   const chest = content.structures.chest;
-  if (!axe || !chest) return undefined;
+  if (!axe || !chest || chest.hidden) return undefined;
   const { stacks, equipment } = tables.carries[you];
   const armed = equipment[0] !== '';
   const hasChest = Object.entries(tables.structures)

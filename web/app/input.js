@@ -22,6 +22,8 @@ const HOLD_MS = 250; // a pointer that is down for longer starts to steer
 const REST_MS = 150; // a mouse that stays for this long has been aimed, and is not just passing
 const REST_RADIUS = 12; // in pixels
 
+const isFocusInPanel = () => Boolean(document.activeElement?.closest('#panel, #dialog'));
+
 function blurButton() {
   if (document.activeElement instanceof HTMLButtonElement) document.activeElement.blur();
 }
@@ -62,10 +64,10 @@ export class Input {
       this.#releaseAll();
       player.movement.update(0, { dx: 0, dy: 0 });
     });
-    // Take the focus off a button that has been pressed, or the space bar would press it again. Only in a panel does a
-    // player go on by keyboard from there.
+    // Take the focus off a button that has been pressed, or the space bar would press it again. Only in a panel or a
+    // dialog does a player go on by keyboard from there.
     addEventListener('click', ({ detail }) => {
-      if (detail > 0 || !byId('panel').contains(document.activeElement)) blurButton();
+      if (detail > 0 || !isFocusInPanel()) blurButton();
     });
 
     const canvas = byId('scene');
@@ -107,7 +109,7 @@ export class Input {
     const shortcut = shortcuts[keyName.toLowerCase()];
     if (DIRECTIONS[code]) {
       this.#heldKeys.add(code);
-      if (!byId('panel').contains(document.activeElement)) blurButton();
+      if (!isFocusInPanel()) blurButton();
       if (!this.#mouseRest) this.builder.pointedAt = undefined;
     } else if (code === 'Space' || code === 'KeyE') {
       if (!this.builder.mode) this.player.setActionHeld(true);

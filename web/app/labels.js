@@ -1,10 +1,53 @@
-// Draws names, health bars, speech bubbles and floating numbers, and moves each up until it covers no other.
+// Draws structures' labels, names, health bars, speech bubbles and floating numbers, so that none covers another.
 
 /** @import {Point} from '../sdk/driftlands.js' */
 
 const MAX_WIDTH = 520;
 const METER_HEIGHT = 13;
 const DARK = '#10293a';
+const PLAQUE = { font: '26px system-ui, sans-serif', width: 380, lineHeight: 31, maxLines: 3 };
+const MAX_WRAPPED = 1000;
+
+const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement('canvas').getContext('2d'));
+ruler.font = PLAQUE.font;
+/** @type {Map<string, {lines: string[], width: number, isCut: boolean}>} */ const wrapped = new Map();
+
+/**
+ * Breaks a structure's label into the few lines that the scene shows.
+ * @param {string} text
+ */
+export function wrapLabel(text) {
+  const known = wrapped.get(text);
+  if (known) return known;
+  const lines = [];
+  let rest = text.trim();
+  while (rest && lines.length < PLAQUE.maxLines) {
+    const line = firstLineOf(rest);
+    lines.push(line.trimEnd());
+    rest = rest.slice(line.length).trimStart();
+  }
+  if (rest) lines[lines.length - 1] += '…';
+  const label = { lines, width: Math.max(0, ...lines.map((line) => ruler.measureText(line).width)), isCut: rest !== '' };
+  if (wrapped.size >= MAX_WRAPPED) wrapped.clear();
+  wrapped.set(text, label);
+  return label;
+}
+
+/**
+ * As much of a text as fits on one line. It ends after a word, if it has a whole one.
+ * @param {string} text
+ */
+function firstLineOf(text) {
+  let line = '';
+  for (const character of text) {
+    if (character === '\n') break;
+    if (line && character !== ' ' && ruler.measureText(line + character).width > PLAQUE.width) {
+      return line.slice(0, line.lastIndexOf(' ') + 1) || line;
+    }
+    line += character;
+  }
+  return line;
+}
 
 /** The labels of one frame. Every method takes the middle of the label's lower edge. */
 export class Labels {
@@ -82,6 +125,29 @@ export class Labels {
       Object.assign(ctx, { lineWidth: 5, strokeStyle: DARK, fillStyle: color, globalAlpha: opacity });
       ctx.strokeText(text, point.x, baseline, MAX_WIDTH);
       ctx.fillText(text, point.x, baseline, MAX_WIDTH);
+    });
+  }
+
+  /**
+   * Draws a structure's label, unless its place is taken. Moved up, it would seem to belong to another structure.
+   * @param {Point} point
+   * @param {string} text
+   */
+  plaque({ x, y }, text) {
+    const { ctx } = this;
+    const { lines, width } = wrapLabel(text);
+    const [w, h] = [width + 20, lines.length * PLAQUE.lineHeight + 10];
+    const overlaps = this.#placed.some((other) =>
+      Math.abs(other.x - x) < (other.w + w) / 2 && y > other.bottom - other.h && y - h < other.bottom);
+    if (overlaps || lines.length === 0) return;
+    this.#placed.push({ x, bottom: y, w, h });
+    ctx.fillStyle = `${DARK}b8`;
+    ctx.beginPath();
+    ctx.roundRect(x - w / 2, y - h, w, h, 10);
+    ctx.fill();
+    this.#drawWithin(x, y, h, () => {
+      Object.assign(ctx, { font: PLAQUE.font, textAlign: 'center', fillStyle: '#fff7d6' });
+      lines.forEach((line, i) => ctx.fillText(line, x, y - h + (i + 1) * PLAQUE.lineHeight - 2));
     });
   }
 

@@ -59,6 +59,8 @@ export const ADVICE = {
   notNeeded: '',
   downed: '',
   muted: '',
+  denied: '',
+  scriptFailed: '',
 };
 
 /**
@@ -71,5 +73,11 @@ export const REPLACEMENTS = {
   disconnected: 'You are not connected, so that may not have happened. Check when you are back.',
 };
 
-/** @param {DriftlandsError} error */
-export const describeRefusal = ({ code, message }) => REPLACEMENTS[code] ?? `${message} ${ADVICE[code] ?? ''}`.trim();
+/** A refusal of these is about what a script tried to do, so the advice would mislead. */
+const SCRIPT_COMMANDS = ['interact', 'answer', 'say'];
+
+/** @param {DriftlandsError} error @param {string} [command] */
+export function describeRefusal({ code, message }, command = '') {
+  const advice = SCRIPT_COMMANDS.includes(command) ? '' : ADVICE[code] ?? '';
+  return REPLACEMENTS[code] ?? `${message} ${advice}`.trim();
+}

@@ -36,7 +36,7 @@ export class LocalPlayer {
    */
   target;
   /**
-   * Called when the player opens a chest or a crafting station.
+   * Called when the player opens a chest or a crafting station, or uses a script's structure.
    * @type {((instanceId: string) => void) | undefined}
    */
   onOpenStructure;
@@ -61,10 +61,7 @@ export class LocalPlayer {
   /** @param {Driftlands} game */
   constructor(game) {
     this.game = game;
-    this.movement = new MovementPredictor(game);
-    game.on('event', (event) => {
-      if (event.player === game.you && event.type === 'deposited') this.#cancelRouteAndPursuit();
-    });
+    this.movement = new MovementPredictor(game, () => this.#cancelRouteAndPursuit());
     game.on('welcome', () => this.#cancelRouteAndPursuit());
   }
 
@@ -85,7 +82,7 @@ export class LocalPlayer {
       if (text) toast(text);
       return result;
     } catch (error) {
-      toast(describeRefusal(/** @type {DriftlandsError} */ (error)));
+      toast(describeRefusal(/** @type {DriftlandsError} */ (error), type));
     }
   }
 

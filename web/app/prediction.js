@@ -13,7 +13,7 @@ import { distance, slide, velocityOf } from '../sdk/driftlands.js';
 
 const ZERO = { x: 0, y: 0 };
 const RESEND_STEPS = 25; // a move expires on the server unless it is sent again
-const TELEPORT_DISTANCE = 300; // a larger correction means that the player washed ashore, and is not smoothed
+const MAX_SMOOTHED = 300; // a larger correction is shown as a jump
 
 /**
  * Moves the player at once, without waiting for the server, and corrects the position when the server reports it.
@@ -37,15 +37,36 @@ export class MovementPredictor {
    * @type {Move[]}
    */
   #moves = [];
+  /** The server's position and velocity at the last tick. */
+  #reported = { ...ZERO, vx: 0, vy: 0, drain: 0 };
 
-  /** @param {Driftlands} game */
-  constructor(game) {
+  /** @param {Driftlands} game @param {() => void} onTeleport Called when the player washes ashore, or a script moves them. */
+  constructor(game, onTeleport) {
     this.game = game;
     this.#reset();
     game.on('welcome', () => this.#reset());
+    game.on('tick', () => {
+      if (!this.#noteReport()) return;
+      this.#reset();
+      // The server has stopped the player, but a move may still be on its way. The next frame steers anew.
+      game.send('move', { dx: 0, dy: 0 }).catch(() => {});
+      onTeleport();
+    });
+  }
+
+  /** Notes the server's position, and returns whether it is farther from the expected one than a turn can explain. */
+  #noteReport() {
+    const { tables, you, drain, content } = this.game;
+    const before = this.#reported;
+    const elapsed = drain - before.drain;
+    const expected = { x: before.x + before.vx * elapsed, y: before.y + before.vy * elapsed };
+    const [, , vx = 0, vy = 0] = tables.motion[tables.sessionActors[you].actorId] ?? [];
+    this.#reported = { ...this.game.position() ?? expected, vx, vy, drain };
+    return distance(this.#reported, expected) > 3 * content.rules.walkSpeed;
   }
 
   #reset() {
+    this.#noteReport();
     this.#moves = [];
     this.#correction = ZERO;
     this.velocity = ZERO;
@@ -129,7 +150,7 @@ export class MovementPredictor {
       const velocity = this.#moves.findLast((move) => move.step <= step)?.velocity ?? ZERO;
       replayed = slide(replayed, velocity, game.isOpen);
     }
-    this.#correction = distance(replayed, this.position) > TELEPORT_DISTANCE ? ZERO : {
+    this.#correction = distance(replayed, this.position) > MAX_SMOOTHED ? ZERO : {
       x: this.#correction.x + this.position.x - replayed.x,
       y: this.#correction.y + this.position.y - replayed.y,
     };

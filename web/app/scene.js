@@ -126,6 +126,9 @@ export class Scene {
     if (frame.arrowTarget) this.#drawArrow(frame.arrowTarget, '#ffd166', frame.now);
     for (const friend of downedFriends(this.player.game)) this.#drawArrow(friend, '#ff6b5e', frame.now);
     const labels = new Labels(ctx);
+    const { position } = this.player.movement;
+    const plaques = sprites.flatMap(({ plaque }) => plaque ?? []).sort((a, b) => distance(position, a) - distance(position, b));
+    for (const plaque of plaques) labels.plaque(plaque, plaque.text);
     for (const sprite of sprites) sprite.drawLabel?.(labels);
   }
 

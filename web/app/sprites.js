@@ -24,6 +24,7 @@ import { isFloor, itemOf, playerColor, playerName, structureLook } from './world
  * @property {number} [size] How far the sprite extends right and down.
  * @property {() => void} draw The scene first moves the canvas's origin to the sprite's point.
  * @property {(labels: Labels) => void} [drawLabel] Called after every sprite has been drawn, in the order of the list.
+ * @property {Point & {text: string}} [plaque] A structure's label.
  * @property {{thing: Thing, shape: Shape | Picture, facing?: number, isFlat?: boolean}} [hit] What a press on it means.
  */
 /**
@@ -106,12 +107,16 @@ export class Sprites {
       const isFlat = isFloor(this.game, structure);
       let depth = (structure.y + h) * 100 - 1;
       if (kind?.solid === false) depth = isFlat ? -2e9 : -1e9; // people walk over these, and a floor lies under all
+      const text = this.game.tables.labels[id]?.text;
+      let top = isFlat ? 0 : -50;
+      if ('y' in shape) top = shape.y;
       yield {
         x: structure.x * 100,
         y: structure.y * 100,
         size: Math.max(w, h) * 100,
         depth,
         draw: () => paint(this.ctx, shape, look.color),
+        plaque: text ? { x: (structure.x + w / 2) * 100, y: structure.y * 100 + top - 6, text } : undefined,
         hit: { thing: { kind: 'structure', id }, shape, isFlat },
       };
     }

@@ -114,6 +114,14 @@ export function isFloor(game, { structureId }) {
 }
 
 /**
+ * Whether a script handles the use of a structure.
+ * @param {Driftlands} game
+ * @param {Structure} structure
+ */
+export const isInteractive = ({ content }, { structureId }) =>
+  content.interactive?.includes(content.renamed[structureId] ?? structureId) ?? false;
+
+/**
  * The point where a pier meets its land.
  * @param {Driftlands} game
  * @param {number | string} socket The pier's index.
@@ -208,7 +216,7 @@ export function* targets(game, from, drain) {
   for (const [id, structure] of Object.entries(tables.structures)) {
     const structureId = content.renamed[structure.structureId] ?? structure.structureId;
     const isStation = Object.values(content.recipes).some((recipe) => recipe.station === structureId);
-    const verb = tables.sharedStorage[`s${id}`] ? 'Open' : isStation && 'Use';
+    const verb = tables.sharedStorage[`s${id}`] ? 'Open' : (isStation || isInteractive(game, structure)) && 'Use';
     if (!verb) continue;
     yield { kind: 'structure', id, verb, name: structureName(game, structure), ...nearestPoint(structure, from) };
   }

@@ -14,7 +14,7 @@ const MAX_LINES = 5;
 /** What the host and the co-hosts have done, without the single steps of an undo. @param {number} sinceT */
 async function readLog(sinceT) {
   const entries = await get('activity', { sinceT });
-  return entries.filter((entry) => entry.by && !tileOf(entry)).slice(-MAX_LINES).map((entry) => textOf(entry));
+  return entries.filter((entry) => entry.by && !tileOf(entry) && entry.action !== 'scripted').slice(-MAX_LINES).map((entry) => textOf(entry));
 }
 
 /** @param {string} title @param {string} text @param {number} sentT @param {() => void} [back] */

@@ -21,6 +21,7 @@ const SNAPSHOT_DEEDS = {
  */
 export function textOf({ action, by, text, snapshotId, snapshotT }, snapshots = []) {
   if (action === 'snapshotCreated') return `${by} made a snapshot`;
+  if (action === 'scripted' && by) return text.replace(`${by} ran a script`, 'A script');
   if (!snapshotT || !SNAPSHOT_DEEDS[action]) return text;
   const name = snapshots.find(({ id }) => id === snapshotId)?.name;
   return `${by} ${SNAPSHOT_DEEDS[action]} ${name ? `“${name}”, from` : 'the snapshot from'} ${clockTime(snapshotT)}`;
@@ -31,26 +32,32 @@ const KINDS = {
   demolished: { color: 'red', words: (count) => `demolished ${count}` },
   took: { color: 'yellow', words: (count) => `took ${countOf(count, 'item')}` },
   discarded: { color: 'yellow', words: (count) => `discarded ${countOf(count, 'item')}` },
+  scripted: { color: 'yellow', words: (count) => `took from others by script ${countOf(count, 'time')}` },
   demolishedOwn: { color: 'blue', words: (count) => `took down ${count} of their own` },
   tookOwn: { color: 'blue', words: (count) => `took ${countOf(count, 'item')} from their own storage` },
   placed: { color: 'blue', words: (count) => `built ${count}` },
   stored: { color: 'blue', words: (count) => `stored ${countOf(count, 'item')}` },
+  scriptedOwn: { color: 'blue', words: (count) => `ran ${countOf(count, 'script')}` },
 };
 
 /** @type {[color: string, label: string][]} From the most harmful to the least. */
 export const LEGEND = [['red', 'Demolished'], ['yellow', 'Took, discarded'], ['blue', 'Own work']];
 
 /** The kind of a player's change to the world that still stands, or '' for any other entry. @param {Entry} entry */
-function kindOf({ action, player, builtBy, by, undone }) {
+function kindOf({ action, player, builtBy, by, undone, moves }) {
   if (undone || by || !KINDS[action]) return '';
-  return builtBy === player && KINDS[`${action}Own`] ? `${action}Own` : action;
+  const isOwn = moves?.every((move) => move.count > 0 || (move.player ?? move.builtBy) === player) ?? builtBy === player;
+  return isOwn && KINDS[`${action}Own`] ? `${action}Own` : action;
 }
 
 /** @param {Entry} entry */
 export const colorOf = (entry) => KINDS[kindOf(entry)]?.color ?? '';
 
 /** @param {Entry} entry @returns {Tile | undefined} */
-export const tileOf = ({ x, y }) => (x === undefined || y === undefined ? undefined : { x, y });
+export function tileOf({ action, player, instanceId, x, y }) {
+  const isNowhere = action === 'scripted' && !player && !instanceId; // the log has 0, 0 for it
+  return isNowhere || x === undefined || y === undefined ? undefined : { x, y };
+}
 
 /** The more harmful marks come later, so that they cover the others. @param {Entry[]} entries @returns {Mark[]} */
 export const marksOf = (entries) => [...LEGEND].reverse().flatMap(([color]) => entries.flatMap((entry) => {

@@ -10,6 +10,7 @@ import { key, storeKey } from './key.js';
 import { addTabs, keepFocus, openTab, refreshTab } from './navigation.js';
 import { changes } from './sheet.js';
 import { activityTab } from './tabs/activity.js';
+import { commandsTab, updateCommands } from './tabs/commands.js';
 import { invitesTab } from './tabs/invites.js';
 import { playersTab, updatePlayers } from './tabs/players.js';
 import { snapshotsTab } from './tabs/snapshots.js';
@@ -19,7 +20,7 @@ let hasStarted = false;
 function start() {
   hasStarted = true;
   storeKey();
-  addTabs([playersTab, activityTab, invitesTab, snapshotsTab]);
+  addTabs([playersTab, activityTab, invitesTab, snapshotsTab, commandsTab]);
   openTab(playersTab.label);
   changes.addEventListener('change', refreshTab);
   byId('sheet').addEventListener('close', keepFocus);
@@ -33,12 +34,13 @@ async function poll() {
       showNoKey();
       return false;
     }
-    const [status, players] = await Promise.all([get('status'), get('players')]);
+    const [status, players, commands] = await Promise.all([get('status'), get('players'), get('commands')]);
     showHealth(status);
     showBanner(status.countdown);
     updatePlayers(players);
     hideGate();
     if (!hasStarted) start();
+    updateCommands(commands);
   } catch (error) {
     const failure = failureOf(error);
     if (!failure) throw error;

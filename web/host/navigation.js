@@ -29,10 +29,12 @@ export function addTabs(tabs) {
     return { tab, button, panel };
   });
   byId('tabs').onkeydown = (event) => {
-    const next = { ArrowLeft: selected - 1, ArrowRight: selected + 1, Home: 0, End: -1 }[event.key];
+    const shown = views.filter(({ button }) => !button.hidden);
+    const at = shown.indexOf(views[selected]);
+    const next = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[event.key];
     if (next === undefined) return;
     event.preventDefault();
-    openTab(tabs[(next + tabs.length) % tabs.length].label);
+    openTab(shown[(next + shown.length) % shown.length].tab.label);
   };
 }
 
@@ -48,6 +50,13 @@ export function openTab(label) {
   if (!isFirst) views[selected].button.focus();
   scrollTo(0, 0);
   refreshTab();
+}
+
+/** @param {string} label @param {boolean} isHidden */
+export function setTabHidden(label, isHidden) {
+  const i = views.findIndex(({ tab }) => tab.label === label);
+  views[i].button.hidden = isHidden;
+  if (isHidden && i === selected) openTab(views[0].tab.label);
 }
 
 export const refreshTab = () => views[selected].tab.refresh();

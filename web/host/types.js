@@ -53,13 +53,15 @@
  * @property {string} text
  * @property {string} [player] Who acted or, if `by` is set, whom the action concerns.
  * @property {string} [name]
- * @property {string} [by] The operator or a co-host.
+ * @property {string} [by] The operator, a co-host, or "pack" and a prefix.
+ * @property {string} [instanceId]
  * @property {number} [x]
  * @property {number} [y]
  * @property {number} [w]
  * @property {number} [h]
  * @property {number} [count]
  * @property {string} [builtBy] The key of whoever built the structure or the container.
+ * @property {{player?: string, builtBy?: string, count: number}[]} [moves] What a script did to bags and containers.
  * @property {boolean} [undone] An undo has taken all of it back.
  * @property {number} [snapshotId]
  * @property {number} [snapshotT]
@@ -79,12 +81,15 @@
 
 /** @typedef {{changes: string[], skipped: string[], rebuilt: Tile[], removed: Tile[], snapshot?: Snapshot}} Undo */
 
+/** @typedef {{name: string, help: string, pack: string}} ScriptCommand */
+
 /**
  * What each route answers to GET.
  * @typedef {{
  *   status: Status,
  *   players: Player[],
  *   invites: Invite[],
+ *   commands: ScriptCommand[],
  *   activity: Entry[],
  *   'activity/map': MapPicture,
  *   snapshots: Snapshot[],
@@ -96,6 +101,7 @@
  * What each route answers to POST.
  * @typedef {{
  *   say: {text: string},
+ *   run: {output: string[]},
  *   mute: Player,
  *   unmute: Player,
  *   kick: Player,

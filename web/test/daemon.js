@@ -4,7 +4,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -84,6 +84,12 @@ export class Daemon {
   /** Moves the tide on, so that the first land leaves in some seconds. The server must be stopped. */
   setDeparture(secs) {
     return this.editSave(({ tide }) => (tide.epochActivationT = Math.floor(Date.now() / 1000) + secs - 900));
+  }
+
+  /** Installs a pack from a folder beside the tests. */
+  addPack(name) {
+    cpSync(new URL(name, import.meta.url), join(this.dir, 'packs', name), { recursive: true });
+    return this;
   }
 
   editSave(edit) {

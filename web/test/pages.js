@@ -23,7 +23,7 @@ const problems = [];
 
 /**
  * Call this at the top of a test file that uses `visit`. The file fails if one of its pages has a script error, violates
- * the Content-Security-Policy, or requests another address.
+ * the Content-Security-Policy, or requests another address. It returns a function that gives the browser.
  */
 export function useBrowser() {
   before(async () => (browser = await launch()));
@@ -31,6 +31,7 @@ export function useBrowser() {
     await browser.close();
     assert.deepEqual(problems, []);
   });
+  return () => browser;
 }
 
 /**

@@ -1,5 +1,6 @@
 // Sets up a world in which Ada has just opened the page, and a friend watches through the SDK.
 
+import { readFileSync } from 'node:fs';
 import { Driftlands } from '../sdk/driftlands.js';
 import { builtIn, Daemon, eventually, playerKeyOf } from './daemon.js';
 import { DESKTOP, visit, waitForFrames, waitForText } from './pages.js';
@@ -35,6 +36,7 @@ export class Stage {
   /**
    * `structures` is a list of `[structureId, x, y, goods]`, whose ids count from 1.
    * `gear` is a list of `[itemId, durability]` for the end of Ada's bag, and `friendAt` is where Bo stands.
+   * `pack` is a folder to install.
    * With `lagMs`, the page connects through `stage.relay`. With `friendJoinsLast`, the test connects Bo itself.
    */
   static async start(t, options = {}) {
@@ -44,6 +46,7 @@ export class Stage {
       save.tables.players[keyOf('Bo')] = { name: 'Bo', ...friendAt };
       furnish(save, options);
     });
+    if (options.pack) daemon.addPack(options.pack);
     if (departsIn) daemon.setDeparture(departsIn);
     await daemon.start();
     const stage = Object.assign(new Stage(), { t, daemon });
@@ -102,7 +105,8 @@ export class Stage {
   }
 }
 
-function furnish({ tables, counters }, { bag = [], gear = [], structures = [] }) {
+function furnish({ tables, counters }, { bag = [], gear = [], structures = [], pack }) {
+  const kinds = { ...builtIn('structures'), ...pack && JSON.parse(readFileSync(new URL(`${pack}/structures.json`, import.meta.url))) };
   const stacks = [...stacksOf(bag)];
   for (const [itemId, durability] of gear) {
     const instanceTag = String(++counters.gearInstanceId);
@@ -111,7 +115,7 @@ function furnish({ tables, counters }, { bag = [], gear = [], structures = [] })
   }
   tables.carries[keyOf('Ada')] = { stacks, equipment: ['', ''] };
   for (const [structureId, x, y, goods = []] of structures) {
-    const { w, h, stacks: capacity } = builtIn('structures')[structureId];
+    const { w, h, stacks: capacity } = kinds[structureId];
     const id = ++counters.structureInstanceId;
     tables.structures[id] = { structureId, x, y, rotation: 0, w, h, builtBy: keyOf('Bo') };
     if (capacity) tables.sharedStorage[`s${id}`] = { stacks: stacksOf(goods) };

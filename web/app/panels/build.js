@@ -1,4 +1,4 @@
-// The build panel: every kind of structure, with its cost and a button that starts build mode.
+// The build panel: every kind of structure that players can build, with its cost and a button that starts build mode.
 
 import { button, el } from '../dom.js';
 import { canAfford, isFloor } from '../world.js';
@@ -43,6 +43,7 @@ export const buildPanel = (game, startBuilding) => () => {
     render: () => [scrollArea('Structures',
       el('div', { className: 'buttons' }, button('Demolish something', () => startBuilding())),
       ...Object.entries(game.content.structures)
+        .filter(([, kind]) => !kind.hidden)
         .sort(([, a], [, b]) => effort(a.cost) - effort(b.cost))
         .map(structureRow))],
   };

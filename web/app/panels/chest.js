@@ -4,8 +4,9 @@
 import { button, el } from '../dom.js';
 import { describeRefusal } from '../messages.js';
 import { toast } from '../notices.js';
+import { busyDuring } from '../press.js';
 import { describeItems } from '../results.js';
-import { inReach, itemOf, structureName } from '../world.js';
+import { inReach, isInteractive, itemOf, structureName } from '../world.js';
 import { scrollArea } from './parts.js';
 import { durabilities, SlotGrid } from './slots.js';
 
@@ -39,7 +40,7 @@ function roomFor(game, { stacks, capacity }, { itemId, instanceTag }) {
 export function chestPanel(player, instanceId) {
   const { game } = player;
   const container = `s${instanceId}`;
-  const title = structureName(game, game.tables.structures[instanceId]);
+  let title = structureName(game, game.tables.structures[instanceId]);
   let oneAtATime = false;
   let isGoneAnnounced = false;
   const isGone = () => !game.tables.structures[instanceId] || !game.tables.sharedStorage[container];
@@ -110,18 +111,22 @@ export function chestPanel(player, instanceId) {
   }
 
   return () => {
-    if (isGone() && !isGoneAnnounced) report('');
-    if (isGone() || !inReach(game, game.tables.structures[instanceId], player.movement.position)) return undefined;
+    const structure = game.tables.structures[instanceId]; // a script can change its kind, also to one that holds nothing
+    if (!structure && !isGoneAnnounced) report('');
+    if (isGone() || !inReach(game, structure, player.movement.position)) return undefined;
+    title = structureName(game, structure);
+    const canUse = isInteractive(game, structure);
     const canStore = chest().capacity > 0;
     const slots = [storedGrid.update(chest().stacks), carriedGrid.update(bag().stacks)];
     return {
       title,
-      state: [slots, chest(), bag(), oneAtATime, durabilities(game, [...chest().stacks, ...bag().stacks])],
+      state: [slots, chest(), bag(), oneAtATime, canUse, durabilities(game, [...chest().stacks, ...bag().stacks])],
       render: () => [
         side(canStore ? 'Stored, for everyone' : 'To take, for everyone', storedGrid, chest()),
         canStore && side('Your bag', carriedGrid, bag()),
         el('div', { className: 'footer' },
           el('small', {}, canStore ? 'Choose a stack to move it across.' : 'Choose a stack to take it.'),
+          canUse && button('Use', busyDuring(() => player.send('interact', { instanceId })), { className: 'primary' }),
           button('One at a time', () => (oneAtATime = !oneAtATime), { ariaPressed: String(oneAtATime) })),
       ],
     };

@@ -9,6 +9,7 @@ def close_door(e):
     e.structure.label("")
 
 def step_on_plate(e):
+    e.player.give("stone", 2)
     e.player.tell("Click.")
 
 def fire_kiln(e):
