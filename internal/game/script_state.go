@@ -132,7 +132,7 @@ type usage struct{ rows, bytes, timers int }
 type indexChange struct {
 	key  stateKey
 	size int
-	dueT int64
+	runT int64 // of a timer's next attempt
 	n    int
 }
 
@@ -179,6 +179,9 @@ func (g *Game) reconcilePackState(s *packState) {
 
 func (s *packState) index(key stateKey, row stateRow, n int) {
 	change := indexChange{key, row.size(key), row.DueT, n}
+	if n < 0 { // for a rollback: the timer may be waiting for a retry or a reload
+		change.runT = s.queue.runT(key)
+	}
 	s.journal.Add(change)
 	s.applyToIndexes(change)
 }
@@ -193,8 +196,8 @@ func (s *packState) applyToIndexes(c indexChange) {
 	if strings.HasPrefix(part, timerPart) {
 		s.total.timers += c.n
 		s.queue.remove(c.key)
-		if c.n > 0 {
-			s.queue.add(c.key, c.dueT)
+		if c.n > 0 && c.runT != notQueued {
+			s.queue.add(c.key, c.runT)
 		}
 	}
 	s.total.rows += c.n

@@ -38,6 +38,16 @@ func (q *timerQueue) add(key stateKey, t int64) {
 	q.firstT = min(q.firstT, t)
 }
 
+const notQueued = -1
+
+// runT returns the time of a timer's next attempt, or notQueued.
+func (q *timerQueue) runT(key stateKey) int64 {
+	if queued, ok := q.byKey[key]; ok {
+		return queued.t
+	}
+	return notQueued
+}
+
 func (q *timerQueue) remove(key stateKey) {
 	q.ordered.Delete(q.byKey[key])
 	delete(q.byKey, key)
