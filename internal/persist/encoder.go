@@ -1,14 +1,11 @@
 package persist
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/table"
@@ -24,21 +21,21 @@ type Encoder struct {
 	// opaqueExtensions are those that no owner has adopted. They are written back as they were read.
 	opaqueExtensions map[string]encodedExtension
 	tables           map[string]*encodedTable
-
-	lastExtensions, lastCanonical jsontext.Value
 }
 
 // An encodedTable caches the text and checksum of a table, for as long as its rows do not change.
 type encodedTable struct {
-	rows     table.Rows
-	text     []byte
-	checksum []byte
+	rows      table.Rows
+	text      []byte
+	checksum  []byte
+	canonical canonicalRows // in place of the checksum, for an extension
 }
 
 // An encodedExtension is an extension as it is written to a save.
 type encodedExtension struct {
-	version string
-	table   Table
+	version   string
+	table     Table
+	canonical []byte // nil if it is opaque
 }
 
 func newEncoder(header Header, extensions map[string]extension) *Encoder {
@@ -46,7 +43,7 @@ func newEncoder(header Header, extensions map[string]extension) *Encoder {
 	for name, x := range extensions {
 		rows := slices.Values(x.rows())
 		t := Table{Name: extensionPrefix + name, Rows: rows, text: appendTable(nil, rows)}
-		e.opaqueExtensions[name] = encodedExtension{string(x.Version), t}
+		e.opaqueExtensions[name] = encodedExtension{version: string(x.Version), table: t}
 	}
 	return e
 }
@@ -81,7 +78,7 @@ func (e *Encoder) encode(view table.View) (doc *Document, checksums []table.Row)
 			doc.addTable(t)
 			checksums = append(checksums, table.Row{Key: rows.ID, JSON: encoded.checksum})
 		} else if rows.Len() > 0 {
-			extensions[rows.ID] = encodedExtension{strconv.FormatInt(rows.Version, 10), t}
+			extensions[rows.ID] = encodedExtension{strconv.FormatInt(rows.Version, 10), t, encoded.canonical.text}
 		}
 	}
 	doc.tail = closeObject(doc.tail, len(checksums), "  ")
@@ -95,7 +92,8 @@ func (e *Encoder) encode(view table.View) (doc *Document, checksums []table.Row)
 	}
 	doc.tail = closeObject(doc.tail, len(extensions), "  ")
 
-	checksums = slices.Insert(checksums, 0, table.Row{Key: headerChecksum, JSON: checksum(header, e.canonical(extensions))})
+	hashed := append([][]byte{header}, e.canonical(extensions)...)
+	checksums = slices.Insert(checksums, 0, table.Row{Key: headerChecksum, JSON: checksum(hashed...)})
 	doc.tail = append(doc.tail, ",\n  \"checksums\": {"...)
 	for i, row := range checksums {
 		doc.tail = appendRow(doc.tail, i, "    ", row)
@@ -135,7 +133,11 @@ func (e *Encoder) encodeTable(rows table.Rows) *encodedTable {
 	}
 	if t.rows != rows {
 		t.text = appendTable(t.text[:0], rows.All())
-		t.checksum = checksum(t.text)
+		if rows.Version == 0 {
+			t.checksum = checksum(t.text)
+		} else {
+			t.canonical.update(rows.All())
+		}
 		t.rows = rows
 	}
 	return t
@@ -149,21 +151,30 @@ func roomFor(rows table.Rows) (size int) {
 	return size + size/8
 }
 
-// canonical returns the form of the extensions that is hashed. It is the same
-// whether or not an extension is adopted, and however an editor has ordered its keys.
-func (e *Encoder) canonical(extensions map[string]encodedExtension) []byte {
+// canonical returns, in pieces, the form of the extensions that is hashed.
+func (e *Encoder) canonical(extensions map[string]encodedExtension) (parts [][]byte) {
 	text := []byte{'{'}
-	for i, name := range sortedKeys(extensions) {
-		text = appendRow(text, i, "", table.Row{Key: name})
-		text = fmt.Appendf(text, `{"version":%s,"rows":%s}`, extensions[name].version, extensions[name].table.text)
+	for i, name := range slices.SortedFunc(maps.Keys(extensions), compareUTF16) {
+		x := extensions[name]
+		if i > 0 {
+			text = append(text, ',')
+		}
+		if x.canonical == nil {
+			x.canonical = e.canonicalOfOpaque(x.table)
+		}
+		parts = append(parts, append(table.Row{Key: name}.AppendKey(text), `:{"rows":`...), x.canonical)
+		text = fmt.Appendf(nil, `,"version":%s}`, x.version)
 	}
-	text = append(text, '}')
-	if !bytes.Equal(text, e.lastExtensions) {
-		e.lastExtensions = text
-		e.lastCanonical = bytes.Clone(text)
-		_ = e.lastCanonical.Format(jsontext.ReorderRawObjects(true)) // it has just been encoded
+	return append(parts, append(text, '}'))
+}
+
+func (e *Encoder) canonicalOfOpaque(t Table) []byte {
+	if e.tables[t.Name] == nil {
+		var rows canonicalRows
+		rows.update(t.Rows)
+		e.tables[t.Name] = &encodedTable{canonical: canonicalRows{text: rows.text}}
 	}
-	return e.lastCanonical
+	return e.tables[t.Name].canonical.text
 }
 
 // checksum returns a JSON string.
