@@ -3,12 +3,14 @@ package worlds
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"driftlands/internal/base/disk"
+	"driftlands/internal/game"
 	"driftlands/internal/persist"
 	"driftlands/internal/store/folder"
 	"driftlands/internal/table"
@@ -39,6 +41,46 @@ func BenchmarkFlush(b *testing.B) {
 			build(size)
 			for b.Loop() {
 				build(1)
+			}
+		})
+	}
+}
+
+// BenchmarkFlushOfAPacksWrite changes one of a pack's rows, and encodes the save or flushes it to a real folder.
+func BenchmarkFlushOfAPacksWrite(b *testing.B) {
+	for _, size := range []int{100, 100_000} {
+		var rows strings.Builder
+		for i := range size {
+			fmt.Fprintf(&rows, `"world:storage:key%d": {"value":{"n":%d,"at":[1,2]}},`, i, i)
+		}
+		text := strings.Replace(fixture(b, "with-pack-state"), `"world:meta"`, rows.String()+`"world:meta"`, 1)
+		loader := scriptedLoader(b, `
+migrate(2, lambda e: None)
+command("count", lambda e: storage.set("n", storage.get("n", 0) + 1), operator=True)`)
+		loaded, err := loader.Decode(persist.Parse("save.json", []byte(text)))
+		check(b, err)
+		_, err = loaded.World.StartScripts()
+		check(b, err)
+		write := func() table.Commit {
+			input := game.Input{Seq: 1, Action: game.RunCommand{Name: "count", Output: new([]string)}}
+			if result := loaded.World.Step(0, []game.Input{input}).Results[0].Message; !result.OK {
+				b.Fatal(result)
+			}
+			return loaded.World.Tables().Commit()
+		}
+		b.Run(fmt.Sprint("encode/", size), func(b *testing.B) {
+			b.ReportAllocs()
+			loaded.Encoder.Encode(write().View)
+			for b.Loop() {
+				loaded.Encoder.Encode(write().View)
+			}
+		})
+		b.Run(fmt.Sprint("flush/", size), func(b *testing.B) {
+			flusher := persist.NewFlusher(folder.New(disk.OS{}, b.TempDir()), loaded.Encoder,
+				persist.FlushOptions{Deadline: time.Minute, PreviousSaves: 3}, zerolog.Nop())
+			for b.Loop() {
+				flusher.EndOfDrain(write(), time.Now())
+				check(b, flusher.Flush())
 			}
 		})
 	}
