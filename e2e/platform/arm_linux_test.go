@@ -95,7 +95,7 @@ func TestOnPlatformArmASeedGivesTheSameSavesAsOnAmd64(t *testing.T) {
 	want := simulatedSaves(t, "amd64")
 	summaries := regexp.MustCompile(`(?m)^seed .*`).FindAllString(want, -1)
 	t.Logf("%d bytes of saves:\n%s", len(want), strings.Join(summaries, "\n"))
-	WantIn(t, want, `"structureId"`, "seed 2: ")
+	WantIn(t, want, `"structureId"`, `"pack:sim"`, `"draws"`, "seed 2: ")
 	for _, processor := range armProcessors {
 		t.Run(processor, func(t *testing.T) {
 			t.Parallel()

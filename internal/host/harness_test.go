@@ -55,18 +55,26 @@ func check(t testing.TB, err error) {
 	}
 }
 
-var shippedContent = sync.OnceValue(func() *content.Content {
+// A testContent is content, and the scripts of its packs.
+type testContent struct {
+	*content.Content
+	scripts     *game.Scripts
+	packVersion int64 // that of the last migration
+}
+
+var shippedContent = sync.OnceValue(func() testContent {
 	c, err := content.Load(config.Defaults().Content)
 	if err != nil {
 		panic(err)
 	}
-	return c
+	return testContent{Content: c}
 })
 
-func newLoader(settings config.Settings, c *content.Content, now time.Time) worlds.Loader {
+func newLoader(settings config.Settings, c testContent, now time.Time) worlds.Loader {
 	return worlds.NewLoader(
 		game.Options{
-			Content:        c,
+			Content:        c.Content,
+			Scripts:        c.scripts,
 			Tide:           settings.Tide,
 			MaxPlayers:     settings.Host.MaxPlayers,
 			CheckpointSecs: settings.Save.TideCheckpointSecs,
@@ -81,7 +89,7 @@ func newLoader(settings config.Settings, c *content.Content, now time.Time) worl
 func openHost(
 	d *disktest.Disk,
 	settings config.Settings,
-	c *content.Content,
+	c testContent,
 	now time.Time,
 	log zerolog.Logger,
 ) (*Host, error) {
@@ -96,6 +104,9 @@ func openHost(
 	}
 	world, err := lockAndLoad(data.Open(entry), loader, invite, log)
 	if err != nil {
+		return nil, err
+	}
+	if _, err := world.World.StartScripts(); err != nil {
 		return nil, err
 	}
 	h := New(world, settings, testOptions(log))
@@ -154,7 +165,10 @@ func withHarness(t *testing.T, test func(*harness)) { withPreparedHarness(t, fun
 
 // withPreparedHarness calls prepare before the host runs.
 func withPreparedHarness(t *testing.T, prepare, test func(*harness)) {
-	c := shippedContent()
+	withHarnessOf(t, shippedContent(), prepare, test)
+}
+
+func withHarnessOf(t *testing.T, c testContent, prepare, test func(*harness)) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &harness{t: t, disk: disktest.New(), pipes: newPipeListener()}
 		settings := config.Defaults()

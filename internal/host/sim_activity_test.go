@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -11,6 +12,7 @@ import (
 
 	"driftlands/internal/drain"
 	"driftlands/internal/game"
+	"driftlands/internal/game/content"
 	"driftlands/internal/protocol"
 	"driftlands/internal/store/access"
 	"driftlands/internal/store/activity"
@@ -21,9 +23,13 @@ import (
 
 // A past is what has led to one version of the save.
 type past struct {
-	entries []drain.Entry
-	undos   []undoSpan       // those that changed something
-	created map[string]int64 // what they created again, by player and item
+	entries    []drain.Entry
+	undos      []undoSpan       // those that changed something
+	created    map[string]int64 // what they created again, by player and item
+	paidRelics map[entryID]bool // the demolitions of relics whose price they created again
+
+	withdrawn  ledger // what they destroyed of the things that scripts made, by player and item
+	demolished ledger // the pack's state about structures that an undo may rebuild
 }
 
 // An undoSpan is the request of an undo.
@@ -57,11 +63,15 @@ func (s *sim) newLog() activity.Log {
 	return activity.Log{Database: openDatabase{db}}
 }
 
-// noteEntries adds a drain's entries to the past, and checks that they tell of the commands that were carried out.
-func (s *sim) noteEntries() []drain.Entry {
+func (s *sim) entriesOfDrain() []drain.Entry {
 	staged := &s.host.staged
 	first, _ := slices.BinarySearch(staged.drains, s.drain)
-	entries := slices.DeleteFunc(slices.Clone(staged.entries[first:]), func(e drain.Entry) bool { return e.Action == drain.Said })
+	return slices.Clone(staged.entries[first:])
+}
+
+// noteEntries adds a drain's entries to the past, and checks that they tell of the commands that were carried out.
+func (s *sim) noteEntries() []drain.Entry {
+	entries := slices.DeleteFunc(s.entriesOfDrain(), func(e drain.Entry) bool { return e.Action == drain.Said })
 	s.past.entries = slices.Concat(s.past.entries, entries)
 
 	actions := map[string]drain.Action{
@@ -230,7 +240,7 @@ func (s *sim) recordUndo(l ledger, entries []drain.Entry) {
 		}
 	}
 	for _, e := range entries {
-		if e.By == "" {
+		if e.By != "operator" {
 			continue
 		}
 		s.tally["undo: "+string(e.Action)]++
@@ -247,11 +257,13 @@ func (s *sim) recordUndo(l ledger, entries []drain.Entry) {
 			l.addCost(s.undone(sent, drain.Demolished, e.InstanceID).Cost, -1)
 		case drain.Dismantled:
 			s.recordDismantling(l, sent, e)
+		case drain.Withdrawn:
+			s.recordWithdrawal(l, sent.player, e)
 		default:
 		}
 	}
 	l.addCost(created, 1)
-	s.checkCreated(sent)
+	s.checkCreated(sent, s.priceOfRelics(sent, entries))
 	sent.untilT = min(sent.untilT, s.witness.T)
 	s.past.undos = append(slices.Clip(s.past.undos), sent.undoSpan)
 }
@@ -288,11 +300,40 @@ func (s *sim) undone(sent *sentUndo, action drain.Action, id string) drain.Entry
 	return drain.Entry{}
 }
 
+// priceOfRelics returns what an undo has paid for demolished relics, which refund nothing. Each is paid for once.
+func (s *sim) priceOfRelics(sent *sentUndo, entries []drain.Entry) ledger {
+	price, paid := ledger{}, maps.Clone(s.past.paidRelics)
+	for _, e := range entries {
+		id := cmp.Or(e.FormerInstanceID, e.InstanceID)
+		var last drain.Entry
+		for _, earlier := range s.past.entries {
+			if earlier.InstanceID == id && (earlier.Action == drain.Demolished || earlier.Action == drain.Rebuilt) {
+				last = earlier
+			}
+		}
+		if last.Action != drain.Demolished || len(last.Cost) > 0 || s.past.paidRelics[idOf(last)] {
+			continue
+		}
+		switch e.Action {
+		case drain.Removed:
+			price.addCost(s.undone(sent, drain.Placed, id).Cost, 1)
+		case drain.Refunded:
+			price.add("item "+e.ItemID, s.content.Structures[content.ID(last.StructureID)].Cost[content.ID(e.ItemID)])
+		default:
+			continue
+		}
+		paid[idOf(last)] = true
+	}
+	s.past.paidRelics = paid
+	return price
+}
+
 // checkCreated checks that this undo made no more than the player destroyed since its start,
 // and that all undos together made no more than the player ever destroyed.
-func (s *sim) checkCreated(sent *sentUndo) {
+func (s *sim) checkCreated(sent *sentUndo, relics ledger) {
 	s.past.created = maps.Clone(s.past.created)
 	for item, n := range sent.report.Created {
+		n = max(n-relics["item "+item], 0)
 		s.tally["items created again"] += int(n)
 		s.past.created[sent.player+item] += n
 		if n > s.destroyed(sent.player, item, sent.sinceT) ||

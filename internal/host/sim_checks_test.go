@@ -107,7 +107,9 @@ func (s *sim) checkLoad(flushed bool) {
 	}
 	s.checkLoadRaisesNoEvents()
 	s.encoder, s.tideT = s.host.world.Encoder, 0
-	s.checkSave(s.state.ledger(), true)
+	expected := s.state.ledger()
+	s.recordMigrations(expected)
+	s.checkSave(expected, true)
 	s.checkRowsKept()
 	s.checkLog()
 	if flushed {
@@ -162,6 +164,7 @@ func (s *sim) checkDrain(events []protocol.Event) {
 	s.drain++
 	before, expected := s.state, s.state.ledger()
 	s.recordDrain(expected, events)
+	s.recordScripts(expected)
 	entries := s.noteEntries()
 	hasUndo := s.sentUndo != nil
 	if hasUndo {
@@ -256,11 +259,13 @@ func (s *sim) checkMirrors() {
 			s.failf("a join got no answer")
 		}
 		p.mirror.Drain = s.drain // if the client got no tick, the drain changed nothing that it can see
-		own, _ := s.view.Table("carries").Get(p.Player)
 		for id, rows := range p.mirror.Tables() {
 			want := s.witnessTables[id]
-			if id == "carries" {
-				want = map[string]jsontext.Value{p.Player: own.JSON}
+			if id == "carries" || id == "notes" || id == "dialogs" {
+				want = nil
+				if own, ok := s.view.Table(id).Get(p.Player); ok {
+					want = map[string]jsontext.Value{p.Player: own.JSON}
+				}
 			}
 			if !maps.EqualFunc(rows, want, func(a, b jsontext.Value) bool { return bytes.Equal(a, b) }) {
 				s.failf("a mirror's %s is not that of a fresh welcome:\n%s\n%s", id, rows, want)

@@ -96,6 +96,9 @@ func (s *sim) join(other *peer) {
 
 func (s *sim) command(p *peer) {
 	kind := pick(s.rng, commandKinds)
+	if s.content.scripts != nil && s.oneIn(4) {
+		kind = pick(s.rng, []string{"interact", "interact", "answer", "say", "say", "place"})
+	}
 	fields := s.randomFields(kind, p.Player)
 	if s.oneIn(12) {
 		fields[pick(s.rng, append(sortedKeys(fields), "extra"))] = pick(s.rng,
@@ -156,7 +159,11 @@ func (s *sim) randomFields(kind, player string) client.Fields {
 	case "place":
 		id := pick(rng, []string{"chest", "wall", "floor", string(pick(rng, sortedKeys(smallContent().Structures)))})
 		return client.Fields{"structureId": id, "x": rng.IntN(6) - 2, "y": rng.IntN(5) - 2, "rotation": rng.IntN(4)}
-	case "demolish":
+	case "say":
+		return client.Fields{"text": pick(rng, []string{"hello", "/shop", "/shop", "/gift", "/gift", "/rob", "/rob", "/spin"})}
+	case "answer":
+		return s.randomAnswer(player)
+	case "demolish", "interact":
 		return client.Fields{"instanceId": pick(rng, sortedKeys(world.Structures))}
 	case "attack":
 		target, _ := strconv.Atoi(pick(rng, sortedKeys(witnessTables["enemies"])))
@@ -172,7 +179,7 @@ func (s *sim) randomFields(kind, player string) client.Fields {
 	case "use":
 		return client.Fields{"itemId": pick(rng, []string{"berries", "berries", "crab_meat", "wood"})}
 	}
-	return client.Fields{"text": "hello"}
+	return client.Fields{}
 }
 
 // receive reads every outbox as a connection would, and returns the drain's events.

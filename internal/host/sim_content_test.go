@@ -12,8 +12,8 @@ import (
 
 // smallContent is the shipped items and recipes on small maps. Its rules are sped up so that
 // harvesting, fighting and building all happen within a few drains.
-var smallContent = sync.OnceValue(func() *content.Content {
-	c := *shippedContent()
+var smallContent = sync.OnceValue(func() testContent {
+	c := *shippedContent().Content
 	r := &c.Rules
 	r.WalkSpeed = 70
 	r.NearReach, r.FarReach, r.EnemyReach = 500, 700, 250
@@ -38,7 +38,7 @@ var smallContent = sync.OnceValue(func() *content.Content {
 		enemy.AttackDrains, enemy.Speed = 3, 40
 		c.Enemies[id] = enemy
 	}
-	return &c
+	return testContent{Content: &c}
 })
 
 func sortedKeys[M ~map[K]V, K ~string, V any](m M) []K { return slices.Sorted(maps.Keys(m)) }
@@ -51,8 +51,8 @@ func pick[V any](rng *rand.Rand, list []V) (chosen V) {
 }
 
 // patchedContent returns smallContent with some random definitions removed and others changed.
-func patchedContent(rng *rand.Rand) *content.Content {
-	c := *smallContent()
+func patchedContent(rng *rand.Rand) testContent {
+	c := *smallContent().Content
 	c.Items = maps.Clone(c.Items)
 	c.Recipes = maps.Clone(c.Recipes)
 	c.Structures = maps.Clone(c.Structures)
@@ -72,5 +72,5 @@ func patchedContent(rng *rand.Rand) *content.Content {
 		c.Structures[id] = changed
 	}
 	c.Rules.BagStacks = 8 + rng.Int64N(10)
-	return &c
+	return testContent{Content: &c}
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"driftlands/internal/game"
-	"driftlands/internal/game/content"
 	"driftlands/internal/persist"
 )
 
@@ -38,7 +37,9 @@ func (s *sim) handOver() {
 		// The newest snapshot is often the pin of the last restore, which is then taken back.
 		kind, target = "live restores", pick(s.rng, s.snapshots[max(len(s.snapshots)-2, 0):])
 	case s.oneIn(6):
-		nextContent = patchedContent(s.rng)
+		nextContent = s.withPack(patchedContent(s.rng))
+	case s.oneIn(2):
+		nextContent = s.withPack(smallContent())
 	}
 	s.snapshots = append(s.snapshots, final)
 	if s.bootNext(target, nextContent) {
@@ -63,10 +64,12 @@ func (s *sim) flushPaused() bool {
 }
 
 // bootNext starts the next run from a version of the save. If that fails, the present run goes on.
-func (s *sim) bootNext(target version, nextContent *content.Content) (ok bool) {
+func (s *sim) bootNext(target version, nextContent testContent) (ok bool) {
 	old, oldContent := s.host, s.content
 	save := persist.Parse("save.json", []byte(target.text))
 	world, err := old.world.Next(save, newLoader(s.settings, nextContent, s.now), zerolog.Nop())
+	check(s.t, err)
+	_, err = world.World.StartScripts()
 	check(s.t, err)
 	next := New(world, s.settings, testOptions(zerolog.Nop()))
 	next.Activity = old.Activity

@@ -52,6 +52,11 @@ type state struct {
 		SharedStorage map[string]inventory `json:"sharedStorage"`
 		Players       map[string]struct{}  `json:"players"`
 	} `json:"tables"`
+	Extensions struct {
+		Pack struct {
+			Rows map[string]packRow `json:"rows"`
+		} `json:"pack:sim"`
+	} `json:"extensions"`
 }
 
 func (s *sim) parse(text string) (st state) {
@@ -61,7 +66,7 @@ func (s *sim) parse(text string) (st state) {
 	return st
 }
 
-// A ledger counts the things that only a game rule may create or destroy: items, gear and structures.
+// A ledger counts the things that only a game rule may create or destroy: items, gear, structures and a pack's state.
 type ledger map[string]int64
 
 func (l ledger) add(what string, n int64) {
@@ -90,6 +95,7 @@ func (l ledger) addGear(tag string, n int64) {
 
 func (st state) ledger() ledger {
 	l := ledger{}
+	l.addPackState(st)
 	for _, inventories := range []map[string]inventory{st.Tables.Carries, st.Tables.SharedStorage} {
 		for _, h := range inventories {
 			for _, entry := range h.Stacks {
@@ -195,9 +201,9 @@ func (s *sim) checkConserved(expected ledger, before, after state) {
 	}
 	a, b := before.Tables, after.Tables
 	for key := range a.SharedStorage {
-		if _, exists := b.Structures[key[1:]]; !exists {
+		if row, exists := b.Structures[key[1:]]; !exists || row != a.Structures[key[1:]] {
 			b.SharedStorage = maps.Clone(b.SharedStorage)
-			b.SharedStorage[key] = inventory{} // the container was demolished with its structure
+			b.SharedStorage[key] = inventory{} // the container went with its structure, or with its kind
 		}
 	}
 	gone := slices.Concat(

@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"reflect"
 	"slices"
+	"strings"
 
 	"driftlands/internal/protocol"
 )
@@ -81,8 +82,11 @@ type fieldAt struct {
 	field   string
 }
 
-// fieldsLeftOut are constant, or change only in a commit, or are caches.
-var fieldsLeftOut = []string{"options", "content", "rules", "encoded", "view", "hint", "sortedKeys"}
+var fieldsLeftOut = []string{
+	"options", "content", "rules", "Scripts", "packScript", "pack", "function", // constant
+	"encoded", "view", "hint", "sortedKeys", // caches, or changed only in a commit
+	"machine", "usedFuel", "fuelBeforeCommand", "debts", "reported", "messages", // fuel stays used, and failures reported
+}
 
 var hashSeed = maphash.MakeSeed()
 
@@ -122,9 +126,15 @@ func (f fingerprint) hash(v reflect.Value) (hash uint64) {
 		if v.Elem().Kind() != reflect.Struct {
 			return f.hash(v.Elem())
 		}
+		if strings.HasSuffix(v.Type().Elem().PkgPath(), "/btree") && v.Elem().FieldByName("children").IsValid() {
+			return f.hashTree(v.Elem())
+		}
 		f.addFields(v)
 		hash = uint64(v.Pointer())
 	case reflect.Struct:
+		if v.Type().Name() == "scriptRunner" { // which has fields to leave out
+			return f.hash(v.Addr())
+		}
 		for i := range v.NumField() {
 			hash = mix(hash, f.hash(v.Field(i)))
 		}
@@ -141,6 +151,19 @@ func (f fingerprint) hash(v reflect.Value) (hash uint64) {
 			return v.Uint()
 		}
 		hash = uint64(v.Int())
+	}
+	return hash
+}
+
+// hashTree covers the items of a B-tree but not its shape, which a rollback need not restore.
+func (f fingerprint) hashTree(node reflect.Value) (hash uint64) {
+	for _, item := range node.FieldByName("items").Seq2() {
+		hash += f.hash(item)
+	}
+	if children := node.FieldByName("children"); !children.IsNil() {
+		for _, child := range children.Elem().Seq2() {
+			hash += f.hashTree(child.Elem())
+		}
 	}
 	return hash
 }

@@ -23,7 +23,6 @@ import (
 	"driftlands/internal/base/disk/disktest"
 	"driftlands/internal/config"
 	"driftlands/internal/game"
-	"driftlands/internal/game/content"
 	"driftlands/internal/store/access"
 	"driftlands/internal/store/activity"
 	"driftlands/internal/store/folder"
@@ -45,6 +44,7 @@ import (
 //   - sim_rollback_test.go: actions that fail halfway, and the check that they leave nothing behind
 //   - sim_handover_test.go: reloads and live restores
 //   - sim_activity_test.go: undos, and the checks on the activity log
+//   - sim_scripts_test.go: the pack that the odd seeds run
 //   - sim_backups_test.go: the backups of a world whose disk fails for good
 //   - sim_content_test.go: the game content, and random patches to it
 //   - sim_transcript_test.go: a record of the saves, to compare between processors
@@ -117,6 +117,18 @@ func TestSimulation(t *testing.T) {
 		"close: 4009",
 		"finding: KeptOrphan",
 		"finding: NewEpoch",
+		"migrations",
+		"loads without the pack",
+		"loads with an older pack",
+		"structures removed by a script",
+		"rows rebuilt with a structure",
+		"undo: withdrawn",
+		"booked: timer -1",
+		"booked: open 1",
+		"denied: store",
+		"denied: interact",
+		"scriptFailed: store",
+		"scriptFailed: interact",
 	}
 	for _, kind := range game.CommandNames() {
 		required = append(required, "ok: "+kind, "refused: "+kind)
@@ -140,12 +152,12 @@ type sim struct {
 	seed  uint64
 	rng   *rand.Rand
 	tally map[string]int // how often each kind of event has occurred
-	trace uint32         // a checksum of every tick message that a client received
+	trace uint32         // a checksum of every tick message that a client received, and of each drain's fuel
 
 	failures *rand.Rand // chooses where actions fail; it is separate, because those failures must change nothing else
 
 	settings  config.Settings
-	content   *content.Content
+	content   testContent
 	now       time.Time // the wall clock, which can jump
 	monotonic time.Time // a clock that only moves forward
 	disk      *disktest.Disk
@@ -201,8 +213,9 @@ func simulate(t *testing.T, seed uint64, runs int) *sim {
 	s.now, s.monotonic = sweepTime, sweepTime
 	s.disk = disktest.New()
 	s.log = s.newLog()
-	s.past.created = map[string]int64{}
+	s.past = past{created: map[string]int64{}, paidRelics: map[entryID]bool{}, withdrawn: ledger{}, demolished: ledger{}}
 	s.createWorld()
+	s.content = s.withPack(s.content)
 	for range runs {
 		s.run()
 		s.betweenRuns()
@@ -397,9 +410,9 @@ func (s *sim) betweenRuns() {
 	switch s.rng.IntN(30) {
 	case 0, 1:
 		s.tally["content patches"]++
-		s.content = patchedContent(s.rng)
+		s.content = s.withPack(patchedContent(s.rng))
 	case 2, 3, 4, 5, 6, 7:
-		s.content = smallContent()
+		s.content = s.withPack(smallContent())
 	case 8:
 		s.settings.Tide.SocketCount = 1 + s.rng.Int64N(3)
 	}

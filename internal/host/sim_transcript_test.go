@@ -12,7 +12,8 @@ import (
 var transcriptPath = flag.String("sim.transcript", "",
 	"a file for every save of the simulated seeds, by which scripts/platforms compares processors")
 
-// transcript returns every save that a seed has produced, and the checksum of all that its clients have received.
+// transcript returns every save that a seed has produced, and the checksum of all that its clients have received
+// and of the fuel of each drain.
 func transcript(t *testing.T, seed uint64, runs int) []byte {
 	cryptotest.SetGlobalRandom(t, seed) // for the world's id and its epochs
 	s := simulate(t, seed, runs)
@@ -20,7 +21,8 @@ func transcript(t *testing.T, seed uint64, runs int) []byte {
 	for _, save := range sortedKeys(s.written) {
 		text.WriteString(save)
 	}
-	fmt.Fprintf(&text, "seed %d: %d drains, %d saves, trace %08x\n", seed, s.tally["drains"], len(s.written), s.trace)
+	fmt.Fprintf(&text, "seed %d: %d drains, %d saves, %d fuel, trace %08x\n",
+		seed, s.tally["drains"], len(s.written), s.tally["fuel"], s.trace)
 	return text.Bytes()
 }
 
