@@ -79,15 +79,18 @@ func serve(t *testing.T) *harness {
 }
 
 func serveWith(t *testing.T, settings config.Settings) *harness {
+	return serveWithOptions(t, settings, Options{})
+}
+
+func serveWithOptions(t *testing.T, settings config.Settings, options Options) *harness {
 	setup := must(setup.New(settings))
 	check(t, setup.LoadContent())
 
 	h, urls := &harness{t: t}, make(chan string, 1)
 	h.settings.Store(&settings)
-	h.daemon = newDaemon(setup, Options{
-		OnBanner:     func(banner Banner) { urls <- strings.Split(banner.Link, "#")[0] },
-		ReadSettings: func() (config.Settings, error) { return *h.settings.Load(), nil },
-	}, zerolog.New(&h.log))
+	options.OnBanner = func(banner Banner) { urls <- strings.Split(banner.Link, "#")[0] }
+	options.ReadSettings = func() (config.Settings, error) { return *h.settings.Load(), nil }
+	h.daemon = newDaemon(setup, options, zerolog.New(&h.log))
 	h.store = &hookedStore{Store: must(h.daemon.findOrCreate(t.Context()))}
 	h.daemon.store = h.store
 	ctx, cancel := context.WithCancel(context.Background())
