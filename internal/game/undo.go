@@ -172,7 +172,7 @@ func (u *undoRun) finish(by string) {
 				addTo(record.Loot, s.key, string(what.item), n)
 			}
 		}
-		if s.isMarked && s.Gear != nil && !u.isDismantled(s) {
+		if s.isMarked && s.Gear != nil && !u.isUnmade(s) {
 			g.gear.Put(serial(s.Tag), gearRow{savedID(s.ItemID), s.Gear.Durability, s.Gear.CraftedBy})
 		}
 	}

@@ -125,7 +125,10 @@ func (u *undoRun) wasHeld(tag serial) bool {
 	return slices.Contains(u.heldTags, tag)
 }
 
-func (u *undoRun) isDismantled(s *step) bool {
-	_, found := u.entryIndex[entryKey{action: drain.Dismantled, holding: holding{goods: u.g.present(s.spent[0])}}]
-	return found
+// isUnmade reports whether the undo has reversed the making of what a step has discarded, by crafting or by a script.
+func (u *undoRun) isUnmade(s *step) bool {
+	at := holding{goods: u.g.present(s.spent[0])}
+	_, isDismantled := u.entryIndex[entryKey{action: drain.Dismantled, holding: at}]
+	_, isWithdrawn := u.entryIndex[entryKey{action: drain.Withdrawn, holding: at}]
+	return isDismantled || isWithdrawn
 }
