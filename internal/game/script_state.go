@@ -137,12 +137,11 @@ type sayCount struct{ minute, lines int64 }
 
 type usage struct{ rows, bytes, timers int }
 
-// An indexChange adds a row to the indexes if n is 1, and removes it if n is -1.
+// An indexChange adds a row to the indexes if rows is 1, and removes it if rows is -1. At 0, only its size has changed.
 type indexChange struct {
-	key  stateKey
-	size int
-	dueT int64 // of a timer's next attempt, or 0 for none
-	n    int
+	key         stateKey
+	rows, bytes int
+	dueT        int64 // of a timer's next attempt, or 0 for none
 }
 
 func (g *Game) packExtension(p *packScript) table.Extension {
@@ -167,7 +166,7 @@ func (g *Game) adoptPackState(p *packScript, rows []table.Row) (err error) {
 		return err
 	}
 	s.journal = table.NewJournal(&g.tables, func(change indexChange) {
-		change.n = -change.n
+		change.rows, change.bytes = -change.rows, -change.bytes
 		s.applyToIndexes(change)
 	})
 	g.scripts.states[p.index] = s
@@ -181,56 +180,55 @@ func (g *Game) reconcilePackState(s *packState) {
 			row.DueT = g.t + row.Secs
 			s.rows.Put(key, row)
 		}
-		s.index(key, row, 1)
+		s.index(indexChange{key, 1, row.size(key), row.DueT})
 		g.showState(key)
 	}
 }
 
-func (s *packState) index(key stateKey, row stateRow, n int) {
-	change := indexChange{key, row.size(key), row.DueT, n}
-	if n < 0 {
-		change.dueT = s.queue.byKey[key].t
-	}
+func (s *packState) index(change indexChange) {
 	s.journal.Add(change)
 	s.applyToIndexes(change)
 }
 
 func (s *packState) applyToIndexes(c indexChange) {
 	owner, part := c.key.split()
-	if c.n > 0 {
+	if c.rows > 0 {
 		s.keys.Insert(c.key)
-	} else {
+	} else if c.rows < 0 {
 		s.keys.Delete(c.key)
 	}
-	if strings.HasPrefix(part, timerPart) {
-		s.total.timers += c.n
+	if strings.HasPrefix(part, timerPart) && c.rows != 0 {
+		s.total.timers += c.rows
 		s.queue.remove(c.key)
-		if c.n > 0 && c.dueT > 0 {
+		if c.rows > 0 && c.dueT > 0 {
 			s.queue.add(c.key, c.dueT)
 		}
 	}
-	s.total.rows += c.n
-	s.total.bytes += c.n * c.size
-	if own := s.byOwner[owner]; own.rows+c.n == 0 {
+	s.total.rows += c.rows
+	s.total.bytes += c.bytes
+	if own := s.byOwner[owner]; own.rows+c.rows == 0 {
 		delete(s.byOwner, owner)
 	} else if owner != worldOwner {
-		s.byOwner[owner] = usage{rows: own.rows + c.n, bytes: own.bytes + c.n*c.size}
+		s.byOwner[owner] = usage{rows: own.rows + c.rows, bytes: own.bytes + c.bytes}
 	}
 }
 
+// putState does not move a timer that exists. Delete that first.
 func (g *Game) putState(s *packState, key stateKey, row stateRow) {
+	change := indexChange{key, 1, row.size(key), row.DueT}
 	if old, ok := s.rows.Get(key); ok {
-		s.index(key, old, -1)
+		change.rows = 0
+		change.bytes -= old.size(key)
 	}
 	s.rows.Put(key, row)
-	s.index(key, row, 1)
+	s.index(change)
 	g.showState(key)
 }
 
 func (g *Game) deleteState(s *packState, key stateKey) {
 	if old, ok := s.rows.Get(key); ok {
 		s.rows.Delete(key)
-		s.index(key, old, -1)
+		s.index(indexChange{key, -1, -old.size(key), s.queue.byKey[key].t})
 		g.showState(key)
 	}
 }

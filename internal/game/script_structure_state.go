@@ -55,6 +55,7 @@ func (g *Game) restoreStructureState(id serial, state drain.PackRows) {
 	for s := range g.packStates {
 		for _, key := range slices.Collect(s.keysWith(owner.key(""))) {
 			row, _ := s.rows.Get(key)
+			g.deleteState(s, key)
 			g.putState(s, key, row)
 		}
 		for part, text := range content.Sorted(state[string(s.prefix)]) {

@@ -140,16 +140,13 @@ func (s stacks) count(what goods) (n int64) {
 	return n
 }
 
-// takeUpTo removes as many of n goods as there are, and returns how many that was.
-func (s *stacks) takeUpTo(what goods, n int64) int64 {
-	n = min(n, s.count(what))
+// takeUpTo removes as many of n goods as there are.
+func (s *stacks) takeUpTo(what goods, n int64) {
 	if what.tag == "" {
 		s.remove(func(id savedID) bool { return id == what.item }, n)
-	} else if i := s.indexOf(what.tag); n > 0 {
+	} else if i := slices.Index(*s, what.times(1)); i >= 0 && n > 0 {
 		*s = slices.Delete(*s, i, i+1)
-		return 1
 	}
-	return n
 }
 
 // room returns how many of the items would fit into a bag or container that may hold limit stacks.

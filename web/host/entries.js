@@ -54,9 +54,8 @@ function kindOf({ action, player, builtBy, by, undone, moves }) {
 export const colorOf = (entry) => KINDS[kindOf(entry)]?.color ?? '';
 
 /** @param {Entry} entry @returns {Tile | undefined} */
-export function tileOf({ action, player, instanceId, x, y }) {
-  const isNowhere = action === 'scripted' && !player && !instanceId; // the log has 0, 0 for it
-  return isNowhere || x === undefined || y === undefined ? undefined : { x, y };
+export function tileOf({ x, y }) {
+  return x === undefined || y === undefined ? undefined : { x, y };
 }
 
 /** The more harmful marks come later, so that they cover the others. @param {Entry[]} entries @returns {Mark[]} */
