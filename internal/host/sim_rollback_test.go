@@ -85,7 +85,7 @@ type fieldAt struct {
 var fieldsLeftOut = []string{
 	"options", "content", "rules", "Scripts", "packScript", "pack", "function", // constant
 	"encoded", "view", "hint", "sortedKeys", // caches, or changed only in a commit
-	"machine", "usedFuel", "fuelBeforeCommand", "debts", "reported", "messages", // fuel stays used, and failures reported
+	"machine", "usedFuel", "fuelBeforeCommand", "heaviest", "debts", "failedAt", "messages", // fuel stays used, and failures reported
 }
 
 var hashSeed = maphash.MakeSeed()
