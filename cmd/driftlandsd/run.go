@@ -19,7 +19,7 @@ func newRun() *cobra.Command {
 		Short: "Run a command that a pack has added",
 		Long: "Run a command that a pack's script has added for the operator, and show what it prints.\n" +
 			"It returns once the change is on disk. Without NAME, list those commands. To start the server, use `serve`.",
-		Example: "  driftlandsd run\n  driftlandsd run unclaim 12 7",
+		Example: "  driftlandsd run unclaim 12 7\n  driftlandsd run",
 		Args:    cobra.ArbitraryArgs,
 	}
 	return cli.WorldCommand(c, cli.NeedsAPI, func(j cli.Job) error {

@@ -34,6 +34,9 @@ func TestEveryAdminCommandWorksLiveAndOffline(t *testing.T) {
 
 			data := NewWorld(t)
 			GrantAda(t, data, 20)
+			if spec.Name == "run" {
+				writeScript(t, data, `command("unclaim", lambda e: storage.set("free", e.text), operator=True)`)
+			}
 			d := Launch(t, ServeCommand(data, "--invite", exampleInvite))
 			d.Join("Ada").MustDo("place", Fields{"structureId": "wall", "x": 1, "y": 2, "rotation": 0})
 			runCLI(t, data, "cohost", "add", "Mia")

@@ -86,10 +86,19 @@ func (w *wiretap) listen(t *testing.T, server string) (address string) {
 	return proxy.Listener.Addr().String()
 }
 
+// writeScript installs the pack "kit" with this main.star.
+func writeScript(t *testing.T, dataDir, source string) {
+	dir := filepath.Join(dataDir, "packs", "kit")
+	Check(t, os.MkdirAll(dir, 0o755))
+	Check(t, os.WriteFile(filepath.Join(dir, "pack.json"), []byte(`{"prefix": "kit"}`), 0o644))
+	Check(t, os.WriteFile(filepath.Join(dir, "main.star"), []byte(source), 0o644))
+}
+
 func TestRealTrafficFitsTheSchemasThatTheServerPublishes(t *testing.T) {
 	t.Parallel()
 	data := NewWorld(t)
 	GrantAda(t, data, 50)
+	writeScript(t, data, `on("interact", lambda e: [e.structure.label("A"), e.player.note("B"), e.player.show(None, "C", field="D")])`)
 	d := Launch(t, ServeCommand(data, "--pack", "../examples/packs/orchard"))
 	var tap wiretap
 	address := tap.listen(t, d.Address)
@@ -150,6 +159,8 @@ func playEveryCommand(ada Player, dataDir string) {
 	chest := ada.MustDo("place", Fields{"structureId": "chest", "x": 2, "y": 1, "rotation": 0}).InstanceID
 	ada.MustDo("store", Fields{"container": "s" + chest, "itemId": "wood", "count": 1})
 	ada.MustDo("take", Fields{"container": "s" + chest, "itemId": "wood", "count": 1})
+	ada.MustDo("interact", Fields{"instanceId": chest})
+	ada.MustDo("answer", Fields{"dialog": "kit.1", "button": 0, "text": "E"})
 	ada.MustDo("demolish", Fields{"instanceId": chest})
 	axe := ada.MustDo("craft", Fields{"recipeId": "stone_axe"}).InstanceTag
 	ada.MustDo("equip", Fields{"instanceTag": axe})
