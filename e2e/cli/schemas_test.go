@@ -99,7 +99,7 @@ func TestRealTrafficFitsTheSchemasThatTheServerPublishes(t *testing.T) {
 	data := NewWorld(t)
 	GrantAda(t, data, 50)
 	writeScript(t, data, `on("interact", lambda e: [e.structure.label("A"), e.player.note("B"), e.player.show(None, "C", field="D")])`)
-	d := Launch(t, ServeCommand(data, "--pack", "../examples/packs/orchard"))
+	d := Launch(t, ServeCommand(data, "--pack", "../examples/packs/orchard", "--pack", filepath.Join(data, "packs", "kit")))
 	var tap wiretap
 	address := tap.listen(t, d.Address)
 	hello := protocol.Hello{Token: TokenOf("Ada"), Name: "Ada", Invite: d.Invite}

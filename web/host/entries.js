@@ -21,7 +21,7 @@ const SNAPSHOT_DEEDS = {
  */
 export function textOf({ action, by, text, snapshotId, snapshotT }, snapshots = []) {
   if (action === 'snapshotCreated') return `${by} made a snapshot`;
-  if (action === 'scripted' && by) return text.replace(`${by} ran a script`, 'A script');
+  if (action === 'scripted' && by) return text.replace(`${by} ran a script`, `A script of ${by.replace('pack ', '')}`);
   if (!snapshotT || !SNAPSHOT_DEEDS[action]) return text;
   const name = snapshots.find(({ id }) => id === snapshotId)?.name;
   return `${by} ${SNAPSHOT_DEEDS[action]} ${name ? `“${name}”, from` : 'the snapshot from'} ${clockTime(snapshotT)}`;

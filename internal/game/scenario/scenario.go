@@ -133,7 +133,7 @@ func (r *Runner) Perform(line string) error {
 	if match := refusalSuffix.FindStringSubmatch(line); match != nil {
 		line, want = strings.TrimSuffix(line, match[0]), match[1]
 	} else if strings.Contains(line, " ! ") {
-		return errors.New(`after "!" comes the refusal's name, and then any text, as in: ! denied: Not now.`)
+		return errors.New(`after "!" comes the refusal's name, and then any text, as in "! denied: Not now"`)
 	}
 	err := r.act(cutWord(line))
 	return cmp.Or(r.expectRefusal(err, want), r.world.Settle())
