@@ -3,9 +3,6 @@ package game
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"path/filepath"
-	"slices"
 
 	"driftlands/internal/drain"
 	"driftlands/internal/game/script"
@@ -18,8 +15,6 @@ import (
 const (
 	// startFuel is the price of running a handler at all, and failureFuel that of its stack trace.
 	startFuel, failureFuel = 20, 200
-	// maxReportedFailures is for one pack in one run.
-	maxReportedFailures = 10
 )
 
 // A scriptRunner is what a game needs to run handlers. No transaction rolls it back, because used fuel stays used.
@@ -59,45 +54,6 @@ func newScriptRunner(scripts *Scripts) scriptRunner {
 		debts:   map[playerKey]fuelDebt{},
 	}
 }
-
-// StartScripts lets handlers run in a loaded game, and migrates the packs' state. It returns the packs that it has
-// migrated. After an error the game must not be saved.
-func (g *Game) StartScripts() (migrated []string, err error) {
-	r := &g.scripts
-	if len(r.packs) == 0 {
-		return nil, nil
-	}
-	r.machine = script.NewMachine(g)
-	r.places = g.newPlaceIndex()
-	for s := range g.packStates {
-		for _, line := range s.printed {
-			r.messages = append(r.messages, drain.ScriptMessage{Pack: string(s.prefix), Text: line})
-		}
-		meta, _ := s.rows.Get(metaKey)
-		if s.rows.Len() > 0 && meta.Version < s.stateVersion {
-			if err := g.migrate(s, meta.Version); err != nil {
-				return nil, err
-			}
-			migrated = append(migrated, string(s.prefix))
-		}
-		g.updateMeta(s, func(meta *stateRow) { meta.Version = s.stateVersion })
-	}
-	return migrated, nil
-}
-
-func (g *Game) migrate(s *packState, from int64) error {
-	for _, version := range slices.Sorted(maps.Keys(s.migrations)) {
-		if version <= from {
-			continue
-		}
-		if err := g.runHandler(s.migrations[version], &scriptEvent{name: migrateEvent}, script.Writing, migrationFuel); err != nil {
-			return fmt.Errorf("the pack %s cannot migrate its saved state to version %d: %w", s.prefix, version, err)
-		}
-	}
-	return nil
-}
-
-const migrateEvent = "migrate"
 
 // runHandler keeps the handler's writes unless it returns an error, which is a failure or holds a refusal.
 func (g *Game) runHandler(h *handler, e *scriptEvent, mode script.Mode, fuel int64) (err error) {
@@ -302,25 +258,4 @@ func (g *Game) finishScripts() {
 		g.runTimers(s)
 	}
 	g.outcome.Scripts, r.messages = r.messages, nil
-}
-
-// reportFailure reports each place once in a run.
-func (g *Game) reportFailure(p *packScript, err error) {
-	if s := g.scripts.states[p.index]; isFirstAtItsPlace(&s.failedAt, err) {
-		g.scripts.messages = append(g.scripts.messages, drain.ScriptMessage{Pack: string(p.prefix), Text: err.Error(), IsFailure: true})
-	}
-}
-
-// isFirstAtItsPlace adds the place of an error to those that are known. It takes the folder out of that, because players may see it.
-func isFirstAtItsPlace(known *[]string, err error) bool {
-	place := err.Error()
-	if failure, ok := errors.AsType[*script.Error](err); ok && failure.Place != "" {
-		failure.Place = filepath.Base(failure.Place)
-		place = failure.Place
-	}
-	if slices.Contains(*known, place) || len(*known) == maxReportedFailures {
-		return false
-	}
-	*known = append(*known, place)
-	return true
 }
