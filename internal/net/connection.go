@@ -35,6 +35,8 @@ const (
 // connectionLost is the close reason of a connection that can no longer be written to. It is never sent.
 var connectionLost = protocol.Close{Code: websocket.CloseAbnormalClosure, Reason: "Lost"}
 
+const closedByClient = "ClosedByClient"
+
 var tooLarge = protocol.Close{Code: websocket.CloseMessageTooBig, Reason: "TooLarge"}
 
 // A connection is one client's WebSocket. It has three goroutines: readLoop, writeLoop, and serve, which starts
@@ -46,6 +48,8 @@ type connection struct {
 	address  string
 	outbox   *Outbox
 	welcomed chan struct{}
+	// answered is closed when the client has sent anything after the session's end, or never will. It is nil before the session.
+	answered chan struct{}
 
 	canCompress bool // the client and the server have agreed on it
 
@@ -84,7 +88,7 @@ func (c *connection) serve(ctx context.Context) {
 			Msg("connection turned away")
 		c.writeClose(reasonOf(err))
 		_ = c.ws.SetReadDeadline(time.Now().Add(closeGrace))
-		c.discardInput()
+		c.discardInput(maxBehindBytes)
 		return
 	}
 	c.runSession(player, hello)
@@ -100,7 +104,7 @@ func reasonOf(err error) protocol.Close {
 	}
 	// In the next two cases the WebSocket library has already sent a close frame, and will not send another.
 	if closed, ok := errors.AsType[*websocket.CloseError](err); ok && closed.Code != connectionLost.Code {
-		return protocol.Close{Code: closed.Code, Reason: "ClosedByClient"}
+		return protocol.Close{Code: closed.Code, Reason: closedByClient}
 	}
 	if errors.Is(err, websocket.ErrReadLimit) {
 		return tooLarge
@@ -151,10 +155,16 @@ func (c *connection) runSession(player string, hello protocol.Hello) {
 	}
 
 	var loops sync.WaitGroup
+	c.answered = make(chan struct{})
 	c.server.spawn(&loops, func() { c.outbox.Close(reasonOf(c.writeLoop())) })
 	c.server.spawn(&loops, func() {
-		c.outbox.Close(reasonOf(c.readLoop()))
-		c.discardInput()
+		ended := reasonOf(c.readLoop())
+		c.outbox.Close(ended)
+		if ended.Reason != closedByClient {
+			c.discardInput(1)
+		}
+		close(c.answered)
+		c.discardInput(maxBehindBytes)
 	})
 	<-c.outbox.closed
 	c.server.backend.Inputs.Leave(c.outbox.ID)
@@ -174,8 +184,8 @@ func (c *connection) runSession(player string, hello protocol.Hello) {
 	loops.Wait()
 }
 
-// discardInput reads until the client hangs up. Closing with input unread would
+// discardInput reads so many bytes, or until the client hangs up. Closing with input unread would
 // reset the connection, and the client might never see why it was closed.
-func (c *connection) discardInput() {
-	_, _ = io.CopyN(io.Discard, withoutTLS(c.meter.Conn), maxBehindBytes)
+func (c *connection) discardInput(n int64) {
+	_, _ = io.CopyN(io.Discard, withoutTLS(c.meter.Conn), n)
 }

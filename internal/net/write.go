@@ -109,6 +109,11 @@ func (c *connection) writeClose(reason protocol.Close) {
 	if reason.Message != "" {
 		return // Node 20 loses a message and a close frame that arrive together with the end of the stream
 	}
+	if c.answered != nil {
+		// A proxy drops both directions at the end of the stream. A browser that still has to send a pong
+		// then fails to send its close frame, and reports a lost connection in place of the reason.
+		<-c.answered
+	}
 	if half, ok := c.meter.Conn.(interface{ CloseWrite() error }); ok {
 		_ = half.CloseWrite()
 	}
