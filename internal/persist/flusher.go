@@ -187,19 +187,20 @@ func (f *Flusher) Run(ctx context.Context) {
 			return
 		case <-f.wake:
 		}
-		if sleep(ctx, f.debounceLeft()) {
+		if left, isWaiting := f.debounceLeft(); isWaiting && sleep(ctx, left) {
 			_ = f.FlushWithRetry(ctx) // every failure is in the log
 		}
 	}
 }
 
-func (f *Flusher) debounceLeft() time.Duration {
+// debounceLeft reports false if no view is waiting. One that arrives later wakes Run again, and gets its full debounce.
+func (f *Flusher) debounceLeft() (left time.Duration, isWaiting bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.waiting == nil {
-		return 0
+		return 0, false
 	}
-	return time.Until(f.waiting.confirmed.Add(f.options.Debounce))
+	return time.Until(f.waiting.confirmed.Add(f.options.Debounce)), true
 }
 
 // FlushWithRetry flushes, and retries until that succeeds, ctx ends or the world is lost.
