@@ -79,6 +79,7 @@ test('a restart that lost work says so', async (t) => {
   const repairSaving = daemon.breakSaving();
   await page.keyboard.press('c');
   await press(findButton(page, 'Make Stone axe'));
+  await waitForText(page, '#panel', /Stone axe\s*1 in bag/);
   await waitForText(page, '#banner', 'cannot save');
   await daemon.stop('SIGKILL');
   repairSaving();
