@@ -26,7 +26,11 @@ func TestAnUndoGivesEverythingBackAndMakesNothing(t *testing.T) {
 	t.Parallel()
 	base, contents := newTestWorld(t), raidContents(t)
 	tally := map[string]int{}
+	seeds := []int{23658} // which has found a fault
 	for seed := *firstRaid; seed < *firstRaid+*raidCount; seed++ {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		world := *base
 		r := &raid{testWorld: &world, seed: seed, rng: rand.New(rand.NewPCG(uint64(seed), 0)), contents: contents, tally: tally}
 		r.play()

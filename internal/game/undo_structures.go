@@ -122,6 +122,8 @@ func (u *undoRun) rebuild(s *step) {
 	}
 }
 
+const refundGone = "the refund that an earlier undo left for it has been taken"
+
 // tryToRestore returns what keeps a structure from coming back, or "" once it stands. It has its old id, so that
 // whatever refers to it holds again. It is paid for with what earlier undos have refunded, and the rest from the bag.
 // That may be the player's own goods, because a structure matters more.
@@ -131,7 +133,7 @@ func (u *undoRun) tryToRestore(s *step) (obstacle string) {
 		return obstacle
 	}
 	if !u.refundIsThere(s.id()) {
-		return "the refund that an earlier undo left for it has been taken"
+		return refundGone
 	}
 	for _, items := range s.got {
 		what := u.g.present(items)
@@ -140,6 +142,9 @@ func (u *undoRun) tryToRestore(s *step) (obstacle string) {
 				return fmt.Sprintf("its %s cannot be taken back: %s", u.g.itemName(what.item), u.whyMissing(what))
 			}
 		}
+	}
+	if !u.refundIsThere(s.id()) { // what was taken from a friend may have been the same goods
+		return refundGone
 	}
 
 	for _, items := range s.got {
