@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"driftlands/internal/config"
 )
 
 // watchPeriod is how often --watch looks at the files. Polling works with every editor, file system and container mount.
@@ -40,7 +42,7 @@ func (r *run) reloadChangedFiles(ctx context.Context) bool {
 			line = strings.TrimSpace(line)
 			log.Error().Msg(line)
 			if strings.Contains(line, ".star") { // a mistake in another file may quote a secret
-				r.host.TellEveryone("Not reloaded: " + strings.ReplaceAll(line, r.ConfigDir+string(filepath.Separator), ""))
+				r.host.TellEveryone(notReloaded(r.Settings, line))
 			}
 		}
 		return true
@@ -50,4 +52,9 @@ func (r *run) reloadChangedFiles(ctx context.Context) bool {
 		log.Warn().Strs("settings", result.NeedsRestart).Msg("these take effect only after a restart")
 	}
 	return true
+}
+
+// notReloaded returns a mistake for the players, without the path of the packs folder.
+func notReloaded(settings config.Settings, mistake string) string {
+	return "Not reloaded: " + strings.ReplaceAll(mistake, settings.PackSource().Dir+string(filepath.Separator), "")
 }
