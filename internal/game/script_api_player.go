@@ -13,6 +13,10 @@ import (
 // maxTile is beyond every map.
 const maxTile = 1_000_000
 
+func (g *Game) canTeleportTo(t content.Tile) bool {
+	return max(t.X, -t.X, t.Y, -t.Y) <= maxTile && g.walkable(t)
+}
+
 // playerValue is None unless the world has this player.
 func (c *scriptCall) playerValue(key playerKey) script.Value {
 	if c.roster.byKey[key] == nil {
@@ -87,7 +91,7 @@ func (c *scriptCall) teleport(p *player, args script.Args) error {
 	switch {
 	case c.isDowned(p):
 		return refusal{youAreDown}
-	case max(to.X, -to.X, to.Y, -to.Y) > maxTile || !c.walkable(to):
+	case !c.canTeleportTo(to):
 		return refusal{protocol.OutOfReach.With("Nobody can stand there.")}
 	}
 	c.journalPlayer(p)

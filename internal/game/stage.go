@@ -146,7 +146,7 @@ func (s *Stage) Tile(who string) content.Tile { return s.game.roster.byKey[keyOf
 
 // Teleport moves a player who has joined.
 func (s *Stage) Teleport(who string, to content.Tile) error {
-	if max(to.X, -to.X, to.Y, -to.Y) > maxTile || !s.game.walkable(to) {
+	if !s.game.canTeleportTo(to) {
 		return fmt.Errorf("nobody can stand at %d,%d", to.X, to.Y)
 	}
 	s.putAt(who, centreOf(to))
