@@ -3,7 +3,7 @@ package configs
 
 import "embed"
 
-// Files holds the content folder.
+// Files holds the content folder, and the pack homestead without its tests.
 //
-//go:embed content/*.json
+//go:embed content/*.json homestead/*.json homestead/*.star homestead/art/*.png
 var Files embed.FS

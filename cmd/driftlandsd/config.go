@@ -100,6 +100,7 @@ func newConfigCheck() *cobra.Command {
 			return err
 		}
 		s.Warnings = slices.Concat(s.Warnings, s.Unread, cli.ZoneWarnings())
+		s.Game.Warnings = slices.Concat(s.Misfits, s.Game.Warnings)
 		warnings := slices.Concat(s.Warnings, s.Game.Warnings)
 		result := map[string]any{"ok": true, "configDir": s.ConfigDir, "packs": s.Game.Packs, "warnings": warnings}
 		return cli.Report(c, result, func(w io.Writer) { printCheck(w, s) })

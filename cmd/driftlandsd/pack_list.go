@@ -41,7 +41,7 @@ func newPackList() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		for _, warning := range slices.Concat(s.Warnings, s.Game.HostWarnings) {
+		for _, warning := range slices.Concat(s.Warnings, s.Misfits, s.Game.HostWarnings) {
 			c.PrintErrln("driftlandsd: warning:", warning)
 		}
 		var packs []listedPack

@@ -24,7 +24,7 @@ func newWorldCreate() *cobra.Command {
 		Example: "  driftlandsd world create --name winter --seed 42",
 	}
 	c.Flags().StringVar(&options.Name, "name", "", "the world's name (default: home, home-2, ...)")
-	c.Flags().StringVar(&seed, "seed", "", "a `number` that decides which lands the tide brings (default: random)")
+	c.Flags().StringVar(&seed, "seed", "", "a `number` that decides which lands the tide brings (default: a random one that starts well)")
 	c.Flags().BoolVar(&options.IfMissing, "if-missing", false,
 		"do nothing if there is a world of that name or, without a name, any world")
 	cli.AddHostFlags(c, "store", "standby")
@@ -35,14 +35,15 @@ func newWorldCreate() *cobra.Command {
 			return cli.UsageErrorf("--name: must have 1 to 64 characters, and no control characters")
 		}
 		var err error
-		if !c.Flags().Changed("seed") {
-			options.Seed = worlds.RandomSeed()
-		} else if options.Seed, err = strconv.ParseUint(seed, 10, 64); err != nil {
+		if options.Seed, err = strconv.ParseUint(seed, 10, 64); err != nil && c.Flags().Changed("seed") {
 			return cli.UsageErrorf("--seed: must be a whole number from 0 to 2^64-1")
 		}
 		s, err := cli.LoadSetup(c, cli.NeedsContent)
 		if err != nil {
 			return err
+		}
+		if !c.Flags().Changed("seed") {
+			options.Seed = s.NewSeed()
 		}
 		entry, err := worlds.Create(c.Context(), s.Catalog, options, s.Loader())
 		for s.Host.Standby && options.IfMissing && daemon.IsRetryable(err) {

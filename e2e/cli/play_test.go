@@ -48,7 +48,10 @@ func TestTwoFriendsStockAChestAThirdJoinsLateAndARestartKeepsItAll(t *testing.T)
 		if len(theirs["carries"]) != 1 || theirs["carries"][p.Welcome.You] == nil {
 			t.Errorf("a player sees the bags %s", theirs["carries"])
 		}
-		theirs["carries"] = cy.Tables()["carries"]
+		if len(theirs["notes"]) != 1 || theirs["notes"][p.Welcome.You] == nil {
+			t.Errorf("a player sees the notes %s", theirs["notes"])
+		}
+		theirs["carries"], theirs["notes"] = cy.Tables()["carries"], cy.Tables()["notes"]
 		if diff := cmp.Diff(theirs, cy.Tables()); diff != "" {
 			t.Error(diff)
 		}

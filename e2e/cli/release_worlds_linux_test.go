@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,6 +46,25 @@ func TestAReleasesWorldsOpenWhole(t *testing.T) {
 				}
 				in.admissions(r.path(store, coHostKeyFile)).checkOrRecord(t, r.path(store, "admissions.txt"))
 			})
+		}
+	})
+}
+
+func TestHomesteadChangesNoLandOfAReleasesWorld(t *testing.T) {
+	eachRelease(t, func(t *testing.T, r release) {
+		in := r.installWorld(t, "folder")
+		in.serve().Stop()
+		if packs := in.run("pack list"); !strings.Contains(packs, "(built in) homestead") {
+			t.Errorf("the packs are %s", packs)
+		}
+		with, without := map[any]any{}, in.list("tide --homestead=false")
+		for _, visit := range in.list("tide") {
+			with[visit["docking"]] = visit["templateId"]
+		}
+		// The tide may have moved on between the two commands.
+		same := slices.DeleteFunc(slices.Clone(without), func(v map[string]any) bool { return with[v["docking"]] != v["templateId"] })
+		if len(same) < max(len(without)-1, 3) {
+			t.Errorf("with the pack %v, and without it %v", with, without)
 		}
 	})
 }

@@ -60,6 +60,6 @@ func TestSlowlyTheBrowserClientWithHumanTiming(t *testing.T) {
 	skipUnlessSlow(t)
 	t.Parallel()
 	runBrowserTests(t, nil,
-		"actions.test.js", "characters.test.js", "chat.test.js", "clumsy.test.js",
+		"actions.test.js", "characters.test.js", "chat.test.js", "clumsy.test.js", "homestead.test.js",
 		"layout.test.js", "messages.test.js", "packs.test.js", "presses.test.js", "scripts.test.js")
 }

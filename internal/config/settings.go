@@ -41,6 +41,9 @@ type Host struct {
 	// `debug` also lists each finding of the load.
 	LogLevel LogLevel `json:"logLevel" default:"info" is:"travels" help:"debug, info, warn or error"`
 
+	// To turn it off, write `false` in `host.json`, or give `--homestead=false`. What players have made with it is kept.
+	Homestead bool `json:"homestead" default:"true" is:"global travels" help:"play with the built-in pack of doors, locks, crops and a goal"`
+
 	// The packs' content stays, and their saved state is kept unread. No guard protects anything meanwhile.
 	NoScripts bool `json:"noScripts,omitzero" help:"run none of the packs' scripts"`
 

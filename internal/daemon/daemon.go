@@ -222,7 +222,7 @@ func (d *daemon) acquire(ctx context.Context) (world *worlds.World, err error) {
 
 func (d *daemon) findOrCreate(ctx context.Context) (store.Store, error) {
 	if d.Host.World == "" {
-		made, err := worlds.Create(ctx, d.Catalog, worlds.CreateOptions{Seed: worlds.RandomSeed(), IfMissing: true}, d.Loader())
+		made, err := worlds.Create(ctx, d.Catalog, worlds.CreateOptions{Seed: d.NewSeed(), IfMissing: true}, d.Loader())
 		if err != nil {
 			return nil, err
 		}

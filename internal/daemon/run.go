@@ -14,6 +14,7 @@ import (
 	"driftlands/internal/net/internet"
 	"driftlands/internal/report/webhook"
 	"driftlands/internal/store/activity"
+	"driftlands/internal/table"
 	"driftlands/internal/worlds"
 	"driftlands/internal/worlds/setup"
 )
@@ -197,6 +198,9 @@ func (r *run) warnAtStart() {
 	}
 	for _, text := range r.Warnings {
 		warn(worlds.Warning{Text: text, Advice: advice})
+	}
+	for _, text := range r.Misfits {
+		warn(worlds.Warning{Text: text, Advice: "put back what it lacks, or set homestead to false", Finding: table.MissingPack})
 	}
 	for _, text := range slices.Concat(r.Unread, r.daemon.StartWarnings) {
 		warn(worlds.Warning{Text: text})

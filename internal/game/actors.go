@@ -168,6 +168,7 @@ func (g *Game) join(connection protocol.ConnectionID, j Join) {
 		g.washAshore(p)
 	}
 	g.discover(p)
+	g.showNote(key)
 	g.outcome.Welcomed = append(g.outcome.Welcomed, connection)
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"driftlands/internal/game/content"
+	"driftlands/internal/protocol"
 )
 
 // steerDrains is how long an enemy keeps its heading, so that a chase is a
@@ -68,6 +69,8 @@ func (g *Game) updateEnemy(e *enemy, l *land) {
 	if target != nil {
 		goal = target.at
 		nearEnough = g.rules.EnemyReach
+	} else if e.kind.Recovery > 0 && g.drain()%protocol.TickRate == 0 {
+		g.healEnemy(e)
 	}
 	if !e.at.within(nearEnough, goal) {
 		if e.velocity == (point{}) || (g.drain()+e.id)%steerDrains == 0 {
@@ -79,6 +82,13 @@ func (g *Game) updateEnemy(e *enemy, l *land) {
 	if target != nil && g.drain() >= e.attackReady {
 		e.attackReady = g.drain() + e.kind.AttackDrains
 		g.hurt(target, e)
+	}
+}
+
+func (g *Game) healEnemy(e *enemy) {
+	if row, _ := g.enemies.Get(serialOf(e.id)); row.HP < row.MaxHP {
+		row.HP = min(row.HP+e.kind.Recovery, row.MaxHP)
+		g.enemies.Put(serialOf(e.id), row)
 	}
 }
 

@@ -78,6 +78,17 @@ func (g *Game) unindexName(owner playerKey, name playerName) {
 	}
 }
 
+// ownerOf returns the first player whose name looks like this one, or "".
+func (index nameIndex) ownerOf(name string) playerKey {
+	a := appearanceOf(name)
+	for _, other := range index[a.letters] {
+		if other.appearance.matches(a) {
+			return other.owner
+		}
+	}
+	return ""
+}
+
 // isTaken reports whether name looks like the name of any player other than asker.
 func (index nameIndex) isTaken(asker playerKey, name playerName) bool {
 	a := appearanceOf(string(name))

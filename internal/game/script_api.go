@@ -73,11 +73,12 @@ func action(signature, doc string, run func(c *scriptCall, id string, args scrip
 var handlerFunctions = []*script.Function{
 	action("say(text: str) -> None", "Sends a line to everyone's chat.", (*scriptCall).say),
 	{
-		Signature: "random(n: int) -> int",
-		Doc:       "Returns a number from 0 to n - 1. It follows from the world's seed, the tick, and how many the pack has had before.",
-		Needs:     script.Writing,
-		Fuel:      rowFuel,
-		Run:       random,
+		Signature: "random(n: int, key: str | None = None) -> int",
+		Doc: "Returns a number from 0 to n - 1. It follows from the world's seed, the tick, and how many the pack has had before. " +
+			"With `key`, it follows from the seed and the key alone, so it is the same each time.",
+		Needs: script.Writing,
+		Fuel:  rowFuel,
+		Run:   random,
 	},
 	action("after(secs: int, name: str, data: Any = None) -> None",
 		"Runs the named timer once, after so many seconds. It is saved, and falls due while the server is off too.",
@@ -124,8 +125,12 @@ func random(m *script.Machine, _ string, args script.Args) (script.Value, error)
 	if err != nil {
 		return nil, err
 	}
-	meta := c.updateMeta(c.state, func(meta *stateRow) { meta.Draws = meta.Draws%jsonfile.MaxInteger + 1 })
-	hash := tide.Hash(c.schedule.Seed, int64(crc32.ChecksumIEEE([]byte(c.state.prefix))), meta.Draws, c.drain()) // a refusal rolls Draws back
+	checksum := func(text string) int64 { return int64(crc32.ChecksumIEEE([]byte(text))) }
+	hash := tide.Hash(c.schedule.Seed, checksum(string(c.state.prefix)), checksum(args.Text(1)))
+	if args[1] == script.None {
+		meta := c.updateMeta(c.state, func(meta *stateRow) { meta.Draws = meta.Draws%jsonfile.MaxInteger + 1 })
+		hash = tide.Hash(c.schedule.Seed, checksum(string(c.state.prefix)), meta.Draws, c.drain()) // a refusal rolls Draws back
+	}
 	return script.ValueOf(int64(hash % uint64(n))), nil
 }
 
@@ -178,7 +183,11 @@ func (c *scriptCall) putText(key stateKey, args script.Args, limit int) error {
 	if old, _ := c.state.rows.Get(key); err != nil || text == old.Text {
 		return err
 	}
-	if err := c.m.Charge(rowFuel + int64(len(text)+len(c.textOfAllPacks(key)))); err != nil {
+	fuel := rowFuel + int64(len(text)+len(c.textOfAllPacks(key)))
+	if key == worldNoteKey {
+		fuel += int64(len(c.roster.online)) * (10 + fuel/100)
+	}
+	if err := c.m.Charge(fuel); err != nil {
 		return err
 	}
 	if text == "" {

@@ -51,6 +51,12 @@ var playerClass = &script.Class{
 			return session.HP
 		}),
 		playerField("online", "bool", "Whether they are connected.", func(_ *scriptCall, p *player) any { return p.connection != "" }),
+		playerField("land", "Land | None", "The land that they stand on, or None at home.", func(_ *scriptCall, p *player) any {
+			if p.land == nil {
+				return nil
+			}
+			return landClass.Of(string(p.land.Docking))
+		}),
 		playerField("storage", "Storage", "What this pack has saved about them.", func(_ *scriptCall, p *player) any {
 			return storageClass.Of(string(playerOwner(p.key)))
 		}),

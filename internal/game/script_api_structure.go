@@ -55,6 +55,14 @@ var structureClass = &script.Class{
 			func(c *scriptCall, id string, args script.Args) error {
 				return c.addTimer(structureOwner(serial(id)), args)
 			}),
+		action("cancel() -> None", "Deletes the timers that this pack has set for it.",
+			func(c *scriptCall, id string, _ script.Args) error {
+				timers := slices.Collect(c.state.keysWith(structureOwner(serial(id)).key(timerPart)))
+				for _, key := range timers {
+					c.deleteState(c.state, key)
+				}
+				return c.m.Charge(rowFuel * int64(len(timers)))
+			}),
 		action("remove() -> None", "Removes it without a refund. It is refused for a container that is not empty.", (*scriptCall).remove),
 	}, itemMethods("a container", func(id string) holder { return holder{container: serial(id)} })),
 }

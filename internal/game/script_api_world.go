@@ -1,12 +1,8 @@
 package game
 
 import (
-	"cmp"
-	"errors"
 	"math"
 	"slices"
-
-	"github.com/tidwall/btree"
 
 	"driftlands/internal/game/content"
 	"driftlands/internal/game/script"
@@ -19,6 +15,17 @@ var worldClass = &script.Class{
 	Fields: []*script.Field{
 		field("now", "int", "The tide's clock, in Unix seconds. `world.now // 86400` is the day, in UTC.",
 			func(c *scriptCall, _ string) (any, error) { return c.t, nil }),
+		field("next_tide", "int", "When the next land docks, like `now`.", func(c *scriptCall, _ string) (any, error) {
+			next := int64(math.MaxInt64)
+			for socket := range c.schedule.SocketCount {
+				next = min(next, c.schedule.Next(socket, c.t).ArrivesT)
+			}
+			return next, nil
+		}),
+		field("tide_secs", "int", "The time between one land's docking and the next one's, at any pier.",
+			func(c *scriptCall, _ string) (any, error) {
+				return max(c.schedule.CycleSecs/c.schedule.SocketCount, 1), nil
+			}),
 	},
 	Methods: []*script.Function{
 		query("players(everyone: bool = False) -> list[Player]", "Lists who is online, or everyone who has ever joined.", (*scriptCall).listPlayers),
@@ -26,19 +33,36 @@ var worldClass = &script.Class{
 			func(c *scriptCall, _ string, args script.Args) (any, error) {
 				return c.playerValue(playerKey(args.Text(0))), nil
 			}),
+		query("player_named(name: str) -> Player | None", "Returns the player with this name, in any case.",
+			func(c *scriptCall, _ string, args script.Args) (any, error) {
+				if err := c.m.Charge(rowFuel + 2*int64(len(args.Text(0)))); err != nil {
+					return nil, err
+				}
+				return c.playerValue(c.roster.names.ownerOf(args.Text(0))), nil
+			}),
 		query("structure(id: str) -> Structure | None", "Returns the structure with this id, unless it is gone.",
 			func(c *scriptCall, _ string, args script.Args) (any, error) {
 				return c.structureValue(serial(args.Text(0))), nil
 			}),
 		query("structures(kind: str | None = None, near: Any = None, radius: int = 5) -> list[Structure]",
-			"Lists structures, the oldest first. `near` is a player, a structure or a pair `(x, y)`. "+
-				"It keeps those whose own `x` and `y` each differ from that by at most `radius`.",
+			"Lists structures, the oldest first. `near` is a player, a structure, a tile `(x, y)` or an area `(x, y, w, h)`. "+
+				"It keeps those that have a tile within `radius` of that, across and down.",
 			(*scriptCall).listStructures),
 		query("lands() -> list[Land]", "Lists the lands that are docked.", (*scriptCall).listLands),
-		query("item_name(item: str) -> str", "Returns what players call an item.",
+		query("tile(x: int, y: int) -> str", "Returns what a tile of home is: `ground`, `pier` or `water`. A land's tiles count as water.",
 			func(c *scriptCall, _ string, args script.Args) (any, error) {
-				_, item, err := defined(c, "item", c.content.Items, args.Text(0))
-				return item.Name, err
+				return tileNames[c.content.Home.At(content.Tile{X: args.Int(0), Y: args.Int(1)})], nil
+			}),
+		{
+			Signature:  "item_name(item: str) -> str",
+			Doc:        "Returns what players call an item. It works at the top level too, and so can check a table of ids.",
+			IsAnywhere: true,
+			Fuel:       10,
+			Run:        itemNameOf,
+		},
+		action("note(text: str) -> None", "Sets text that stays on everyone's screen, below their own note. Empty text removes it.",
+			func(c *scriptCall, _ string, args script.Args) error {
+				return c.putText(worldNoteKey, args, maxLineLength)
 			}),
 		action("teach(recipe: str) -> None", "Makes a recipe known to everyone, for good.",
 			func(c *scriptCall, _ string, args script.Args) error {
@@ -54,6 +78,19 @@ var worldClass = &script.Class{
 	},
 }
 
+var tileNames = map[byte]string{content.Ground: "ground", content.Planks: "pier", content.Water: "water"}
+
+func itemNameOf(m *script.Machine, _ string, args script.Args) (script.Value, error) {
+	var c *content.Content
+	if l, isLoading := m.Context.(*scriptLoader); isLoading {
+		c = l.content
+	} else {
+		c = callOf(m).content
+	}
+	name := c.Items[c.Resolve(content.ID(args.Text(0)))].Name
+	return script.ValueOf(name), checkDefined(c, "item", c.Items, args.Text(0))
+}
+
 func (c *scriptCall) listPlayers(_ string, args script.Args) (any, error) {
 	players := c.roster.online
 	if args[0].Truth() {
@@ -64,99 +101,6 @@ func (c *scriptCall) listPlayers(_ string, args script.Args) (any, error) {
 		all = append(all, playerClass.Of(string(p.key)))
 	}
 	return all, c.m.Charge(2 * int64(len(all)))
-}
-
-// A placeIndex orders the structures by kind, x and y. Each is in it a second time, under the kind "".
-// It is nil unless scripts run.
-type placeIndex = *btree.BTreeG[placeEntry]
-
-type placeEntry struct {
-	kind     content.ID
-	x, y, id int64
-}
-
-func (g *Game) newPlaceIndex() placeIndex {
-	index := btree.NewBTreeGOptions(func(a, b placeEntry) bool {
-		if a.kind != b.kind {
-			return a.kind < b.kind
-		}
-		return cmp.Or(cmp.Compare(a.x, b.x), cmp.Compare(a.y, b.y), cmp.Compare(a.id, b.id)) < 0
-	}, btree.Options{NoLocks: true})
-	for id, row := range g.structures.All() {
-		g.setPlace(index, id, row, true)
-	}
-	return index
-}
-
-func (g *Game) setPlace(index placeIndex, id serial, row structureRow, stands bool) {
-	for _, kind := range []content.ID{"", g.resolve(row.StructureID)} {
-		if entry := (placeEntry{kind, row.X, row.Y, id.number()}); stands {
-			index.Set(entry)
-		} else {
-			index.Delete(entry)
-		}
-	}
-}
-
-// indexPlace adds a structure to the index, or removes it.
-func (g *Game) indexPlace(id serial, row structureRow, stands bool) {
-	if index := g.scripts.places; index != nil {
-		g.onRollback(func() { g.setPlace(index, id, row, !stands) })
-		g.setPlace(index, id, row, stands)
-	}
-}
-
-func (c *scriptCall) listStructures(_ string, args script.Args) (any, error) {
-	var kind content.ID
-	var err error
-	if args[0] != script.None {
-		kind, _, err = defined(c, "structure", c.content.Structures, args.Text(0))
-	}
-	within, areaErr := c.areaOfArgs(args)
-	if err = cmp.Or(err, areaErr); err != nil {
-		return nil, err
-	}
-	var ids []int64
-	walk := c.scripts.places.Iter()
-	defer walk.Release()
-	for ok := walk.Seek(placeEntry{kind, within.x0, within.y0, 0}); ok && walk.Item().kind == kind && walk.Item().x < within.x1; {
-		if err := c.m.Charge(4); err != nil {
-			return nil, err
-		}
-		switch entry := walk.Item(); {
-		case entry.y < within.y0:
-			ok = walk.Seek(placeEntry{kind, entry.x, within.y0, 0})
-		case entry.y >= within.y1:
-			ok = walk.Seek(placeEntry{kind, entry.x + 1, within.y0, 0})
-		default:
-			ids = append(ids, entry.id)
-			ok = walk.Next()
-		}
-	}
-	slices.Sort(ids)
-	all := make([]script.Value, len(ids))
-	for i, id := range ids {
-		all[i] = structureClass.Of(string(serialOf(id)))
-	}
-	return all, nil
-}
-
-func (c *scriptCall) areaOfArgs(args script.Args) (area, error) {
-	var middle content.Tile
-	if args[1] == script.None {
-		return area{math.MinInt64, math.MinInt64, math.MaxInt64, math.MaxInt64}, nil
-	} else if key, ok := playerClass.Has(args[1]); ok {
-		middle = c.roster.byKey[playerKey(key)].at.tile()
-	} else if id, ok := structureClass.Has(args[1]); ok && c.structures.Has(serial(id)) {
-		row, _ := c.structures.Get(serial(id))
-		middle = content.Tile{X: row.X, Y: row.Y}
-	} else if pair := args.List(1); len(pair) == 2 && pair[0].Type() == "int" && pair[1].Type() == "int" {
-		middle = content.Tile{X: pair.Int(0), Y: pair.Int(1)}
-	} else {
-		return area{}, errors.New("near must be a player, a structure that stands, or a pair (x, y)")
-	}
-	radius, err := numberWithin(args, 2, 0, maxRadius)
-	return area{middle.X - radius, middle.Y - radius, middle.X + radius + 1, middle.Y + radius + 1}, err
 }
 
 func (c *scriptCall) listLands(string, script.Args) (any, error) {
@@ -184,9 +128,23 @@ var landClass = &script.Class{
 	Fields: []*script.Field{
 		landField("docking", "str", "Names this stay of the land.", func(l *land, _ content.Pier) any { return string(l.Docking) }),
 		landField("template_id", "str", "Its id in the content.", func(l *land, _ content.Pier) any { return string(l.TemplateID) }),
+		field("name", "str", "What players call it.", func(c *scriptCall, d string) (any, error) {
+			return c.content.Lands[c.dockedLand(docking(d)).TemplateID].Name, nil
+		}),
 		landField("departs_t", "int", "When it leaves, like `world.now`.", func(l *land, _ content.Pier) any { return l.DepartsT }),
 		landField("x", "int", "Its tile at the end of the pier.", func(_ *land, pier content.Pier) any { return pier.X }),
 		landField("y", "int", "The same, southwards.", func(_ *land, pier content.Pier) any { return pier.Y }),
+	},
+	Methods: []*script.Function{
+		query("enemies() -> list[str]", "Lists the kind of each enemy that lives on it.",
+			func(c *scriptCall, d string, _ script.Args) (any, error) {
+				kinds := []string{}
+				for _, e := range c.dockedLand(docking(d)).enemies {
+					row, _ := c.enemies.Get(serialOf(e.id))
+					kinds = append(kinds, string(row.EnemyType))
+				}
+				return kinds, c.m.Charge(4 * int64(len(kinds)))
+			}),
 	},
 }
 

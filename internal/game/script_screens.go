@@ -41,8 +41,12 @@ func (g *Game) showState(key stateKey) {
 		showText(g.labels, owner.structure(), g.textOfAllPacks(key))
 	case part == labelPart:
 		g.labels.Delete(owner.structure())
+	case key == worldNoteKey:
+		for _, p := range g.roster.online {
+			g.showNote(p.key)
+		}
 	case part == notePart:
-		showText(g.notes, owner.player(), g.textOfAllPacks(key))
+		g.showNote(owner.player())
 	case part == dialogPart:
 		if s, row := g.dialogOf(owner.player()); s != nil {
 			g.dialogs.Put(owner.player(), *row.Dialog)
@@ -52,11 +56,18 @@ func (g *Game) showState(key stateKey) {
 	}
 }
 
-func (g *Game) textOfAllPacks(key stateKey) string {
+// showNote puts a player's own notes above those for everyone. For a player who is offline, the latter wait until they join.
+func (g *Game) showNote(player playerKey) {
+	showText(g.notes, player, g.textOfAllPacks(playerOwner(player).key(notePart), worldNoteKey))
+}
+
+func (g *Game) textOfAllPacks(keys ...stateKey) string {
 	var lines []string
-	for s := range g.packStates {
-		if row, ok := s.rows.Get(key); ok {
-			lines = append(lines, row.Text)
+	for _, key := range keys {
+		for s := range g.packStates {
+			if row, ok := s.rows.Get(key); ok {
+				lines = append(lines, row.Text)
+			}
 		}
 	}
 	return strings.Join(lines, "\n")
@@ -65,7 +76,7 @@ func (g *Game) textOfAllPacks(key stateKey) string {
 func showText[K table.Key](in *table.Table[K, textRow], key K, text string) {
 	if text == "" {
 		in.Delete(key)
-	} else {
+	} else if old, _ := in.Get(key); old.Text != text {
 		in.Put(key, textRow{text})
 	}
 }

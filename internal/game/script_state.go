@@ -54,7 +54,10 @@ const (
 // A stateKey is an owner, a colon and a part, like "structure:57:storage:rings".
 type stateKey string
 
-const metaKey = stateKey(worldOwner + ":" + metaPart)
+const (
+	metaKey      = stateKey(worldOwner + ":" + metaPart)
+	worldNoteKey = stateKey(worldOwner + ":" + notePart)
+)
 
 func (o stateOwner) key(part string) stateKey { return stateKey(string(o) + ":" + part) }
 
@@ -76,7 +79,7 @@ func (k stateKey) Check() error {
 	if id, ok := strings.CutPrefix(part, timerPart); ok && (isStructure || owner == worldOwner) {
 		return serial(id).Check()
 	}
-	return errorUnless(k == metaKey || isStructure && part == labelPart || isPlayer && (part == notePart || part == dialogPart),
+	return errorUnless(k == metaKey || k == worldNoteKey || isStructure && part == labelPart || isPlayer && (part == notePart || part == dialogPart),
 		`a key is like "structure:57:storage:rings"`)
 }
 

@@ -27,6 +27,7 @@ type Scripts struct {
 // A packScript is what one pack has registered under names of its own.
 type packScript struct {
 	prefix          content.ID
+	isBuiltIn       bool
 	index           int // in Scripts.packs
 	timers, dialogs map[string]*handler
 	migrations      map[int64]*handler
@@ -85,6 +86,7 @@ func (l *scriptLoader) load(loaded content.LoadedPack) error {
 	}
 	l.pack = &packScript{
 		prefix:     loaded.Prefix,
+		isBuiltIn:  loaded.Source.BuiltIn,
 		index:      len(l.packs),
 		timers:     map[string]*handler{},
 		dialogs:    map[string]*handler{},
@@ -218,7 +220,10 @@ func (l *scriptLoader) addCommand(h *handler, args script.Args) error {
 	if len(l.commands) == maxCommands {
 		return fmt.Errorf("the packs have reached the limit of %d commands", maxCommands)
 	}
-	if other := l.commands[name]; other != nil {
+	// A built-in pack leaves a name to the host's packs.
+	if other := l.commands[name]; other != nil && l.pack.isBuiltIn {
+		return nil
+	} else if other != nil && !other.pack.isBuiltIn {
 		return fmt.Errorf("the pack %s has a command %q already", other.pack.prefix, name)
 	}
 	help, err := textWithin(args, 2, maxTitleLength)

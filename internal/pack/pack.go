@@ -32,6 +32,7 @@ type Pack struct {
 	Images  map[ImageName]Image // see loadImages
 	// HasMainPy is for a warning, because an author may take that file for a script.
 	HasMainPy bool
+	BuiltIn   bool
 }
 
 // Prefix returns the prefix that the manifest states, valid or not, or "" if it states none.

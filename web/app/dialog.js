@@ -4,8 +4,10 @@ import { catchBack } from './back.js';
 import { isTouchScreen } from './device.js';
 import { button, byId, el, setChildren, setText } from './dom.js';
 import { describeRefusal } from './messages.js';
+import { toast } from './notices.js';
 import { scrollArea } from './panels/parts.js';
 import { busyDuring } from './press.js';
+import { watchGains } from './results.js';
 
 /** @import {Dialog, Driftlands, DriftlandsError} from '../sdk/driftlands.js' */
 
@@ -72,8 +74,10 @@ export class ScriptDialog {
     const { id } = JSON.parse(this.#rendered);
     const problem = this.#problem;
     const text = index === CLOSE_BUTTON ? undefined : this.#field?.value;
+    const describeGains = watchGains(this.game);
     try {
       await this.game.send('answer', { dialog: id, button: index, text });
+      if (describeGains()) toast(describeGains());
     } catch (error) {
       setText(problem, describeRefusal(/** @type {DriftlandsError} */ (error), 'answer'));
     }

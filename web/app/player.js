@@ -4,7 +4,7 @@ import { distance, heading } from '../sdk/driftlands.js';
 import { describeRefusal } from './messages.js';
 import { toast } from './notices.js';
 import { MovementPredictor } from './prediction.js';
-import { describeResult } from './results.js';
+import { describeResult, watchGains } from './results.js';
 import { isSameThing, ownActor, targets } from './world.js';
 
 /** @import {Commands, Driftlands, DriftlandsError, Point} from '../sdk/driftlands.js' */
@@ -76,9 +76,11 @@ export class LocalPlayer {
    * @param {Commands[C]} fields
    */
   async send(type, fields) {
-    const text = describeResult(this.game, type, fields);
+    const expected = describeResult(this.game, type, fields);
+    const describeGains = watchGains(this.game);
     try {
       const result = await this.game.send(type, fields);
+      const text = type === 'interact' ? describeGains() : expected;
       if (text) toast(text);
       return result;
     } catch (error) {

@@ -20,9 +20,9 @@ const gearName = (game, instanceTag) =>
 
 /** @type {{[C in keyof Commands]?: (game: Driftlands, fields: Commands[C]) => string}} */
 const RESULTS = {
-  craft(game, { recipeId }) {
+  craft(game, { recipeId, count: times = 1 }) {
     const { item: itemId, count } = game.content.recipes[recipeId];
-    return `Made ${describeItems(game, { itemId, count })}.`;
+    return `Made ${describeItems(game, { itemId, count: count * times })}.`;
   },
   repair: (game, { instanceTag }) => `Repaired ${gearName(game, instanceTag)}.`,
   equip: (game, { instanceTag }) => `Equipped ${gearName(game, instanceTag)}.`,
@@ -39,6 +39,21 @@ const RESULTS = {
     return `Demolished ${structureName(game, structure).toLowerCase()}.${refund && ` You got back ${refund}.`}`;
   },
 };
+
+/**
+ * Only a script knows what its command gives, so the page compares the bag. Call the result once the server has answered.
+ * @param {Driftlands} game
+ */
+export function watchGains(game) {
+  const itemIds = () => game.tables.carries[game.you].stacks.map(({ itemId }) => itemId);
+  const before = new Map(itemIds().map((itemId) => [itemId, game.count(itemId)]));
+  return () => {
+    const gains = [...new Set(itemIds())]
+      .map((itemId) => ({ itemId, count: game.count(itemId) - (before.get(itemId) ?? 0) }))
+      .filter(({ count }) => count > 0);
+    return gains.length > 0 ? `Got ${gains.map((stack) => describeItems(game, stack)).join(', ')}.` : '';
+  };
+}
 
 /**
  * Call this before sending the command, which may remove what it names.

@@ -113,6 +113,7 @@ export class Scene {
     ctx.lineCap = 'round';
 
     this.#drawTerrain(view, frame);
+    for (const structure of Object.values(this.player.game.tables.structures)) this.#drawOutline(structure);
     const sprites = this.#sprites
       .list(frame.now, frame.drain, this.player.movement.displayPosition, frame.lands)
       .filter(({ x, y, size = 0 }) => x < view.right && y < view.bottom && x + size > view.left && y + size > view.top);
@@ -201,9 +202,24 @@ export class Scene {
     });
   }
 
+  /**
+   * Draws the border of the ground that a structure affects, if its kind has one.
+   * @param {{x: number, y: number, w: number, h: number, structureId?: string}} structure
+   */
+  #drawOutline({ x, y, w, h, structureId = '' }) {
+    const tiles = this.player.game.content.structures[structureId]?.outline;
+    if (!tiles) return;
+    const border = box((x - tiles) * 100, (y - tiles) * 100, (w + 2 * tiles) * 100, (h + 2 * tiles) * 100, 20);
+    this.#ctx.setLineDash([26, 24]);
+    stroke(this.#ctx, new Path2D(border), '#fff7d6aa', 6);
+    this.#ctx.setLineDash([]);
+  }
+
   /** @param {Preview} preview */
-  #drawPreview({ x, y, w, h, structureId, problem }) {
+  #drawPreview(preview) {
+    const { x, y, w, h, structureId, problem } = preview;
     const ctx = this.#ctx;
+    this.#drawOutline(preview);
     const canPlace = structureId && !problem;
     this.#drawAt({ x: x * 100, y: y * 100 }, () => {
       ctx.globalAlpha = 0.65;

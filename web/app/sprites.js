@@ -3,7 +3,7 @@
 import { distance } from '../sdk/driftlands.js';
 import { prefersReducedMotion } from './device.js';
 import { FLOAT_MS } from './effects.js';
-import { itemPicture, standingPicture, structurePicture } from './shapes/art.js';
+import { imageOf, itemPicture, standingPicture, structurePicture } from './shapes/art.js';
 import { itemShape } from './shapes/items.js';
 import { ENEMIES, FOOT, FOOT_SHADOW, NODES, PLAYER } from './shapes/nature.js';
 import { oval, paint, shapeOr } from './shapes/paint.js';
@@ -50,6 +50,8 @@ export class Sprites {
     this.game = game;
     this.effects = effects;
     game.on('welcome', () => this.#poses.clear());
+    // A script turns a structure into a hidden kind at once, as when a door opens, so those images must be here by then.
+    for (const kind of Object.values(game.content.structures)) if (kind.hidden) imageOf(kind.look);
   }
 
   /**
@@ -106,7 +108,7 @@ export class Sprites {
       const shape = (kind && structurePicture(kind, w, h)) ?? structureShape(look.shape, w, h);
       const isFlat = isFloor(this.game, structure);
       let depth = (structure.y + h) * 100 - 1;
-      if (kind?.solid === false) depth = isFlat ? -2e9 : -1e9; // people walk over these, and a floor lies under all
+      if (kind?.solid === false) depth += isFlat ? -2e9 : -1e9; // people walk over these, and a floor lies under all
       const text = this.game.tables.labels[id]?.text;
       let top = isFlat ? 0 : -50;
       if ('y' in shape) top = shape.y;
@@ -154,7 +156,7 @@ export class Sprites {
       if (!position) continue;
       const kind = game.content.enemies[enemy.enemyType];
       const pose = this.#updatePose(Number(id), position);
-      const picture = standingPicture(kind.look);
+      const picture = standingPicture(kind.look, kind.scale);
       const shape = picture ?? shapeOr(ENEMIES, kind.look.shape, ENEMIES.wisp);
       const labelY = pose.y + (picture ? picture.y - 18 : -78);
       const draw = () => {

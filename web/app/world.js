@@ -121,6 +121,9 @@ export function isFloor(game, { structureId }) {
 export const isInteractive = ({ content }, { structureId }) =>
   content.interactive?.includes(content.renamed[structureId] ?? structureId) ?? false;
 
+/** @param {Driftlands} game @param {Structure} structure */
+export const verbOf = (game, { structureId }) => game.content.structures[structureId]?.verb ?? 'Use';
+
 /**
  * The point where a pier meets its land.
  * @param {Driftlands} game
@@ -216,7 +219,7 @@ export function* targets(game, from, drain) {
   for (const [id, structure] of Object.entries(tables.structures)) {
     const structureId = content.renamed[structure.structureId] ?? structure.structureId;
     const isStation = Object.values(content.recipes).some((recipe) => recipe.station === structureId);
-    const verb = tables.sharedStorage[`s${id}`] ? 'Open' : (isStation || isInteractive(game, structure)) && 'Use';
+    const verb = tables.sharedStorage[`s${id}`] ? 'Open' : (isStation || isInteractive(game, structure)) && verbOf(game, structure);
     if (!verb) continue;
     yield { kind: 'structure', id, verb, name: structureName(game, structure), ...nearestPoint(structure, from) };
   }

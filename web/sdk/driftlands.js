@@ -25,7 +25,7 @@
  *   slot: 'weapon' | 'armor', durability: number, repair: Amounts,
  *   tool?: string, toolBonus?: number, damage?: number, armor?: number
  * }} Gear
- * @typedef {{name: string, look: Look, maxStack: number, heals?: number, gear?: Gear}} Item
+ * @typedef {{name: string, look: Look, maxStack: number, heals?: number, gear?: Gear, description?: string}} Item
  * @typedef {{id: string, title: string, text: string, buttons: string[], field?: string}} Dialog
  *
  * @typedef {object} Tables
@@ -61,12 +61,12 @@
  * @property {Record<string, {tier: number, cost: Amounts, item: string, count: number, station?: string}>} recipes
  * @property {Record<string, {
  *   name: string, look: Look, w: number, h: number, solid: boolean, cost: Amounts, stacks?: number, floor?: boolean,
- *   hidden?: boolean
+ *   hidden?: boolean, description?: string, verb?: string, outline?: number
  * }>} structures Players cannot build a `hidden` one.
  * @property {string[]} [interactive] The current ids of the structures that take the command `interact`.
  * @property {Record<string, {
  *   name: string, look: Look, hp: number, damage: number, speed: number, sight: number,
- *   attackDrains: number, loot: Amounts
+ *   attackDrains: number, loot: Amounts, recovery?: number, scale?: number
  * }>} enemies
  * @property {Record<string, {
  *   name: string, look: Look, weight: number, unlocks: string[],

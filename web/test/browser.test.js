@@ -93,7 +93,7 @@ for (const route of ['directly', 'under /game/ through nginx']) {
     await daemon.start();
     for (const page of [ada, bo]) await page.locator('#banner').waitFor({ state: 'hidden' });
     await press(findSlot(bo, 'Stored', '1 Wood'));
-    await waitForText(ada, '#panel', 'Stored, for everyone · 0/24');
+    await waitForText(ada, '#panel', 'Stored · 0/24');
     await ada.keyboard.press('Enter');
     await ada.keyboard.type(MARKUP);
     await ada.keyboard.press('Enter');

@@ -105,11 +105,12 @@ func (c Color) Check() error {
 
 // An Item is anything that a bag can hold.
 type Item struct {
-	Name     string `json:"name"`
-	Look     Look   `json:"look"`
-	MaxStack int64  `json:"maxStack" min:"1" max:"9999"`        // how many fit in one stack
-	Heals    int64  `json:"heals,omitzero" min:"0" max:"10000"` // the health that using one gives back
-	Gear     *Gear  `json:"gear,omitzero"`
+	Name        string      `json:"name"`
+	Description Description `json:"description,omitzero"` // what it is for
+	Look        Look        `json:"look"`
+	MaxStack    int64       `json:"maxStack" min:"1" max:"9999"`        // how many fit in one stack
+	Heals       int64       `json:"heals,omitzero" min:"0" max:"10000"` // the health that using one gives back
+	Gear        *Gear       `json:"gear,omitzero"`
 }
 
 // Gear is what makes an item equippable. Each piece has its own id and wear.
@@ -164,15 +165,18 @@ type Recipe struct {
 
 // A Structure is something to build at home. A structure with Stacks is a container.
 type Structure struct {
-	Name   string  `json:"name"`
-	Look   Look    `json:"look"`
-	W      int64   `json:"w" min:"1" max:"16"`                // its width in tiles
-	H      int64   `json:"h" min:"1" max:"16"`                // its height in tiles
-	Solid  bool    `json:"solid"`                             // whether it blocks the way
-	Cost   Amounts `json:"cost" min:"1" max:"9999"`           // item ids and their counts
-	Stacks int64   `json:"stacks,omitzero" min:"0" max:"100"` // how many stacks it stores
-	Hidden bool    `json:"hidden,omitzero"`                   // whether only a script can make it, so that players cannot build it
-	Floor  *bool   `json:"floor,omitzero"`                    // whether other structures can stand on it; the shape floor implies it, unless it is solid or has stacks
+	Name        string      `json:"name"`
+	Description Description `json:"description,omitzero"`               // what it does, which players read before they build it
+	Verb        Title       `json:"verb,omitzero"`                      // the caption of the button that uses it, in place of Use
+	Outline     int64       `json:"outline,omitzero" min:"0" max:"200"` // clients draw a border this many tiles around it
+	Look        Look        `json:"look"`
+	W           int64       `json:"w" min:"1" max:"16"`                // its width in tiles
+	H           int64       `json:"h" min:"1" max:"16"`                // its height in tiles
+	Solid       bool        `json:"solid"`                             // whether it blocks the way
+	Cost        Amounts     `json:"cost" min:"1" max:"9999"`           // item ids and their counts
+	Stacks      int64       `json:"stacks,omitzero" min:"0" max:"100"` // how many stacks it stores
+	Hidden      bool        `json:"hidden,omitzero"`                   // whether only a script can make it, so that players cannot build it
+	Floor       *bool       `json:"floor,omitzero"`                    // whether other structures can stand on it; the shape floor implies it, unless it is solid or has stacks
 }
 
 // IsFloor reports whether other structures may stand on this one.
@@ -191,10 +195,12 @@ type Enemy struct {
 	Look         Look    `json:"look"`
 	HP           int64   `json:"hp" min:"1" max:"100000"`
 	Damage       int64   `json:"damage" min:"1" max:"10000"`
-	Speed        int64   `json:"speed" min:"1" max:"99"`          // units in a drain; a tile is 100 units
-	Sight        int64   `json:"sight" min:"1" max:"40000"`       // how far it sees, in units
-	AttackDrains int64   `json:"attackDrains" min:"1" max:"3000"` // the wait between attacks; 50 is a second
-	Loot         Amounts `json:"loot" min:"1" max:"9999"`         // item ids and their counts
+	Speed        int64   `json:"speed" min:"1" max:"99"`                 // units in a drain; a tile is 100 units
+	Sight        int64   `json:"sight" min:"1" max:"40000"`              // how far it sees, in units
+	AttackDrains int64   `json:"attackDrains" min:"1" max:"3000"`        // the wait between attacks; 50 is a second
+	Loot         Amounts `json:"loot" min:"1" max:"9999"`                // item ids and their counts
+	Recovery     int64   `json:"recovery,omitzero" min:"0" max:"100000"` // the health that it gets back each second while it sees nobody
+	Scale        int64   `json:"scale,omitzero" min:"0" max:"3"`         // how many times the usual size its image is drawn
 }
 
 // A Land is a template for what the tide brings. Each character of Tiles is

@@ -31,13 +31,13 @@ func ManifestOf(p pack.Pack) (m Manifest) {
 	return m
 }
 
-// A Title is a name in a manifest. It may have any character, so it reaches a terminal only through display.Text.
+// A Title is a short text from a pack's author. It may have any character, so it reaches a terminal only through display.Text.
 type Title string
 
 // A Description is like a Title, but longer.
 type Description string
 
-// The limits on a manifest's text, in characters.
+// The limits on that text, in characters.
 const maxTitle, maxDescription = 100, 500
 
 // Check implements jsonfile.Checker.

@@ -31,6 +31,8 @@ var commandForms = []Form{
 	}},
 	{"WHO harvest KIND", "Goes to the least harvested node of this kind on a docked land, and hits it once", (*Runner).harvest},
 	{"WHO attack KIND", "Goes to the first enemy of this kind, and hits it once", (*Runner).attack},
+	{"WHO fight KIND [FOOD...]", "Attacks until no enemy of this kind is left, and eats the food at half health or less. " +
+		"It is refused once they are down", (*Runner).fight},
 	{"WHO answer BUTTON...", "Presses a button of their open dialog, by its caption or its index. " +
 		"What they type follows a bar: `ada answer OK | Keep out`", (*Runner).answer},
 	{"WHO close", "Closes their dialog without an answer", func(r *Runner, a args) error {
@@ -160,5 +162,34 @@ func (r *Runner) attack(a args) error {
 		}
 		return r.send(a.who, "attack", fields{"target": decode[int64]([]byte(id))})
 	}
-	return fmt.Errorf("no docked land has an enemy %.40q; choose the land with: land ID", a.word)
+	return noEnemyError(a.word)
+}
+
+type noEnemyError string
+
+func (kind noEnemyError) Error() string {
+	return fmt.Sprintf("no docked land has an enemy %.40q; choose the land with: land ID", string(kind))
+}
+
+// maxFightAttacks includes those that come too soon. It is about an hour's worth.
+const maxFightAttacks = 100_000
+
+func (r *Runner) fight(a args) error {
+	type health struct {
+		HP    int64 `json:"hp"`
+		MaxHP int64 `json:"maxHp"`
+	}
+	for i := range maxFightAttacks {
+		err := r.attack(a)
+		if errors.Is(err, noEnemyError(a.word)) && i > 0 {
+			return nil
+		}
+		if refused, _ := errors.AsType[refusal](err); err != nil && refused.code != string(protocol.CoolingDown) {
+			return err
+		}
+		if h := decode[health](r.row("sessionActors", r.world.Key(a.who))); a.text != "" && 2*h.HP <= h.MaxHP {
+			_ = r.send(a.who, "use", fields{"itemId": a.text}) // without food, the fight goes on
+		}
+	}
+	return errors.New("the fight does not end")
 }

@@ -119,5 +119,8 @@ func find(prefix string, sources ...pack.Source) ([]pack.Pack, error) {
 			}
 		}
 	}
+	if prefix == pack.HomesteadPrefix {
+		return []pack.Pack{pack.Homestead()}, nil
+	}
 	return nil, nil
 }

@@ -43,6 +43,8 @@ func expectToPass(t *testing.T, dir string, installed pack.Source, cases int) {
 	}
 }
 
+func TestHomestead(t *testing.T) { expectToPass(t, "../../../configs/homestead", pack.Source{}, 79) }
+
 func TestTheTutorialWorks(t *testing.T) {
 	page, err := os.ReadFile("../../../docs/mod/scripts.md")
 	check(t, err)

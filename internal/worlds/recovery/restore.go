@@ -13,7 +13,6 @@ import (
 	"driftlands/internal/backup"
 	"driftlands/internal/base/disk"
 	"driftlands/internal/config"
-	"driftlands/internal/game/content"
 	"driftlands/internal/persist"
 	"driftlands/internal/store"
 	"driftlands/internal/store/access"
@@ -153,7 +152,7 @@ func (r *Restore) loadSettings() (wanted setup.Setup, err error) {
 	}
 	_ = r.Setup.ReadPacks() // a pack that cannot be read is set aside, as is any other that the archive lacks
 	if wanted.Settings, err = r.Full.Settings.Load(); err == nil {
-		wanted.Game, err = content.Load(wanted.Content, wanted.Packs...)
+		err = wanted.BuildContent(false)
 	}
 	if err != nil {
 		return wanted, fmt.Errorf("the settings in the archive cannot be used: %w\n"+

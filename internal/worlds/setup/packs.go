@@ -2,6 +2,7 @@ package setup
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -93,6 +94,9 @@ func (s Setup) PlanRemovePack(prefix string, now time.Time) (plan PackPlan, err 
 		return plan, err
 	}
 	i, found := pack.FindPrefix(s.Packs, prefix)
+	if !found && prefix == pack.HomesteadPrefix {
+		return plan, refusePlan(errors.New("the pack homestead is built in; to turn it off, run `driftlandsd config set homestead false`"))
+	}
 	if !found {
 		return plan, refusePlan(fmt.Errorf("no pack in %s has the prefix %.64q; `driftlandsd pack list` shows the prefixes",
 			display.Text(s.PackSource().Dir), prefix))

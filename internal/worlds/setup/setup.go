@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 	"driftlands/internal/game/content"
 	gamenet "driftlands/internal/net"
 	"driftlands/internal/net/internet"
+	"driftlands/internal/pack"
 	"driftlands/internal/store"
 	"driftlands/internal/store/folder"
 	"driftlands/internal/store/history"
@@ -37,6 +39,7 @@ type Setup struct {
 	Catalog store.Catalog
 	Game    *content.Content // the game's content with its packs; nil until LoadContent
 	Scripts *game.Scripts    // of those packs; nil with --no-scripts
+	Misfits []string         // why the built-in pack is off against the host's wish, if it is
 }
 
 // New does no I/O.
@@ -76,15 +79,40 @@ func (s *Setup) LoadContent() error {
 	return nil
 }
 
-func (s *Setup) loadContent() (err error) {
+func (s *Setup) loadContent() error {
 	readErr := s.ReadPacks()
-	s.Game, err = content.Load(s.Content, s.Packs...)
-	s.Scripts = nil
-	if err == nil && !s.Host.NoScripts {
-		s.Scripts, err = game.LoadScripts(s.Game)
-	}
-	return jsonfile.Join(readErr, err)
+	return jsonfile.Join(readErr, s.BuildContent(!s.Host.NoScripts))
 }
+
+// BuildContent sets Game and Scripts from the files that have been read. It adds the built-in pack, unless that is
+// turned off, the host has a pack of the same prefix, or it does not fit.
+func (s *Setup) BuildContent(withScripts bool) error {
+	build := func(packs []pack.Pack) (err error) {
+		s.Game, err = content.Load(s.Content, packs...)
+		s.Scripts = nil
+		if err == nil && withScripts {
+			s.Scripts, err = game.LoadScripts(s.Game)
+		}
+		return err
+	}
+	s.Misfits = nil
+	if _, isReplaced := pack.FindPrefix(s.Packs, pack.HomesteadPrefix); isReplaced || !s.Host.Homestead {
+		return build(s.Packs)
+	}
+	homestead := pack.Homestead()
+	err := build(append(slices.Clip(s.Packs), homestead))
+	// A mistake that lies only in the host's files, as in the pack's settings, must not turn its locks off.
+	for _, mistake := range jsonfile.Split(err) {
+		if cause, _, _ := strings.Cut(mistake.Error(), "\n"); strings.Contains(cause, homestead.Path) {
+			s.Misfits = []string{"the built-in pack homestead is off, because it does not fit this world's content: " + cause}
+			return build(s.Packs)
+		}
+	}
+	return err
+}
+
+// NewSeed returns a random seed with which a world starts well. It needs LoadContent first.
+func (s Setup) NewSeed() uint64 { return game.ChooseSeed(s.Game, s.Tide, worlds.RandomSeed) }
 
 // LoadCertificate checks the settings that only a server needs. The certificate is nil without TLS.
 func (s Setup) LoadCertificate(log zerolog.Logger) (certificate *gamenet.Certificate, err error) {

@@ -94,6 +94,7 @@ namespace Driftlands
         {
             Name = json.Text("name");
             Look = new Look(json.Field("look"));
+            Description = json.OptionalText("description");
             MaxStack = json.Int("maxStack");
             Heals = json.Int("heals");
             Gear = json.Field("gear") is JObject gear ? new GearType(gear) : null;
@@ -101,6 +102,7 @@ namespace Driftlands
 
         public string Name { get; }
         public Look Look { get; }
+        public string? Description { get; }
         public int MaxStack { get; }
         public int Heals { get; }
         public GearType? Gear { get; }
@@ -184,6 +186,9 @@ namespace Driftlands
             Cost = json.Map("cost", count => (int)count.AsLong());
             Stacks = json.Int("stacks");
             Hidden = json.Bool("hidden");
+            Description = json.OptionalText("description");
+            Verb = json.OptionalText("verb");
+            Outline = json.Int("outline");
             IsFloor = json.Field("floor") == null
                 ? Look.Shape == "floor" && !Solid && Stacks == 0
                 : json.Bool("floor");
@@ -204,6 +209,14 @@ namespace Driftlands
 
         /// <summary>Whether only a script can make it. Leave it out of a build menu.</summary>
         public bool Hidden { get; }
+
+        public string? Description { get; }
+
+        /// <summary>The caption of the button that uses it.</summary>
+        public string? Verb { get; }
+
+        /// <summary>How many tiles around it to mark with a border, or 0.</summary>
+        public int Outline { get; }
     }
 
     /// <summary>A kind of creature that lives on lands.</summary>
@@ -219,6 +232,8 @@ namespace Driftlands
             Sight = json.Int("sight");
             AttackDrains = json.Int("attackDrains");
             Loot = json.Map("loot", count => (int)count.AsLong());
+            Recovery = json.Int("recovery");
+            Scale = json.Int("scale");
         }
 
         public string Name { get; }
@@ -229,6 +244,12 @@ namespace Driftlands
         public int Sight { get; }
         public int AttackDrains { get; }
         public IReadOnlyDictionary<string, int> Loot { get; }
+
+        /// <summary>The health that it gets back each second while it sees nobody.</summary>
+        public int Recovery { get; }
+
+        /// <summary>How many times the usual size to draw its image, or 0 for the usual size.</summary>
+        public int Scale { get; }
     }
 
     /// <summary>A kind of land. Nodes and Enemies map the letters in its tiles to ids.</summary>

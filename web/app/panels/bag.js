@@ -58,6 +58,7 @@ export function bagPanel(player) {
     return [
       row(icon(item.look), item.name, [
         instanceTag && !gear ? 'Nobody knows any more what this is for.' : itemStats(item),
+        item.description,
         gear && `${metadata.durability || 'Worn out: 0'}/${gear.durability}, `
           + `made by ${playerName(game, metadata.craftedBy)}`,
         damaged && el('span', {}, 'To repair: ', costLine(game, gear.repair)),

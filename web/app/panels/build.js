@@ -34,7 +34,7 @@ export const buildPanel = (game, startBuilding) => () => {
       className: 'primary',
       disabled: !canAfford(game, kind.cost),
     });
-    return row(icon(kind.look, kind), kind.name, [costLine(game, kind.cost), purpose], buildButton);
+    return row(icon(kind.look, kind), kind.name, [costLine(game, kind.cost), kind.description ?? purpose], buildButton);
   }
 
   return {

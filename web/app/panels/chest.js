@@ -6,7 +6,7 @@ import { describeRefusal } from '../messages.js';
 import { toast } from '../notices.js';
 import { busyDuring } from '../press.js';
 import { describeItems } from '../results.js';
-import { inReach, isInteractive, itemOf, structureName } from '../world.js';
+import { inReach, isInteractive, itemOf, structureName, verbOf } from '../world.js';
 import { scrollArea } from './parts.js';
 import { durabilities, SlotGrid } from './slots.js';
 
@@ -122,11 +122,11 @@ export function chestPanel(player, instanceId) {
       title,
       state: [slots, chest(), bag(), oneAtATime, canUse, durabilities(game, [...chest().stacks, ...bag().stacks])],
       render: () => [
-        side(canStore ? 'Stored, for everyone' : 'To take, for everyone', storedGrid, chest()),
+        side(canStore ? 'Stored' : 'To take, for everyone', storedGrid, chest()),
         canStore && side('Your bag', carriedGrid, bag()),
         el('div', { className: 'footer' },
           el('small', {}, canStore ? 'Choose a stack to move it across.' : 'Choose a stack to take it.'),
-          canUse && button('Use', busyDuring(() => player.send('interact', { instanceId })), { className: 'primary' }),
+          canUse && button(verbOf(game, structure), busyDuring(() => player.send('interact', { instanceId })), { className: 'primary' }),
           button('One at a time', () => (oneAtATime = !oneAtATime), { ariaPressed: String(oneAtATime) })),
       ],
     };

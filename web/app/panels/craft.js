@@ -9,6 +9,9 @@ import { costLine, icon, itemStats, row, scrollArea } from './parts.js';
 /** @import {LocalPlayer} from '../player.js' */
 /** @import {Page} from './parts.js' */
 
+/** A second button makes a recipe so many times, when the bag has enough. */
+const BATCH = 10;
+
 /** @param {LocalPlayer} player @param {string} [stationId] @returns {() => Page} */
 export const craftPanel = (player, stationId = '') => () => {
   const { game } = player;
@@ -24,7 +27,7 @@ export const craftPanel = (player, stationId = '') => () => {
     const item = itemOf(game, itemId);
     if (!tables.knownRecipes[recipeId]) {
       const unlockedBy = Object.values(content.lands).find((land) => land.unlocks.includes(recipeId));
-      const locked = row(icon(item.look), item.name, [unlockedBy && `Set foot on ${unlockedBy.name} to learn this`]);
+      const locked = row(icon(item.look), item.name, [unlockedBy ? `Set foot on ${unlockedBy.name} to learn this` : item.description]);
       locked.className = 'row locked';
       return locked;
     }
@@ -36,10 +39,17 @@ export const craftPanel = (player, stationId = '') => () => {
       className: item.gear ? 'primary' : 'primary repeatable',
       ariaDisabled: String(Boolean(stationWarning) || !canAfford(game, cost)),
     });
+    const batchCost = Object.fromEntries(Object.entries(cost).map(([id, n]) => [id, n * BATCH]));
+    const batchButton = !item.gear && !stationWarning && canAfford(game, batchCost)
+      && button(`×${BATCH}`, busyDuring(() => player.send('craft', { recipeId, count: BATCH })), {
+        name: `${recipeId} batch`,
+        ariaLabel: `Make ${item.name} ${BATCH} times`,
+        className: 'repeatable',
+      });
     const title = el('span', { className: 'heading' },
       el('span', { className: 'truncate' }, count > 1 ? `${count} × ${item.name}` : item.name),
       game.count(itemId) > 0 && el('span', { className: 'owned' }, `${game.count(itemId)} in bag`));
-    return row(icon(item.look), title, [costLine(game, cost), stationWarning || itemStats(item)], makeButton);
+    return row(icon(item.look), title, [costLine(game, cost), stationWarning || itemStats(item), item.description], batchButton, makeButton);
   }
 
   /** @param {string} a @param {string} b */

@@ -45,12 +45,12 @@ export function icon(look, footprint) {
 export const scrollArea = (label, ...children) =>
   el('div', { className: 'scroll', role: 'group', ariaLabel: label, tabIndex: 0 }, ...children);
 
-/** @param {Node} picture @param {Child} name @param {Child[]} lines @param {Child} [action] */
-export const row = (picture, name, lines, action) =>
+/** @param {Node} picture @param {Child} name @param {Child[]} lines @param {Child[]} actions */
+export const row = (picture, name, lines, ...actions) =>
   el('div', { className: 'row' },
     picture,
     el('div', {}, el('b', {}, name), ...lines.map((line) => line && el('small', {}, line))),
-    action);
+    ...actions);
 
 /**
  * Lists a cost, and marks the items of which the bag has too few.

@@ -79,11 +79,11 @@ export function itemPicture(look) {
  * @param {Look} look
  * @returns {Picture | undefined}
  */
-export function standingPicture(look) {
+export function standingPicture(look, scale = 1) {
   const image = imageOf(look);
   if (!image) return undefined;
-  const size = fit(image, STANDING_WIDTH, STANDING_HEIGHT);
-  return { ...size, x: -size.w / 2, y: 20 - size.h };
+  const size = fit(image, STANDING_WIDTH * scale, STANDING_HEIGHT * scale);
+  return { ...size, x: -size.w / 2, y: 20 * scale - size.h };
 }
 
 /**

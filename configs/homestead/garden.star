@@ -1,0 +1,54 @@
+# Crops. A bed goes through three kinds, and starts again when it is picked.
+
+load("logbook.star", "complete")
+load("util.star", "HOUR", "MINUTE", "OVERNIGHT", "growing_time", "in_words", "require")
+
+CROPS = {
+    "flax": {"secs": 3 * MINUTE, "item": "homestead.flax", "count": 2},
+    "carrot": {"secs": 5 * MINUTE, "item": "homestead.carrot", "count": 2},
+    "sunflower": {"secs": OVERNIGHT, "item": "homestead.seeds", "count": 6},
+}
+STAGES = ["bed", "young", "ripe"]
+
+require([crop["item"] for crop in CROPS.values()])
+
+def kind_of(name, stage):
+    return "homestead.%s_%s" % (name, stage)
+
+CROP_OF = {kind_of(name, stage): name for name in CROPS for stage in STAGES}
+
+def sow(bed):
+    name = CROP_OF[bed.kind]
+    secs = growing_time(CROPS[name]["secs"])
+    bed.become(kind_of(name, "bed"))
+    bed.storage.set("ripe_at", world.now + secs)
+
+    # Timers run in order, also when both fell due while the server was off.
+    bed.after(secs // 2, "grow", kind_of(name, "young"))
+    bed.after(secs, "grow", kind_of(name, "ripe"))
+
+def plant(e):
+    sow(e.structure)
+    if CROP_OF[e.structure.kind] == "sunflower":
+        complete("sunflower", e.player)
+
+def pick(e):
+    name = CROP_OF[e.structure.kind]
+    e.player.give(CROPS[name]["item"], CROPS[name]["count"])
+    sow(e.structure)
+    if name == "flax":
+        complete("flax", e.player)
+
+def check(e):
+    refuse("It is ripe in %s." % in_words(e.structure.storage.get("ripe_at", 0) - world.now))
+
+def add_garden():
+    timer("grow", lambda e: e.structure.become(e.data))
+    for name, crop in CROPS.items():
+        on("placed", plant, structure = kind_of(name, "bed"))
+        on("interact", pick, structure = kind_of(name, "ripe"))
+
+        # A quick crop cannot be used until it is ripe, so that the action key goes straight to the ripe beds.
+        if crop["secs"] > HOUR:
+            on("interact", check, structure = kind_of(name, "bed"))
+            on("interact", check, structure = kind_of(name, "young"))

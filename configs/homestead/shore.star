@@ -1,0 +1,100 @@
+# What the sea gives: a trap fills with the tide, and a rod is for those who are waiting for it.
+
+load("logbook.star", "complete")
+load("util.star", "in_words", "require")
+
+# In how many of a hundred catches each item comes up.
+CATCHES = {
+    "homestead.fish": 42,
+    "homestead.sea_glass": 34,
+    "shell": 8,
+    "kelp": 6,
+    "wood": 6,
+    "homestead.pearl": 2,
+    "tide_crystal": 2,
+}
+TICKETS = [item for item, chance in CATCHES.items() for _ in range(chance)]
+
+require(CATCHES)
+
+TRAP = "homestead.trap"
+FULL_TRAP = "homestead.trap_full"
+TRAP_HOLDS = 6
+TRAP_SPACING = 8
+
+ROD = "homestead.rod"
+CAST_ROD = "homestead.rod_cast"
+BITTEN_ROD = "homestead.rod_bite"
+BITE_SECS = 3
+
+def give_catch(player):
+    item = TICKETS[random(len(TICKETS))]
+    player.give(item)
+    return item
+
+def check_shore(e):
+    if world.tile(e.x, e.y) != "ground":
+        return None  # the rules refuse that
+    if "water" not in [world.tile(e.x + dx, e.y + dy) for dx, dy in [(1, 0), (-1, 0), (0, 1), (0, -1)]]:
+        return "It must stand right beside the water."
+
+def check_spacing(e):
+    for kind in [TRAP, FULL_TRAP]:
+        if world.structures(kind, near = (e.x, e.y), radius = TRAP_SPACING - 1):
+            return "Another trap is too near. Traps need %d tiles between them." % TRAP_SPACING
+
+def set_trap(e):
+    e.structure.become(TRAP)
+    e.structure.storage.set("first_catch_at", world.next_tide)
+    e.structure.after(world.next_tide - world.now, "fill")
+
+def empty_trap(e):
+    later_tides = max(world.now - e.structure.storage.get("first_catch_at"), 0) // world.tide_secs
+    for _ in range(min(1 + later_tides, TRAP_HOLDS)):
+        give_catch(e.player)
+    set_trap(e)
+    complete("trap", e.player)
+
+def check_trap(e):
+    refuse("It is empty. The next land docks in %s." % in_words(world.next_tide - world.now))
+
+def cast(e):
+    last = world.structure(e.player.storage.get("rod", ""))
+    if last and last.kind != ROD and last.storage.get("angler") == e.player.key:
+        refuse("You have a line out already.")
+    e.player.storage.set("rod", e.structure.id)
+    e.structure.storage.set("angler", e.player.key)
+    e.structure.become(CAST_ROD)
+    e.structure.after(5 + random(7), "bite")
+
+def bite(e):
+    e.structure.become(BITTEN_ROD)
+    e.structure.after(BITE_SECS, "escape")
+
+def reel_in(e):
+    e.structure.cancel()
+    e.structure.become(ROD)
+
+def pull_early(e):
+    reel_in(e)
+    e.player.tell("Too soon. Cast again, and wait for the float to dip.")
+
+def pull(e):
+    reel_in(e)
+    if give_catch(e.player) == "homestead.fish":
+        complete("fish", e.player)
+
+def add_shore():
+    guard("place", check_shore, structure = TRAP)
+    guard("place", check_spacing, structure = TRAP)
+    on("placed", set_trap, structure = TRAP)
+    timer("fill", lambda e: e.structure.become(FULL_TRAP))
+    on("interact", check_trap, structure = TRAP)
+    on("interact", empty_trap, structure = FULL_TRAP)
+
+    guard("place", check_shore, structure = ROD)
+    on("interact", cast, structure = ROD)
+    on("interact", pull_early, structure = CAST_ROD)
+    on("interact", pull, structure = BITTEN_ROD)
+    timer("bite", bite)
+    timer("escape", reel_in)
