@@ -12,10 +12,10 @@ NEEDS = {
     "stone": 300,
     "brick": 160,
     "plank": 160,
-    "rope": 30,
+    "rope": 40,
     "resin": 20,
     "copper_ingot": 20,
-    "homestead.linen": 40,
+    "homestead.linen": 48,
     "homestead.glass": 24,
     "homestead.oil": 12,
     "homestead.lens": 1,
@@ -25,6 +25,9 @@ require(NEEDS)
 
 GUARDIAN = "homestead.guardian"
 CRAB_SECS = 20
+REWARD = 12
+MAX_REWARDED = 64
+MAX_NAMED = 8
 
 def needs_lines():
     brought = storage.get("brought", {})
@@ -76,7 +79,7 @@ def guardians_land():
 
 def show_call(player):
     lands = world.lands()
-    text = "Its light wakes the guardian on a docked land. It hits hard, and heals when nobody faces it. "
+    text = "Its light wakes the guardian on a docked land. It hits hard, and heals when it cannot get at anyone. "
     text += "Bring friends, swords, armor and chowder.\n\n"
     text += "Where shall it rise?" if lands else "No land is docked now."
     buttons = ["%s, leaves in %s" % (land_name(land), in_words(land.departs_t - world.now)) for land in lands]
@@ -116,8 +119,10 @@ def celebrate(e):
     if e.enemy_type != GUARDIAN:
         return
     lair = storage.get("lair")
-    fighters = [p.name for p in world.players() if p == e.player or p.land and p.land.docking == lair]
-    names = listed(fighters[:8] + ["more"] if len(fighters) > 8 else fighters)
+    fighters = [e.player] + [p for p in world.players() if p != e.player and p.land and p.land.docking == lair]
+    for fighter in fighters[:MAX_REWARDED]:
+        after(0, "reward", fighter.key)
+    names = listed([p.name for p in fighters[:MAX_NAMED]] + (["more"] if len(fighters) > MAX_NAMED else []))
     say("The guardian has fallen to %s." % names)
     if is_done("guardian"):
         return
@@ -129,6 +134,12 @@ def celebrate(e):
     for beacon in world.structures(LIT)[:20]:
         show_progress(beacon)
 
+def reward(e):
+    # For a full bag this is refused, and the timer runs again.
+    fighter = world.player(e.data)
+    fighter.give("homestead.pearl", REWARD)
+    fighter.tell("The guardian has left you %d pearls." % REWARD)
+
 def add_beacon():
     on("placed", lambda e: show_progress(e.structure), structure = DARK)
     for kind in BEACONS:
@@ -137,3 +148,4 @@ def add_beacon():
     dialog("call", call)
     timer("crab", shake_off_crab)
     on("enemyDefeated", celebrate)
+    timer("reward", reward)

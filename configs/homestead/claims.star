@@ -2,15 +2,12 @@
 
 load("beacon.star", "BEACONS")
 load("friends.star", "is_trusted", "keep_out", "show_friends")
-load("util.star", "name_of")
+load("util.star", "MARGIN", "name_of", "public_place_near")
 
 POST = "homestead.claim"
 
 # The plot reaches this far from its post, as the outline in structures.json shows.
 RADIUS = 5
-
-# So many tiles stay free between a plot and a pier or the landing spot, so that no wall there can block the way.
-MARGIN = 2
 
 # Everyone may use these, wherever they stand.
 PUBLIC = BEACONS + ["homestead.trader"]
@@ -29,28 +26,24 @@ def protect_structure(e):
         return protect(e.player, e.structure)
 
 def check_plot(e):
-    reach = RADIUS + MARGIN
     if not settings["claims"]:
         return "The host has turned claims off."
     if world.tile(e.x, e.y) != "ground":
         return None  # the rules refuse that
     if any([post.built_by == e.player.key for post in world.structures(POST)]):
         return "You have a claim post already. Demolish it first."
-    if max(abs(e.x), abs(e.y)) <= reach:
-        return "The plot would be too near the landing spot."
-    for x in range(e.x - reach, e.x + reach + 1):
-        if "pier" in [world.tile(x, y) for y in range(e.y - reach, e.y + reach + 1)]:
-            return "The plot would be too near a pier."
+    place = public_place_near(e.x, e.y, RADIUS + MARGIN)
+    if place:
+        return "The plot would be too near %s." % place
     for post in world.structures(POST, near = (e.x, e.y), radius = 2 * RADIUS):
         return "The plot would overlap %s's." % name_of(post.built_by)
     for other in world.structures(near = (e.x, e.y), radius = RADIUS):
         if other.built_by != e.player.key:
             return "The plot would cover something that %s has built." % name_of(other.built_by)
 
-def manage(e):
+def protect_post(e):
     if e.structure.built_by != e.player.key:
-        refuse("This plot is %s's." % name_of(e.structure.built_by))
-    show_friends(e.player)
+        return "This claim post is %s's." % name_of(e.structure.built_by)
 
 def unclaim(e):
     owner = world.player_named(e.text)
@@ -70,6 +63,8 @@ def add_claims():
         guard("place", protect_ground)
         for name in ["demolish", "take", "store", "interact"]:
             guard(name, protect_structure)
+        guard("demolish", protect_post, structure = POST)
     on("placed", lambda e: e.structure.label("%s's plot" % e.player.name), structure = POST)
-    on("interact", manage, structure = POST)
+    guard("interact", protect_post, structure = POST)
+    on("interact", lambda e: show_friends(e.player), structure = POST)
     command("unclaim", unclaim, help = "Remove the claim post of the player with this name", operator = True)

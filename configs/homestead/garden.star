@@ -40,7 +40,10 @@ def pick(e):
         complete("flax", e.player)
 
 def check(e):
-    refuse("It is ripe in %s." % in_words(e.structure.storage.get("ripe_at", 0) - world.now))
+    ripe_at = e.structure.storage.get("ripe_at")
+    if ripe_at:
+        refuse("It is ripe in %s." % in_words(ripe_at - world.now))
+    sow(e.structure)  # it was built while scripts were off
 
 def add_garden():
     timer("grow", lambda e: e.structure.become(e.data))

@@ -8,6 +8,7 @@ COLD = "homestead.kiln"
 LIT = "homestead.kiln_lit"
 
 # By product, in the order in which a kiln begins them. Coal comes first, because others need it.
+# The first item that each takes is what is fired, and any other is fuel.
 FIRINGS = {
     "coal": {"secs": 15, "takes": {"wood": 4}},
     "brick": {"secs": 10, "takes": {"clay": 1}},
@@ -25,66 +26,82 @@ def enough_for(kiln, product):
 def secs_for(product):
     return growing_time(FIRINGS[product]["secs"])
 
-def fire(kiln, product, secs):
-    """Makes as many of a product as take so long, and returns the time that is left over."""
-    made = min(enough_for(kiln, product), secs // secs_for(product))
-    if made == 0:
-        return secs
+def can_make(kiln, product):
+    return min(enough_for(kiln, product), kiln.room(product))
+
+def make(kiln, product, count):
     for item, n in FIRINGS[product]["takes"].items():
-        kiln.take(item, made * n)
-
-    # In a full kiln this is refused, and the timer runs again.
-    kiln.give(product, made)
-    if product == "homestead.glass":
+        kiln.take(item, count * n)
+    kiln.give(product, count)
+    if product == "homestead.glass" and count > 0:
         complete("glass", None)
-    return secs - made * secs_for(product)
 
-def work(kiln, spare_secs):
+def begin(kiln, spare_secs):
     """Catches up on some time, and begins the next firing, if there is one."""
     kiln.cancel()
     for product in FIRINGS:
-        spare_secs = fire(kiln, product, spare_secs)
-        if product == "homestead.lens" and enough_for(kiln, product) + kiln.count(product) > 0:
+        if enough_for(kiln, product) == 0:
+            continue
+        if product == "homestead.lens":
             complete("lens", None)
+        count = min(can_make(kiln, product), spare_secs // secs_for(product))
+        make(kiln, product, count)
+        spare_secs -= count * secs_for(product)
         if enough_for(kiln, product) > 0:
-            secs = secs_for(product) - spare_secs
+            secs = max(secs_for(product) - spare_secs, 1)
             kiln.become(LIT)
             kiln.label(world.item_name(product))
             kiln.storage.set("job", {"product": product, "done_at": world.now + secs})
-            kiln.after(secs, "fired", product)
+            kiln.after(secs, "fired")
             return
     kiln.become(COLD)
     kiln.label("")
     kiln.storage.delete("job")
 
-def finish(e):
-    kiln, product = e.structure, e.data
-    if enough_for(kiln, product) > 0:
-        fire(kiln, product, secs_for(product))
-    work(kiln, e.late)
+def is_abandoned(kiln, job):
+    item, n = FIRINGS[job["product"]]["takes"].items()[0]
+    return kiln.count(item) < n
 
-def light(e):
+def work(kiln, spare_secs):
+    """Moves on, if that is possible. A firing that is done waits for room and fuel, so that no time is lost."""
+    job = kiln.storage.get("job")
+    if not job or is_abandoned(kiln, job):
+        begin(kiln, 0)
+    elif job["done_at"] <= world.now and can_make(kiln, job["product"]) > 0:
+        make(kiln, job["product"], 1)
+        begin(kiln, spare_secs)
+    elif job["done_at"] <= world.now:
+        kiln.label("Needs coal" if enough_for(kiln, job["product"]) == 0 else "Full")
+
+def finish(e):
+    # The job's time may be ahead of its timer's, if the host has set the world's clock back.
     job = e.structure.storage.get("job")
-    if not job or enough_for(e.structure, job["product"]) == 0:
+    e.structure.storage.set("job", dict(job, done_at = world.now))
+    work(e.structure, e.late)
+
+def make_room(e):
+    # Taking out what is being fired ends no job, so that an undo of a theft loses no time.
+    if e.structure.storage.get("job")["done_at"] <= world.now:
         work(e.structure, 0)
 
 def explain(e):
-    light(e)  # an undo may have filled it
+    work(e.structure, 0)  # an undo may have filled it
     job = e.structure.storage.get("job")
     if not job:
-        state = "It lights by itself when it holds one of these:"
-    elif job["done_at"] < world.now:
-        state = "It has no room for what it has made. Take something out."
+        state = "It lights by itself when it holds enough for one of these."
+    elif job["done_at"] <= world.now:
+        state = "%s: done, once it has the coal and the room." % world.item_name(job["product"])
     else:
-        state = "%s: done in %s. It fires one thing at a time." % (world.item_name(job["product"]), in_words(job["done_at"] - world.now))
+        state = "%s: done in %s." % (world.item_name(job["product"]), in_words(job["done_at"] - world.now))
     lines = [
         "%s: %s, %s" % (world.item_name(product), amounts(firing["takes"]), in_words(secs_for(product)))
         for product, firing in FIRINGS.items()
     ]
-    e.player.show(None, "Kiln", state + "\n\n" + "\n".join(lines))
+    e.player.show(None, "Kiln", state + " It fires one thing at a time, from the top of this list.\n\n" + "\n".join(lines))
 
 def add_kiln():
     timer("fired", finish)
+    on("took", make_room, structure = LIT)
     for kind in [COLD, LIT]:
-        on("stored", light, structure = kind)
+        on("stored", lambda e: work(e.structure, 0), structure = kind)
         on("interact", explain, structure = kind)

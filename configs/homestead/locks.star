@@ -1,10 +1,25 @@
-# A chest with a lock. It is locked when it is built.
+# A chest with a lock. It is locked when it is built. Like any chest, anyone can demolish it once it is empty.
 
 load("friends.star", "is_trusted", "keep_out", "show_friends")
-load("util.star", "name_of")
+load("util.star", "MARGIN", "name_of", "public_place_near")
 
 LOCKED = "homestead.locked_chest"
 UNLOCKED = "homestead.unlocked_chest"
+
+# Too few to wall in the landing spot or a pier.
+MAX_CHESTS = 8
+
+def chests_of(player):
+    return [chest for chest in world.structures(LOCKED) + world.structures(UNLOCKED) if chest.built_by == player.key]
+
+def check_place(e):
+    if world.tile(e.x, e.y) != "ground":
+        return None  # the rules refuse that
+    place = public_place_near(e.x, e.y, MARGIN)
+    if place:
+        return "A locked chest cannot stand so near %s." % place
+    if len(chests_of(e.player)) >= MAX_CHESTS:
+        return "You have reached the limit of %d chests with locks." % MAX_CHESTS
 
 def protect(e):
     if not is_trusted(e.player, e.structure.built_by):
@@ -34,15 +49,13 @@ def unlock(e):
     owner = world.player_named(e.text)
     if not owner:
         refuse("Give the name of the player whose chests to unlock.")
-
-    # One handler has fuel for a few hundred changes.
-    chests = [chest for chest in world.structures(LOCKED) if chest.built_by == owner.key]
-    for chest in chests[:100]:
+    for chest in chests_of(owner):
         chest.become(UNLOCKED)
-    print("Unlocked %d of %s's %d locked chests." % (len(chests[:100]), owner.name, len(chests)))
+    print("%s's chests are unlocked." % owner.name)
 
 def add_locks():
-    for name in ["take", "store", "demolish"]:
+    guard("place", check_place, structure = LOCKED)
+    for name in ["take", "store"]:
         guard(name, protect, structure = LOCKED)
     on("interact", ask, structure = LOCKED)
     on("interact", ask, structure = UNLOCKED)

@@ -1,4 +1,4 @@
-# What the sea gives: a trap fills with the tide, and a rod is for those who are waiting for it.
+# What the sea gives: a trap fills with the tide, and a rod takes a quick hand.
 
 load("logbook.star", "complete")
 load("util.star", "in_words", "require")
@@ -56,7 +56,9 @@ def empty_trap(e):
     complete("trap", e.player)
 
 def check_trap(e):
-    refuse("It is empty. The next land docks in %s." % in_words(world.next_tide - world.now))
+    if e.structure.storage.get("first_catch_at"):
+        refuse("It is empty. The next land docks in %s." % in_words(world.next_tide - world.now))
+    set_trap(e)  # it was built while scripts were off
 
 def cast(e):
     last = world.structure(e.player.storage.get("rod", ""))

@@ -1,4 +1,4 @@
-# Times and words that several parts use.
+# What several parts use.
 
 MINUTE = 60
 HOUR = 60 * MINUTE
@@ -6,6 +6,9 @@ DAY = 24 * HOUR
 
 # Short enough that what was begun late in one evening is ready early in the next.
 OVERNIGHT = 16 * HOUR
+
+# What others cannot remove stays so many tiles away from the piers and the landing spot.
+MARGIN = 2
 
 def growing_time(secs):
     """Applies the host's speed of growth."""
@@ -50,3 +53,11 @@ def land_name(land):
     else:
         direction = "south" if land.y > 0 else "north"
     return "%s (%s)" % (land.name, direction)
+
+def public_place_near(x, y, reach):
+    """Names a place within so many tiles that nobody may block, or returns None."""
+    if max(abs(x), abs(y)) <= reach:
+        return "the landing spot"
+    for column in range(x - reach, x + reach + 1):
+        if "pier" in [world.tile(column, row) for row in range(y - reach, y + reach + 1)]:
+            return "a pier"

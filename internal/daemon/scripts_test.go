@@ -169,6 +169,7 @@ func TestAMutedPlayerCanUseAScriptsCommandButCannotChat(t *testing.T) {
 		h.want(say(eve, chat), "muted")
 	}
 	h.want(h.toll(), "2")
+	h.want(must(eve.Do("answer", client.Fields{"dialog": "a.1", "button": 0, "text": "For a sign"})).Error, "muted")
 }
 
 func TestACoHostRunsOnlyAnOperatorsCommandAndUnderTheirName(t *testing.T) {

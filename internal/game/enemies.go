@@ -11,6 +11,9 @@ import (
 // few motion rows a second and not fifty.
 const steerDrains = 10
 
+// restDrains is how long after its last blow an enemy begins to heal, if its kind does.
+const restDrains = 3 * protocol.TickRate
+
 // An enemy is the in-memory state that goes with a row of the enemies table. It never leaves its land.
 type enemy struct {
 	body
@@ -69,7 +72,9 @@ func (g *Game) updateEnemy(e *enemy, l *land) {
 	if target != nil {
 		goal = target.at
 		nearEnough = g.rules.EnemyReach
-	} else if e.kind.Recovery > 0 && g.drain()%protocol.TickRate == 0 {
+	}
+	// So it cannot be worn down from a place that it does not reach.
+	if e.kind.Recovery > 0 && g.drain()%protocol.TickRate == 0 && g.drain() > e.attackReady-e.kind.AttackDrains+restDrains {
 		g.healEnemy(e)
 	}
 	if !e.at.within(nearEnough, goal) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/config"
 	"driftlands/internal/game/content"
 	"driftlands/internal/pack"
@@ -136,5 +137,30 @@ func TestANewWorldStartsWell(t *testing.T) {
 	}
 	if len(seeds) != 100 {
 		t.Errorf("only %d seeds differ", len(seeds))
+	}
+}
+
+func TestTheGuardianHealsWhileItCannotStrike(t *testing.T) {
+	s := newHomestead(t, 0)
+	lair := s.game.sockets[0].land
+	s.game.setEnemies(lair, nil)
+	s.game.spawn(lair, "homestead.guardian", point{4050, 50})
+	guardian := lair.enemies[0]
+	guardian.kind.Speed = 0 // as if it were stuck behind a pond
+	s.perform("join ada")
+	s.putAt("ada", point{3900, 50})
+	s.perform("wait 200")
+	s.perform(fmt.Sprintf(`ada attack "target":%d`, guardian.id))
+	s.perform(fmt.Sprintf(`row enemies %d "hp":3996`, guardian.id))
+	s.perform("wait 50")
+	s.perform(fmt.Sprintf(`row enemies %d "hp":4000`, guardian.id))
+}
+
+func TestAHiddenKindGivesBackAPatchedCost(t *testing.T) {
+	files := config.Defaults().Content
+	files[pack.PatchFile] = jsonfile.New("patch.json", []byte(`{"structures": {"beacon": {"cost": {"brick": 1}}}}`))
+	c, err := content.Load(files, pack.Homestead())
+	if err != nil || c.Structures["homestead.beacon_lit"].Cost["brick"] != 1 {
+		t.Error(err, c.Structures["homestead.beacon_lit"])
 	}
 }

@@ -11,7 +11,8 @@ import (
 )
 
 // A logbookBot plays homestead alone, with the protocol's commands. It reads the game's rows directly, but only
-// those that a client gets, and the logbook's progress. It does a thing only while the logbook still needs what that yields.
+// those that a client gets, and the logbook's progress. It builds the base in botSites, and does any other work only while
+// the logbook still needs what that yields.
 // It walks and strikes as fast as the rules allow, and takes a second for any other command, as a person needs for a press.
 type logbookBot struct {
 	*testWorld
@@ -59,8 +60,8 @@ var (
 	botGear     = []content.ID{"stone_axe", "stone_pick", "copper_pick", "shell_mail", "iron_sword", "tide_blade", "tide_plate"}
 	botChowders = int64(20)
 	beaconNeeds = content.Amounts{
-		"stone": 300, "brick": 160, "plank": 160, "rope": 30, "resin": 20, "copper_ingot": 20,
-		"homestead.linen": 40, "homestead.glass": 24, "homestead.oil": 12, "homestead.lens": 1,
+		"stone": 300, "brick": 160, "plank": 160, "rope": 40, "resin": 20, "copper_ingot": 20,
+		"homestead.linen": 48, "homestead.glass": 24, "homestead.oil": 12, "homestead.lens": 1,
 	}
 	firings = map[content.ID]content.Amounts{
 		"coal":            {"wood": 4},
@@ -388,8 +389,9 @@ func (b *logbookBot) fish() bool {
 	b.makeRoom()
 	b.use(rods[0])
 	for b.structuresOf("homestead.rod_bite") == nil {
-		b.pause(b.task, 25)
+		b.pause("fishing, while watching the float", 25)
 	}
+	b.task = "fishing"
 	b.use(rods[0])
 	return true
 }

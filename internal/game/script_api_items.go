@@ -26,6 +26,10 @@ func itemMethods(where string, holderOf func(id string) holder) []*script.Functi
 			}),
 		query("items() -> dict[str, int]", "Counts each item in "+where+", by its id.",
 			func(c *scriptCall, id string, _ script.Args) (any, error) { return c.listItems(holderOf(id)) }),
+		query("room(item: str) -> int", "Returns how many more of an item would fit in "+where+".",
+			func(c *scriptCall, id string, args script.Args) (any, error) {
+				return c.roomFor(holderOf(id), args.Text(0))
+			}),
 		action("give(item: str, n: int = 1) -> None", "Puts new items in "+where+". It is refused unless all of them fit.",
 			func(c *scriptCall, id string, args script.Args) error {
 				return c.changeItems(holderOf(id), args, c.giveItems)
@@ -58,6 +62,16 @@ func (c *scriptCall) countItems(h holder, item string) (n int64, err error) {
 		}
 	}
 	return n, cmp.Or(err, heldErr)
+}
+
+func (c *scriptCall) roomFor(h holder, item string) (int64, error) {
+	id, _, err := defined(c, "item", c.content.Items, item)
+	held, heldErr := c.heldBy(h)
+	limit := c.rules.BagStacks
+	if h.player == "" {
+		limit = c.capacityOf(h.container)
+	}
+	return c.room(held, limit, stack{ItemID: savedID(id), Count: maxItemCount}), cmp.Or(err, heldErr, c.m.Charge(limit))
 }
 
 // listItems leaves out what the content no longer defines, which no other function takes.

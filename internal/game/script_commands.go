@@ -73,15 +73,18 @@ func (g *Game) parseChatCommand(line chatText) (name, rest string) {
 	return "", ""
 }
 
-// IsChatCommand reports whether an action is a line that goes to a script, and not to the chat. It works on any goroutine.
-func (g *Game) IsChatCommand(action Action) bool {
+// IsSpeech reports whether others may get to read an action: a line of chat, or text for a dialog, as for a sign.
+// It works on any goroutine.
+func (g *Game) IsSpeech(action Action) bool {
 	c, _ := action.(playerCommand)
-	line, ok := c.command.(*say)
-	if !ok {
-		return false
+	switch c := c.command.(type) {
+	case *say:
+		name, _ := g.parseChatCommand(c.Text)
+		return name == ""
+	case *answer:
+		return c.Text != ""
 	}
-	name, _ := g.parseChatCommand(line.Text)
-	return name != ""
+	return false
 }
 
 func (g *Game) runChatCommand(p *player, name, text string) protocol.Result {

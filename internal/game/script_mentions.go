@@ -39,7 +39,7 @@ func (l *scriptLoader) checkMention(m script.Mention, settings map[string]any) e
 		return m.Keyword == keyword || m.Keyword == "" && m.Index == index
 	}
 	switch {
-	case (m.Name == ".give" || m.Name == ".take" || m.Name == ".count" || m.Name == ".item_name") && is(0, "item"):
+	case (m.Name == ".give" || m.Name == ".take" || m.Name == ".count" || m.Name == ".room" || m.Name == ".item_name") && is(0, "item"):
 		return checkDefined(c, "item", c.Items, m.Text)
 	case (m.Name == ".become" || m.Name == ".structures") && is(0, "kind"):
 		return checkDefined(c, "structure", c.Structures, m.Text)

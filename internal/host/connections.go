@@ -98,7 +98,7 @@ func (in inputs) Leave(id protocol.ConnectionID) { in.push(id, 0, game.Leave{}) 
 
 func (in inputs) Command(id protocol.ConnectionID, player string, seq int64, kind string, message []byte) {
 	action := game.Decode(kind, message)
-	if kind == "say" && !in.game.IsChatCommand(action) {
+	if in.game.IsSpeech(action) {
 		now := time.Now()
 		if restrictions := in.world.Access.RestrictionsOf(player, now); restrictions.Muted {
 			in.Refuse(id, seq, protocol.Muted.With("%s", restrictions.MuteMessage(now)))

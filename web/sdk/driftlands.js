@@ -61,7 +61,7 @@
  * @property {Record<string, {tier: number, cost: Amounts, item: string, count: number, station?: string}>} recipes
  * @property {Record<string, {
  *   name: string, look: Look, w: number, h: number, solid: boolean, cost: Amounts, stacks?: number, floor?: boolean,
- *   hidden?: boolean, description?: string, verb?: string, outline?: number
+ *   hidden?: boolean, description?: string, verb?: string, outline?: number, costOf?: string
  * }>} structures Players cannot build a `hidden` one.
  * @property {string[]} [interactive] The current ids of the structures that take the command `interact`.
  * @property {Record<string, {

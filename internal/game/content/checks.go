@@ -38,6 +38,13 @@ func (c *checker) checkRecipes() {
 func (c *checker) checkStructures() {
 	for id, structure := range Sorted(c.Structures) {
 		c.checkMaterials(jsonPath("structures", id, "cost"), structure.Cost)
+		if structure.CostOf != "" {
+			path := jsonPath("structures", id, "costOf")
+			c.checkReference(path, "structures", structure.CostOf)
+			c.require(c.Structures[structure.CostOf].CostOf == "", path, "that kind has a costOf too; name the one that has the cost")
+			structure.Cost = c.Structures[structure.CostOf].Cost
+			c.Structures[id] = structure
+		}
 		c.require(!structure.IsFloor() || structure.canBeFloor(), jsonPath("structures", id, "floor"),
 			"a floor cannot be solid or have stacks")
 	}

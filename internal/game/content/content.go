@@ -174,6 +174,7 @@ type Structure struct {
 	H           int64       `json:"h" min:"1" max:"16"`                // its height in tiles
 	Solid       bool        `json:"solid"`                             // whether it blocks the way
 	Cost        Amounts     `json:"cost" min:"1" max:"9999"`           // item ids and their counts
+	CostOf      ID          `json:"costOf,omitzero"`                   // a kind whose cost it has in place of its own, also after a patch of that
 	Stacks      int64       `json:"stacks,omitzero" min:"0" max:"100"` // how many stacks it stores
 	Hidden      bool        `json:"hidden,omitzero"`                   // whether only a script can make it, so that players cannot build it
 	Floor       *bool       `json:"floor,omitzero"`                    // whether other structures can stand on it; the shape floor implies it, unless it is solid or has stacks
@@ -199,7 +200,7 @@ type Enemy struct {
 	Sight        int64   `json:"sight" min:"1" max:"40000"`              // how far it sees, in units
 	AttackDrains int64   `json:"attackDrains" min:"1" max:"3000"`        // the wait between attacks; 50 is a second
 	Loot         Amounts `json:"loot" min:"1" max:"9999"`                // item ids and their counts
-	Recovery     int64   `json:"recovery,omitzero" min:"0" max:"100000"` // the health that it gets back each second while it sees nobody
+	Recovery     int64   `json:"recovery,omitzero" min:"0" max:"100000"` // the health that it gets back each second, once it has struck nobody for 3 seconds
 	Scale        int64   `json:"scale,omitzero" min:"0" max:"3"`         // how many times the usual size its image is drawn
 }
 

@@ -245,7 +245,7 @@ namespace Driftlands
         public int AttackDrains { get; }
         public IReadOnlyDictionary<string, int> Loot { get; }
 
-        /// <summary>The health that it gets back each second while it sees nobody.</summary>
+        /// <summary>The health that it gets back each second, once it has struck nobody for 3 seconds.</summary>
         public int Recovery { get; }
 
         /// <summary>How many times the usual size to draw its image, or 0 for the usual size.</summary>
