@@ -70,6 +70,7 @@ func newSettings(t *testing.T) config.Settings {
 	settings.Host.DataDir = t.TempDir()
 	settings.Host.Listen = "127.0.0.1:0"
 	settings.Host.Invite = "the-invite"
+	settings.Host.Homestead = false // so that all lines and commands are the test's own
 	return settings
 }
 

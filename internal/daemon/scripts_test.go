@@ -39,7 +39,6 @@ func writeScript(t *testing.T, settings config.Settings, source string) {
 func bellSettings(t *testing.T) config.Settings {
 	t.Parallel()
 	settings := newSettings(t)
-	settings.Host.Homestead = false // so that all lines and commands are the bell's
 	writeScript(t, settings, bellScript)
 	return settings
 }
