@@ -16,7 +16,7 @@ NEEDS = {
     "resin": 20,
     "copper_ingot": 20,
     "homestead.linen": 48,
-    "homestead.glass": 24,
+    "homestead.glass": 26,
     "homestead.oil": 12,
     "homestead.lens": 1,
 }

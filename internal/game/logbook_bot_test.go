@@ -61,7 +61,7 @@ var (
 	botChowders = int64(20)
 	beaconNeeds = content.Amounts{
 		"stone": 300, "brick": 160, "plank": 160, "rope": 40, "resin": 20, "copper_ingot": 20,
-		"homestead.linen": 48, "homestead.glass": 24, "homestead.oil": 12, "homestead.lens": 1,
+		"homestead.linen": 48, "homestead.glass": 26, "homestead.oil": 12, "homestead.lens": 1,
 	}
 	firings = map[content.ID]content.Amounts{
 		"coal":            {"wood": 4},

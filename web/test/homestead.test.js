@@ -96,7 +96,7 @@ describe('homestead', { concurrency: 2 }, () => {
     }
     await press(findButton(page, 'Close'));
     home.give({ stone: 300, brick: 160, plank: 160, rope: 40, resin: 20, copper_ingot: 20 });
-    home.give({ 'homestead.linen': 48, 'homestead.glass': 24, 'homestead.oil': 12, 'homestead.lens': 1, 'homestead.chowder': 20 });
+    home.give({ 'homestead.linen': 48, 'homestead.glass': 26, 'homestead.oil': 12, 'homestead.lens': 1, 'homestead.chowder': 20 });
 
     await home.pressTile(21, -5);
     await waitForText(page, '#dialog', 'Lens: 0 of 1');
