@@ -34,7 +34,7 @@ def go_home(e):
 
 def who(e):
     players = world.players()
-    lines = ["%s: %s" % (p.name, "on " + land_name(p.land) if p.land else "at home") for p in players[:MAX_LISTED]]
+    lines = ["%s is %s." % (p.name, "on " + land_name(p.land) if p.land else "at home") for p in players[:MAX_LISTED]]
     if len(players) > MAX_LISTED:
         lines.append("and %d more" % (len(players) - MAX_LISTED))
     e.player.tell("\n".join(lines))

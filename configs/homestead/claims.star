@@ -34,7 +34,7 @@ def check_plot(e):
         return "You have a claim post already. Demolish it first."
     place = public_place_near(e.x, e.y, RADIUS + MARGIN)
     if place:
-        return "The plot would be too near %s." % place
+        return "A claim post must stand at least %d tiles from %s." % (RADIUS + MARGIN + 1, place)
     for post in world.structures(POST, near = (e.x, e.y), radius = 2 * RADIUS):
         return "The plot would overlap %s's." % name_of(post.built_by)
     for other in world.structures(near = (e.x, e.y), radius = RADIUS):

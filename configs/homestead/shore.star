@@ -36,7 +36,7 @@ def check_shore(e):
     if world.tile(e.x, e.y) != "ground":
         return None  # the rules refuse that
     if "water" not in [world.tile(e.x + dx, e.y + dy) for dx, dy in [(1, 0), (-1, 0), (0, 1), (0, -1)]]:
-        return "It must stand right beside the water."
+        return "It must stand on the last tile of ground before the water."
 
 def check_spacing(e):
     for kind in [TRAP, FULL_TRAP]:
@@ -81,6 +81,10 @@ def pull_early(e):
     reel_in(e)
     e.player.tell("Too soon. Cast again, and wait for the float to dip.")
 
+def escape(e):
+    reel_in(e)
+    world.player(e.structure.storage.get("angler")).tell("It got away. Pull sooner.")
+
 def pull(e):
     reel_in(e)
     if give_catch(e.player) == "homestead.fish":
@@ -99,4 +103,4 @@ def add_shore():
     on("interact", pull_early, structure = CAST_ROD)
     on("interact", pull, structure = BITTEN_ROD)
     timer("bite", bite)
-    timer("escape", reel_in)
+    timer("escape", escape)

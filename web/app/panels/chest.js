@@ -125,7 +125,7 @@ export function chestPanel(player, instanceId) {
         side(canStore ? 'Stored' : 'To take, for everyone', storedGrid, chest()),
         canStore && side('Your bag', carriedGrid, bag()),
         el('div', { className: 'footer' },
-          el('small', {}, canStore ? 'Choose a stack to move it across.' : 'Choose a stack to take it.'),
+          !canUse && el('small', {}, canStore ? 'Choose a stack to move it across.' : 'Choose a stack to take it.'),
           canUse && button(verbOf(game, structure), busyDuring(() => player.send('interact', { instanceId })), { className: 'primary' }),
           button('One at a time', () => (oneAtATime = !oneAtATime), { ariaPressed: String(oneAtATime) })),
       ],
