@@ -3,7 +3,9 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w" -o /image/driftlandsd ./cmd/driftlandsd && mkdir -p /image/data /image/tmp
+ARG VERSION
+RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w ${VERSION:+-X main.version=$VERSION}" \
+  -o /image/driftlandsd ./cmd/driftlandsd && mkdir -p /image/data /image/tmp
 
 FROM scratch
 COPY --from=build /image/driftlandsd /driftlandsd

@@ -12,3 +12,8 @@ var Files embed.FS
 //
 //go:embed host
 var HostFiles embed.FS
+
+// OwnerFiles is what the owner's page adds to the host page. Only the admin listener serves it.
+//
+//go:embed owner
+var OwnerFiles embed.FS

@@ -21,7 +21,8 @@ import (
 )
 
 func newConfig() *cobra.Command {
-	return cli.Group("config", "Show, start and check the settings", newConfigShow(), newConfigInit(), newConfigCheck())
+	return cli.Group("config", "Show, change and check the settings",
+		newConfigShow(), newConfigSet(), newConfigUnset(), newConfigInit(), newConfigCheck())
 }
 
 func newConfigShow() *cobra.Command {
@@ -119,7 +120,7 @@ func checkSetup(c *cobra.Command) (setup.Setup, error) {
 	if err != nil {
 		return s, err
 	}
-	err = cmp.Or(s.Check(), checkAgreement(s.Host))
+	err = cmp.Or(s.Check(), setup.CheckAgreement(s.Host))
 	return s, err
 }
 

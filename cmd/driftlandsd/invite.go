@@ -142,6 +142,7 @@ func newInviteList() *cobra.Command {
 			applyPublicURL(j, &invites[i])
 		}
 		return cli.Report(c, invites, func(w io.Writer) {
+			defer printNeededLinks(j, w)
 			fmt.Fprintln(w, "ID\tSTATE\tUSED\tWHAT\tLINK OR CODE")
 			for _, invite := range invites {
 				shown := invite.Code
@@ -191,4 +192,23 @@ func newInviteRevoke() *cobra.Command {
 			}
 		})
 	})
+}
+
+// printNeededLinks names those who have no way in, as after a change of the server's address.
+func printNeededLinks(j cli.Job, w io.Writer) {
+	// The list above is worth having without these.
+	players, _ := cli.Call(j, admin.ListPlayers, admin.Empty{})
+	coHosts, _ := cli.Call(j, admin.ListCoHosts, admin.Empty{})
+	for _, p := range players {
+		if p.NeedsReturnLink {
+			fmt.Fprintf(w, "\n%s has no passphrase, and needs a return link:\n  driftlandsd invite create --player %s\n",
+				display.Text(p.Name), display.ShellWord(p.Name))
+		}
+	}
+	for _, coHost := range coHosts {
+		if coHost.Retired {
+			fmt.Fprintf(w, "\nThe co-host %s needs a new key:\n  driftlandsd cohost add %s%s\n",
+				display.Text(coHost.Name), display.ShellWord(coHost.Name), map[bool]string{true: " --read-only"}[coHost.ReadOnly])
+		}
+	}
 }

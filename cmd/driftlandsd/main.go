@@ -22,7 +22,7 @@ func main() {
 func newRoot() *cobra.Command {
 	cobra.EnableCommandSorting = false // the help lists what is needed most first
 	root := cli.Group("driftlandsd", "The dedicated server of Driftlands")
-	addSection(root, "Start here:", newServe(), newStatus(), newInvite(), newBackup(), newStop())
+	addSection(root, "Start here:", newServe(), newOwner(), newStatus(), newInvite(), newBackup(), newStop())
 	addSection(root, "Players:",
 		newPlayers(), newSay(), newGive(), newRun(), newMute(), newUnmute(), newKick(), newBan(), newUnban(),
 		newCoHost(), newActivity(), newUndo())

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -129,18 +128,7 @@ func previewLands(j cli.Job, plan setup.PackPlan) (changes []setup.LandChange, l
 		return nil, fmt.Sprintf("It is not known whether a docked land changes, because the world does not load now:\n%v\n", err), nil
 	}
 	changes, err = plan.LandChanges(j.Maintenance, present)
-	return changes, describeLandChanges(changes), err
-}
-
-func describeLandChanges(changes []setup.LandChange) string {
-	if len(changes) == 0 {
-		return ""
-	}
-	var lines strings.Builder
-	for _, c := range changes {
-		fmt.Fprintf(&lines, "At pier %d, %s takes the place of %s.\n", c.Socket+1, display.Text(c.To), display.Text(c.From))
-	}
-	return lines.String() + "Players there wash ashore with their bags.\n"
+	return changes, setup.DescribeLandChanges(changes), err
 }
 
 func (r changedPack) print(w io.Writer) {
@@ -151,7 +139,7 @@ func (r changedPack) print(w io.Writer) {
 	for _, path := range r.SetAside {
 		fmt.Fprintf(w, "The old files are kept as %s\n", display.Text(path))
 	}
-	fmt.Fprint(w, describeLandChanges(r.Lands))
+	fmt.Fprint(w, setup.DescribeLandChanges(r.Lands))
 	if r.Reload == nil {
 		fmt.Fprintln(w, "The server is not running. This takes effect at its next start.")
 		return

@@ -12,28 +12,15 @@ import (
 	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/cli"
 	"driftlands/internal/game/content"
+	"driftlands/internal/worlds/setup"
 )
-
-// A listedPack is an entry of `pack list`.
-type listedPack struct {
-	Prefix      content.ID                              `json:"prefix"`
-	Name        content.Title                           `json:"name"`
-	Version     content.Version                         `json:"version"`
-	Author      content.Title                           `json:"author"`
-	Description content.Description                     `json:"description"`
-	Requires    map[content.ID]content.Version          `json:"requires"`
-	Path        string                                  `json:"path"`
-	HasScripts  bool                                    `json:"hasScripts"`
-	Settings    map[content.SettingName]content.Setting `json:"settings"`
-	Values      map[string]any                          `json:"values"`
-}
 
 func newPackList() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "list",
 		Short: "List the packs, with their versions and settings",
 		Long: "List the packs in the order in which they load, as the next start or reload would have them.\n" +
-			"To change a pack's setting, write it in pack-settings.json in the config folder.",
+			"To change a pack's setting, run `driftlandsd config set PREFIX.NAME VALUE`.",
 		Example: "  driftlandsd pack list",
 	}
 	return cli.Command(c, func([]string) error {
@@ -44,14 +31,7 @@ func newPackList() *cobra.Command {
 		for _, warning := range slices.Concat(s.Warnings, s.Misfits, s.Game.HostWarnings) {
 			c.PrintErrln("driftlandsd: warning:", warning)
 		}
-		var packs []listedPack
-		for _, p := range s.Game.Loaded {
-			packs = append(packs, listedPack{
-				Prefix: p.Prefix, Name: p.Name, Version: p.Version, Author: p.Author, Description: p.Description,
-				Requires: p.Requires, Path: p.Source.Path, HasScripts: len(p.Source.Scripts) > 0,
-				Settings: p.Settings, Values: p.Values,
-			})
-		}
+		packs := s.ListPacks()
 		return cli.Report(c, packs, func(w io.Writer) {
 			if len(packs) == 0 {
 				fmt.Fprintln(w, "There are no packs. `driftlandsd pack add FILE` installs one.")
@@ -60,13 +40,13 @@ func newPackList() *cobra.Command {
 				if i > 0 {
 					fmt.Fprintln(w)
 				}
-				p.print(w)
+				printPack(w, p)
 			}
 		})
 	})
 }
 
-func (p listedPack) print(w io.Writer) {
+func printPack(w io.Writer, p setup.ListedPack) {
 	row := func(label, text string) {
 		if text != "" {
 			fmt.Fprintf(w, "  %s\t%s\n", label, display.Text(text))

@@ -25,6 +25,8 @@ var roleMeanings = map[admin.Role]string{
 		"as in `curl -H \"Authorization: Bearer $KEY\" https://example.org/game/host/api/status`. " +
 		"The status and the errors show them no path or secret",
 	admin.Operator: "Has the admin API's token",
+	admin.Owner: "Has the owner's page open, on the server's own machine. Only that page uses these routes, " +
+		"below `/owner/api` on the admin listener, and they may change in any release",
 }
 
 // A failure is a status that a route may answer with.
@@ -41,6 +43,7 @@ var failures = []failure{
 	{http.StatusNotFound, "There is no such route for this role, or the world has no co-host. The body may not be JSON"},
 	{http.StatusConflict, "The action could not be done. The command exits 1"},
 	{http.StatusGone, "A `Driftlands-Run` header names a run that has ended"},
+	{http.StatusRequestEntityTooLarge, "An upload has over 64 MiB, or does not state its length"},
 	{http.StatusMisdirectedRequest, "A `Driftlands-World` header names another world"},
 	{http.StatusTooManyRequests, "A co-host has taken 200 actions in a burst, and now has one every 15 s. " +
 		"Or too many event streams are open"},

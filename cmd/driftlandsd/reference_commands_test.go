@@ -19,6 +19,7 @@ import (
 	"driftlands/internal/store/history"
 	"driftlands/internal/worlds"
 	"driftlands/internal/worlds/recovery"
+	"driftlands/internal/worlds/setup"
 )
 
 const commandsIntroduction = "A command finds the running server through the world's folder or database. For a server on another\n" +
@@ -64,7 +65,10 @@ var printedJSON = map[string]string{
 	"snapshot export":   shapeFor[cli.WrittenFile](),
 	"config show":       shapeFor[config.Settings](),
 	"config check":      "{ok, configDir, packs, warnings}",
-	"pack list":         shapeFor[[]listedPack](),
+	"config set":        shapeFor[changedSettings](),
+	"config unset":      shapeFor[changedSettings](),
+	"owner":             shapeFor[admin.OwnerLink](),
+	"pack list":         shapeFor[[]setup.ListedPack](),
 	"pack add":          shapeFor[changedPack](),
 	"pack remove":       shapeFor[changedPack](),
 	"pack test":         shapeFor[testedPack](),

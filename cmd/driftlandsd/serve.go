@@ -34,8 +34,12 @@ func newServe() *cobra.Command {
 	}
 	cli.AddHostFlags(c)
 	watch := c.Flags().Bool("watch", false, "reload whenever a file of a pack, the content or the settings is saved")
+	open := c.Flags().Bool("open", false, "open the owner's page in a browser, also if the world is being served already")
 	c.Flags().Bool("hide-invite", false, "print the link without its invite, for output that goes to a shared log")
 	c.RunE = cli.MarkRunErrors(func(c *cobra.Command, _ []string) error {
+		if *open && openRunningServersPage(c) {
+			return nil
+		}
 		setup, err := cli.LoadSetup(c, cli.NeedsContent)
 		if err != nil {
 			return err
@@ -50,6 +54,7 @@ func newServe() *cobra.Command {
 			StartWarnings: cli.ZoneWarnings(),
 			ReadSettings:  func() (config.Settings, error) { return cli.LoadSettings(c) },
 			OnBanner:      func(banner daemon.Banner) { printBanner(c, banner) },
+			OnOwnerLink:   func(link string) { showOwnerLink(c, link, *open) },
 		})
 		if err != nil {
 			return cli.Reported(err)
@@ -59,37 +64,20 @@ func newServe() *cobra.Command {
 	return c
 }
 
-// checkAgreement fails if the certificate authority's terms have yet to be accepted.
-func checkAgreement(settings config.Host) error {
-	if !settings.HTTPS || settings.ACMEAgree || internet.AuthorityOf(settings).HasAgreement() {
-		return nil
-	}
-	return cli.UsageErrorf("--https: the certificate authority needs you to accept its terms. "+
-		"Read them at %s, and add --acme-agree, or run `serve` on a terminal", termsOf(settings))
-}
-
-// termsOf says where the terms are, without asking the authority.
-func termsOf(settings config.Host) string {
-	if settings.ACMEDirectory.IsLetsEncrypt() {
-		return "https://letsencrypt.org/repository/"
-	}
-	return "the address that " + settings.ACMEDirectory.Value() + " names"
-}
-
 // agreeToTerms asks the host to accept the certificate authority's terms, unless they have done so.
-func agreeToTerms(c *cobra.Command, setup setup.Setup) error {
-	lacking := checkAgreement(setup.Host)
+func agreeToTerms(c *cobra.Command, s setup.Setup) error {
+	lacking := setup.CheckAgreement(s.Host)
 	if lacking == nil {
 		return nil
 	}
-	if _, err := setup.LoadCertificate(zerolog.Nop()); err != nil { // first, so that nobody is asked in vain
+	if _, err := s.LoadCertificate(zerolog.Nop()); err != nil { // first, so that nobody is asked in vain
 		return err
 	}
 	if !term.IsTerminal(int(os.Stdin.Fd())) {
 		return lacking
 	}
-	authority := internet.AuthorityOf(setup.Host)
-	terms := termsOf(setup.Host)
+	authority := internet.AuthorityOf(s.Host)
+	terms := setup.TermsOf(s.Host)
 	if meta, err := authority.Describe(c.Context()); err == nil && meta.TermsOfService != "" {
 		terms = meta.TermsOfService
 	}

@@ -95,9 +95,10 @@ func printHealth(w io.Writer, s admin.Status) {
 		"History": describeHistory(s.History),
 		"Backups": describeBackups(s.Backup),
 		"Router":  describeRouter(s.Internet),
+		"Tunnel":  s.Internet.Tunnel,
 		"HTTPS":   describeCertificate(s.Internet),
 	}
-	labels := []string{"Saving", "History", "Backups", "Router", "HTTPS"}
+	labels := []string{"Saving", "History", "Backups", "Router", "Tunnel", "HTTPS"}
 	var warnings []string
 	for _, p := range s.Problems {
 		switch check := health.Named(p.Check); {

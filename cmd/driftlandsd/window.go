@@ -13,11 +13,11 @@ import (
 // On Windows, a program that is started by a double click or a shortcut gets a console window of its own,
 // which disappears when the program ends. Nobody can type a command there, or read the output afterwards.
 
-// runInOwnWindow serves unless the arguments ask for something else, and keeps the window open while there is
+// runInOwnWindow serves and opens the owner's page unless the arguments ask for something else, and keeps the window open while there is
 // something to read. It returns the exit code.
 func runInOwnWindow(root *cobra.Command, args []string) int {
 	if impliesServe(root, args) {
-		args = append([]string{"serve"}, args...)
+		args = append([]string{"serve", "--open"}, args...)
 	}
 	command, _, _ := root.Find(args) // Execute reports any mistake
 	serves := command.CommandPath() == "driftlandsd serve" && !slices.ContainsFunc(args, asksForInformation)

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/gorilla/websocket"
 
@@ -207,33 +206,77 @@ func TestAValidationThatDoesNotArriveIsReported(t *testing.T) {
 	WantIn(t, s.Banner.String(), "no firewall blocks the port", "The next order is at")
 }
 
-func TestANewAddressGetsACertificateAndAReminderUntilTheSecretsAreReplaced(t *testing.T) {
+func TestANewAddressRetiresWhatBrowsersHoldForTheOldOne(t *testing.T) {
 	h := newSecureHost(t, map[string]int{"default": 3600})
 	h.authority.Start()
 	s := h.serve("127.0.0.2").AwaitLink(h.url("127.0.0.2"))
-	s.JoinThrough(h.authority.Dialer(), "Ada", nil)
-	h.Run("cohost", "add", "Bo")
+	// hello returns the server's first answer, or why it has closed the connection.
+	hello := func(origin string, fields Fields, commands ...Fields) string {
+		t.Helper()
+		header := http.Header{}
+		if origin != "" {
+			header.Set("Origin", origin)
+		}
+		conn, _, err := h.authority.Dialer().Dial("wss"+strings.TrimPrefix(strings.Split(s.Link, "#")[0], "https")+"ws", header)
+		Check(t, err)
+		defer conn.Close()
+		fields["type"], fields["protocol"] = "hello", 1
+		Check(t, conn.WriteJSON(fields))
+		var answer struct {
+			Type, You string
+			Results   []struct{ OK bool }
+		}
+		for answer.You == "" {
+			if err := conn.ReadJSON(&answer); err != nil {
+				return err.Error()
+			}
+		}
+		for _, command := range commands {
+			Check(t, conn.WriteJSON(command))
+			for answer.Results = nil; len(answer.Results) == 0; {
+				Check(t, conn.ReadJSON(&answer))
+			}
+		}
+		return "joined as " + answer.You
+	}
+	page := strings.TrimSuffix(h.url("127.0.0.2"), "/")
+	const passphrase = "gulls over the pier"
+	joined := map[string]string{}
+	for name, origin := range map[string]string{"Ada": page, "Bo": page, "Lan": "https://192.168.1.5:7780", "Bot": ""} {
+		joined[name] = hello(origin, Fields{"token": TokenOf(name), "name": name, "invite": s.Invite})
+		WantIn(t, joined[name], "joined")
+	}
+	hello(page, Fields{"token": TokenOf("Ada")}, Fields{"type": "setPassphrase", "seq": 1, "passphrase": passphrase})
+	h.Run("cohost", "add", "Cy")
+	oldInvite := s.Invite
 	s.Stop()
 	if list := h.Run("invite", "list", "--https", "--listen", fmt.Sprint(":", h.port)); strings.Contains(list, "127.0.0.2") {
 		t.Errorf("a public URL has outlasted its setting:\n%s", list)
 	}
 
 	s = h.serve("127.0.0.3").AwaitLink(h.url("127.0.0.3"))
-	ada := s.JoinThrough(h.authority.Dialer(), "Ada", nil)
 	h.awaitEvent("addressChanged")
-	s.Log.Await("invite create --all-players --replace")
-	WantIn(t, h.Exits(1, "status", "--check"), "has changed from "+h.url("127.0.0.2"), "cohost remove")
+	for name, want := range map[string]string{"Ada": "NotInvited", "Bo": "NotInvited", "Lan": joined["Lan"], "Bot": joined["Bot"]} {
+		WantIn(t, hello("", Fields{"token": TokenOf(name), "name": name, "invite": s.Invite}), want)
+	}
+	returning := Fields{"token": TokenOf("Ada anew"), "name": "Ada", "passphrase": passphrase, "invite": oldInvite}
+	WantIn(t, hello("", returning), "NotInvited")
+	returning["invite"] = s.Invite
+	WantIn(t, hello("", returning), joined["Ada"])
 
-	changedT := h.Status().Internet.ChangedT
-	Eventually(t, "the second of the change has passed", func() bool { return time.Now().Unix() > changedT })
-	h.Run("cohost", "remove", "Bo")
-	h.Run("cohost", "add", "Bo")
-	h.Run("invite", "revoke", s.Invite)
-	h.Run("invite", "create", "--all-players")
-	h.Exits(1, "status", "--check")
-	WantIn(t, h.Run("invite", "create", "--all-players", "--replace"), h.url("127.0.0.3")+"#invite=RETURN-")
-	WantIn(t, fmt.Sprint(ada.Until(t.Context(), func() bool { return false })), "NotInvited")
+	WantIn(t, h.Exits(1, "status", "--check"), "has changed from "+h.url("127.0.0.2"), "link of their own: Bo, the co-host Cy")
+	WantIn(t, h.Exits(0, "invite", "list"), h.url("127.0.0.3")+"#invite="+s.Invite, "Bo")
+	h.Run("cohost", "add", "Cy")
+	WantIn(t, h.Run("invite", "create", "--player", "Bo"), h.url("127.0.0.3")+"#invite=RETURN-")
 	h.Run("status", "--check")
+	s.Stop()
+	h.events.mu.Lock()
+	defer h.events.mu.Unlock()
+	for _, text := range []string{s.Log.String(), h.events.bodies.String(), h.Run("activity")} {
+		if strings.Contains(text, s.Invite) || strings.Contains(text, passphrase) {
+			t.Error("a secret is in:\n", text)
+		}
+	}
 }
 
 func TestALinkFromAStoppedServersLastAddressComesWithAWarning(t *testing.T) {

@@ -200,10 +200,13 @@ func (m Machine) Exits(code int, args ...string) string {
 	return string(out)
 }
 
-// Serve starts a server that backs up to the machine's place.
+// Serve starts a server that backs up to the machine's place, if it has one.
 func (m Machine) Serve(args ...string) (*Daemon, LogFile) {
 	m.T.Helper()
-	cmd := m.Command(append([]string{"serve", "--listen", "127.0.0.1:0", "--backup-to", m.Place.Name}, args...)...)
+	if m.Place.Name != "" {
+		args = append([]string{"--backup-to", m.Place.Name}, args...)
+	}
+	cmd := m.Command(append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
 	log := LogTo(m.T, cmd)
 	return Launch(m.T, cmd), log
 }

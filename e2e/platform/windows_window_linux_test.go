@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"encoding/json"
 	"net"
 	"os"
 	"os/exec"
@@ -83,20 +84,41 @@ func (w window) server() *Daemon {
 	return &Daemon{T: t, Address: defaultAddress, Invite: link[1]}
 }
 
+// useOwnersPage follows the link that the browser has been given, and does what the first run does.
+func (pc windowsPC) useOwnersPage() {
+	t, opened := pc.t, filepath.Join(pc.driveC, "opened")
+	Eventually(t, "the browser is opened", func() bool { return Exists(opened) && strings.HasSuffix(ReadFile(t, opened), "\n") })
+	page, key, _ := strings.Cut(strings.TrimSpace(ReadFile(t, opened)), "#key=")
+	Check(t, os.Remove(opened))
+	_, script := Fetch(t, "GET", page+"first-run.js", "", "")
+	WantIn(t, script, "Which world?")
+	_, answer := Fetch(t, "POST", page+"api/session", key, "")
+	var session struct{ Key string }
+	Check(t, json.Unmarshal([]byte(answer), &session))
+	_, drives := Fetch(t, "GET", page+"api/folders", session.Key, "")
+	WantIn(t, drives, windowsUser)
+	for _, change := range []string{`{"set": {"acmeEmail": "a@example.org"}}`, `{"unset": ["acmeEmail"]}`} { // each restarts
+		_, answer = Fetch(t, "POST", page+"api/settings", session.Key, change)
+		WantIn(t, answer, "needsRestart")
+	}
+}
+
 func TestOnPlatformWindowsADoubleClickServesAndClosingTheWindowSaves(t *testing.T) {
 	skipUnlessOnPlatforms(t)
 	onWindows(t, func(pc windowsPC) {
 		w := pc.open("explorer.exe", pc.commandLine(""))
+		w.server()
+		pc.useOwnersPage()
 		w.server().Join("Ada")
 		w.await("Closing it saves and stops.")
 		data := filepath.Join(pc.home, "AppData", "Local", "Driftlands")
 		WantIn(t, Output(t, pc.command("world", "list")), pc.path(WorldDir(t, data)))
 
-		t.Log("A second double click says what is wrong, and stays until Enter.")
+		t.Log("A second double click opens the running server's page.")
 		second := pc.open("explorer.exe", pc.commandLine(""))
-		WantIn(t, second.await(closePrompt), "another process")
-		second.do("enter")
-		second.wantExit(5)
+		pc.useOwnersPage()
+		second.wantExit(0)
+		w.server().Join("Ada")
 
 		t.Log("A shortcut to another command stays open too.")
 		status := pc.open("explorer.exe", pc.commandLine("status"))

@@ -78,6 +78,8 @@ func newWindowsPC(t *testing.T) windowsPC {
 	pc.runQuietly("wine", "wineboot", "--init")
 	// Without a graphics driver Wine opens no console. The null driver needs no display.
 	pc.runQuietly("wine", "reg", "add", `HKCU\Software\Wine\Drivers`, "/v", "Graphics", "/d", "null")
+	pc.runQuietly("wine", "reg", "delete", `HKCR\http\shell\open`, "/f")
+	pc.runQuietly("wine", "reg", "add", `HKCR\http\shell\open\command`, "/ve", "/d", pc.path(pc.desktop)+` browse C:\opened "%1"`)
 	pc.runQuietly("wineserver", "--kill")
 	pc.runQuietly("wineserver", "--wait")
 	pc.runQuietly("wineserver", "--persistent")

@@ -2,9 +2,14 @@ package admin
 
 import (
 	"context"
+	"mime"
+	"net/http"
 
 	"driftlands/internal/backup"
+	"driftlands/internal/base/disk"
 	"driftlands/internal/base/display"
+	"driftlands/internal/config"
+	"driftlands/internal/game"
 	"driftlands/internal/worlds/recovery"
 )
 
@@ -29,4 +34,68 @@ func (c *call) restoreBackup(ctx context.Context, planned *recovery.Restore) (re
 	c.stored.Store = planned.Setup.Catalog.Open(planned.Result.Entry) // the world may be new here
 	c.note("backupRestored", Player{}, "restored the world from its backup of %s", display.Time(planned.Result.CreatedT))
 	return planned.Result, nil
+}
+
+// An ArchivesRequest names a place, or one archive in it.
+type ArchivesRequest struct {
+	From config.BackupPlace `json:"from"`
+}
+
+func (c *call) source(from config.BackupPlace) recovery.Source {
+	source := recovery.ParseSource(from)
+	source.Progress = func(string) {}
+	source.Warn = func(err error) { c.Log.Warn().Msg(err.Error()) }
+	return source
+}
+
+func (c *call) listArchives(ctx context.Context, request ArchivesRequest) ([]recovery.Restorable, error) {
+	return c.source(request.From).List(ctx)
+}
+
+func (c *call) restoreArchive(ctx context.Context, request ArchivesRequest) (recovery.Restored, error) {
+	found, err := c.source(request.From).Find(ctx, recovery.Choice{})
+	if err != nil {
+		return recovery.Restored{}, err
+	}
+	isOtherWorld := string(found.Archive.WorldID) != c.Server.Status().WorldID
+	if isOtherWorld && (len(game.PlayerKeysIn(c.World.View())) > 0 || c.Setup.Host.World != "") {
+		return recovery.Restored{}, invalidRequest("that backup is of another world, which cannot take the place of this one. " +
+			"Start a second world as the manual says, and restore the backup there")
+	}
+	restore := recovery.Restore{Setup: c.Setup, FS: disk.OS{}, Found: found, Replace: true, Template: *c.Maintenance()}
+	err = c.Server.Restart(func(ctx context.Context) error {
+		defer restore.Close()
+		if err := restore.Plan(ctx); err != nil {
+			return err
+		}
+		return restore.Run(ctx)
+	})
+	if err != nil {
+		return recovery.Restored{}, err
+	}
+	c.Service = c.Server.Service()
+	c.note("backupRestored", Player{}, "restored the world from its backup of %s", display.Time(restore.Result.CreatedT))
+	return restore.Result, nil
+}
+
+func serveDownload(w http.ResponseWriter, r *http.Request, s *Service, caller Caller) {
+	dir, remove, err := disk.MakeTempDir()
+	if err != nil {
+		writeOutcome(w, s, caller, nil, err)
+		return
+	}
+	defer remove()
+	_, _ = s.World.Save(r.Context()) // if the disk is failing, an archive of what it has is all the more welcome
+	world := s.Maintenance()
+	defer world.Close()
+	archiver := recovery.Archiver{World: world, Place: backup.Folder{FS: disk.OS{}, Path: dir}, Begin: s.Server.BeginBackup}
+	written, err := archiver.Write(r.Context())
+	if err != nil {
+		writeOutcome(w, s, caller, nil, err)
+		return
+	}
+	s.Log.Info().Msg("the operator downloaded an archive")
+	w.Header().Set("Content-Type", "application/zip")
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": written.FileName}))
+	http.ServeFile(w, r, written.Path)
 }

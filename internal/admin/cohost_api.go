@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"slices"
@@ -24,6 +25,7 @@ func CoHostHandler(s *Service) http.Handler {
 			WriteError(w, http.StatusUnauthorized, "this needs a co-host's key; ask the host for a new link")
 			return
 		}
+		s.Access.NoteCoHostOrigin(key, cmp.Or(r.Header.Get("Driftlands-Page"), r.Header.Get("Origin"))) // a GET has no Origin
 		caller := Caller{Name: coHost.Name, Role: CoHost, key: key}
 		if coHost.ReadOnly {
 			caller.Role = ReadOnly

@@ -16,29 +16,34 @@ import (
 	"driftlands/internal/store/access"
 )
 
-// A new route goes in one of these lists. Allow it only if whatever it does can be taken back.
+// A new route goes in one of these lists. Allow it to co-hosts only if whatever it does can be taken back.
 var (
-	allowedRoutes = []string{
-		"GET /status", "GET /events",
-		"GET /players", "POST /kick", "POST /ban", "POST /unban", "POST /mute", "POST /unmute", "POST /say",
-		"GET /commands", "POST /run",
-		"GET /invites", "POST /invites", "POST /invites/revoke",
-		"GET /activity", "GET /activity/map", "POST /undo/preview", "POST /undo",
-		"GET /snapshots", "GET /snapshots/view", "POST /snapshots", "POST /snapshots/restore", "POST /snapshots/restore/cancel",
+	routesOf = map[Role][]string{
+		ReadOnly: {"GET /status", "GET /events"},
+		CoHost: {
+			"GET /players", "POST /kick", "POST /ban", "POST /unban", "POST /mute", "POST /unmute", "POST /say",
+			"GET /commands", "POST /run",
+			"GET /invites", "POST /invites", "POST /invites/revoke",
+			"GET /activity", "GET /activity/map", "POST /undo/preview", "POST /undo",
+			"GET /snapshots", "GET /snapshots/view", "POST /snapshots", "POST /snapshots/restore", "POST /snapshots/restore/cancel",
+		},
+		Operator: {
+			"GET /tide", "POST /save", "POST /stop", "POST /reload", "POST /give", "POST /invites/all-players",
+			"GET /cohosts", "POST /cohosts", "POST /cohosts/remove", "POST /backups/begin",
+			"GET /settings", "POST /settings", "POST /owner-link",
+		},
+		Owner: {
+			"GET /log", "GET /folders", "POST /folders", "GET /backups", "POST /backups/download", "POST /backups/restore",
+			"GET /packs", "POST /packs", "POST /packs/remove",
+		},
 	}
-	deniedRoutes = []string{
-		"GET /tide", "POST /save", "POST /stop", "POST /reload", "POST /give", "POST /invites/all-players",
-		"GET /cohosts", "POST /cohosts", "POST /cohosts/remove", "POST /backups/begin",
-		"GET /metrics", "GET /debug/pprof/",
-	}
+	allowedRoutes = slices.Concat(routesOf[ReadOnly], routesOf[CoHost])
+	deniedRoutes  = slices.Concat(routesOf[Operator], routesOf[Owner], []string{"GET /metrics", "GET /debug/pprof/"})
 )
 
-func TestEveryRouteIsEitherAllowedOrDeniedToCoHosts(t *testing.T) {
+func TestEveryRouteIsListedWithItsLeastRole(t *testing.T) {
 	for _, spec := range Routes {
-		isAllowed, isDenied := slices.Contains(allowedRoutes, spec.Route), slices.Contains(deniedRoutes, spec.Route)
-		if isAllowed == isDenied {
-			t.Errorf("%s must be in either allowedRoutes or deniedRoutes", spec.Route)
-		} else if CoHost.Includes(spec.Role) != isAllowed || !slices.Contains(Roles, spec.Role) {
+		if !slices.Contains(routesOf[spec.Role], spec.Route) {
 			t.Errorf("%s has the role %q, which is not what the lists say", spec.Route, spec.Role)
 		}
 	}

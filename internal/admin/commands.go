@@ -19,7 +19,7 @@ var (
 	GetStatus = declare(Spec{Name: "status", Route: "GET /status", NeedsServer: true, Role: ReadOnly}, (*call).status)
 	// StreamEvents stays open, and sends [events](metrics.md#the-event-stream) as `text/event-stream`.
 	// The answer below is the `data` of each.
-	StreamEvents = declareStream(Spec{Route: "GET /events", NeedsServer: true, Role: ReadOnly})
+	StreamEvents = declareRaw[Empty, Event](Spec{Route: "GET /events", NeedsServer: true, Role: ReadOnly}, serveEvents)
 	// GetTide lists the docked and coming lands.
 	GetTide = declare(Spec{Name: "tide", Route: "GET /tide", Role: Operator}, (*call).tide)
 	// Say sends up to 500 characters to everyone's chat.
@@ -31,6 +31,14 @@ var (
 	// Reload reads the settings, the content and the packs again, and returns when the new run is serving.
 	// `packs` has those that differ. `change` is `added`, `removed`, `changed`, or `configured` if only a pack's settings differ.
 	Reload = declare(Spec{Name: "reload", Route: "POST /reload", NeedsServer: true, Role: Operator}, (*call).reload)
+
+	// ListSettings lists every setting, those of packs as `PREFIX.NAME`. `value` is as one would type it, and "" for a secret.
+	ListSettings = declare(Spec{Route: "GET /settings", NeedsServer: true, Role: Operator}, (*call).listSettings)
+	// ChangeSettings checks a change to one file's settings, writes it, applies it and tries it, or else rolls it back.
+	// The values in `set` are strings. The answer is that of a reload, and may take over a minute.
+	ChangeSettings = declare(Spec{Route: "POST /settings", NeedsServer: true, Role: Operator}, (*call).changeSettings)
+	// GetOwnerLink makes a link to the owner's page, which works once within ten minutes.
+	GetOwnerLink = declare(Spec{Name: "owner", Route: "POST /owner-link", IsQuery: true, NeedsServer: true, Role: Operator}, (*call).ownerLink)
 
 	// ListPlayers lists everyone who has joined, and by which invite.
 	ListPlayers = declare(Spec{Name: "players", Route: "GET /players", Role: CoHost}, (*call).listPlayers)
@@ -112,6 +120,28 @@ var (
 		Spec{Route: "POST /snapshots/restore/cancel", NeedsServer: true, Role: CoHost}, (*call).cancelRestore)
 )
 
+// The commands of the owner's page alone, which may change in any release.
+var (
+	// GetLog returns the last lines of the server's log.
+	GetLog = declare(Spec{Route: "GET /log", NeedsServer: true, Role: Owner}, (*call).recentLog)
+	// ListFolder lists a folder of the server's machine or, without `path`, the usual ones.
+	ListFolder = declare(Spec{Route: "GET /folders", NeedsServer: true, Role: Owner}, (*call).listFolder)
+	// MakeBackupFolder makes a folder for backups in `path`.
+	MakeBackupFolder = declare(Spec{Route: "POST /folders", IsQuery: true, NeedsServer: true, Role: Owner}, (*call).makeBackupFolder)
+	// ListArchives lists the newest archives in a place, or the one that `from` names.
+	ListArchives = declare(Spec{Route: "GET /backups", NeedsServer: true, Role: Owner}, (*call).listArchives)
+	// DownloadArchive answers with a new full archive, as a zip file.
+	DownloadArchive = declareRaw[Empty, Empty](Spec{Route: "POST /backups/download", NeedsServer: true, Role: Owner}, serveDownload)
+	// RestoreArchive stops the world, restores an archive over it, and serves it again.
+	RestoreArchive = declare(Spec{Route: "POST /backups/restore", NeedsServer: true, Role: Owner}, (*call).restoreArchive)
+	// ListPacks lists the packs in use.
+	ListPacks = declare(Spec{Route: "GET /packs", NeedsServer: true, Role: Owner}, (*call).listPacks)
+	// AddPack installs the zip file in its body. If the answer has a `doubt`, nothing was done; add `?confirmed` then.
+	AddPack = declareRaw[Empty, PackResult](Spec{Route: "POST /packs", NeedsServer: true, Role: Owner}, serveUpload)
+	// RemovePack takes a pack out of use, with the same kind of answer.
+	RemovePack = declare(Spec{Route: "POST /packs/remove", NeedsServer: true, Role: Owner}, (*call).removePack)
+)
+
 // The commands without a Route. The command line shows a plan and asks first, and their request is that plan.
 var (
 	CreateStoredSnapshot  = declare(Spec{Name: "snapshot create"}, (*call).createStoredSnapshot)
@@ -174,4 +204,13 @@ func declare[Request, Result any](
 		Routes = append(Routes, spec)
 	}
 	return c
+}
+
+// declareRaw is for a route whose request or answer is not JSON.
+func declareRaw[Request, Answer any](spec Spec, handler func(http.ResponseWriter, *http.Request, *Service, Caller)) Spec {
+	spec.Request = reflect.TypeFor[Request]()
+	spec.Answer = reflect.TypeFor[Answer]()
+	spec.handler = handler
+	Routes = append(Routes, spec)
+	return spec
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"reflect"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -62,15 +61,6 @@ func publicEvent(e webhook.Event, list *access.List) Event {
 		}
 	}
 	return shownTo(ReadOnly, public)
-}
-
-// declareStream is declare for the route of the events, whose answer does not end.
-func declareStream(spec Spec) Spec {
-	spec.Request = reflect.TypeFor[Empty]()
-	spec.Answer = reflect.TypeFor[Event]()
-	spec.handler = serveEvents
-	Routes = append(Routes, spec)
-	return spec
 }
 
 func serveEvents(w http.ResponseWriter, r *http.Request, s *Service, caller Caller) {

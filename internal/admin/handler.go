@@ -36,7 +36,9 @@ type errorBody struct {
 func Handler(s *Service, endpoint Endpoint, worldNames []string, metrics http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	for _, spec := range Routes {
-		mux.HandleFunc(spec.Route, func(w http.ResponseWriter, r *http.Request) { spec.handler(w, r, s, TheOperator) })
+		if Operator.Includes(spec.Role) {
+			mux.HandleFunc(spec.Route, func(w http.ResponseWriter, r *http.Request) { spec.handler(w, r, s, TheOperator) })
+		}
 	}
 	mux.HandleFunc("/debug/pprof/", pprof.Index)
 	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
@@ -82,6 +84,10 @@ func (c Command[Request, Result]) serve(w http.ResponseWriter, r *http.Request, 
 		return
 	}
 	result, err := c.Run(r.Context(), s, caller, request)
+	writeOutcome(w, s, caller, result, err)
+}
+
+func writeOutcome(w http.ResponseWriter, s *Service, caller Caller, result any, err error) {
 	if _, isInvalid := errors.AsType[InvalidRequestError](err); isInvalid {
 		WriteError(w, http.StatusBadRequest, err.Error())
 	} else if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"driftlands/internal/game"
 	"driftlands/internal/store/access"
@@ -27,16 +28,21 @@ type Player struct {
 	MutedUntilT  int64            `json:"mutedUntilT,omitzero" show:"cohost"`
 	Invite       string           `json:"invite" show:"cohost"` // the code that let them in, if that is known
 	AdmittedT    int64            `json:"admittedT" show:"cohost"`
+	// NeedsReturnLink is set if all their tokens are retired, and they have neither a passphrase nor an open return link.
+	NeedsReturnLink bool `json:"needsReturnLink,omitzero" show:"cohost"`
 }
 
 func newPlayer(info game.PlayerInfo, r access.PlayerRecord) Player {
-	return Player{info, r.Banned, r.BannedUntilT, r.BanReason, r.Muted, r.MutedUntilT, r.Invite, r.AdmittedT}
+	return Player{info, r.Banned, r.BannedUntilT, r.BanReason, r.Muted, r.MutedUntilT, r.Invite, r.AdmittedT, false}
 }
 
 func (s *Service) players() (players []Player) {
 	records := s.Access.Records()
+	needLinks := s.Access.NeedReturnLinks(game.PlayerKeysIn(s.World.View()), time.Now())
 	for _, person := range game.PlayersIn(s.World.View()) {
-		players = append(players, newPlayer(person, records[person.Key]))
+		p := newPlayer(person, records[person.Key])
+		p.NeedsReturnLink = needLinks[p.Key]
+		players = append(players, p)
 		delete(records, person.Key)
 	}
 	for key, r := range records { // those who were admitted but have no character, as after a restore

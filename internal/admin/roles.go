@@ -18,15 +18,19 @@ const (
 	CoHost Role = "cohost"
 	// Operator has the admin token, or the world's files.
 	Operator Role = "operator"
+	// Owner has the owner's page, on the server's own machine. Its commands run as the operator's.
+	Owner Role = "owner"
 )
 
 // Roles lists the roles, the weakest first.
-var Roles = []Role{ReadOnly, CoHost, Operator}
+var Roles = []Role{ReadOnly, CoHost, Operator, Owner}
 
-// Includes reports whether r has the rights of least. What names no role is for the operator alone.
+// Includes reports whether r has the rights of least. What names no role needs the operator's.
 func (r Role) Includes(least Role) bool {
-	rank := slices.Index(Roles, least)
-	return r == Operator || rank >= 0 && slices.Index(Roles, r) >= rank
+	if !slices.Contains(Roles, least) {
+		least = Operator
+	}
+	return slices.Index(Roles, r) >= slices.Index(Roles, least)
 }
 
 // Sees reports whether an answer shows r a field, whose tag `show` names the least role that sees it.

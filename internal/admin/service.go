@@ -16,6 +16,7 @@ import (
 	"driftlands/internal/store/activity"
 	"driftlands/internal/table"
 	"driftlands/internal/worlds"
+	"driftlands/internal/worlds/setup"
 )
 
 // A World is what commands see of a world, served or stopped.
@@ -47,12 +48,22 @@ type Server interface {
 	// CancelRestore calls off the restore that is counting down, if there is one.
 	CancelRestore() (cancelled Countdown, ok bool)
 	BeginBackup(context.Context, backup.Request) (backup.Ticket, error)
+
+	// ChangeSettings writes a change, applies it and tries it. After an error, the settings are as they were.
+	ChangeSettings(context.Context, setup.Change) (ReloadResult, error)
+	// Restart lets go of the world, calls whileStopped, and returns when the world is served again.
+	Restart(whileStopped func(context.Context) error) error
+	// Service returns that of the run which is serving now.
+	Service() *Service
+	OwnerLink() (string, error)
+	RecentLog() []string
 }
 
 // A Service is what all commands on one world share. No command changes its fields.
 type Service struct {
 	World  World
-	Server Server // nil while the world is stopped
+	Server Server      // nil while the world is stopped
+	Setup  setup.Setup // the server's
 	Access *access.List
 	URL    func() string // where friends find the game; it ends in a slash
 	Log    zerolog.Logger

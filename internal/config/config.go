@@ -46,6 +46,8 @@ type Settings struct {
 	Host      Host          `json:"host"`
 	Save      Save          `json:"save"`
 	Tide      tide.Settings `json:"tide"`
+	// Overrides are the flags and variables that have been applied.
+	Overrides []Override `json:"-"`
 	// Content is the files of the content folder and the undecodedFiles, by base name and not yet decoded.
 	Content map[string]jsonfile.File `json:"-"`
 	// Collection has the packs. ReadPacks fills it in.
@@ -120,7 +122,7 @@ func load(configDir string, overrides []Override) (Settings, error) {
 		return s, err
 	}
 	if s.ConfigDir != "" {
-		s.LoadErr = jsonfile.Join(s.applyFolder())
+		s.LoadErr = jsonfile.Join(s.applyFolder(nil))
 	}
 	return s, s.finishHost(overrides)
 }
@@ -128,6 +130,7 @@ func load(configDir string, overrides []Override) (Settings, error) {
 // findConfigDir returns the defaults with the overrides applied and ConfigDir set. It reads no settings file.
 func findConfigDir(configDir string, overrides []Override) (Settings, error) {
 	s := Defaults()
+	s.Overrides = overrides
 	if err := s.applyOverrides(overrides); err != nil {
 		return s, err
 	}
@@ -240,8 +243,8 @@ func (s *Settings) applyOverrides(overrides []Override) (err error) {
 }
 
 // applyFolder reads the config folder over s. A settings file changes only the keys that it has,
-// and a content file replaces the whole file of that name.
-func (s *Settings) applyFolder() error {
+// and a content file replaces the whole file of that name. The edited files take the place of those in the folder.
+func (s *Settings) applyFolder(edited map[string]jsonfile.File) error {
 	folder := os.DirFS(s.ConfigDir)
 	var budget jsonfile.Budget
 	files, err := budget.ReadFolder(folder, s.ConfigDir, ".", configFiles)
@@ -249,6 +252,7 @@ func (s *Settings) applyFolder() error {
 		s.isHostBroken = true
 		return err
 	}
+	maps.Copy(files, edited)
 	err = errors.Join(err, s.applyConfigFiles(files))
 	if _, statErr := fs.Lstat(folder, contentDir); errors.Is(statErr, fs.ErrNotExist) {
 		return err

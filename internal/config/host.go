@@ -64,7 +64,7 @@ func (h *Host) apply(o Override) error {
 
 // CheckServing refuses settings that are valid by themselves, but not together.
 func (h Host) CheckServing() error {
-	if err := cmp.Or(h.checkPublicPort(), h.checkHTTPS(), h.checkOpenRouter()); err != nil {
+	if err := cmp.Or(h.checkTunnel(), h.checkPublicPort(), h.checkHTTPS(), h.checkOpenRouter()); err != nil {
 		return err
 	}
 	if (h.TLSCert == "") != (h.TLSKey == "") {
@@ -82,8 +82,11 @@ func (h Host) CheckServing() error {
 // AllowsPlain reports whether the operator has chosen to let players come from the internet without TLS.
 func (h Host) AllowsPlain() bool { return h.PublicURL.Parsed().Scheme == "http" }
 
-// Proxies returns TrustedProxies, parsed.
+// Proxies returns TrustedProxies, parsed, and the tunnel.
 func (h Host) Proxies() (proxies []netip.Prefix) {
+	if h.Tunnel != "" {
+		proxies = append(proxies, netip.PrefixFrom(TunnelAddress, TunnelAddress.BitLen()))
+	}
 	for _, network := range h.TrustedProxies {
 		proxies = append(proxies, network.Prefix())
 	}

@@ -39,6 +39,17 @@ func (u DirectoryURL) IsLetsEncrypt() bool {
 	return strings.HasSuffix(strings.ToLower(parsed.Hostname()), ".letsencrypt.org")
 }
 
+// A Tunnel is a program that brings friends to the server, or "".
+type Tunnel string
+
+// Check implements jsonfile.Checker.
+func (t Tunnel) Check() error {
+	if t != "" && t != "tailscale" {
+		return errors.New(`must be "tailscale". For another tunnel, give its address as publicUrl`)
+	}
+	return nil
+}
+
 // An Email is a bare mail address, or "".
 type Email string
 
@@ -73,8 +84,8 @@ func (a Address) IP() netip.Addr {
 // UsesTLS reports whether the server itself serves HTTPS.
 func (h Host) UsesTLS() bool { return h.HTTPS || h.TLSCert != "" }
 
-// ReachesOut reports whether the server deals with a router or a certificate authority.
-func (h Host) ReachesOut() bool { return h.HTTPS || h.OpenRouter }
+// ReachesOut reports whether the server deals with a router, a certificate authority or a tunnel.
+func (h Host) ReachesOut() bool { return h.HTTPS || h.OpenRouter || h.Tunnel != "" }
 
 // InternetDir holds the certificates, their keys, and the server's last public address.
 func (h Host) InternetDir() string { return filepath.Join(h.DataDir, "internet") }
@@ -142,6 +153,21 @@ func (h Host) checkOpenRouter() error {
 	case h.PublicURL.Parsed().Scheme == "https" && !h.UsesTLS():
 		return errors.New("--open-router: the public URL starts with https://, so add --https. " +
 			"If a proxy serves HTTPS, forward the proxy's port by hand instead")
+	}
+	return nil
+}
+
+// TunnelAddress is where a tunnel finds the game, and from where its connections come.
+var TunnelAddress = netip.AddrFrom4([4]byte{127, 0, 0, 1})
+
+func (h Host) checkTunnel() error {
+	switch ip := h.Listen.IP(); {
+	case h.Tunnel == "":
+		return nil
+	case h.UsesTLS() || h.OpenRouter || h.PublicURL != "":
+		return errors.New("--tunnel brings its own address and certificate, so leave out --https, --tls-cert, --open-router and --public-url")
+	case ip.IsValid() && !ip.IsUnspecified() && ip != TunnelAddress:
+		return errors.New("--tunnel: the tunnel connects to 127.0.0.1; use --listen :7780 or --listen 127.0.0.1:7780")
 	}
 	return nil
 }

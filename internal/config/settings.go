@@ -7,16 +7,16 @@ package config
 type Host struct {
 	// That is `Driftlands` in `$XDG_DATA_HOME` or `~/.local/share`, in `~/Library/Application Support` on macOS, and in
 	// `%LocalAppData%` on Windows. On Linux, if it does not exist and you can open `/var/lib/driftlands`, that is used.
-	DataDir string `json:"dataDir,omitzero" is:"path restart global nonempty selector" help:"the folder for worlds and settings (default: Driftlands in your data folder)"`
+	DataDir string `json:"dataDir,omitzero" is:"path restart process global nonempty selector" help:"the folder for worlds and settings (default: Driftlands in your data folder)"`
 
-	Store StoreURL `json:"store,omitzero" is:"secret restart nonempty" help:"a postgres:// <URL> of the database that holds the worlds (default: the data folder does)"`
+	Store StoreURL `json:"store,omitzero" is:"secret restart process nonempty" help:"a postgres:// <URL> of the database that holds the worlds (default: the data folder does)"`
 
 	// Without it, `serve` exits 5. While it waits, it answers only `/healthz` and `/metrics`, and tells systemd that it
 	// is ready.
-	Standby bool `json:"standby,omitzero" is:"restart" help:"while another process has the world, wait to take over"`
+	Standby bool `json:"standby,omitzero" is:"restart process" help:"while another process has the world, wait to take over"`
 
 	// After a second world is added to a data folder, the default is the one that was in use.
-	World string `json:"world,omitzero" is:"restart nonempty selector" help:"the world's id, name or folder name (default: the only one)"`
+	World string `json:"world,omitzero" is:"restart process nonempty selector" help:"the world's id, name or folder name (default: the only one)"`
 
 	// The variable is a list like `PATH`.
 	Pack []string `json:"pack,omitzero" is:"path global selector" help:"a content pack's <folder> or zip file; may be repeated (default: each one in packs in the data folder)"`
@@ -36,12 +36,12 @@ type Host struct {
 	StopTimeout Duration `json:"stopTimeout" default:"8s" is:"travels" help:"the <time> that a stop waits for the final flush"`
 
 	// Elsewhere, the default is `json`.
-	LogFormat LogFormat `json:"logFormat,omitzero" is:"restart travels" help:"console or json (default: console on a terminal)"`
+	LogFormat LogFormat `json:"logFormat,omitzero" is:"restart process travels" help:"console or json (default: console on a terminal)"`
 
 	// `debug` also lists each finding of the load.
 	LogLevel LogLevel `json:"logLevel" default:"info" is:"travels" help:"debug, info, warn or error"`
 
-	// To turn it off, write `false` in `host.json`, or give `--homestead=false`. What players have made with it is kept.
+	// To turn it off, set it to `false`, or give `--homestead=false`. What players have made with it is kept.
 	Homestead bool `json:"homestead" default:"true" is:"global travels" help:"play with the built-in pack of doors, locks, crops and a goal"`
 
 	// The packs' content stays, and their saved state is kept unread. No guard protects anything meanwhile.
@@ -63,6 +63,10 @@ type Host struct {
 
 	OpenRouter bool `json:"openRouter,omitzero" is:"restart" help:"ask the home router to forward the game's port, by UPnP or NAT-PMP"`
 
+	// The server runs the installed `tailscale`, takes the public address from it, and trusts its headers. It excludes
+	// `https`, `openRouter` and `publicUrl`.
+	Tunnel Tunnel `json:"tunnel,omitzero" is:"restart" help:"tailscale: let friends in through a Tailscale Funnel, which works behind any router (default: none)"`
+
 	// Without it, `serve` asks on a terminal.
 	ACMEAgree bool `json:"acmeAgree,omitzero" help:"with --https: accept the certificate authority's terms without being asked"`
 
@@ -74,7 +78,7 @@ type Host struct {
 	// In `host.json` this is a list.
 	TrustedProxies []Network `json:"trustedProxies,omitzero" help:"the <addresses> or ranges, with commas, whose X-Forwarded-For is believed (default: none)"`
 
-	AdminListen Address `json:"adminListen" default:"127.0.0.1:0" is:"restart" help:"the <address> of the admin API and the metrics (default: a free port on 127.0.0.1)"`
+	AdminListen Address `json:"adminListen" default:"127.0.0.1:0" is:"restart process" help:"the <address> of the admin API and the metrics (default: a free port on 127.0.0.1)"`
 
 	AdminToken Token `json:"adminToken,omitzero" is:"secret restart" help:"the admin API's <token>, at least 16 characters (default: made up at each start)"`
 

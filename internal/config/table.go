@@ -31,6 +31,7 @@ const (
 
 	secret    Property = "secret"    // config show hides the value
 	restart   Property = "restart"   // a reload keeps the old value
+	process   Property = "process"   // and so does the restart within the process that applies a change
 	localPath Property = "path"      // a path to read, which in host.json starts from the config folder
 	travels   Property = "travels"   // archives have this key of Host, as they have all keys of the other files
 	selector  Property = "selector"  // it selects the world or the packs, which a restore brings along
@@ -115,15 +116,23 @@ func (h *Host) HideSecrets() {
 	}
 }
 
-// KeepUntilRestart sets the settings that only a new process can change back
-// to those that it is running with, and returns the keys of those that differed.
+// KeepUntilRestart sets the settings that a reload cannot change back
+// to those that the server is running with, and returns the keys of those that differed.
 func (h *Host) KeepUntilRestart(running Host) (keys []string) {
 	// With a certificate or a router, a new public URL would lead to what is not served yet.
 	reachesOut := h.ReachesOut() || running.ReachesOut()
+	return h.keep(running, func(s Setting) bool { return s.Is(restart) || s.Key == "publicUrl" && reachesOut })
+}
+
+// KeepUntilNewProcess is the same for the settings that only a new process can change.
+func (h *Host) KeepUntilNewProcess(running Host) (keys []string) {
+	return h.keep(running, func(s Setting) bool { return s.Is(process) })
+}
+
+func (h *Host) keep(running Host, isKept func(Setting) bool) (keys []string) {
 	for _, setting := range HostSettings {
-		needsRestart := setting.Is(restart) || setting.Key == "publicUrl" && reachesOut
 		wanted, present := setting.in(h), setting.in(&running)
-		if needsRestart && !reflect.DeepEqual(wanted.Interface(), present.Interface()) {
+		if isKept(setting) && !reflect.DeepEqual(wanted.Interface(), present.Interface()) {
 			wanted.Set(present)
 			keys = append(keys, setting.Key)
 		}

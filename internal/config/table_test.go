@@ -10,7 +10,7 @@ import (
 )
 
 func TestEverySettingHasHelpAndOnlyKnownProperties(t *testing.T) {
-	known := []Property{Global, NonEmpty, secret, restart, localPath, travels, selector, retention}
+	known := []Property{Global, NonEmpty, secret, restart, process, localPath, travels, selector, retention}
 	for _, file := range settingsFiles {
 		for _, setting := range tableOf(file.fields) {
 			if setting.field.Tag.Get("help") == "" {

@@ -23,7 +23,7 @@ type Banner struct {
 }
 
 // showBanners calls OnBanner as soon as there is something to say, and again when the link or what stands in its way
-// changes. It returns when the process has let go of the world.
+// changes. It returns when the daemon has let go of the world.
 func (d *daemon) showBanners(invites *access.List) {
 	var shown string
 	for {
@@ -54,12 +54,19 @@ func (d *daemon) showBanners(invites *access.List) {
 // A renewal that fails does not, while the certificate lasts.
 func obstaclesByKind(health internet.Health, now time.Time) []internet.Problem {
 	switch {
+	case health.Tunnel != "":
+		return []internet.Problem{health.TunnelProblem}
 	case health.HTTPS && health.CertificateEndsT < now.Unix():
 		return []internet.Problem{health.Router, health.Certificate, health.CertificateEnding}
 	case !health.WasReached:
 		return []internet.Problem{health.Router}
 	}
 	return nil
+}
+
+// obstacles lists the problems that keep friends out now.
+func obstacles(health internet.Health) []internet.Problem {
+	return slices.DeleteFunc(obstaclesByKind(health, time.Now()), func(p internet.Problem) bool { return p.Text == "" })
 }
 
 // newBanner puts the link on a line of its own. invite is "" if there is no standing invite.
@@ -70,7 +77,7 @@ func newBanner(settings config.Host, url, invite string, health internet.Health)
 		heading = "The standing invite is revoked; `driftlandsd invite create` makes another. Those who have played join at:"
 		link = url
 	}
-	found := slices.DeleteFunc(obstaclesByKind(health, time.Now()), func(p internet.Problem) bool { return p.Text == "" })
+	found := obstacles(health)
 	if len(found) == 0 && refusesOwnLink(settings, url) {
 		return Banner{Text: fmt.Sprintf("The world is running, but %s.\nWhat to do: %s.\n"+
 			"To accept the risk instead, add --public-url %s. Only then does this link work:\n%s\n",
@@ -122,6 +129,8 @@ func audience(settings config.Host, url string, health internet.Health) string {
 	case ip.Is6():
 		return "It has an IPv6 address, so friends without IPv6 cannot join. " +
 			"To let them in, give this machine's public IPv4 address, or a name for it, as --public-url."
+	case health.Tunnel != "":
+		return "It is meant for the internet. Tailscale has opened a Funnel there; a new one can take ten minutes to be found."
 	case health.WasReached && settings.ACMEDirectory.IsLetsEncrypt():
 		return "The internet can open it: Let's Encrypt has reached this server there."
 	case health.WasReached:
@@ -146,7 +155,7 @@ func hints(settings config.Host, url string, health internet.Health) (lines []st
 	case settings.UsesTLS() || ip.IsLoopback():
 		lines = append(lines, "If friends reach this machine by another address, give it as --public-url.")
 	default:
-		lines = append(lines, "For friends elsewhere, add --https --open-router. "+
+		lines = append(lines, "For friends elsewhere, add --https --open-router, or --tunnel tailscale. "+
 			"If they reach this machine by another address, as in a container, give it as --public-url.")
 	}
 	return lines

@@ -1,7 +1,8 @@
-// Package daemon is the server's process, and owns all that outlasts a run of the world: the lock, the ports with their
-// HTTP servers, the metrics, the webhook, the event streams, the alarms and a planned stop.
+// Package daemon is the server's process. It has three lifetimes, one within the other.
 //
 // A run is a host.Host. A reload or a live restore makes the next run, and swaps one pointer.
+// A daemon owns what outlasts a run: the lock, the game's port, the way to the internet, the metrics, the webhook, the
+// event streams, the alarms and a planned stop. The process makes the next daemon when the owner changes one of those.
 package daemon
 
 import (
@@ -18,8 +19,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/rs/zerolog"
-
 	"driftlands/internal/admin"
 	"driftlands/internal/backup"
 	"driftlands/internal/base/disk"
@@ -29,6 +28,7 @@ import (
 	"driftlands/internal/net/internet"
 	"driftlands/internal/persist"
 	"driftlands/internal/report/health"
+	"driftlands/internal/report/logging"
 	"driftlands/internal/report/metrics"
 	"driftlands/internal/report/stream"
 	"driftlands/internal/store"
@@ -65,13 +65,16 @@ type Options struct {
 	ReadSettings func() (config.Settings, error)
 	// OnBanner is called on a goroutine of its own when players can join, or it is known why they cannot.
 	OnBanner func(Banner)
+	// OnOwnerLink, unless it is nil, is called once on a goroutine of its own, with a link to the owner's page.
+	OnOwnerLink func(link string)
 }
 
-// A daemon is the serving process.
+// A daemon serves one world, from its lock to its final flush.
 type daemon struct {
-	setup.Setup // as it was at the start; each run has its own
-	Options
-	log zerolog.Logger
+	*process
+	setup.Setup        // as it was at the start; each run has its own
+	gameAddress string // to listen on
+	onServing   func()
 
 	store    store.Store      // nil until the world has been found
 	backups  *backup.Tracker  // nil until the world has been locked
@@ -81,9 +84,8 @@ type daemon struct {
 	checked  host.StoreCheck
 
 	certificate *gamenet.Certificate
-	internet    *internet.Manager // nil without --https and --open-router
+	internet    *internet.Manager // nil unless the settings reach out
 	gamePort    port
-	adminPort   port
 	portFailure atomic.Pointer[error]
 	endpoint    admin.Endpoint
 
@@ -97,16 +99,16 @@ type daemon struct {
 	failingChecks []string        // as last published; only Watch uses it
 	leavingLands  map[string]bool // the dockings whose warning is published; only the loop uses it
 
-	current     atomic.Pointer[run] // nil before the first run
-	changing    sync.Mutex          // held during a reload or a restore
-	handingOver sync.RWMutex        // held during the last part of that, which the admin API waits for
-	next        chan *run           // from that request to the goroutine that serves the runs
+	current  atomic.Pointer[run] // nil before the first run
+	changing sync.Mutex          // held during a reload or a restore
+	next     chan *run           // from that request to the goroutine that serves the runs
 
 	plannedStop atomic.Pointer[plannedStop]
 	countdown   atomic.Pointer[restoreCountdown]
-	stop        context.CancelFunc
+	restart     atomic.Pointer[restart] // set if another daemon is to follow
+	end         context.CancelFunc
 	mayUnlock   bool          // false while a write may be under way
-	released    chan struct{} // closed when the process has let go of the world
+	released    chan struct{} // closed when the daemon has let go of the world
 	failure     error         // what serve returns; read it after released
 }
 
@@ -119,36 +121,40 @@ func Serve(ctx context.Context, setup setup.Setup, options Options) error {
 	if os.Getenv("GOMAXPROCS") == "" && runtime.GOMAXPROCS(0) < minThreads {
 		runtime.GOMAXPROCS(minThreads)
 	}
-	log, stopLog := startLog(setup.Host)
+	var recentLog logging.Recent
+	log, stopLog := startLog(setup.Host, &recentLog)
 	defer stopLog()
 	disk.RemoveDeadTempDirs()
-	err := newDaemon(setup, options, log).serve(ctx)
+	p := newProcess(options, log, &recentLog)
+	err := p.serve(ctx, newDaemon(p, setup))
 	if err != nil {
 		log.Error().Msg(err.Error())
 	}
 	return err
 }
 
-func newDaemon(setup setup.Setup, options Options, log zerolog.Logger) *daemon {
+func newDaemon(p *process, setup setup.Setup) *daemon {
 	d := &daemon{
-		Setup:     setup,
-		Options:   options,
-		log:       log,
-		metrics:   metrics.New(),
-		next:      make(chan *run),
-		mayUnlock: true,
-		released:  make(chan struct{}),
+		process:     p,
+		Setup:       setup,
+		gameAddress: string(setup.Host.Listen),
+		metrics:     metrics.New(),
+		next:        make(chan *run),
+		mayUnlock:   true,
+		released:    make(chan struct{}),
 
 		leavingLands: map[string]bool{},
 	}
-	d.internet = internet.New(setup.Host, func() netip.Addr { return internet.PublicAddress(setup.Host) }, d.publish, log)
+	d.internet = internet.New(setup.Host, func() netip.Addr { return internet.PublicAddress(setup.Host) }, d.leaveAddress, d.log)
+	d.onServing = d.showOwnerLink
 	d.addMetrics()
 	return d
 }
 
-// serve lets go of everything at its end. The admin API is last, because it may still have to answer a `stop` command.
+// serve lets go of all that the daemon has at its end.
 func (d *daemon) serve(ctx context.Context) error {
-	ctx, d.stop = context.WithCancel(ctx)
+	ctx, d.end = context.WithCancel(ctx)
+	defer d.end()
 	d.failure = d.serveWorld(ctx)
 	if err := d.portFailure.Load(); err != nil {
 		d.failure = errors.Join(d.failure, *err)
@@ -161,7 +167,6 @@ func (d *daemon) serve(ctx context.Context) error {
 	}
 	close(d.released)
 	endsWithin(lastAnswersTimeout, d.streams.Close)
-	d.adminPort.close(lastAnswersTimeout)
 	return d.failure
 }
 
@@ -188,9 +193,8 @@ func (d *daemon) serveWorld(ctx context.Context) (err error) {
 		return err
 	}
 	// Until here a signal may end the process, even on a disk that hangs: every write so far was atomic, and
-	// nobody has played. From here on signals stay caught, so a second one cannot cut the final flush short.
-	ctx, _ = signal.NotifyContext(ctx, stopSignals()...)
-	context.AfterFunc(ctx, notifyStopping)
+	// nobody has played.
+	d.catchSignals()
 	if d.Watch {
 		go d.watchFiles(ctx, loadedFiles)
 	}
@@ -251,7 +255,7 @@ func (d *daemon) load(ctx context.Context) (*worlds.World, error) {
 	return world, err
 }
 
-// pause reports false if the process has let go of the world meanwhile.
+// pause reports false if the daemon has let go of the world meanwhile.
 func (d *daemon) pause(length time.Duration) bool {
 	select {
 	case <-d.released:

@@ -13,6 +13,7 @@ import (
 	"driftlands/internal/config"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
+	"driftlands/internal/report/logging"
 	"driftlands/internal/worlds/setup"
 )
 
@@ -33,13 +34,13 @@ func TestAReloadBeginsANewRunWhileTheLockAndThePortStay(t *testing.T) {
 		t.Fatal(err)
 	}
 	urls := make(chan string, 1)
-	d := newDaemon(setup, Options{
+	p := newProcess(Options{
 		OnBanner:     func(banner Banner) { urls <- strings.Split(banner.Link, "#")[0] },
 		ReadSettings: func() (config.Settings, error) { return settings, nil },
-	}, zerolog.Nop())
+	}, zerolog.Nop(), new(logging.Recent))
 	ctx, stop := context.WithCancel(t.Context())
 	ended := make(chan error)
-	go func() { ended <- d.serve(ctx) }()
+	go func() { ended <- p.serve(ctx, newDaemon(p, setup)) }()
 	socketURL := "ws" + strings.TrimPrefix(<-urls, "http") + "ws"
 
 	runs := map[string]bool{}

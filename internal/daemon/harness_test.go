@@ -18,6 +18,7 @@ import (
 	"driftlands/internal/config"
 	"driftlands/internal/persist"
 	"driftlands/internal/protocol"
+	"driftlands/internal/report/logging"
 	"driftlands/internal/store"
 	"driftlands/internal/worlds/setup"
 )
@@ -91,12 +92,12 @@ func serveWithOptions(t *testing.T, settings config.Settings, options Options) *
 	h.settings.Store(&settings)
 	options.OnBanner = func(banner Banner) { urls <- strings.Split(banner.Link, "#")[0] }
 	options.ReadSettings = func() (config.Settings, error) { return *h.settings.Load(), nil }
-	h.daemon = newDaemon(setup, options, zerolog.New(&h.log))
+	h.daemon = newDaemon(newProcess(options, zerolog.New(&h.log), new(logging.Recent)), setup)
 	h.store = &hookedStore{Store: must(h.daemon.findOrCreate(t.Context()))}
 	h.daemon.store = h.store
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error, 1)
-	go func() { ended <- h.daemon.serve(ctx) }()
+	go func() { ended <- h.daemon.process.serve(ctx, h.daemon) }()
 	h.stop = sync.OnceValue(func() error {
 		cancel()
 		return <-ended

@@ -13,8 +13,8 @@ import (
 	"driftlands/internal/report/logging"
 )
 
-// startLog returns a log on stderr that never waits for its reader.
-func startLog(settings config.Host) (log zerolog.Logger, stop func()) {
+// startLog returns a log on stderr that never waits for its reader. Its lines go to recent too.
+func startLog(settings config.Host, recent *logging.Recent) (log zerolog.Logger, stop func()) {
 	var out io.Writer = os.Stderr
 	terminal := term.IsTerminal(int(os.Stderr.Fd()))
 	if settings.LogFormat == "console" || settings.LogFormat == "" && terminal {
@@ -24,7 +24,7 @@ func startLog(settings config.Host) (log zerolog.Logger, stop func()) {
 			TimeFormat: time.DateTime + " Z07:00",
 		}
 	}
-	writer := logging.NewWriter(out)
+	writer := logging.NewWriter(io.MultiWriter(zerolog.ConsoleWriter{Out: recent, NoColor: true, TimeFormat: time.DateTime}, out))
 	setLogLevel(settings.LogLevel)
 	log = zerolog.New(writer).With().Timestamp().Logger()
 	return log, writer.Start(func(lines int64) {

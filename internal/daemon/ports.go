@@ -8,14 +8,16 @@ import (
 	stdlog "log"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"driftlands/internal/admin"
 	gamenet "driftlands/internal/net"
+	"driftlands/internal/net/internet"
 	"driftlands/internal/report/metrics"
 )
 
-// A port is a TCP listener with its HTTP server. Once started, both last as long as the process.
+// A port is a TCP listener with its HTTP server. Once started, both last as long as their owner.
 type port struct {
 	listener net.Listener // nil until the port is open
 	server   *http.Server // nil until it is served
@@ -43,7 +45,7 @@ func (p *port) close(grace time.Duration) {
 
 // listen opens whichever of the ports is not open yet.
 func (d *daemon) listen() error {
-	if err := d.gamePort.open(string(d.Host.Listen)); err != nil {
+	if err := d.gamePort.open(d.gameAddress); err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	if err := d.adminPort.open(string(d.Host.AdminListen)); err != nil {
@@ -96,6 +98,9 @@ func (d *daemon) gameListener() net.Listener {
 func (d *daemon) gameHandler() http.HandlerFunc {
 	standby := gamenet.WithBasePath(string(d.Host.BasePath), gamenet.StartingHandler())
 	return func(w http.ResponseWriter, request *http.Request) {
+		if strings.HasSuffix(request.URL.Path, "/healthz") {
+			w.Header().Set(internet.ServerHeader, d.id)
+		}
 		if r := d.current.Load(); r != nil {
 			r.gameRoutes.ServeHTTP(w, request)
 		} else {
@@ -104,16 +109,23 @@ func (d *daemon) gameHandler() http.HandlerFunc {
 	}
 }
 
-func (d *daemon) adminHandler() http.HandlerFunc {
+func (p *process) adminHandler() http.Handler {
 	standby := admin.StandbyHandler(metrics.StandbyHandler())
-	return func(w http.ResponseWriter, request *http.Request) {
-		d.handingOver.RLock() // so that no request reaches a run that is ending
-		r := d.current.Load()
-		d.handingOver.RUnlock()
-		if r != nil {
+	mux := http.NewServeMux()
+	p.addOwnerPage(mux)
+	mux.HandleFunc("/", func(w http.ResponseWriter, request *http.Request) {
+		if r := p.settledRun(); r != nil {
 			r.adminRoutes.ServeHTTP(w, request)
 		} else {
 			standby.ServeHTTP(w, request)
 		}
-	}
+	})
+	return mux
+}
+
+// settledRun waits for a handover, so that no request reaches a run that is ending. It returns nil if no run is serving.
+func (p *process) settledRun() *run {
+	p.handingOver.RLock()
+	defer p.handingOver.RUnlock()
+	return p.serving.Load()
 }

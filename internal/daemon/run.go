@@ -68,6 +68,7 @@ func (d *daemon) newRun(setup setup.Setup, world *worlds.World, began webhook.Ki
 	r.service = &admin.Service{
 		World:       r.host,
 		Server:      r,
+		Setup:       setup,
 		Maintenance: func() *worlds.Maintenance { return d.maintenance(setup) },
 		Activity:    d.activity,
 		Access:      world.Access,
@@ -110,10 +111,12 @@ func (d *daemon) bootFirst(world *worlds.World) (*run, error) {
 func (d *daemon) serveRuns(ctx context.Context, r *run) error {
 	defer d.startActivityLog()()
 	r.announce(nil)
-	defer d.startInternet()()
+	d.internet.Load()
 	d.log.Info().Stringer("address", d.gamePort.address()).Stringer("adminAddress", d.adminPort.address()).
 		Str("version", d.Version).Msg("listening")
 	r.takeOver()
+	defer d.startInternet()()
+	d.onServing()
 	go d.showBanners(r.world.Access) // a console with text selected blocks its writers
 	for {
 		err := r.serve(ctx)
@@ -139,6 +142,7 @@ func (r *run) takeOver() {
 	d.activity.SetLimits(activity.Limits{Days: r.Save.ActivityDays, Entries: r.Save.ActivityEntries})
 	d.metrics.RecordLoad(r.world.LoadTime, r.world.Report)
 	d.current.Store(r)
+	d.serving.Store(r)
 	d.servePorts(r.budget)
 }
 

@@ -17,6 +17,7 @@ import (
 	"driftlands/internal/store/history"
 	"driftlands/internal/worlds"
 	"driftlands/internal/worlds/recovery"
+	"driftlands/internal/report/logging"
 	"driftlands/internal/worlds/setup"
 )
 
@@ -132,7 +133,8 @@ func TestAFailingMigrationRefusesAReloadAndAStart(t *testing.T) {
 	before := must(os.ReadFile(h.store.Live()))
 	next := must(setup.New(*h.settings.Load()))
 	check(t, next.LoadContent())
-	err := newDaemon(next, Options{}, zerolog.Nop()).serve(t.Context())
+	p := newProcess(Options{}, zerolog.Nop(), new(logging.Recent))
+	err := p.serve(t.Context(), newDaemon(p, next))
 	h.wantIn(err, failure)
 	h.wantIn(err, "main.star, line 9")
 	h.want(errors.As(err, new(setup.SettingsError)), "true")

@@ -8,10 +8,9 @@ import (
 	"driftlands/internal/admin"
 	"driftlands/internal/game"
 	"driftlands/internal/report/health"
-	"driftlands/internal/store/access"
 )
 
-// addressReminder ends the reminder of new links for a host who has chosen to do nothing.
+// addressReminder is how long the status says that the address has changed.
 const addressReminder = 14 * 24 * time.Hour
 
 // Status implements admin.Server.
@@ -42,30 +41,24 @@ func (r *run) state() health.State {
 	s.History.Lost = cmp.Or(s.History.Lost, r.historyLost)
 	s.WebhookProblem = d.webhook.Problem()
 	s.Internet = d.internet.Health()
-	if changedT := s.Internet.ChangedT; time.Since(time.Unix(changedT, 0)) < addressReminder && r.needsNewLinks(changedT) {
+	if time.Since(time.Unix(s.Internet.ChangedT, 0)) < addressReminder {
 		s.NewURL = r.gameURL()
+		s.LockedOut = r.lockedOut()
 	}
 	return s
 }
 
-// needsNewLinks reports whether a co-host's key, an open invite or a player's token is from before a change of the address.
-func (r *run) needsNewLinks(changedT int64) bool {
-	list := r.world.Access
-	if slices.ContainsFunc(list.CoHosts(), func(c access.CoHost) bool { return c.CreatedT <= changedT }) {
-		return true
+// lockedOut names the players and the co-hosts who have no way in.
+func (r *run) lockedOut() (names []string) {
+	view := r.host.View()
+	for key := range r.world.Access.NeedReturnLinks(game.PlayerKeysIn(view), time.Now()) {
+		names = append(names, game.NameIn(view, key))
 	}
-	isRelinked := map[string]bool{}
-	for _, invite := range list.Invites(time.Now()) {
-		if invite.CreatedT <= changedT && invite.State == access.Usable {
-			return true
-		}
-		if invite.CreatedT > changedT && invite.ReplacedTokens {
-			isRelinked[invite.Player] = true
+	slices.Sort(names)
+	for _, coHost := range r.world.Access.CoHosts() {
+		if coHost.Retired {
+			names = append(names, "the co-host "+coHost.Name)
 		}
 	}
-	records := list.Records()
-	return slices.ContainsFunc(game.PlayersIn(r.host.View()), func(p game.PlayerInfo) bool {
-		record := records[p.Key]
-		return p.Name != "" && !record.Banned && record.AdmittedT <= changedT && !isRelinked[p.Key]
-	})
+	return names
 }

@@ -67,11 +67,11 @@ func (g *Game) IsPaused() bool { return g.paused }
 // Resume ends a Pause.
 func (g *Game) Resume() { g.paused = false }
 
-// Refused is a player's command that was refused before it was queued.
+// Answered is a player's command that got its result before it was queued.
 // It still goes through the drain, so that results arrive in the order of their commands.
-type Refused struct{ Result protocol.Result }
+type Answered struct{ Result protocol.Result }
 
-func (r Refused) apply(g *Game, from protocol.ConnectionID) protocol.Result {
+func (r Answered) apply(g *Game, from protocol.ConnectionID) protocol.Result {
 	if g.roster.byConnection[from] == nil {
 		return protocol.Result{}
 	}

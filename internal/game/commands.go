@@ -66,7 +66,7 @@ var (
 func Decode(kind string, message []byte) Action {
 	newCommand, ok := commands[kind]
 	if !ok {
-		return Refused{protocol.BadCommand.With("there is no command %.40q", kind)}
+		return Answered{protocol.BadCommand.With("there is no command %.40q", kind)}
 	}
 	c := newCommand()
 	if jsonfile.Decode(message, c) == nil {
@@ -76,7 +76,7 @@ func Decode(kind string, message []byte) Action {
 	text := jsontext.Value(message)
 	_ = text.Format(jsontext.CanonicalizeRawFloats(true)) // if this fails, Decode reports the mistake
 	if err := jsonfile.Decode(text, c); err != nil {
-		return Refused{protocol.BadCommand.With("%.200s", err)}
+		return Answered{protocol.BadCommand.With("%.200s", err)}
 	}
 	return playerCommand{c}
 }

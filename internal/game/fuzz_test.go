@@ -45,7 +45,7 @@ func FuzzMessage(f *testing.F) {
 			return
 		}
 		action := Decode(envelope.Type, message)
-		if refusal, ok := action.(Refused); ok && helloErr != nil {
+		if refusal, ok := action.(Answered); ok && helloErr != nil {
 			jsonfile.Encode(refusal)
 			return
 		}

@@ -157,7 +157,7 @@ func (g *Game) apply(input Input) {
 		return
 	}
 	switch input.Action.(type) {
-	case playerCommand, Refused:
+	case playerCommand, Answered:
 		g.countResult(result)
 	}
 	if input.Seq != 0 {

@@ -113,7 +113,7 @@ func TestEveryCommandRefusesWhatIsMalformed(t *testing.T) {
 			}
 		}
 		for _, field := range bad {
-			refused, _ := Decode(kind, fmt.Appendf(nil, `{"type":%q,%s}`, kind, field)).(Refused)
+			refused, _ := Decode(kind, fmt.Appendf(nil, `{"type":%q,%s}`, kind, field)).(Answered)
 			result := refused.Result
 			name, _, _ := strings.Cut(field[1:], `"`)
 			if result.Error != protocol.BadCommand || !strings.HasPrefix(result.Message, name+": ") {

@@ -48,6 +48,14 @@ func PlayersIn(view table.View) (people []PlayerInfo) {
 	return people
 }
 
+// PlayerKeysIn lists their keys.
+func PlayerKeysIn(view table.View) (keys []string) {
+	for row := range view.Table("sessionActors").All() {
+		keys = append(keys, row.Key)
+	}
+	return keys
+}
+
 // A PierStatus describes the land docked at a pier, or the next land if the pier is empty.
 type PierStatus struct {
 	Socket     int64      `json:"socket" show:"readonly"`

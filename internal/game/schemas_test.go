@@ -17,8 +17,10 @@ func TestTheSchemasOfClientMessagesAreThoseOfTheTypes(t *testing.T) {
 	g := schematest.Generator{Fields: map[string]schema{
 		"Hello.Type":     {"const": "hello"},
 		"Hello.Protocol": {"const": protocol.Version},
+
+		"SetPassphrase.Type": {"const": protocol.SetPassphraseType},
 	}}
-	messages := []schema{g.Of(reflect.TypeFor[protocol.Hello]())}
+	messages := []schema{g.Of(reflect.TypeFor[protocol.Hello]()), g.Of(reflect.TypeFor[protocol.SetPassphrase]())}
 	for _, name := range CommandNames() {
 		command := reflect.TypeOf(commands[name]()).Elem()
 		g.Fields[command.Name()+".Type"] = schema{"const": name}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/game"
 	gamenet "driftlands/internal/net"
 	"driftlands/internal/protocol"
@@ -15,45 +16,86 @@ import (
 	"driftlands/web"
 )
 
-// admitTimeout is how long a newcomer waits for the access list to be written.
-const admitTimeout = 2 * time.Second
+const (
+	// admitTimeout is how long a newcomer waits for the access list to be written.
+	admitTimeout = 2 * time.Second
+	// passphraseTimeout is how long a passphrase waits for its turn to be hashed, and then for the disk.
+	passphraseTimeout = 5 * time.Second
+)
 
 // Handler serves the run's routes on the game's port, whose HTTP server must have the run's Limit.
 func (h *Host) Handler() http.Handler { return h.server }
 
 func (h *Host) newServer() *gamenet.Server {
 	backend := gamenet.Backend{
-		Admit: func(hello protocol.Hello) (string, error) {
-			ctx, cancel := context.WithTimeout(context.Background(), admitTimeout)
-			defer cancel()
-			return h.admit(ctx, hello, time.Now())
-		},
-		Recheck:     func(token string) error { return closeFor(h.world.Access.Recheck(token)) },
-		Inputs:      inputs{h},
-		Welcomed:    h.noteName,
-		HideSecrets: h.world.Access.HideSecrets,
-		Healthy:     h.Healthy,
-		Ready:       h.ready,
-		Guard:       h.guard,
-		Files:       web.Files,
-		Schemas:     schemas.Files,
-		Art:         h.Art,
-		Proxies:     h.settings.Host.Proxies(),
-		AllowsPlain: h.settings.Host.AllowsPlain(),
-		Traffic:     h.Traffic,
-		Batcher:     &h.batcher,
+		Admit:         func(hello protocol.Hello, origin string) (string, error) { return h.admit(hello, origin, time.Now()) },
+		SetPassphrase: h.setPassphrase,
+		Recheck:       func(token string) error { return closeFor(h.world.Access.Recheck(token)) },
+		Inputs:        inputs{h},
+		Welcomed:      h.noteName,
+		HideSecrets:   h.world.Access.HideSecrets,
+		Healthy:       h.Healthy,
+		Ready:         h.ready,
+		Guard:         h.guard,
+		Files:         web.Files,
+		Schemas:       schemas.Files,
+		Art:           h.Art,
+		Proxies:       h.settings.Host.Proxies(),
+		AllowsPlain:   h.settings.Host.AllowsPlain(),
+		Traffic:       h.Traffic,
+		Batcher:       &h.batcher,
 	}
 	return gamenet.NewServer(h.clients, backend, h.Limit, h.Log)
 }
 
-func (h *Host) admit(ctx context.Context, hello protocol.Hello, now time.Time) (string, error) {
+func (h *Host) admit(hello protocol.Hello, origin string, now time.Time) (string, error) {
 	hasPlayed := func(key string) bool { return game.NameIn(h.View(), key) != "" }
-	applicant := access.Applicant{Token: hello.Token, Invite: hello.Invite, HasName: hello.Name != ""}
+	applicant := access.Applicant{Token: hello.Token, Invite: hello.Invite, HasName: hello.Name != "", Origin: origin}
+	if hello.Passphrase != "" {
+		ctx, cancel := context.WithTimeout(context.Background(), passphraseTimeout)
+		defer cancel()
+		if err := h.world.Access.BindByPassphrase(ctx, applicant, h.keyNamed(hello.Name), hello.Passphrase, hasPlayed, now); err != nil {
+			return "", closeFor(err)
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), admitTimeout)
+	defer cancel()
 	key, err := h.world.Access.Admit(ctx, applicant, hasPlayed, now)
 	if err == nil && hello.ConfigVersion != nil && *hello.ConfigVersion != float64(h.world.Header.ConfigVersion) {
 		return "", protocol.ConfigVersion
 	}
 	return key, closeFor(err)
+}
+
+// keyNamed returns "" unless a character has this name.
+func (h *Host) keyNamed(name string) string {
+	for _, p := range game.PlayersIn(h.View()) {
+		if p.Name != "" && game.SameName(p.Name, name) {
+			return p.Key
+		}
+	}
+	return ""
+}
+
+// setPassphrase quotes nothing of the message in its result.
+func (h *Host) setPassphrase(token string, message []byte) protocol.Result {
+	var command protocol.SetPassphrase
+	if jsonfile.Decode(message, &command) != nil {
+		return protocol.BadCommand.With("passphrase: must be a string, and the command's only field")
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), passphraseTimeout)
+	defer cancel()
+	switch err := h.world.Access.SetPassphrase(ctx, token, command.Passphrase, time.Now()); {
+	case err == nil:
+		return protocol.Result{OK: true}
+	case errors.Is(err, access.ErrPassphraseLength):
+		return protocol.BadCommand.With("passphrase: %v", err)
+	case errors.Is(err, access.ErrTooFast):
+		return protocol.RateLimited.With("That was too many changes. Wait half a minute.")
+	case errors.Is(err, access.ErrNotSaved):
+		return protocol.Denied.With("The passphrase works for now, but the host cannot save it yet. Keep your personal link too.")
+	}
+	return protocol.Denied.With("This browser may no longer play here.")
 }
 
 // noteName has the access list remember a player's name, and returns it.
@@ -101,13 +143,13 @@ func (in inputs) Command(id protocol.ConnectionID, player string, seq int64, kin
 	if in.game.IsSpeech(action) {
 		now := time.Now()
 		if restrictions := in.world.Access.RestrictionsOf(player, now); restrictions.Muted {
-			in.Refuse(id, seq, protocol.Muted.With("%s", restrictions.MuteMessage(now)))
+			in.Answer(id, seq, protocol.Muted.With("%s", restrictions.MuteMessage(now)))
 			return
 		}
 	}
 	in.push(id, seq, action)
 }
 
-func (in inputs) Refuse(id protocol.ConnectionID, seq int64, result protocol.Result) {
-	in.push(id, seq, game.Refused{Result: result})
+func (in inputs) Answer(id protocol.ConnectionID, seq int64, result protocol.Result) {
+	in.push(id, seq, game.Answered{Result: result})
 }

@@ -88,7 +88,7 @@ func (s *sim) join(other *peer) {
 	if other != nil && s.oneIn(4) {
 		hello.Resume = other.ID
 	}
-	if key, err := s.host.admit(s.t.Context(), hello, s.monotonic); err == nil {
+	if key, err := s.host.admit(hello, "", s.monotonic); err == nil {
 		s.joinedOrLeft = true
 		s.connect(game.Join{Player: key, Name: hello.Name, Resume: hello.Resume})
 	}

@@ -117,3 +117,20 @@ func isForwarded(header http.Header) bool {
 	}
 	return false
 }
+
+// CheckFromThisMachine fails unless a request comes straight from this machine, and from no other site's page.
+// The Host matters because such a page can make its own name lead to loopback.
+func CheckFromThisMachine(r *http.Request) error {
+	name := (&url.URL{Host: r.Host}).Hostname()
+	address, _ := netip.ParseAddr(name)
+	origin := r.Header.Get("Origin")
+	switch {
+	case !PeerOf(r).IsLoopback() || isForwarded(r.Header):
+		return errors.New("the owner's page opens only on the server's own machine, or through ssh -L")
+	case !address.IsLoopback() && !strings.EqualFold(name, "localhost"):
+		return errors.New("the owner's page opens only at 127.0.0.1 or localhost")
+	case origin != "" && origin != "http://"+r.Host:
+		return errors.New("another site cannot use the owner's page")
+	}
+	return nil
+}

@@ -46,6 +46,8 @@ type connection struct {
 	ws       *websocket.Conn
 	meter    *meter
 	address  string
+	origin   string // of the page that has opened it, or ""
+	token    string // once it has been admitted
 	outbox   *Outbox
 	welcomed chan struct{}
 	// answered is closed when the client has sent anything after the session's end, or never will. It is nil before the session.
@@ -137,9 +139,13 @@ func (c *connection) handshake() (player string, hello protocol.Hello, err error
 		// The limit has closed this connection. If it still joined, it could replace the client's next connection.
 		return "", hello, connectionLost
 	}
-	player, err = c.server.backend.Admit(hello)
+	player, err = c.server.backend.Admit(hello, c.origin)
 	if err != nil {
 		c.server.limit.addPending(c.meter.Conn)
+	}
+	c.token = hello.Token
+	if hello.Passphrase != "" {
+		hello.Passphrase, hello.Name = "", "" // the name has only found the player, and renames nobody
 	}
 	return player, hello, err
 }
@@ -150,7 +156,7 @@ func (c *connection) runSession(player string, hello protocol.Hello) {
 	defer c.server.hub.Release(c.outbox)
 	c.server.backend.Inputs.Join(c.outbox.ID, player, hello)
 	// A ban that comes after this check is queued after the join, so it still disconnects the player.
-	if err := c.server.backend.Recheck(hello.Token); err != nil {
+	if err := c.server.backend.Recheck(c.token); err != nil {
 		c.outbox.Close(reasonOf(err))
 	}
 

@@ -49,11 +49,16 @@ func (c *connection) readLoop() error {
 		if err != nil {
 			return err
 		}
-		now := time.Now()
-		if c.commands.AllowN(now, 1) && c.bytes.AllowN(now, len(message)) {
-			c.server.backend.Inputs.Command(c.outbox.ID, c.outbox.Player, envelope.Seq, envelope.Type, message)
-		} else if envelope.Seq != 0 {
-			c.server.backend.Inputs.Refuse(c.outbox.ID, envelope.Seq, tooManyCommands)
+		inputs, now := c.server.backend.Inputs, time.Now()
+		switch {
+		case !c.commands.AllowN(now, 1) || !c.bytes.AllowN(now, len(message)):
+			if envelope.Seq != 0 {
+				inputs.Answer(c.outbox.ID, envelope.Seq, tooManyCommands)
+			}
+		case envelope.Type == protocol.SetPassphraseType:
+			inputs.Answer(c.outbox.ID, envelope.Seq, c.server.backend.SetPassphrase(c.token, message))
+		default:
+			inputs.Command(c.outbox.ID, c.outbox.Player, envelope.Seq, envelope.Type, message)
 		}
 	}
 }

@@ -17,8 +17,10 @@ import (
 
 // A Backend is what a Server serves. Its functions run on connections' goroutines.
 type Backend struct {
-	// Admit returns the key of the player who sent a hello, or a protocol.Close.
-	Admit func(protocol.Hello) (player string, err error)
+	// Admit returns the key of the player who sent a hello from a page's origin or "", or a protocol.Close.
+	Admit func(hello protocol.Hello, origin string) (player string, err error)
+	// SetPassphrase runs that command for the player of a token.
+	SetPassphrase func(token string, message []byte) protocol.Result
 	// Recheck returns a protocol.Close for a token that lost its access while it was being admitted.
 	Recheck        func(token string) error
 	Inputs         Inputs
@@ -49,8 +51,8 @@ type Inputs interface {
 	Leave(id protocol.ConnectionID)
 	// Command may overwrite message, and must not keep it.
 	Command(id protocol.ConnectionID, player string, seq int64, kind string, message []byte)
-	// Refuse queues the result of a command that will not be run.
-	Refuse(id protocol.ConnectionID, seq int64, result protocol.Result)
+	// Answer queues the result of a command that the rules will not run.
+	Answer(id protocol.ConnectionID, seq int64, result protocol.Result)
 }
 
 // A Server is one run's handler for the game's port: WebSocket connections, static files and health checks.
@@ -134,6 +136,7 @@ func (s *Server) upgrade(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	c := newConnection(s, ws, m, address)
+	c.origin = r.Header.Get("Origin")
 	c.canCompress = upgrader.EnableCompression
 	s.spawn(&s.connections, func() { c.serve(s.open) })
 }

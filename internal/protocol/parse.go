@@ -57,9 +57,20 @@ type Hello struct {
 	Token         string       `json:"token"`
 	Name          string       `json:"name,omitzero"`
 	Invite        string       `json:"invite,omitzero"`
+	Passphrase    string       `json:"passphrase,omitzero"`
 	ConfigVersion *float64     `json:"configVersion,omitzero"`
 	Resume        ConnectionID `json:"resume,omitzero"`
 }
+
+// SetPassphrase is the one command that never reaches the rules.
+type SetPassphrase struct {
+	Type       string  `json:"type"`
+	Seq        float64 `json:"seq,omitzero"`
+	Passphrase string  `json:"passphrase"`
+}
+
+// SetPassphraseType is its Type.
+const SetPassphraseType = "setPassphrase"
 
 // ParseHello returns a hello with its name trimmed, or a Close.
 func ParseHello(message []byte) (Hello, error) {

@@ -10,9 +10,10 @@ import { bagPanel, bestFood } from './panels/bag.js';
 import { buildPanel } from './panels/build.js';
 import { chestPanel } from './panels/chest.js';
 import { craftPanel } from './panels/craft.js';
-import { linkPanel, offerLink } from './panels/link.js';
+import { linkPanel, offerToKeep } from './panels/link.js';
 import { menuPanel } from './panels/menu.js';
 import { Panel } from './panels/panel.js';
+import { passphrasePanel } from './panels/passphrase.js';
 import { busyDuring } from './press.js';
 import { isInteractive } from './world.js';
 
@@ -70,7 +71,8 @@ export class Controls {
       builder.start(structureId);
     };
     const showLink = panelToggle('Link', () => linkPanel(game));
-    offerLink(game, hints, showLink);
+    const askForPassphrase = panelToggle('Passphrase', () => passphrasePanel(game, () => panel.close()));
+    offerToKeep(game, hints, showLink, askForPassphrase);
     const eat = () => {
       const itemId = bestFood(player);
       return itemId ? player.send('use', { itemId }) : toast('You have nothing to eat. Berries grow in meadows.');
@@ -87,7 +89,7 @@ export class Controls {
       ['Build', 'B', panelToggle('Build', () => buildPanel(game, startBuilding))],
       ['Eat', 'F', eat],
       ['Chat', 'T', toggleChat],
-      ['Menu', 'M', panelToggle('Menu', () => menuPanel(game, hints, showLink))],
+      ['Menu', 'M', panelToggle('Menu', () => menuPanel(game, hints, showLink, askForPassphrase))],
     ];
     setChildren(byId('toolbar'), tools.map(([name, key, action]) => button(name, busyDuring(action), {
       ariaLabel: name,

@@ -1,6 +1,7 @@
 // The screen that covers the game before a join, and after the connection has closed for good.
 
-import { byId, el, setChildren } from './dom.js';
+import { button, byId, el, setChildren } from './dom.js';
+import { LOST_CHARACTER } from './messages.js';
 
 /** @import {Child} from './dom.js' */
 
@@ -32,23 +33,60 @@ export function hideScreen() {
  */
 export function ask(text, buttonLabel, { before, after } = {}) {
   showScreen(text, before, el('button', { name: text, className: 'primary' }, buttonLabel), after);
-  return new Promise((resolve) => byId('join-form').addEventListener('submit', () => resolve(), { once: true }));
+  return new Promise((resolve) => {
+    byId('join-form').onsubmit = (event) => {
+      event.preventDefault();
+      resolve();
+    };
+  });
 }
 
-/** @param {string} text @param {string} footnote */
-export async function askName(text, footnote) {
-  const input = el('input', {
-    ariaLabel: 'Your name',
-    placeholder: 'Your name',
-    required: true,
-    pattern: '\\s*\\S.{0,31}\\s*',
-    title: '1 to 32 characters',
-    enterKeyHint: 'go',
-  });
-  const answered = ask(text, 'Wash ashore', { before: input, after: el('small', {}, footnote) });
+/**
+ * Like `ask`, with a second button. Resolves to false if the player chooses that.
+ * @param {string} text
+ * @param {[submit: string, other: string]} labels
+ * @param {Child} before
+ * @returns {Promise<boolean>}
+ */
+const askEither = (text, [submit, other], before) => new Promise((resolve) => {
+  ask(text, submit, { before, after: button(other, () => resolve(false)) }).then(() => resolve(true));
+});
+
+const nameInput = () => el('input', {
+  ariaLabel: 'Your name',
+  placeholder: 'Your name',
+  required: true,
+  pattern: '\\s*\\S.{0,31}\\s*',
+  title: '1 to 32 characters',
+  enterKeyHint: 'go',
+});
+
+/** Returns '' if the player has played here before. @param {string} text */
+export async function askName(text) {
+  const input = nameInput();
+  const answered = askEither(text, ['Wash ashore', 'I have played here'], input);
   input.focus();
-  await answered;
-  return input.value.trim();
+  return await answered ? input.value.trim() : '';
+}
+
+/**
+ * Returns undefined if the player would rather be someone new.
+ * @param {string} text
+ * @param {string} knownName
+ */
+export async function askPassphrase(text, knownName) {
+  const name = Object.assign(nameInput(), { value: knownName, autocomplete: 'username' });
+  const passphrase = el('input', {
+    type: 'password',
+    ariaLabel: 'Your passphrase',
+    placeholder: 'Your passphrase',
+    required: true,
+    autocomplete: 'current-password',
+  });
+  const fields = el('div', { className: 'fields' }, name, passphrase, el('small', {}, LOST_CHARACTER));
+  const answered = askEither(text, ['Get my character', 'I am new here'], fields);
+  (knownName ? passphrase : name).focus();
+  return await answered ? { name: name.value.trim(), passphrase: passphrase.value } : undefined;
 }
 
 /**

@@ -7,14 +7,17 @@
 
 import { Driftlands, DriftlandsError, parseLink } from '../sdk/driftlands.js';
 import { button, linkField } from './dom.js';
-import { ask, askLink, askName, hideScreen, showScreen } from './join-screen.js';
-import { CLOSES, describeClose, LOST_CHARACTER, NO_ANSWER } from './messages.js';
+import { ask, askLink, askName, askPassphrase, hideScreen, showScreen } from './join-screen.js';
+import { CLOSES, describeClose, NO_ANSWER } from './messages.js';
 import { getStored, isStorageBlocked, setStored, storage } from './storage.js';
 
 const link = parseLink(location.href);
 const GREETING = 'The tide has brought you to your friends. What do they call you?';
+const WELCOME_BACK = 'Welcome back. Give your character’s name and passphrase.';
 const RETRY_MS = 2000;
 const RETURN_INVITE = /^RETURN-[A-Z2-7]{16}$/;
+
+const freshToken = () => new Driftlands(link.url, { storage: undefined }).token;
 
 /** The token of the character that has joined, if the browser cannot store it. */
 let unstoredToken = '';
@@ -31,7 +34,7 @@ if (pendingToken && !link.token && [pendingInvite, ''].includes(returnInvite)) {
   returnInvite = pendingInvite;
   link.token = pendingToken;
 }
-link.token ||= history.state?.token || (returnInvite && new Driftlands(link.url, { storage: undefined }).token);
+link.token ||= history.state?.token || (returnInvite && freshToken());
 
 const storedToken = () => new Driftlands(link.url, { storage }).token;
 
@@ -61,30 +64,39 @@ async function chooseToken() {
 }
 
 /**
- * Asks for a name. Returns '' if the player would rather be the character that another tab has made meanwhile.
- * @param {string} text
- * @returns {Promise<string>}
+ * Who the player says they are. The name is '' for the character that this browser has.
+ * @typedef {{name: string, passphrase?: string, token?: string}} Claim
  */
-async function chooseName(text) {
+
+/** A passphrase goes with a fresh token. @param {string} text @param {string} name @returns {Promise<Claim>} */
+async function chooseOldCharacter(text, name) {
+  const given = await askPassphrase(text, name);
+  if (given) return { ...given, token: freshToken() };
+  // A browser whose token has been retired needs another.
+  return { token: getStored('refused') && freshToken(), ...await chooseName(GREETING) };
+}
+
+/** @param {string} text @returns {Promise<Claim>} */
+async function chooseName(text, takenName = '') {
   const nameBefore = getStored('name');
-  const name = await askName(text, LOST_CHARACTER);
+  const name = await askName(text);
+  if (!name) return chooseOldCharacter(WELCOME_BACK, takenName);
   const other = getStored('name');
-  if (other === nameBefore || other === name) return name;
+  if (other === nameBefore || other === name) return { name };
   return new Promise((resolve) => {
-    const rename = button(`Rename ${other} to ${name}`, () => resolve(name));
+    const rename = button(`Rename ${other} to ${name}`, () => resolve({ name }));
     const question = `You have joined as ${other} in another tab, and a browser has one character. `
       + 'A second player needs another browser, or a private window.';
-    ask(question, `Play as ${other}`, { after: rename }).then(() => resolve(''));
+    ask(question, `Play as ${other}`, { after: rename }).then(() => resolve({ name: '' }));
   });
 }
 
 /** @param {DriftlandsError} error */
 function explainNotInvited(error) {
-  if (getStored('name')) return askLink(CLOSES.NotInvited.text, '');
   const text = getStored('invite')
     ? 'This invite does not work: it was cut short or withdrawn. Ask the host for a new one.'
     : 'This world is for invited friends. Ask the host for an invite.';
-  return askLink(error.explanation || text, LOST_CHARACTER);
+  return askLink(error.explanation || text, 'If you have played here before, open your personal link, or ask the host for a return link.');
 }
 
 /**
@@ -95,8 +107,8 @@ function explainNotInvited(error) {
 async function explainClose(error) {
   const { text, button: label } = describeClose(error);
   if (label) return ask(text, label);
-  if (error?.code === 'NotInvited') await explainNotInvited(error);
-  else showScreen(text);
+  if (error?.code !== 'NotInvited') showScreen(text);
+  else await (getStored('name') && !error.explanation ? askLink(text, '') : explainNotInvited(error));
   return new Promise(() => {});
 }
 
@@ -135,13 +147,14 @@ export async function joinWorld() {
   // If the player stays who they are, and the return invite is their own, the server closes it.
   let unneededInvite = token ? '' : returnInvite;
   // The first attempt has no name. It spends no invite, undoes no rename, and shows whether the player may join.
-  let name = '';
+  /** @type {Claim} */
+  let claim = { name: '' };
   let waitingText = 'Rowing over…';
 
   for (;;) {
     // A link's token goes without the stored invite. Otherwise a truncated token would create a new character.
     const code = token ? returnInvite : unneededInvite || encodeURIComponent(getStored('invite'));
-    const game = new Driftlands(`${link.url}#invite=${code}`, { name, token, storage });
+    const game = new Driftlands(`${link.url}#invite=${code}`, { ...claim, token: claim.token || token, storage });
     game.on('status', (error) => {
       // The page does not offer to stay with a token that the server has refused.
       if (error?.code === 'NotInvited' && game.token === storedToken()) setStored('refused', game.token);
@@ -155,6 +168,7 @@ export async function joinWorld() {
       await game.connect();
       stopListening();
       if (token && returnInvite) setStored('returned', returnInvite);
+      if (claim.passphrase) setStored('passphrase offered', game.you);
       finishJoin(game);
       return game;
     } catch (error) {
@@ -168,9 +182,12 @@ export async function joinWorld() {
         showScreen(waitingText);
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       } else if (error.code === 'NameTaken') {
-        name = await chooseName(`Someone here is called ${name} already. If that is not you, choose another name.`);
+        const text = `Someone here is called ${claim.name} already. If that is not you, choose another name.`;
+        claim = { token: claim.token, ...await chooseName(text, claim.name) };
       } else if (error.code === 'Protocol' && error.message.includes('name')) {
-        name = await chooseName(name ? 'Please use 1 to 32 ordinary characters.' : GREETING);
+        claim = { token: claim.token, ...await chooseName(claim.name ? 'Please use 1 to 32 ordinary characters.' : GREETING) };
+      } else if (error.code === 'NotInvited' && claim.passphrase && error.explanation) {
+        claim = await chooseOldCharacter(error.explanation, claim.name);
       } else if (token && ['NotInvited', 'Protocol'].includes(error.code)) {
         const text = 'This link does not work: it was cut short, used up or withdrawn. '
           + 'Check that you have all of it, or ask the host for a new return link.';
@@ -179,6 +196,8 @@ export async function joinWorld() {
         link.token = '';
       } else if (error.code === 'NotInvited' && link.token) {
         token = await chooseToken(); // the player chose to stay a character that this browser may no longer play
+      } else if (error.code === 'NotInvited' && link.invite && getStored('name') && !claim.token) {
+        claim = await chooseOldCharacter(WELCOME_BACK, getStored('name')); // the server has retired this browser's token
       } else {
         await explainClose(error);
       }

@@ -46,7 +46,10 @@ async function request(path, options) {
     channelSafeUntil = 0;
     throw new ApiError('unanswered');
   }
-  // An answer that is not JSON is a proxy's error page, or the server's 404 while it has no co-host.
+  if (response.headers.get('Content-Type') === 'application/zip') {
+    return new File([await response.blob()], response.headers.get('Content-Disposition')?.split('=')[1] ?? '');
+  }
+  // Any other answer that is not JSON is a proxy's error page, or the server's 404 while it has no co-host.
   const body = await response.json().catch(() => undefined);
   const isSafe = body !== undefined && response.status !== 403 && response.status < 500;
   channelSafeUntil = isSafe ? Date.now() + CHANNEL_TRUST_MS : 0;
@@ -73,7 +76,7 @@ export async function checkChannel() {
 async function requestWithKey(path, options) {
   await checkChannel();
   if (!/^[!-~]+$/.test(key)) throw new ApiError('wrongKey'); // fetch would refuse it as a header
-  const type = options.body ? { 'Content-Type': 'application/json' } : undefined;
+  const type = typeof options.body === 'string' ? { 'Content-Type': 'application/json' } : undefined;
   return request(path, { ...options, headers: { Authorization: `Bearer ${key}`, ...type } });
 }
 
@@ -103,11 +106,12 @@ export async function get(route, parameters = {}) {
  * Sends a command once, and never retries it.
  * @template {keyof Commands} Route
  * @param {Route} route
- * @param {object} body
+ * @param {object} body A file goes as it is.
  * @returns {Promise<Commands[Route]>}
  */
 export function post(route, body) {
-  return requestWithKey(route, { method: 'POST', body: JSON.stringify(body), signal: AbortSignal.timeout(COMMAND_TIMEOUT_MS) });
+  const signal = AbortSignal.timeout(COMMAND_TIMEOUT_MS);
+  return requestWithKey(route, { method: 'POST', body: body instanceof File ? body : JSON.stringify(body), signal });
 }
 
 /**

@@ -2,10 +2,10 @@
 
 import { button, byId, el, renderIfChanged } from '../app/dom.js';
 import { failureOf } from './api.js';
-import { key, storedKey, useStoredKey } from './key.js';
+import { isOwner, key, storedKey, useStoredKey } from './key.js';
 import { close } from './sheet.js';
 import { hint, paragraph } from './widgets.js';
-import { explain } from './words.js';
+import { explain, START_AGAIN } from './words.js';
 
 /** @import {Child} from '../app/dom.js' */
 
@@ -18,6 +18,7 @@ function show(title, text, ...more) {
 }
 
 export function showNoKey() {
+  if (isOwner) return show('This page needs a new link', START_AGAIN);
   show('Open your co-host link', 'This page needs the link that the host sent you. If you have lost it, ask for a new one.',
     hint('The host makes a link with ', el('code', {}, 'driftlandsd cohost add NAME'), '.'));
 }

@@ -3,13 +3,13 @@
 
 import { button, byId, el, setText } from '../app/dom.js';
 import { get } from './api.js';
-import { forgetKey } from './key.js';
+import { forgetKey, isOwner } from './key.js';
 import * as sheet from './sheet.js';
 import { ago } from './time.js';
 import { bullets, hint, paragraph } from './widgets.js';
-import { countOf, sentence } from './words.js';
+import { countOf, forPage, sentence } from './words.js';
 
-/** @import {Status} from './types.js' */
+/** @import {Finding, Status} from './types.js' */
 /** @typedef {[level: 'good' | 'fair' | 'bad', sentence: string, note: string]} Summary */
 
 /** @type {Status | undefined} */
@@ -20,13 +20,16 @@ function fails({ problems, notices }, name) {
   return [...problems, ...notices].some(({ check }) => check === name);
 }
 
+/** @param {string} forCoHost */
+const advise = (forCoHost) => (isOwner ? 'Open this to see what to do' : forCoHost);
+
 /** @param {Status} status @returns {Summary} */
 function summarize(status) {
   const { backup } = status;
-  if (fails(status, 'saving')) return ['bad', 'The world is not being saved.', 'Tell the host now'];
-  if (fails(status, 'backupsOff')) return ['fair', 'The world is saved, but backups are off.', 'The host can turn them on'];
-  if (fails(status, 'backup')) return ['bad', 'The world is saved, but backups are failing.', 'Tell the host'];
-  if (fails(status, 'backupDiverged')) return ['bad', 'The world is saved, but its backups disagree.', 'Tell the host'];
+  if (fails(status, 'saving')) return ['bad', 'The world is not being saved.', advise('Tell the host now')];
+  if (fails(status, 'backupsOff')) return ['fair', 'The world is saved, but backups are off.', isOwner ? 'Turn them on under Server' : 'The host can turn them on'];
+  if (fails(status, 'backup')) return ['bad', 'The world is saved, but backups are failing.', advise('Tell the host')];
+  if (fails(status, 'backupDiverged')) return ['bad', 'The world is saved, but its backups disagree.', advise('Tell the host')];
   if (!backup.lastSentT) return ['fair', 'The world is saved, but not backed up yet.', 'The first backup is coming'];
   return ['good', 'The world is saved and backed up.', `Last backup ${ago(backup.lastSentT)}`];
 }
@@ -44,11 +47,12 @@ export function showHealth(status) {
   setText(byId('world-name'), status.worldName || 'Driftlands');
   const [level, text, note] = summarize(status);
   const hasOtherProblems = level !== 'bad' && status.problems.length > 0;
-  render(hasOtherProblems ? ['fair', text, `${countOf(status.problems.length, 'problem')} for the host`] : [level, text, note]);
+  const problems = `${countOf(status.problems.length, 'problem')} for ${isOwner ? 'you' : 'the host'}`;
+  render(hasOtherProblems ? ['fair', text, problems] : [level, text, note]);
 }
 
 export function showNoAnswer() {
-  render(['bad', 'The server does not answer. Trying again…', 'If this lasts, tell the host']);
+  render(['bad', 'The server does not answer. Trying again…', isOwner ? 'If this lasts, start it again' : 'If this lasts, tell the host']);
 }
 
 /** @param {Status} status */
@@ -61,9 +65,9 @@ function detailsOf(status) {
     ['Started', ago(status.startedT)],
     ['Version', status.version],
   ];
-  const problems = status.problems.map((problem) => sentence(problem.text));
-  const notices = status.notices.map((notice) => sentence(notice.text));
-  return { facts, problems, notices };
+  /** @param {Finding} finding */
+  const describe = ({ text, advice }) => (isOwner && advice ? forPage(`${sentence(text)} ${sentence(advice)}`) : sentence(text));
+  return { facts, problems: status.problems.map(describe), notices: status.notices.map(describe) };
 }
 
 function askToSignOut() {
@@ -82,8 +86,8 @@ const detailsScreen = ({ facts, problems, notices }) => ({
     el('dl', {}, ...facts.flatMap(([term, value]) => [el('dt', {}, term), el('dd', {}, value)])),
     bullets('Problems', problems, 'warning'),
     bullets('Notices', notices),
-    problems.length + notices.length > 0 && hint('Ask the host to run ', el('code', {}, 'driftlandsd status --check'), '.'),
-    button('Sign out on this device…', askToSignOut),
+    !isOwner && problems.length + notices.length > 0 && hint('Ask the host to run ', el('code', {}, 'driftlandsd status --check'), '.'),
+    !isOwner && button('Sign out on this device…', askToSignOut),
   ],
 });
 

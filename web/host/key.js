@@ -6,6 +6,9 @@
 // One origin may serve several worlds, each under its own path.
 const STORAGE_NAME = `driftlands host key ${new URL('.', location.href).pathname}`;
 
+/** The owner's page is made of this page's modules. */
+export const isOwner = location.pathname === '/owner/';
+
 const keyInAddress = () => new URLSearchParams(location.hash.slice(1)).get('key')?.trim();
 
 /** @param {string | undefined} key */

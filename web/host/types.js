@@ -4,15 +4,18 @@
  * @typedef {object} Status
  * @property {string} worldName
  * @property {string} version
+ * @property {string} url
  * @property {number} startedT
  * @property {Countdown} [countdown]
  * @property {number} playersOnline
  * @property {number} maxPlayers
  * @property {number} lastSavedT
  * @property {{lastSentT: number}} backup
- * @property {{check: string, text: string}[]} problems
- * @property {{check: string, text: string}[]} notices
+ * @property {Finding[]} problems
+ * @property {Finding[]} notices
  */
+
+/** @typedef {{check: string, text: string, advice: string}} Finding */
 
 /** @typedef {{snapshotId: number, snapshotT: number, endsT: number, by: string}} Countdown Of a restore. */
 
@@ -26,6 +29,7 @@
  * @property {string} [banReason]
  * @property {boolean} muted
  * @property {number} [mutedUntilT]
+ * @property {boolean} [needsReturnLink]
  */
 
 /**
@@ -94,7 +98,7 @@
  *   'activity/map': MapPicture,
  *   snapshots: Snapshot[],
  *   'snapshots/view': {snapshot: Snapshot, changes: string[], map: MapPicture},
- * }} Queries
+ * } & import('../owner/types.js').Queries} Queries
  */
 
 /**
@@ -114,7 +118,7 @@
  *   snapshots: Snapshot,
  *   'snapshots/restore': {restored: Snapshot, changes: string[], undo?: Snapshot},
  *   'snapshots/restore/cancel': object,
- * }} Commands
+ * } & import('../owner/types.js').Commands} Commands
  */
 
 export {};

@@ -96,6 +96,7 @@
  * @property {{itemId: string}} use
  * @property {{instanceId: string}} interact
  * @property {{dialog: string, button: number, text?: string}} answer
+ * @property {{passphrase: string}} setPassphrase
  *
  * @typedef {{runId: string, drain: number, instanceId?: string, instanceTag?: string}} Result
  * @typedef {{type: string} & Record<
@@ -113,6 +114,7 @@
  * @typedef {object} Options
  * @property {string} [name] The player's name. Required when a player first joins.
  * @property {string} [token] The player's secret. Overrides the link's token and the stored token.
+ * @property {string} [passphrase] With `name`, an invite and a new token, joins as the character who has set it.
  * @property {{getItem(key: string): string | null, setItem(key: string, value: string): void}} [storage]
  *   Where to store the token. In a browser, the default is localStorage.
  * @property {typeof WebSocket} [WebSocket] A class to use in place of the global WebSocket, which Node 20 lacks.
@@ -558,6 +560,7 @@ export class Driftlands {
         token: this.token,
         name,
         invite: this.#invite,
+        passphrase: this.#options.passphrase,
         resume: this.#connectionId,
       }));
       this.#resetTimeout(WELCOME_TIMEOUT_MS);
@@ -645,6 +648,7 @@ export class Driftlands {
     this.#solidTileCache = undefined;
     this.#failedAttempts = 0;
     this.#serverLostPlayer = false;
+    this.#options.passphrase = undefined; // the token is enough from now on
     if (isFirst) this.#storeToken(); // not on a reconnect: another tab may have stored a different token since
     this.#updateProgress(message);
     this.status = 'online';

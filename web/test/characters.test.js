@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { Driftlands } from '../sdk/driftlands.js';
 import { Daemon, eventually } from './daemon.js';
 import { chooseByKeyboard, press, react } from './hands.js';
-import { DESKTOP, enterName, findButton, PHONE, scanQR, useBrowser, visit, waitForText } from './pages.js';
+import { DESKTOP, enterName, findButton, PHONE, scanQR, screenshot, useBrowser, visit, waitForText } from './pages.js';
 import { Stage } from './stage.js';
 
 useBrowser();
@@ -100,7 +100,7 @@ test('the offer of the personal link waits for the end of the hints, which canno
   await page.keyboard.press('b');
   await chooseByKeyboard(findButton(page, 'Build Chest'));
   await page.keyboard.press('Space');
-  await page.locator('#notice', { hasText: 'Keep your personal link' }).waitFor({ state: 'attached' });
+  await page.locator('#notice', { hasText: 'A passphrase brings it back' }).waitFor({ state: 'attached' });
   await page.keyboard.press('m');
   await waitForText(page, '#panel', 'How to play');
   assert.equal(await findButton(page, /Turn hints/).count(), 0);
@@ -120,7 +120,53 @@ test('someone who has lost their token is told to ask for a return link', async 
   await page.getByLabel('Paste a link').fill(daemon.link);
   await page.keyboard.press('Enter');
   await enterName(page, 'Ada');
-  await waitForText(page, '#join', /called Ada already.*ask the host for a return link/);
+  await waitForText(page, '#join', 'called Ada already');
+  await press(findButton(page, 'I have played here'));
+  await waitForText(page, '#join', 'ask the host for a return link');
+});
+
+test('a passphrase brings a character to another browser, and to one whose token was retired', async (t) => {
+  const daemon = await new Daemon(t).start();
+  const first = await enterName(await visit(t, PHONE, daemon.link), 'Ada');
+  await waitUntilPlayingAs(first, 'Ada');
+  const type = async (page, label, passphrase) => {
+    await page.getByLabel(label, { exact: true }).fill(passphrase);
+    await screenshot(page, label);
+    await page.keyboard.press('Enter');
+  };
+  const setPassphrase = async (page, passphrase) => {
+    await press(findButton(page, 'Menu'));
+    await press(findButton(page, 'Set a passphrase'));
+    await type(page, 'Passphrase', 'too short');
+    await waitForText(page, '#panel [role=alert]', 'Use 10 characters');
+    await type(page, 'Passphrase', passphrase);
+    await waitForText(page, '#toasts', 'Your passphrase is set');
+  };
+  await setPassphrase(first, 'gulls over the pier');
+
+  const second = await visit(t, DESKTOP, daemon.link);
+  await press(findButton(second, 'I have played here'));
+  await second.getByLabel('Your name').fill('ada');
+  await type(second, 'Your passphrase', 'gulls under the pier');
+  await waitForText(second, '#join', 'That passphrase is wrong');
+  await type(second, 'Your passphrase', 'gulls over the pier');
+  await waitUntilPlayingAs(second, 'Ada');
+  await second.reload();
+  await waitUntilPlayingAs(second, 'Ada');
+  assert.equal(second.hellos.at(-1).passphrase, undefined);
+
+  const { link } = daemon.run('invite', 'create', '--player', 'Ada', '--replace');
+  const third = await visit(t, PHONE, link);
+  await press(findButton(third, 'Get my character'));
+  await waitUntilPlayingAs(third, 'Ada');
+  await setPassphrase(third, 'crabs in the cove');
+  await second.getByLabel('Paste a link').fill(daemon.link);
+  await second.keyboard.press('Enter');
+  await type(second, 'Your passphrase', 'gulls over the pier');
+  await waitForText(second, '#join', 'That passphrase is wrong');
+  await type(second, 'Your passphrase', 'crabs in the cove');
+  await waitUntilPlayingAs(second, 'Ada');
+  assert.deepEqual(namesIn(daemon), ['Ada']);
 });
 
 const BLOCKED_STORAGE = {

@@ -15,7 +15,7 @@ export const PHONE = phone(390, 740);
 /** Pages reach loopback as `lan.test`, so that they are not a secure context, just as on a real LAN. */
 export const launch = () => chromium.launch({
   executablePath: process.env.CHROMIUM,
-  args: ['--disable-gpu', '--no-proxy-server', '--host-resolver-rules=MAP lan.test 127.0.0.1, MAP * ~NOTFOUND'],
+  args: ['--disable-gpu', '--no-proxy-server', '--host-resolver-rules=MAP lan.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
 });
 
 let browser;

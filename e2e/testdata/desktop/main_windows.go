@@ -5,6 +5,7 @@
 //	enter PID           presses Enter in that console
 //	close PID           tells the process that its console is being closed
 //	hold SHARE PATH     opens a file, prints a line, and keeps the file open until stdin ends
+//	browse PATH URL     is the default browser, which only writes the URL to a file
 package main
 
 import (
@@ -33,6 +34,8 @@ func main() {
 		sendCloseEvent(number(argument))
 	case "hold":
 		hold(number(argument), os.Args[3])
+	case "browse":
+		check(os.WriteFile(argument, []byte(os.Args[3]+"\n"), 0o600))
 	default:
 		log.Fatal("unknown command ", verb)
 	}

@@ -45,3 +45,15 @@ func TestKeysAreSetOnlyInAnObject(t *testing.T) {
 		}
 	}
 }
+
+func TestANestedKeyIsSetAndRemovedWithoutLosingAComment(t *testing.T) {
+	const text = "{\n  \"shop\": {\n    // why\n    \"price\": 1, // beside\n    \"open\": true\n  }\n}"
+	edited, err := SetKeys("pack-settings.json", []byte(text), map[string]jsontext.Value{"shop.price": nil, "inn.beds": []byte(`2`), "no.such": nil})
+	if err != nil || !strings.Contains(string(edited), "// why") || !strings.Contains(string(edited), "// beside") {
+		t.Fatalf("got %s, %v", edited, err)
+	}
+	file, err := new(Budget).NewCommented("pack-settings.json", edited)
+	if got := strings.Join(strings.Fields(string(file.Text)), ""); got != `{"shop":{"open":true},"inn":{"beds":2}}` {
+		t.Errorf("got %s, %v", got, err)
+	}
+}

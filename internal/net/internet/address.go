@@ -1,6 +1,7 @@
 package internet
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net"
@@ -16,14 +17,11 @@ import (
 	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/config"
 	"driftlands/internal/net/internet/router"
-	"driftlands/internal/report/webhook"
 )
 
 // ChangeAdvice is what to do after the server has left an IP address.
-const ChangeAdvice = "whoever gets the old address can read the secrets that browsers keep for it. " +
-	"Run `driftlandsd invite create --all-players --replace`, and send each friend their new link. " +
-	"For each co-host, run `driftlandsd cohost remove NAME` and `driftlandsd cohost add NAME`. " +
-	"Close the old invites with `driftlandsd invite revoke`"
+const ChangeAdvice = "the old links no longer work, because a stranger may get that address. " +
+	"Send your friends the new link, which the owner's page and `driftlandsd invite list` have"
 
 // An address is the server's public URL, and the last change of it. It is stored, so a change is noticed at a start too.
 type address struct {
@@ -56,7 +54,7 @@ func readAddress(settings config.Host) (stored address) {
 // LastURL returns the URL that a server with these settings last found by itself, or "".
 func LastURL(settings config.Host) string {
 	last := readAddress(settings)
-	if !settings.ReachesOut() || last.IsFromSetting || strings.HasPrefix(last.URL, "https:") != settings.UsesTLS() {
+	if !settings.ReachesOut() || last.IsFromSetting || strings.HasPrefix(last.URL, "https:") != (settings.UsesTLS() || settings.Tunnel != "") {
 		return ""
 	}
 	return last.URL
@@ -106,8 +104,25 @@ func originOf(address string) string {
 	return parsed.Scheme + "://" + parsed.Host
 }
 
-// recordAddress tells the host if the server has left an IP address, and stores the present URL once that works.
-// Either goroutine calls it after a change of the state.
+// setURL notes the end of a search for the public URL. If that is "", the last one stays, as a router that is
+// restarting keeps its address as a rule.
+func (m *Manager) setURL(found string, change func(*state)) {
+	m.recording.Lock()
+	record := m.snapshot().address
+	if found != "" && isIP(record.URL) && originOf(record.URL) != originOf(found) {
+		m.onLeave(record.URL, found)
+		m.storeAddress(address{FormerURL: record.URL, ChangedT: time.Now().Unix()})
+	}
+	m.update(func(s *state) {
+		s.url = cmp.Or(found, s.url)
+		s.hasAddress = true
+		change(s)
+	})
+	m.recording.Unlock()
+	m.recordAddress()
+}
+
+// recordAddress stores the present URL once that works. Either goroutine calls it after a change of the state.
 func (m *Manager) recordAddress() {
 	m.recording.Lock()
 	defer m.recording.Unlock()
@@ -116,19 +131,17 @@ func (m *Manager) recordAddress() {
 		return
 	}
 	record := s.address
-	if isIP(record.URL) && originOf(record.URL) != originOf(s.url) {
-		record = address{FormerURL: record.URL, ChangedT: time.Now().Unix()}
-		m.log.Warn().Str("advice", ChangeAdvice).Msg(ChangeText(record.FormerURL, s.url))
-		m.post(webhook.Event{Kind: webhook.AddressChanged, Detail: "it is now " + s.url + ". For the host: " + ChangeAdvice})
-	}
 	hasCertificate := m.healthOf(s, time.Now()).CertificateEndsT != 0
-	if hasCertificate || !m.settings.HTTPS && s.publicPort != 0 {
+	if hasCertificate || !m.settings.HTTPS && s.publicPort != 0 || s.tunnel.URL != "" {
 		record.URL = s.url
 		record.IsFromSetting = m.settings.PublicURL != ""
 	}
-	if record == s.address {
-		return
+	if record != s.address {
+		m.storeAddress(record)
 	}
+}
+
+func (m *Manager) storeAddress(record address) {
 	m.update(func(s *state) { s.address = record })
 	err := os.MkdirAll(m.settings.InternetDir(), 0o700)
 	if err == nil {

@@ -15,10 +15,12 @@ const maxReasonBytes = 500
 // A Problem is something that the host must see to. The zero Problem stands for none.
 type Problem struct{ Text, Advice string }
 
-// Health is how the router and the certificate are doing.
+// Health is how the router, the certificate and the tunnel are doing.
 type Health struct {
 	HTTPS      bool `json:"https"`
 	OpenRouter bool `json:"openRouter"`
+	// Tunnel is the setting.
+	Tunnel string `json:"tunnel"`
 	// RouterPort is the public port that the router has agreed to forward, or 0.
 	RouterPort     int    `json:"routerPort"`
 	RouterProtocol string `json:"routerProtocol"`
@@ -32,8 +34,9 @@ type Health struct {
 	URL               string  `json:"-"`
 	Router            Problem `json:"-"`
 	Certificate       Problem `json:"-"`
+	TunnelProblem     Problem `json:"-"`
 	CertificateEnding Problem `json:"-"`
-	// IsPending is true while the first answer of the router or the authority is awaited.
+	// IsPending is true while the first answer of the router, the authority or the tunnel is awaited.
 	IsPending bool `json:"-"`
 	// WasReached is true if the authority has connected to this server at its present name, since the start.
 	WasReached bool  `json:"-"`
@@ -52,6 +55,7 @@ func (m *Manager) healthOf(s state, now time.Time) Health {
 	h := Health{
 		HTTPS:          m.settings.HTTPS,
 		OpenRouter:     m.settings.OpenRouter,
+		Tunnel:         string(m.settings.Tunnel),
 		RouterPort:     s.publicPort,
 		RouterProtocol: s.router.Protocol,
 		URL:            s.url,
@@ -62,6 +66,8 @@ func (m *Manager) healthOf(s state, now time.Time) Health {
 	}
 	name := nameOf(h.URL)
 	switch {
+	case s.tunnel.Problem != "":
+		h.TunnelProblem = newProblem(s.tunnel.Problem, s.tunnel.Advice)
 	case s.routerProblem.Text != "":
 		h.Router = newProblem(s.routerProblem.Text, s.routerProblem.Advice)
 	case s.router.Outer.IsValid() && isIP(h.URL) && name != s.router.Outer.String():

@@ -1,5 +1,5 @@
-// Package internet makes the game's port reachable from outside, for --open-router and --https. It finds the public
-// address, keeps the router's mapping and the certificate up to date, and says what stands in the way.
+// Package internet makes the game's port reachable from outside, for --open-router, --https and --tunnel. It finds the public
+// address, keeps the router's mapping, the certificate and the tunnel up to date, and says what stands in the way.
 // It has goroutines of its own, outlasts the runs of a world, and knows nothing of the game.
 package internet
 
@@ -16,8 +16,8 @@ import (
 
 	"driftlands/internal/config"
 	"driftlands/internal/net/internet/certs"
+	"driftlands/internal/net/internet/funnel"
 	"driftlands/internal/net/internet/router"
-	"driftlands/internal/report/webhook"
 )
 
 const (
@@ -32,7 +32,7 @@ type Manager struct {
 	settings config.Host
 	// machineAddress returns a public address of this machine, or the zero address.
 	machineAddress func() netip.Addr
-	post           func(webhook.Event)
+	onLeave        func(formerURL, presentURL string)
 	log            zerolog.Logger
 	renewer        certs.Renewer
 
@@ -51,6 +51,7 @@ type state struct {
 	address       address
 	hasAddress    bool // the first search for the address has ended
 	mayOrder      bool // the authority's validation is expected to arrive here
+	tunnel        funnel.State
 	router        router.State
 	routerProblem router.Problem
 	publicPort    int // that the router forwards; 0 if it does not
@@ -70,15 +71,16 @@ func AuthorityOf(settings config.Host) certs.Authority {
 	}
 }
 
-// New returns nil if the settings ask for neither HTTPS nor the router. post must not block.
-func New(settings config.Host, machineAddress func() netip.Addr, post func(webhook.Event), log zerolog.Logger) *Manager {
+// New returns nil unless the settings reach out. onLeave is called when the server has left an IP address, before
+// anyone is shown the new URL. After a crash it may be called again.
+func New(settings config.Host, machineAddress func() netip.Addr, onLeave func(formerURL, presentURL string), log zerolog.Logger) *Manager {
 	if !settings.ReachesOut() {
 		return nil
 	}
 	return &Manager{
 		settings:       settings,
 		machineAddress: machineAddress,
-		post:           post,
+		onLeave:        onLeave,
 		log:            log,
 		renewer:        certs.Renewer{Authority: AuthorityOf(settings)},
 		addressChecked: make(chan struct{}, 1),
@@ -94,6 +96,9 @@ func (m *Manager) Changed() <-chan struct{} { return m.changed }
 
 // Load reads the last address and its certificate, so that the certificate serves from the first connection on. Call it before Run.
 func (m *Manager) Load() {
+	if m == nil {
+		return
+	}
 	stored := readAddress(m.settings)
 	m.update(func(s *state) { s.address = stored })
 	name := cmp.Or(nameOf(string(m.settings.PublicURL)), nameOf(LastURL(m.settings)))
@@ -104,6 +109,10 @@ func (m *Manager) Load() {
 
 // Run works for the server that listens at an address, until ctx ends. It then removes the router's mapping.
 func (m *Manager) Run(ctx context.Context, listen netip.AddrPort) {
+	if m.settings.Tunnel != "" {
+		m.keepTunnel(ctx, listen.Port())
+		return
+	}
 	var renewing sync.WaitGroup
 	defer renewing.Wait()
 	if m.settings.HTTPS {
@@ -146,16 +155,13 @@ func (m *Manager) checkAddress(ctx context.Context, mapping *router.Mapping) {
 			Msg("the router forwards the port")
 	}
 	url, isFromRouter := m.findURL(found.Outer, mapping)
-	m.update(func(s *state) {
-		s.url = cmp.Or(url, s.url) // a router that is restarting keeps its address, as a rule
+	m.setURL(url, func(s *state) {
 		s.wasReached = s.wasReached && publicPort == before.publicPort
-		s.hasAddress = true
 		s.mayOrder = publicPort != 0 || url != "" && !isFromRouter && m.settings.AuthorityCanConnect()
 		s.router = found
 		s.routerProblem = problem
 		s.publicPort = publicPort
 	})
-	m.recordAddress()
 	signal(m.addressChecked)
 }
 

@@ -2,9 +2,11 @@ package health
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"driftlands/internal/backup"
+	"driftlands/internal/base/display"
 	"driftlands/internal/net/internet"
 	"driftlands/internal/report/webhook"
 	"driftlands/internal/table"
@@ -127,6 +129,15 @@ var Checks = []Check{
 			webhook.Event{Kind: "routerRecovered", Sentence: "the router's port is open again"}),
 	},
 	{
+		Name:   "tunnel",
+		Label:  "Tunnel",
+		Public: "the tunnel is not open",
+		find:   func(s State) []detail { return fromInternet(s.Internet.TunnelProblem) },
+		Alarm: internetAlarm(
+			webhook.Event{Kind: "tunnelFailing", Sentence: "the tunnel is not open"},
+			webhook.Event{Kind: "tunnelRecovered", Sentence: "the tunnel is open again"}),
+	},
+	{
 		Name:   "certificate",
 		Label:  "HTTPS",
 		Public: "the server cannot get a certificate",
@@ -143,16 +154,17 @@ var Checks = []Check{
 	},
 	{
 		Name:   "internetPending",
-		Public: "friends may not be able to join yet, because the router or the certificate authority has yet to answer",
+		Public: "friends may not be able to join yet, because the router, the certificate authority or the tunnel has yet to answer",
 		Advice: "check again in a minute",
 		find:   awaitedAnswer,
 	},
 	{
 		Name:   "addressChanged",
-		Public: "the server's address has changed, so everyone needs a new link",
-		Advice: internet.ChangeAdvice,
+		Public: "the server's address has changed, and some players or co-hosts need a link of their own",
+		Advice: "make those links on the owner's page; `driftlandsd invite list` has the commands",
 		find: func(s State) []detail {
-			return when(s.NewURL != "", detail{text: internet.ChangeText(s.Internet.FormerURL, s.NewURL)})
+			text := "since the address changed, these need a link of their own: " + display.Text(strings.Join(s.LockedOut, ", "))
+			return when(len(s.LockedOut) > 0, detail{text: text})
 		},
 	},
 	{
@@ -185,6 +197,15 @@ var Checks = []Check{
 		find:   func(s State) []detail { return when(s.Backup.Place == "", detail{}) },
 	},
 	{
+		Name:   "newAddress",
+		Level:  Notice,
+		Public: "the server's address has changed, so everyone needs the new link",
+		Advice: internet.ChangeAdvice,
+		find: func(s State) []detail {
+			return when(s.NewURL != "", detail{text: internet.ChangeText(s.Internet.FormerURL, s.NewURL)})
+		},
+	},
+	{
 		Name:   "missingPack",
 		Level:  Notice,
 		Public: "a content pack that this world has used is missing",
@@ -210,6 +231,8 @@ func internetAlarm(begins, ends webhook.Event) Alarm {
 func awaitedAnswer(s State) []detail {
 	switch h := s.Internet; {
 	case !h.IsPending:
+	case h.Tunnel != "":
+		return []detail{{text: "the tunnel is still being opened, so friends on the internet cannot join yet"}}
 	case h.OpenRouter && h.RouterPort == 0 && h.Router.Text == "":
 		return []detail{{text: "the router is still being asked for the port, so friends on the internet may not be able to join yet"}}
 	case h.HTTPS && h.CertificateEndsT < time.Now().Unix():

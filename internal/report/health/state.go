@@ -27,6 +27,8 @@ type State struct {
 	StartWarnings  []worlds.Warning `json:"-"`
 	FileWarnings   []string         `json:"-"`
 	ScriptFailures []string         `json:"-"`
-	// NewURL is the server's address while someone still lacks a link to it, and otherwise "".
+	// NewURL is the server's address for a while after that has changed, and otherwise "".
 	NewURL string `json:"-"`
+	// LockedOut names the players and co-hosts who, during that while, need a link of their own.
+	LockedOut []string `json:"-"`
 }

@@ -28,10 +28,13 @@ const formatVersion = 3
 type document struct {
 	AccessFormatVersion int64                   `json:"accessFormatVersion" min:"1" max:"3"`
 	StandingInvite      string                  `json:"standingInvite"`
-	Invites             map[string]InviteTerms  `json:"invites"`          // by code; see CodeHidden
-	Players             map[string]PlayerRecord `json:"players"`          // by player key
-	Tokens              map[string]tokenBinding `json:"tokens"`           // by token hash; see tokenBinding
-	CoHosts             map[string]coHostRecord `json:"coHosts,omitzero"` // by name
+	Invites             map[string]InviteTerms  `json:"invites"`              // by code; see CodeHidden
+	Players             map[string]PlayerRecord `json:"players"`              // by player key
+	Tokens              map[string]tokenBinding `json:"tokens"`               // by token hash; see tokenBinding
+	CoHosts             map[string]coHostRecord `json:"coHosts,omitzero"`     // by name
+	Passphrases         map[string]string       `json:"passphrases,omitzero"` // hashes, by player key
+	// Origins has each token that has been used, by its hash, and each co-host's key likewise. See noteOrigin.
+	Origins map[string][]string `json:"origins,omitzero"`
 }
 
 // A PlayerRecord is what the list knows of a player.
@@ -66,12 +69,13 @@ type List struct {
 	configuredInvite string // the standing invite, if it came from the settings
 	unsaved          bool   // doc has changed since the last write started, or that write failed
 
-	problem        string                   // why the last write failed, or ""
-	writeStarted   time.Time                // zero unless a write is in progress
-	unsavedTokens  map[string]bool          // hashes of tokens whose use of a limited invite is not on disk yet
-	guessLimiter   *rate.Limiter            // limits wrong invite codes, from all clients together
-	joinLimiters   map[string]*rate.Limiter // by player key
-	coHostLimiters map[string]*rate.Limiter // by name
+	problem            string                   // why the last write failed, or ""
+	writeStarted       time.Time                // zero unless a write is in progress
+	unsavedTokens      map[string]bool          // hashes of tokens whose use of a limited invite is not on disk yet
+	guessLimiter       *rate.Limiter            // limits wrong invite codes, from all clients together
+	joinLimiters       map[string]*rate.Limiter // by player key
+	coHostLimiters     map[string]*rate.Limiter // by name
+	passphraseLimiters map[string]*rate.Limiter // by player key
 
 	writing parallel.Mutex
 }
@@ -79,18 +83,24 @@ type List struct {
 // Read loads the list from file, or returns an empty list if the file does not exist. It writes nothing.
 func Read(file File, log zerolog.Logger) (*List, error) {
 	l := &List{
-		coHostLimiters: map[string]*rate.Limiter{},
-		file:           file,
-		log:            log,
-		unsavedTokens:  map[string]bool{},
-		guessLimiter:   rate.NewLimiter(1, guessBurst),
-		joinLimiters:   map[string]*rate.Limiter{},
-		writing:        parallel.NewMutex(),
+		coHostLimiters:     map[string]*rate.Limiter{},
+		passphraseLimiters: map[string]*rate.Limiter{},
+		file:               file,
+		log:                log,
+		unsavedTokens:      map[string]bool{},
+		guessLimiter:       rate.NewLimiter(1, guessBurst),
+		joinLimiters:       map[string]*rate.Limiter{},
+		writing:            parallel.NewMutex(),
 	}
 	raw, err := file.Read()
 	if errors.Is(err, fs.ErrNotExist) {
 		l.IsNew = true
-		l.doc = document{formatVersion, "", map[string]InviteTerms{}, map[string]PlayerRecord{}, map[string]tokenBinding{}, nil}
+		l.doc = document{
+			AccessFormatVersion: formatVersion,
+			Invites:             map[string]InviteTerms{},
+			Players:             map[string]PlayerRecord{},
+			Tokens:              map[string]tokenBinding{},
+		}
 	} else if err != nil {
 		return nil, fmt.Errorf("reading the access list: %w", disk.Explain(err))
 	} else if err := decode(file.String(), raw, &l.doc); err != nil {

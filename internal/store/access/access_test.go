@@ -34,7 +34,7 @@ func open(t *testing.T, fsys disk.FS, invite string) *List {
 }
 
 func admit(l *List, token, invite string, hasPlayed bool, at time.Time) error {
-	_, err := l.Admit(context.Background(), Applicant{token, invite, true}, func(string) bool { return hasPlayed }, at)
+	_, err := l.Admit(context.Background(), Applicant{Token: token, Invite: invite, HasName: true}, func(string) bool { return hasPlayed }, at)
 	return err
 }
 

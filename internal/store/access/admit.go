@@ -51,6 +51,7 @@ type Applicant struct {
 	Token   string
 	Invite  string
 	HasName bool
+	Origin  string // of the page that has connected, or ""
 }
 
 // KeyOf returns a token's hash. The hash of a player's first token is that player's key.
@@ -124,11 +125,12 @@ func (l *List) admitInMemory(
 		}
 		isNew = true
 		if len(l.doc.Players) > maxRecords {
-			maps.DeleteFunc(l.doc.Players, func(other string, r PlayerRecord) bool {
+			l.forgetPlayers(func(other string, r PlayerRecord) bool {
 				return other != key && r.at(now) == Restrictions{} && !hasPlayed(other)
 			})
 		}
 	}
+	l.noteOrigin(hash, applicant.Origin)
 	if l.joinLimiters[key] == nil {
 		if len(l.joinLimiters) >= maxRecords {
 			clear(l.joinLimiters)
@@ -141,18 +143,24 @@ func (l *List) admitInMemory(
 	return key, isNew, l.unsavedTokens[hash], err
 }
 
+func (l *List) forgetPlayers(isUnneeded func(key string, r PlayerRecord) bool) {
+	for key, record := range l.doc.Players {
+		if isUnneeded(key, record) {
+			delete(l.doc.Players, key)
+			delete(l.doc.Origins, key)
+		}
+	}
+}
+
 // redeem uses an invite for an unknown token, and returns the key of the token's player.
 func (l *List) redeem(applicant Applicant, now time.Time) (key string, err error) {
 	hash, code := KeyOf(applicant.Token), applicant.Invite
-	terms, found := l.doc.Invites[code]
-	if !l.isGenerated(code) && l.guessLimiter.TokensAt(now) < 1 {
-		return "", ErrTooFast
+	if err := l.checkInvite(code, now); err != nil {
+		return "", err
 	}
+	terms := l.doc.Invites[code]
 	key = cmp.Or(terms.Player, hash)
 	switch {
-	case !found || terms.CodeHidden || l.stateOf(code, now) != Usable:
-		l.guessLimiter.AllowN(now, 1)
-		return "", ExplainedError{ErrNotInvited, closedInviteMessages[l.stateOf(code, now)]}
 	case l.doc.Players[key].at(now).Banned:
 		return "", ExplainedError{ErrBanned, l.doc.Players[key].BanMessage(now)}
 	case key != hash:
@@ -173,6 +181,18 @@ func (l *List) redeem(applicant Applicant, now time.Time) (key string, err error
 	}
 	l.log.Info().Str("player", key).Int64("inviteId", terms.ID).Msg("invite used")
 	return key, nil
+}
+
+// checkInvite fails unless a code is open, and slows down those who guess.
+func (l *List) checkInvite(code string, now time.Time) error {
+	if !l.isGenerated(code) && l.guessLimiter.TokensAt(now) < 1 {
+		return ErrTooFast
+	}
+	if terms, found := l.doc.Invites[code]; !found || terms.CodeHidden || l.stateOf(code, now) != Usable {
+		l.guessLimiter.AllowN(now, 1)
+		return ExplainedError{ErrNotInvited, closedInviteMessages[l.stateOf(code, now)]}
+	}
+	return nil
 }
 
 // Records returns everyone who was admitted or restricted, by key, with the restrictions that hold now.

@@ -107,9 +107,13 @@ func WithRestrictions(text, archived []byte, archivedT int64) []byte {
 		}
 	}
 	for hash, binding := range other.Tokens {
-		if binding.Retired {
-			doc.Tokens[hash] = binding
+		if !binding.Retired {
+			continue
 		}
+		if player := binding.Player; !doc.Tokens[hash].Retired && doc.Passphrases[player] != other.Passphrases[player] {
+			delete(doc.Passphrases, player) // whoever had the token may have set it
+		}
+		doc.Tokens[hash] = binding
 	}
 	maps.DeleteFunc(doc.CoHosts, func(name string, own coHostRecord) bool {
 		return own.CreatedT <= archivedT && other.CoHosts[name] != own

@@ -29,6 +29,7 @@ type coHostRecord struct {
 	KeyHash  string `json:"keyHash"`
 	CreatedT int64  `json:"createdT"`
 	ReadOnly bool   `json:"readOnly,omitzero"`
+	Retired  bool   `json:"retired,omitzero"`
 }
 
 // A CoHost is someone who has a key to the host page's API.
@@ -37,9 +38,13 @@ type CoHost struct {
 	CreatedT int64  `json:"createdT"`
 	// ReadOnly is for a key that only reads the status and the events.
 	ReadOnly bool `json:"readOnly"`
+	// Retired is set if the key has ended with a change of the server's address. Adding the co-host again makes a new one.
+	Retired bool `json:"retired,omitzero"`
 }
 
-func (r coHostRecord) named(name string) CoHost { return CoHost{name, r.CreatedT, r.ReadOnly} }
+func (r coHostRecord) named(name string) CoHost {
+	return CoHost{name, r.CreatedT, r.ReadOnly, r.Retired}
+}
 
 func hashOfKey(key string) string {
 	sum := sha256.Sum256([]byte(key))
@@ -60,17 +65,18 @@ func (l *List) findCoHost(name string) string {
 func (l *List) AddCoHost(name string, readOnly bool, now time.Time) (key string, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.findCoHost(name) != "" {
+	if stored := l.findCoHost(name); l.doc.CoHosts[stored].Retired {
+		name = stored
+	} else if stored != "" {
 		return "", errors.New("there is a co-host of that name already; to give them a new key, remove them first")
-	}
-	if len(l.doc.CoHosts) >= maxCoHosts {
+	} else if len(l.doc.CoHosts) >= maxCoHosts {
 		return "", errors.New("this world has reached the limit of 100 co-hosts")
 	}
 	if l.doc.CoHosts == nil {
 		l.doc.CoHosts = map[string]coHostRecord{}
 	}
 	key = rand.Text()[:coHostKeyLength]
-	l.doc.CoHosts[name] = coHostRecord{hashOfKey(key), now.Unix(), readOnly}
+	l.doc.CoHosts[name] = coHostRecord{KeyHash: hashOfKey(key), CreatedT: now.Unix(), ReadOnly: readOnly}
 	l.unsaved = true
 	return key, nil
 }
@@ -99,7 +105,7 @@ func (l *List) CoHostWithKey(key string) (coHost CoHost, found bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for name, record := range l.doc.CoHosts {
-		if record.KeyHash == hash {
+		if record.KeyHash == hash && !record.Retired {
 			return record.named(name), true
 		}
 	}
@@ -136,6 +142,7 @@ func (l *List) RemoveCoHost(name string, now time.Time) (Removal, error) {
 	}
 	r.ReadOnly = l.doc.CoHosts[r.Name].ReadOnly
 	addedT := l.doc.CoHosts[r.Name].CreatedT
+	delete(l.doc.Origins, l.doc.CoHosts[r.Name].KeyHash)
 	delete(l.doc.CoHosts, r.Name)
 	delete(l.coHostLimiters, r.Name)
 	l.unsaved = true

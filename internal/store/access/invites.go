@@ -149,8 +149,8 @@ func (l *List) Invites(now time.Time) (all []Invite) {
 	return all
 }
 
-// Create adds an invite with the Uses, ExpiresT, Player and CoHost of terms. With replace, it also retires that
-// player's tokens and revokes their unused return invites. That happens now, and not when the new invite is used.
+// Create adds an invite with the Uses, ExpiresT, Player and CoHost of terms. With replace, it also retires all
+// that lets that player in. That happens now, and not when the new invite is used.
 func (l *List) Create(terms InviteTerms, replace bool, now time.Time) (Invite, error) {
 	code := newCode()
 	if terms.Player != "" {
@@ -178,8 +178,9 @@ func (l *List) Create(terms InviteTerms, replace bool, now time.Time) (Invite, e
 	return l.invite(code, now), nil
 }
 
-// retireCredentials retires all of a player's tokens, and revokes their unused return invites.
+// retireCredentials retires all of a player's tokens, clears their passphrase, and revokes their unused return invites.
 func (l *List) retireCredentials(player string) {
+	delete(l.doc.Passphrases, player)
 	l.doc.Tokens[player] = tokenBinding{Player: player} // their first token, whose hash is their key
 	for hash, binding := range l.doc.Tokens {
 		if binding.Player == player {

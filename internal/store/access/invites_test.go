@@ -21,7 +21,7 @@ func create(t *testing.T, l *List, terms InviteTerms, replace bool) string {
 
 func wantPlayer(t *testing.T, l *List, token, invite, player string) {
 	t.Helper()
-	key, err := l.Admit(t.Context(), Applicant{token, invite, true}, func(string) bool { return false }, now)
+	key, err := l.Admit(t.Context(), Applicant{Token: token, Invite: invite, HasName: true}, func(string) bool { return false }, now)
 	if err != nil || key != player {
 		t.Errorf("%s is %q, %v", token, key, err)
 	}

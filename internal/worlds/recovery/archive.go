@@ -1,5 +1,5 @@
 // Package recovery does the operator's work with backups: it archives a stored world, restores
-// a world from an archive, and deletes a world after archiving it. It runs in a command, and not in the server.
+// a world from an archive, and deletes a world after archiving it. It never runs on the loop.
 package recovery
 
 import (
@@ -109,14 +109,14 @@ func (a Archiver) Write(ctx context.Context) (Written, error) {
 	if _, err := backup.GetByName(ctx, a.Place, archive.Name); err != nil {
 		return Written{}, err
 	}
-	return Written{List(archive), a.Place.String(), pathIn(a.Place, archive.Name), hasHistory}, nil
+	return Written{List(archive), a.Place.String(), pathIn(a.Place, archive.String()), hasHistory}, nil
 }
 
-func pathIn(place backup.Place, name backup.Name) string {
+func pathIn(place backup.Place, name string) string {
 	if folder, isFolder := place.(backup.Folder); isFolder {
-		return filepath.Join(folder.Path, name.String())
+		return filepath.Join(folder.Path, name)
 	}
-	return place.String() + "/" + name.String()
+	return place.String() + "/" + name
 }
 
 // BeginOffline is Archiver.Begin for a world that no server has. It writes state, so

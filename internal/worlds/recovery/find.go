@@ -1,6 +1,7 @@
 package recovery
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -236,4 +237,46 @@ func (s Source) findFile(ctx context.Context, world string) (found Found, err er
 	}
 	found.Full, err = s.reader(beside).FullFor(ctx, found.Archive)
 	return found, err
+}
+
+// A Restorable is an archive to choose.
+type Restorable struct {
+	From      string `json:"from"` // names it as a Source
+	WorldName string `json:"worldName"`
+	CreatedT  int64  `json:"createdT"`
+	// LastPlayers is known only for the newest archive of a branch.
+	LastPlayers []string `json:"lastPlayers"`
+	IsNewest    bool     `json:"isNewest"`
+}
+
+// maxListed is more than the default retention keeps of one world.
+const maxListed = 500
+
+// List returns the newest archive of each branch first, and then the others, each by age.
+func (s Source) List(ctx context.Context) (all []Restorable, err error) {
+	if s.File != "" {
+		u, err := backup.Get(ctx, s.Place, s.File)
+		if err != nil {
+			return nil, err
+		}
+		return []Restorable{{pathIn(s.Place, s.File), u.WorldName, u.CreatedT, u.LastPlayers, true}}, nil
+	}
+	found, err := s.Worlds(ctx, "")
+	var older []Restorable
+	for _, w := range found {
+		for _, a := range w.Archives {
+			r := Restorable{From: pathIn(s.Place, a.String()), WorldName: w.Name(), CreatedT: a.CreatedT}
+			if i := slices.IndexFunc(w.Heads, func(head *backup.Unpacked) bool { return head.Name() == a.Name }); i >= 0 {
+				r.LastPlayers, r.IsNewest = w.Heads[i].LastPlayers, true
+				all = append(all, r)
+			} else {
+				older = append(older, r)
+			}
+		}
+	}
+	byAge := func(a, b Restorable) int { return cmp.Compare(b.CreatedT, a.CreatedT) }
+	slices.SortStableFunc(all, byAge)
+	slices.SortStableFunc(older, byAge)
+	all = append(all, older...)
+	return all[:min(len(all), maxListed)], err
 }

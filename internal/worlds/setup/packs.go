@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"driftlands/internal/base/disk"
@@ -16,6 +17,33 @@ import (
 	"driftlands/internal/pack"
 	"driftlands/internal/worlds"
 )
+
+// A ListedPack is a pack that is in use.
+type ListedPack struct {
+	Prefix      content.ID                              `json:"prefix"`
+	Name        content.Title                           `json:"name"`
+	Version     content.Version                         `json:"version"`
+	Author      content.Title                           `json:"author"`
+	Description content.Description                     `json:"description"`
+	Requires    map[content.ID]content.Version          `json:"requires"`
+	Path        string                                  `json:"path"`
+	BuiltIn     bool                                    `json:"builtIn,omitzero"`
+	HasScripts  bool                                    `json:"hasScripts"`
+	Settings    map[content.SettingName]content.Setting `json:"settings"`
+	Values      map[string]any                          `json:"values"`
+}
+
+// ListPacks needs LoadContent first.
+func (s Setup) ListPacks() (packs []ListedPack) {
+	for _, p := range s.Game.Loaded {
+		packs = append(packs, ListedPack{
+			Prefix: p.Prefix, Name: p.Name, Version: p.Version, Author: p.Author, Description: p.Description,
+			Requires: p.Requires, Path: p.Source.Path, BuiltIn: p.Source.BuiltIn, HasScripts: len(p.Source.Scripts) > 0,
+			Settings: p.Settings, Values: p.Values,
+		})
+	}
+	return packs
+}
 
 // A PackPlan is a checked plan to add, replace or remove a pack. Nothing is written until its Run.
 type PackPlan struct {
@@ -167,4 +195,16 @@ func (p PackPlan) LandChanges(world *worlds.Maintenance, present []game.Forecast
 	}
 	slices.SortFunc(changes, func(a, b LandChange) int { return cmp.Compare(a.Socket, b.Socket) })
 	return changes, nil
+}
+
+// DescribeLandChanges returns lines for the host, or "".
+func DescribeLandChanges(changes []LandChange) string {
+	if len(changes) == 0 {
+		return ""
+	}
+	var lines strings.Builder
+	for _, c := range changes {
+		fmt.Fprintf(&lines, "At pier %d, %s takes the place of %s.\n", c.Socket+1, display.Text(c.To), display.Text(c.From))
+	}
+	return lines.String() + "Players there wash ashore with their bags.\n"
 }

@@ -23,7 +23,6 @@ function setStartAddress(address) {
 /** @param {Driftlands} game @returns {() => Page} */
 export function linkPanel(game) {
   const plainAddress = location.pathname + location.search;
-  setStored('link seen', game.you);
   setStartAddress(game.personalLink);
   return () => ({
     title: 'Your personal link',
@@ -47,24 +46,26 @@ export function linkPanel(game) {
 }
 
 /**
- * Asks the player to keep their link. If storage is blocked, it asks at once. Otherwise it waits until they have
- * something to lose, and the hints have ended.
+ * Offers a passphrase once, when the player has something to lose and the hints have ended.
+ * If storage is blocked, it asks them at once to keep their link.
  * @param {Driftlands} game
  * @param {Hints} hints
  * @param {() => void} showLink
+ * @param {() => void} askForPassphrase
  */
-export function offerLink(game, hints, showLink) {
-  const action = { label: 'Show my link', run: showLink };
+export function offerToKeep(game, hints, showLink, askForPassphrase) {
   if (isStorageBlocked()) {
     const text = 'This browser blocks storage, so it will forget your character. Keep your personal link.';
-    notify({ text, action, closeLabel: 'Later' });
+    notify({ text, action: { label: 'Show my link', run: showLink }, closeLabel: 'Later' });
     return;
   }
   const stopListening = game.on('tick', () => {
     const { stacks, equipment } = game.tables.carries[game.you];
     if (hints.isOn || (stacks.length === 0 && !equipment.some(Boolean))) return;
     stopListening();
-    if (getStored('link seen') === game.you) return;
-    notify({ text: 'A browser can forget your character. Keep your personal link.', action, closeLabel: 'Later' });
+    if (getStored('passphrase offered') === game.you) return;
+    setStored('passphrase offered', game.you);
+    const action = { label: 'Set a passphrase', run: askForPassphrase };
+    notify({ text: 'A browser can forget your character. A passphrase brings it back.', action, closeLabel: 'Later' });
   });
 }

@@ -1,4 +1,4 @@
-// The menu panel: how to play, and the way to the player's personal link.
+// The menu panel: how to play, and the ways to keep a character.
 
 import { isTouchScreen } from '../device.js';
 import { button, el } from '../dom.js';
@@ -24,15 +24,18 @@ const KEYBOARD_HELP = [
  * @param {Driftlands} game
  * @param {Hints} hints
  * @param {() => void} showLink The link is not in the menu itself, because the player may be sharing their screen.
+ * @param {() => void} askForPassphrase
  * @returns {() => Page}
  */
-export const menuPanel = (game, hints, showLink) => () => ({
+export const menuPanel = (game, hints, showLink, askForPassphrase) => () => ({
   title: `Menu · ${game.worldName}`,
   state: [hints.isOn, hints.isFinished],
   render: () => [scrollArea('Menu',
     el('h3', {}, 'Your character'),
-    el('p', {}, 'Your personal link takes it to another device, or to your home screen.'),
-    el('div', { className: 'buttons' }, button('Show my link', showLink, { className: 'primary' })),
+    el('p', {}, 'With a passphrase you get it back in any browser. Your personal link takes it to another device.'),
+    el('div', { className: 'buttons' },
+      button('Set a passphrase', askForPassphrase, { className: 'primary' }),
+      button('Show my link', showLink)),
     el('h3', {}, 'How to play'),
     ...(isTouchScreen ? TOUCH_HELP : KEYBOARD_HELP).map((line) => el('p', {}, line)),
     el('p', {}, 'Each new kind of land teaches recipes. '

@@ -174,7 +174,7 @@ func IsPublic(ip netip.Addr) bool {
 }
 
 func notPublic(outer netip.Addr) Problem {
-	const askProvider = "ask your provider for a public IPv4 address, or host on a rented server"
+	const askProvider = "use Tailscale Funnel instead (--tunnel tailscale), or ask your provider for a public IPv4 address"
 	switch {
 	case isCarrierGrade(outer):
 		return Problem{
