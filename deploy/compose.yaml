@@ -1,5 +1,5 @@
 # On your own network: DRIFTLANDS_PUBLIC_URL=http://192.168.1.2:7780 docker compose -f deploy/compose.yaml up -d
-# For HTTPS on port 443, see "Docker" in docs/host/start.md.
+# For HTTPS on port 443, see "Docker" in docs/host/terminal.md.
 name: driftlands
 services:
   driftlands:

@@ -29,12 +29,12 @@ func TestOnPlatformDockerAHostFollowsTheManual(t *testing.T) {
 	trust := authority.start(v)
 
 	t.Log("build, and serve port 443 from a volume")
-	steps := manual(t, "host/start.md", "Docker")
+	steps := manual(t, "host/terminal.md", "Docker")
 	start := "export DRIFTLANDS_ACME_DIRECTORY=" + authority.directory + "\n" +
 		strings.ReplaceAll(steps[0], "203.0.113.7", "game.example")
 	v.run("export TZ=Asia/Kathmandu\n" + start)
 	cell := func(row string) string {
-		return strings.TrimSuffix(manualCell(t, "host/start.md", row, 4), " …")
+		return strings.TrimSuffix(manualCell(t, "host/terminal.md", row, 4), " …")
 	}
 	driftlandsd, whileStopped := cell("Run a command"), cell("Run one while the server is stopped")
 	v.await("curl -skf https://game.example/readyz") // which fails until there is a certificate

@@ -28,7 +28,7 @@ func buildPackages(t *testing.T, source, version string) string {
 func installAsTheManualSays(v *vm, dist, version string) string {
 	name := "driftlandsd_" + version + "_amd64.deb"
 	v.upload(dist+"/"+name, name)
-	steps := manual(v.t, "host/start.md", "The Debian package")
+	steps := manual(v.t, "host/terminal.md", "The Debian package")
 	return v.run(strings.ReplaceAll(strings.Join(steps[1:], ""), "0.3.0", version)) // the first step builds the package
 }
 
@@ -91,10 +91,10 @@ func TestOnPlatformSystemdAHostFollowsTheManual(t *testing.T) {
 	authority := newGuestAuthority(t, "127.0.0.1")
 	trust := authority.start(v)
 	v.run("cat /opt/pebble/cert.pem >>/etc/ssl/certs/ca-certificates.crt")
-	settings := manualCell(t, "host/start.md", "A VPS", 2)
+	settings := manualCell(t, "host/terminal.md", "A VPS", 2)
 	more := `, "publicUrl": "https://game.example", "acmeDirectory": "` + authority.directory + `"}`
 	v.write("/var/lib/driftlands/config/host.json", strings.Replace(settings, "}", more, 1))
-	afterwards := manual(t, "host/start.md", "Let friends reach it")[0]
+	afterwards := manual(t, "host/terminal.md", "Let friends reach it")[0]
 	v.run("systemctl restart driftlandsd")
 	WantIn(t, v.await(afterwards), "https://game.example/#invite=")
 	secure := func() *Daemon {

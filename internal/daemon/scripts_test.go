@@ -14,10 +14,10 @@ import (
 	"driftlands/internal/base/disk"
 	"driftlands/internal/client"
 	"driftlands/internal/config"
+	"driftlands/internal/report/logging"
 	"driftlands/internal/store/history"
 	"driftlands/internal/worlds"
 	"driftlands/internal/worlds/recovery"
-	"driftlands/internal/report/logging"
 	"driftlands/internal/worlds/setup"
 )
 

@@ -1,6 +1,6 @@
 // Where backups go, and how a world comes back from one.
 
-import { button, el } from '../app/dom.js';
+import { el } from '../app/dom.js';
 import { get, post } from '../host/api.js';
 import * as sheet from '../host/sheet.js';
 import { ago, clockTime } from '../host/time.js';
@@ -12,25 +12,34 @@ import { changeSettings } from './settings.js';
 /** @import {Step} from './first-run.js' */
 /** @import {Archive} from './types.js' */
 
-/** @param {string} place @param {() => void} next */
-async function sendBackupsTo(place, next) {
+/** @param {string} place @param {boolean} isSynced @param {() => void} next */
+async function sendBackupsTo(place, isSynced, next) {
   const chooser = sheet.bookmark();
   const folder = place.includes('://') ? { path: place } : await attempt('Making the folder', post('folders', { path: place }));
   if (!folder) return;
   chooser?.(); // so that a failure leads back there
-  await changeSettings('Making the first backup', { set: { backupTo: folder.path } }, next);
+  // A synced folder keeps every pruned archive in its trash.
+  const set = { backupTo: folder.path, backupInterval: isSynced ? '5m' : '10s' };
+  await changeSettings('Making the first backup', { set }, next);
 }
 
 /** @param {Step} step */
 export function askForPlace({ title, next, skip }) {
-  const choose = () => chooseFolder(
-    { title: 'Where should backups go?', label: 'Back up here', onChosen: (path) => sendBackupsTo(path, next), back: sheet.bookmark() });
+  /** @param {boolean} isSynced */
+  const choose = (isSynced) => chooseFolder({
+    title: 'Choose a folder',
+    label: 'Back up here',
+    onChosen: (path) => sendBackupsTo(path, isSynced, next),
+    back: sheet.bookmark(),
+  });
   sheet.show({
     title,
     body: [
       paragraph('While friends play, the server keeps a copy of the world in a second place. If this machine is lost, the world is not.'),
-      paragraph('Best is a folder that Dropbox, OneDrive or iCloud syncs, or another drive.'),
-      button('Choose a folder…', choose, { className: 'primary' }),
+      rowList([
+        row('A synced folder…', 'Such as Dropbox, OneDrive or iCloud. Every five minutes', () => choose(true)),
+        row('Another drive…', 'Such as a USB disk or a network drive. Every ten seconds', () => choose(false)),
+      ]),
     ],
     action: skip,
     closeLabel: 'Close',

@@ -69,6 +69,8 @@ export const settingRows = (settings, back) => rowList(settings.map((setting) =>
 export async function showSettings(wanted = '') {
   const settings = await sheet.load('Settings', get('settings'));
   if (!settings) return;
+  // Those that need a new start choose the world and its store, which few hosts should touch.
+  settings.sort((a, b) => Number(a.needsRestart ?? false) - Number(b.needsRestart ?? false));
   const list = stack();
   const search = el('input', { type: 'search', value: wanted });
   const filter = () => {

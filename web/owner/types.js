@@ -10,6 +10,7 @@
  * @property {boolean} isSet
  * @property {boolean} isSecret
  * @property {string} [fixedBy]
+ * @property {boolean} [needsRestart]
  */
 
 /** @typedef {{parent: string, entries: {name: string, path: string, isZip: boolean}[], hasArchives: boolean}} Folder */

@@ -87,7 +87,7 @@ test('a world is set up, played and restored with no command typed', async (t) =
   await chooseHTTPS(owner);
   await owner.heading('3 of 3: Where do backups go?');
   await owner.inspect('third-question');
-  await owner.tap('Choose a folder…');
+  await owner.tap(/^A synced folder/);
   await owner.tap(first.home);
   await owner.text('Dropbox');
   await owner.inspect('folders', true);
