@@ -65,7 +65,9 @@ func newCoHostList() *cobra.Command {
 			fmt.Fprintln(w, "NAME\tSINCE\tKEY")
 			for _, coHost := range all {
 				key := "full"
-				if coHost.ReadOnly {
+				if coHost.Retired {
+					key = "retired"
+				} else if coHost.ReadOnly {
 					key = "read-only"
 				}
 				fmt.Fprintf(w, "%s\t%s\t%s\n", display.Text(coHost.Name), display.Time(coHost.CreatedT), key)

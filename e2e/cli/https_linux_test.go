@@ -2,6 +2,7 @@ package cli
 
 import (
 	"crypto/tls"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"net"
@@ -15,6 +16,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	. "driftlands/e2e/harness"
+	"driftlands/internal/admin"
 )
 
 // A secureHost serves with --https on loopback, with an authority and a webhook of its own.
@@ -247,7 +249,13 @@ func TestANewAddressRetiresWhatBrowsersHoldForTheOldOne(t *testing.T) {
 		WantIn(t, joined[name], "joined")
 	}
 	hello(page, Fields{"token": TokenOf("Ada")}, Fields{"type": "setPassphrase", "seq": 1, "passphrase": passphrase})
-	h.Run("cohost", "add", "Cy")
+	var cy admin.NewCoHost
+	Check(t, json.Unmarshal([]byte(h.Run("cohost", "add", "Cy", "--json")), &cy))
+	request, _ := http.NewRequest(http.MethodGet, page+"/host/api/status", nil)
+	request.Header = http.Header{"Authorization": {"Bearer " + cy.Key}, "Driftlands-Page": {page}}
+	response, err := (&http.Transport{TLSClientConfig: h.authority.Dialer().TLSClientConfig}).RoundTrip(request)
+	Check(t, err)
+	Check(t, response.Body.Close())
 	oldInvite := s.Invite
 	s.Stop()
 	if list := h.Run("invite", "list", "--https", "--listen", fmt.Sprint(":", h.port)); strings.Contains(list, "127.0.0.2") {

@@ -136,6 +136,7 @@ func TestSettingsAreAppliedOrRolledBack(t *testing.T) {
 	defer taken.Close()
 	WantIn(t, m.Exits(2, "config", "set", "maxPlayers", "0"), "maxPlayers")
 	WantIn(t, m.Exits(2, "config", "set", "maxPlayer", "3"), `did you mean "maxPlayers"`)
+	WantIn(t, m.Exits(2, "config", "set", "world", "other"), "would not find its world")
 	WantIn(t, p.want(http.StatusBadRequest, "POST /settings", `{"set": {"logLevel": "debug"}}`), "fixed by DRIFTLANDS_LOG_LEVEL")
 	WantIn(t, m.Exits(1, "config", "set", "listen", taken.Addr().String()), "The settings are as they were")
 	WantIn(t, m.Exits(1, "config", "set", "backupTo", filepath.Join(t.TempDir(), "absent")), "The settings are as they were")
@@ -196,4 +197,33 @@ func TestSlowlyAWorldIsSetUpAndRestoredWithNoCommandTyped(t *testing.T) {
 	RequireProgram(t, "zip")
 	runBrowserTests(t, append(h.Env,
 		"UNPACKED="+unpackedArchive(t), "ACME_DIRECTORY="+h.authority.Directory, fmt.Sprint("PORT=", h.port)), "owner.test.js")
+}
+
+func TestAFailedChangeOfTheAddressRetiresNothing(t *testing.T) {
+	h := newSecureHost(t, map[string]int{"default": 3600})
+	h.authority.Start()
+	h.Run("config", "set", "https", "true", "acmeAgree", "true", "acmeDirectory", h.authority.Directory,
+		"listen", fmt.Sprint("127.0.0.1:", h.port), "publicUrl", h.url("127.0.0.1"))
+	s := StartWithBanner(t, h.Command("serve")).AwaitLink(h.url("127.0.0.1"))
+	WantIn(t, h.Exits(1, "config", "set", "publicUrl", h.url("blocked.example")), "forbidden by policy", "as they were")
+	s.JoinThrough(h.dialer(), "Ada", nil)
+}
+
+func TestLeavingAPublicURLWithAnIPAddressReplacesTheInvite(t *testing.T) {
+	t.Parallel()
+	m := Machine{T: t, DataDir: NewWorld(t)}
+	// A reload does not try the address, so nothing is sent there.
+	setURL := func(url string) { WriteConfig(t, m.DataDir, "host.json", `{"publicUrl": "`+url+`"}`) }
+	setURL("http://192.168.1.2:7780")
+	address := FreeAddress(t).String()
+	d := StartWithBanner(t, m.Command("serve", "--listen", address)).AwaitLink("http://192.168.1.2")
+	d.Address = address
+	for i, url := range []string{"http://203.0.113.7:7780", "https://game.example"} {
+		setURL(url)
+		m.Run("reload")
+		if _, err := d.Dial(fmt.Sprint("Friend ", i)); (err == nil) == (i == 1) {
+			t.Errorf("at %s, the first invite gives %v", url, err)
+		}
+	}
+	WantIn(t, m.Exits(0, "status", "--check"), "has changed from http://203.0.113.7:7780")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"mime"
 	"net/http"
+	"path/filepath"
 
 	"driftlands/internal/backup"
 	"driftlands/internal/base/disk"
@@ -49,6 +50,10 @@ func (c *call) source(from config.BackupPlace) recovery.Source {
 }
 
 func (c *call) listArchives(ctx context.Context, request ArchivesRequest) ([]recovery.Restorable, error) {
+	// The owner names the folder that they once chose, and not the one that was made in it.
+	if folder := request.From.Folder(); folder != "" && isFolder(filepath.Join(folder, backupFolderName)) {
+		request.From = config.BackupPlace(filepath.Join(folder, backupFolderName))
+	}
 	return c.source(request.From).List(ctx)
 }
 

@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -25,7 +26,7 @@ type FolderRef struct {
 	Path string `json:"path,omitzero"`
 }
 
-// A FolderListing has the folders in a folder, and the zip files that are not archives under their own names.
+// A FolderListing has the folders in a folder, and the zip files whose names are not those of archives.
 type FolderListing struct {
 	Parent      string        `json:"parent"` // "" for the list of the usual folders
 	Entries     []FolderEntry `json:"entries"`
@@ -47,7 +48,7 @@ func isFolder(path string) bool {
 // usualFolders are the home folder and the drives.
 func usualFolders() (all []FolderEntry) {
 	home, _ := os.UserHomeDir()
-	paths := []string{home}
+	paths, names := []string{home}, map[string]string{home: "Home folder", "/": "All folders"}
 	for _, mounts := range []string{"/Volumes/*", "/media/*/*", "/run/media/*/*", "/mnt/*"} {
 		found, _ := filepath.Glob(mounts)
 		paths = append(paths, found...)
@@ -60,7 +61,7 @@ func usualFolders() (all []FolderEntry) {
 	}
 	for _, path := range paths {
 		if isFolder(path) && path == strings.ToValidUTF8(path, "") {
-			all = append(all, FolderEntry{Name: path, Path: path})
+			all = append(all, FolderEntry{Name: cmp.Or(names[path], path), Path: path})
 		}
 	}
 	return all
@@ -92,15 +93,18 @@ func (c *call) listFolder(_ context.Context, ref FolderRef) (listing FolderListi
 	return listing, nil
 }
 
-// makeBackupFolder returns a folder that has archives already as it is.
+// makeBackupFolder makes a subfolder for backups, unless the folder already holds archives.
 func (c *call) makeBackupFolder(ctx context.Context, ref FolderRef) (FolderRef, error) {
 	listing, err := c.listFolder(ctx, ref)
 	if err != nil || listing.HasArchives || filepath.Base(ref.Path) == backupFolderName {
 		return ref, err
 	}
 	path := filepath.Join(ref.Path, backupFolderName)
-	if err := c.Setup.CheckOutputPath(path); err != nil || !filepath.IsAbs(path) {
-		return ref, invalidRequest("backups cannot go there; choose another folder")
+	if !filepath.IsAbs(path) {
+		return ref, invalidRequest("give the folder's whole path, or choose it from the list")
+	}
+	if inner, err := filepath.Rel(c.Setup.Host.DataDir, path); err == nil && filepath.IsLocal(inner) || c.Setup.CheckOutputPath(path) != nil {
+		return ref, invalidRequest("that folder holds the world itself, so the backups would be lost with it; choose another")
 	}
 	if err := disk.MkdirAll(disk.OS{}, path); err != nil {
 		return ref, fmt.Errorf("no folder can be made in %s: %w", display.Text(ref.Path), disk.Cause(err))

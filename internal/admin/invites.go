@@ -127,7 +127,6 @@ func (c *call) inviteAllPlayers(ctx context.Context, request AllPlayersRequest) 
 			continue
 		}
 		terms := access.InviteTerms{Player: p.Key, ExpiresT: expiry(now, request.ExpiresInSecs)}
-		terms.ReplacedTokens = request.Replace
 		made, err := c.Access.Create(terms, request.Replace, now)
 		if err != nil {
 			return nil, err

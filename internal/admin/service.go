@@ -53,7 +53,7 @@ type Server interface {
 	ChangeSettings(context.Context, setup.Change) (ReloadResult, error)
 	// Restart lets go of the world, calls whileStopped, and returns when the world is served again.
 	Restart(whileStopped func(context.Context) error) error
-	// Service returns that of the run which is serving now.
+	// Service returns the serving run's Service.
 	Service() *Service
 	OwnerLink() (string, error)
 	RecentLog() []string

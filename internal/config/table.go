@@ -31,7 +31,7 @@ const (
 
 	secret    Property = "secret"    // config show hides the value
 	restart   Property = "restart"   // a reload keeps the old value
-	process   Property = "process"   // and so does the restart within the process that applies a change
+	process   Property = "process"   // only a new process applies a change
 	localPath Property = "path"      // a path to read, which in host.json starts from the config folder
 	travels   Property = "travels"   // archives have this key of Host, as they have all keys of the other files
 	selector  Property = "selector"  // it selects the world or the packs, which a restore brings along

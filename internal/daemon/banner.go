@@ -29,7 +29,7 @@ func (d *daemon) showBanners(invites *access.List) {
 	for {
 		health := d.internet.Health()
 		url := d.gameURL(d.Host, health)
-		topic := url
+		topic := url + invites.StandingInvite()
 		for kind, problem := range obstaclesByKind(health, time.Now()) {
 			if problem.Text != "" {
 				topic += fmt.Sprint(" ", kind)
@@ -39,7 +39,7 @@ func (d *daemon) showBanners(invites *access.List) {
 			shown = topic
 			d.OnBanner(newBanner(d.Host, url, invites.StandingInvite(), health))
 		}
-		if d.internet == nil {
+		if !d.Host.ReachesOut() {
 			return
 		}
 		select {

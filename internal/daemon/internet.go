@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"net/netip"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,7 +22,7 @@ const (
 
 // startInternet returns a function that stops the work, and waits a moment for the router.
 func (d *daemon) startInternet() (stop func()) {
-	if d.internet == nil {
+	if !d.Host.ReachesOut() {
 		return func() {}
 	}
 	listen := d.gamePort.address().AddrPort()
@@ -35,22 +36,26 @@ func (d *daemon) startInternet() (stop func()) {
 }
 
 // leaveAddress ends the secrets that browsers hold for an IP address which the server no longer has.
-func (d *daemon) leaveAddress(formerURL, presentURL string) {
+func (d *daemon) leaveAddress(formerURL, presentURL string) error {
 	r := d.current.Load()
 	retired := r.world.Access.LeaveAddress(formerURL, presentURL, game.PlayerKeysIn(r.host.View()), time.Now())
 	ctx, cancel := context.WithTimeout(context.Background(), leaveTimeout)
 	defer cancel()
-	_ = r.world.Access.Save(ctx) // the run retries, and reports a failure
+	err := r.world.Access.Save(ctx) // the run retries, and reports a failure
 	for _, name := range retired.CoHosts {
 		d.streams.EndStreamsOf(name)
 	}
 	// A client takes this reason as a cue to reconnect, so only those with a retired token stay out.
 	var disconnecting sync.WaitGroup
+	online := r.host.OnlinePlayers() // nobody, before the run has begun
 	for _, player := range retired.Players {
-		disconnecting.Go(func() { _, _ = r.host.Apply(ctx, game.Kick{Player: player, Reason: protocol.Stopping}) })
+		if slices.ContainsFunc(online, func(p game.PlayerInfo) bool { return p.Key == player }) {
+			disconnecting.Go(func() { _, _ = r.host.Apply(ctx, game.Kick{Player: player, Reason: protocol.Stopping}) })
+		}
 	}
 	disconnecting.Wait()
 	d.log.Warn().Int("players", len(retired.Players)).Strs("coHosts", retired.CoHosts).Str("advice", internet.ChangeAdvice).
 		Msg(internet.ChangeText(formerURL, presentURL))
 	d.publish(webhook.Event{Kind: webhook.AddressChanged, Detail: "it is now " + presentURL + ". For the host: " + internet.ChangeAdvice})
+	return err
 }

@@ -142,6 +142,7 @@ func (r *run) takeOver() {
 	d.activity.SetLimits(activity.Limits{Days: r.Save.ActivityDays, Entries: r.Save.ActivityEntries})
 	d.metrics.RecordLoad(r.world.LoadTime, r.world.Report)
 	d.current.Store(r)
+	d.internet.Follow(r.Host.PublicURL)
 	d.serving.Store(r)
 	d.servePorts(r.budget)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"driftlands/internal/admin"
@@ -87,7 +88,8 @@ func (r *run) try(ctx context.Context, former config.Host) (warning string, err 
 		if !await(func() bool { return !d.internet.Health().IsPending }) {
 			warning = "the way for friends has not been confirmed yet; the server keeps trying"
 		} else if found := obstacles(d.internet.Health()); len(found) > 0 {
-			return "", fmt.Errorf("%s.\nWhat to do: %s", found[0].Text, found[0].Advice)
+			advice := strings.TrimSuffix(found[0].Advice, "; the server retries by itself") // it will not, after the rollback
+			return "", fmt.Errorf("%s.\nWhat to do: %s", found[0].Text, advice)
 		}
 	} else if hasNewWay && h.PublicURL != "" {
 		// Many routers cannot reach their own public address from inside, so friends may get through nonetheless.

@@ -18,7 +18,7 @@ export const CLOSES = {
   Replaced: { text: 'You are now playing in another tab or on another device.', button: 'Play here' },
   Kicked: { text: 'The host has sent you out of the game. Your character is safe.', button: 'Join again' },
   Banned: { text: 'The host has banned you from this world. If they lift the ban, open this page again.' },
-  NotInvited: { text: 'This browser may no longer play this character. Ask the host for a new link.' },
+  NotInvited: { text: 'This browser may no longer play this character. If a reload does not help, ask the host for a new link.' },
   NameTaken: { text: 'Someone else has your name now. Join again to choose another.', button: 'Join again' },
   Protocol: { text: 'The server did not understand this page. It may have been updated.', button: 'Reload' },
   ConfigVersion: { text: 'The game has been updated since this page was opened.', button: 'Reload' },

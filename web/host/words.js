@@ -50,6 +50,6 @@ export function explain(error) {
 }
 
 /** The server words its advice for a terminal, where a setting is a flag. @param {string} text */
-export const forPage = (text) => text.replace(/`([^`]*)`|--([a-z][a-z-]*)/g, (_, command, /** @type {string} */ flag) => (command
+export const forPage = (text) => text.replace(/`([^`]*)`|(?:\ba )?--([a-z][a-z-]*)/g, (_, command, /** @type {string} */ flag) => (command
   ? `“${command}”`
   : `the setting “${flag.replace(/-(.)/g, (_, letter) => letter.toUpperCase())}”`));

@@ -29,7 +29,7 @@ export async function attempt(title, request, ...ifFailed) {
   try {
     return await request;
   } catch (error) {
-    sheet.show({ title: 'That did not work', body: [serverWarning(explain(error)), ...ifFailed], back });
+    sheet.show({ title: 'That did not work', body: [...ifFailed, serverWarning(explain(error).replace(/^.*\.json, line \d+: /, ''))], back });
     return undefined;
   } finally {
     sheet.noteChange();

@@ -4,7 +4,7 @@ import { el } from '../app/dom.js';
 import { get, post } from '../host/api.js';
 import * as sheet from '../host/sheet.js';
 import { ago, clockTime } from '../host/time.js';
-import { hint, pagedList, paragraph, row, rowList } from '../host/widgets.js';
+import { bullets, hint, pagedList, paragraph, row, rowList, warning } from '../host/widgets.js';
 import { attempt, showDone } from './attempt.js';
 import { chooseFolder } from './folders.js';
 import { changeSettings } from './settings.js';
@@ -46,23 +46,37 @@ export function askForPlace({ title, next, skip }) {
   });
 }
 
-/** @param {Archive} archive @param {() => void} next */
+/** @param {Archive} archive @param {() => void} [next] */
 function askToRestore({ from, worldName, createdT }, next) {
   const run = async () => {
-    if (await attempt('Restoring the world', post('backups/restore', { from }))) next();
+    const restored = await attempt('Restoring the world', post('backups/restore', { from }));
+    if (!restored) return;
+    sheet.show({
+      title: 'The world is restored',
+      body: [
+        paragraph('On a new computer, send your friends the new link, and turn backups on again. '
+          + 'If the address is new, they need their passphrase or a return link.'),
+        restored.passedOver > 0 && warning('Other backups in that place have play that this one lacks. They are still there.'),
+        bullets('Settings and packs that have changed', restored.settingsChanges),
+        bullets('Settings that the backup does not hold', restored.omittedSettings),
+        bullets('Co-hosts who came with it', restored.coHosts.map(({ name }) => name)),
+      ],
+      closeLabel: 'Close',
+      action: next && { label: 'Go on', run: next },
+    });
   };
   sheet.show({
     title: `Restore ${worldName}?`,
     body: [
       paragraph(`The world goes back to ${clockTime(createdT)}, with its characters, packs and settings.`),
-      hint('If this server has that world now, a snapshot keeps it as it is, so you can change your mind.'),
+      hint('If this server has that world now, a snapshot keeps it, but not its settings and packs. A downloaded backup keeps all three.'),
     ],
     back: sheet.bookmark(),
     action: { label: 'Restore', style: 'danger', run },
   });
 }
 
-/** @param {string} from @param {() => void} next */
+/** @param {string} from @param {() => void} [next] */
 async function chooseArchive(from, next) {
   const back = sheet.bookmark();
   const archives = await sheet.load('Reading the backups', get('backups', { from }));
@@ -73,10 +87,10 @@ async function chooseArchive(from, next) {
     const title = `${archive.worldName}, ${clockTime(archive.createdT)}`;
     return row(title, facts.filter(Boolean).join(' · '), () => askToRestore(archive, next), archive.isNewest ? 'green' : '');
   };
-  sheet.show({ title: 'Choose a backup', body: [archives.length > 0 ? pagedList(archives, archiveRow, 8) : hint('There are none.')], back });
+  sheet.show({ title: 'Choose a backup', body: [archives.length > 0 ? pagedList(archives, archiveRow, 8) : hint('That folder has no backups. Look for one called “Driftlands backups”.')], back });
 }
 
-/** @param {() => void} next */
+/** @param {() => void} [next] */
 export const askForBackup = (next) => chooseFolder(
   { title: 'Where is the backup?', label: 'Look here', withZips: true, onChosen: (from) => chooseArchive(from, next), back: sheet.bookmark() });
 
@@ -89,7 +103,6 @@ async function download() {
 
 /** @param {string} place '' while backups are off. */
 export function showBackups(place) {
-  const restored = () => showDone('The world is restored', 'Players reconnect by themselves.');
   const placed = () => showDone('Backups are on', 'The server makes them by itself from now on.');
   const turnOff = () => changeSettings('Turning backups off', { unset: ['backupTo'] },
     () => showDone('Backups are off', 'Those that were made are still there.'));
@@ -98,8 +111,8 @@ export function showBackups(place) {
     body: [rowList([
       row(place ? 'Change the place…' : 'Turn backups on…', place, () => askForPlace({ title: 'Backups', next: placed })),
       row('Download a backup', 'The whole world as it is now, in one file', download),
-      Boolean(place) && row('List the backups…', 'To restore one', () => chooseArchive(place, restored)),
-      row('Restore from elsewhere…', 'A file or another folder', () => askForBackup(restored)),
+      Boolean(place) && row('List the backups…', 'To restore one', () => chooseArchive(place)),
+      row('Restore from elsewhere…', 'A file or another folder', () => askForBackup()),
       Boolean(place) && row('Turn backups off', '', turnOff),
     ])],
   });

@@ -15,13 +15,13 @@ const MAX_ZIP_BYTES = 64 * 2 ** 20; // the server closes the connection over mor
 /** @param {Pack} pack */
 const nameOf = (pack) => pack.name || pack.prefix;
 
-/** @param {string} title @param {(isConfirmed: boolean) => Promise<PackResult>} send */
+/** @param {string} title Like "Add orchard.zip". @param {(isConfirmed: boolean) => Promise<PackResult>} send */
 async function changePack(title, send, isConfirmed = false) {
   const result = await attempt(title, send(isConfirmed));
   if (!result) return;
   sheet.show(result.doubt ? {
-    title: 'Are you sure?',
-    body: [serverWarning(result.doubt)],
+    title: `${title}?`,
+    body: [paragraph('Before you go ahead:'), serverWarning(result.doubt)],
     back: showPacks,
     action: { label: 'Go ahead', style: 'danger', run: () => changePack(title, send, true) },
   } : { title: 'Done', body: [paragraph(sentence(result.done ?? ''))], back: showPacks });
@@ -33,13 +33,13 @@ export function addPack(file) {
   if (file.size > MAX_ZIP_BYTES || !/\.zip$/i.test(file.name)) {
     sheet.show({ title: 'That is no pack', body: [warning('A pack is a zip file of at most 64 MiB. Do not unpack it.')], back: showPacks });
   } else {
-    changePack('Adding the pack', (isConfirmed) => post(isConfirmed ? 'packs?confirmed' : 'packs', file));
+    changePack(`Add ${file.name}`, (isConfirmed) => post(isConfirmed ? 'packs?confirmed' : 'packs', file));
   }
 }
 
 /** @param {Pack} pack */
 function askToRemove(pack) {
-  const run = () => changePack('Removing the pack', (confirmed) => post('packs/remove', { prefix: pack.prefix, confirmed }));
+  const run = () => changePack(`Remove ${nameOf(pack)}`, (confirmed) => post('packs/remove', { prefix: pack.prefix, confirmed }));
   sheet.show({
     title: `Remove ${nameOf(pack)}?`,
     body: [paragraph('What players have made with it is kept, and works again if you add the pack again.')],

@@ -37,6 +37,7 @@ const portOf = (settings) => settings.find(({ key }) => key === 'listen')?.value
 
 /** @param {Setting[]} settings @param {Choose} choose */
 function askForRouter(settings, choose) {
+  const back = sheet.bookmark();
   const agree = el('input', { type: 'checkbox', required: true, checked: Boolean(valueOf(settings, 'acmeAgree')) });
   const isForwarded = el('input', { type: 'checkbox' });
   const name = addressInput(valueOf(settings, 'https') && valueOf(settings, 'publicUrl'), 'play.example.org');
@@ -47,8 +48,8 @@ function askForRouter(settings, choose) {
   const publicUrl = () => asURL(name.value).replace(/^(https:\/\/[^/:]+)\/?$/, isForwarded.checked ? '$1:443' : '$1');
   const run = () => choose('Opening the way and getting a certificate',
     { https: 'true', acmeAgree: 'true', openRouter: isForwarded.checked ? '' : 'true', publicUrl: publicUrl() },
-    paragraph('Tailscale Funnel works behind any router.'),
-    button('Use Tailscale Funnel…', () => askForTailscale(choose), { className: 'primary' }));
+    paragraph('Many routers do not allow this. Tailscale Funnel works behind any of them, and needs no change to yours.'),
+    button('Use Tailscale Funnel…', () => askForTailscale(choose, back), { className: 'primary' }));
   sheet.show({
     title: 'Through the router',
     body: [
@@ -59,13 +60,13 @@ function askForRouter(settings, choose) {
         field('A name that leads to this machine', name),
         el('label', { className: 'check' }, isForwarded, `Port 443 leads to port ${portOf(settings)} here already`)),
     ],
-    back: sheet.bookmark(),
+    back,
     action: { label: 'Try it', run },
   });
 }
 
 /** @param {Choose} choose */
-function askForTailscale(choose) {
+function askForTailscale(choose, back = sheet.bookmark()) {
   sheet.show({
     title: 'Through Tailscale Funnel',
     body: [
@@ -73,7 +74,7 @@ function askForTailscale(choose) {
         + 'The server then opens a Funnel whenever it runs.'),
       hint('Friends install nothing, and need only your link. The link stays the same when your home’s address changes.'),
     ],
-    back: sheet.bookmark(),
+    back,
     action: { label: 'Try it', run: () => choose('Opening the Funnel', { tunnel: 'tailscale' }) },
   });
 }

@@ -38,10 +38,12 @@ function describeValue({ type, value, isSet, isSecret, fixedBy }) {
 
 /** @param {Setting} setting @param {() => void} back */
 export function askForSetting(setting, back) {
-  const { key, help, type, value, isSet, isSecret, fixedBy } = setting;
+  const { key, help, type, value, isSet, isSecret, fixedBy, needsRestart } = setting;
   const about = paragraph(forPage(sentence(help)));
-  if (fixedBy) {
-    const why = warning(`The server was started with ${fixedBy}, so this cannot be changed here.`);
+  if (fixedBy || needsRestart) {
+    const why = warning(fixedBy
+      ? `The server was started with ${fixedBy}, so this cannot be changed here.`
+      : `A mistake in this could keep the server from starting, and so this page from opening. Change it in ${setting.file}.`);
     return sheet.show({ title: key, body: [about, hint(describeValue(setting)), why], back });
   }
   const control = type === 'boolean'
@@ -69,12 +71,14 @@ export const settingRows = (settings, back) => rowList(settings.map((setting) =>
 export async function showSettings(wanted = '') {
   const settings = await sheet.load('Settings', get('settings'));
   if (!settings) return;
-  // Those that need a new start choose the world and its store, which few hosts should touch.
-  settings.sort((a, b) => Number(a.needsRestart ?? false) - Number(b.needsRestart ?? false));
+  /** The game's own settings come first, and those that the page cannot change come last. @param {Setting} setting */
+  const rankOf = ({ key, file, needsRestart }) => (needsRestart ? 2 : Number(key !== 'maxPlayers' && /^(host|save)\./.test(file)));
+  settings.sort((a, b) => rankOf(a) - rankOf(b));
   const list = stack();
   const search = el('input', { type: 'search', value: wanted });
   const filter = () => {
-    const found = settings.filter(({ key, help }) => `${key} ${help}`.toLowerCase().includes(search.value.trim().toLowerCase()));
+    const words = search.value.toLowerCase().split(' ');
+    const found = settings.filter(({ key, help }) => words.every((word) => `${key} ${help}`.toLowerCase().includes(word)));
     setChildren(list, [found.length > 0 ? settingRows(found, () => showSettings(search.value)) : hint('No setting has those words.')]);
   };
   search.oninput = filter;

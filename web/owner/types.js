@@ -35,7 +35,7 @@
  *   settings: {needsRestart: string[], warnings: string[]},
  *   folders: {path: string},
  *   'backups/download': File,
- *   'backups/restore': object,
+ *   'backups/restore': {passedOver: number, settingsChanges: string[], omittedSettings: string[], coHosts: CoHost[]},
  *   packs: PackResult,
  *   'packs?confirmed': PackResult,
  *   'packs/remove': PackResult,

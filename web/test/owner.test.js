@@ -88,7 +88,7 @@ test('a world is set up, played and restored with no command typed', async (t) =
   await owner.heading('3 of 3: Where do backups go?');
   await owner.inspect('third-question');
   await owner.tap(/^A synced folder/);
-  await owner.tap(first.home);
+  await owner.tap('Home folder');
   await owner.text('Dropbox');
   await owner.inspect('folders', true);
   await owner.tap('Dropbox');
@@ -122,7 +122,7 @@ test('a world is set up, played and restored with no command typed', async (t) =
   await owner.inspect('not-a-pack');
   await owner.tap('Back');
   await owner.page.getByLabel(/Drop a pack/).setInputFiles(zip);
-  await owner.page.getByRole('heading', { name: /^(Done|Are you sure\?)$/ }).waitFor();
+  await owner.page.getByRole('heading', { name: /^(Done|Add orchard.zip\?)$/ }).waitFor();
   await owner.inspect('pack-added');
   if (await owner.page.getByRole('button', { name: 'Go ahead' }).isVisible()) await owner.tap('Go ahead');
   await owner.heading('Done');
@@ -137,7 +137,7 @@ test('a world is set up, played and restored with no command typed', async (t) =
   await owner.tap(/^Settings/);
   await owner.text(/fixed by DRIFTLANDS_LISTEN/);
   await owner.inspect('settings', true);
-  await owner.page.getByLabel('Search').fill('maxplayers');
+  await owner.page.getByLabel('Search').fill('max players');
   await owner.tap(/^maxPlayers/);
   await owner.page.getByLabel('Value').fill('6');
   await owner.tap('Save');
@@ -170,12 +170,15 @@ test('a world is set up, played and restored with no command typed', async (t) =
 
   const heir = await newComputer(t).doubleClick('restore');
   await heir.tap(/^One from a backup/);
-  await heir.page.getByLabel('Folder', { exact: true }).fill(`"${backups}"`);
+  await heir.page.getByLabel('Folder', { exact: true }).fill(`"${join(first.home, 'Dropbox')}"`);
   await heir.tap('Look here');
   await heir.text(/the newest/);
   await heir.inspect('archives');
   await heir.tap(/the newest/);
   await heir.tap('Restore');
+  await heir.heading('The world is restored');
+  await heir.inspect('restored');
+  await heir.tap('Go on');
   await heir.heading('2 of 3: How do friends reach it?');
   await chooseHTTPS(heir);
   await heir.heading('3 of 3: Where do backups go?');

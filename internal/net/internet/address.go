@@ -107,36 +107,65 @@ func originOf(address string) string {
 // setURL notes the end of a search for the public URL. If that is "", the last one stays, as a router that is
 // restarting keeps its address as a rule.
 func (m *Manager) setURL(found string, change func(*state)) {
-	m.recording.Lock()
-	record := m.snapshot().address
-	if found != "" && isIP(record.URL) && originOf(record.URL) != originOf(found) {
-		m.onLeave(record.URL, found)
-		m.storeAddress(address{FormerURL: record.URL, ChangedT: time.Now().Unix()})
-	}
-	m.update(func(s *state) {
+	apply := func(s *state) {
 		s.url = cmp.Or(found, s.url)
 		s.hasAddress = true
 		change(s)
-	})
-	m.recording.Unlock()
-	m.recordAddress()
-}
-
-// recordAddress stores the present URL once that works. Either goroutine calls it after a change of the state.
-func (m *Manager) recordAddress() {
+	}
 	m.recording.Lock()
 	defer m.recording.Unlock()
-	s := m.snapshot()
+	next := m.snapshot()
+	apply(&next)
+	m.recordAddress(next)
+	m.update(apply)
+}
+
+// recordAddress stores the state's URL once that works, and only then leaves the former one, so that a change of
+// settings which fails locks nobody out. An IP address that the machine has lost is left at once.
+func (m *Manager) recordAddress(s state) {
 	if s.url == "" {
 		return
 	}
-	record := s.address
+	isFromSetting := m.settings.PublicURL != ""
 	hasCertificate := m.healthOf(s, time.Now()).CertificateEndsT != 0
-	if hasCertificate || !m.settings.HTTPS && s.publicPort != 0 || s.tunnel.URL != "" {
-		record.URL = s.url
-		record.IsFromSetting = m.settings.PublicURL != ""
+	works := hasCertificate || !m.settings.HTTPS && s.publicPort != 0 || s.tunnel.URL != ""
+	isLost := !isFromSetting && !s.address.IsFromSetting && nameOf(s.url) != nameOf(s.address.URL)
+	if !works && !isLost {
+		return
+	}
+	record, ok := m.leaveFor(s.url, s.address)
+	if ok && works {
+		record.URL, record.IsFromSetting = s.url, isFromSetting
 	}
 	if record != s.address {
+		m.storeAddress(record)
+	}
+}
+
+// leaveFor returns the record after a move to a URL. If the move could not be saved, a later call tries again.
+func (m *Manager) leaveFor(url string, record address) (_ address, ok bool) {
+	if !isIP(record.URL) || originOf(record.URL) == originOf(url) {
+		return record, true
+	}
+	if m.onLeave(record.URL, url) != nil {
+		return record, false
+	}
+	return address{FormerURL: record.URL, ChangedT: time.Now().Unix()}, true
+}
+
+// Follow notes the public URL of settings that do not reach out, which a reload can change. It may wait for the disk.
+func (m *Manager) Follow(public config.PublicURL) {
+	if m.settings.ReachesOut() || public == "" {
+		return
+	}
+	m.recording.Lock()
+	defer m.recording.Unlock()
+	before := m.snapshot().address
+	record, ok := m.leaveFor(string(public), before)
+	if ip, err := netip.ParseAddr(nameOf(string(public))); ok && err == nil && router.IsPublic(ip) {
+		record.URL, record.IsFromSetting = string(public), true
+	}
+	if record != before {
 		m.storeAddress(record)
 	}
 }

@@ -44,12 +44,7 @@ type Health struct {
 }
 
 // Health does not wait for the network or the disk.
-func (m *Manager) Health() Health {
-	if m == nil {
-		return Health{}
-	}
-	return m.healthOf(m.snapshot(), time.Now())
-}
+func (m *Manager) Health() Health { return m.healthOf(m.snapshot(), time.Now()) }
 
 func (m *Manager) healthOf(s state, now time.Time) Health {
 	h := Health{
@@ -61,7 +56,7 @@ func (m *Manager) healthOf(s state, now time.Time) Health {
 		URL:            s.url,
 		FormerURL:      s.address.FormerURL,
 		ChangedT:       s.address.ChangedT,
-		IsPending:      !s.hasAddress,
+		IsPending:      !s.hasAddress && m.settings.ReachesOut(),
 		Obtained:       s.obtained,
 	}
 	name := nameOf(h.URL)

@@ -27,12 +27,12 @@ const (
 	removeTimeout = time.Second
 )
 
-// A Manager looks after one server's public address. A nil Manager has no URL or problems.
+// A Manager looks after one server's public address. Unless the settings reach out, it only notices a change of that.
 type Manager struct {
 	settings config.Host
 	// machineAddress returns a public address of this machine, or the zero address.
 	machineAddress func() netip.Addr
-	onLeave        func(formerURL, presentURL string)
+	onLeave        func(formerURL, presentURL string) error
 	log            zerolog.Logger
 	renewer        certs.Renewer
 
@@ -71,12 +71,8 @@ func AuthorityOf(settings config.Host) certs.Authority {
 	}
 }
 
-// New returns nil unless the settings reach out. onLeave is called when the server has left an IP address, before
-// anyone is shown the new URL. After a crash it may be called again.
-func New(settings config.Host, machineAddress func() netip.Addr, onLeave func(formerURL, presentURL string), log zerolog.Logger) *Manager {
-	if !settings.ReachesOut() {
-		return nil
-	}
+// New starts nothing. onLeave is called when the server has left an IP address. After an error or a crash it is called again.
+func New(settings config.Host, machineAddress func() netip.Addr, onLeave func(formerURL, presentURL string) error, log zerolog.Logger) *Manager {
 	return &Manager{
 		settings:       settings,
 		machineAddress: machineAddress,
@@ -96,9 +92,6 @@ func (m *Manager) Changed() <-chan struct{} { return m.changed }
 
 // Load reads the last address and its certificate, so that the certificate serves from the first connection on. Call it before Run.
 func (m *Manager) Load() {
-	if m == nil {
-		return
-	}
 	stored := readAddress(m.settings)
 	m.update(func(s *state) { s.address = stored })
 	name := cmp.Or(nameOf(string(m.settings.PublicURL)), nameOf(LastURL(m.settings)))
@@ -190,8 +183,10 @@ func (m *Manager) keepCertificate(ctx context.Context) {
 		}
 		outcome.Next = outcome.Next.Round(0) // by the wall clock, which goes on while the machine sleeps
 		due = time.After(time.Until(outcome.Next))
+		m.recording.Lock()
+		m.recordAddress(m.snapshot())
+		m.recording.Unlock()
 		m.noteOutcome(name, outcome)
-		m.recordAddress()
 	}
 }
 

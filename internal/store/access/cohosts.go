@@ -77,6 +77,7 @@ func (l *List) AddCoHost(name string, readOnly bool, now time.Time) (key string,
 	}
 	key = rand.Text()[:coHostKeyLength]
 	l.doc.CoHosts[name] = coHostRecord{KeyHash: hashOfKey(key), CreatedT: now.Unix(), ReadOnly: readOnly}
+	l.noteOrigin(hashOfKey(key), "")
 	l.unsaved = true
 	return key, nil
 }

@@ -38,7 +38,7 @@ type InviteTerms struct {
 	Player   string `json:"player,omitzero" show:"cohost"` // for a return invite, the key of the player
 	Revoked  bool   `json:"revoked,omitzero" show:"cohost"`
 	// CoHost is who made the invite, unless the host did.
-	// ReplacedTokens is set if the invite shut the player's browsers out, and is a co-host's or one of a set for everyone.
+	// ReplacedTokens is set if the invite shut the player's browsers out, and is a co-host's.
 	CoHost         string `json:"coHost,omitzero" show:"cohost"`
 	ReplacedTokens bool   `json:"replacedTokens,omitzero" show:"cohost"`
 	// CodeHidden is set if the invite came from an archive, and is stored under a key that is not its code.
@@ -171,7 +171,7 @@ func (l *List) Create(terms InviteTerms, replace bool, now time.Time) (Invite, e
 		return Invite{}, ErrNoCoHost // they were removed during their request
 	}
 	if replace {
-		terms.ReplacedTokens = terms.ReplacedTokens || terms.CoHost != ""
+		terms.ReplacedTokens = terms.CoHost != ""
 		l.retireCredentials(terms.Player)
 	}
 	l.add(code, terms, now)

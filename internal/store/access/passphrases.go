@@ -17,7 +17,7 @@ import (
 
 const (
 	minPassphraseLength, maxPassphraseLength = 10, 200
-	// Each player has so many attempts to use or set a passphrase, and then one in each interval.
+	// Each player has a burst of attempts to use or set a passphrase, and then one in each interval.
 	passphraseBurst, passphraseInterval = 6, 30 * time.Second
 
 	// These are the least parameters that OWASP recommends, so that a Raspberry Pi can afford them.

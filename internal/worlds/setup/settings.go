@@ -99,6 +99,12 @@ func (s Setup) planChange(change Change) (edit config.Edit, err error) {
 	if err := next.Check(); err != nil {
 		return edit, err
 	}
+	// A start would fail, or would create a new world, and the running server cannot try these.
+	if h := next.Host; h.World != s.Host.World || h.Store != s.Host.Store || h.DataDir != s.Host.DataDir {
+		if _, err := next.FindStore(); err != nil {
+			return edit, fmt.Errorf("with that change, a start would not find its world: %w", err)
+		}
+	}
 	return edit, CheckAgreement(next.Host)
 }
 
