@@ -19,6 +19,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	. "driftlands/e2e/harness"
+	"driftlands/internal/protocol"
 )
 
 const (
@@ -36,6 +37,48 @@ type benchServer struct {
 	kind int
 	// merges is set if the answer to a move also acknowledges all earlier moves.
 	merges bool
+	// resultsOf returns the part of a message in which to look for an answer. By default that is all of it.
+	resultsOf func(message []byte) []byte
+}
+
+func joinDriftlandsd(isCompact bool) func(*Daemon, int) *websocket.Conn {
+	return func(d *Daemon, player int) *websocket.Conn {
+		ws, err := d.OpenSocket()
+		Check(d.T, err)
+		name := fmt.Sprint("Walker ", player)
+		Check(d.T, ws.WriteJSON(Fields{
+			"type": "hello", "protocol": 1, "token": TokenOf(name), "name": name, "invite": "benchmark", "compact": isCompact,
+		}))
+		_, _, err = ws.ReadMessage()
+		Check(d.T, err)
+		return ws
+	}
+}
+
+// Each move changes direction, so that it changes a row.
+var headings = [4]protocol.Move{{DX: 100}, {DY: 100}, {DX: -100}, {DY: -100}}
+
+func plainResult(seq int64) []byte { return fmt.Appendf(nil, `{"seq":%d,"ok":true}`, seq) }
+
+var compactDriftlandsd = benchServer{
+	kind: websocket.BinaryMessage, command: driftlandsd.command, join: joinDriftlandsd(true),
+	move: func(_, n int, timed bool) (message, answer []byte) {
+		move := headings[n%4]
+		if timed {
+			move.Seq = int64(n)
+		}
+		return move.AppendCompact(nil), plainResult(move.Seq)
+	},
+	resultsOf: func(message []byte) (results []byte) {
+		if !protocol.IsCompact(message) {
+			return message
+		}
+		tick, _ := protocol.ParseCompactTick(message, func(protocol.Motion) {}) // a bad one leaves a move unanswered
+		for _, result := range tick.Results {
+			results = append(results, plainResult(result.Seq)...)
+		}
+		return results
+	},
 }
 
 var driftlandsd = benchServer{
@@ -44,32 +87,29 @@ var driftlandsd = benchServer{
 		return ServeCommand(b.TempDir(), "--listen", fmt.Sprint("127.0.0.1:", port), "--invite", "benchmark",
 			"--max-players", "1024")
 	},
-	join: func(d *Daemon, player int) *websocket.Conn {
-		d.Invite = "benchmark"
-		ws, err := d.JoinRaw(fmt.Sprint("Walker ", player))
-		Check(d.T, err)
-		return ws
-	},
+	join: joinDriftlandsd(false),
 	move: func(_, n int, timed bool) (message, answer []byte) {
-		// Each move changes direction, so that it changes a row.
-		heading := []string{`"dx":100,"dy":0`, `"dx":0,"dy":100`, `"dx":-100,"dy":0`, `"dx":0,"dy":-100`}[n%4]
+		heading := fmt.Sprintf(`"dx":%d,"dy":%d`, headings[n%4].DX, headings[n%4].DY)
 		if timed {
 			heading += fmt.Sprint(`,"seq":`, n)
 		}
-		return []byte(`{"type":"move",` + heading + "}"), fmt.Appendf(nil, `{"seq":%d,"ok":true}`, n)
+		return []byte(`{"type":"move",` + heading + "}"), plainResult(int64(n))
 	},
 }
 
-var colyseus = benchServer{
-	kind: websocket.BinaryMessage, merges: true,
-	command: func(b *testing.B, port int) *exec.Cmd {
+func colyseusCommand(patchMs int) func(*testing.B, int) *exec.Cmd {
+	return func(b *testing.B, port int) *exec.Cmd {
 		if _, err := os.Stat("testdata/colyseus/node_modules"); err != nil {
 			SkipMissing(b, "npm ci in e2e/testdata/colyseus")
 		}
 		cmd := exec.Command(RequireProgram(b, "node"), "testdata/colyseus/server.js")
-		cmd.Env = append(os.Environ(), fmt.Sprint("PORT=", port), "NODE_ENV=production")
+		cmd.Env = append(os.Environ(), fmt.Sprint("PORT=", port), fmt.Sprint("PATCH_MS=", patchMs), "NODE_ENV=production")
 		return cmd
-	},
+	}
+}
+
+var colyseus = benchServer{
+	kind: websocket.BinaryMessage, merges: true, command: colyseusCommand(20),
 	join: func(d *Daemon, _ int) *websocket.Conn {
 		_, text := Fetch(d.T, http.MethodPost, "http://"+d.Address+"/matchmake/joinOrCreate/island", "", "{}")
 		var seat struct {
@@ -101,22 +141,29 @@ var colyseus = benchServer{
 	},
 }
 
-// BenchmarkAgainstColyseus gives both servers the same load, in turn. The units
-// that end in -x are driftlandsd's measurement divided by that of Colyseus.
+// BenchmarkAgainstColyseus gives each server the same load, in turn. The units that end in -x are a measurement
+// divided by that of Colyseus with a patch every 20 ms.
 func BenchmarkAgainstColyseus(b *testing.B) {
+	defaultColyseus := colyseus
+	defaultColyseus.command = colyseusCommand(50)
 	for _, players := range sizesToRun([]int{8, 64, 256}) {
 		var theirs map[string]float64
 		b.Run(fmt.Sprint(players, "/colyseus"), func(b *testing.B) {
 			theirs = colyseus.measure(b, players)
 			reportAll(b, theirs)
 		})
-		b.Run(fmt.Sprint(players, "/driftlandsd"), func(b *testing.B) {
-			ours := driftlandsd.measure(b, players)
-			for unit, value := range theirs {
-				ours[unit+"-x"] = ours[unit] / value
-			}
-			reportAll(b, ours)
-		})
+		compare := func(name string, server benchServer) {
+			b.Run(fmt.Sprint(players, "/", name), func(b *testing.B) {
+				ours := server.measure(b, players)
+				for unit, value := range theirs {
+					ours[unit+"-x"] = ours[unit] / value
+				}
+				reportAll(b, ours)
+			})
+		}
+		compare("compact", compactDriftlandsd)
+		compare("json", driftlandsd)
+		compare("colyseus-50ms", defaultColyseus)
 	}
 }
 
@@ -125,6 +172,7 @@ type loadGenerator struct {
 	benchServer
 	measuring  atomic.Bool
 	received   atomic.Int64
+	frames     atomic.Int64
 	unanswered atomic.Int64
 	waits      Samples
 }
@@ -161,6 +209,7 @@ func (c benchServer) measure(b *testing.B, players int) map[string]float64 {
 	}
 	figures["p99-ms"] = all.waits.PercentileMs(99)
 	figures["kB/s"] = float64(all.received.Load()) / 1000 / float64(players) / MeasureTime().Seconds()
+	figures["frames/s"] = float64(all.frames.Load()) / float64(players) / MeasureTime().Seconds()
 	return figures
 }
 
@@ -198,11 +247,16 @@ func (c *loadGenerator) walk(ctx context.Context, ws *websocket.Conn, player int
 		}
 		if c.measuring.Load() {
 			c.received.Add(int64(message.Len()))
+			c.frames.Add(1)
 		}
 		now, covered := time.Now(), false
 		mu.Lock()
+		results := message.Bytes()
+		if c.resultsOf != nil && len(waiting) > 0 {
+			results = c.resultsOf(results)
+		}
 		for i := len(waiting) - 1; i >= 0; i-- {
-			covered = covered && c.merges || bytes.Contains(message.Bytes(), waiting[i].answer)
+			covered = covered && c.merges || bytes.Contains(results, waiting[i].answer)
 			if covered {
 				c.waits.Add(now.Sub(waiting[i].sent))
 				waiting = slices.Delete(waiting, i, i+1)

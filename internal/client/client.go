@@ -27,6 +27,8 @@ type Client struct {
 	ws      *websocket.Conn
 	seq     int64
 	message bytes.Buffer
+	// isCompact is set if the hello has asked for that form, and the server has it.
+	isCompact bool
 }
 
 // Fields are the arguments of a command: every key except type and seq.
@@ -65,13 +67,18 @@ func Join(ws *websocket.Conn, hello protocol.Hello) (*Client, error) {
 func (c *Client) handshake(hello protocol.Hello) error {
 	hello.Type = "hello"
 	hello.Protocol = protocol.Version
-	if err := c.write(hello); err != nil {
+	text, err := json.Marshal(hello)
+	if err == nil {
+		err = c.write(websocket.TextMessage, text)
+	}
+	if err != nil {
 		return err
 	}
 	message, err := c.Read()
 	if err == nil {
 		c.Mirror, err = NewMirror(message)
 	}
+	c.isCompact = err == nil && c.Welcome.Compact
 	return err
 }
 
@@ -83,7 +90,14 @@ func (c *Client) Send(kind string, fields Fields) (seq int64, err error) {
 	c.seq++
 	command := Fields{"type": kind, "seq": c.seq}
 	maps.Copy(command, fields)
-	return c.seq, c.write(command)
+	text, err := json.Marshal(command)
+	if err != nil {
+		return 0, err
+	}
+	if move, isMove := protocol.ParsePlainMove(text); isMove && c.isCompact {
+		return c.seq, c.write(websocket.BinaryMessage, move.AppendCompact(nil))
+	}
+	return c.seq, c.write(websocket.TextMessage, text)
 }
 
 // Next reads one tick into the mirror.
@@ -121,13 +135,9 @@ func (c *Client) Until(ctx context.Context, done func() bool) error {
 	return nil
 }
 
-func (c *Client) write(message any) error {
-	text, err := json.Marshal(message)
-	if err != nil {
-		return err
-	}
+func (c *Client) write(kind int, message []byte) error {
 	_ = c.ws.SetWriteDeadline(time.Now().Add(ioTimeout))
-	return c.ws.WriteMessage(websocket.TextMessage, text)
+	return c.ws.WriteMessage(kind, message)
 }
 
 // Read returns the next message without applying it to the mirror. The bytes are valid

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -42,8 +43,15 @@ func NewMirror(message []byte) (*Mirror, error) {
 }
 
 // Apply updates the mirror from the next message. It ignores a message that is not a tick, and returns an empty tick.
+// The motion of a compact tick is not among its Changes.
 func (m *Mirror) Apply(message []byte) (protocol.Tick, error) {
-	tick, err := decodeTick(message)
+	var tick protocol.Tick
+	var err error
+	if protocol.IsCompact(message) {
+		tick, err = protocol.ParseCompactTick(message, m.applyMotion)
+	} else {
+		tick, err = decodeTick(message)
+	}
 	if err != nil || tick.Type != "tick" {
 		return protocol.Tick{}, err
 	}
@@ -64,6 +72,20 @@ func (m *Mirror) Apply(message []byte) (protocol.Tick, error) {
 		m.motionDrain[id] = tick.Drain
 	}
 	return tick, nil
+}
+
+func (m *Mirror) applyMotion(row protocol.Motion) {
+	if row.Drain <= m.Drain {
+		return // a mirror that several connections feed has had it
+	}
+	id := strconv.FormatInt(row.Actor, 10)
+	if row.IsTurn {
+		var former [4]int64
+		m.Row("motion", id, &former)
+		row.X, row.Y = row.TurnAfter(protocol.Motion{Drain: m.motionDrain[id], X: former[0], Y: former[1], VX: former[2], VY: former[3]})
+	}
+	m.tables["motion"][id] = fmt.Appendf(nil, "[%d,%d,%d,%d]", row.X, row.Y, row.VX, row.VY)
+	m.motionDrain[id] = row.Drain
 }
 
 // decodeTick allows for a newer server, whose new messages and events may use a known field name for another kind

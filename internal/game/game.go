@@ -95,7 +95,7 @@ func New(options Options) *Game {
 	g.storage = table.New[containerKey, storageRow](set, table.Spec{ID: "sharedStorage", Saved: true, ByNumber: true})
 	g.players = table.New[playerKey, playerRow](set, table.Spec{ID: "players", Saved: true})
 	g.sessions = table.New[playerKey, sessionRow](set, table.Spec{ID: "sessionActors"})
-	g.motion = table.New[serial, motionRow](set, table.Spec{ID: "motion", ByNumber: true})
+	g.motion = table.New[serial, motionRow](set, table.Spec{ID: protocol.MotionTable, ByNumber: true})
 	g.lands = table.New[socketKey, landRow](set, table.Spec{ID: "lands"})
 	g.upcoming = table.New[socketKey, upcomingRow](set, table.Spec{ID: "upcoming"})
 	g.enemies = table.New[serial, enemyRow](set, table.Spec{ID: "enemies", ByNumber: true})

@@ -1,6 +1,8 @@
 package game
 
 import (
+	"sync/atomic"
+
 	"driftlands/internal/game/content"
 	"driftlands/internal/protocol"
 )
@@ -96,4 +98,16 @@ func (c *move) run(g *Game, p *player) protocol.Result {
 	p.velocity = velocityOf(point{c.DX, c.DY}, g.rules.WalkSpeed)
 	p.stopDrain = g.drain() + moveDrains
 	return done
+}
+
+// moveActions has one Action for each direction that has been asked for. Nothing changes a command, so all share it.
+var moveActions [201][201]atomic.Pointer[Action]
+
+// MoveAction returns what Decode would for a valid move, and as a rule allocates nothing.
+func MoveAction(m protocol.Move) Action {
+	slot := &moveActions[m.DX+100][m.DY+100]
+	if slot.Load() == nil {
+		slot.Store(new(Action(playerCommand{&move{envelope{Type: "move"}, m.DX, m.DY}})))
+	}
+	return *slot.Load()
 }

@@ -150,6 +150,10 @@ func (in inputs) Command(id protocol.ConnectionID, player string, seq int64, kin
 	in.push(id, seq, action)
 }
 
+func (in inputs) Move(id protocol.ConnectionID, move protocol.Move) {
+	in.push(id, move.Seq, game.MoveAction(move))
+}
+
 func (in inputs) Answer(id protocol.ConnectionID, seq int64, result protocol.Result) {
 	in.push(id, seq, game.Answered{Result: result})
 }

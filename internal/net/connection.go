@@ -55,6 +55,10 @@ type connection struct {
 
 	canCompress bool // the client and the server have agreed on it
 
+	// Only the writer uses these fields, or the loop while the writer has delegated its work.
+	pingDue  time.Time
+	writeErr error // of a delegated write
+
 	// Only the goroutine that is reading uses these fields.
 	commands, bytes, flood *rate.Limiter
 	messageBytes           *rate.Limiter // limits decompressed bytes, at the same rate as bytes on the wire
@@ -122,7 +126,7 @@ func (c *connection) handshake() (player string, hello protocol.Hello, err error
 	}
 	c.watchControlFrames()
 	_ = c.ws.SetReadDeadline(time.Now().Add(helloTimeout))
-	message, err := c.readMessage()
+	message, _, err := c.readMessage()
 	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
 		err = protocol.TooSlow
 	}
@@ -152,7 +156,7 @@ func (c *connection) handshake() (player string, hello protocol.Hello, err error
 
 // runSession joins an admitted player to the game, and returns when the reader and the writer have ended.
 func (c *connection) runSession(player string, hello protocol.Hello) {
-	c.outbox = c.server.hub.Open(player)
+	c.outbox = c.server.hub.Open(player, hello.Compact)
 	defer c.server.hub.Release(c.outbox)
 	c.server.backend.Inputs.Join(c.outbox.ID, player, hello)
 	// A ban that comes after this check is queued after the join, so it still disconnects the player.

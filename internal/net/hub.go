@@ -1,11 +1,12 @@
 // Package net carries messages between WebSocket clients and the loop. The loop
-// calls only Hub.Broadcast, which fills bounded outboxes and never waits; each
-// connection's own goroutines do the rest. It does not know what any command or
-// row means.
+// calls only Hub.Broadcast, which writes what a socket takes at once and never waits; each
+// connection's own goroutines do the rest. Of the commands and rows, it knows only
+// those that the compact form has.
 package net
 
 import (
 	"crypto/rand"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -20,8 +21,7 @@ const heartbeatDrains = protocol.TickRate * 9 / 10
 // A Hub holds the outboxes of all admitted connections, and is the only link from the loop to the clients.
 //
 // A connection calls Open when it is admitted and Release when it ends. After each drain the loop calls Broadcast,
-// which turns the drain's results into messages and queues them in the outboxes. The hub does no network I/O, so
-// Broadcast never waits for a client.
+// which turns the drain's results into messages and queues them in the outboxes. Broadcast never waits for a client.
 type Hub struct {
 	welcome protocol.Welcome // the parts that are the same for everyone
 
@@ -30,6 +30,8 @@ type Hub struct {
 	lastID     int64
 	shutReason *protocol.Close
 	durable    drain.Durable // as last broadcast
+	motion     motionLog
+	compact    int // how many outboxes have that form
 }
 
 // NewHub returns a hub with a new run id. The caller fills in welcome's Server, Content and Snapshot header.
@@ -48,12 +50,15 @@ func (h *Hub) MarkRestored() { h.welcome.Restored = true }
 func (h *Hub) SetChat(lines []protocol.ChatLine) { h.welcome.Chat = lines }
 
 // Open returns the outbox of a new connection. The outbox stays empty until a drain accepts the join.
-func (h *Hub) Open(player string) *Outbox {
+func (h *Hub) Open(player string, isCompact bool) *Outbox {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.lastID++
 	o := newOutbox(protocol.ConnectionID(h.welcome.RunID+"-"+strconv.FormatInt(h.lastID, 10)), player)
 	h.outboxes[o.ID] = o
+	if o.isCompact = isCompact; isCompact {
+		h.compact++
+	}
 	if h.shutReason != nil {
 		o.Close(*h.shutReason)
 	}
@@ -65,6 +70,9 @@ func (h *Hub) Release(o *Outbox) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	delete(h.outboxes, o.ID)
+	if o.isCompact {
+		h.compact--
+	}
 }
 
 // Empty reports whether nobody is connected.
@@ -92,12 +100,17 @@ func (h *Hub) Broadcast(outcome drain.Outcome, commit table.Commit, durable drai
 	defer h.mu.Unlock()
 	t := newTickEncoder(outcome, commit, durable)
 	saveStatusChanged := durable.Flushes != h.durable.Flushes || durable.Failing != h.durable.Failing
-	sendToAll := t.hasPublicContent || saveStatusChanged || durable.Drain == commit.Drain
+	hasSaveNews := saveStatusChanged || durable.Drain == commit.Drain
 	h.durable = durable
+	if h.compact == 0 {
+		h.motion = motionLog{}
+	} else if !h.motion.add(t.progress, commit.Changes) {
+		t.needsJSON = true
+	}
 
 	for _, result := range outcome.Results {
 		if o := h.outboxes[result.Connection]; o != nil {
-			o.results = appendResult(o.results, result.Message)
+			o.results = append(o.results, result.Message)
 		}
 	}
 	for _, told := range outcome.Told {
@@ -111,20 +124,16 @@ func (h *Hub) Broadcast(outcome drain.Outcome, commit table.Commit, durable drai
 			w.ConnectionID = o.ID
 			w.You = o.Player
 			w.Progress = t.progress
+			if w.Compact = o.isCompact; o.isCompact {
+				o.actor = actorOf(commit.View, o.Player)
+			}
 			o.pushWelcome(w)
 			o.lastSentDrain = commit.Drain
 		}
 	}
 	for _, o := range h.outboxes {
 		if o.lastSentDrain != 0 && o.lastSentDrain != commit.Drain {
-			if own := t.ownPart(o); o.events != nil {
-				o.push(t.frameWith(o.events, own))
-				o.events = nil
-				o.lastSentDrain = commit.Drain
-			} else if own != nil || sendToAll || commit.Drain-o.lastSentDrain >= heartbeatDrains {
-				o.push(t.frame(own))
-				o.lastSentDrain = commit.Drain
-			}
+			h.sendTick(o, &t, hasSaveNews || commit.Drain-o.lastSentDrain >= heartbeatDrains)
 		}
 		o.results = o.results[:0]
 	}
@@ -133,4 +142,25 @@ func (h *Hub) Broadcast(outcome drain.Outcome, commit table.Commit, durable drai
 			o.Close(closed.Message)
 		}
 	}
+}
+
+// sendTick queues a client's tick, if there is something that cannot wait.
+func (h *Hub) sendTick(o *Outbox, t *tickEncoder, isDue bool) {
+	drain, rows := t.progress.Drain, t.ownRows(o)
+	isDue = isDue || rows != nil || o.events != nil || len(o.results) > 0
+	needsJSON := !o.isCompact || t.needsJSON || rows != nil || o.events != nil ||
+		slices.ContainsFunc(o.results, func(r protocol.Result) bool { return !r.IsPlain() })
+	switch {
+	case !needsJSON && (isDue || h.motion.isDue(o, drain)):
+		o.push(h.motion.frame(o))
+	case needsJSON && (isDue || t.hasPublicContent):
+		if earlier, isWaiting := h.motion.waiting(o); isWaiting {
+			o.push(earlier)
+		}
+		o.push(t.frameWith(o.events, t.ownPart(rows, o.results)))
+		o.events = nil
+	default:
+		return
+	}
+	o.lastSentDrain = drain
 }

@@ -28,22 +28,28 @@ type Traffic struct{ Received, Sent atomic.Int64 }
 // sends more bytes than the limiter allows.
 type meter struct {
 	net.Conn
-	limiter  *rate.Limiter
-	traffic  *Traffic
-	in       io.Reader // the connection itself, or a batched reader
-	out      io.Writer
-	socket   *batchread.Socket // nil on systems other than Linux
-	deadline time.Time
+	limiter *rate.Limiter
+	traffic *Traffic
+	in      io.Reader // the connection itself, or a batched reader
+	out     io.Writer
+	socket  *batchread.Socket // nil on systems other than Linux
+	readAt  time.Time         // when the last Read ended
 }
 
-// SetWriteDeadline skips a deadline that has not changed. The WebSocket library calls it before every frame, while
-// holding its own write lock.
+// SetWriteDeadline does nothing if writes never wait.
 func (m *meter) SetWriteDeadline(t time.Time) error {
-	if t.Equal(m.deadline) {
+	if m.socket != nil {
 		return nil
 	}
-	m.deadline = t
 	return m.Conn.SetWriteDeadline(t)
+}
+
+// flush waits for the writes so far, unless they have waited themselves.
+func (m *meter) flush(deadline time.Time) error {
+	if m.socket == nil {
+		return nil
+	}
+	return m.socket.Flush(deadline)
 }
 
 func (m *meter) Write(data []byte) (int, error) {
@@ -59,7 +65,8 @@ func (m *meter) Close() error { return withoutTLS(m.Conn).Close() }
 func (m *meter) Read(buffer []byte) (int, error) {
 	n, err := m.in.Read(buffer)
 	m.traffic.Received.Add(int64(n))
-	if !m.limiter.AllowN(time.Now(), n) {
+	m.readAt = time.Now()
+	if !m.limiter.AllowN(m.readAt, n) {
 		return 0, protocol.Flooding
 	}
 	return n, err

@@ -18,6 +18,8 @@ const (
 // Adding a message never waits, so a slow client cannot delay the loop. Instead, an outbox that holds too many
 // bytes or too old a tick drops its ticks and closes with TooSlow. A welcome can take long to send, so the age of
 // ticks counts only from the moment when the welcome has been sent.
+//
+// Waking the writer costs more than a write. So a writer with nothing to do can have push write for it; see delegate.
 type Outbox struct {
 	ID     protocol.ConnectionID
 	Player string
@@ -30,14 +32,17 @@ type Outbox struct {
 	frames         []Frame
 	bytes          int
 	newestDrain    int64 // the drain of the last frame pushed
-	welcomeSent    bool  // the first frame has been taken, so the welcome has been written
+	welcomeSent    bool  // the writer has finished the welcome
 	lagBaseDrain   int64 // newestDrain when welcomeSent was set; no frame counts as older than this
 	reason         protocol.Close
+	writeNow       func(Frame) (canGoOn bool) // nil unless the writer has delegated its work
 
 	// These fields belong to the hub, and the hub's mutex guards them.
-	lastSentDrain int64            // the drain of the last message queued, or 0 before the welcome
-	results       []byte           // the encoded results of the drain that is being broadcast
-	events        []protocol.Event // for this client alone; those of its welcome's drain wait for the next
+	lastSentDrain int64 // the drain of the last message queued, or 0 before the welcome
+	isCompact     bool
+	actor         int64             // the player's, if isCompact
+	results       []protocol.Result // of the drain that is being broadcast
+	events        []protocol.Event  // for this client alone; those of its welcome's drain wait for the next
 }
 
 // Outgoing is the next message to write. Exactly one of its fields is set.
@@ -75,8 +80,15 @@ func (o *Outbox) push(f Frame) {
 	if o.isClosed() {
 		return
 	}
-	o.frames = append(o.frames, f)
 	o.newestDrain = f.Drain
+	if o.writeNow != nil && len(o.frames) == 0 {
+		if !o.writeNow(f) {
+			o.writeNow = nil
+			o.wake()
+		}
+		return
+	}
+	o.frames = append(o.frames, f)
 	o.bytes += len(f.Shared) + len(f.Own)
 	tooBig := o.bytes > maxBehindBytes && len(o.frames) > 1 // one huge tick is not the client's fault
 	tooOld := o.welcomeSent && f.Drain-max(o.frames[0].Drain, o.lagBaseDrain) > maxBehindDrains
@@ -85,6 +97,21 @@ func (o *Outbox) push(f Frame) {
 		o.close(protocol.TooSlow)
 	}
 	o.wake()
+}
+
+// delegate has push write each frame itself, until the next Take or until write reports false. Write must not wait.
+func (o *Outbox) delegate(write func(Frame) (canGoOn bool)) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.writeNow = write
+	o.noteWelcomeSent()
+}
+
+func (o *Outbox) noteWelcomeSent() {
+	if !o.welcomeSent {
+		o.welcomeSent = true
+		o.lagBaseDrain = o.newestDrain
+	}
 }
 
 // Close stops the outbox from accepting messages. Take returns the reason after the messages that are already
@@ -107,6 +134,7 @@ func (o *Outbox) close(reason protocol.Close) {
 func (o *Outbox) Take() (next Outgoing, ok bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	o.writeNow = nil
 	switch {
 	case o.pendingWelcome != nil:
 		next.Welcome = o.pendingWelcome
@@ -120,10 +148,7 @@ func (o *Outbox) Take() (next Outgoing, ok bool) {
 			o.frames = o.frames[1:]
 		}
 		o.bytes -= len(next.Frame.Shared) + len(next.Frame.Own)
-		if !o.welcomeSent {
-			o.welcomeSent = true
-			o.lagBaseDrain = o.newestDrain
-		}
+		o.noteWelcomeSent()
 	case o.isClosed():
 		next.Close = o.reason
 	default:

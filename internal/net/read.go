@@ -41,50 +41,68 @@ func (c *connection) readLoop() error {
 		*in = batched
 	}
 	for {
-		message, err := c.readMessage()
+		message, isBinary, err := c.readMessage()
+		if err == nil {
+			err = c.queueCommand(message, isBinary)
+		}
 		if err != nil {
 			return err
-		}
-		envelope, err := protocol.ParseEnvelope(message)
-		if err != nil {
-			return err
-		}
-		inputs, now := c.server.backend.Inputs, time.Now()
-		switch {
-		case !c.commands.AllowN(now, 1) || !c.bytes.AllowN(now, len(message)):
-			if envelope.Seq != 0 {
-				inputs.Answer(c.outbox.ID, envelope.Seq, tooManyCommands)
-			}
-		case envelope.Type == protocol.SetPassphraseType:
-			inputs.Answer(c.outbox.ID, envelope.Seq, c.server.backend.SetPassphrase(c.token, message))
-		default:
-			inputs.Command(c.outbox.ID, c.outbox.Player, envelope.Seq, envelope.Type, message)
 		}
 	}
 }
 
-// readMessage returns the next text message, which is valid until the next call.
-func (c *connection) readMessage() ([]byte, error) {
+func (c *connection) queueCommand(message []byte, isBinary bool) (err error) {
+	var envelope protocol.Envelope
+	move, isMove := protocol.ParsePlainMove(message)
+	if isBinary {
+		move, err = protocol.ParseCompactMove(message)
+		isMove = true
+	}
+	if envelope.Seq = move.Seq; !isMove {
+		envelope, err = protocol.ParseEnvelope(message)
+	}
+	if err != nil {
+		return err
+	}
+	id, inputs := c.outbox.ID, c.server.backend.Inputs
+	switch {
+	case !c.commands.AllowN(c.meter.readAt, 1) || !c.bytes.AllowN(c.meter.readAt, len(message)):
+		if envelope.Seq != 0 {
+			inputs.Answer(id, envelope.Seq, tooManyCommands)
+		}
+	case isMove:
+		inputs.Move(id, move)
+	case envelope.Type == protocol.SetPassphraseType:
+		inputs.Answer(id, envelope.Seq, c.server.backend.SetPassphrase(c.token, message))
+	default:
+		inputs.Command(id, c.outbox.Player, envelope.Seq, envelope.Type, message)
+	}
+	return nil
+}
+
+// readMessage returns the next message, which is valid until the next call.
+func (c *connection) readMessage() (_ []byte, isBinary bool, _ error) {
 	kind, body, err := c.ws.NextReader()
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	if kind != websocket.TextMessage {
-		return nil, protocol.Violation("a binary message")
+	isBinary = kind == websocket.BinaryMessage
+	if isBinary && (c.outbox == nil || !c.outbox.isCompact) {
+		return nil, false, protocol.Violation("a binary message")
 	}
 	c.message.Reset()
 	// The library's own limit counts the bytes on the wire, and a compressed message can be a thousand times that.
 	c.body = io.LimitedReader{R: body, N: protocol.MaxMessageBytes + 1}
 	if _, err := c.message.ReadFrom(&c.body); err != nil {
-		return nil, inflateError(err)
+		return nil, false, inflateError(err)
 	}
 	if c.body.N == 0 {
-		return nil, tooLarge
+		return nil, false, tooLarge
 	}
-	if !c.messageBytes.AllowN(time.Now(), c.message.Len()) {
-		return nil, protocol.Flooding
+	if !c.messageBytes.AllowN(c.meter.readAt, c.message.Len()) {
+		return nil, false, protocol.Flooding
 	}
-	return c.message.Bytes(), c.recordActivity()
+	return c.message.Bytes(), isBinary, c.recordActivity()
 }
 
 // watchControlFrames makes pings and pongs renew the read deadline and count towards the flood limit.
@@ -106,7 +124,7 @@ func (c *connection) watchControlFrames() {
 
 // recordActivity counts a message, ping or pong towards the flood limit, and renews the read deadline.
 func (c *connection) recordActivity() error {
-	now := time.Now()
+	now := c.meter.readAt
 	if !c.flood.AllowN(now, 1) {
 		return protocol.Flooding
 	}

@@ -51,6 +51,7 @@ type Inputs interface {
 	Leave(id protocol.ConnectionID)
 	// Command may overwrite message, and must not keep it.
 	Command(id protocol.ConnectionID, player string, seq int64, kind string, message []byte)
+	Move(id protocol.ConnectionID, move protocol.Move)
 	// Answer queues the result of a command that the rules will not run.
 	Answer(id protocol.ConnectionID, seq int64, result protocol.Result)
 }

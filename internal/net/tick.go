@@ -10,8 +10,8 @@ import (
 	"driftlands/internal/table"
 )
 
-// A Frame is one tick message for one client. The message is Shared followed by Own. Shared is encoded once and
-// used for every client.
+// A Frame is one tick message for one client. The message is Shared followed by Own, in JSON or in the compact form.
+// Shared is encoded once and used for every client.
 type Frame struct {
 	Drain       int64
 	Shared, Own []byte
@@ -27,6 +27,7 @@ type tickEncoder struct {
 	events           []protocol.Event
 	changes          []table.Change
 	hasPublicContent bool   // there are events or public changes
+	needsJSON        bool   // those are more than motion
 	hasPublicChanges bool   // the shared part ends inside "changes"
 	shared           []byte // nil until the first frame needs it
 }
@@ -44,6 +45,9 @@ func newTickEncoder(outcome drain.Outcome, commit table.Commit, durable drain.Du
 	}
 	t.hasPublicChanges = slices.ContainsFunc(t.changes, func(c table.Change) bool {
 		return c.Audience == table.Everyone
+	})
+	t.needsJSON = len(t.events) > 0 || slices.ContainsFunc(t.changes, func(c table.Change) bool {
+		return c.Audience == table.Everyone && c.ID != protocol.MotionTable
 	})
 	t.hasPublicContent = t.hasPublicChanges || len(t.events) > 0
 	return t
@@ -65,8 +69,11 @@ func (t *tickEncoder) frame(own []byte) Frame {
 	return Frame{t.progress.Drain, t.shared, own}
 }
 
-// frameWith is frame for a client that has events of its own, and so cannot use the shared part.
+// frameWith is frame for a client that may have events of its own, and then cannot use the shared part.
 func (t *tickEncoder) frameWith(events []protocol.Event, own []byte) Frame {
+	if events == nil {
+		return t.frame(own)
+	}
 	private := *t
 	private.events = slices.Concat(t.events, events)
 	private.shared = nil
@@ -98,8 +105,8 @@ func (t *tickEncoder) encodeShared() []byte {
 	return text
 }
 
-// ownPart returns the end of a frame with a client's own rows and results, or nil if it has none.
-func (t *tickEncoder) ownPart(o *Outbox) (text []byte) {
+// ownRows returns the start of a client's own part, or nil if none of its rows has changed.
+func (t *tickEncoder) ownRows(o *Outbox) (text []byte) {
 	changesOpen := t.hasPublicChanges
 	for _, change := range t.changes {
 		if change.Audience != table.Owner {
@@ -110,15 +117,24 @@ func (t *tickEncoder) ownPart(o *Outbox) (text []byte) {
 			changesOpen = true
 		}
 	}
-	if text == nil && len(o.results) == 0 {
+	return text
+}
+
+// ownPart returns the end of a frame with a client's own rows and results, or nil if it has none.
+func (t *tickEncoder) ownPart(rows []byte, results []protocol.Result) []byte {
+	if rows == nil && len(results) == 0 {
 		return nil
 	}
-	if changesOpen {
+	text := slices.Grow(rows, 48)
+	if rows != nil || t.hasPublicChanges {
 		text = append(text, '}')
 	}
-	if len(o.results) > 0 {
-		text = append(text, `,"results":[`...)
-		text = append(text, o.results...)
+	separator := `,"results":[`
+	for i := range results {
+		text = appendResult(append(text, separator...), &results[i])
+		separator = ","
+	}
+	if len(results) > 0 {
 		text = append(text, ']')
 	}
 	return append(text, '}')
@@ -150,14 +166,11 @@ func appendRow(text []byte, comma bool, row table.Row) []byte {
 	return append(text, row.JSON...)
 }
 
-func appendResult(list []byte, result protocol.Result) []byte {
-	if len(list) > 0 {
-		list = append(list, ',')
-	}
-	if result == (protocol.Result{Seq: result.Seq, OK: true}) { // a fast path for the most common result
+func appendResult(list []byte, result *protocol.Result) []byte {
+	if result.IsPlain() { // a fast path for the most common result
 		list = append(list, `{"seq":`...)
 		list = strconv.AppendInt(list, result.Seq, 10)
 		return append(list, `,"ok":true}`...)
 	}
-	return append(list, jsonfile.Encode(&result)...)
+	return append(list, jsonfile.Encode(result)...)
 }

@@ -1,6 +1,7 @@
 package net
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"sync"
@@ -15,28 +16,44 @@ import (
 // writeLoop sends the outbox's messages until the outbox is closed or the connection fails. Ticks have no write
 // deadline, because the outbox closes itself when the client falls behind.
 func (c *connection) writeLoop() (err error) {
-	var pingDue time.Time
+	writeNow := func(f Frame) bool {
+		c.writeErr = c.writeTick(f)
+		return c.writeErr == nil && !c.meter.socket.HasBacklog()
+	}
 	for err == nil {
 		next, ok := c.outbox.Take()
 		switch {
-		case !ok:
-			<-c.outbox.ready
+		case c.writeErr != nil:
+			return c.writeErr
 		case next.Welcome != nil:
 			err = c.writeWelcome(next.Welcome)
-			pingDue = time.Now().Add(pingInterval)
+			c.pingDue = time.Now().Add(pingInterval)
 		case next.Close.Code != 0:
 			c.writeClose(next.Close)
 			return nil
-		default:
-			err = c.writeFrame(next.Frame)
-			// There is at least one tick every second, so pings need no timer.
-			if err == nil && time.Until(pingDue) <= 0 {
-				pingDue = time.Now().Add(pingInterval)
-				err = c.ws.WriteMessage(websocket.PingMessage, []byte(pingData))
+		case ok:
+			err = c.writeTick(next.Frame)
+		}
+		if err == nil {
+			err = c.meter.flush(time.Time{})
+		}
+		if err == nil && !ok {
+			if c.meter.socket != nil && !c.pingDue.IsZero() { // which it is before the welcome
+				c.outbox.delegate(writeNow)
 			}
+			<-c.outbox.ready
 		}
 	}
 	return err
+}
+
+// writeTick also sends the pings. There is at least one tick every second, so they need no timer.
+func (c *connection) writeTick(f Frame) error {
+	if err := c.writeFrame(f); err != nil || time.Until(c.pingDue) > 0 {
+		return err
+	}
+	c.pingDue = time.Now().Add(pingInterval)
+	return c.ws.WriteMessage(websocket.PingMessage, []byte(pingData))
 }
 
 var frameBuffers = sync.Pool{New: func() any { return new([]byte) }}
@@ -47,6 +64,9 @@ func (c *connection) writeFrame(f Frame) error {
 	defer frameBuffers.Put(buffer)
 	*buffer = append((*buffer)[:0], f.Shared...)
 	*buffer = append(*buffer, f.Own...)
+	if protocol.IsCompact(f.Shared) {
+		return c.ws.WriteMessage(websocket.BinaryMessage, *buffer)
+	}
 	return c.ws.WriteMessage(websocket.TextMessage, *buffer)
 }
 
@@ -74,10 +94,10 @@ func (c *connection) writeWelcome(w *Welcome) error {
 	if err != nil {
 		return err
 	}
-	if err := w.Stream(progressWriter{c.ws, message}); err != nil {
+	if err := w.Stream(progressWriter{c, message}); err != nil {
 		return err
 	}
-	if err := message.Close(); err != nil {
+	if err := cmp.Or(message.Close(), c.meter.flush(time.Now().Add(silenceTimeout))); err != nil {
 		return err
 	}
 	close(c.welcomed)
@@ -86,13 +106,18 @@ func (c *connection) writeWelcome(w *Welcome) error {
 
 // A progressWriter renews the write deadline before each piece, so a long message times out only if it stalls.
 type progressWriter struct {
-	ws      *websocket.Conn
+	c       *connection
 	message io.Writer
 }
 
 func (p progressWriter) Write(piece []byte) (int, error) {
-	_ = p.ws.SetWriteDeadline(time.Now().Add(silenceTimeout))
-	return p.message.Write(piece)
+	deadline := time.Now().Add(silenceTimeout)
+	_ = p.c.ws.SetWriteDeadline(deadline)
+	n, err := p.message.Write(piece)
+	if err != nil {
+		return n, err
+	}
+	return n, p.c.meter.flush(deadline)
 }
 
 // writeClose sends the close frame, which is the last write. The client should then close its end. If it does not,
@@ -105,6 +130,7 @@ func (c *connection) writeClose(reason protocol.Close) {
 	if reason != connectionLost {
 		_ = c.ws.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(reason.Code, reason.Reason),
 			time.Now().Add(silenceTimeout))
+		_ = c.meter.flush(time.Now().Add(silenceTimeout))
 	}
 	if reason.Message != "" {
 		return // Node 20 loses a message and a close frame that arrive together with the end of the stream

@@ -60,6 +60,7 @@ type Hello struct {
 	Passphrase    string       `json:"passphrase,omitzero"`
 	ConfigVersion *float64     `json:"configVersion,omitzero"`
 	Resume        ConnectionID `json:"resume,omitzero"`
+	Compact       bool         `json:"compact,omitzero"`
 }
 
 // SetPassphrase is the one command that never reaches the rules.

@@ -34,6 +34,7 @@ type Welcome struct {
 	Server       string       `json:"server"`
 	RunID        string       `json:"runId"`
 	Restored     bool         `json:"restored,omitzero"` // the run began with a live restore
+	Compact      bool         `json:"compact,omitzero"`  // the connection has the compact form
 	ConnectionID ConnectionID `json:"connectionId"`
 	You          string       `json:"you"`
 	Progress
@@ -85,6 +86,9 @@ type Result struct {
 	Error       Refusal `json:"error,omitzero"`
 	Message     string  `json:"message,omitzero"`
 }
+
+// IsPlain reports whether the result says no more than that the command has succeeded.
+func (r *Result) IsPlain() bool { return *r == Result{Seq: r.Seq, OK: true} }
 
 // An Event is for presentation only. The tables hold all of the state.
 type Event struct {

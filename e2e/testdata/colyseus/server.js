@@ -1,5 +1,5 @@
 // The least that a Colyseus game can be: no rules and no saving, only a spot for
-// each client, which all are sent 50 times a second. It listens on $PORT.
+// each client, which all are sent every $PATCH_MS. It listens on $PORT.
 import * as colyseus from '@colyseus/core';
 import * as state from '@colyseus/schema';
 import * as ws from '@colyseus/ws-transport';
@@ -12,7 +12,7 @@ class IslandRoom extends colyseus.Room {
   state = new Island();
 
   onCreate() {
-    this.setPatchRate(1000 / 50);
+    this.setPatchRate(Number(process.env.PATCH_MS));
     this.onMessage('go', (client, to) => client.userData.assign(to));
   }
 

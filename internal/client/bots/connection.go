@@ -52,6 +52,7 @@ func (s *Swarm) runSession(ctx context.Context, hello protocol.Hello, b *brain) 
 		err = cmp.Or(context.Cause(ctx), err)
 		cancel(nil)
 	}()
+	hello.Compact = true
 	c, err := client.Dial(ctx, s.plan.URL, hello)
 	if err != nil {
 		return err
@@ -114,37 +115,38 @@ func (conn *connection) readLoop(playerKey, run string, idleTimer *time.Timer) e
 		}
 		now := time.Now()
 		idleTimer.Reset(idleTimeout)
-		var drain, durable int64
-		var results []protocol.Result
+		var tick protocol.Tick
 		var carries map[string]inventory
-		decodeMember(message, `"drain":`, &drain)
-		decodeMember(message, `"durable":`, &durable)
-		decodeMember(message, `"results":`, &results)
-		decodeMember(message, `"carries":`, &carries)
-		if err := conn.swarm.world.apply(drain, message); err != nil {
+		if protocol.IsCompact(message) {
+			tick, _ = protocol.ParseCompactTick(message, func(protocol.Motion) {}) // world.apply reports a bad one
+		} else {
+			decodeMember(message, `"drain":`, &tick.Drain)
+			decodeMember(message, `"durable":`, &tick.Durable)
+			decodeMember(message, `"results":`, &tick.Results)
+			decodeMember(message, `"carries":`, &carries)
+		}
+		if err := conn.swarm.world.apply(tick.Drain, message); err != nil {
 			return err
 		}
-		conn.swarm.recorder.received(len(message), run, drain, now)
-		conn.recordTick(drain, durable, results, carries, playerKey, now)
+		conn.swarm.recorder.received(len(message), run, tick.Drain, now)
+		conn.recordTick(tick, carries, playerKey, now)
 	}
 }
 
 // recordTick passes a tick's results to sendLoop, updates the bag, and records the latencies.
-func (conn *connection) recordTick(
-	drain, durable int64, results []protocol.Result, carries map[string]inventory, playerKey string, now time.Time,
-) {
+func (conn *connection) recordTick(tick protocol.Tick, carries map[string]inventory, playerKey string, now time.Time) {
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
-	for _, result := range results {
+	for _, result := range tick.Results {
 		conn.swarm.recorder.answered(conn.inFlight, result, now.Sub(conn.sentAt))
 		conn.inFlight = ""
 		conn.results <- result
 	}
 	if bag, changed := carries[playerKey]; changed {
 		conn.bag = bag
-		conn.unsaved = append(conn.unsaved, bagChange{drain, now})
+		conn.unsaved = append(conn.unsaved, bagChange{tick.Drain, now})
 	}
-	for len(conn.unsaved) > 0 && conn.unsaved[0].drain <= durable {
+	for len(conn.unsaved) > 0 && conn.unsaved[0].drain <= tick.Durable {
 		conn.swarm.recorder.saved(now.Sub(conn.unsaved[0].at))
 		conn.unsaved = conn.unsaved[1:]
 	}
