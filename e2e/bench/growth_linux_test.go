@@ -187,3 +187,25 @@ func BenchmarkAnEmptyServer(b *testing.B) {
 		})
 	})
 }
+
+// BenchmarkDiskWrites counts what four bots make the server write: the saves alone, and all that the system sends to the disk.
+func BenchmarkDiskWrites(b *testing.B) {
+	for _, debounceMs := range []int{0, 1000} {
+		b.Run(fmt.Sprint("debounce-", debounceMs), func(b *testing.B) {
+			atEachSize(b, worldSizes, func(b *testing.B, dataDir string) {
+				WriteConfig(b, dataDir, "save.json", fmt.Sprintf(`{"saveDebounceMs": %d}`, debounceMs))
+				d := Serve(b, dataDir)
+				Settle()
+				written := func() (saves, all float64) {
+					return NumberAfter(b, AdminGet(b, dataDir, "/metrics"), "driftlands_save_written_bytes_total"), d.Proc("io", "write_bytes")
+				}
+				savesBefore, allBefore := written()
+				_, err := d.StartBots("--count", "4", "--for", max(MeasureTime(), time.Second).String())()
+				Check(b, err)
+				saves, all := written()
+				perHour := time.Hour.Seconds() / max(MeasureTime(), time.Second).Seconds() / 1e9
+				reportAll(b, map[string]float64{"saves-GB/h": (saves - savesBefore) * perHour, "disk-GB/h": (all - allBefore) * perHour})
+			})
+		})
+	}
+}

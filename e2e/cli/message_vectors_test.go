@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -35,6 +36,7 @@ type vectorStep struct {
 func TestTheGoClientPassesTheMessageVectors(t *testing.T) {
 	t.Parallel()
 	checkVectors(t, []byte(ReadFile(t, messageVectorsPath)))
+	checkVectors(t, []byte(ReadFile(t, "../docs/compact-vectors.json")))
 }
 
 func TestTheSDKPassesTheMessageVectors(t *testing.T) {
@@ -53,8 +55,13 @@ func checkVectors(t *testing.T, text []byte) {
 		for _, step := range sequence.Steps {
 			for _, message := range step.Messages {
 				var envelope struct{ Type string }
-				Check(t, json.Unmarshal(message, &envelope))
 				var err error
+				if message[0] == '"' {
+					message, err = hex.DecodeString(strings.NewReplacer(`"`, "", " ", "").Replace(string(message)))
+				} else {
+					err = json.Unmarshal(message, &envelope)
+				}
+				Check(t, err)
 				if envelope.Type == "welcome" {
 					mirror, err = client.NewMirror(message)
 				} else {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"driftlands/internal/report/health"
+	"driftlands/internal/store/folder"
 )
 
 // addMetrics adds the metrics that are read at each scrape, from the run that is serving then.
@@ -43,6 +44,13 @@ func (d *daemon) addMetrics() {
 		func() float64 { return float64(d.current.Load().host.Online()) })
 	m.Counter("received_bytes_total", "Bytes from WebSockets.", d.traffic.Received.Load)
 	m.Counter("sent_bytes_total", "Bytes to WebSockets.", d.traffic.Sent.Load)
+	m.Counter("save_written_bytes_total", "Bytes of saves that were written to the world's folder. It stays 0 with a database.",
+		func() int64 {
+			if world, isFolder := d.store.(*folder.World); isFolder {
+				return world.WrittenBytes()
+			}
+			return 0
+		})
 	m.Gauge("oldest_unsaved_change_age_seconds", "The age of the oldest change that is not on disk, or 0.",
 		func() float64 { return float64(state().UnsavedMs) / 1000 })
 	m.Gauge("history_bytes", "The size of the history.",

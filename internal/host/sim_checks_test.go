@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -254,13 +255,32 @@ func (s *sim) checkLoadRaisesNoEvents() {
 
 func (s *sim) checkMirrors() {
 	s.witnessTables = s.witness.Tables()
+	if s.motionByDrain == nil {
+		s.motionByDrain = map[int64]map[string]jsontext.Value{}
+	}
+	s.motionByDrain[s.drain] = s.witnessTables["motion"]
 	for _, p := range s.peers {
 		if p.mirror == nil {
 			s.failf("a join got no answer")
 		}
-		p.mirror.Drain = s.drain // if the client got no tick, the drain changed nothing that it can see
-		for id, rows := range p.mirror.Tables() {
+		// If the client got no tick, the drain changed nothing that it can see, or only motion that may wait.
+		mirror := *p.mirror
+		mirror.Drain = s.drain
+		var own struct {
+			ActorID int64 `json:"actorId"`
+		}
+		mirror.Row("sessionActors", p.Player, &own)
+		if id := fmt.Sprint(own.ActorID); !bytes.Equal(mirror.Tables()["motion"][id], s.witnessTables["motion"][id]) {
+			s.failf("a client's own motion has waited")
+		}
+		if p.isCompact {
+			mirror.Drain = max(p.mirror.Drain, s.drain-protocol.MaxMotionDelay)
+		}
+		for id, rows := range mirror.Tables() {
 			want := s.witnessTables[id]
+			if id == "motion" {
+				want = s.motionByDrain[mirror.Drain]
+			}
 			if id == "carries" || id == "notes" || id == "dialogs" {
 				want = nil
 				if own, ok := s.view.Table(id).Get(p.Player); ok {
@@ -284,5 +304,17 @@ func (s *sim) checkBackups(before map[string]string, err error, faultless bool) 
 			s.failf("%s is wrong after a flush that ended with %v", name, err)
 		}
 		newer, faultless = name, faultless && before[name] != "" // a gap ends the shifting
+	}
+}
+
+// checkLastTables compares the two forms after a clean stop, when no motion may be left waiting.
+func (s *sim) checkLastTables(peers []*peer) {
+	for _, p := range peers {
+		for id, rows := range p.mirror.Tables() {
+			isPublic := id != "carries" && id != "notes" && id != "dialogs"
+			if isPublic && !reflect.DeepEqual(rows, s.witness.Tables()[id]) {
+				s.failf("a client has ended with another %s than the witness", id)
+			}
+		}
 	}
 }

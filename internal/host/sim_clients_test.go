@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"driftlands/internal/base/jsonfile"
 	"driftlands/internal/client"
 	"driftlands/internal/game"
@@ -32,12 +34,14 @@ type clients struct {
 	sent          []sentCommand   // the commands of this drain; a command's seq is its index plus one
 	joinedOrLeft  bool            // someone joined or left in this drain
 	stopping      bool
+	motionByDrain map[int64]map[string]jsontext.Value // as the witness had it
 }
 
 type peer struct {
 	*gamenet.Outbox
-	mirror *client.Mirror
-	left   bool
+	mirror    *client.Mirror
+	left      bool
+	isCompact bool
 }
 
 type sentCommand struct {
@@ -52,7 +56,8 @@ func (s *sim) push(p *peer, seq int, action game.Action) {
 }
 
 func (s *sim) connect(join game.Join) {
-	p := &peer{Outbox: s.host.clients.Open(join.Player)}
+	isCompact := join.Player != witnessKey && s.oneIn(2)
+	p := &peer{Outbox: s.host.clients.Open(join.Player, isCompact), isCompact: isCompact}
 	s.peers = append(s.peers, p)
 	s.push(p, 0, join)
 }
@@ -106,7 +111,12 @@ func (s *sim) command(p *peer) {
 	}
 	s.sent = append(s.sent, sentCommand{sender: p, kind: kind, fields: fields})
 	fields["type"], fields["seq"] = kind, len(s.sent)
-	s.push(p, len(s.sent), game.Decode(kind, jsonfile.Encode(fields)))
+	message := jsonfile.Encode(fields)
+	if move, isMove := protocol.ParsePlainMove(message); isMove {
+		s.push(p, len(s.sent), game.MoveAction(move))
+	} else {
+		s.push(p, len(s.sent), game.Decode(kind, message))
+	}
 }
 
 // randomFields returns fields that give a command a fair chance of succeeding.
@@ -216,6 +226,12 @@ func (s *sim) read(p *peer, outgoing gamenet.Outgoing) (tick protocol.Tick) {
 	} else {
 		message := slices.Concat(outgoing.Frame.Shared, outgoing.Frame.Own)
 		s.addToTrace(message)
+		if protocol.IsCompact(message) {
+			s.tally["compact ticks"]++
+			_, _ = protocol.ParseCompactTick(message, func(m protocol.Motion) { // Apply reports a mistake
+				s.tally[fmt.Sprintf("compact rows: turn %v, delayed %v", m.IsTurn, m.Drain < s.host.latest.Load().drain)]++
+			})
+		}
 		tick, err = p.mirror.Apply(message)
 	}
 	if err != nil {

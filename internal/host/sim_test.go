@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -98,6 +99,9 @@ func TestSimulation(t *testing.T) {
 		"content patches",
 		"reloads",
 		"live restores",
+		"compact rows: turn true, delayed true",
+		"compact rows: turn false, delayed true",
+		"compact rows: turn true, delayed false",
 		"hand-overs called off",
 		"next runs that did not boot",
 		"log entries hidden",
@@ -303,7 +307,9 @@ func (s *sim) play(drains int) {
 	for s.crashedDisk == nil {
 		if s.flush() == nil && s.crashedDisk == nil {
 			s.host.closeClients(s.now, nil)
+			peers := slices.Clone(s.peers)
 			s.receive()
+			s.checkLastTables(peers)
 			if s.durableDrain <= s.drain {
 				s.failf("a clean stop did not say that all is durable")
 			}

@@ -64,6 +64,7 @@ type connection struct {
 	messageBytes           *rate.Limiter // limits decompressed bytes, at the same rate as bytes on the wire
 	body                   io.LimitedReader
 	message                bytes.Buffer
+	readDeadline           time.Time
 	firstPongDue           time.Time // zero once the client has answered a ping
 }
 

@@ -134,10 +134,14 @@ func (c *connection) recordActivity() error {
 	return nil
 }
 
+// renewDeadline skips a change of under a second, to save time on each message.
 func (c *connection) renewDeadline(now time.Time) {
 	deadline := now.Add(silenceTimeout)
 	if deadline.Before(c.firstPongDue) {
 		deadline = c.firstPongDue
 	}
-	_ = c.ws.SetReadDeadline(deadline)
+	if deadline.Sub(c.readDeadline).Abs() >= time.Second {
+		c.readDeadline = deadline
+		_ = c.ws.SetReadDeadline(deadline)
+	}
 }

@@ -219,6 +219,62 @@ function removePrototypes(groups) {
   return Object.setPrototypeOf(groups, null);
 }
 
+/**
+ * Turns a binary tick into the JSON tick that says the same. Returns undefined for a kind of message that it does not know.
+ * @param {ArrayBuffer} data
+ * @param {(actorId: number, drain: number) => Point | undefined} positionOf By the rows before this tick.
+ */
+function decodeTick(data, positionOf) {
+  const bytes = new Int8Array(data);
+  let at = 0;
+  const byte = () => bytes[at++];
+  const unsigned = () => {
+    for (let n = 0, weight = 1; ; weight *= 128) {
+      const next = byte();
+      n += (next & 127) * weight;
+      if (!(next < 0)) return n;
+    }
+  };
+  const signed = () => {
+    const n = unsigned();
+    return n % 2 === 0 ? n / 2 : -(n + 1) / 2;
+  };
+
+  const kind = byte();
+  if (kind !== 1 && kind !== 2) return undefined;
+  const drain = unsigned();
+  const progress = { type: 'tick', drain, durable: drain - unsigned(), t: unsigned(), saveFailing: kind === 2 };
+  /** @type {Tables['motion']} Each row as it is at the tick's drain. */
+  const motion = {};
+  for (let age = unsigned() - 1; age >= 0; age--) {
+    for (let left = unsigned(), actorId = 0; left > 0; left--) {
+      const head = unsigned();
+      actorId += Math.floor(head / 2);
+      const [vx, vy] = [byte(), byte()];
+      const row = motion[actorId];
+      // Where the actor was one drain before this row.
+      let from = row ? { x: row[0] - row[2] * (age + 1), y: row[1] - row[3] * (age + 1) } : positionOf(actorId, drain - age - 1);
+      if (head % 2 === 1) from = { x: signed() - vx, y: signed() - vy };
+      if (from) motion[actorId] = [from.x + vx * (age + 1), from.y + vy * (age + 1), vx, vy];
+    }
+  }
+  const results = [];
+  while (at < bytes.length) results.push({ seq: unsigned(), ok: true });
+  return { ...progress, results, changes: Object.keys(motion).length > 0 ? { motion } : {} };
+}
+
+/**
+ * Returns undefined unless the fields are a valid move, so that the server can refuse the JSON.
+ * @param {Record<string, unknown>} fields
+ * @param {number} seq
+ */
+function encodeMove({ dx, dy, ...others }, seq) {
+  const bytes = [1, dx, dy].filter((n) => Number.isInteger(n) && Math.abs(Number(n)) <= 100).map(Number);
+  if (bytes.length < 3 || Object.keys(others).length > 0) return undefined;
+  for (; seq >= 128; seq = Math.floor(seq / 128)) bytes.push(128 + (seq % 128));
+  return Uint8Array.of(...bytes, seq);
+}
+
 /** The page's localStorage. Undefined in Node, or if the browser forbids storage. */
 function pageStorage() {
   try {
@@ -266,6 +322,7 @@ export class Driftlands {
   #options;
   #invite;
   #connectionId = '';
+  #isCompact = false;
   #seq = 0;
   #walks = 0;
   #failedAttempts = 0;
@@ -381,7 +438,8 @@ export class Driftlands {
       const text = JSON.stringify({ ...fields, type, seq: ++this.#seq });
       // The server would close the connection over a message this large.
       if (new TextEncoder().encode(text).length > 8192) throw new DriftlandsError('badCommand', 'That is too long.');
-      this.#socket?.send(text);
+      const binary = type === 'move' && this.#isCompact && encodeMove({ ...fields }, this.#seq);
+      this.#socket?.send(binary || text);
       this.#inFlight.set(this.#seq, { resolve, reject });
     });
     return durable ? confirmed.then((result) => this.whenDurable(result)) : confirmed;
@@ -548,6 +606,8 @@ export class Driftlands {
     const WebSocketClass = /** @type {typeof WebSocket} */ (this.#options.WebSocket);
     const socket = new WebSocketClass(`${this.url.replace(/^http/, 'ws')}ws`);
     this.#socket = socket;
+    const compact = 'binaryType' in socket; // a class that wraps a WebSocket may pass on only text
+    socket.binaryType = 'arraybuffer';
     let explanation = '';
     this.#resetTimeout(SILENCE_TIMEOUT_MS);
     socket.onopen = () => {
@@ -562,12 +622,13 @@ export class Driftlands {
         invite: this.#invite,
         passphrase: this.#options.passphrase,
         resume: this.#connectionId,
+        compact,
       }));
       this.#resetTimeout(WELCOME_TIMEOUT_MS);
     };
     socket.onmessage = ({ data }) => {
       this.#resetTimeout(SILENCE_TIMEOUT_MS);
-      const message = JSON.parse(data);
+      const message = data instanceof ArrayBuffer ? decodeTick(data, (id, drain) => this.position(id, drain)) ?? {} : JSON.parse(data);
       if (message.type === 'welcome') this.#onWelcome(message);
       else if (message.type === 'tick') this.#onTick(message);
       else if (message.type === 'closing') explanation = message.message;
@@ -642,6 +703,7 @@ export class Driftlands {
     this.restored = message.restored ?? false;
     this.chat = message.chat ?? [];
     this.#connectionId = message.connectionId;
+    this.#isCompact = message.compact ?? false;
     this.tickRate = message.tickRate;
     this.changed = message.drain;
     this.#motionDrain = Object.fromEntries(Object.keys(this.tables.motion).map((id) => [id, message.drain]));

@@ -194,7 +194,7 @@ test('a player who loses the race for a stack is told so', async (t) => {
   await page.evaluate(() => {
     const { send } = WebSocket.prototype;
     WebSocket.prototype.send = async function sendLate(text) {
-      if (text.includes('"take"')) await window.overtake();
+      if (String(text).includes('"take"')) await window.overtake();
       send.call(this, text);
     };
   });

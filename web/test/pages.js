@@ -60,6 +60,7 @@ export async function visit(t, { script, ...device }, link) {
   if (script) await context.addInitScript(script);
   const page = Object.assign(await context.newPage(), { commands: [], hellos: [], isTouch: Boolean(device.hasTouch) });
   page.on('websocket', (socket) => socket.on('framesent', ({ payload }) => {
+    if (typeof payload !== 'string') return; // a move
     const message = JSON.parse(payload);
     delete message.seq;
     if (message.type === 'hello') page.hellos.push(message);

@@ -29,6 +29,7 @@ function slowSocket(delayMs, sockets = []) {
   return class {
     constructor(url) {
       this.real = new WebSocket(url);
+      this.binaryType = this.real.binaryType = 'arraybuffer';
       sockets.push(this);
       for (const type of ['open', 'message', 'close', 'error']) {
         this.real[`on${type}`] = (event) => setTimeout(() => this[`on${type}`]?.(event), delayMs);

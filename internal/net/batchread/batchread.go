@@ -6,7 +6,7 @@
 // Just before each drain the loop calls [Batcher.Collect]. That reads every socket once without blocking,
 // wakes the readers that got data, and waits briefly for them to decode it and come back for more.
 //
-// It works only on Linux. For a TLS connection, it reads the TCP connection underneath.
+// A Socket's writes never wait, so the loop does them too. All this works only on Linux. For a TLS connection, it reads the TCP connection underneath.
 package batchread
 
 import (

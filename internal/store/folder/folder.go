@@ -30,9 +30,10 @@ type World struct {
 	dir     string
 	private privateFiles
 
-	lastFlushed atomic.Pointer[disk.Info] // the live save as the last flush left it; nil during a flush
-	behind      atomic.Bool               // the live save has changed since then
-	notices     chan string               // for the next Check
+	lastFlushed  atomic.Pointer[disk.Info] // the live save as the last flush left it; nil during a flush
+	behind       atomic.Bool               // the live save has changed since then
+	writtenBytes atomic.Int64
+	notices      chan string // for the next Check
 
 	// Only Flush uses these.
 	buffer     []byte

@@ -94,6 +94,7 @@ func (w *World) replaceLive(text []byte, previousSaves int) (warning, err error)
 	if err := disk.WriteAndSync(w.fs, live+".tmp", text, savePerm); err != nil {
 		return nil, err
 	}
+	w.writtenBytes.Add(int64(len(text)))
 	warning = w.keepOutgoing()
 	if err := disk.RenameAndSync(w.fs, live+".tmp", live); err != nil {
 		return nil, err
@@ -185,3 +186,6 @@ func (w *World) unusedPath(prefix string, now time.Time, suffix string) (string,
 		return slices.ContainsFunc(entries, func(e disk.Entry) bool { return w.path(e.Name) == path })
 	}), nil
 }
+
+// WrittenBytes is the size of all the saves that Flush has written.
+func (w *World) WrittenBytes() int64 { return w.writtenBytes.Load() }
