@@ -1,8 +1,6 @@
 package game
 
 import (
-	"sync/atomic"
-
 	"driftlands/internal/game/content"
 	"driftlands/internal/protocol"
 )
@@ -100,14 +98,7 @@ func (c *move) run(g *Game, p *player) protocol.Result {
 	return done
 }
 
-// moveActions has one Action for each direction that has been asked for. Nothing changes a command, so all share it.
-var moveActions [201][201]atomic.Pointer[Action]
-
-// MoveAction returns what Decode would for a valid move, and as a rule allocates nothing.
+// MoveAction returns what Decode would for a valid move. Nothing changes it, so it may be used many times.
 func MoveAction(m protocol.Move) Action {
-	slot := &moveActions[m.DX+100][m.DY+100]
-	if slot.Load() == nil {
-		slot.Store(new(Action(playerCommand{&move{envelope{Type: "move"}, m.DX, m.DY}})))
-	}
-	return *slot.Load()
+	return playerCommand{&move{envelope{Type: "move"}, m.DX, m.DY}}
 }

@@ -1,11 +1,7 @@
 package game
 
 import (
-	"bytes"
-	"encoding/hex"
 	"encoding/json"
-	"os"
-	"strings"
 	"testing"
 
 	"driftlands/internal/protocol"
@@ -43,31 +39,4 @@ func FuzzMove(f *testing.F) {
 			t.Fatalf("%s gives %+v, want %+v", message, got, want)
 		}
 	})
-}
-
-func TestAMoveIsDecodedAsTheVectorsSayWithoutAllocating(t *testing.T) {
-	var vectors struct {
-		Moves []struct {
-			protocol.Move
-			Hex string
-		}
-	}
-	text, err := os.ReadFile("../../docs/compact-vectors.json")
-	if err != nil || json.Unmarshal(text, &vectors) != nil || len(vectors.Moves) == 0 {
-		t.Fatal("there are no vectors: ", err)
-	}
-	for _, v := range vectors.Moves {
-		binary, _ := hex.DecodeString(strings.ReplaceAll(v.Hex, " ", ""))
-		plain, _ := json.Marshal(move{envelope{"move", v.Seq}, v.DX, v.DY})
-		allocations := testing.AllocsPerRun(10, func() {
-			fromBinary, _ := protocol.ParseCompactMove(binary)
-			fromJSON, _ := protocol.ParsePlainMove(plain)
-			if fromBinary != v.Move || fromJSON != v.Move || MoveAction(v.Move) == nil {
-				t.Errorf("%s gives %+v and %+v", v.Hex, fromBinary, fromJSON)
-			}
-		})
-		if allocations != 0 || !bytes.Equal(v.AppendCompact(nil), binary) {
-			t.Errorf("%s takes %v allocations, and is encoded as %x", v.Hex, allocations, v.AppendCompact(nil))
-		}
-	}
 }

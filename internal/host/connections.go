@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"driftlands/internal/base/jsonfile"
@@ -151,7 +152,18 @@ func (in inputs) Command(id protocol.ConnectionID, player string, seq int64, kin
 }
 
 func (in inputs) Move(id protocol.ConnectionID, move protocol.Move) {
-	in.push(id, move.Seq, game.MoveAction(move))
+	in.push(id, move.Seq, moveAction(move))
+}
+
+// moveActions has an action for each direction that has been asked for, so that a move allocates nothing.
+var moveActions [201][201]atomic.Pointer[game.Action]
+
+func moveAction(move protocol.Move) game.Action {
+	slot := &moveActions[move.DX+100][move.DY+100]
+	if slot.Load() == nil {
+		slot.Store(new(game.MoveAction(move)))
+	}
+	return *slot.Load()
 }
 
 func (in inputs) Answer(id protocol.ConnectionID, seq int64, result protocol.Result) {

@@ -56,7 +56,7 @@ func (s *sim) push(p *peer, seq int, action game.Action) {
 }
 
 func (s *sim) connect(join game.Join) {
-	isCompact := join.Player != witnessKey && s.oneIn(2)
+	isCompact := join.Player != witnessKey && s.tally["drains"]%2 == 0
 	p := &peer{Outbox: s.host.clients.Open(join.Player, isCompact), isCompact: isCompact}
 	s.peers = append(s.peers, p)
 	s.push(p, 0, join)
@@ -113,7 +113,7 @@ func (s *sim) command(p *peer) {
 	fields["type"], fields["seq"] = kind, len(s.sent)
 	message := jsonfile.Encode(fields)
 	if move, isMove := protocol.ParsePlainMove(message); isMove {
-		s.push(p, len(s.sent), game.MoveAction(move))
+		s.push(p, len(s.sent), moveAction(move))
 	} else {
 		s.push(p, len(s.sent), game.Decode(kind, message))
 	}

@@ -13,7 +13,7 @@ import (
 
 // A motionLog has the motion of the last drains in the compact form, each encoded once for every client.
 type motionLog struct {
-	// latest has the actors' rows as clients have them. It may lack some, whose next row then has its position.
+	// latest has the actors' rows as clients have them.
 	latest map[int64]protocol.Motion
 	rows   []protocol.Motion // reused by add
 	// recent ends with the present drain.
@@ -30,9 +30,6 @@ type loggedDrain struct {
 
 // add logs a drain. It reports false if a row was deleted, which only JSON can say.
 func (l *motionLog) add(progress protocol.Progress, changes []table.Change) (isCompact bool) {
-	if l.latest == nil {
-		l.latest = map[int64]protocol.Motion{}
-	}
 	isCompact, l.rows = true, l.rows[:0]
 	for _, change := range changes {
 		if change.ID != protocol.MotionTable {

@@ -31,7 +31,6 @@ type Hub struct {
 	shutReason *protocol.Close
 	durable    drain.Durable // as last broadcast
 	motion     motionLog
-	compact    int // how many outboxes have that form
 }
 
 // NewHub returns a hub with a new run id. The caller fills in welcome's Server, Content and Snapshot header.
@@ -40,7 +39,7 @@ func NewHub(welcome protocol.Welcome) *Hub {
 	welcome.Protocol = protocol.Version
 	welcome.TickRate = protocol.TickRate
 	welcome.RunID = rand.Text()[:16]
-	return &Hub{welcome: welcome, outboxes: map[protocol.ConnectionID]*Outbox{}}
+	return &Hub{welcome: welcome, outboxes: map[protocol.ConnectionID]*Outbox{}, motion: motionLog{latest: map[int64]protocol.Motion{}}}
 }
 
 // MarkRestored makes every welcome say that the run began with a restore. Call it before the first drain.
@@ -56,9 +55,7 @@ func (h *Hub) Open(player string, isCompact bool) *Outbox {
 	h.lastID++
 	o := newOutbox(protocol.ConnectionID(h.welcome.RunID+"-"+strconv.FormatInt(h.lastID, 10)), player)
 	h.outboxes[o.ID] = o
-	if o.isCompact = isCompact; isCompact {
-		h.compact++
-	}
+	o.isCompact = isCompact
 	if h.shutReason != nil {
 		o.Close(*h.shutReason)
 	}
@@ -70,9 +67,6 @@ func (h *Hub) Release(o *Outbox) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	delete(h.outboxes, o.ID)
-	if o.isCompact {
-		h.compact--
-	}
 }
 
 // Empty reports whether nobody is connected.
@@ -102,9 +96,7 @@ func (h *Hub) Broadcast(outcome drain.Outcome, commit table.Commit, durable drai
 	saveStatusChanged := durable.Flushes != h.durable.Flushes || durable.Failing != h.durable.Failing
 	hasSaveNews := saveStatusChanged || durable.Drain == commit.Drain
 	h.durable = durable
-	if h.compact == 0 {
-		h.motion = motionLog{}
-	} else if !h.motion.add(t.progress, commit.Changes) {
+	if !h.motion.add(t.progress, commit.Changes) {
 		t.needsJSON = true
 	}
 

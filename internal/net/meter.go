@@ -33,7 +33,6 @@ type meter struct {
 	in      io.Reader // the connection itself, or a batched reader
 	out     io.Writer
 	socket  *batchread.Socket // nil on systems other than Linux
-	readAt  time.Time         // when the last Read ended
 }
 
 // SetWriteDeadline does nothing if writes never wait.
@@ -65,8 +64,7 @@ func (m *meter) Close() error { return withoutTLS(m.Conn).Close() }
 func (m *meter) Read(buffer []byte) (int, error) {
 	n, err := m.in.Read(buffer)
 	m.traffic.Received.Add(int64(n))
-	m.readAt = time.Now()
-	if !m.limiter.AllowN(m.readAt, n) {
+	if !m.limiter.AllowN(time.Now(), n) {
 		return 0, protocol.Flooding
 	}
 	return n, err

@@ -64,9 +64,9 @@ func (c *connection) queueCommand(message []byte, isBinary bool) (err error) {
 	if err != nil {
 		return err
 	}
-	id, inputs := c.outbox.ID, c.server.backend.Inputs
+	id, inputs, now := c.outbox.ID, c.server.backend.Inputs, time.Now()
 	switch {
-	case !c.commands.AllowN(c.meter.readAt, 1) || !c.bytes.AllowN(c.meter.readAt, len(message)):
+	case !c.commands.AllowN(now, 1) || !c.bytes.AllowN(now, len(message)):
 		if envelope.Seq != 0 {
 			inputs.Answer(id, envelope.Seq, tooManyCommands)
 		}
@@ -99,7 +99,7 @@ func (c *connection) readMessage() (_ []byte, isBinary bool, _ error) {
 	if c.body.N == 0 {
 		return nil, false, tooLarge
 	}
-	if !c.messageBytes.AllowN(c.meter.readAt, c.message.Len()) {
+	if !c.messageBytes.AllowN(time.Now(), c.message.Len()) {
 		return nil, false, protocol.Flooding
 	}
 	return c.message.Bytes(), isBinary, c.recordActivity()
@@ -124,7 +124,7 @@ func (c *connection) watchControlFrames() {
 
 // recordActivity counts a message, ping or pong towards the flood limit, and renews the read deadline.
 func (c *connection) recordActivity() error {
-	now := c.meter.readAt
+	now := time.Now()
 	if !c.flood.AllowN(now, 1) {
 		return protocol.Flooding
 	}
