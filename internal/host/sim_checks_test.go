@@ -279,7 +279,10 @@ func (s *sim) checkMirrors() {
 		for id, rows := range mirror.Tables() {
 			want := s.witnessTables[id]
 			if id == "motion" {
-				want = s.motionByDrain[mirror.Drain]
+				var hadWitness bool // the drains of a pause have none
+				if want, hadWitness = s.motionByDrain[mirror.Drain]; !hadWitness {
+					continue
+				}
 			}
 			if id == "carries" || id == "notes" || id == "dialogs" {
 				want = nil

@@ -28,9 +28,9 @@ type loggedDrain struct {
 	frames [protocol.MaxMotionDelay + 2][]byte
 }
 
-// add logs a drain. It reports false if a row was deleted, which only JSON can say.
-func (l *motionLog) add(progress protocol.Progress, changes []table.Change) (isCompact bool) {
-	isCompact, l.rows = true, l.rows[:0]
+// add logs a drain. It reports whether a row was deleted, which only JSON can say.
+func (l *motionLog) add(progress protocol.Progress, changes []table.Change) (hasDeletion bool) {
+	l.rows = l.rows[:0]
 	for _, change := range changes {
 		if change.ID != protocol.MotionTable {
 			continue
@@ -39,7 +39,7 @@ func (l *motionLog) add(progress protocol.Progress, changes []table.Change) (isC
 			actor, _ := strconv.ParseInt(row.Key, 10, 64)
 			if row.JSON == nil {
 				delete(l.latest, actor)
-				isCompact = false
+				hasDeletion = true
 				continue
 			}
 			m := parseMotion(actor, progress.Drain, row.JSON)
@@ -53,7 +53,7 @@ func (l *motionLog) add(progress protocol.Progress, changes []table.Change) (isC
 	spare := l.recent[0].encoded[:0]
 	copy(l.recent[:], l.recent[1:])
 	l.recent[len(l.recent)-1] = loggedDrain{progress: progress, hasMotion: len(l.rows) > 0, encoded: protocol.AppendMotions(spare, l.rows)}
-	return isCompact
+	return hasDeletion
 }
 
 func parseMotion(actor, drain int64, row []byte) protocol.Motion {

@@ -1,7 +1,7 @@
 // Package net carries messages between WebSocket clients and the loop. The loop
 // calls only Hub.Broadcast, which writes what a socket takes at once and never waits; each
-// connection's own goroutines do the rest. Of the commands and rows, it knows only
-// those that the compact form has.
+// connection's own goroutines do the rest. Of the commands it knows only move, and of
+// the rows only motion and the actor id of a session.
 package net
 
 import (
@@ -21,7 +21,7 @@ const heartbeatDrains = protocol.TickRate * 9 / 10
 // A Hub holds the outboxes of all admitted connections, and is the only link from the loop to the clients.
 //
 // A connection calls Open when it is admitted and Release when it ends. After each drain the loop calls Broadcast,
-// which turns the drain's results into messages and queues them in the outboxes. Broadcast never waits for a client.
+// which turns the drain's results into messages and gives them to the outboxes. Broadcast never waits for a client.
 type Hub struct {
 	welcome protocol.Welcome // the parts that are the same for everyone
 
@@ -86,9 +86,9 @@ func (h *Hub) CloseAll(reason protocol.Close) {
 	}
 }
 
-// Broadcast queues the messages of one drain. A client that joined in this drain gets a welcome with the view at
+// Broadcast sends or queues the messages of one drain. A client that joined in this drain gets a welcome with the view at
 // the end of the drain, and ticks from the next drain on, so it misses no change and gets none twice. Any other
-// client gets a tick if there is something to report or a heartbeat is due.
+// client gets a tick if there is something that cannot wait, or a heartbeat is due.
 func (h *Hub) Broadcast(outcome drain.Outcome, commit table.Commit, durable drain.Durable) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -96,9 +96,8 @@ func (h *Hub) Broadcast(outcome drain.Outcome, commit table.Commit, durable drai
 	saveStatusChanged := durable.Flushes != h.durable.Flushes || durable.Failing != h.durable.Failing
 	hasSaveNews := saveStatusChanged || durable.Drain == commit.Drain
 	h.durable = durable
-	if !h.motion.add(t.progress, commit.Changes) {
-		t.needsJSON = true
-	}
+	hasDeletion := h.motion.add(t.progress, commit.Changes)
+	t.needsJSON = t.needsJSON || hasDeletion
 
 	for _, result := range outcome.Results {
 		if o := h.outboxes[result.Connection]; o != nil {
@@ -116,9 +115,8 @@ func (h *Hub) Broadcast(outcome drain.Outcome, commit table.Commit, durable drai
 			w.ConnectionID = o.ID
 			w.You = o.Player
 			w.Progress = t.progress
-			if w.Compact = o.isCompact; o.isCompact {
-				o.actor = actorOf(commit.View, o.Player)
-			}
+			w.Compact = o.isCompact
+			o.actor = actorOf(commit.View, o.Player)
 			o.pushWelcome(w)
 			o.lastSentDrain = commit.Drain
 		}

@@ -35,7 +35,7 @@ type meter struct {
 	socket  *batchread.Socket // nil on systems other than Linux
 }
 
-// SetWriteDeadline does nothing if writes never wait.
+// SetWriteDeadline is ignored with a Socket, whose writes never wait. Then flush takes the deadline.
 func (m *meter) SetWriteDeadline(t time.Time) error {
 	if m.socket != nil {
 		return nil
@@ -43,7 +43,7 @@ func (m *meter) SetWriteDeadline(t time.Time) error {
 	return m.Conn.SetWriteDeadline(t)
 }
 
-// flush waits for the writes so far, unless they have waited themselves.
+// flush sends the Socket's backlog. Without a Socket, writes block, so there is none.
 func (m *meter) flush(deadline time.Time) error {
 	if m.socket == nil {
 		return nil

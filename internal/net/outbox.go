@@ -40,7 +40,7 @@ type Outbox struct {
 	// These fields belong to the hub, and the hub's mutex guards them.
 	lastSentDrain int64 // the drain of the last message queued, or 0 before the welcome
 	isCompact     bool
-	actor         int64             // the player's, if isCompact
+	actor         int64             // the player's actor id
 	results       []protocol.Result // of the drain that is being broadcast
 	events        []protocol.Event  // for this client alone; those of its welcome's drain wait for the next
 }

@@ -53,12 +53,16 @@ func (c *connection) readLoop() error {
 
 func (c *connection) queueCommand(message []byte, isBinary bool) (err error) {
 	var envelope protocol.Envelope
-	move, isMove := protocol.ParsePlainMove(message)
+	var move protocol.Move
+	isMove := isBinary
 	if isBinary {
 		move, err = protocol.ParseCompactMove(message)
-		isMove = true
+	} else {
+		move, isMove = protocol.ParsePlainMove(message)
 	}
-	if envelope.Seq = move.Seq; !isMove {
+	if isMove {
+		envelope.Seq = move.Seq
+	} else {
 		envelope, err = protocol.ParseEnvelope(message)
 	}
 	if err != nil {

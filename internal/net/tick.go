@@ -27,7 +27,7 @@ type tickEncoder struct {
 	events           []protocol.Event
 	changes          []table.Change
 	hasPublicContent bool   // there are events or public changes
-	needsJSON        bool   // those are more than motion
+	needsJSON        bool   // there are events, or public changes other than motion
 	hasPublicChanges bool   // the shared part ends inside "changes"
 	shared           []byte // nil until the first frame needs it
 }

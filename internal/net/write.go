@@ -38,7 +38,7 @@ func (c *connection) writeLoop() (err error) {
 			err = c.meter.flush(time.Time{})
 		}
 		if err == nil && !ok {
-			if c.meter.socket != nil && !c.pingDue.IsZero() { // which it is before the welcome
+			if hasSentWelcome := !c.pingDue.IsZero(); hasSentWelcome && c.meter.socket != nil {
 				c.outbox.delegate(writeNow)
 			}
 			<-c.outbox.ready

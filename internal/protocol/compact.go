@@ -34,18 +34,10 @@ type Motion struct {
 	IsTurn bool
 }
 
-// At returns the same row as it is at another drain.
-func (m Motion) At(drain int64) Motion {
-	m.X += m.VX * (drain - m.Drain)
-	m.Y += m.VY * (drain - m.Drain)
-	m.Drain = drain
-	return m
-}
-
 // TurnAfter returns where a turn puts an actor whose row was former.
 func (m Motion) TurnAfter(former Motion) (x, y int64) {
-	former = former.At(m.Drain - 1)
-	return former.X + m.VX, former.Y + m.VY
+	steps := m.Drain - 1 - former.Drain
+	return former.X + steps*former.VX + m.VX, former.Y + steps*former.VY + m.VY
 }
 
 // AppendMotions appends the rows of one drain, which are sorted by actor. No actor is faster than 99.

@@ -118,6 +118,7 @@
  * @property {{getItem(key: string): string | null, setItem(key: string, value: string): void}} [storage]
  *   Where to store the token. In a browser, the default is localStorage.
  * @property {typeof WebSocket} [WebSocket] A class to use in place of the global WebSocket, which Node 20 lacks.
+ * @property {boolean} [compact] Whether to use the binary form for motion. By default, only with the global WebSocket.
  */
 
 const TILE = 100;
@@ -606,8 +607,8 @@ export class Driftlands {
     const WebSocketClass = /** @type {typeof WebSocket} */ (this.#options.WebSocket);
     const socket = new WebSocketClass(`${this.url.replace(/^http/, 'ws')}ws`);
     this.#socket = socket;
-    const compact = 'binaryType' in socket; // a class that wraps a WebSocket may pass on only text
-    socket.binaryType = 'arraybuffer';
+    const { compact = WebSocketClass === globalThis.WebSocket } = this.#options; // another class may expect only text
+    if (compact) socket.binaryType = 'arraybuffer';
     let explanation = '';
     this.#resetTimeout(SILENCE_TIMEOUT_MS);
     socket.onopen = () => {

@@ -29,7 +29,7 @@ function slowSocket(delayMs, sockets = []) {
   return class {
     constructor(url) {
       this.real = new WebSocket(url);
-      this.binaryType = this.real.binaryType = 'arraybuffer';
+      this.real.binaryType = 'arraybuffer';
       sockets.push(this);
       for (const type of ['open', 'message', 'close', 'error']) {
         this.real[`on${type}`] = (event) => setTimeout(() => this[`on${type}`]?.(event), delayMs);
@@ -326,7 +326,7 @@ describe('against the daemon', { concurrency: true }, () => {
 
   test('at 100 ms of latency, walking shows in the first frame and ends where the server says', async (t) => {
     const { link } = await new Daemon(t).editSave(withWood).start();
-    const game = await join(t, link, { name: 'Ada', token: TOKEN, WebSocket: slowSocket(50) });
+    const game = await join(t, link, { name: 'Ada', token: TOKEN, WebSocket: slowSocket(50), compact: true });
     await game.send('place', { ...WALL, x: 3 });
     const movement = new MovementPredictor(game);
     movement.update(16, { dx: 100, dy: 0 });

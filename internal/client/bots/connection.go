@@ -118,7 +118,9 @@ func (conn *connection) readLoop(playerKey, run string, idleTimer *time.Timer) e
 		var tick protocol.Tick
 		var carries map[string]inventory
 		if protocol.IsCompact(message) {
-			tick, _ = protocol.ParseCompactTick(message, func(protocol.Motion) {}) // world.apply reports a bad one
+			if tick, err = protocol.ParseCompactTick(message, func(protocol.Motion) {}); err != nil {
+				return err
+			}
 		} else {
 			decodeMember(message, `"drain":`, &tick.Drain)
 			decodeMember(message, `"durable":`, &tick.Durable)

@@ -6,7 +6,12 @@
 // Just before each drain the loop calls [Batcher.Collect]. That reads every socket once without blocking,
 // wakes the readers that got data, and waits briefly for them to decode it and come back for more.
 //
-// A Socket's writes never wait, so the loop does them too. All this works only on Linux. For a TLS connection, it reads the TCP connection underneath.
+// A Socket's writes never wait, so the loop does them too.
+//
+// The package works only on Linux. Under TLS, a Socket is the TCP connection underneath.
+//
+// Collect also reads the sockets that have no data, because the threshold that keeps Go's poller quiet would hide the input
+// from epoll too. Asking epoll would save under a tenth of the time, and needs a socket that Go's poller does not have.
 package batchread
 
 import (
