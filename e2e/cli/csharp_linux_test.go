@@ -164,11 +164,13 @@ func (h *csharpHost) do(request string) string {
 		return h.serveTLS(kind).Link
 	}
 	switch request {
-	case "serve small", "serve one-seat":
+	case "serve small", "serve one-seat", "serve without-homestead":
 		h.dataDir = NewWorld(h.t)
 		GrantAda(h.t, h.dataDir, 50)
 		if request == "serve one-seat" {
 			WriteConfig(h.t, h.dataDir, "host.json", `{"maxPlayers": 1}`)
+		} else if request == "serve without-homestead" { // whose notes and chat a test would have to know
+			WriteConfig(h.t, h.dataDir, "host.json", `{"homestead": false}`)
 		}
 		h.daemon = Serve(h.t, h.dataDir)
 	case "serve big":

@@ -188,6 +188,7 @@ type vectorRecorder struct {
 func newVectorRecorder(t *testing.T, tide string, packs ...string) *vectorRecorder {
 	r := &vectorRecorder{t: t, dataDir: t.TempDir()}
 	WriteConfig(t, r.dataDir, "tide.json", tide)
+	WriteConfig(t, r.dataDir, "host.json", `{"homestead": false}`) // its notes are in no other player's welcome
 	for _, pack := range packs {
 		Check(t, os.CopyFS(filepath.Join(r.dataDir, "packs", filepath.Base(pack)), os.DirFS(pack)))
 	}

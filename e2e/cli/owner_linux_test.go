@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -54,9 +53,11 @@ func statusOf(t *testing.T, address, route string, headers ...string) int {
 	defer conn.Close()
 	Check(t, conn.SetDeadline(time.Now().Add(Patience)))
 	fmt.Fprintf(conn, "%s HTTP/1.1\r\n%s\r\n\r\n", route, strings.Join(headers, "\r\n"))
-	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	var protocol string
+	var status int
+	_, err = fmt.Fscan(conn, &protocol, &status)
 	Check(t, err)
-	return response.StatusCode
+	return status
 }
 
 func TestOnlyTheOwnersPageReachesTheOwnersRoutes(t *testing.T) {

@@ -83,7 +83,8 @@ func AsTyped(value any) string {
 // AbsoluteValue makes a typed value absolute if it is a path, because in a file a path starts from the config folder.
 func AbsoluteValue(key, value string) (string, error) {
 	isPath := hostSetting(key).Is(localPath) && !hostSetting(key).IsRepeated() || key == "backupTo" && BackupPlace(value).Folder() != ""
-	if !isPath || value == "" || CheckLocalPath(value) != nil { // the check of the change names that mistake
+	isValid := CheckLocalPath(value) == nil // if not, the check of the change names the mistake
+	if !isPath || value == "" || !isValid {
 		return value, nil
 	}
 	return filepath.Abs(value)

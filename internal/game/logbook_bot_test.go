@@ -33,25 +33,25 @@ var workshopTile = content.Tile{X: 2}
 
 // botSites are in the order of building. The stations are within reach of workshopTile.
 var botSites = func() (sites []site) {
-	row := func(kind content.ID, x, y, dx, dy, n int64) {
+	row := func(kind content.ID, x, y, dx, n int64) {
 		for i := range n {
-			sites = append(sites, site{kind, content.Tile{X: x + i*dx, Y: y + i*dy}})
+			sites = append(sites, site{kind, content.Tile{X: x + i*dx, Y: y}})
 		}
 	}
-	row("chest", 1, -2, 1, 0, 3)
-	row("homestead.rod", 25, -3, 0, 0, 1)
-	row("homestead.flax_bed", -2, 4, 1, 0, 12)
-	row("homestead.sunflower_bed", -2, 8, 1, 0, 8)
-	row("workbench", 4, -2, 0, 0, 1)
-	row("campfire", 5, 2, 0, 0, 1)
-	row("homestead.carrot_bed", -2, 6, 1, 0, 4)
-	row("homestead.kiln", 0, -2, -1, 0, 2)
-	row("furnace", -3, 1, 0, 0, 1)
+	row("chest", 1, -2, 1, 3)
+	row("homestead.rod", 25, -3, 0, 1)
+	row("homestead.flax_bed", -2, 4, 1, 12)
+	row("homestead.sunflower_bed", -2, 8, 1, 8)
+	row("workbench", 4, -2, 0, 1)
+	row("campfire", 5, 2, 0, 1)
+	row("homestead.carrot_bed", -2, 6, 1, 4)
+	row("homestead.kiln", 0, -2, -1, 2)
+	row("furnace", -3, 1, 0, 1)
 	for _, at := range [][2]int64{{27, 2}, {25, 15}, {12, 26}, {-2, 26}, {-15, 26}, {-26, 13}, {-24, -2}, {-26, -15}, {-13, -24}, {2, -25}, {15, -25}, {25, -12}} {
-		row("homestead.trap", at[0], at[1], 0, 0, 1)
+		row("homestead.trap", at[0], at[1], 0, 1)
 	}
-	row("anvil", 0, 2, 0, 0, 1)
-	row("beacon", 2, 2, 0, 0, 1)
+	row("anvil", 0, 2, 0, 1)
+	row("beacon", 2, 2, 0, 1)
 	return sites
 }()
 

@@ -207,12 +207,15 @@ test('a second tab with another name asks before it renames the character', asyn
   assert.deepEqual(namesIn(daemon), ['Ada']);
 });
 
-test('the personal link is offered with the first item once the hints are off, as a QR code and for the home screen', async (t) => {
+test('a passphrase is offered with the first item once the hints are off, and the personal link is a QR code and a start page', async (t) => {
   const stage = await Stage.start(t, { device: PHONE });
   const { page } = stage;
   const link = stage.linkOf('Ada').replace('127.0.0.1', 'lan.test');
   await press(findButton(page, 'No more hints'));
   stage.daemon.run('give', 'Ada', 'wood', '1');
+  await press(findButton(page, 'Set a passphrase'));
+  await page.getByLabel('Passphrase', { exact: true }).waitFor();
+  await page.keyboard.press('m');
   await press(findButton(page, 'Show my link'));
   assert.equal(await scanQR(page), link);
 

@@ -39,7 +39,7 @@ test('someone who joins sees the last lines, and sees each once after a reconnec
 test('a muted player is told for how long and keeps their words, and a banned one is told why', async (t) => {
   const { page, daemon, relay } = await Stage.start(t, { device: PHONE, lagMs: 300 });
   daemon.run('mute', 'Ada', '--for', '10m');
-  await waitForText(page, '#chat-log', /^Only to you: You are muted for 10 min/);
+  await waitForText(page, '#chat-log > *', /^Only to you: You are muted for 10 min/);
   await page.keyboard.press('t');
   await page.getByText('which the host and co-hosts can read').waitFor();
   await page.keyboard.type('Let me explain\n');

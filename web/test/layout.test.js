@@ -243,6 +243,9 @@ for (const device of [phone(320, 568), phone(568, 320), PHONE, phone(740, 360), 
     await page.locator('#notice').waitFor();
     await inspect('notice');
     assert.deepEqual(await messagesOver(page, areaOfHero(stage)), []);
+    await press(findButton(page, 'Set a passphrase'));
+    await inspect('passphrase');
+    await page.keyboard.press('m');
     await press(findButton(page, 'Show my link'));
     await inspect('link');
     await page.keyboard.press('m');

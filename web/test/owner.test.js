@@ -50,9 +50,12 @@ function newComputer(t) {
   return { home, doubleClick };
 }
 
+/** A new screen ignores clicks for a moment. */
+const waitForRest = (owner) => owner.sheet.locator('.sheet-buttons [aria-disabled="false"]').first().waitFor();
+
 async function chooseHTTPS(owner) {
   await owner.tap(/^Through the router/);
-  await owner.page.getByRole('button', { name: 'Try it', disabled: false }).waitFor();
+  await waitForRest(owner);
   await owner.page.getByLabel(/I accept/).check();
   await owner.page.getByText('If you have a name').click();
   await owner.page.getByLabel('A name that leads to this machine').fill(`lan.test:${PORT}`);
@@ -137,6 +140,7 @@ test('a world is set up, played and restored with no command typed', async (t) =
   await owner.tap(/^Settings/);
   await owner.text(/fixed by DRIFTLANDS_LISTEN/);
   await owner.inspect('settings', true);
+  await waitForRest(owner);
   await owner.page.getByLabel('Search').fill('max players');
   await owner.tap(/^maxPlayers/);
   await owner.page.getByLabel('Value').fill('6');

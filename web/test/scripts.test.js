@@ -11,7 +11,7 @@ import { MARKUP, pageProblems, Phone, place, SMALL_PHONE, startWorld } from './h
 import {
   findButton, findViolations, isReachable, screenshot, useBrowser, waitForColor, waitForFrames, waitForText,
 } from './pages.js';
-import { Stage } from './stage.js';
+import { Stage, WITHOUT_HOMESTEAD } from './stage.js';
 
 const browser = useBrowser();
 
@@ -95,6 +95,7 @@ describe('a world with scripts', { concurrency: 2 }, () => {
     await say(page, '/help');
     await waitForText(page, '#chat.open', '/jump');
     assert.match(await page.locator('#chat-log').innerText(), /\/ask: Knock\n\/fail: Fail\n/);
+    daemon.run('unmute', 'Ada'); // or she could not type into the dialog
     await say(page, '/ask');
     await field.waitFor();
     await holdKey(page, 'd', () => waitForFrames(page, 3));
@@ -166,7 +167,7 @@ describe('a world with scripts', { concurrency: 2 }, () => {
   });
 
   test('a co-host runs a pack\'s command, and sees what scripts have done', async (t) => {
-    const { daemon, key, join: joinAs, base } = await startWorld(t);
+    const { daemon, key, join: joinAs, base } = await startWorld(t, WITHOUT_HOMESTEAD);
     daemon.addPack('town').run('reload');
     const ada = await joinAs('Ada');
     const phone = await Phone.open(t, browser(), 'commands', base, SMALL_PHONE);

@@ -16,6 +16,9 @@ export const TREE = { x: 3450, y: -50 };
 export const BESIDE_TREE = { x: 3350, y: -50, docking: '0:0:0' };
 export const BESIDE_CRAB = { x: 4550, y: 50, docking: '0:0:0' };
 
+/** For a pack that has a door, notes and commands of its own. */
+export const WITHOUT_HOMESTEAD = { host: { homestead: false } };
+
 /** One stack of each kind of plain item. */
 export const manyStacks = (count = 5) => Object.entries(builtIn('items'))
   .filter(([, item]) => !item.gear)
@@ -41,7 +44,7 @@ export class Stage {
    */
   static async start(t, options = {}) {
     const { device = DESKTOP, at = HOME, friendAt = { ...HOME, x: -350, y: -350 }, settings, departsIn } = options;
-    const daemon = new Daemon(t, settings).editSave((save) => {
+    const daemon = new Daemon(t, options.pack ? { ...WITHOUT_HOMESTEAD, ...settings } : settings).editSave((save) => {
       save.tables.players[keyOf('Ada')] = { name: 'Ada', ...at };
       save.tables.players[keyOf('Bo')] = { name: 'Bo', ...friendAt };
       furnish(save, options);

@@ -27,7 +27,7 @@ namespace Driftlands.Tests
 
         public static async Task CommandsAreConfirmedRefusedOrDurableAndTheMirrorEqualsAFreshWelcome()
         {
-            var link = await Host.Ask("serve small");
+            var link = await Host.Ask("serve without-homestead");
             var ada = await Frames.Join(link, "Ada");
             var world = ada.World;
             var events = new List<GameEvent>();
@@ -71,7 +71,7 @@ namespace Driftlands.Tests
 
         public static async Task NothingHappensOutsideUpdate()
         {
-            var link = await Host.Ask("serve small");
+            var link = await Host.Ask("serve without-homestead");
             using var ada = WatchedClient(link, "Ada", out var unread);
             var thread = Environment.CurrentManagedThreadId;
             var isInside = false;
