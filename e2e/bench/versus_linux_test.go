@@ -218,6 +218,8 @@ func (c *loadGenerator) walk(ctx context.Context, ws *websocket.Conn, player int
 	type move struct {
 		answer []byte
 		sent   time.Time
+		// isMeasured is false outside the measurement. Such a move's answer may still stand for an earlier one's.
+		isMeasured bool
 	}
 	var mu sync.Mutex
 	var waiting []move
@@ -225,10 +227,12 @@ func (c *loadGenerator) walk(ctx context.Context, ws *websocket.Conn, player int
 		for n, due := 1, time.Now().Add(rand.N(movePeriod)); ; n, due = n+1, due.Add(movePeriod) {
 			time.Sleep(time.Until(due) + rand.N(20*time.Millisecond)) // to fall anywhere in a tick
 			message, answer := c.move(player, n, timed)
-			if timed && c.measuring.Load() {
+			if timed {
 				mu.Lock()
-				waiting = append(waiting, move{answer, time.Now()})
-				c.unanswered.Add(1)
+				waiting = append(waiting, move{answer, time.Now(), c.measuring.Load()})
+				if waiting[len(waiting)-1].isMeasured {
+					c.unanswered.Add(1)
+				}
 				mu.Unlock()
 			}
 			if ws.WriteMessage(c.kind, message) != nil {
@@ -257,10 +261,12 @@ func (c *loadGenerator) walk(ctx context.Context, ws *websocket.Conn, player int
 		}
 		for i := len(waiting) - 1; i >= 0; i-- {
 			covered = covered && c.merges || bytes.Contains(results, waiting[i].answer)
-			if covered {
+			if covered && waiting[i].isMeasured {
 				c.waits.Add(now.Sub(waiting[i].sent))
-				waiting = slices.Delete(waiting, i, i+1)
 				c.unanswered.Add(-1)
+			}
+			if covered {
+				waiting = slices.Delete(waiting, i, i+1)
 			}
 		}
 		mu.Unlock()

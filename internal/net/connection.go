@@ -198,5 +198,5 @@ func (c *connection) runSession(player string, hello protocol.Hello) {
 // discardInput reads so many bytes, or until the client hangs up. Closing with input unread would
 // reset the connection, and the client might never see why it was closed.
 func (c *connection) discardInput(n int64) {
-	_, _ = io.CopyN(io.Discard, withoutTLS(c.meter.Conn), n)
+	_, _ = io.CopyN(io.Discard, c.meter.wire, n)
 }

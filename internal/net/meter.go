@@ -32,16 +32,12 @@ type meter struct {
 	traffic *Traffic
 	in      io.Reader // the connection itself, or a batched reader
 	out     io.Writer
+	wire    net.Conn          // the connection under any TLS, or socket in its place
 	socket  *batchread.Socket // nil on systems other than Linux
 }
 
-// SetWriteDeadline is ignored with a Socket, whose writes never wait. Then flush takes the deadline.
-func (m *meter) SetWriteDeadline(t time.Time) error {
-	if m.socket != nil {
-		return nil
-	}
-	return m.Conn.SetWriteDeadline(t)
-}
+func (m *meter) SetReadDeadline(t time.Time) error  { return m.wire.SetReadDeadline(t) }
+func (m *meter) SetWriteDeadline(t time.Time) error { return m.wire.SetWriteDeadline(t) }
 
 // flush sends the Socket's backlog. Without a Socket, writes block, so there is none.
 func (m *meter) flush(deadline time.Time) error {
@@ -59,7 +55,18 @@ func (m *meter) Write(data []byte) (int, error) {
 
 // Close closes the underlying connection directly, because a TLS close would wait for a client that has stopped
 // reading.
-func (m *meter) Close() error { return withoutTLS(m.Conn).Close() }
+func (m *meter) Close() error { return m.wire.Close() }
+
+// closeWrite tells the client that nothing more will come.
+func (m *meter) closeWrite() {
+	conn := m.Conn
+	if transportOf(conn) == nil {
+		conn = m.wire
+	}
+	if half, ok := conn.(interface{ CloseWrite() error }); ok {
+		_ = half.CloseWrite()
+	}
+}
 
 func (m *meter) Read(buffer []byte) (int, error) {
 	n, err := m.in.Read(buffer)
@@ -82,8 +89,10 @@ func (w meteredWriter) Hijack() (_ net.Conn, buffers *bufio.ReadWriter, err erro
 	m.limiter = rate.NewLimiter(0, helloBytes)
 	m.in = m.Conn
 	m.out = m.Conn
-	m.socket = batchread.NewSocket(withoutTLS(m.Conn))
+	m.wire = withoutTLS(m.Conn)
+	m.socket = batchread.NewSocket(m.wire)
 	if m.socket != nil {
+		m.wire = m.socket
 		_, out := m.lowestLayer()
 		*out = m.socket
 	}

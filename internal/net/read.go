@@ -35,7 +35,10 @@ func (c *connection) readLoop() error {
 	c.bytes = limiter.(*rate.Limiter)
 	c.meter.limiter = rate.NewLimiter(rawRate, rawBurst)
 	if c.meter.socket != nil {
-		batched := c.server.backend.Batcher.NewReader(c.meter.socket, c.outbox.closed)
+		batched, err := c.server.backend.Batcher.NewReader(c.meter.socket, c.outbox.closed)
+		if err != nil {
+			return err
+		}
 		defer batched.Stop()
 		in, _ := c.meter.lowestLayer()
 		*in = batched

@@ -18,7 +18,8 @@ import (
 func (c *connection) writeLoop() (err error) {
 	writeNow := func(f Frame) bool {
 		c.writeErr = c.writeTick(f)
-		return c.writeErr == nil && !c.meter.socket.HasBacklog()
+		isDone, _ := c.meter.socket.TryFlush() // after an error, the writer gets it again
+		return c.writeErr == nil && isDone
 	}
 	for err == nil {
 		next, ok := c.outbox.Take()
@@ -140,7 +141,5 @@ func (c *connection) writeClose(reason protocol.Close) {
 		// then fails to send its close frame, and reports a lost connection in place of the reason.
 		<-c.answered
 	}
-	if half, ok := c.meter.Conn.(interface{ CloseWrite() error }); ok {
-		_ = half.CloseWrite()
-	}
+	c.meter.closeWrite()
 }

@@ -1,22 +1,17 @@
-// Package batchread reads all the players' sockets once a tick, instead of whenever a message arrives.
+// Package batchread reads the players' sockets once a tick, instead of whenever a message arrives.
 //
 // Normally each message wakes a thread, and that costs several times more than handling the message.
 // The wake-up buys nothing, because no command is looked at before the next drain. So a batched socket is
-// told not to wake Go's poller for small amounts of input, and the goroutine that reads it sleeps here.
-// Just before each drain the loop calls [Batcher.Collect]. That reads every socket once without blocking,
-// wakes the readers that got data, and waits briefly for them to decode it and come back for more.
-//
+// taken from Go's poller, and the goroutine that reads it sleeps here.
+// Just before each drain the loop calls [Batcher.Collect]. That reads the sockets that have data without blocking,
+// wakes their readers, and waits briefly for them to decode it and come back for more.
 // A Socket's writes never wait, so the loop does them too.
 //
 // The package works only on Linux. Under TLS, a Socket is the TCP connection underneath.
-//
-// Collect also reads the sockets that have no data, because the threshold that keeps Go's poller quiet would hide the input
-// from epoll too. Asking epoll would save under a tenth of the time, and needs a socket that Go's poller does not have.
 package batchread
 
 import (
 	"net"
-	"slices"
 	"sync"
 	"time"
 )
@@ -24,15 +19,20 @@ import (
 // collectLimit bounds how long a tick waits for the readers. What they decode later goes into the next drain.
 const collectLimit = 4 * time.Millisecond
 
+// sweepRounds is how often Collect also tries the sockets that have no data, to notice their deadlines.
+const sweepRounds = 50
+
 // A Batcher coordinates the Readers of one loop. The zero value is ready to use.
 type Batcher struct {
 	mu      sync.Mutex
-	waiting []*Reader
-	round   int64         // counts the calls of Collect
-	busy    int           // the readers that this round has woken, and that are still handling their data
-	allDone chan struct{} // closed when busy reaches 0
+	waiting map[int32]*Reader // by descriptor
+	round   int64             // counts the calls of Collect
+	busy    int               // the readers that this round has woken, and that are still handling their data
+	allDone chan struct{}     // closed when busy reaches 0
 
-	woken []*Reader // only Collect uses it
+	// Only Collect uses these.
+	woken []*Reader
+	ready readyEvents
 }
 
 // A Reader reads one socket in batches. While its Read is waiting, Collect owns its fields.
@@ -49,25 +49,23 @@ type Reader struct {
 }
 
 // NewReader starts to batch the reads of a socket. Closing the closed channel makes a waiting Read fail.
-func (b *Batcher) NewReader(s *Socket, closed <-chan struct{}) *Reader {
-	s.wakePollerOnInput(false)
-	return &Reader{socket: s, batcher: b, closed: closed, wake: make(chan struct{}, 1), round: -1}
+func (b *Batcher) NewReader(s *Socket, closed <-chan struct{}) (*Reader, error) {
+	return &Reader{socket: s, batcher: b, closed: closed, wake: make(chan struct{}, 1), round: -1}, s.detach()
 }
 
-// Collect polls the socket of every waiting reader, and wakes the readers that got data. It returns when they have
+// Collect reads the sockets of the waiting readers that have data, and wakes those readers. It returns when they have
 // handled the data, or after collectLimit. It never waits for a socket.
 func (b *Batcher) Collect() {
 	b.mu.Lock()
 	b.round++
 	b.woken = b.woken[:0]
-	b.waiting = slices.DeleteFunc(b.waiting, func(r *Reader) bool {
-		if !r.poll() {
-			return false
+	if b.round%sweepRounds == 0 {
+		for fd := range b.waiting {
+			b.poll(fd)
 		}
-		r.round = b.round
-		b.woken = append(b.woken, r)
-		return true
-	})
+	} else if len(b.waiting) > 0 {
+		b.ready.each(b.poll)
+	}
 	b.busy = len(b.woken)
 	if b.busy == 0 {
 		b.mu.Unlock()
@@ -84,6 +82,15 @@ func (b *Batcher) Collect() {
 	select {
 	case <-allDone:
 	case <-time.After(collectLimit):
+	}
+}
+
+// poll moves a socket's reader from waiting to woken, if there is data or an error. The caller holds the mutex.
+func (b *Batcher) poll(fd int32) {
+	if r := b.waiting[fd]; r != nil && r.poll() {
+		delete(b.waiting, fd)
+		r.round = b.round
+		b.woken = append(b.woken, r)
 	}
 }
 
@@ -114,7 +121,10 @@ func (r *Reader) Read(buffer []byte) (int, error) {
 	b := r.batcher
 	b.mu.Lock()
 	b.markDone(r)
-	b.waiting = append(b.waiting, r)
+	if b.waiting == nil {
+		b.waiting = map[int32]*Reader{}
+	}
+	b.waiting[r.socket.fd] = r
 	b.mu.Unlock()
 	select {
 	case <-r.wake:
@@ -125,12 +135,13 @@ func (r *Reader) Read(buffer []byte) (int, error) {
 	}
 }
 
-// Stop returns the socket to ordinary reads. It may be called twice.
+// Stop ends the batching. The socket's own Read works afterwards. It may be called twice.
 func (r *Reader) Stop() {
 	b := r.batcher
 	b.mu.Lock()
 	b.markDone(r)
-	b.waiting = slices.DeleteFunc(b.waiting, func(other *Reader) bool { return other == r })
+	if b.waiting[r.socket.fd] == r { // another socket may have the descriptor by now
+		delete(b.waiting, r.socket.fd)
+	}
 	b.mu.Unlock()
-	r.socket.wakePollerOnInput(true)
 }

@@ -28,8 +28,11 @@ func batchedPair(t *testing.T, p *Batcher, closed chan struct{}) (client, accept
 	must(t, err)
 	accepted, err = listener.Accept()
 	must(t, err)
-	t.Cleanup(func() { _, _ = client.Close(), accepted.Close() })
-	return client, accepted, p.NewReader(NewSocket(accepted), closed)
+	socket := NewSocket(accepted)
+	t.Cleanup(func() { _, _ = client.Close(), socket.Close() })
+	server, err = p.NewReader(socket, closed)
+	must(t, err)
+	return client, socket, server
 }
 
 func collectUntil[T any](p *Batcher, done chan T) T {
@@ -126,5 +129,28 @@ func TestCollectWaitsForWhatHadArrivedButOnlyUpToItsLimit(t *testing.T) {
 			close(closed)
 			time.Sleep(time.Hour)
 		})
+	}
+}
+
+func TestWritesNeverWaitAndArriveInOrder(t *testing.T) {
+	client, _, server := batchedPair(t, new(Batcher), nil)
+	socket := server.socket
+	var sent []byte
+	for isDone := true; isDone; { // until the client, who is not reading, has let the buffers fill
+		piece := bytes.Repeat([]byte{byte(len(sent) % 251)}, 100_003)
+		sent = append(sent, piece...)
+		_, err := socket.Write(piece)
+		must(t, err)
+		isDone, err = socket.TryFlush()
+		must(t, err)
+	}
+	_, err := socket.Write([]byte("last"))
+	must(t, err)
+	if err := socket.Flush(time.Now()); !errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Error(err)
+	}
+	go func() { _, _ = socket.Flush(time.Time{}), socket.CloseWrite() }()
+	if got, err := io.ReadAll(client); err != nil || !bytes.Equal(got, append(sent, "last"...)) {
+		t.Errorf("got %d bytes of %d: %v", len(got), len(sent)+4, err)
 	}
 }
