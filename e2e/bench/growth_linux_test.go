@@ -188,24 +188,35 @@ func BenchmarkAnEmptyServer(b *testing.B) {
 	})
 }
 
-// BenchmarkDiskWrites counts what four bots make the server write: the saves alone, and all that the system sends to the disk.
+// BenchmarkDiskWrites counts what four bots make a server write: its saves, and all that the system sends to the disk.
+// A second server beside it has the longest debounce.
 func BenchmarkDiskWrites(b *testing.B) {
-	for _, debounceMs := range []int{0, 1000} {
-		b.Run(fmt.Sprint("debounce-", debounceMs), func(b *testing.B) {
-			atEachSize(b, worldSizes, func(b *testing.B, dataDir string) {
-				WriteConfig(b, dataDir, "save.json", fmt.Sprintf(`{"saveDebounceMs": %d}`, debounceMs))
-				d := Serve(b, dataDir)
-				Settle()
-				written := func() (saves, all float64) {
-					return NumberAfter(b, AdminGet(b, dataDir, "/metrics"), "driftlands_save_written_bytes_total"), d.Proc("io", "write_bytes")
-				}
-				savesBefore, allBefore := written()
-				_, err := d.StartBots("--count", "4", "--for", max(MeasureTime(), time.Second).String())()
-				Check(b, err)
-				saves, all := written()
-				perHour := time.Hour.Seconds() / max(MeasureTime(), time.Second).Seconds() / 1e9
-				reportAll(b, map[string]float64{"saves-GB/h": (saves - savesBefore) * perHour, "disk-GB/h": (all - allBefore) * perHour})
-			})
-		})
-	}
+	atEachSize(b, worldSizes, func(b *testing.B, dataDir string) {
+		walkToTheLands := 35 * time.Second
+		if testing.Short() {
+			walkToTheLands = 0
+		}
+		debounced := b.TempDir()
+		Check(b, os.CopyFS(debounced, os.DirFS(dataDir)))
+		WriteConfig(b, debounced, "save.json", `{"saveDebounceMs": 1000}`)
+		counters := map[string]func() float64{}
+		for prefix, dataDir := range map[string]string{"": dataDir, "debounced-": debounced} {
+			d := Serve(b, dataDir)
+			d.StartBots("--count", "4", "--for", (walkToTheLands + MeasureTime() + time.Minute).String()) // the benchmark's end kills them
+			counters[prefix+"disk-GB/h"] = func() float64 { return d.Proc("io", "write_bytes") }
+			counters[prefix+"saves-GB/h"] = func() float64 {
+				return NumberAfter(b, AdminGet(b, dataDir, "/metrics"), "driftlands_save_written_bytes_total")
+			}
+		}
+		time.Sleep(walkToTheLands)
+		figures := map[string]float64{}
+		for unit, read := range counters {
+			figures[unit] = read()
+		}
+		time.Sleep(MeasureTime())
+		for unit, read := range counters {
+			figures[unit] = (read() - figures[unit]) / 1e9 / MeasureTime().Hours()
+		}
+		reportAll(b, figures)
+	})
 }
