@@ -167,9 +167,10 @@ func (h *csharpHost) do(request string) string {
 	case "serve small", "serve one-seat", "serve without-homestead":
 		h.dataDir = NewWorld(h.t)
 		GrantAda(h.t, h.dataDir, 50)
-		if request == "serve one-seat" {
+		switch request {
+		case "serve one-seat":
 			WriteConfig(h.t, h.dataDir, "host.json", `{"maxPlayers": 1}`)
-		} else if request == "serve without-homestead" { // whose notes and chat a test would have to know
+		case "serve without-homestead": // whose notes and chat a test would have to know
 			WriteConfig(h.t, h.dataDir, "host.json", `{"homestead": false}`)
 		}
 		h.daemon = Serve(h.t, h.dataDir)

@@ -196,10 +196,14 @@ func letAFriendIn(h *home, protocol string) {
 	h.awaitForwarding("192.168.1.2:7780")
 	s.JoinThrough(authority.Dialer(), "Ada", nil).MustDo("say", Fields{"text": "after the router's restart"})
 
+	firstInvite := s.Invite
 	h.ip("-n ROUTER addr flush dev wan", "-n ROUTER addr add SUBNET3/24 dev wan")
 	s.AwaitLink("https://" + h.subnet + "3/#")
 	s.JoinThrough(authority.Dialer(), "Ada", nil).MustDo("say", Fields{"text": "at the new address"})
-	WantIn(t, h.problems(), "has changed from https://"+h.subnet+"2/", "--all-players --replace")
+	WantIn(t, Output(t, h.commandIn(h.machine, "status", "--json")), "has changed from https://"+h.subnet+"2/")
+	if s.Invite == firstInvite {
+		t.Error("the invite has outlasted its address")
+	}
 	if authority.Orders() != 2 {
 		t.Errorf("there were %d orders for two addresses", authority.Orders())
 	}
