@@ -206,9 +206,13 @@ func printNeededLinks(j cli.Job, w io.Writer) {
 		}
 	}
 	for _, coHost := range coHosts {
-		if coHost.Retired {
-			fmt.Fprintf(w, "\nThe co-host %s needs a new key:\n  driftlandsd cohost add %s%s\n",
-				display.Text(coHost.Name), display.ShellWord(coHost.Name), map[bool]string{true: " --read-only"}[coHost.ReadOnly])
+		if !coHost.Retired {
+			continue
 		}
+		command := "driftlandsd cohost add " + display.ShellWord(coHost.Name)
+		if coHost.ReadOnly {
+			command += " --read-only"
+		}
+		fmt.Fprintf(w, "\nThe co-host %s needs a new key:\n  %s\n", display.Text(coHost.Name), command)
 	}
 }

@@ -84,7 +84,7 @@ type daemon struct {
 	checked  host.StoreCheck
 
 	certificate *gamenet.Certificate
-	internet    *internet.Manager // nil unless the settings reach out
+	internet    *internet.Manager
 	gamePort    port
 	portFailure atomic.Pointer[error]
 	endpoint    admin.Endpoint

@@ -134,7 +134,7 @@ func (h *Hub) Broadcast(outcome drain.Outcome, commit table.Commit, durable drai
 	}
 }
 
-// sendTick queues a client's tick, if there is something that cannot wait.
+// sendTick sends or queues a client's tick, if there is something that cannot wait.
 func (h *Hub) sendTick(o *Outbox, t *tickEncoder, isDue bool) {
 	drain, rows := t.progress.Drain, t.ownRows(o)
 	isDue = isDue || rows != nil || o.events != nil || len(o.results) > 0

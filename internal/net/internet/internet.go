@@ -27,7 +27,7 @@ const (
 	removeTimeout = time.Second
 )
 
-// A Manager looks after one server's public address. Unless the settings reach out, it only notices a change of that.
+// A Manager looks after one server's public address. Unless the settings reach out, it only notices when that address changes.
 type Manager struct {
 	settings config.Host
 	// machineAddress returns a public address of this machine, or the zero address.
