@@ -3,6 +3,7 @@ package game
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"driftlands/internal/drain"
@@ -72,8 +73,9 @@ type undoRun struct {
 	fromFriends tally
 	// leftovers are the products of which some could not be taken apart.
 	leftovers []goods
-	// settled has the keys of the demolitions that are reversed along with the building of their structure.
-	settled    map[string]bool
+	// settled has what still stands of the entries that are reversed along with the building of a structure: its
+	// demolition, and the deposits of its refund.
+	settled    map[string]int64
 	containers map[string][]serial // by builder; nil until it is needed
 	heldTags   []serial            // likewise
 
@@ -90,7 +92,7 @@ func newUndoRun(g *Game, plan *UndoPlan) *undoRun {
 		plan:          plan,
 		bag:           g.newUndoBag(plan.player),
 		result:        done,
-		settled:       map[string]bool{},
+		settled:       map[string]int64{},
 		deliveryIndex: map[entryKey]int{},
 		entryIndex:    map[entryKey]int{},
 	}
@@ -118,7 +120,7 @@ func (u *undoRun) reverseStep(s *step) {
 		if obstacle != "" {
 			u.obstacles = append(u.obstacles, blockedStep{s, 1, obstacle})
 		}
-	case s.pending == 0, u.settled[s.key], !s.isDue() && s.lootUnits == 0:
+	case s.pending == 0, u.isSettled(s), !s.isDue() && s.lootUnits == 0:
 	case u.whyWaiting(s) != "":
 		u.leaveOpen(s, u.whyWaiting(s))
 	case s.Action == drain.Took:
@@ -176,9 +178,7 @@ func (u *undoRun) finish(by string) {
 			g.gear.Put(serial(s.Tag), gearRow{savedID(s.ItemID), s.Gear.Durability, s.Gear.CraftedBy})
 		}
 	}
-	for key := range u.settled {
-		record.Standing[key] = 0
-	}
+	maps.Copy(record.Standing, u.settled)
 	for _, e := range append(u.entries, drain.Entry{Action: drain.Undid, Undo: record}) {
 		e.By = by
 		if e.ItemID != "" {
@@ -198,12 +198,12 @@ func (u *undoRun) finish(by string) {
 type entryKey struct {
 	action drain.Action
 	holding
-	origin string
+	origin, player string
 }
 
 // note adds a step to the undo's entries.
 func (u *undoRun) note(e drain.Entry) {
-	key := entryKey{e.Action, holdingOf(e), e.FormerInstanceID}
+	key := entryKey{e.Action, holdingOf(e), e.FormerInstanceID, e.Player}
 	if i, found := u.entryIndex[key]; found && e.Count > 0 {
 		u.entries[i].Count += e.Count
 		return

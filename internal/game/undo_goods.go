@@ -49,19 +49,25 @@ func (u *undoRun) reclaimStored(s *step) {
 
 // takeOut takes up to n goods out of a container, and returns how many it got. refundOf is "" unless they are a refund.
 func (u *undoRun) takeOut(at holding, n int64, refundOf serial) int64 {
+	return u.takeDeposit(u.plan.player, at, n, refundOf)
+}
+
+// takeDeposit is like takeOut, and logs the step as that of the player who has stored the goods.
+func (u *undoRun) takeDeposit(of playerKey, at holding, n int64, refundOf serial) int64 {
 	n = min(n, u.g.contentsOf(at.container).count(at.goods))
 	if n <= 0 {
 		return 0
 	}
 	u.g.storage.Update(containerOf(at.container), func(box *storageRow) { box.Stacks.takeUpTo(at.goods, n) })
-	u.noteTransfer(drain.Reclaimed, at.times(n), at.container, refundOf)
+	u.noteTransfer(of, drain.Reclaimed, at.times(n), at.container, refundOf)
 	u.g.removeIfEmptyCrate(at.container)
 	return n
 }
 
-func (u *undoRun) noteTransfer(action drain.Action, items stack, container, origin serial) {
+func (u *undoRun) noteTransfer(of playerKey, action drain.Action, items stack, container, origin serial) {
 	row, _ := u.g.structures.Get(container)
 	e := u.g.transferEntry(action, items, container, row, nil)
+	e.Player = string(of)
 	if origin != container {
 		e.FormerInstanceID = string(origin)
 	}
@@ -138,7 +144,7 @@ func (u *undoRun) fill(container serial, action drain.Action, items *stack, s *s
 	}
 	if some := items.goods().times(u.g.room(u.g.contentsOf(container), limit, *items)); some.Count > 0 {
 		u.g.storage.Update(containerOf(container), func(box *storageRow) { u.g.add(&box.Stacks, limit, some) })
-		u.noteTransfer(action, some, container, s.id())
+		u.noteTransfer(u.plan.player, action, some, container, s.id())
 		items.Count -= some.Count
 	}
 }

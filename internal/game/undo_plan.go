@@ -28,7 +28,7 @@ type UndoPlan struct {
 	tooOld    int // how many steps are left alone, because an undo that is forgotten may have reversed them
 
 	deposits  deposits
-	windfalls map[string]map[holding]int64 // by friend
+	windfalls map[string]windfall // by friend
 	builders  map[serial]string
 	// demolitions has, for each structure that is gone, the entry that says so, until an undo has settled its fate.
 	demolitions map[serial]drain.Entry
@@ -53,7 +53,7 @@ func NewUndoPlan(view table.View, player string, untilT int64) *UndoPlan {
 		oldUndos:     extensionIn[undoRow](view, undosName),
 		cancelled:    map[string]int64{},
 		deposits:     newDeposits(),
-		windfalls:    map[string]map[holding]int64{},
+		windfalls:    map[string]windfall{},
 		builders:     map[serial]string{},
 		demolitions:  map[serial]drain.Entry{},
 		wrecks:       map[content.Tile][]wreck{},
@@ -245,9 +245,9 @@ func (p *UndoPlan) clone() *UndoPlan {
 	c.demolitions = maps.Clone(p.demolitions)
 	c.refunds = maps.Clone(p.refunds)
 	c.cancelled = maps.Clone(p.cancelled)
-	c.windfalls = map[string]map[holding]int64{}
+	c.windfalls = map[string]windfall{}
 	for friend, w := range p.windfalls {
-		c.windfalls[friend] = maps.Clone(w)
+		c.windfalls[friend] = w.clone()
 	}
 	return &c
 }

@@ -26,7 +26,7 @@ func TestAnUndoGivesEverythingBackAndMakesNothing(t *testing.T) {
 	t.Parallel()
 	base, contents := newTestWorld(t), raidContents(t)
 	tally := map[string]int{}
-	seeds := []int{23658} // which has found a fault
+	seeds := []int{4345, 11590, 23658, 25301, 75855} // which have found faults
 	for seed := *firstRaid; seed < *firstRaid+*raidCount; seed++ {
 		seeds = append(seeds, seed)
 	}

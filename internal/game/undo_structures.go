@@ -84,7 +84,12 @@ func (u *undoRun) create(all []stack) []stack {
 
 // settle keeps this undo and all later ones from reversing a demolition, whoever's it is.
 func (u *undoRun) settle(demolition drain.Entry) {
-	u.settled[stepKey(demolition.Position)] = true
+	u.settled[stepKey(demolition.Position)] = 0
+}
+
+func (u *undoRun) isSettled(s *step) bool {
+	_, isSettled := u.settled[s.key]
+	return isSettled
 }
 
 // withAction returns a step of an undo about the structure of a player's entry.
