@@ -1,5 +1,6 @@
 // The toolbar, its keyboard shortcuts, and the action button, which acts on the player's current target.
 
+import { distance } from '../sdk/driftlands.js';
 import { onBack } from './back.js';
 import { Chat } from './chat.js';
 import { ScriptDialog } from './dialog.js';
@@ -17,10 +18,13 @@ import { passphrasePanel } from './panels/passphrase.js';
 import { busyDuring } from './press.js';
 import { isInteractive } from './world.js';
 
+/** @import {Point} from '../sdk/driftlands.js' */
 /** @import {Builder} from './builder.js' */
 /** @import {Hints} from './hints.js' */
 /** @import {PageSource} from './panels/panel.js' */
 /** @import {LocalPlayer} from './player.js' */
+
+const STANDING_RADIUS = 50; // the server may correct a position by a little
 
 /** Shows the panel, build mode or the chat. Opening one from the toolbar closes the others. A dialog waits for them. */
 export class Controls {
@@ -28,6 +32,7 @@ export class Controls {
   #dialog;
   #notes;
   #isAnythingOpen;
+  /** @type {{label: string, position: Point} | undefined} */ #lastAction;
   /**
    * Actions by the name of their key, in lower case.
    * @type {Record<string, () => void>}
@@ -117,12 +122,24 @@ export class Controls {
     for (const tool of byId('toolbar').querySelectorAll('button')) {
       if (tool.name !== 'Eat' && tool.name !== 'Chat') tool.ariaExpanded = String(tool.name === this.#panel.name);
     }
-    const { target } = this.player;
-    let label = '';
-    if (target && !this.builder.mode && !this.#panel.name && !this.#dialog.isShown) {
-      label = `${target.verb} ${target.kind === 'friend' ? target.name : target.name.toLowerCase()}`;
+    this.#updateActionButton();
+  }
+
+  /**
+   * When its target goes, the button stays, greyed out, until the player walks on. Otherwise a late tap would hit the
+   * ground below, and a quick tap at a fish's bite would be ignored as one on a button that has just appeared.
+   */
+  #updateActionButton() {
+    const { target, canAct, movement: { position } } = this.player;
+    if (target) {
+      const name = target.kind === 'friend' ? target.name : target.name.toLowerCase();
+      this.#lastAction = { label: `${target.verb} ${name}`, position };
+    } else if (!canAct || distance(position, this.#lastAction?.position ?? position) > STANDING_RADIUS) {
+      this.#lastAction = undefined;
     }
-    byId('action').hidden = !label;
+    const label = this.#lastAction?.label ?? '';
+    byId('action').hidden = !label || Boolean(this.builder.mode || this.#panel.name) || this.#dialog.isShown;
+    byId('action').ariaDisabled = String(!target);
     renderIfChanged(byId('action'), label, () => [el('span', { className: 'truncate' }, label)]);
   }
 }

@@ -65,6 +65,10 @@ export class LocalPlayer {
     game.on('welcome', () => this.#cancelRouteAndPursuit());
   }
 
+  get canAct() {
+    return this.game.status === 'online' && ownActor(this.game).state === 'alive';
+  }
+
   get isSteering() {
     return this.steering.dx !== 0 || this.steering.dy !== 0;
   }
@@ -159,9 +163,8 @@ export class LocalPlayer {
     this.movement.advance(Math.max(ms - TURN_BACKDATE_MS, 0));
     const { position } = this.movement;
     const reach = this.game.content.rules.nearReach - REACH_MARGIN;
-    const { isSteering } = this;
+    const { isSteering, canAct } = this;
     // A character who cannot act now does not keep an order for later.
-    const canAct = this.game.status === 'online' && ownActor(this.game).state === 'alive';
     if (isSteering || !canAct) this.#cancelRouteAndPursuit();
 
     // Pick a target: the pursued one, or the nearest of the most urgent kind in reach, or the nearest in range.
