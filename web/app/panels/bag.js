@@ -102,7 +102,7 @@ export function bagPanel(player) {
 }
 
 /**
- * The id of the food in the bag that heals the most without waste. If all would be wasteful, the weakest food.
+ * The id of the food in the bag whose healing is closest to the missing health. Of two such foods, it is the weaker.
  * @param {LocalPlayer} player
  */
 export function bestFood({ game }) {
@@ -110,6 +110,6 @@ export function bestFood({ game }) {
   const foods = game.tables.carries[game.you].stacks
     .map(({ itemId }) => ({ itemId, heals: itemOf(game, itemId).heals ?? 0 }))
     .filter(({ heals }) => heals > 0)
-    .sort((a, b) => a.heals - b.heals);
-  return (foods.findLast(({ heals }) => heals <= missingHp) ?? foods[0])?.itemId;
+    .sort((a, b) => Math.abs(a.heals - missingHp) - Math.abs(b.heals - missingHp) || a.heals - b.heals);
+  return foods[0]?.itemId;
 }
