@@ -97,6 +97,7 @@ def call(e):
     world.spawn(GUARDIAN, e.data[e.button])
     land = guardians_land()
     storage.set("lair", land.docking)
+    storage.delete("carried_home")
     after(CRAB_SECS, "crab", land.docking)
     say("%s has woken the guardian on %s!" % (e.player.name, land_name(land)))
 
@@ -106,6 +107,19 @@ def shake_off_crab(e):
         after(CRAB_SECS, "crab", e.data)
         if len([kind for kind in land.enemies() if kind == "crab"]) < 3:
             world.spawn("crab", land.docking)
+
+def carry_home(e):
+    # Beside the guardian they would fall again at once, and so could take all of its blows at no cost.
+    land = e.friend.land
+    if land and GUARDIAN in land.enemies():
+        e.friend.teleport(0, 0)
+        e.friend.tell("A wave carries you home, away from the guardian. Eat, and hurry back.")
+        keys = [key for key in storage.get("carried_home", []) if key != e.friend.key]
+        storage.set("carried_home", [e.friend.key] + keys[:MAX_REWARDED])
+
+def has_fought(player):
+    is_there = player.land and player.land.docking == storage.get("lair")
+    return is_there or player.key in storage.get("carried_home", [])
 
 def use(e):
     if not is_done("beacon"):
@@ -118,8 +132,7 @@ def use(e):
 def celebrate(e):
     if e.enemy_type != GUARDIAN:
         return
-    lair = storage.get("lair")
-    fighters = [e.player] + [p for p in world.players() if p != e.player and p.land and p.land.docking == lair]
+    fighters = [e.player] + [p for p in world.players() if p != e.player and has_fought(p)]
     for fighter in fighters[:MAX_REWARDED]:
         after(0, "reward", fighter.key)
     names = listed([p.name for p in fighters[:MAX_NAMED]] + (["more"] if len(fighters) > MAX_NAMED else []))
@@ -147,5 +160,6 @@ def add_beacon():
     dialog("bring", bring)
     dialog("call", call)
     timer("crab", shake_off_crab)
+    on("revived", carry_home)
     on("enemyDefeated", celebrate)
     timer("reward", reward)
