@@ -10,10 +10,10 @@ PEARL = "homestead.pearl"
 WANTS = [
     [("wood", 60, 2), ("stone", 50, 2), ("clay", 30, 2), ("fiber", 40, 2), ("kelp", 20, 2), ("shell", 15, 2), ("resin", 12, 2)],
     [("homestead.carrot", 20, 3), ("homestead.linen", 6, 3), ("homestead.smoked_fish", 10, 3), ("homestead.oil", 8, 3), ("brick", 30, 3)],
-    [("homestead.chowder", 5, 5), ("homestead.glass", 6, 5), ("iron_ingot", 6, 5), ("wisp_ember", 3, 5), ("crab_stew", 4, 5)],
+    [("homestead.chowder", 5, 5), ("homestead.glass", 3, 5), ("kelp_wrap", 6, 5), ("bandage", 12, 5), ("crab_stew", 4, 5)],
 ]
 
-# An item, how many of it, and the pearls that she asks.
+# An item that she never wants, how many of it, and the pearls that she asks.
 OFFERS = [("tide_crystal", 6, 6), ("iron_ingot", 4, 4), ("wisp_ember", 2, 4), ("hide", 4, 3), ("copper_ingot", 6, 4)]
 
 require([item for goods in WANTS + [OFFERS] for item, _, _ in goods])
