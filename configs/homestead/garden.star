@@ -1,6 +1,6 @@
 # Crops. A bed goes through three kinds, and starts again when it is picked.
 
-load("logbook.star", "complete")
+load("logbook.star", "SUNFLOWER_BEDS", "complete", "is_done")
 load("util.star", "HOUR", "MINUTE", "OVERNIGHT", "growing_time", "in_words", "require")
 
 CROPS = {
@@ -17,7 +17,11 @@ def kind_of(name, stage):
 
 CROP_OF = {kind_of(name, stage): name for name in CROPS for stage in STAGES}
 
-def sow(bed):
+def count_beds(name):
+    return len([bed for stage in STAGES for bed in world.structures(kind_of(name, stage))])
+
+def sow(e):
+    bed = e.structure
     name = CROP_OF[bed.kind]
     secs = growing_time(CROPS[name]["secs"])
     bed.become(kind_of(name, "bed"))
@@ -27,15 +31,13 @@ def sow(bed):
     bed.after(secs // 2, "grow", kind_of(name, "young"))
     bed.after(secs, "grow", kind_of(name, "ripe"))
 
-def plant(e):
-    sow(e.structure)
-    if CROP_OF[e.structure.kind] == "sunflower":
+    if name == "sunflower" and not is_done("sunflower") and count_beds(name) >= SUNFLOWER_BEDS:
         complete("sunflower", e.player)
 
 def pick(e):
     name = CROP_OF[e.structure.kind]
     e.player.give(CROPS[name]["item"], CROPS[name]["count"])
-    sow(e.structure)
+    sow(e)
     if name == "flax":
         complete("flax", e.player)
 
@@ -43,12 +45,12 @@ def check(e):
     ripe_at = e.structure.storage.get("ripe_at")
     if ripe_at:
         refuse("It is ripe in %s." % in_words(ripe_at - world.now))
-    sow(e.structure)  # it was built while scripts were off
+    sow(e)  # it was built while scripts were off
 
 def add_garden():
     timer("grow", lambda e: e.structure.become(e.data))
     for name, crop in CROPS.items():
-        on("placed", plant, structure = kind_of(name, "bed"))
+        on("placed", sow, structure = kind_of(name, "bed"))
         on("interact", pick, structure = kind_of(name, "ripe"))
 
         # A quick crop cannot be used until it is ripe, so that the action key goes straight to the ripe beds.

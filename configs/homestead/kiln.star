@@ -1,7 +1,7 @@
 # A kiln is a container that fires one thing after another.
 # What it fires stays inside until it is done, so that an undo can still find stolen goods there.
 
-load("logbook.star", "complete")
+load("logbook.star", "LENS_GLASS", "complete", "is_done")
 load("util.star", "OVERNIGHT", "amounts", "growing_time", "in_words", "require")
 
 COLD = "homestead.kiln"
@@ -13,7 +13,7 @@ FIRINGS = {
     "coal": {"secs": 15, "takes": {"wood": 4}},
     "brick": {"secs": 10, "takes": {"clay": 1}},
     "homestead.smoked_fish": {"secs": 20, "takes": {"homestead.fish": 1}},
-    "homestead.glass": {"secs": 45, "takes": {"homestead.sea_glass": 2, "coal": 1}},
+    "homestead.glass": {"secs": 45, "takes": {"homestead.sea_glass": 5, "coal": 1}},
     "homestead.lens": {"secs": OVERNIGHT, "takes": {"homestead.lens_blank": 1, "coal": 20}},
 }
 
@@ -33,8 +33,11 @@ def make(kiln, product, count):
     for item, n in FIRINGS[product]["takes"].items():
         kiln.take(item, count * n)
     kiln.give(product, count)
-    if product == "homestead.glass" and count > 0:
-        complete("glass", None)
+    if product == "homestead.glass" and not is_done("glass"):
+        fired = storage.get("glass_fired", 0) + count
+        storage.set("glass_fired", fired)
+        if fired >= LENS_GLASS:
+            complete("glass", None)
 
 def begin(kiln, spare_secs):
     """Catches up on some time, and begins the next firing, if there is one."""

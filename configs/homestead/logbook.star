@@ -2,6 +2,15 @@
 
 load("util.star", "require")
 
+# One harvest of this many beds gives all the oil that the beacon takes.
+SUNFLOWER_BEDS = 8
+
+# What a lens blank takes.
+LENS_GLASS = 12
+
+# /goal explains this many open steps, because the first may be waiting for a crop, a firing or a land.
+STEPS_EXPLAINED = 3
+
 def step(title, hint, teaches = []):
     return {"title": title, "hint": hint, "teaches": teaches}
 
@@ -14,46 +23,47 @@ STEPS = {
         teaches = ["homestead.linen"],
     ),
     "sunflower": step(
-        "Plant sunflowers",
-        "They ripen overnight. The beacon needs the oil of 8 beds, so plant them today.",
+        "Plant %d sunflower beds" % SUNFLOWER_BEDS,
+        "They ripen overnight, so plant them today. The beacon needs their oil.",
         teaches = ["homestead.oil"],
     ),
     "fish": step(
         "Catch a fish",
-        "Build a fishing rod on the shore. Cast, and pull when the float dips.",
+        "Build a few fishing rods on the shore, side by side. Cast, and pull when a float dips.",
         teaches = ["homestead.chowder"],
     ),
-    "trap": step("Empty a tide trap", "Make linen from flax, and build a trap on the shore. It catches something each time a land docks."),
+    "trap": step("Empty a tide trap", "Make linen from flax, and build a trap on the shore. It catches two things each time a land docks."),
     "glass": step(
-        "Fire glass in a kiln",
-        "Build a kiln with clay from the Clay Flats. Put in sea glass, and coal or wood.",
+        "Fire %d glass for the lens" % LENS_GLASS,
+        "Build a kiln with clay from the Clay Flats. Put in sea glass from rods and traps, and coal or wood.",
         teaches = ["homestead.lens_blank"],
     ),
-    "copper": step("Smelt copper", "Build a furnace of bricks, and bring ore from the Copper Crag."),
+    "copper": step(
+        "Make a copper axe or pick",
+        "Smelt ore from the Copper Crag in a furnace. You also need a workbench, and resin from the Pinewood.",
+    ),
     "oil": step(
         "Press lamp oil",
-        "Pick the sunflowers, and take the seeds to a workbench. Until they are ripe, gather for the beacon: /goal lists what it needs.",
+        "After a night, pick the sunflowers and take the seeds to a workbench. Until then, gather what /goal lists for the beacon.",
     ),
     "lens": step("Begin to fire the lens", "Make a lens blank at a workbench, and leave it in a kiln with 20 coal. It takes all night."),
     "sword": step("Forge an iron sword", "The Cinder Isle has iron, and wisps. Wear shell mail there. The sword needs an anvil."),
     "beacon": step("Light the beacon", "Build a Tide beacon with crystals from the Crystal Reef, and bring it all that /goal lists."),
     "guardian": step(
         "Beat the guardian",
-        "Call it at the beacon. Go with a friend or two, each with a sword, shell mail and 8 chowders. Alone, wear tide gear and bring 20.",
+        "Call it at the beacon. Go with a friend or two, each with a sword, shell mail and 10 chowders. Alone, wear tide gear and bring 20.",
     ),
 }
 
-# The step that making an item completes. The better tools count too, for a world that is older than its logbook.
-STEP_OF_CRAFTED = {
-    "stone_axe": "axe",
-    "copper_axe": "axe",
-    "copper_ingot": "copper",
-    "homestead.oil": "oil",
-    "iron_sword": "sword",
-    "tide_blade": "sword",
+# The items that complete a step when they are made. The better ones count too, for a world that is older than its logbook.
+ITEMS_OF_STEP = {
+    "axe": ["stone_axe", "copper_axe"],
+    "copper": ["copper_axe", "copper_pick"],
+    "oil": ["homestead.oil"],
+    "sword": ["iron_sword", "tide_blade"],
 }
 
-require(STEP_OF_CRAFTED)
+require([item for items in ITEMS_OF_STEP.values() for item in items])
 
 def is_done(name):
     return name in storage.get("logbook", [])
@@ -84,11 +94,16 @@ def complete(name, player):
 
 def logbook_lines():
     done = storage.get("logbook", [])
-    return [("✓ " if name in done else "○ ") + s["title"] for name, s in STEPS.items()]
+    explained = [name for name in STEPS if name not in done][:STEPS_EXPLAINED]
+    return [
+        "%s %s%s" % ("✓" if name in done else "○", s["title"], ". " + s["hint"] if name in explained else "")
+        for name, s in STEPS.items()
+    ]
 
 def note_crafted(e):
-    if e.item_id in STEP_OF_CRAFTED:
-        complete(STEP_OF_CRAFTED[e.item_id], e.player)
+    for name, items in ITEMS_OF_STEP.items():
+        if e.item_id in items:
+            complete(name, e.player)
 
 def add_logbook():
     on("joined", lambda e: show_note())

@@ -1,17 +1,18 @@
-# What the sea gives: a trap fills with the tide, and a rod takes a quick hand.
+# What the sea gives: a trap fills with the tide, and a rod needs someone to tend it.
 
 load("logbook.star", "complete")
 load("util.star", "in_words", "require")
 
 # In how many of a hundred catches each item comes up.
 CATCHES = {
-    "homestead.fish": 42,
+    "homestead.fish": 30,
     "homestead.sea_glass": 34,
-    "shell": 8,
-    "kelp": 6,
-    "wood": 6,
-    "homestead.pearl": 2,
-    "tide_crystal": 2,
+    "wood": 14,
+    "fiber": 10,
+    "shell": 5,
+    "kelp": 5,
+    "homestead.pearl": 1,
+    "tide_crystal": 1,
 }
 TICKETS = [item for item, chance in CATCHES.items() for _ in range(chance)]
 
@@ -19,7 +20,8 @@ require(CATCHES)
 
 TRAP = "homestead.trap"
 FULL_TRAP = "homestead.trap_full"
-TRAP_HOLDS = 6
+CATCHES_PER_TIDE = 2
+TRAP_HOLDS = 16
 TRAP_SPACING = 8
 
 ROD = "homestead.rod"
@@ -50,7 +52,7 @@ def set_trap(e):
 
 def empty_trap(e):
     later_tides = max(world.now - e.structure.storage.get("first_catch_at"), 0) // world.tide_secs
-    for _ in range(min(1 + later_tides, TRAP_HOLDS)):
+    for _ in range(min((1 + later_tides) * CATCHES_PER_TIDE, TRAP_HOLDS)):
         give_catch(e.player)
     set_trap(e)
     complete("trap", e.player)
@@ -61,13 +63,8 @@ def check_trap(e):
     set_trap(e)  # it was built while scripts were off
 
 def cast(e):
-    last = world.structure(e.player.storage.get("rod", ""))
-    if last and last.kind != ROD and last.storage.get("angler") == e.player.key:
-        refuse("You have a line out already.")
-    e.player.storage.set("rod", e.structure.id)
-    e.structure.storage.set("angler", e.player.key)
     e.structure.become(CAST_ROD)
-    e.structure.after(5 + random(7), "bite")
+    e.structure.after(3 + random(5), "bite")
 
 def bite(e):
     e.structure.become(BITTEN_ROD)
@@ -76,14 +73,6 @@ def bite(e):
 def reel_in(e):
     e.structure.cancel()
     e.structure.become(ROD)
-
-def pull_early(e):
-    reel_in(e)
-    e.player.tell("Too soon. Cast again, and wait for the float to dip.")
-
-def escape(e):
-    reel_in(e)
-    world.player(e.structure.storage.get("angler")).tell("It got away. Pull sooner.")
 
 def pull(e):
     reel_in(e)
@@ -99,8 +88,9 @@ def add_shore():
     on("interact", empty_trap, structure = FULL_TRAP)
 
     guard("place", check_shore, structure = ROD)
+
+    # A rod cannot be used while it waits for a bite, so that the action key goes straight to the others.
     on("interact", cast, structure = ROD)
-    on("interact", pull_early, structure = CAST_ROD)
     on("interact", pull, structure = BITTEN_ROD)
     timer("bite", bite)
-    timer("escape", escape)
+    timer("escape", reel_in)

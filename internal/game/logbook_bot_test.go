@@ -29,9 +29,9 @@ type site struct {
 	at   content.Tile
 }
 
-var workshopTile = content.Tile{X: 2}
+var workshopTile, fishingTile = content.Tile{X: 2}, content.Tile{X: 23, Y: -3}
 
-// botSites are in the order of building. The stations are within reach of workshopTile.
+// botSites are in the order of building. The stations are within reach of workshopTile, and the rods of fishingTile.
 var botSites = func() (sites []site) {
 	row := func(kind content.ID, x, y, dx, n int64) {
 		for i := range n {
@@ -39,7 +39,9 @@ var botSites = func() (sites []site) {
 		}
 	}
 	row("chest", 1, -2, 1, 3)
-	row("homestead.rod", 25, -3, 0, 1)
+	for _, at := range [][2]int64{{25, -3}, {25, -2}, {24, -4}, {24, -5}} {
+		row("homestead.rod", at[0], at[1], 0, 1)
+	}
 	row("homestead.flax_bed", -2, 4, 1, 12)
 	row("homestead.sunflower_bed", -2, 8, 1, 8)
 	row("workbench", 4, -2, 0, 1)
@@ -66,7 +68,7 @@ var (
 	firings = map[content.ID]content.Amounts{
 		"coal":            {"wood": 4},
 		"brick":           {"clay": 1},
-		"homestead.glass": {"homestead.sea_glass": 2, "coal": 1},
+		"homestead.glass": {"homestead.sea_glass": 5, "coal": 1},
 		"homestead.lens":  {"homestead.lens_blank": 1, "coal": 20},
 	}
 	cropYields = map[content.ID]content.ID{
@@ -293,7 +295,7 @@ func (b *logbookBot) makeSomething() bool {
 		if firings[item] != nil || !b.game.knownRecipes.Has(savedID(item)) || recipe.Station != "" && b.structuresOf(recipe.Station) == nil {
 			continue
 		}
-		if item == "plank" && len(b.structuresOf("homestead.rod")) == 0 {
+		if item == "plank" && len(b.rods()) == 0 {
 			continue // the wood is for that first
 		}
 		if times := min(wanted, b.affords(recipe.Cost)); times > 0 && (b.isDone("axe") || item == "stone_axe") {
@@ -380,19 +382,23 @@ func (b *logbookBot) emptyTraps() bool {
 	return true
 }
 
+func (b *logbookBot) rods() []serial {
+	return b.structuresOf("homestead.rod", "homestead.rod_cast", "homestead.rod_bite")
+}
+
+// fish pulls in a catch or casts a line. While all lines are out, the bot is idle.
 func (b *logbookBot) fish() bool {
 	b.task = "fishing"
-	rods := b.structuresOf("homestead.rod")
-	if len(rods) == 0 || !b.needsCatch() && b.isDone("fish") {
+	if len(b.rods()) == 0 || !b.needsCatch() && b.isDone("fish") {
 		return false
 	}
 	b.makeRoom()
-	b.use(rods[0])
-	for b.structuresOf("homestead.rod_bite") == nil {
-		b.pause("fishing, while watching the float", 25)
+	b.walkTo(centreOf(fishingTile), 50)
+	if ready := append(b.structuresOf("homestead.rod_bite"), b.structuresOf("homestead.rod")...); len(ready) > 0 {
+		b.press("interact", botFields{"instanceId": ready[0]})
+	} else {
+		b.pause("idle", 25)
 	}
-	b.task = "fishing"
-	b.use(rods[0])
 	return true
 }
 

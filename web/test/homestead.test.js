@@ -3,8 +3,8 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { eventually } from './daemon.js';
-import { press, pressAt, react } from './hands.js';
-import { findButton, findSlot, findViolations, PHONE, screenshot, useBrowser, waitForFrames, waitForText } from './pages.js';
+import { aimAt, press, pressAt, react } from './hands.js';
+import { findButton, findSlot, findViolations, PHONE, screenshot, useBrowser, waitForText } from './pages.js';
 import { keyOf, Stage } from './stage.js';
 
 useBrowser();
@@ -50,18 +50,33 @@ class Homestead {
 }
 
 describe('homestead', { concurrency: 2 }, () => {
-  test('a crop, a catch and a firing go into the logbook, on a phone', async (t) => {
-    const bag = { wood: 10, fiber: 2, rope: 2, clay: 12, stone: 16, coal: 1, 'homestead.sea_glass': 2 };
+  test('a player lands a catch, picks a crop and fires glass, on a phone', async (t) => {
+    const bag = { wood: 10, fiber: 2, rope: 2, clay: 12, stone: 16, coal: 1, 'homestead.sea_glass': 5 };
     const home = new Homestead(await Stage.start(t, { device: PHONE, at: SHORE, bag, settings: FAST_GROWTH }));
     const { page } = home;
     await waitForText(page, '#note', 'Logbook 0/13: Make a stone axe');
     await home.look('first minute');
 
+    await home.build('Fishing rod', 25, -3);
+    await home.pressTile(25, -3);
+    await eventually(() => home.kindAt(25, -3) === 'homestead.rod_cast');
+
+    // The action button keeps its place while the line is out, so an impatient thumb never hits the ground below.
+    const thumb = await aimAt(page.locator('#action'));
+    await home.stage.waitUntilStill();
+    const spot = home.stage.position;
+    await eventually(async () => {
+      await pressAt(page, thumb);
+      return (await page.locator('#toasts').textContent()).includes('Got 1 ');
+    });
+    assert.deepEqual(home.stage.position, spot);
+    await home.look('catch');
+
     await home.build('Flax bed', 21, -5);
     await eventually(() => home.kindAt(21, -5) === 'homestead.flax_ripe');
     await home.pressTile(21, -5);
     await waitForText(page, '#toasts', 'Got 2 flax.');
-    await waitForText(page, '#note', 'Logbook 1/13');
+    await waitForText(page, '#chat-log', 'Logbook: ✓ Pick flax');
     await home.look('picked');
 
     await home.build('Kiln', 22, -2);
@@ -74,19 +89,13 @@ describe('homestead', { concurrency: 2 }, () => {
     await waitForText(page, '#dialog', 'Lens: 1 lens blank and 20 coal');
     await home.look('firings');
     await press(findButton(page, 'OK'));
-
-    await home.build('Fishing rod', 25, -3);
-    await home.pressTile(25, -3);
-    await eventually(() => home.kindAt(25, -3) === 'homestead.rod_bite');
-    await waitForFrames(page, 2);
-    await screenshot(page, 'bite');
   });
 
   test('the beacon wakes the guardian, and home shows its fall', async (t) => {
     const gear = [['tide_blade', 300], ['tide_plate', 220]];
     const settings = { patch: { enemies: { 'homestead.guardian': { hp: 600 } } } };
     const structures = [['beacon', 20, -6]];
-    const home = new Homestead(await Stage.start(t, { at: SHORE, gear, structures, settings }));
+    const home = new Homestead(await Stage.start(t, { at: SHORE, bag: { 'homestead.fish': 5 }, gear, structures, settings }));
     const { page, game } = home;
     await press(findButton(page.locator('#toolbar'), /^Bag/));
     for (const piece of [/Tide blade/, /Tide plate/]) {
@@ -120,6 +129,8 @@ describe('homestead', { concurrency: 2 }, () => {
       return !guardian();
     });
     await page.keyboard.up('Space');
+    const [firstMeal] = await home.stage.sent('use');
+    assert.equal(firstMeal.itemId, 'homestead.chowder'); // at half health, a raw fish would be too little
 
     await press(findButton(page.locator('#piers'), /Home/));
     await eventually(() => home.stage.position.x < 2350);
