@@ -43,7 +43,7 @@ func expectToPass(t *testing.T, dir string, installed pack.Source, cases int) {
 	}
 }
 
-func TestHomestead(t *testing.T) { expectToPass(t, "../../../configs/homestead", pack.Source{}, 83) }
+func TestHomestead(t *testing.T) { expectToPass(t, "../../../configs/homestead", pack.Source{}, 86) }
 
 func TestTheTutorialWorks(t *testing.T) {
 	page, err := os.ReadFile("../../../docs/mod/scripts.md")
