@@ -71,7 +71,7 @@ func TestAZoneIsHonouredWithoutZoneDataAndAnUnknownOneIsAnError(t *testing.T) {
 	if os.Geteuid() != 0 {
 		t.Skip("the rest needs root")
 	}
-	Check(t, os.WriteFile(filepath.Join(data, "driftlandsd"), []byte(ReadFile(t, Binary)), 0o755))
+	WriteProgram(t, filepath.Join(data, "driftlandsd"), ReadFile(t, Binary))
 	jailed := &exec.Cmd{
 		Path: "/driftlandsd", Args: []string{"driftlandsd", "snapshot", "list", "--data-dir", "/"},
 		Dir: "/", Env: []string{"TZ=Europe/Berlin"}, SysProcAttr: &syscall.SysProcAttr{Chroot: data},

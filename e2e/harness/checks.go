@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -75,6 +76,15 @@ func ReadFile(t testing.TB, path string) string {
 	text, err := os.ReadFile(path)
 	Check(t, err)
 	return string(text)
+}
+
+// WriteProgram keeps parallel tests from forking meanwhile. A child would hold the file open, and running it would
+// then fail as "text file busy".
+func WriteProgram(t testing.TB, path, text string) {
+	t.Helper()
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	Check(t, os.WriteFile(path, []byte(text), 0o755))
 }
 
 func Exists(path string) bool {

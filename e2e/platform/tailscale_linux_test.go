@@ -81,7 +81,7 @@ func TestOnPlatformTailscaleLetsAFriendIn(t *testing.T) {
 	s := serve()
 	s.Banner.Await("Tailscale is not installed")
 	wrapper := fmt.Sprintf("#!/bin/sh\necho $$ >%s/pid\nexec %s %s \"$@\"\n", bin, program("tailscale"), socket)
-	Check(t, os.WriteFile(filepath.Join(bin, "tailscale"), []byte(wrapper), 0o700))
+	WriteProgram(t, filepath.Join(bin, "tailscale"), wrapper)
 	s.Log.Await("Tailscale is not running")
 	start(exec.Command(program("tailscaled"), "--tun=userspace-networking", "--statedir="+state, socket))
 	s.Log.Await("Tailscale is signed out")

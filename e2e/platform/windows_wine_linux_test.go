@@ -114,7 +114,7 @@ func (pc windowsPC) addRandomSource() {
 
 func (pc windowsPC) install(source, target string) {
 	Check(pc.t, os.MkdirAll(filepath.Dir(target), 0o755))
-	Check(pc.t, os.WriteFile(target, []byte(ReadFile(pc.t, source)), 0o755))
+	WriteProgram(pc.t, target, ReadFile(pc.t, source))
 }
 
 // wine prepares any Windows program.
