@@ -152,14 +152,7 @@ func (b *logbookBot) bag() stacks {
 	return carry.Stacks
 }
 
-func countIn(held stacks, item content.ID) (n int64) {
-	for _, items := range held {
-		if content.ID(items.ItemID) == item {
-			n += items.Count
-		}
-	}
-	return n
-}
+func countIn(held stacks, item content.ID) int64 { return held.count(goods{item: savedID(item)}) }
 
 func (b *logbookBot) structuresOf(kinds ...content.ID) (ids []serial) {
 	for id, row := range b.game.structures.All() {
