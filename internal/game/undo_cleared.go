@@ -111,11 +111,14 @@ func (p *UndoPlan) addWindfall(e drain.Entry) {
 // takeFromClearer brings the whole refund of one cleared structure that holds some loot back to the bag, if it can.
 func (u *undoRun) takeFromClearer(what goods) bool {
 	for i, s := range u.cleared {
+		if s.loot[what] == 0 {
+			continue
+		}
 		demolition := u.plan.demolitions[s.id()]
 		friend := playerKey(demolition.Player)
 		refund := stacksOf(demolition.Cost, 1)
 		parts, isThere := u.findRefund(friend, refund)
-		if s.loot[what] == 0 || !isThere {
+		if !isThere {
 			continue
 		}
 		for _, part := range parts {
