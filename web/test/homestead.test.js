@@ -77,6 +77,8 @@ describe('homestead', { concurrency: 2 }, () => {
     await home.pressTile(21, -5);
     await waitForText(page, '#toasts', 'Got 2 flax.');
     await waitForText(page, '#chat-log', 'Logbook: ✓ Pick flax');
+    const hasCaughtFish = (await page.locator('#chat-log').textContent()).includes('✓ Catch a fish');
+    await waitForText(page, '#note', `Logbook ${hasCaughtFish ? 2 : 1}/13`);
     await home.look('picked');
 
     await home.build('Kiln', 22, -2);
